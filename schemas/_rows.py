@@ -1,0 +1,130 @@
+"""The rows that go in and come out. The Beam, Arrow and JSON schemas are all derived from these classes.
+
+They are not frozen, and their annotations are not postponed, because Beam's `RowCoder` supports neither.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass
+class Document:
+    """One text to summarize. Given only `sentences`, its text is those joined by line ends."""
+
+    id: str
+    text: str = ""
+    title: str | None = None
+    group: str | None = None
+    published: str | None = None
+    url: str | None = None
+    source: str | None = None
+    language: str | None = None
+    query: str | None = None
+    sentences: list[str] | None = None
+    fields: dict[str, Any] | None = None  # the input fields that `keep` names
+    file: str | None = None  # where it was read, so that a later stage can reject it by place
+    position: int | None = None
+
+    def __post_init__(self) -> None:
+        if not self.text and self.sentences:
+            self.text = "\n".join(self.sentences)
+
+
+@dataclass
+class Sentence:
+    """A chosen sentence: `document.text[start:end] == text`, counted in code points."""
+
+    doc_id: str
+    index: int
+    start: int
+    end: int
+    text: str
+    score: float
+    theme: int
+
+
+@dataclass
+class Keyphrase:
+    """A phrase as the source spells it."""
+
+    text: str
+    score: float
+
+
+@dataclass
+class Member:
+    """A sentence's place in a theme."""
+
+    doc_id: str
+    index: int
+    score: float
+
+
+@dataclass
+class Theme:
+    """A cluster of sentences. `parent` is null at the top level."""
+
+    id: int
+    parent: int | None
+    size: int
+    weight: float
+    keyphrases: list[Keyphrase]
+    summary: str
+    members: list[Member]
+
+
+@dataclass
+class Source:
+    """A document of the group. `text` is filled under `keep_text`, and `fields` under `keep`."""
+
+    id: str
+    title: str | None = None
+    url: str | None = None
+    source: str | None = None
+    published: str | None = None
+    duplicate_of: str | None = None
+    text: str | None = None
+    fields: dict[str, Any] | None = None
+
+
+@dataclass
+class Round:
+    """One round of the reinforcement loop: cluster quality (Cai et al., eq. 12), and how far centres moved."""
+
+    quan: float
+    movement: float
+
+
+@dataclass
+class Summary:
+    """The result for one group."""
+
+    group: str
+    summary: str
+    sentences: list[Sentence]
+    keyphrases: list[Keyphrase]
+    themes: list[Theme]
+    documents: list[Source]
+    language: str
+    trace: list[Round]
+
+
+@dataclass
+class Story(Summary):
+    """A digest's row. `rank` counts from 1, and `status` is `new` or `continuing`."""
+
+    rank: int
+    headline: str
+    status: str
+
+
+@dataclass
+class Reject:
+    """A record that gave no result: where it was, a short code for why, and the record itself as text."""
+
+    file: str | None
+    position: int | None
+    id: str | None
+    reason: str
+    message: str
+    record: str | None

@@ -1,0 +1,51 @@
+"""How every stage hands over the records that it cannot use."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+import apache_beam as beam
+from apache_beam.metrics import Metrics
+from apache_beam.transforms.error_handling import ErrorHandler
+
+from beamsum.schemas import Reject
+
+
+class FlatMapOrReject(beam.PTransform):
+    """A `FlatMap` whose `Reject` results go to the error handler, or fail the pipeline if there is none."""
+
+    def __init__(
+        self, function: Callable[..., Iterable[Any]], output_type: Any, error_handler: ErrorHandler | None
+    ) -> None:
+        self._divert = _Divert(function, handled=error_handler is not None)
+        self._output_type = output_type
+        self._error_handler = error_handler
+
+    def expand(self, elements: beam.PCollection[Any]) -> beam.PCollection[Any]:
+        divert = beam.ParDo(self._divert).with_output_types(self._output_type)
+        outputs = elements | "Apply" >> divert.with_outputs("rejects", main="results")
+        outputs.rejects.element_type = Reject
+        if self._error_handler is not None:
+            self._error_handler.add_error_pcollection(outputs.rejects)
+        return outputs.results
+
+
+class _Divert(beam.DoFn):
+    def __init__(self, function: Callable[..., Iterable[Any]], handled: bool) -> None:
+        self._function = function
+        self._handled = handled
+
+    def process(self, element: Any) -> Iterator[Any]:
+        for result in self._function(element):
+            if not isinstance(result, Reject):
+                yield result
+            elif self._handled:
+                Metrics.counter("beamsum", "rejected").inc()
+                Metrics.counter("beamsum", f"rejected_{result.reason}").inc()
+                yield beam.pvalue.TaggedOutput("rejects", result)
+            else:
+                place = {"file": result.file, "position": result.position, "id": result.id}
+                where = ", ".join(f"{name} {value}" for name, value in place.items() if value is not None)
+                raise ValueError(
+                    f"{result.reason} ({where}): {result.message}. "
+                    "Pass error_handler= to collect such records and go on."
+                )
