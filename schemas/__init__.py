@@ -1,5 +1,6 @@
 """The rows that go in and come out."""
 
+from beamsum.schemas._derived import arrow_schema, json_schema
 from beamsum.schemas._rows import (
     Document,
     Keyphrase,
@@ -24,4 +25,6 @@ __all__ = [
     "Story",
     "Summary",
     "Theme",
+    "arrow_schema",
+    "json_schema",
 ]

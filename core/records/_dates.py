@@ -1,0 +1,103 @@
+"""Dates in the forms that people write them, read without guessing and without the clock or the locale."""
+
+import re
+from datetime import UTC, date, datetime
+from decimal import Decimal
+from email.utils import parsedate_to_datetime
+from functools import lru_cache
+
+_LONGEST = 80
+
+# Hours from UTC: the zones of RFC 2822, and names with one common meaning. "IST" and "BST" have several.
+_ZONES = {
+    **{"UT": 0, "UTC": 0, "GMT": 0, "Z": 0, "WET": 0, "WEST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3},
+    **{"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7},
+    **{"HKT": 8, "SGT": 8, "JST": 9, "KST": 9, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13},
+}
+_NUMBER = re.compile(r"\d+(\.\d+)?")
+_ISO_DAY = re.compile(r"\d{4}-?\d\d-?\d\d($|[T ])")
+_RFC_2822 = re.compile(
+    r"(\w{3}, *)?\d\d? \w{3} (\d\d|[12]\d{3}) \d\d:\d\d(:\d\d)? ([+-]\d{4}|UT|GMT|[ECMP][SD]T)"
+)
+_FULL_YEAR = re.compile(r"(?<![\d+])[12]\d{3}(?!\d)")
+_GMT_BEFORE_OFFSET = re.compile(r"(GMT|UTC) ?(?=[+-]\d)")
+_COMMENT = re.compile(r"(?<=\d) ?(\([\w ]+\)|\[[\w/]+\])$")
+
+
+def iso_date(value: object) -> str | None:
+    """`value` as `2026-03-01T08:30:00Z`, which sorts by time; None if it is ambiguous or unreadable.
+
+    A time with no zone is UTC, and fractions of a second are dropped.
+    """
+    try:
+        moment = _moment(value)
+        if moment is None:
+            return None
+        if moment.tzinfo is not None:
+            moment = moment.astimezone(UTC).replace(tzinfo=None)
+        return moment.isoformat(timespec="seconds") + "Z" if moment == moment else None  # pandas' NaT
+    except (ValueError, ArithmeticError):
+        return None
+
+
+def _moment(value: object) -> datetime | None:
+    if isinstance(value, str):
+        return _from_text(" ".join(value.split())) if len(value) <= _LONGEST else None
+    if isinstance(value, datetime):
+        return value
+    if isinstance(value, date):
+        return datetime(value.year, value.month, value.day)
+    if isinstance(value, int | float | Decimal):
+        return _from_number(int(value))
+    if hasattr(value, "micros"):  # Beam's Timestamp
+        return datetime.fromtimestamp(value.micros // 10**6, UTC)
+    return None
+
+
+def _from_number(number: int) -> datetime | None:
+    """Digits of a date (20260301), or a time from 1973 to 2286 in seconds, milli-, micro- or nanoseconds."""
+    digits = str(number)
+    if len(digits) in (8, 12, 14) and digits.startswith(("19", "20")):
+        if len(digits) == 12:
+            return None  # a date with hours and minutes, or milliseconds in 1976
+        return datetime.fromisoformat(f"{digits[:8]}T{digits[8:] or '00'}")
+    for per_second in (1, 10**3, 10**6, 10**9):
+        if 10**8 <= number // per_second < 10**10:
+            return datetime.fromtimestamp(number // per_second, UTC)
+    return None
+
+
+def _from_text(text: str) -> datetime | None:
+    if _NUMBER.fullmatch(text):
+        return _from_number(int(text.partition(".")[0]))
+    if _RFC_2822.fullmatch(text):
+        return parsedate_to_datetime(text)
+    if _ISO_DAY.match(text):
+        try:
+            return datetime.fromisoformat(text)
+        except ValueError:
+            pass  # it may go on with "UTC" or "8:30 PM"
+    return _from_prose(text)
+
+
+@lru_cache(maxsize=4096)
+def _from_prose(text: str) -> datetime | None:
+    """Parses under opposite assumptions: if the results differ, the text leaves something open."""
+    from dateutil.parser import parse
+
+    # dateutil reads "GMT+2" as two hours behind, the POSIX way, which no publisher means.
+    text = _GMT_BEFORE_OFFSET.sub("", _COMMENT.sub("", text))
+    year = _FULL_YEAR.search(text)
+    if year is None:
+        return None
+    one = parse(text, default=datetime(2000, 1, 1), tzinfos=_zone_offset)
+    other = parse(text, default=datetime(2004, 3, 3), tzinfos=_zone_offset, dayfirst=year.start() > 0)
+    return one if one == other and str(one.year) in _FULL_YEAR.findall(text) else None
+
+
+def _zone_offset(name: str | None, offset: int | None) -> int:
+    if offset is not None or name is None:
+        return offset or 0
+    if name not in _ZONES:
+        raise ValueError(f"unknown time zone {name}")
+    return _ZONES[name] * 3600

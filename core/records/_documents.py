@@ -1,0 +1,156 @@
+"""One record becomes one `Document`, or a `BadRecord` that says why not."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from hashlib import blake2b
+from typing import Any
+
+from beamsum.core._errors import BadRecord
+from beamsum.core.records._dates import iso_date
+from beamsum.core.records._values import (
+    MISSING,
+    Lookup,
+    as_label,
+    as_mapping,
+    clean_text,
+    clean_value,
+    kind_of,
+)
+from beamsum.schemas import Document
+
+
+@dataclass(frozen=True)
+class FieldNames:
+    """Which field of a record fills which attribute of its `Document`. Names are dotted for nested fields."""
+
+    text: str = "text"
+    id: str = "id"
+    title: str = "title"
+    published: str = "published"
+    url: str = "url"
+    source: str = "source"
+    group: str = "group"
+    sentences: str | None = "sentences"
+    language: str | None = "language"
+    query: str | None = "query"
+    keep: tuple[str, ...] = ()
+    needs_group: bool = False
+
+    def wanted(self) -> list[str]:
+        """Every field that is read."""
+        return [name for name in vars(self).values() if isinstance(name, str)] + list(self.keep)
+
+
+_DEFAULT_NAMES = FieldNames()
+
+
+def content_id(text: str, *details: str | None) -> str:
+    """A stable id for a text. `details` tell apart copies of it, such as those at different addresses."""
+    parts = (text, *details) if any(details) else (text,)
+    content = "\0".join(part or "" for part in parts)
+    return blake2b(clean_text(content).encode(), digest_size=10).hexdigest()
+
+
+def document_from_record(
+    record: Any,
+    names: FieldNames = _DEFAULT_NAMES,
+    on_unreadable: Callable[[str, Any], None] = lambda attribute, value: None,
+) -> Document:
+    """Reads a mapping or a schema row.
+
+    An unusable text, id or needed group raises `BadRecord`. Any other unusable value costs only that
+    value: it becomes None, and `on_unreadable` is told.
+    """
+    mapping = as_mapping(record)
+    if mapping is None:
+        raise BadRecord("wrong_type", f"the record is {kind_of(record)}, not an object with fields")
+    fields = Lookup(mapping)
+
+    def optional(attribute: str, name: str | None) -> str | None:
+        value = fields.get(name) if name else None
+        try:
+            return as_label(value)
+        except TypeError:
+            on_unreadable(attribute, value)
+            return None
+
+    sentences = _sentences(fields, names.sentences) if names.sentences else None
+    document = Document(
+        id=_key(fields, names.id) or "",
+        text=_text(fields, names.text, required=not sentences),
+        title=optional("title", names.title),
+        group=_group(fields, names.group) if names.needs_group else optional("group", names.group),
+        published=_date(fields.get(names.published), on_unreadable),
+        url=optional("url", names.url),
+        source=optional("source", names.source),
+        language=optional("language", names.language),
+        query=optional("query", names.query),
+        sentences=sentences,
+        fields={name: _kept(fields.get(name)) for name in names.keep} or None,
+    )
+    if not document.id:
+        details = (document.title, document.url, document.source, document.published)
+        document.id = content_id(document.text, *details)
+    return document
+
+
+def id_of_record(record: Any, names: FieldNames = _DEFAULT_NAMES) -> str | None:
+    """The id of a record that may be bad in any way."""
+    try:
+        return _key(Lookup(as_mapping(record) or {}), names.id)
+    except BadRecord:
+        return None
+
+
+def _text(fields: Lookup, name: str, required: bool) -> str:
+    value = fields.get(name)
+    if isinstance(value, bytes):  # Parquet from writers that do not mark their strings
+        try:
+            value = value.decode()
+        except UnicodeDecodeError:
+            raise BadRecord("wrong_type", f"field {name!r} holds bytes that are not UTF-8") from None
+    if isinstance(value, str) and value and not value.isspace():
+        return clean_text(value)
+    if not required:
+        return ""
+    if value is MISSING:
+        raise BadRecord("no_text_field", f"there is no text field {name!r}; the fields are: {fields.names()}")
+    if value is None or isinstance(value, str):
+        raise BadRecord("empty_text", f"field {name!r} is {'null' if value is None else 'empty'}")
+    raise BadRecord("wrong_type", f"field {name!r} is {kind_of(value)}, not a string")
+
+
+def _sentences(fields: Lookup, name: str) -> list[str] | None:
+    value = fields.get(name)
+    if value is MISSING or value is None:
+        return None
+    if not isinstance(value, list | tuple) or not all(isinstance(part, str) for part in value):
+        raise BadRecord("wrong_type", f"field {name!r} is not a list of strings")
+    return [clean_text(part) for part in value] or None
+
+
+def _key(fields: Lookup, name: str) -> str | None:
+    try:
+        return as_label(fields.get(name))
+    except TypeError as kind:
+        raise BadRecord("wrong_type", f"field {name!r} is {kind}, not a string or a number") from None
+
+
+def _group(fields: Lookup, name: str) -> str:
+    group = _key(fields, name)
+    if group is None:
+        raise BadRecord("no_group", f"there is no {name!r} to group by; the fields are: {fields.names()}")
+    return group
+
+
+def _date(value: Any, on_unreadable: Callable[[str, Any], None]) -> str | None:
+    if value is MISSING or value is None or value != value or (isinstance(value, str) and not value.strip()):
+        return None
+    published = iso_date(value)
+    if published is None:
+        on_unreadable("published", value)
+    return published
+
+
+def _kept(value: Any) -> Any:
+    return None if value is MISSING else clean_value(value)

@@ -1,0 +1,111 @@
+"""Finding a value in a record, and making it safe to pass on."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import is_dataclass
+from datetime import date
+from decimal import Decimal
+from typing import Any
+from uuid import UUID
+
+from beamsum.core._errors import BadRecord
+
+MISSING: Any = object()
+MAX_DEPTH = 32
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def clean_text(text: str) -> str:
+    """Replaces each lone surrogate, which no coder or file can hold, by U+FFFD. Offsets stay as they were."""
+    if not text.isascii():
+        try:
+            text.encode()
+        except UnicodeEncodeError:
+            return _SURROGATE.sub("\ufffd", text)
+    return text
+
+
+def clean_value(value: Any, depth: int = 0) -> Any:
+    """A nested value with all its strings cleaned."""
+    if depth > MAX_DEPTH:
+        raise BadRecord("too_deep", f"a kept field is nested more than {MAX_DEPTH} levels deep")
+    if isinstance(value, str):
+        return clean_text(value)
+    if isinstance(value, dict):
+        return {clean_value(key): clean_value(item, depth + 1) for key, item in value.items()}
+    if isinstance(value, list):
+        return [clean_value(item, depth + 1) for item in value]
+    return value
+
+
+def as_mapping(record: Any) -> Mapping[Any, Any] | None:
+    """The fields of a mapping, a named tuple, a Beam row or a dataclass; None for anything else."""
+    if isinstance(record, dict | Mapping):
+        return record
+    if hasattr(record, "_asdict"):
+        return dict(record._asdict())
+    return vars(record) if is_dataclass(record) else None
+
+
+def fold(name: object) -> str:
+    """What two spellings of one field name have in common."""
+    return str(name).strip().casefold()
+
+
+class Lookup:
+    """Finds a record's fields by name: as spelled, else in another letter case, else as a dotted path."""
+
+    def __init__(self, record: Mapping[Any, Any]) -> None:
+        self._record = record
+        self._folded: list[str] | None = None
+
+    def get(self, name: str) -> Any:
+        """The value, or `MISSING`."""
+        if name in self._record:
+            return self._record[name]
+        if self._folded is None:
+            self._folded = [fold(key) for key in self._record]
+        wanted = fold(name)
+        if wanted in self._folded:
+            if self._folded.count(wanted) > 1:
+                raise BadRecord("ambiguous_field", f"several fields are spelled like {name!r}")
+            return list(self._record.values())[self._folded.index(wanted)]
+        head, dot, rest = name.partition(".")
+        inner = as_mapping(self.get(head)) if dot else None
+        return MISSING if inner is None else Lookup(inner).get(rest)
+
+    def names(self) -> str:
+        """The record's fields, for a message."""
+        names = [clean_text(str(key))[:60] for key in self._record]
+        return ", ".join(sorted(names)[:30]) or "none"
+
+
+def as_label(value: Any) -> str | None:
+    """An id, key or title as text, so that 7, 7.0 and "7" are one label. Blank and NaN give None.
+
+    Raises TypeError for a value that has no plain spelling.
+    """
+    if isinstance(value, str):
+        return clean_text(value) if value.strip() else None
+    if value is None or value is MISSING:
+        return None
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, int | UUID):
+        return str(value)
+    if isinstance(value, float | Decimal):
+        number = Decimal(str(value))
+        if not number.is_finite():
+            return None
+        return str(int(number)) if number == int(number) else format(number, "f").rstrip("0")
+    if isinstance(value, date):
+        return value.isoformat()
+    if isinstance(value, bytes):
+        return as_label(value.decode(errors="backslashreplace"))
+    raise TypeError(kind_of(value))
+
+
+def kind_of(value: Any) -> str:
+    """The type of a value in JSON's words."""
+    kinds = {dict: "an object", list: "a list", str: "a string", bool: "a boolean", type(None): "null"}
+    return "a number" if type(value) in (int, float) else kinds.get(type(value), type(value).__name__)

@@ -1,0 +1,5 @@
+"""The `beamsum` command."""
+
+from beamsum.pipelines._cli import main
+
+__all__ = ["main"]

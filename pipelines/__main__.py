@@ -1,0 +1,8 @@
+"""`python -m beamsum.pipelines` is the `beamsum` command."""
+
+import sys
+
+from beamsum.pipelines import main
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,81 @@
+"""The Arrow schema, the JSON schema and the dict form of a row, all read off its dataclass."""
+
+from dataclasses import is_dataclass
+from functools import cache
+from types import NoneType, UnionType
+from typing import TYPE_CHECKING, Any, TypeVar, get_args, get_origin, get_type_hints
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+Row = TypeVar("Row")
+
+
+@cache
+def _columns(row_type: Any) -> list[tuple[str, Any, bool]]:
+    """Each field's name, its type without `| None`, and whether it may be null."""
+    columns = []
+    for name, hint in get_type_hints(row_type).items():
+        choices = get_args(hint) if isinstance(hint, UnionType) else (hint,)
+        columns.append((name, choices[0], NoneType in choices))
+    return columns
+
+
+def arrow_schema(row_type: type, kept: "pa.DataType | None" = None) -> "pa.Schema":
+    """The schema of a row class in Parquet output. `kept` is the struct of the fields that `keep` names."""
+    import pyarrow as pa
+
+    plain = {str: pa.string(), int: pa.int64(), float: pa.float64()}
+
+    def convert(hint: Any) -> pa.DataType:
+        if is_dataclass(hint):
+            return pa.struct([(name, convert(inner)) for name, inner, _ in _columns(hint)])
+        if get_origin(hint) is list:
+            return pa.list_(convert(get_args(hint)[0]))
+        if get_origin(hint) is dict:
+            return pa.binary() if kept is None else kept  # Parquet has no struct without fields
+        return plain[hint]
+
+    return pa.schema(convert(row_type))
+
+
+def json_schema(row_type: type) -> dict[str, Any]:
+    """The JSON Schema of a row class in JSONL output. It allows more fields, as later releases may add some."""
+    plain = {str: "string", int: "integer", float: "number", dict: "object"}
+
+    def convert(hint: Any, nullable: bool = False) -> dict[str, Any]:
+        schema: dict[str, Any]
+        if is_dataclass(hint):
+            properties = {name: convert(inner, optional) for name, inner, optional in _columns(hint)}
+            schema = {"type": "object", "properties": properties, "required": list(properties)}
+        elif get_origin(hint) is list:
+            schema = {"type": "array", "items": convert(get_args(hint)[0])}
+        else:
+            schema = {"type": plain[get_origin(hint) or hint]}
+        return {**schema, "type": [schema["type"], "null"]} if nullable else schema
+
+    return {"title": row_type.__name__, **convert(row_type)}
+
+
+@cache
+def _nested(row_type: Any) -> list[tuple[str, Any]]:
+    """The fields that are lists of rows, with those rows' class."""
+    lists = [(name, get_args(hint)[0]) for name, hint, _ in _columns(row_type) if get_origin(hint) is list]
+    return [(name, inner) for name, inner in lists if is_dataclass(inner)]
+
+
+def to_dict(row: Any) -> dict[str, Any]:
+    """Like `dataclasses.asdict`, without its deep copy of every value, which costs ten times as much."""
+    values = dict(vars(row))
+    for name, _ in _nested(row.__class__):
+        values[name] = [to_dict(item) for item in values[name]]
+    return values
+
+
+def from_dict(row_type: type[Row], values: dict[str, Any]) -> Row:
+    """The reverse of `to_dict`. Keys that the class does not know are ignored."""
+    key: Any = row_type
+    known = {name: values[name] for name, _, _ in _columns(key) if name in values}
+    for name, inner in _nested(key):
+        known[name] = [from_dict(inner, item) for item in known.get(name) or ()]
+    return row_type(**known)

@@ -1,0 +1,39 @@
+"""Fixtures that several test files share."""
+
+import os
+from dataclasses import dataclass
+
+import pytest
+
+# Set before NumPy loads: BLAS threads only fight over the cores on matrices this small.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
+
+
+@dataclass
+class Result:
+    status: int
+    stdout: str
+    stderr: str
+
+
+@pytest.fixture
+def beamsum(capsys):
+    """Runs the command in this process, which saves importing Beam each time."""
+    from beamsum.pipelines import main
+
+    def run(*arguments):
+        capsys.readouterr()
+        status = main([str(argument) for argument in arguments])
+        return Result(status, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def new_pipeline():
+    """Makes pipelines on Beam's in-process engine. A bare `beam.Pipeline()` would try to download Prism."""
+    import apache_beam as beam
+    from apache_beam.options.pipeline_options import PipelineOptions
+
+    return lambda: beam.Pipeline(options=PipelineOptions(["--runner=FnApiRunner"]))
