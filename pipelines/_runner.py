@@ -2,7 +2,9 @@
 
 import argparse
 import difflib
-import os
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
 
 from apache_beam.options.pipeline_options import (
     DirectOptions,
@@ -10,66 +12,86 @@ from apache_beam.options.pipeline_options import (
     StandardOptions,
     _BeamArgumentParser,
 )
-from apache_beam.pipeline import Pipeline
-from apache_beam.portability.api import beam_provision_api_pb2
-from apache_beam.runners.portability.fn_api_runner.fn_runner import (
-    ExtendedProvisionInfo,
-    FnApiRunner,
-    RunnerResult,
-)
-from apache_beam.runners.portability.portable_runner import JobServiceHandle
+from apache_beam.runners.portability.fn_api_runner import FnApiRunner
 from apache_beam.runners.runner import create_runner
+
+from beamsum.pipelines._direct_engine import DirectEngine
+from beamsum.pipelines._errors import UsageError
 
 _DASK_REFUSAL = (
     "DaskRunner is not supported, because it gives wrong answers in silence: it sends tagged outputs "
     "everywhere, runs only the last sink and can double side inputs. "
     "Use --workers N on one machine, or Flink, Spark or Dataflow on several."
 )
+_JOB_SERVER_RUNNERS = ("FlinkRunner", "SparkRunner", "PortableRunner")
 
-
-class DirectEngine(FnApiRunner):
-    """Beam's direct engine as `DirectRunner` sets it up, without the attempt to download Prism first.
-
-    A plain `FnApiRunner` does not tell its worker processes the options, such as an S3 endpoint.
-    """
-
-    def run_pipeline(self, pipeline: Pipeline, options: PipelineOptions) -> RunnerResult:
-        encoded = JobServiceHandle.encode_pipeline_options(options.get_all_options(drop_default=True))
-        provision = ExtendedProvisionInfo(beam_provision_api_pb2.ProvisionInfo(pipeline_options=encoded))
-        return FnApiRunner(provision_info=provision).run_pipeline(pipeline, options)
+_AddFlags = Callable[[_BeamArgumentParser], None]
 
 
 def pipeline_options(beam_args: list[str], workers: int | None) -> PipelineOptions:
     """Beam's options for a command. Raises `ValueError`, with a message for users, for wrong usage."""
-    _check_flags(beam_args)
-    options = PipelineOptions(beam_args)
+    unknown, known = _parse(beam_args)
+    options = _CheckedOptions(beam_args)
     standard = options.view_as(StandardOptions)
-    if standard.runner is None or _runner_class(standard.runner) is FnApiRunner:
-        standard.runner = f"{__name__}.{DirectEngine.__name__}"
+    runner = _runner_class(standard.runner or "FnApiRunner")
+    if runner.__name__ in _JOB_SERVER_RUNNERS:
+        unknown = [flag for flag in unknown if flag.startswith("-") and not re.match(r"--\w+(=|$)", flag)]
+    if unknown:
+        raise ValueError(_unknown_flag(unknown[0], known))
+
+    if runner is FnApiRunner:
+        standard.runner = f"{DirectEngine.__module__}.{DirectEngine.__name__}"
     elif workers is not None:
         raise ValueError(
             f"--workers starts local processes, so it cannot go with --runner={standard.runner}. "
             "Use that runner's own option, such as --parallelism or --num_workers."
         )
-    if workers is not None:
-        _use_processes(options, workers)
+    if workers is not None and workers > 1:
+        direct = options.view_as(DirectOptions)
+        direct.direct_running_mode = "multi_processing"
+        direct.direct_num_workers = workers
     return options
 
 
-def _check_flags(beam_args: list[str]) -> None:
-    """Beam itself discards a flag that it does not know, so a typing mistake would change the result."""
+class _CheckedOptions(PipelineOptions):
+    """A job server has flags of its own. Beam asks it for them on submission, and only then can we check."""
+
+    def get_all_options(
+        self,
+        drop_default: bool = False,
+        add_extra_args_fn: _AddFlags | None = None,
+        retain_unknown_options: bool = False,
+        *args: Any,
+        **kwargs: Any,
+    ) -> dict[str, Any]:
+        if add_extra_args_fn and not retain_unknown_options:
+            unknown, known = _parse(self._flags or [], add_extra_args_fn)
+            if unknown:
+                raise UsageError(_unknown_flag(unknown[0], known))
+        return super().get_all_options(
+            drop_default, add_extra_args_fn, retain_unknown_options, *args, **kwargs
+        )
+
+
+def _parse(beam_args: Sequence[str], add_flags: _AddFlags | None = None) -> tuple[list[str], list[str]]:
+    """The arguments that Beam would discard, and the flags that it knows."""
     parser = _BeamArgumentParser(allow_abbrev=False, add_help=False, exit_on_error=False)
     for group in {str(group): group for group in PipelineOptions.__subclasses__()}.values():
         group._add_argparse_args(parser)
+    if add_flags:
+        add_flags(parser)
     try:
-        _, unknown = parser.parse_known_args(beam_args)
+        return parser.parse_known_args(beam_args)[1], list(parser._option_string_actions)
     except argparse.ArgumentError as error:
         raise ValueError(str(error)) from None
-    if unknown:
-        name = unknown[0].partition("=")[0]
-        close = difflib.get_close_matches(name, parser._option_string_actions, n=1, cutoff=0.8)
-        hint = f" Did you mean {close[0]}?" if close else ""
-        raise ValueError(f"Neither beamsum nor Beam knows the argument {name}.{hint}")
+
+
+def _unknown_flag(argument: str, known: list[str]) -> str:
+    name = argument.partition("=")[0]
+    close = difflib.get_close_matches(name, known, n=1, cutoff=0.8)
+    return f"Neither beamsum nor Beam knows the argument {name}." + (
+        f" Did you mean {close[0]}?" if close else ""
+    )
 
 
 def _runner_class(name: str) -> type:
@@ -79,20 +101,3 @@ def _runner_class(name: str) -> type:
         return type(create_runner(name))
     except (ImportError, AttributeError) as error:
         raise ValueError(f"Cannot load --runner={name}: {error}") from None
-
-
-def _use_processes(options: PipelineOptions, workers: int) -> None:
-    if workers < 1:
-        raise ValueError(f"--workers must be at least 1, not {workers}.")
-    if workers > 1:
-        direct = options.view_as(DirectOptions)
-        direct.direct_running_mode = "multi_processing"
-        direct.direct_num_workers = workers
-        # The workers inherit these. Each BLAS would otherwise start a thread per core, and all would spin.
-        for variable in (
-            "OPENBLAS_NUM_THREADS",
-            "MKL_NUM_THREADS",
-            "OMP_NUM_THREADS",
-            "VECLIB_MAXIMUM_THREADS",
-        ):
-            os.environ[variable] = "1"
