@@ -7,3 +7,8 @@ class UsageError(Exception):
 
 class Failure(Exception):
     """The work could not be done: exit status 1."""
+
+
+def printable(message: str) -> str:
+    """Messages quote users' data, which must not be able to steer a terminal."""
+    return "".join(mark if mark.isprintable() or mark == "\n" else ascii(mark)[1:-1] for mark in message)

@@ -21,6 +21,10 @@ def _columns(row_type: Any) -> list[tuple[str, Any, bool]]:
     return columns
 
 
+def _is_row(hint: Any) -> bool:
+    return is_dataclass(hint)
+
+
 def arrow_schema(row_type: type, kept: "pa.DataType | None" = None) -> "pa.Schema":
     """The schema of a row class in Parquet output. `kept` is the struct of the fields that `keep` names."""
     import pyarrow as pa
@@ -28,7 +32,7 @@ def arrow_schema(row_type: type, kept: "pa.DataType | None" = None) -> "pa.Schem
     plain = {str: pa.string(), int: pa.int64(), float: pa.float64()}
 
     def convert(hint: Any) -> pa.DataType:
-        if is_dataclass(hint):
+        if _is_row(hint):
             return pa.struct([(name, convert(inner)) for name, inner, _ in _columns(hint)])
         if get_origin(hint) is list:
             return pa.list_(convert(get_args(hint)[0]))
@@ -40,12 +44,12 @@ def arrow_schema(row_type: type, kept: "pa.DataType | None" = None) -> "pa.Schem
 
 
 def json_schema(row_type: type) -> dict[str, Any]:
-    """The JSON Schema of a row class in JSONL output. It allows more fields, as later releases may add some."""
+    """The JSON Schema of a row class in JSONL output. It allows the fields of later releases."""
     plain = {str: "string", int: "integer", float: "number", dict: "object"}
 
     def convert(hint: Any, nullable: bool = False) -> dict[str, Any]:
         schema: dict[str, Any]
-        if is_dataclass(hint):
+        if _is_row(hint):
             properties = {name: convert(inner, optional) for name, inner, optional in _columns(hint)}
             schema = {"type": "object", "properties": properties, "required": list(properties)}
         elif get_origin(hint) is list:
@@ -61,7 +65,7 @@ def json_schema(row_type: type) -> dict[str, Any]:
 def _nested(row_type: Any) -> list[tuple[str, Any]]:
     """The fields that are lists of rows, with those rows' class."""
     lists = [(name, get_args(hint)[0]) for name, hint, _ in _columns(row_type) if get_origin(hint) is list]
-    return [(name, inner) for name, inner in lists if is_dataclass(inner)]
+    return [(name, inner) for name, inner in lists if _is_row(inner)]
 
 
 def to_dict(row: Any) -> dict[str, Any]:

@@ -15,6 +15,13 @@ MAX_DEPTH = 32
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
+class Unreadable:
+    """Stands for a stored value that Python cannot represent."""
+
+    def __str__(self) -> str:
+        return "(unreadable)"
+
+
 def clean_text(text: str) -> str:
     """Replaces each lone surrogate, which no coder or file can hold, by U+FFFD. Offsets stay as they were."""
     if not text.isascii():
@@ -29,6 +36,8 @@ def clean_value(value: Any, depth: int = 0) -> Any:
     """A nested value with all its strings cleaned."""
     if depth > MAX_DEPTH:
         raise BadRecord("too_deep", f"a kept field is nested more than {MAX_DEPTH} levels deep")
+    if isinstance(value, Unreadable):
+        raise BadRecord("wrong_type", "a kept field is damaged or out of range")
     if isinstance(value, str):
         return clean_text(value)
     if isinstance(value, dict):
@@ -108,4 +117,6 @@ def as_label(value: Any) -> str | None:
 def kind_of(value: Any) -> str:
     """The type of a value in JSON's words."""
     kinds = {dict: "an object", list: "a list", str: "a string", bool: "a boolean", type(None): "null"}
+    if isinstance(value, Unreadable):
+        return "damaged"
     return "a number" if type(value) in (int, float) else kinds.get(type(value), type(value).__name__)

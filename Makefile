@@ -1,0 +1,52 @@
+# `make demo` and `make test` need only Python 3.11 or later. They keep their environment in .venv.
+
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+PACKAGES := schemas core transforms pipelines
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt \
+	--config-settings editable_mode=strict --editable
+
+.PHONY: demo test lint install clean FORCE
+.DELETE_ON_ERROR:
+
+demo: $(VENV)/installed
+	$(BIN)/beamsum summarize --input examples/news/night-1.jsonl --group-by group --max-words 60 \
+		--output out/summaries --overwrite
+	@$(BIN)/python examples/show_summaries.py out/summaries
+	$(BIN)/beamsum digest --input examples/news/night-1.jsonl --output out/night-1 --overwrite
+	$(BIN)/beamsum digest --input examples/news/night-2.jsonl --output out/night-2 --overwrite \
+		--previous out/night-1
+	@echo && cat out/night-2/digest.md
+	@echo && echo "Open out/night-1/digest.html and out/night-2/digest.html in a browser."
+
+test: $(VENV)/installed-dev
+	$(BIN)/python -m pytest
+
+lint: $(VENV)/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy $(PACKAGES:%=-p beamsum.%)
+
+install: $(VENV)/installed-dev
+
+clean:
+	rm -rf .venv build dist out *.egg-info
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+# A strict editable install links each file, so it is redone whenever the list of files changes.
+$(VENV)/sources: FORCE | $(BIN)/python
+	@find $(PACKAGES) -type f ! -path '*/__pycache__/*' | LC_ALL=C sort > $@.new
+	@if cmp -s $@.new $@ && ls -d build/__editable__.* > /dev/null 2>&1; then rm $@.new; else mv $@.new $@; fi
+
+$(VENV)/installed: pyproject.toml constraints.txt $(VENV)/sources
+	@echo "Installing beamsum into $(VENV) ..."
+	@$(INSTALL) .
+	@touch $@
+
+$(VENV)/installed-dev: pyproject.toml constraints.txt $(VENV)/sources
+	@echo "Installing beamsum and its development tools into $(VENV) ..."
+	@$(INSTALL) '.[dev]'
+	@touch $@ $(VENV)/installed

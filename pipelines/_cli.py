@@ -1,0 +1,115 @@
+"""The frame around the commands: dispatch, messages and exit status. It loads only the named command."""
+
+import argparse
+import difflib
+import importlib
+import logging
+import re
+import sys
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from typing import Any, NoReturn
+
+from beamsum.pipelines._errors import Failure, UsageError, printable
+
+_COMMANDS = {
+    "summarize": "summarize each document, or each group of documents",
+    "digest": "turn a night's articles into ranked stories, and tell what is new in them",
+    "evaluate": "score a run's summaries against references",
+    "report": "write a page that shows a run",
+}
+_BEAM_NOTE = "Beam's own options, such as --runner=FlinkRunner, pass through."
+# A worker's error reaches the command as text, within a traceback.
+_DATA_ERROR = re.compile(r"DataError: (.+)")
+_STEP_NAME = re.compile(r" ?\[while running '.*")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Runs the `beamsum` command, and returns its exit status: 0 done, 1 failed, 2 wrong usage."""
+    try:
+        args, beam_args = _parse(list(sys.argv[1:] if argv is None else argv))
+    except SystemExit as stop:
+        return int(stop.code or 0)
+    try:
+        with nullcontext() if args.verbose else _libraries_silenced():
+            if args.verbose:
+                logging.basicConfig(level=logging.INFO)
+            args.run(args, beam_args)
+    except UsageError as error:
+        _say(args.command, _with_hint(str(error), args.flags))
+        return 2
+    except KeyboardInterrupt:
+        _say(args.command, "interrupted")
+        return 130
+    except Exception as error:
+        if args.verbose:
+            logging.exception("The run failed")
+        _say(args.command, _explain(error))
+        return 1
+    return 0
+
+
+def _parse(argv: list[str]) -> tuple[argparse.Namespace, list[str]]:
+    parser = _Parser(prog="beamsum", description="Extractive summaries, keyphrases and news digests.")
+    parser.add_argument("--version", action="version", version=_version() if "--version" in argv else "")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, purpose in _COMMANDS.items():
+        epilog = None if name == "report" else _BEAM_NOTE
+        command = commands.add_parser(
+            name, help=purpose, description=purpose.capitalize() + ".", epilog=epilog
+        )
+        if argv[:1] == [name]:
+            module = importlib.import_module(f"beamsum.pipelines._{name}_command")
+            module.add_arguments(command)
+            command.add_argument("--verbose", action="store_true", help="show Beam's log, and tracebacks")
+            command.set_defaults(run=module.run, flags=list(command._option_string_actions))
+    args, others = parser.parse_known_args(argv)
+    if others and args.command == "report":
+        parser.error(_with_hint(f"unrecognized arguments: {' '.join(others)}.", args.flags))
+    return args, others
+
+
+class _Parser(argparse.ArgumentParser):
+    def __init__(self, **settings: Any) -> None:
+        # An abbreviation would stop working as soon as a later release adds a flag that starts alike.
+        super().__init__(allow_abbrev=False, **settings)
+
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message} (see {self.prog} --help)\n")
+
+
+def _version() -> str:
+    from importlib.metadata import version
+
+    return f"beamsum {version('beamsum')}"
+
+
+def _with_hint(message: str, flags: list[str]) -> str:
+    unknown = re.search(r"(?:knows the argument|arguments:) (--[\w-]+)", message)
+    close = difflib.get_close_matches(unknown[1], flags, n=1, cutoff=0.7) if unknown else []
+    return f"{message.partition(' Did you mean')[0]} Did you mean {close[0]}?" if close else message
+
+
+def _explain(error: Exception) -> str:
+    text = f"{type(error).__name__}: {error}"
+    if isinstance(error, Failure):
+        return str(error)
+    if found := _DATA_ERROR.findall(text):
+        return _STEP_NAME.sub("", found[0])
+    last_line = _STEP_NAME.sub("", text.strip().splitlines()[-1])
+    return f"{last_line} (--verbose shows the details)"
+
+
+def _say(command: str, message: str) -> None:
+    print(f"beamsum {command}: {printable(message)}", file=sys.stderr)
+
+
+@contextmanager
+def _libraries_silenced() -> Iterator[None]:
+    logging.disable(logging.CRITICAL)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    finally:
+        logging.disable(logging.NOTSET)

@@ -1,0 +1,170 @@
+"""The flags that `summarize` and `digest` share. Their names are those of the transforms' arguments."""
+
+import argparse
+from collections.abc import Callable
+from dataclasses import fields
+from typing import Any
+
+from beamsum.core._methods import METHODS
+from beamsum.core._options import Options
+from beamsum.core.clustering import CLUSTERERS
+from beamsum.core.records import DataError, iso_date
+from beamsum.pipelines._errors import UsageError
+
+_FIELD_DEFAULTS = {
+    "text": "text",
+    "id": "id",
+    "title": "title",
+    "date": "published",
+    "url": "url",
+    "source": "source",
+}
+_READING = (
+    *(f"{name}_field" for name in (*_FIELD_DEFAULTS, "sentences", "language")),
+    *("keep", "since", "until", "encoding", "max_record_bytes", "allow_empty"),
+)
+
+
+def add_job_flags(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s --input PATH [PATH ...] --output DIR [options]"
+    _add_input_flags(parser)
+    _add_summary_flags(parser)
+    _add_output_flags(parser)
+
+
+def _add_input_flags(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("input").add_argument
+    many: dict[str, Any] = {"nargs": "+", "action": "extend"}
+    add("--input", **many, required=True, metavar="PATH", help="file, folder or glob: JSONL, Parquet, feeds")
+    for name, default in _FIELD_DEFAULTS.items():
+        add(f"--{name}-field", metavar="FIELD", help=f"dotted if nested (default: {default})")
+    add("--sentences-field", metavar="FIELD", help="a list of sentences that is used as given")
+    add("--language-field", metavar="FIELD", help="each document's language code")
+    add("--keep", **many, metavar="FIELD", help="copy fields to each entry of `documents`")
+    add("--since", type=_date, metavar="DATE", help="leave out articles from before this time (UTC)")
+    add("--until", type=_date, metavar="DATE", help="leave out articles from this time on (UTC)")
+    add("--encoding", metavar="NAME", help="of JSON files (default: utf-8)")
+    add("--max-record-bytes", type=whole_number(1), metavar="N", help="reject larger ones (default: 10 MB)")
+    add("--allow-empty", action="store_true", help="input with no records is no error")
+
+
+def _add_summary_flags(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("summaries").add_argument
+    defaults = Options()
+    add("--method", metavar="NAME", help=f"{', '.join(METHODS)} (default: {defaults.method})")
+    add("--max-words", type=whole_number(1), metavar="N", help="the budget (default: 100 words)")
+    add("--max-bytes", type=whole_number(1), metavar="N", help="the budget in bytes of UTF-8")
+    add("--max-sentences", type=whole_number(1), metavar="N", help="the budget in sentences")
+    add("--ratio", type=share, metavar="SHARE", help="the budget as a share of the words")
+    add(
+        "--method-option",
+        dest="method_options",
+        type=_key_and_value,
+        action="append",
+        metavar="KEY=VALUE",
+        help="one of the method's own settings; may be repeated",
+    )
+    add("--query", metavar="TEXT", help="steer every summary towards this text")
+    add(
+        "--keyphrases", type=whole_number(0), metavar="N", help=f"0 for none (default: {defaults.keyphrases})"
+    )
+    add("--stop-words", metavar="FILE", help="more stop words and phrases, one on each line")
+    add("--themes", type=_themes, metavar="K|auto", help="how many themes (default: auto)")
+    add("--clusterer", metavar="NAME", help=f"{', '.join(CLUSTERERS)} (default: the method's)")
+    add("--depth", type=whole_number(1), metavar="N", help=f"levels of themes (default: {defaults.depth})")
+    add("--language", metavar="CODE|auto", help="such as en or fr (default: auto)")
+    add("--explain", action="store_true", default=None, help="list every sentence in its theme's `members`")
+    add("--keep-text", action="store_true", default=None, help="copy each text to its entry of `documents`")
+    add(
+        "--max-group-sentences",
+        type=whole_number(1),
+        metavar="N",
+        help=f"reject larger groups (default: {defaults.max_group_sentences:,})",
+    )
+
+
+def _add_output_flags(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("output").add_argument
+    add("--output", required=True, metavar="DIR", help="a folder on any Beam file system")
+    add("--format", choices=["jsonl", "parquet"], default="jsonl", help="of the summaries (default: jsonl)")
+    add("--overwrite", action="store_true", help="replace an earlier run in DIR")
+    add(
+        "--max-rejects",
+        type=share,
+        default=0.5,
+        metavar="SHARE",
+        help="fail if more than this share of the records is rejected (default: 0.5)",
+    )
+    add("--workers", type=whole_number(1), metavar="N", help="local worker processes (default: 1)")
+
+
+def reading_options(args: argparse.Namespace) -> dict[str, Any]:
+    """The arguments of `ReadDocuments` that the user gave."""
+    return {name: getattr(args, name) for name in _READING if getattr(args, name) is not None}
+
+
+def summary_options(args: argparse.Namespace) -> dict[str, Any]:
+    """The arguments of `Options` that the user gave, checked."""
+    given = {field.name: getattr(args, field.name, None) for field in fields(Options)}
+    options = {name: value for name, value in given.items() if value is not None}
+    if "method_options" in options:
+        options["method_options"] = dict(options["method_options"])
+    if "stop_words" in options:
+        options["stop_words"] = _stop_words(options["stop_words"])
+    try:
+        Options(**options)
+    except ValueError as error:
+        raise UsageError(str(error)) from None
+    return options
+
+
+def _stop_words(path: str) -> tuple[str, ...]:
+    from beamsum.transforms._storage import absolute, read_bytes  # imports Beam, which --help must not
+
+    try:
+        text = read_bytes(absolute(path)).decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise DataError(f"{path}: the stop words are not UTF-8; save the file as UTF-8") from None
+    return tuple(line.strip() for line in text.splitlines() if line.strip())
+
+
+def whole_number(minimum: int) -> Callable[[str], int]:
+    def parse(text: str) -> int:
+        try:
+            if int(text) >= minimum:
+                return int(text)
+        except ValueError:
+            pass
+        raise argparse.ArgumentTypeError(f"expected a whole number of at least {minimum}, not {text!r}")
+
+    return parse
+
+
+def share(text: str) -> float:
+    try:
+        value = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+        if 0 <= value <= 1:
+            return value
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f"expected a share from 0 to 1, such as 0.2 or 20%, not {text!r}")
+
+
+def _themes(text: str) -> int | str:
+    return text if text == "auto" else whole_number(1)(text)
+
+
+def _key_and_value(text: str) -> tuple[str, str]:
+    key, equals, value = text.partition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError(f"expected KEY=VALUE, not {text!r}")
+    return key.strip(), value.strip()
+
+
+def _date(text: str) -> str:
+    moment = iso_date(text)
+    if moment is None:
+        raise argparse.ArgumentTypeError(
+            f"{text!r} is ambiguous or not a date; write it like 2026-03-01T06:00Z"
+        )
+    return moment

@@ -1,0 +1,60 @@
+"""What the steps of a run tell its last step.
+
+Tallies travel as data. Metrics would not do: some runners return none, and a retried bundle counts twice.
+"""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True, order=True)
+class StagedFile:
+    """A finished file that waits for the commit. A table's shards are numbered in the order of `name`."""
+
+    table: str | None
+    name: str
+    path: str
+    size: int
+
+
+@dataclass
+class Tally:
+    """`examples` has the first case of each kind of trouble. The types are Arrow's, by kept field."""
+
+    counts: Counter[str] = field(default_factory=Counter)
+    reject_reasons: Counter[str] = field(default_factory=Counter)
+    examples: dict[str, tuple[str, int, str]] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+    declared_types: dict[str, set[Any]] = field(default_factory=dict)
+    value_types: dict[str, set[Any]] = field(default_factory=dict)
+    files: list[StagedFile] = field(default_factory=list)
+    details: dict[str, Any] = field(default_factory=dict)
+
+    def note(self, kind: str, file: str | None, position: int | None, what: str) -> None:
+        case = (file or "", position or 0, what)
+        self.examples[kind] = min(self.examples.get(kind, case), case)
+
+    def example(self, kind: str) -> str:
+        """Such as "news.jsonl:12: the text is empty"."""
+        file, position, what = self.examples[kind]
+        place = f"{file}:{position}" if position else file
+        return f"{place}: {what}" if place else what
+
+
+def merge_tallies(tallies: Iterable[Tally]) -> Tally:
+    total = Tally()
+    for tally in tallies:
+        total.counts.update(tally.counts)
+        total.reject_reasons.update(tally.reject_reasons)
+        total.warnings += tally.warnings
+        total.files += tally.files
+        total.details |= tally.details
+        for kind, case in tally.examples.items():
+            total.note(kind, *case)
+        for name, types in tally.declared_types.items():
+            total.declared_types.setdefault(name, set()).update(types)
+        for name, types in tally.value_types.items():
+            total.value_types.setdefault(name, set()).update(types)
+    return total

@@ -1,0 +1,139 @@
+"""Every record of a part becomes a document, a reject or a count of the filtered."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from apache_beam.metrics import Metrics
+
+from beamsum.core._errors import BadRecord
+from beamsum.core.records import DataError, FieldNames, clean_text, document_from_record
+from beamsum.core.records._documents import id_of_record
+from beamsum.core.records._json import to_json
+from beamsum.core.records._values import MISSING, Lookup
+from beamsum.schemas import Document, Reject
+from beamsum.transforms._storage import shown
+from beamsum.transforms._tally import Tally
+from beamsum.transforms.reading._feeds import read_feed
+from beamsum.transforms.reading._jsonl import read_lines, read_stream
+from beamsum.transforms.reading._parquet import kept_column_types, read_parquet
+from beamsum.transforms.reading._parts import EXCERPT, Part, ReadSettings, too_large
+
+_READERS = {
+    "lines": read_lines,
+    "stream": read_stream,
+    "parquet": read_parquet,
+    "xml_feed": read_feed,
+    "json_feed": read_feed,
+}
+PLAIN_NAMES = FieldNames(sentences=None, language=None, query=None)
+
+
+def read_part(
+    part: Part, settings: ReadSettings, queries: dict[str, str]
+) -> Iterator[Document | Reject | Tally]:
+    """The tally comes last."""
+    file, tally, names = shown(part.path), Tally(), settings.names
+    if part.kind == "skipped":
+        tally.counts["skipped_files"] += 1
+        tally.note("skipped_files", file, None, "not JSON lines, Parquet or a feed")
+        yield tally
+        return
+    if part.kind.endswith("_feed"):  # its fields are beamsum's own, so other files can have field flags
+        names = replace(PLAIN_NAMES, group=names.group, needs_group=names.needs_group, keep=names.keep)
+    unseen = _asked_for(names)
+    read = Metrics.counter("beamsum", "read")
+
+    def on_unreadable(attribute: str, value: Any) -> None:
+        kind = "unreadable_dates" if attribute == "published" else "unreadable_values"
+        tally.counts[kind] += 1
+        tally.note(kind, file, position, f"{attribute} is {_excerpt(value)[:80]}")
+
+    for position, record, source in _READERS[part.kind](part, settings):
+        tally.counts["read"] += 1
+        read.inc()
+        try:
+            if isinstance(record, BadRecord):
+                raise record
+            document = document_from_record(record, names, on_unreadable)
+            if source is None and _is_longer(document.text, settings.max_record_bytes):
+                source = document.text[:EXCERPT]
+                raise too_large(settings.max_record_bytes)
+            if unseen:
+                unseen = {name for name in unseen if Lookup(record).get(name) is MISSING}
+        except BadRecord as error:
+            message = clean_text(error.message)
+            yield Reject(
+                file, position, id_of_record(record, names), error.reason, message, source or _excerpt(record)
+            )
+            continue
+        tally.counts["valid"] += 1
+        if _is_outside(document.published, settings):
+            tally.counts["filtered"] += 1
+            continue
+        if queries:
+            document.query = queries.get((document.group if names.needs_group else document.id) or "")
+            if document.query is None:
+                tally.counts["without_query"] += 1
+                tally.note("without_query", file, position, f"id {document.id!r}")
+        document.file, document.position = file, position
+        yield document
+
+    tally.counts.update(f"has {name}" for name in _asked_for(names) - unseen)
+    if names.keep and tally.counts["valid"]:
+        undeclared: dict[str, set[Any]] = {name: {None} for name in names.keep}
+        tally.declared_types = (
+            kept_column_types(part.path, names.keep) if part.kind == "parquet" else undeclared
+        )
+    yield tally
+
+
+def close_tally(
+    tally: Tally, settings: ReadSettings, paths: list[str], allow_empty: bool, notes: list[str]
+) -> Tally:
+    """Turns the tally of all parts into the manifest's counts and warnings."""
+    counts = tally.counts
+    troubles = {
+        "unreadable_dates": "dates were ambiguous or unreadable, so their articles count as undated",
+        "unreadable_values": "values were lists or objects where text is expected, and were left out",
+        "without_query": "documents have no query in the queries file, and got a general summary",
+        "skipped_files": "files were skipped",
+    }
+    warnings = [
+        f"{what}: {counts[kind]:,} in all, first {tally.example(kind)}"
+        for kind, what in troubles.items()
+        if counts[kind]
+    ]
+    if not counts["read"] and not allow_empty:
+        skipped = "".join(f"; {warning}" for warning in warnings)
+        raise DataError(
+            f"the input is empty: no record in {', '.join(paths)} (--allow-empty accepts that){skipped}"
+        )
+    if counts["valid"]:
+        absent = sorted(name for name in _asked_for(settings.names) if not counts[f"has {name}"])
+        warnings += [f"no record has the field {name!r}" for name in absent]
+    result = Tally(warnings=notes + warnings, declared_types=tally.declared_types)
+    result.counts.update({name: counts[name] for name in ("read", "filtered", "unreadable_dates")})
+    return result
+
+
+def _asked_for(names: FieldNames) -> set[str]:
+    """The fields that the user named, and may have mistyped."""
+    return set(names.wanted()) - set(PLAIN_NAMES.wanted()) | set(names.keep)
+
+
+def _is_longer(text: str, limit: int) -> bool:
+    return len(text) * 4 > limit and (len(text) > limit or len(text.encode()) > limit)
+
+
+def _is_outside(published: str | None, settings: ReadSettings) -> bool:
+    if published is None:
+        return False
+    return published < (settings.since or "") or (settings.until is not None and published >= settings.until)
+
+
+def _excerpt(value: Any) -> str:
+    try:
+        return to_json(value).decode()
+    except (TypeError, RecursionError):
+        return "(nested too deeply to show)"

@@ -1,0 +1,27 @@
+"""The file that gives each group its query."""
+
+from beamsum.core._errors import BadRecord
+from beamsum.core.records import DataError
+from beamsum.core.records._values import Lookup, as_label
+from beamsum.transforms._storage import PathLike
+from beamsum.transforms.reading._jsonl import read_json_lines
+
+
+def read_queries(path: PathLike) -> dict[str, str]:
+    queries: dict[str, str] = {}
+    fields = Lookup({})
+    for number, row in read_json_lines(path):
+        fields = Lookup(row)
+        try:
+            group, query = as_label(fields.get("group")), as_label(fields.get("query"))
+        except (TypeError, BadRecord):
+            raise DataError(f"{path}:{number}: 'group' and 'query' must each be one string") from None
+        if query is None:
+            continue
+        if group is None:
+            raise DataError(f"{path}:{number}: the query has no 'group'; the fields are: {fields.names()}")
+        if queries.setdefault(group, query) != query:
+            raise DataError(f"{path}:{number}: group {group!r} already has another query")
+    if not queries:
+        raise DataError(f"{path}: no row has a 'query'; the fields are: {fields.names()}")
+    return queries

@@ -1,0 +1,180 @@
+"""The `ReadDocuments` transform."""
+
+import codecs
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import date
+from functools import partial
+from typing import Any
+
+import apache_beam as beam
+from apache_beam.options.pipeline_options import DirectOptions
+from apache_beam.transforms.error_handling import ErrorHandler
+
+import beamsum.transforms._coders  # noqa: F401
+from beamsum.core.records import FieldNames, iso_date
+from beamsum.schemas import Document
+from beamsum.transforms._rejects import FlatMapOrReject
+from beamsum.transforms._storage import PathLike
+from beamsum.transforms._tally import Tally, merge_tallies
+from beamsum.transforms.reading._documents import close_tally, read_part
+from beamsum.transforms.reading._find import Inputs, find_inputs
+from beamsum.transforms.reading._jsonl import count_lines, number_lines, plan_lines, plan_stream
+from beamsum.transforms.reading._kinds import kind_of_file
+from beamsum.transforms.reading._parquet import plan_parquet
+from beamsum.transforms.reading._parts import MAX_RECORD_BYTES, InputFile, Part, ReadSettings
+from beamsum.transforms.reading._queries import read_queries
+
+_MOST_SHARES = 8  # each worker that shares a compressed file unpacks all of it
+
+
+class ReadDocuments(beam.PTransform):
+    """Reads JSON lines, Parquet and saved feeds as `Document`s.
+
+    Args:
+        path: A file, folder or glob on any Beam file system, or a list of them.
+        text_field, id_field, title_field, date_field, url_field, source_field: The input's names
+            for these, dotted for nested fields.
+        group_field: Fills `Document.group`, and a record without it is bad. By default, `group` is
+            read where there is one.
+        sentences_field: A list of sentences that is used as given.
+        language_field: Each document's language code.
+        keep: Fields to copy into `Document.fields`.
+        queries: JSON lines of `group` and `query`, matched with `group_field`, or else with the id.
+        since, until: Keep documents with `since <= published < until`, and undated ones.
+        encoding: Of JSON files. XML feeds declare their own.
+        max_record_bytes: A larger record is bad.
+        allow_empty: Whether input with no records is fine.
+        error_handler: Receives a `Reject` for each bad record. Without one, a bad record fails the pipeline.
+    """
+
+    def __init__(
+        self,
+        path: PathLike | Sequence[PathLike],
+        *,
+        text_field: str = "text",
+        id_field: str = "id",
+        title_field: str = "title",
+        date_field: str = "published",
+        url_field: str = "url",
+        source_field: str = "source",
+        group_field: str | None = None,
+        sentences_field: str | None = None,
+        language_field: str | None = None,
+        keep: Iterable[str] = (),
+        queries: PathLike | None = None,
+        since: str | date | None = None,
+        until: str | date | None = None,
+        encoding: str = "utf-8",
+        max_record_bytes: int = MAX_RECORD_BYTES,
+        allow_empty: bool = False,
+        error_handler: ErrorHandler | None = None,
+    ) -> None:
+        names = FieldNames(
+            text=text_field,
+            id=id_field,
+            title=title_field,
+            published=date_field,
+            url=url_field,
+            source=source_field,
+            group=group_field or "group",
+            needs_group=group_field is not None,
+            sentences=sentences_field,
+            language=language_field,
+            query=None,
+            keep=(keep,) if isinstance(keep, str) else tuple(dict.fromkeys(keep)),
+        )
+        first, last = _date("since", since), _date("until", until)
+        if first and last and first >= last:
+            raise ValueError(f"since ({first}) must be before until ({last})")
+        if max_record_bytes < 1:
+            raise ValueError(f"max_record_bytes must be at least 1, not {max_record_bytes}")
+        self._settings = ReadSettings(names, _encoding(encoding), max_record_bytes, first, last)
+        self._paths = [os.fspath(one) for one in ([path] if isinstance(path, str | os.PathLike) else path)]
+        self._queries = queries
+        self._allow_empty = allow_empty
+        self._error_handler = error_handler
+
+    def expand(self, begin: beam.pvalue.PBegin) -> beam.PCollection[Document]:
+        inputs = find_inputs(self._paths, self._allow_empty)
+        queries = {} if self._queries is None else read_queries(self._queries)
+        workers = begin.pipeline.options.view_as(DirectOptions).direct_num_workers or os.cpu_count() or 1
+        parts = (
+            begin
+            | "Files" >> beam.Create(inputs.files).with_output_types(InputFile)
+            | "Plan" >> beam.FlatMap(plan_parts, self._settings, min(workers, _MOST_SHARES))
+            | "SpreadCounting" >> beam.Reshuffle()
+            | "CountLines" >> beam.Map(_keyed_count)
+            | "ByFile" >> beam.GroupByKey()
+            | "NumberLines" >> beam.FlatMap(_numbered)
+            | "SpreadReading" >> beam.Reshuffle()
+        )
+        read = partial(read_part, settings=self._settings, queries=queries)
+        results = parts | "Read" >> FlatMapOrReject(read, Any, self._error_handler)
+        separate = beam.FlatMap(_tag_tallies).with_output_types(Document)
+        outputs = results | "Separate" >> separate.with_outputs("tallies", main="documents")
+        outputs.tallies.element_type = Tally
+        unmatched = [f"no input at {pattern}" for pattern in inputs.unmatched]
+        tally = (
+            outputs.tallies
+            | "Tally" >> beam.CombineGlobally(merge_tallies)
+            | "Check" >> beam.Map(close_tally, self._settings, self._paths, self._allow_empty, unmatched)
+        )
+        setattr(outputs.documents, _READING, (inputs, tally))
+        return outputs.documents
+
+
+_READING = "_beamsum_reading"
+
+
+def readings_behind(collection: beam.PCollection[Any]) -> list[tuple[Inputs, beam.PCollection[Tally]]]:
+    """The input files and the tally of each `ReadDocuments` that feeds a collection."""
+    readings, seen, pending = [], set(), [collection]
+    while pending:
+        current = pending.pop()
+        if id(current) in seen:
+            continue
+        seen.add(id(current))
+        if hasattr(current, _READING):
+            readings.append(getattr(current, _READING))
+        elif current.producer is not None:
+            pending += current.producer.inputs
+    return readings
+
+
+def plan_parts(file: InputFile, settings: ReadSettings, workers: int) -> list[Part]:
+    kind = kind_of_file(file, settings.encoding)
+    if kind == "lines":
+        return plan_lines(file)
+    if kind == "stream":
+        return plan_stream(file, workers)
+    if kind == "parquet":
+        return plan_parquet(file, settings.names)
+    return [Part(file.path, kind or "skipped")]
+
+
+def _keyed_count(part: Part) -> tuple[bytes, tuple[Part, int]]:
+    return os.fsencode(part.path), (part, count_lines(part))
+
+
+def _numbered(counted: tuple[bytes, Iterable[tuple[Part, int]]]) -> Iterator[Part]:
+    return number_lines(counted[1])
+
+
+def _tag_tallies(result: Any) -> Iterator[Any]:
+    yield beam.pvalue.TaggedOutput("tallies", result) if isinstance(result, Tally) else result
+
+
+def _date(name: str, value: str | date | None) -> str | None:
+    moment = None if value is None else iso_date(value)
+    if value is not None and moment is None:
+        raise ValueError(f"{name} is ambiguous or not a date: {value!r}; write it like 2026-03-01T06:00Z")
+    return moment
+
+
+def _encoding(name: str) -> str:
+    try:
+        b"{}  ".decode(name, errors="replace")  # refuses codecs that are not for text, too
+    except LookupError:
+        raise ValueError(f"unknown encoding {name!r}") from None
+    return codecs.lookup(name).name.removesuffix("-sig")

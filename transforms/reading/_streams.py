@@ -1,0 +1,44 @@
+"""A file's content, unpacked if it is compressed."""
+
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import BinaryIO
+
+import pyarrow as pa
+
+from beamsum.core.records import DataError
+from beamsum.transforms._storage import explained, one_line, open_file, shown
+
+_CODECS = {b"\x1f\x8b": "gzip", b"BZh": "bz2", b"\x28\xb5\x2f\xfd": "zstd", b"\x50\x2a\x4d\x18": "zstd"}
+
+
+def codec_of(stored: io.BufferedReader) -> str | None:
+    head = stored.peek(4)
+    return next((codec for magic, codec in _CODECS.items() if head.startswith(magic)), None)
+
+
+@contextmanager
+def open_content(path: str) -> Iterator[tuple[BinaryIO, io.BufferedReader]]:
+    """The content and the stored bytes, which are one object unless the file is compressed.
+
+    Arrow unpacks it, because Beam's own reader takes a truncated file for a whole one.
+    """
+    with explained("read", path), open_file(path) as stored:
+        codec = codec_of(stored)
+        if codec is None:
+            yield stored, stored
+            return
+        try:
+            yield io.BufferedReader(pa.CompressedInputStream(stored, codec), 1 << 16), stored
+        except (OSError, pa.ArrowException) as error:
+            raise DataError(
+                f"{shown(path)}: truncated or damaged {codec} data ({one_line(error)})"
+            ) from error
+
+
+def wrong_encoding(place: str, encoding: str) -> DataError:
+    return DataError(
+        f"{shown(place)}: the text is not {encoding.upper()}; "
+        "name its encoding with --encoding, such as utf-16 or cp1252"
+    )

@@ -1,0 +1,105 @@
+"""An output folder: its layout, and reading a finished one."""
+
+import os
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from beamsum.core.records import DataError
+from beamsum.transforms import _storage as storage
+from beamsum.transforms.reading._jsonl import read_json_lines
+from beamsum.transforms.reading._parquet import open_parquet, to_records
+from beamsum.transforms.writing._manifest import Manifest, is_inside, parse_manifest
+
+MANIFEST = "_manifest.json"
+STAGING = "_beamsum_staging"
+SHARD = re.compile(r"(?P<table>[^/]+)/beamsum-\d{5,}\.(jsonl|parquet)")
+
+
+def shard_name(table: str, number: int, extension: str) -> str:
+    return f"{table}/beamsum-{number:05}.{extension}"
+
+
+class OutputFolder:
+    """A folder on any Beam file system that holds, or will hold, one run's result."""
+
+    def __init__(self, path: storage.PathLike) -> None:
+        self.path = storage.absolute(path)
+
+    def locate(self, *names: str) -> str:
+        return storage.join(self.path, *names)
+
+    def is_finished(self) -> bool:
+        return storage.is_file(self.locate(MANIFEST))
+
+    def manifest(self) -> Manifest:
+        """Raises `DataError` unless the folder holds a whole run that this release can read."""
+        if not self.is_finished():
+            raise DataError(f"{self.path} has no {MANIFEST}, so it is not a finished beamsum run")
+        manifest = self.read_manifest(MANIFEST)
+        present = self.sizes()
+        for name, size in manifest.sizes.items():
+            if present.get(name) != size:
+                fault = "has changed" if name in present else "is missing"
+                raise DataError(f"{self.locate(name)} {fault} since the run wrote its {MANIFEST}")
+        return manifest
+
+    def read_manifest(self, name: str) -> Manifest:
+        return parse_manifest(storage.read_bytes(self.locate(name)), self.locate(name))
+
+    def sizes(self) -> dict[str, int]:
+        """Every file that is there now, by relative path."""
+        prefix = self.locate("")
+        return {path.removeprefix(prefix): size for path, size in storage.list_files(self.path).items()}
+
+    def paths(self, table: str) -> list[str]:
+        return [self.locate(name) for name in self.manifest().files if name.startswith(f"{table}/")]
+
+    def rows(self, table: str) -> Iterator[dict[str, Any]]:
+        return (row for path in self.paths(table) for row in read_shard(path))
+
+    def add_file(self, name: str, data: bytes) -> str:
+        """Adds a file to a finished run. The manifest lists it, so it goes when the run is replaced."""
+        manifest = self.manifest()
+        if not is_inside(name):
+            raise ValueError(f"{name!r} is not a path within the folder")
+        if name not in manifest.files:
+            if storage.is_file(self.locate(name)):
+                raise self.in_the_way(name)
+            manifest.files.append(name)
+            self.replace(MANIFEST, manifest.to_bytes())
+        self.replace(name, data)
+        storage.delete_folder_if_empty(self.locate(STAGING))
+        return self.locate(name)
+
+    def replace(self, name: str, data: bytes) -> None:
+        """Writes a file whole or not at all."""
+        draft = storage.unique_path(self.locate(STAGING), "draft")
+        storage.write_bytes(draft, data)
+        storage.move([(draft, self.locate(name))])
+
+    def in_the_way(self, name: str) -> DataError:
+        return DataError(
+            f"{self.locate(name)} was not written by beamsum, and is in the way; move it elsewhere"
+        )
+
+
+def read_shard(path: str) -> Iterator[dict[str, Any]]:
+    if path.endswith(".parquet"):
+        with open_parquet(path) as parquet:
+            for batch in parquet.iter_batches(256, use_threads=False):
+                yield from to_records(batch)
+        return
+    yield from (row for _, row in read_json_lines(path))
+
+
+def finished_folders(parent: storage.PathLike) -> list[OutputFolder]:
+    """The folders directly in `parent` that have a manifest, by name."""
+    parent = storage.absolute(parent)
+    if storage.is_local(parent):
+        with storage.explained("list", parent):
+            names = set(os.listdir(parent)) if os.path.isdir(parent) else set()
+    else:
+        names = {path[len(parent) + 1 :].partition("/")[0] for path in storage.list_files(parent)}
+    folders = (OutputFolder(storage.join(parent, name)) for name in sorted(names))
+    return [folder for folder in folders if folder.is_finished()]

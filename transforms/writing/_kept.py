@@ -1,0 +1,87 @@
+"""The Parquet type of kept fields.
+
+JSON input declares no types, and every shard must have the same, so they are known only when all rows
+have been seen. Until then a shard holds its kept values packed as bytes; `retype` rewrites it.
+"""
+
+import pickle
+from dataclasses import replace
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from beamsum.core.records import DataError
+from beamsum.core.records._json import to_json
+from beamsum.schemas import Source, arrow_schema
+from beamsum.transforms import _storage as storage
+from beamsum.transforms._tally import StagedFile, Tally
+from beamsum.transforms.reading._parquet import open_parquet
+
+COMPRESSION = "zstd"
+_ARROW_ERRORS = (pa.ArrowException, OverflowError, TypeError)
+
+
+def pack(fields: dict[str, Any], tally: Tally) -> bytes:
+    for name, value in fields.items():
+        try:
+            kind = pa.scalar(value).type
+        except _ARROW_ERRORS:
+            kind = None
+        tally.value_types.setdefault(name, set()).add(kind)
+    return pickle.dumps(fields)
+
+
+def kept_type(tally: Tally) -> pa.DataType | None:
+    """Parquet input's own types where all files have them, else the values'; None if nothing is kept."""
+    columns = []
+    for name in sorted(tally.declared_types.keys() | tally.value_types.keys()):
+        kind = _common(tally.declared_types.get(name, set())) or _common(tally.value_types.get(name, set()))
+        columns.append((name, kind or pa.string()))
+    return pa.struct(columns) if columns else None
+
+
+def _common(kinds: set[Any]) -> pa.DataType | None:
+    if not kinds or any(kind is None for kind in kinds):
+        return None
+    schemas = [pa.schema([("value", kind)]) for kind in sorted(kinds, key=str)]
+    try:
+        kind = pa.unify_schemas(schemas, promote_options="permissive").field(0).type
+    except _ARROW_ERRORS:
+        return None
+    return None if pa.types.is_null(kind) or "struct<>" in str(kind) else kind
+
+
+def retype(file: StagedFile, kept: pa.DataType | None) -> StagedFile:
+    if kept is None or file.table != "summaries":
+        return file
+    path = storage.unique_path(file.path.rpartition("/")[0], "parquet")
+    documents = pa.list_(pa.struct(arrow_schema(Source, kept)))
+    as_text = {field.name for field in kept if field.type == pa.string()}
+    with open_parquet(file.path) as packed:
+        index = packed.schema_arrow.get_field_index("documents")
+        schema = packed.schema_arrow.set(index, pa.field("documents", documents))
+        with (
+            storage.explained("write", path),
+            storage.create_file(path) as stream,
+            pq.ParquetWriter(stream, schema, compression=COMPRESSION) as writer,
+        ):
+            for group in range(packed.num_row_groups):
+                table = packed.read_row_group(group)
+                column = _unpack(table["documents"].to_pylist(), documents, as_text)
+                writer.write_table(table.set_column(index, "documents", column))
+    return replace(file, path=path, size=storage.size_of(path))
+
+
+def _unpack(rows: list[list[dict[str, Any]]], kind: pa.DataType, as_text: set[str]) -> pa.Array:
+    for source in (source for sources in rows for source in sources if source["fields"]):
+        fields = source["fields"] = pickle.loads(source["fields"])  # bytes that this run staged itself
+        for name in as_text:
+            if not isinstance(fields.get(name), str | None):
+                fields[name] = to_json(fields[name]).decode()
+    try:
+        return pa.array(rows, kind)
+    except _ARROW_ERRORS as error:
+        raise DataError(
+            f"a kept field's values do not fit one Parquet type ({error}); use --format jsonl"
+        ) from None

@@ -1,0 +1,77 @@
+"""`_manifest.json`: what a run made. It holds no time or run id, so the same run gives the same manifest."""
+
+import json
+from dataclasses import dataclass, field, fields
+from importlib.metadata import PackageNotFoundError, version
+from typing import Any, get_origin
+
+from beamsum.core._options import Options
+from beamsum.core.records import DataError
+from beamsum.core.records._json import to_json
+
+FORMAT_VERSION = 1
+
+
+def _installed_version() -> str:
+    try:
+        return version("beamsum")
+    except PackageNotFoundError:
+        return "unknown"
+
+
+@dataclass
+class Manifest:
+    """`files` are relative to the folder, and `sizes` has the bytes of those that are shards of a table."""
+
+    format_version: int = FORMAT_VERSION
+    version: str = field(default_factory=_installed_version)
+    command: str | None = None
+    format: str = "jsonl"
+    options: dict[str, Any] = field(default_factory=dict)
+    counts: dict[str, int] = field(default_factory=dict)
+    reject_reasons: dict[str, int] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+    details: dict[str, Any] = field(default_factory=dict)
+    files: list[str] = field(default_factory=list)
+    sizes: dict[str, int] = field(default_factory=dict)
+
+    def to_bytes(self) -> bytes:
+        return json.dumps(json.loads(to_json(self)), indent=2).encode() + b"\n"
+
+
+def parse_manifest(data: bytes, path: str) -> Manifest:
+    damaged = DataError(f"{path} is damaged, or was not written by beamsum")
+    try:
+        values = json.loads(data)
+        is_newer = values["format_version"] > FORMAT_VERSION
+    except (ValueError, TypeError, KeyError, RecursionError):
+        raise damaged from None
+    if is_newer:
+        raise DataError(
+            f"{path} has format version {values['format_version']}, which is newer than this beamsum "
+            f"reads ({FORMAT_VERSION}); upgrade beamsum"
+        )
+    known = [column for column in fields(Manifest) if column.name in values]
+    containers = [(values[column.name], get_origin(column.type)) for column in known]
+    if "files" not in values or any(
+        kind in (list, dict) and type(value) is not kind for value, kind in containers
+    ):
+        raise damaged
+    if not all(map(is_inside, values["files"])):  # these paths get read and deleted
+        raise damaged
+    return Manifest(**{column.name: values[column.name] for column in known})
+
+
+def is_inside(name: object) -> bool:
+    """Whether a relative path stays within its folder."""
+    return isinstance(name, str) and all(step.strip(".") and "\\" not in step for step in name.split("/"))
+
+
+def recorded_options(options: Options) -> dict[str, Any]:
+    """The options as JSON values, defaults included."""
+    values = {column.name: getattr(options, column.name) for column in fields(options) if column.init}
+    values["method_options"] = dict(options.method_options or {})
+    values["ranker"] = options.ranker and getattr(
+        options.ranker, "__qualname__", type(options.ranker).__name__
+    )
+    return values
