@@ -107,6 +107,7 @@ SAME_AS_CLEAN = {
     ),
     "numbers.jsonl": jsonl({**r, "id": int(r["id"]), "group": float(r["group"])} for r in RECORDS),
     "letter-case.jsonl": jsonl({key.title(): value for key, value in r.items()} for r in RECORDS),
+    "padded.jsonl": jsonl({**r, "id": f" {r['id']}", "group": f"{r['group']}  "} for r in RECORDS),
     "nan-for-null.jsonl": CLEAN.replace(b"null", b"NaN"),
     "NEWS.JSONL.GZ": gzip.compress(CLEAN),
     "members.jsonl.gz": gzip.compress(CLEAN[:50]) + gzip.compress(CLEAN[50:]),

@@ -11,7 +11,7 @@ import shutil
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import BinaryIO, cast
+from typing import BinaryIO
 
 from apache_beam.io.filesystem import CompressionTypes, FileSystem
 from apache_beam.io.filesystems import FileSystems
@@ -22,13 +22,17 @@ PathLike = str | os.PathLike[str]
 WILDCARD = re.compile(r"[*?\[]")
 
 
+def failure(action: str, path: str, error: OSError) -> DataError:
+    """Such as "cannot write PATH: No space left on device"."""
+    return DataError(f"cannot {action} {shown(path)}: {one_line(error.strerror or error)}")
+
+
 @contextmanager
 def explained(action: str, path: str) -> Iterator[None]:
-    """Turns a file system's error into a `DataError` such as "cannot write PATH: No space left on device"."""
     try:
         yield
     except OSError as error:
-        raise DataError(f"cannot {action} {shown(path)}: {one_line(error.strerror or error)}") from error
+        raise failure(action, path, error) from error
 
 
 def one_line(message: object) -> str:
@@ -140,12 +144,16 @@ def _and_parents(path: str) -> list[str]:
 def open_file(path: str) -> io.BufferedReader:
     """The file's bytes as they are stored."""
     stream = FileSystems.open(path, compression_type=CompressionTypes.UNCOMPRESSED)
-    # Beam fetches 16 MB for each read of an object, many times what a part of a file needs.
-    return io.BufferedReader(cast(io.BufferedReader, stream).detach(), 1 << 18 if is_local(path) else 1 << 22)
+    if isinstance(stream, io.BufferedReader):  # on S3 it fetches 16 MB at a time, far more than a part needs
+        stream = stream.detach()
+    return io.BufferedReader(stream, 1 << 18 if is_local(path) else 1 << 22)
 
 
 def create_file(path: str) -> BinaryIO:
-    return cast(BinaryIO, FileSystems.create(path, compression_type=CompressionTypes.UNCOMPRESSED))
+    stream: BinaryIO = FileSystems.create(path, compression_type=CompressionTypes.UNCOMPRESSED)
+    if isinstance(stream, io.BufferedWriter):  # the default buffer holds about one row
+        return io.BufferedWriter(stream.detach(), 1 << 18)
+    return stream
 
 
 def read_bytes(path: str) -> bytes:
@@ -178,6 +186,8 @@ def move(pairs: list[tuple[str, str]]) -> None:
 
 def delete_files(paths: list[str]) -> None:
     if paths and not is_local(paths[0]):
+        if not paths[0].startswith("s3://") and any(map(WILDCARD.search, paths)):
+            raise DataError(f"cannot delete {paths[0]}: Beam would take its *, ? or [ for a pattern")
         with explained("delete", paths[0]):
             FileSystems.delete(paths)
         return

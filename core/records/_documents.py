@@ -67,7 +67,9 @@ def document_from_record(
     fields = Lookup(mapping)
 
     def optional(attribute: str, name: str | None) -> str | None:
-        value = fields.get(name) if name else None
+        if name is None:
+            return None
+        value = fields.get(name)
         try:
             return as_label(value)
         except TypeError:

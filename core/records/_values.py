@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import is_dataclass
 from datetime import date
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any
 from uuid import UUID
 
@@ -61,24 +62,26 @@ def fold(name: object) -> str:
     return str(name).strip().casefold()
 
 
+@lru_cache(maxsize=32)  # the records of a file mostly have the same keys
+def _spellings(keys: tuple[Any, ...], name: str) -> list[Any]:
+    return [key for key in keys if fold(key) == fold(name)]
+
+
 class Lookup:
     """Finds a record's fields by name: as spelled, else in another letter case, else as a dotted path."""
 
     def __init__(self, record: Mapping[Any, Any]) -> None:
         self._record = record
-        self._folded: list[str] | None = None
 
     def get(self, name: str) -> Any:
         """The value, or `MISSING`."""
         if name in self._record:
             return self._record[name]
-        if self._folded is None:
-            self._folded = [fold(key) for key in self._record]
-        wanted = fold(name)
-        if wanted in self._folded:
-            if self._folded.count(wanted) > 1:
-                raise BadRecord("ambiguous_field", f"several fields are spelled like {name!r}")
-            return list(self._record.values())[self._folded.index(wanted)]
+        keys = _spellings(tuple(self._record), name)
+        if len(keys) > 1:
+            raise BadRecord("ambiguous_field", f"several fields are spelled like {name!r}")
+        if keys:
+            return self._record[keys[0]]
         head, dot, rest = name.partition(".")
         inner = as_mapping(self.get(head)) if dot else None
         return MISSING if inner is None else Lookup(inner).get(rest)
@@ -90,12 +93,12 @@ class Lookup:
 
 
 def as_label(value: Any) -> str | None:
-    """An id, key or title as text, so that 7, 7.0 and "7" are one label. Blank and NaN give None.
+    """An id, key or title as text, so that 7, 7.0 and " 7" are one label. Blank and NaN give None.
 
     Raises TypeError for a value that has no plain spelling.
     """
     if isinstance(value, str):
-        return clean_text(value) if value.strip() else None
+        return clean_text(value).strip() or None
     if value is None or value is MISSING:
         return None
     if isinstance(value, bool):

@@ -43,8 +43,10 @@ class Shard:
         if not self.rows:
             self._first = getattr(row, "group", "")
         self.rows += 1
-        with storage.explained("write", self.path):
+        try:
             self._write(row)
+        except OSError as error:  # not `explained`, which costs too much for each row
+            raise storage.failure("write", self.path, error) from error
 
     def close(self) -> Tally:
         with storage.explained("write", self.path):
