@@ -8,7 +8,6 @@ import gzip
 import json
 import os
 import tracemalloc
-from collections import Counter
 from dataclasses import replace
 from datetime import UTC, datetime
 from decimal import Decimal
@@ -393,7 +392,8 @@ def test_a_truncated_feed_is_one_reject(save, name):
 
 def test_a_malformed_feed_is_read_and_an_error_page_is_not(save):
     assert len(Reading(save(RSS.replace("A teaser", "R&D&nbsp;").encode("cp1252"), "a.rss")).documents) == 2
-    assert Counter(r.reason for r in Reading(save(b"<html>502</html>", "b.rss")).rejects) == {"bad_feed": 1}
+    for name in ("b.rss", "b.xml", "b.json"):
+        assert [reject.reason for reject in Reading(save(b"<html>502</html>", name)).rejects] == ["bad_feed"]
 
 
 def test_nested_lists_give_paragraphs_without_indents(save):

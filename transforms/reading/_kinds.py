@@ -20,6 +20,7 @@ _ARCHIVES = (b"PK\x03\x04", b"\xfd7zXZ", b"7z\xbc\xaf", b"\x04\x22\x4d\x18")
 _XML_FEED = re.compile(rb"<(\w+:)?(rss|feed|RDF)[\s>]")
 _JSON_FEED = re.compile(r'"version"\s*:\s*"https?:(\\?/){2}jsonfeed\.org')
 _ITEMS = re.compile(r'"items"\s*:\s*\[')
+_HEADER = re.compile(r'[\w "-]+([,;\t][\w "-]*)+')
 _ARRAY = re.compile(r'\[\s*[{"\]]')
 
 
@@ -52,7 +53,9 @@ def _kind(head: bytes, suffixes: set[str], encoding: str, name: str) -> str:
     if head.startswith(_ARCHIVES) or head[257:262] == b"ustar":
         raise DataError(f"{name}: this is an archive; unpack it, or compress with gzip, bzip2 or zstd")
     plain = head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")  # XML names its own encoding
-    if not plain.startswith(b"{") and (suffixes & _FEEDS or (plain[:1] == b"<" and _XML_FEED.search(plain))):
+    # A download that failed leaves an error page under the feed's name. That is a bad feed, not a bad run.
+    is_markup = plain.startswith(b"<") and (suffixes & {".xml", ".json"} or _XML_FEED.search(plain))
+    if is_markup or (suffixes & _FEEDS and not plain.startswith(b"{")):
         return "xml_feed"
     text = head.decode(encoding, errors="replace").lstrip("\ufeff \t\r\n")
     if plain.startswith(b"{") and (not text.startswith("{") or text.startswith("{\0")):
@@ -88,9 +91,8 @@ def _not_json_lines(text: str, lines: list[str], suffixes: set[str], whole: bool
         return "this is JSON spread over many lines, not JSON lines; convert it with: jq -c ."
     if any(line.lstrip().startswith("{") for line in lines):
         return None
-    if suffixes & _TABLES or (
-        first.isascii() and len(lines) > 1 and re.fullmatch(r"[^<.]+[,;\t][^.]+", first)
-    ):
+    has_header = len(lines) > 1 and _HEADER.fullmatch(first[:200])
+    if suffixes & _TABLES or has_header:
         return "this looks like CSV, not JSON lines; convert it to JSON lines or Parquet"
     if not whole and suffixes & _LINES and len(lines) == 1:
         return None
