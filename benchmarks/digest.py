@@ -1,0 +1,198 @@
+"""Measures the figures of docs/digest.md by running the `beamsum digest` command.
+
+python benchmarks/digest.py CORPORA [--only SECTION ...]
+python benchmarks/digest.py CORPORA --only scale --grow scale.py
+"""
+
+import argparse
+import json
+import os
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+
+from quality_runs import read
+
+from beamsum.core.evaluation import b_cubed
+
+
+@dataclass
+class Run:
+    folder: Path
+    rows: list[dict]
+    counts: dict[str, int]
+    reasons: dict[str, int]
+    cost: str
+    seconds: float
+
+
+def digest(source: Path | list[dict], output: Path, *flags: str | Path) -> Run:
+    if isinstance(source, list):
+        lines = "".join(json.dumps(record) + "\n" for record in source)
+        (source := output.with_suffix(".jsonl")).write_text(lines)
+    command = [sys.executable, "-m", "beamsum.pipelines", "digest", "--input", source, "--output", output]
+    started = time.monotonic()
+    _, status, usage = os.wait4(subprocess.Popen([*command, *flags]).pid, 0)
+    if status:
+        sys.exit(f"beamsum digest failed on {source}")
+    seconds = usage.ru_utime + usage.ru_stime
+    cost = (
+        f"{seconds:.0f} CPU s, {time.monotonic() - started:.0f} s, peak {usage.ru_maxrss * 1024 / 1e9:.2f} GB"
+    )
+    manifest = json.loads((output / "_manifest.json").read_text())
+    shards = sorted((output / "summaries").glob("*.jsonl"))
+    rows = [json.loads(line) for shard in shards for line in shard.read_bytes().splitlines()]
+    return Run(output, rows, manifest["counts"], manifest["reject_reasons"], cost, seconds)
+
+
+def documents_of(corpora: Path, name: str) -> list[dict]:
+    return read(corpora / name / "documents.jsonl.gz")
+
+
+def by_group(documents: list[dict]) -> list[list[dict]]:
+    groups = defaultdict(list)
+    for document in documents:
+        groups[document["group"]].append(document)
+    return list(groups.values())
+
+
+def story_of(rows: list[dict]) -> dict[str, str]:
+    return {document["id"]: row["group"] for row in rows for document in row["documents"]}
+
+
+def scores(documents: list[dict], rows: list[dict]) -> str:
+    found = story_of(rows)
+    sizes = Counter(found.values())
+    places = {id: (story, sizes[story]) for id, story in found.items()}
+    totals = Counter()
+    for group in by_group(documents):
+        for name, mean in b_cubed([places.get(document["id"]) for document in group]).items():
+            totals[name] += 100 * mean * len(group) / len(documents)
+    precision, recall = totals["stories_precision"], totals["stories_recall"]
+    f1 = 2 * precision * recall / (precision + recall)
+    return f"B-cubed precision {precision:.1f}, recall {recall:.1f}, F1 {f1:.1f}"
+
+
+def stories(args: argparse.Namespace, scratch: Path) -> None:
+    feeds = {name: documents_of(args.corpora, name) for name in ("news_stories", "multinews")}
+    rng = random.Random(0)
+    groups = by_group(feeds["news_stories"] + feeds["multinews"])
+    feeds["thinned"] = [
+        each for group in groups for each in rng.sample(group, min(len(group), rng.choice([1, 1, 1, 2, 3])))
+    ]
+    feeds["teasers"] = [
+        each | {"text": " ".join(each["text"].split()[:50])} for each in feeds["news_stories"]
+    ]
+    for name, documents in feeds.items():
+        print(
+            f"{name}, {len(documents)} articles: {scores(documents, digest(documents, scratch / name).rows)}"
+        )
+
+
+def copies(args: argparse.Namespace, scratch: Path) -> None:
+    documents = documents_of(args.corpora, "bbc")
+    run = digest(documents, scratch / "bbc")
+    marked = {each["id"] for row in run.rows for each in row["documents"] if each["duplicate_of"]}
+    repeats = len(documents) - len({each["text"] for each in documents})
+    unmarked = [each["text"] for each in documents if each["id"] not in marked]
+    missed = len(unmarked) - len(set(unmarked))
+    sizes = sorted((len(row["documents"]) for row in run.rows), reverse=True)
+    print(f"bbc: {repeats - missed} of {repeats} repeated texts marked, {len(marked)} copies in all")
+    print(f"bbc: {len(sizes)} stories, {sizes.count(1)} of one article, the largest of {sizes[:3]}")
+
+
+def feeds(args: argparse.Namespace, scratch: Path) -> None:
+    folder = args.corpora / "feeds"
+    records = folder / "news-please.jsonl.gz"
+    first, *others = (path for path in sorted(folder.iterdir()) if path != records and path.suffix != ".md")
+    run = digest(first, scratch / "feeds", "--input", *others)
+    print(f"{1 + len(others)} feeds: {run.counts}, rejects {run.reasons}")
+    fields = "--id-field", "dId", "--date-field", "date_publish", "--source-field", "source_domain"
+    print(f"news-please: {digest(records, scratch / 'news-please', *fields).counts}")
+
+
+def nights(args: argparse.Namespace, scratch: Path) -> None:
+    """Each story is dealt alternately into two nights, but every fifth goes wholly to the second."""
+    documents = documents_of(args.corpora, "news_stories")
+    groups = by_group(documents)
+    late = groups[4::5]
+    early = [group for group in groups if group not in late]
+    one = [each | {"published": "2026-03-01T12:00:00Z"} for group in early for each in group[::2]]
+    dealt = {each["id"] for each in one}
+    two = [each | {"published": "2026-03-02T12:00:00Z"} for each in documents if each["id"] not in dealt]
+    first = digest(one, scratch / "night-1")
+    second = digest(two, scratch / "night-2", "--previous", first.folder)
+
+    def main_story(group: list[dict], run: Run) -> str | None:
+        found = story_of(run.rows)
+        held = Counter(found[each["id"]] for each in group if each["id"] in found)
+        return max(held, key=held.get, default=None)
+
+    kept = [main_story(group, first) == main_story(group, second) for group in early if len(group) > 1]
+    new = {row["group"] for row in second.rows if row["status"] == "new"}
+    fresh = [main_story(group, second) in new for group in late]
+    said = [
+        {(row["group"], each["text"]) for row in run.rows for each in row["sentences"]}
+        for run in (first, second)
+    ]
+    print(f"two nights: {sum(kept)} of {len(kept)} continuing stories keep their id")
+    print(f"two nights: {sum(fresh)} of {len(fresh)} late stories are new")
+    print(f"two nights: {scores(documents, first.rows + second.rows)}")
+    print(f"two nights: {len(said[0] & said[1])} repeated sentences, {second.counts['seen']} articles seen")
+
+
+def large_story(args: argparse.Namespace, scratch: Path) -> None:
+    """5,000 articles, each of 20 sentences drawn from the corpus's largest story."""
+    group = max(by_group(documents_of(args.corpora, "news_stories")), key=len)
+    sentences = [
+        part.strip(". ") + "." for each in group for part in each["text"].replace("\n", ". ").split(". ")
+    ]
+    sentences = [sentence for sentence in sentences if len(sentence) > 40]
+    rng = random.Random(0)
+    articles = [
+        {"id": str(n), "title": rng.choice(group)["title"], "text": " ".join(rng.sample(sentences, 20))}
+        for n in range(5000)
+    ]
+    run = digest(articles, scratch / "large-story")
+    top = min(run.rows, key=lambda row: row["rank"])
+    held, words = len(top["documents"]), len(top["summary"].split())
+    print(f"one large story: {held} of 5000 articles in it, a summary of {words} words, {run.cost}")
+
+
+def scale(args: argparse.Namespace, scratch: Path) -> None:
+    seconds = []
+    for count in args.sizes:
+        source = scratch / f"{count}.jsonl"
+        with source.open("wb") as lines:
+            command = [sys.executable, args.grow, args.corpora / "news_stories", str(count)]
+            subprocess.run(command, stdout=lines, check=True)
+        run = digest(source, scratch / f"scale-{count}")
+        state = sum(path.stat().st_size for path in (run.folder / "state").iterdir())
+        seconds.append(run.seconds)
+        print(f"{count} articles: {len(run.rows)} stories, {run.cost}, {state / 1e6:.0f} MB of state")
+    print(f"{seconds[-1] / seconds[0]:.1f} times the CPU time")
+
+
+def main() -> None:
+    sections = {each.__name__: each for each in (stories, copies, feeds, nights, large_story, scale)}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("corpora", type=Path, help="a folder with one folder for each corpus")
+    parser.add_argument("--only", nargs="+", choices=sections, default=list(sections)[:-1])
+    parser.add_argument("--grow", type=Path, help="for scale: the script that grows a corpus to a given size")
+    parser.add_argument("--sizes", type=int, nargs="+", default=[10_000, 100_000], help="for scale")
+    args = parser.parse_args()
+    if "scale" in args.only and not args.grow:
+        parser.error("scale needs --grow")
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for name in args.only:
+        with tempfile.TemporaryDirectory() as scratch:
+            sections[name](args, Path(scratch))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,104 @@
+"""Average-link clustering on a sparse graph of similar vectors.
+
+A missing edge counts as no similarity, so one round never joins too much, but may leave a large story in
+pieces. The next round starts from the pieces' mean vectors, which have the missing similarity back.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from beamsum.core._arrays import Ints, factorize, maxima, sums
+from beamsum.core.stories._tables import Table, scramble
+from beamsum.core.stories._vectors import UNIT, as_vectors
+
+SIMILARITY = 0.17  # the mean cosine from which articles tell one story
+_WEAKEST_EDGE = 0.08  # an edge too weak to join on still counts towards a mean
+_NEIGHBOURS = 16
+_DAYS_OF_GRACE = 3
+_DAYS_TO_FADE = 14
+_FADE = 0.2  # the share of their similarity that articles lose by being far apart in time
+
+_EDGE = np.dtype([("a", "<i8"), ("b", "<i8"), ("similarity", "<u2"), ("size_a", "<u4"), ("size_b", "<u4")])
+
+
+def link_similar(block: list[bytes]) -> NDArray[Any]:
+    """The edges from each vector of a block to its nearest neighbours there."""
+    vectors = as_vectors(block)
+    count, width = vectors["terms"].shape
+    terms, columns = factorize(vectors["terms"].ravel().astype(np.int64))
+    rows = np.arange(count + 1) * width
+    matrix = csr_array((vectors["weights"].ravel().astype(np.int64), columns, rows), (count, len(terms)))
+    gaps = np.fmax(np.abs(np.subtract.outer(vectors["day"], vectors["day"])) - _DAYS_OF_GRACE, 0)
+    similarity = (matrix @ matrix.T).toarray() / UNIT * (1 - _FADE * gaps / (gaps + _DAYS_TO_FADE))
+
+    linked = similarity >= _WEAKEST_EDGE * UNIT
+    # Remembered stories concern each other only when something of tonight is near them.
+    awake = linked[:, ~vectors["remembered"]].any(axis=1)
+    a, b = (linked & np.outer(awake, awake) & np.not_equal.outer(vectors["uid"], vectors["uid"])).nonzero()
+    strong = similarity[a, b] >= _nth_largest(similarity, _NEIGHBOURS + 1)[a]
+    a, b = a[strong], b[strong]
+    edges = np.empty(len(a), _EDGE)
+    edges["a"], edges["b"] = vectors["uid"][a], vectors["uid"][b]
+    edges["size_a"], edges["size_b"] = vectors["size"][a], vectors["size"][b]
+    edges["similarity"] = np.minimum(similarity[a, b], UNIT)
+    return edges
+
+
+def nearest_edges(edges: NDArray[Any]) -> NDArray[Any]:
+    """Each vector's strongest distinct edges. The result is the same whether taken at once or in parts."""
+    # Ties fall by a hash of both ends, lest many equal vectors all choose the same few neighbours.
+    edges = edges[np.lexsort((scramble(edges["a"] ^ edges["b"]), UNIT - edges["similarity"], edges["a"]))]
+    first = np.ones(len(edges), dtype=bool)
+    first[1:] = (edges["a"][1:] != edges["a"][:-1]) | (edges["b"][1:] != edges["b"][:-1])
+    edges = edges[first]
+    sources = np.ascontiguousarray(edges["a"])
+    nearest: NDArray[Any] = edges[np.arange(len(edges)) - sources.searchsorted(sources) < _NEIGHBOURS]
+    return nearest
+
+
+def average_link(edges: NDArray[Any]) -> Table:
+    """Label every linked vector with the lowest uid of its cluster.
+
+    Each pass joins all pairs of clusters that are each other's nearest, which gives the same clusters as
+    joining one best pair at a time.
+    """
+    uids, places = factorize(np.concatenate((edges["a"], edges["b"])))
+    count = len(uids)
+    sizes = np.zeros(count)
+    sizes[places] = np.concatenate((edges["size_a"], edges["size_b"]))
+    a, b = places.reshape(2, -1)
+    _, once = np.unique(np.minimum(a, b) * count + np.maximum(a, b), return_index=True)
+    a, b = a[once], b[once]
+    totals = edges["similarity"][once] * sizes[a] * sizes[b]  # summed over all pairs of articles
+
+    labels = np.arange(count)
+    while len(a):
+        means = totals / (sizes[a] * sizes[b])
+        best = np.maximum(maxima(a, means, count), maxima(b, means, count))
+        # A mean never exceeds its parts, so a cluster with no strong edge now will never have one.
+        unsettled = np.minimum(best[a], best[b]) >= SIMILARITY * UNIT
+        mutual = (unsettled & (means == best[a]) & (means == best[b])).nonzero()[0]
+        joined = mutual[_disjoint(a[mutual], b[mutual], count)]
+        renamed = np.arange(count)
+        renamed[np.maximum(a[joined], b[joined])] = np.minimum(a[joined], b[joined])
+        labels, sizes, a, b = renamed[labels], sums(renamed, sizes, count), renamed[a], renamed[b]
+        kept = unsettled & (a != b)
+        pairs, places = factorize(np.minimum(a, b)[kept] * count + np.maximum(a, b)[kept])
+        (a, b), totals = np.divmod(pairs, count), sums(places, totals[kept], len(pairs))
+    return Table(uids, uids[labels])
+
+
+def _nth_largest(matrix: NDArray[Any], n: int) -> NDArray[Any]:
+    return np.sort(matrix, axis=1)[:, -min(n, len(matrix))]
+
+
+def _disjoint(a: Ints, b: Ints, count: int) -> Ints:
+    """Which of these equally good edges to take, so that no two share a cluster."""
+    turn = scramble(a * count + b)
+    first = np.full(count, np.iinfo(np.int64).max)
+    np.minimum.at(first, a, turn)
+    np.minimum.at(first, b, turn)
+    return ((first[a] == turn) & (first[b] == turn)).nonzero()[0]

@@ -1,0 +1,96 @@
+"""Exact and near copies, found by MinHash over pairs of adjacent content words (Broder 1997).
+
+An article's fingerprint is a fixed-size record in bytes, so a block of them is one array with no decoding.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from beamsum.core._arrays import Ints, factorize
+from beamsum.core.stories._tables import Table, scramble, stable_hash, uid_of
+from beamsum.core.text import Article
+
+BANDS = 16  # of four hashes each: a pair with a Jaccard index of 0.7 shares one 99 times in 100
+_HASHES = 128
+_SHARE_OF_SHORTER = 0.8
+_SHARE_OF_LONGER = 0.55
+_TEASER_TERMS = 12  # a text this short, such as "Read more", says nothing without its title
+_PAIRS_AT_ONCE = 4096
+_MULTIPLIERS = scramble(np.arange(1, _HASHES + 1)).view(np.uint64) * np.uint64(2) + np.uint64(1)
+
+# Part of the state's format, as are the constants that the signature depends on.
+FINGERPRINT = np.dtype([("uid", "<i8"), ("size", "<u4"), ("signature", "u1", _HASHES)])
+_LINK = np.dtype([("a", "<i8"), ("b", "<i8")])
+
+
+def fingerprint(article: Article) -> bytes:
+    pairs = word_pairs(article)
+    lowest = np.full(_HASHES, np.iinfo(np.uint64).max, dtype=np.uint64)
+    for start in range(0, len(pairs), _PAIRS_AT_ONCE):
+        hashes = pairs[start : start + _PAIRS_AT_ONCE, None].view(np.uint64) * _MULTIPLIERS
+        lowest = np.minimum(lowest, hashes.min(axis=0))
+    signature = scramble(lowest.view(np.int64)).astype(np.uint8)  # a byte of each is enough to compare
+    return np.array((uid_of(article.document), len(pairs), signature), FINGERPRINT).tobytes()
+
+
+def word_pairs(article: Article) -> Ints:
+    """Hashes of the distinct pairs of adjacent content words."""
+    terms = article.content_terms()
+    if len(terms) < _TEASER_TERMS:
+        terms = np.concatenate((article.title_terms(), terms))
+    if len(terms) < 2:
+        return np.array([stable_hash(article.document.title, article.document.text)])
+    return factorize(scramble(scramble(terms[:-1]) ^ terms[1:]))[0]
+
+
+def band_keys(record: bytes) -> Ints:
+    """The keys under which an article meets its likely copies."""
+    bands = np.frombuffer(record, FINGERPRINT)["signature"][0, : 4 * BANDS].view("<u4")
+    return scramble(bands.astype(np.int64) * BANDS + np.arange(BANDS))
+
+
+def link_copies(block: list[bytes]) -> NDArray[Any]:
+    """Link each article of a block to the first one before it that it is a copy of."""
+    records = np.frombuffer(b"".join(sorted(block)), FINGERPRINT)
+    signatures, sizes = records["signature"], records["size"].astype(np.float64)
+    agreement = (signatures[:, None] == signatures).mean(axis=2)
+    jaccard = (agreement - 1 / 256) / (1 - 1 / 256)  # bytes also agree by chance
+    shared = jaccard / (1 + jaccard) * np.add.outer(sizes, sizes)
+    copies = shared >= _SHARE_OF_SHORTER * np.minimum.outer(sizes, sizes)
+    copies &= shared >= _SHARE_OF_LONGER * np.maximum.outer(sizes, sizes)
+    copies = np.tril(copies, -1)
+    linked = copies.any(axis=1)
+    links = np.empty(linked.sum(), _LINK)
+    links["a"], links["b"] = records["uid"][linked], records["uid"][copies.argmax(axis=1)[linked]]
+    return links
+
+
+def distinct_links(links: NDArray[Any]) -> NDArray[Any]:
+    links = links[np.lexsort((links["b"], links["a"]))]
+    first = np.ones(len(links), dtype=bool)
+    first[1:] = links[1:] != links[:-1]
+    return links[first]
+
+
+def sets_of_copies(links: NDArray[Any]) -> Table:
+    """Label every linked article with the lowest uid among its copies."""
+    uids, places = factorize(np.concatenate((links["a"], links["b"])))
+    graph = coo_array((np.ones(len(links)), tuple(places.reshape(2, -1))), shape=(len(uids), len(uids)))
+    _, labels = connected_components(graph, directed=False)
+    _, firsts = np.unique(labels, return_index=True)
+    return Table(uids, uids[firsts[labels]])
+
+
+def original_of(copies: list[Article]) -> Article:
+    """The earliest; among equals the one with the least added to it."""
+
+    def precedence(article: Article) -> tuple[bool, str, int, str, int]:
+        document = article.document
+        date = document.published
+        return date is None, date or "", int(article.words.sum()), document.id, uid_of(document)
+
+    return min(copies, key=precedence)

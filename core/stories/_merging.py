@@ -1,0 +1,61 @@
+"""Single articles into sets of copies, and those into stories."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from beamsum.core._group import Group
+from beamsum.core._options import Options
+from beamsum.core._steps import merge_groups
+from beamsum.core.stories._copies import original_of
+from beamsum.core.stories._tables import uid_of
+from beamsum.core.text import Article
+from beamsum.schemas import Reject
+
+
+def lead_article(group: Group) -> Article:
+    """The article that stands for a set of copies."""
+    originals = [article for article in group.articles if article.duplicate_of is None]
+    if len(originals) != 1:
+        raise ValueError("Stories and copies are found among single articles: do not group them first.")
+    return originals[0]
+
+
+def uid_of_group(group: Group) -> int:
+    return uid_of(lead_article(group).document)
+
+
+def merge_copies(groups: list[Group], options: Options) -> Iterator[Group | Reject]:
+    """One group, named after the original, in which every other article is marked as its copy."""
+    if groups:
+        original = original_of([lead_article(group) for group in groups]).document.id
+        marked = [
+            replace(group, articles=[_mark(each, original) for each in group.articles]) for group in groups
+        ]
+        yield from _merge(original, marked, options)
+
+
+def merge_story(key: str, sets: list[Group], options: Options) -> Iterator[Group | Reject]:
+    for result in _merge(key, sets, options):
+        yield _adopt_orphans(result, sets) if isinstance(result, Group) else result
+
+
+def _merge(key: str, groups: list[Group], options: Options) -> Iterator[Group | Reject]:
+    said = tuple(sorted({text for group in groups for text in group.said}))
+    for result in merge_groups(key, groups, options):
+        yield replace(result, said=said) if isinstance(result, Group) else result
+
+
+def _adopt_orphans(story: Group, sets: list[Group]) -> Group:
+    """Where an original was rejected, as when another outlet uses its id, a copy takes its place."""
+    kept = {id(article): article for article in story.articles}
+    for copies in sets:
+        orphans = [article for article in copies.articles if id(article) in kept]
+        if orphans and id(lead_article(copies)) not in kept:
+            original = original_of(orphans).document.id
+            kept.update({id(article): _mark(article, original) for article in orphans})
+    return replace(story, articles=list(kept.values()))
+
+
+def _mark(article: Article, original: str) -> Article:
+    """Other versions under the original's id stay unmarked: only the latest of them is kept."""
+    return replace(article, duplicate_of=None if article.document.id == original else original)

@@ -1,0 +1,78 @@
+"""Stable numbers for things, and the compact tables that every worker is given."""
+
+import json
+from dataclasses import dataclass, field
+from hashlib import blake2b
+
+import numpy as np
+
+from beamsum.core._arrays import Ints, factorize, sums
+from beamsum.schemas import Document
+
+_SLOT_BITS = 26  # keys share this many slots, which bounds a table of counts whatever the feed's size
+_COUNT_BITS = 32
+
+
+def stable_hash(*parts: str | int | None) -> int:
+    """A number below 2^63 that is the same in every process and release."""
+    return int.from_bytes(blake2b(json.dumps(parts).encode(), digest_size=8).digest()) >> 1
+
+
+def uid_of(document: Document) -> int:
+    """Tells articles apart across a whole feed, which ids do not."""
+    parts = document.id, document.url, document.source, document.published, document.title, document.text
+    return stable_hash(*parts)
+
+
+def scramble(numbers: Ints) -> Ints:
+    """Well-spread hashes of numbers, by multiplying and folding."""
+    mixed = numbers.view(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+    mixed = (mixed ^ (mixed >> np.uint64(32))) * np.uint64(0xD6E8FEB86659FD93)
+    return ((mixed ^ (mixed >> np.uint64(32))) >> np.uint64(1)).view(np.int64)
+
+
+@dataclass(eq=False)
+class Table:
+    """A mapping of integers in two arrays: 16 bytes an entry, a tenth of a dict's."""
+
+    keys: Ints = field(default_factory=lambda: np.zeros(0, dtype=np.int64))  # sorted
+    values: Ints = field(default_factory=lambda: np.zeros(0, dtype=np.int64))
+
+    def get(self, key: int) -> int | None:
+        place = self.keys.searchsorted(key)
+        return int(self.values[place]) if place < len(self.keys) and self.keys[place] == key else None
+
+    def get_all(self, keys: Ints, default: int) -> Ints:
+        if not len(self.keys):
+            return np.full(len(keys), default)
+        places = np.minimum(self.keys.searchsorted(keys), len(self.keys) - 1)
+        return np.where(self.keys[places] == keys, self.values[places], default)
+
+
+def tally(keys: Ints) -> Ints:
+    """A count of one for each key, packed with its slot."""
+    return _slots(keys) << _COUNT_BITS | 1
+
+
+def add_tallies(tallies: Ints) -> Ints:
+    slots, places = factorize(tallies >> _COUNT_BITS)
+    return slots << _COUNT_BITS | sums(places, _counts(tallies), len(slots)).astype(np.int64)
+
+
+def repeated(tallies: Ints) -> Table:
+    """The table for `count_of`. It leaves out the keys that came once, which are most."""
+    kept = tallies[_counts(tallies) > 1]
+    return Table(kept >> _COUNT_BITS, _counts(kept))
+
+
+def count_of(keys: Ints, counts: Table) -> Ints:
+    """How often each key came: at least 1, and too high where keys share a slot."""
+    return counts.get_all(_slots(keys), default=1)
+
+
+def _slots(keys: Ints) -> Ints:
+    return keys & ((1 << _SLOT_BITS) - 1)
+
+
+def _counts(tallies: Ints) -> Ints:
+    return tallies & ((1 << _COUNT_BITS) - 1)

@@ -1,0 +1,102 @@
+"""What an article, or a cluster of articles, is about: its strongest terms, as a fixed-size record in bytes.
+
+An article's vector has unit length and a cluster's is the mean of its members', so the product of two is the
+mean cosine between their articles. Weights are whole numbers, so that every machine gets the same products.
+"""
+
+from datetime import datetime
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from beamsum.core._arrays import Floats, Ints, best_first, divide, factorize, sums
+from beamsum.core.stories._tables import Table, count_of
+from beamsum.core.text import Article
+
+UNIT = 65535  # the weight that stands for 1
+_TERMS = 160
+_KEY_TERMS = 32
+_TITLE_WEIGHT = 3
+_UNSEEN_ARTICLES = 100  # added to the feed's size: what two articles out of three share is not common
+_EVERY_ARTICLE = 0  # a term given to all articles, so that its count is the feed's size
+
+# Part of the state's format. `day` is NaN if no member has a date, and terms go by falling weight.
+VECTOR = np.dtype(
+    [
+        ("uid", "<i8"),
+        ("size", "<u4"),
+        ("day", "<f8"),
+        ("remembered", "?"),
+        ("terms", "<u4", _TERMS),
+        ("weights", "<u2", _TERMS),
+    ]
+)
+
+
+def as_vectors(records: list[bytes]) -> NDArray[Any]:
+    """One array, in an order that does not depend on the order given."""
+    return np.frombuffer(b"".join(sorted(records)), VECTOR)
+
+
+def distinct_terms(article: Article) -> Ints:
+    """What an article adds to the feed's document frequencies."""
+    return np.append(_term_counts(article)[0], _EVERY_ARTICLE)
+
+
+def article_vector(article: Article, uid: int, frequencies: Table) -> bytes:
+    """Sublinear tf-idf. The 1 added to the idf keeps a story whole when it is most of the feed."""
+    terms, counts = _term_counts(article)
+    found = count_of(np.append(terms, _EVERY_ARTICLE), frequencies)
+    idf = 1 + np.log((found[-1] + _UNSEEN_ARTICLES) / (np.minimum(found[:-1], found[-1]) + 1))
+    terms, weights = _strongest(terms, (1 + np.log(counts)) * idf)
+    weights = divide(UNIT * weights, np.sqrt(np.square(weights).sum()))
+    return _pack(uid, 1, day_of(article.document.published), False, terms, weights)
+
+
+def mean_vector(uid: int, records: list[bytes], *, remembered: bool, most: int | None = None) -> bytes:
+    """The vector of several clusters together. It counts as `most` articles at most."""
+    vectors = as_vectors(records)
+    sizes = vectors["size"].astype(np.int64)
+    size = int(sizes.sum())
+    terms, places = factorize(vectors["terms"].ravel().astype(np.int64))
+    weights = sums(places, (vectors["weights"] * sizes[:, None]).ravel(), len(terms)) / size
+    dated = ~np.isnan(vectors["day"])
+    days = np.repeat(vectors["day"][dated], sizes[dated])
+    # A story goes on from its latest night. Within a night, the median disregards a wrong date.
+    day = float((np.max if remembered else np.median)(days)) if len(days) else np.nan
+    return _pack(uid, min(size, most or size), day, remembered, *_strongest(terms, weights))
+
+
+def key_terms(record: bytes) -> Ints:
+    """The terms under which a vector may meet similar ones, strongest first."""
+    vector = np.frombuffer(record, VECTOR)[0]
+    return np.asarray(vector["terms"][:_KEY_TERMS][vector["weights"][:_KEY_TERMS] > 0], dtype=np.int64)
+
+
+def uid_in(record: bytes) -> int:
+    """The uid that opens a vector or a fingerprint."""
+    return int.from_bytes(record[:8], "little")
+
+
+def day_of(published: str | None) -> float:
+    """Days since 1970, or NaN."""
+    return datetime.fromisoformat(published).timestamp() / 86400 if published else np.nan
+
+
+def _term_counts(article: Article) -> tuple[Ints, Floats]:
+    every = np.concatenate((article.content_terms(), *[article.title_terms()] * _TITLE_WEIGHT))
+    terms, places = factorize(every & 0xFFFFFFFF)
+    return terms, np.bincount(places).astype(np.float64)
+
+
+def _strongest(terms: Ints, weights: Floats) -> tuple[Ints, Floats]:
+    kept = best_first(weights.round(9))[:_TERMS]
+    return terms[kept], weights[kept]
+
+
+def _pack(uid: int, size: int, day: float, remembered: bool, terms: Ints, weights: Floats) -> bytes:
+    vector = np.array([(uid, size, day, remembered, 0, 0)], VECTOR)
+    vector["terms"][0, : len(terms)] = terms
+    vector["weights"][0, : len(terms)] = weights.round()
+    return vector.tobytes()

@@ -1,0 +1,42 @@
+"""`beamsum report`: a page about a finished run."""
+
+import argparse
+import heapq
+import sys
+from collections import defaultdict
+
+from beamsum.pipelines._flags import whole_number
+
+_EXAMPLES = 3  # of each reason for a reject
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", metavar="DIR", help="the output of summarize or digest")
+    parser.add_argument(
+        "--top",
+        type=whole_number(1),
+        default=50,
+        metavar="N",
+        help="summaries to show: a digest's top stories, or else the largest groups (default: %(default)s)",
+    )
+
+
+def run(args: argparse.Namespace, beam_args: list[str]) -> None:
+    from beamsum.pipelines.pages import report_page
+    from beamsum.schemas import Reject, Story, Summary
+    from beamsum.schemas._derived import from_dict
+    from beamsum.transforms.writing import OutputFolder
+
+    folder = OutputFolder(args.folder)
+    manifest = folder.manifest()
+    shown = heapq.nsmallest(
+        args.top,
+        folder.rows("summaries"),
+        key=lambda row: (row.get("rank", 0), -len(row["documents"]), row["group"], row["summary"]),
+    )
+    examples: dict[str, list[Reject]] = defaultdict(list)
+    for reject in folder.rows("rejects"):
+        if len(examples[reject["reason"]]) < _EXAMPLES:
+            examples[reject["reason"]].append(from_dict(Reject, reject))
+    rows = [from_dict(Story if "rank" in row else Summary, row) for row in shown]
+    print(f"Wrote {folder.add_file('report.html', report_page(manifest, rows, examples))}", file=sys.stderr)

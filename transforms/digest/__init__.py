@@ -1,0 +1,6 @@
+"""From a raw feed to stories."""
+
+from beamsum.transforms.digest._duplicates import RemoveDuplicates
+from beamsum.transforms.digest._stories import GroupStories
+
+__all__ = ["GroupStories", "RemoveDuplicates"]

@@ -1,0 +1,181 @@
+"""One night's digest: from documents and last night's memory to ranked stories and tonight's memory."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import apache_beam as beam
+import numpy as np
+from apache_beam.pvalue import AsSingleton, TaggedOutput
+from apache_beam.transforms.error_handling import ErrorHandler
+
+from beamsum.core._group import Group
+from beamsum.core._options import Options
+from beamsum.core.stories import _memory
+from beamsum.core.stories._headlines import headline_of, prominence
+from beamsum.core.stories._memory import SeenArticle, ToldStory
+from beamsum.core.stories._merging import merge_story
+from beamsum.core.stories._tables import Table, stable_hash
+from beamsum.core.stories._vectors import uid_in
+from beamsum.schemas import Reject, Story, Summary
+from beamsum.transforms._rejects import FlatMapOrReject
+from beamsum.transforms._settings import options_of
+from beamsum.transforms._stages import BuildMatrices, ClusterSentences, RankSentences, SelectSentences
+from beamsum.transforms.digest._duplicates import RemoveSeen
+from beamsum.transforms.digest._pairs import as_table
+from beamsum.transforms.digest._stories import find_stories, label_of
+
+
+@dataclass
+class Night:
+    """Freshness counts from `time`. `number` is 1 more than that of the `previous` run, given by its path."""
+
+    time: str | None
+    number: int
+    previous: str | None
+
+
+@dataclass
+class _Telling:
+    """A story that has articles tonight."""
+
+    story: ToldStory
+    status: str
+
+
+class TellStories(beam.PTransform):
+    """Takes split `articles`, the `state` rows of the night before, and one `night`.
+
+    Gives the `stories`, counts of the articles `seen` before, and the new `state` rows. What has been absent
+    for `remember` nights is left out of those.
+    """
+
+    def __init__(self, *, remember: int, error_handler: ErrorHandler | None) -> None:
+        self._remember = remember
+        self._error_handler = error_handler
+
+    def expand(self, inputs: dict[str, beam.PCollection[Any]]) -> dict[str, beam.PCollection[Any]]:
+        options, night = options_of(inputs["articles"]), AsSingleton(inputs["night"])
+        earlier = inputs["state"] | beam.Map(_recall).with_outputs("articles", main="stories")
+        articles = {"articles": inputs["articles"], "earlier": earlier.articles} | RemoveSeen(
+            error_handler=self._error_handler
+        )
+        found = find_stories(articles["news"], earlier.stories | beam.Map(_vector_in))
+        clusters = (
+            (found.vectors, earlier.stories | beam.Map(_label_story, found.labels))
+            | "Clusters" >> _Join()
+            | beam.FlatMap(_continue, night).with_outputs("quiet", main="tonight")
+        )
+        summaries = (
+            (found.articles, clusters.tonight)
+            | "Stories" >> _Join()
+            | "Merge" >> FlatMapOrReject(partial(_merge, options=options), Group, self._error_handler)
+            | BuildMatrices()
+            | ClusterSentences()
+            | RankSentences()
+            | SelectSentences()
+        )
+        told = (
+            (summaries | beam.Map(_summary_by_id), clusters.tonight | beam.Map(_telling_by_id))
+            | "Rows" >> _Join()
+            | beam.FlatMap(_tell, options).with_outputs("memory", "seen", main="stories")
+        )
+        memory = (articles["memory"], clusters.quiet, told.memory) | "Memory" >> beam.Flatten()
+        return {
+            "stories": told.stories | "Rank" >> _Rank(night),
+            "seen": (articles["seen"], told.seen) | "Seen" >> beam.Flatten(),
+            "state": memory | beam.FlatMap(_unless_forgotten, self._remember),
+        }
+
+
+class _Join(beam.PTransform):
+    """Groups several keyed collections, whose values the next step tells apart by their type."""
+
+    def expand(self, keyed: tuple[beam.PCollection[Any], ...]) -> beam.PCollection[Any]:
+        return keyed | beam.Flatten() | beam.GroupByKey()
+
+
+class _Rank(beam.PTransform):
+    """Numbers the stories. One worker sorts their scores, and sees no text."""
+
+    def __init__(self, night: AsSingleton) -> None:
+        self._night = night
+
+    def expand(self, stories: beam.PCollection[Any]) -> beam.PCollection[Any]:
+        ranks = stories | beam.Map(_standing, self._night) | beam.combiners.ToList() | beam.Map(_ranks)
+        return stories | beam.Map(_with_rank, as_table(ranks))
+
+
+def _recall(row: dict[str, Any]) -> Any:
+    memory = _memory.from_row(row)
+    return TaggedOutput("articles", memory) if isinstance(memory, SeenArticle) else memory
+
+
+def _vector_in(story: ToldStory) -> bytes:
+    return story.vector
+
+
+def _label_story(story: ToldStory, labels: Table) -> tuple[int, Any]:
+    return label_of(uid_in(story.vector), labels), story
+
+
+def _continue(cluster: tuple[int, Iterable[Any]], night: Night) -> Iterator[tuple[int, Any]]:
+    label, members = cluster[0], list(cluster[1])
+    vectors = [member for member in members if isinstance(member, bytes)]
+    earlier = [member for member in members if isinstance(member, ToldStory)]
+    if vectors:
+        story = _memory.continue_story(label, vectors, earlier, night.number)
+        yield label, _Telling(story, "continuing" if earlier else "new")
+    else:
+        yield from (TaggedOutput("quiet", story) for story in earlier)
+
+
+def _merge(cluster: tuple[int, Iterable[Any]], options: Options) -> Iterator[Group | Reject]:
+    members = list(cluster[1])
+    (story,) = (member.story for member in members if isinstance(member, _Telling))
+    for result in merge_story(story.id, [member for member in members if isinstance(member, Group)], options):
+        if isinstance(result, Group):
+            result = replace(result, said=(*result.said, *_memory.still_standing(story, result.articles)))
+        yield result
+
+
+def _summary_by_id(row: Summary) -> tuple[str, Any]:
+    return row.group, row
+
+
+def _telling_by_id(labelled: tuple[int, Any]) -> tuple[str, Any]:
+    return labelled[1].story.id, labelled[1]
+
+
+def _tell(joined: tuple[str, Iterable[Any]], options: Options) -> Iterator[Any]:
+    members = list(joined[1])
+    (telling,) = (member for member in members if isinstance(member, _Telling))
+    story = telling.story
+    for row in (member for member in members if isinstance(member, Summary)):  # none if all were rejected
+        if row.sentences or telling.status == "new":
+            story = _memory.after_telling(story, row)
+            yield Story(
+                **vars(row), rank=0, headline=headline_of(row, options.knobs.stemmer), status=telling.status
+            )
+        else:
+            yield TaggedOutput("seen", len(row.documents))
+    yield TaggedOutput("memory", story)
+
+
+def _standing(story: Story, night: Night) -> tuple[float, int]:
+    return -round(prominence(story, night.time), 12), stable_hash(story.group)
+
+
+def _ranks(standings: list[tuple[float, int]]) -> Table:
+    by_rank = np.array([key for _, key in sorted(standings)], dtype=np.int64)
+    return Table(np.sort(by_rank), by_rank.argsort() + 1)
+
+
+def _with_rank(story: Story, ranks: Table) -> Story:
+    return replace(story, rank=ranks.get(stable_hash(story.group)) or 0)
+
+
+def _unless_forgotten(memory: SeenArticle | ToldStory, remember: int) -> Iterator[dict[str, Any]]:
+    if memory.age < remember:
+        yield _memory.to_row(memory)

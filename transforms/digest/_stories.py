@@ -1,0 +1,106 @@
+"""Articles on one event become one group."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import apache_beam as beam
+from apache_beam.transforms.error_handling import ErrorHandler
+
+from beamsum.core._arrays import Ints
+from beamsum.core._group import Group
+from beamsum.core._options import Options
+from beamsum.core.stories import _clusters, _vectors
+from beamsum.core.stories._memory import story_id, story_uid
+from beamsum.core.stories._merging import lead_article, merge_story, uid_of_group
+from beamsum.core.stories._tables import Table
+from beamsum.schemas import Reject
+from beamsum.transforms._rejects import FlatMapOrReject
+from beamsum.transforms._settings import options_of
+from beamsum.transforms.digest._pairs import CountKeys, LabelByPairs, as_table
+
+_ROUNDS = 3
+_KEYS_USED = 10
+
+
+class GroupStories(beam.PTransform):
+    """Groups the articles on one event, by their text, titles and dates. A lone article is a story too.
+
+    Follows `SplitSentences` or `RemoveDuplicates`, and stands in the place of `GroupDocuments`. Articles are
+    compared only where they share a strong term. The last step of each round runs on one worker and sees
+    only edges, at most 16 for each article. The text is shuffled once.
+    """
+
+    def __init__(self, *, error_handler: ErrorHandler | None = None) -> None:
+        self._error_handler = error_handler
+
+    def expand(self, articles: beam.PCollection[Any]) -> beam.PCollection[Any]:
+        merge = partial(_merge, options=options_of(articles))
+        return (
+            find_stories(articles).articles
+            | "Stories" >> beam.GroupByKey()
+            | "Merge" >> FlatMapOrReject(merge, Group, self._error_handler)
+        )
+
+
+@dataclass
+class Found:
+    """Tonight's `articles` and their `vectors`, keyed by their story's label, and the last round's labels."""
+
+    articles: beam.PCollection[Any]
+    vectors: beam.PCollection[Any]
+    labels: Any
+
+
+def find_stories(articles: beam.PCollection[Any], earlier: beam.PCollection[Any] | None = None) -> Found:
+    """The vectors of `earlier` stories take part in the last round, once tonight's stories have formed."""
+    frequencies = articles | beam.Map(_distinct_terms) | "Frequencies" >> CountKeys()
+    vectors = articles | beam.Map(_vector, as_table(frequencies))
+    rounds = []
+    for number in range(1, _ROUNDS + 1):
+        last = number == _ROUNDS
+        every = (vectors, earlier) | "WithEarlier" >> beam.Flatten() if last and earlier else vectors
+        labels = every | f"Round{number}" >> LabelByPairs(
+            keys_of=_vectors.key_terms,
+            keys_used=_KEYS_USED,
+            link=_clusters.link_similar,
+            prune=_clusters.nearest_edges,
+            label=_clusters.average_link,
+        )
+        rounds.append(as_table(labels))
+        vectors = vectors | f"Relabel{number}" >> beam.Map(_label_vector, rounds[-1])
+        if not last:
+            vectors = vectors | f"Clusters{number}" >> beam.GroupByKey() | f"Mean{number}" >> beam.Map(_mean)
+    return Found(articles | beam.Map(_label_article, *rounds), vectors, rounds[-1])
+
+
+def label_of(uid: int, *rounds: Table) -> int:
+    for labels in rounds:
+        uid = labels.get(uid) or uid
+    return uid
+
+
+def _distinct_terms(group: Group) -> Ints:
+    return _vectors.distinct_terms(lead_article(group))
+
+
+def _vector(group: Group, frequencies: Table) -> bytes:
+    return _vectors.article_vector(lead_article(group), uid_of_group(group), frequencies)
+
+
+def _label_vector(vector: bytes, labels: Table) -> tuple[int, bytes]:
+    return label_of(_vectors.uid_in(vector), labels), vector
+
+
+def _mean(cluster: tuple[int, Iterable[bytes]]) -> bytes:
+    label, vectors = cluster[0], list(cluster[1])
+    return vectors[0] if len(vectors) == 1 else _vectors.mean_vector(label, vectors, remembered=False)
+
+
+def _label_article(group: Group, *rounds: Table) -> tuple[int, Any]:
+    return label_of(uid_of_group(group), *rounds), group
+
+
+def _merge(story: tuple[int, Iterable[Group]], options: Options) -> Iterator[Group | Reject]:
+    return merge_story(story_id(story_uid(story[0], night=1)), list(story[1]), options)
