@@ -50,3 +50,5 @@ $(VENV)/installed-dev: pyproject.toml constraints.txt $(VENV)/sources
 	@echo "Installing beamsum and its development tools into $(VENV) ..."
 	@$(INSTALL) '.[dev]'
 	@touch $@ $(VENV)/installed
+
+include runners.mk
