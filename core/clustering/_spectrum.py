@@ -1,0 +1,87 @@
+"""The leading eigenvectors of sentence similarities, and the number of themes that their values suggest."""
+
+import math
+import warnings
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from beamsum.core._arrays import Floats
+from beamsum.core._threads import one_thread
+from beamsum.core.matrices import Matrix
+
+MOST_AUTO_THEMES = 20
+_DENSE_SENTENCES = 1000
+_ITERATIONS = 20
+_GAP = 0.05
+
+
+class Similarities:
+    """The Gram matrix of unit rows, W_S. For a large group it is never built, only multiplied by."""
+
+    def __init__(self, vectors: Matrix) -> None:
+        self.vectors = vectors
+        self.is_large = vectors.height > _DENSE_SENTENCES
+
+    @cached_property
+    def _gram(self) -> Floats:
+        return self.vectors.gram()
+
+    @cached_property
+    def _sparse(self) -> Any:
+        return self.vectors.to_scipy()
+
+    def leading(self, count: int, scale: Floats | None = None, added: Any = None) -> tuple[Floats, Floats]:
+        """The largest eigenvalues, falling, and their vectors, of `scale W_S scale + added`."""
+        import scipy.linalg
+
+        size = self.vectors.height
+        by = np.ones((size, 1)) if scale is None else scale[:, None]
+
+        def product(block: Floats) -> Floats:
+            result: Floats = by * (self._sparse @ (self._sparse.T @ (by * block)))
+            return result if added is None else result + added @ block
+
+        with one_thread():
+            if self.is_large and 5 * count < size:
+                values, vectors = _iterate(product, size, count)
+            else:
+                matrix = by * self._gram * by.T + (0 if added is None else added.toarray())
+                values, vectors = scipy.linalg.eigh(matrix, subset_by_index=(size - count, size - 1))
+                if len(values) < count:  # LAPACK's search can miss some of many equal values
+                    values, vectors = np.linalg.eigh(matrix)
+        order = (-values).argsort(kind="stable")[:count]
+        return values[order], vectors[:, order]
+
+
+def _iterate(product: Callable[[Floats], Floats], size: int, count: int) -> tuple[Floats, Floats]:
+    """A fixed number of LOBPCG steps from blocks of neighbours, so that time stays linear."""
+    from scipy.sparse.linalg import lobpcg
+
+    start = np.random.default_rng(0).normal(scale=0.01, size=(size, count))
+    start[np.arange(size), np.arange(size) * count // size] += 1
+    with warnings.catch_warnings(action="ignore", category=UserWarning):  # that it stopped early
+        values, vectors = lobpcg(product, start, maxiter=_ITERATIONS, tol=1e-4)
+    return values, vectors
+
+
+def count_themes(similarities: Similarities) -> int:
+    """K from the spectrum of the row-normalized similarities (Cai et al., section 4.1).
+
+    K counts the eigenvalues before the first drop of over 0.05 times the second; failing one, the largest
+    drop. It lies between 2 and the lesser of 20 and the square root of the number of sentences.
+    """
+    vectors = similarities.vectors
+    most = min(math.isqrt(vectors.height), MOST_AUTO_THEMES)
+    if most < 2:
+        return 1
+    degrees = vectors.times(vectors.transposed_times(np.ones(vectors.height)))
+    values = similarities.leading(most + 1, scale=degrees**-0.5)[0].round(9)
+    if values[1] <= 0:
+        return 1
+    drops = -np.diff(values[1:]) / values[1]
+    if not drops.any():  # more separate parts than there may be themes
+        return most
+    return 2 + int((drops > _GAP).argmax() if drops.max() > _GAP else drops.argmax())

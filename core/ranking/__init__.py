@@ -1,0 +1,21 @@
+"""A score for every sentence."""
+
+from beamsum.core.ranking._baselines import by_function, lead, lexrank
+from beamsum.core.ranking._bitype import cluster_hits, global_rank, local_rank
+from beamsum.core.ranking._mutual import mutual
+from beamsum.core.ranking._ranking import Ranking
+from beamsum.core.ranking._reinforced import reinforced
+from beamsum.core.ranking._salience import salience
+
+__all__ = [
+    "Ranking",
+    "by_function",
+    "cluster_hits",
+    "global_rank",
+    "lead",
+    "lexrank",
+    "local_rank",
+    "mutual",
+    "reinforced",
+    "salience",
+]

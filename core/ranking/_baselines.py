@@ -1,0 +1,41 @@
+"""The baselines, and the user's own ranker."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from beamsum.core._arrays import Floats, Ints, divide
+from beamsum.core._knobs import Knobs
+from beamsum.core.matrices import Graph
+from beamsum.core.ranking._ranking import Ranking, fixed_point
+from beamsum.core.ranking._weights import toward_query
+
+_DAMPING = 0.85
+
+
+def lead(graph: Graph, labels: Ints, knobs: Knobs) -> Ranking:
+    """Every document's first sentence, then every second, and so on. A query has no effect."""
+    return Ranking.of(graph, labels, 1 / (1.0 + graph.position))
+
+
+def lexrank(graph: Graph, labels: Ints, knobs: Knobs) -> Ranking:
+    """Continuous LexRank (Erkan and Radev 2004): PageRank on the cosines, which are never stored."""
+    vectors = graph.vectors
+
+    def neighbours(weights: Floats) -> Floats:
+        return vectors.times(vectors.transposed_times(weights))
+
+    ones = np.ones(vectors.height)
+    degrees = neighbours(ones)
+    shares = divide(np.sign(degrees), degrees)
+    ranks = fixed_point(lambda ranks: 1 - _DAMPING + _DAMPING * neighbours(ranks * shares), ones)
+    return Ranking.of(graph, labels, toward_query(graph, ranks))
+
+
+def by_function(ranker: Callable[[Any], Any], graph: Graph, labels: Ints) -> Ranking:
+    """Scores from the user's function of the count matrix, shifted where some are negative."""
+    scores = np.asarray(ranker(graph.counts.to_scipy()), dtype=np.float64).ravel()
+    if len(scores) != len(labels) or not np.isfinite(scores).all():
+        raise ValueError(f"the ranker must give one finite score for each of the {len(labels)} rows")
+    return Ranking.of(graph, labels, scores - min(scores.min(), 0))

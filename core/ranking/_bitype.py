@@ -1,0 +1,71 @@
+"""Ranking on the bi-type graph (Cai et al., section 3.2), and the three methods that the paper compares."""
+
+import numpy as np
+
+from beamsum.core._arrays import Floats, Ints, divide, sums
+from beamsum.core._knobs import Knobs
+from beamsum.core._threads import one_thread
+from beamsum.core.clustering._kmeans import cosines
+from beamsum.core.matrices import Graph, Matrix
+from beamsum.core.ranking._ranking import Ranking, fixed_point
+from beamsum.core.ranking._weights import edge_weights, sentence_weights, toward_query
+from beamsum.schemas import Round
+
+
+def within_cluster_ranks(edges: Matrix, labels: Ints, lambda_: float) -> tuple[Floats, Matrix]:
+    """Eq. 3 in every cluster: r(S), and r(T | C_k) of eq. 4 as one row for each cluster. Each sums to 1.
+
+    W_SS is never built: with B the 0/1 form of W_ST and d its row sums, W_SS r = B(Bᵀr) - d∘r.
+    """
+    w_st, clusters, terms = edges.in_blocks(labels)
+    b = w_st.with_values(np.ones(len(w_st.values)))
+    d = np.bincount(b.rows, minlength=b.height)
+    count = int(labels.max()) + 1
+
+    def normalized(ranks: Floats, of: Ints) -> Floats:
+        return divide(ranks, sums(of, ranks, count)[of])
+
+    def step(r: Floats) -> Floats:
+        by_terms = w_st.times(w_st.transposed_times(r))
+        by_sentences = sums(b.rows, b.transposed_times(r)[b.columns] - r[b.rows], b.height)
+        mixed = lambda_ * normalized(by_terms, labels) + (1 - lambda_) * normalized(by_sentences, labels)
+        # Where no two sentences share a term, the second part is zero.
+        return normalized(np.where(sums(labels, mixed, count)[labels] > 0, mixed, r), labels)
+
+    sentences = fixed_point(step, normalized(np.sign(d).astype(np.float64), labels))
+    term_ranks = normalized(w_st.transposed_times(sentences), clusters)
+    return sentences, Matrix(clusters, terms, term_ranks, count, edges.width)
+
+
+def global_rank(graph: Graph, labels: Ints, knobs: Knobs) -> Ranking:
+    """Section 3.2.1: eq. 3 on the whole group."""
+    ranks, _ = within_cluster_ranks(edge_weights(graph, knobs), np.zeros_like(labels), knobs.lambda_)
+    return reweighted(graph, labels, ranks, knobs)
+
+
+def local_rank(graph: Graph, labels: Ints, knobs: Knobs) -> Ranking:
+    """Section 3.2.2: eq. 3 within each theme, scaled by the theme's size."""
+    ranks, _ = within_cluster_ranks(edge_weights(graph, knobs), labels, knobs.lambda_)
+    return reweighted(graph, labels, ranks * np.bincount(labels)[labels], knobs)
+
+
+def cluster_hits(graph: Graph, labels: Ints, knobs: Knobs) -> Ranking:
+    """HITS with themes as hubs and sentences as authorities, linked by their cosine."""
+    edges = edge_weights(graph, knobs)
+    links = cosines(edges.unit_rows(), edges.summed_by(labels))
+
+    def step(authorities: Floats) -> Floats:
+        authorities = links @ (authorities @ links)
+        return divide(authorities, float(np.linalg.norm(authorities)))
+
+    with one_thread():
+        authorities = fixed_point(step, np.ones(len(labels)))
+    if knobs.sentence_weight == "length-position":  # which offsets a length that cosines have already lost
+        authorities = authorities * edges.row_norms()
+    return reweighted(graph, labels, authorities, knobs)
+
+
+def reweighted(
+    graph: Graph, labels: Ints, ranks: Floats, knobs: Knobs, trace: list[Round] | None = None
+) -> Ranking:
+    return Ranking.of(graph, labels, toward_query(graph, ranks * sentence_weights(graph, knobs)), trace)

@@ -1,0 +1,38 @@
+"""What every ranker gives, and the iteration that most of them use."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from beamsum.core._arrays import Floats, Ints, scaled
+from beamsum.core.matrices import Graph
+from beamsum.schemas import Round
+
+_TOLERANCE = 1e-7
+_MOST_STEPS = 100
+
+
+@dataclass(eq=False)
+class Ranking:
+    """`support` has, for each entry of the graph's matrix, what that sentence adds to that term's saliency."""
+
+    labels: Ints
+    scores: Floats
+    support: Floats
+    trace: list[Round] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, graph: Graph, labels: Ints, scores: Floats, trace: list[Round] | None = None) -> "Ranking":
+        scores = scaled(scores)
+        return cls(labels, scores, graph.vectors.values * scores[graph.vectors.rows], trace or [])
+
+
+def fixed_point(step: Callable[[Floats], Floats], start: Floats) -> Floats:
+    """Repeats `step` until it changes next to nothing, or 100 times."""
+    current = start
+    for _ in range(_MOST_STEPS):
+        before, current = current, step(current)
+        if np.abs(current - before).max(initial=0) <= _TOLERANCE * current.max(initial=0):
+            break
+    return current

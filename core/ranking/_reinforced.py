@@ -1,0 +1,120 @@
+"""Ranking and clustering that improve each other (Cai et al., sections 3.3 and 3.4, and Figure 2)."""
+
+from typing import Any
+
+import numpy as np
+
+from beamsum.core._arrays import Floats, Ints, divide, factorize, in_order_of_appearance
+from beamsum.core._knobs import Knobs
+from beamsum.core._threads import one_thread
+from beamsum.core.matrices import Graph, Matrix
+from beamsum.core.ranking._bitype import reweighted, within_cluster_ranks
+from beamsum.core.ranking._ranking import Ranking, fixed_point
+from beamsum.core.ranking._weights import edge_weights
+from beamsum.schemas import Round
+
+_SETTLED = 0.001  # the paper's Tre
+_QUAN_SAMPLE = 1000
+_LEAST_SEPARATION = 0.001
+
+
+def reinforced(graph: Graph, labels: Ints, knobs: Knobs) -> Ranking:
+    """Reassigns the sentences until the centres stop moving, then ranks by eq. 11."""
+    edges = edge_weights(graph, knobs)
+    trace = []
+    term_ranks, sentence_ranks = conditional_ranks(edges, labels, knobs.lambda_)
+    for _ in range(knobs.rounds):
+        priors = cluster_priors(*entry_likelihoods(edges, term_ranks, sentence_ranks))
+        mixtures = _summing_to_one(sentence_ranks * priors, axis=1)  # eq. 9
+        with one_thread():
+            moved, movement = reassign(mixtures, labels)
+            trace.append(Round(round(quan(mixtures, moved), 6), round(movement, 6)))
+        if (moved != labels).any():
+            labels = moved
+            term_ranks, sentence_ranks = conditional_ranks(edges, labels, knobs.lambda_)
+        if movement <= _SETTLED:
+            break
+    ensemble = (sentence_ranks * cluster_importance(graph, labels)).sum(axis=1)  # eq. 11
+    return reweighted(graph, in_order_of_appearance(labels), ensemble, knobs, trace)
+
+
+def conditional_ranks(edges: Matrix, labels: Ints, lambda_: float) -> tuple[Any, Floats]:
+    """r(t | C_k) of eq. 4, which is sparse, and r(s | C_k) of eq. 5, each with a column for each cluster."""
+    term_ranks = within_cluster_ranks(edges, labels, lambda_)[1].to_scipy().T.tocsr()
+    return term_ranks, _summing_to_one((edges.to_scipy() @ term_ranks).toarray(), axis=0)
+
+
+def entry_likelihoods(edges: Matrix, term_ranks: Any, sentence_ranks: Floats) -> tuple[Any, Floats]:
+    """p(s, t | C_k) for each edge and cluster, scaled so that no edge's row underflows, and the edges' weights."""
+    joint = term_ranks[edges.columns]
+    entries = np.arange(len(edges.rows)).repeat(np.diff(joint.indptr))
+    joint.data *= sentence_ranks[edges.rows[entries], joint.indices]
+    totals = joint.sum(axis=1)
+    joint.data = divide(joint.data, totals[entries])
+    return joint, np.where(totals > 1e-200, edges.values, 0.0)
+
+
+def cluster_priors(joint: Any, weights: Floats) -> Floats:
+    """p(C_k) by EM, from equal priors."""
+    return fixed_point(
+        lambda priors: em_step(joint, weights, priors), np.full(joint.shape[1], 1 / joint.shape[1])
+    )
+
+
+def em_step(joint: Any, weights: Floats, priors: Floats) -> Floats:
+    """Eqs. 7 and 8."""
+    return _summing_to_one(priors * (joint.T @ divide(weights, joint @ priors + 1e-200)), axis=0)
+
+
+def reassign(mixtures: Floats, labels: Ints) -> tuple[Ints, float]:
+    """Each sentence's nearest centre by eq. 10, and the farthest that a centre then moves.
+
+    A sentence with no terms stays where it is, unless it would be alone. A cluster that empties is dropped.
+    """
+    centres = _centres(mixtures, labels, mixtures.shape[1])
+    nearest = (_unit(mixtures) @ _unit(centres).T).round(9).argmax(axis=1)
+    has_terms = mixtures.any(axis=1)
+    if not has_terms.any():
+        return labels, 0.0
+    stays = ~has_terms & np.isin(labels, nearest[has_terms])
+    moved = np.where(has_terms, nearest, np.where(stays, labels, nearest[has_terms][0]))
+    kept, renumbered = factorize(moved)
+    movement = np.linalg.norm(_centres(mixtures, renumbered, len(kept)) - centres[kept], axis=1).max()
+    return renumbered, float(movement)
+
+
+def quan(mixtures: Floats, labels: Ints) -> float:
+    """Eq. 12, on at most 1,000 evenly spaced sentences. Its denominator is often 0, so it has a floor."""
+    rows = mixtures.any(axis=1).nonzero()[0]
+    if not len(rows):
+        return 0.0
+    rows = rows[:: -(-len(rows) // _QUAN_SAMPLE)]
+    rows = rows[labels[rows].argsort(kind="stable")]
+    present, clusters = factorize(labels[rows])
+    starts = clusters.searchsorted(np.arange(len(present)))
+    points = _unit(mixtures[rows])
+    to_centre = (points * _unit(_centres(mixtures[rows], clusters, len(present)))[clusters]).sum(axis=1)
+    farthest = np.minimum.reduceat(np.minimum.reduceat(points @ points.T, starts, axis=1), starts)
+    separation = farthest.sum(axis=1) - farthest.diagonal()
+    return float((np.minimum.reduceat(to_centre, starts) / np.maximum(separation, _LEAST_SEPARATION)).sum())
+
+
+def cluster_importance(graph: Graph, labels: Ints) -> Floats:
+    """α_k of eq. 11: each cluster's cosine to the query, or else to the whole group, as a share of their sum."""
+    whole = graph.vectors.transposed_times(np.ones(len(labels)))
+    cosines = graph.vectors.summed_by(labels).unit_rows().times(whole if graph.query is None else graph.query)
+    return _summing_to_one(cosines, axis=0)
+
+
+def _centres(mixtures: Floats, labels: Ints, count: int) -> Floats:
+    totals = np.zeros((count, mixtures.shape[1]))
+    np.add.at(totals, labels, mixtures)
+    return divide(totals, np.bincount(labels, mixtures.any(axis=1), count)[:, None])
+
+
+def _unit(rows: Floats) -> Floats:
+    return divide(rows, np.linalg.norm(rows, axis=1, keepdims=True))
+
+
+def _summing_to_one(values: Floats, axis: int) -> Floats:
+    return divide(values, values.sum(axis=axis, keepdims=True))

@@ -1,0 +1,100 @@
+"""A summary in the making, with the rules that every selector keeps."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from beamsum.core._arrays import Floats, best_first
+from beamsum.core.matrices import Graph
+from beamsum.core.selection._budget import costs_and_room, fitting_length
+from beamsum.core.selection._repeats import Repeats
+from beamsum.core.text._prose import BOILERPLATE, DEPENDENT, FRAGMENT, HEADING, STANDS_ALONE
+
+if TYPE_CHECKING:
+    from beamsum.core._options import Options
+
+
+class Draft:
+    """`rows` are the chosen sentences. Where none fitted, `length` says how much of the only one is kept."""
+
+    def __init__(self, graph: Graph, options: "Options", said: tuple[str, ...]) -> None:
+        self.graph = graph
+        self.options = options
+        self.said = said
+        self.costs, self.budget = costs_and_room(
+            graph, options.max_words, options.max_bytes, options.max_sentences, options.ratio
+        )
+        self.room = self.budget
+        readable = options.knobs.readable and options.ranker is None
+        self.grades = graph.grades if readable else graph.grades // BOILERPLATE * BOILERPLATE
+        self.rows: set[int] = set()
+        self.length: int | None = None
+        self._repeats: Repeats | None = None
+        self._unindexed: list[int] = []
+
+    def add(self, row: int) -> None:
+        self.rows.add(row)
+        self._unindexed.append(row)
+        self.room -= int(self.costs[row])
+
+    def repeats(self, row: int) -> bool:
+        if not self.rows and not self.said:
+            return False
+        self._repeats = self._repeats or Repeats(self.graph, self.options.knobs.redundancy, self.said)
+        while self._unindexed:
+            self._repeats.add(self._unindexed.pop(0))
+        return row in self._repeats
+
+    def reads_well(self, row: int) -> bool:
+        """Whether it stands alone, or follows the chosen sentence that it leans on."""
+        grade = self.grades[row]
+        return bool(
+            grade == STANDS_ALONE or (grade == DEPENDENT and self.graph.index[row] and row - 1 in self.rows)
+        )
+
+    def fill(self, order: Iterable[int]) -> None:
+        """Adds each sentence in turn that fits and is no repeat."""
+        costs = self.costs.tolist()
+        for row in order:
+            if not self.room:
+                break
+            if costs[row] <= self.room and row not in self.rows and not self.repeats(row):
+                self.add(row)
+
+    def finish(self, scores: Floats) -> None:
+        """Lowers the bar step by step while the summary is too short, and at last cuts a sentence."""
+        if self._is_long_enough():
+            return
+        order = best_first(scores)
+        grades = self.grades[order]
+        self.fill(filter(self.reads_well, order[grades <= DEPENDENT].tolist()))
+        if self.options.ratio and not self.rows:  # a share of a short text is still one whole sentence
+            self._add_best(order[grades.argsort(kind="stable")].tolist())
+            return
+        for grade in (DEPENDENT, FRAGMENT) if not self.said else (DEPENDENT,):
+            if not self._is_long_enough():
+                self.fill(filter(self._is_no_opening, order[grades == grade].tolist()))
+        if not self.rows and not self.said:
+            self.fill(order[grades == HEADING].tolist())
+        if not self.rows:
+            self._add_best(order[grades.argsort(kind="stable")].tolist())
+            for row in self.rows:
+                article = self.graph.articles[self.graph.doc[row]]
+                limits = self.options.max_words, self.options.max_bytes
+                self.length = fitting_length(article, int(self.graph.index[row]), *limits)
+
+    def _is_long_enough(self) -> bool:
+        return bool(self.rows) and self.room <= (0 if self.options.max_sentences else self.budget // 2)
+
+    def _is_no_opening(self, row: int) -> bool:
+        """A sentence that reads badly alone should at least follow another of its document."""
+        earlier = range(row - 1, row - 1 - min(int(self.graph.index[row]), 50), -1)
+        return not self.rows or not self.rows.isdisjoint(earlier) or self.graph.position[row] == 0
+
+    def _add_best(self, order: list[int]) -> None:
+        worst = max(DEPENDENT, int(np.min(self.grades))) if self.said else HEADING
+        for row in order:
+            if self.grades[row] <= worst and not self.repeats(row):
+                self.add(row)
+                return

@@ -1,0 +1,76 @@
+"""Whether a sentence says what another has said (Cai et al., section 3.5)."""
+
+import re
+from collections import defaultdict, deque
+from functools import cached_property, partial
+
+from beamsum.core.matrices import Graph, Matrix
+from beamsum.core.text._tokens import fold
+
+# A repeat shares rare terms with its original, so the list for a common term can be cut short.
+_KEPT_PER_TERM = 32
+_TOLD_BEFORE = 0.6
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+
+
+class Repeats:
+    """A check takes a bounded time, however long the summary grows."""
+
+    def __init__(self, graph: Graph, threshold: float, said: tuple[str, ...]) -> None:
+        self._graph = graph
+        self._threshold = threshold
+        self._chosen = _Index()
+        self._texts = {_folded(text) for text in said}
+        self._said = _Index()
+        self._numbers = {number for text in said for number in _NUMBER.findall(text)}
+        if said:
+            vectors = graph.vectorize(said)
+            starts = vectors.row_starts().tolist()
+            for row in range(len(said)):
+                self._said.add(row, _entries(vectors, starts, row))
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        return list(self._graph.vectors.row_starts().tolist())
+
+    def add(self, row: int) -> None:
+        self._texts.add(_folded(self._graph.text(row)))
+        self._chosen.add(row, _entries(self._graph.vectors, self._starts, row))
+
+    def __contains__(self, row: int) -> bool:
+        text = self._graph.text(row)
+        if _folded(text) in self._texts:
+            return True
+        entries = _entries(self._graph.vectors, self._starts, row)
+        if self._chosen.closest(entries) >= self._threshold:
+            return True
+        # A known sentence with a new figure in it is news.
+        return self._said.closest(entries) >= _TOLD_BEFORE and self._numbers.issuperset(_NUMBER.findall(text))
+
+
+class _Index:
+    def __init__(self) -> None:
+        self._uses: defaultdict[int, deque[tuple[int, float]]] = defaultdict(
+            partial(deque, maxlen=_KEPT_PER_TERM)
+        )
+
+    def add(self, row: int, entries: list[tuple[int, float]]) -> None:
+        for column, value in entries:
+            self._uses[column].append((row, value))
+
+    def closest(self, entries: list[tuple[int, float]]) -> float:
+        """The highest cosine with any row, or -1 if none shares a term."""
+        cosines: defaultdict[int, float] = defaultdict(float)
+        for column, value in entries:
+            for row, other in self._uses.get(column, ()):
+                cosines[row] += value * other
+        return round(max(cosines.values(), default=-1.0), 9)
+
+
+def _entries(matrix: Matrix, starts: list[int], row: int) -> list[tuple[int, float]]:
+    span = slice(starts[row], starts[row + 1])
+    return list(zip(matrix.columns[span].tolist(), matrix.values[span].tolist(), strict=True))
+
+
+def _folded(text: str) -> str:
+    return fold(" ".join(text.split()))

@@ -1,0 +1,105 @@
+"""A document after splitting and tokenizing."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from beamsum.core._arrays import Ints
+from beamsum.core._errors import BadRecord
+from beamsum.core.records import clean_text, content_id, iso_date
+from beamsum.core.text._languages import detect_language, language_code
+from beamsum.core.text._layout import Span, blocks
+from beamsum.core.text._prose import BOILERPLATE, grade_sentences
+from beamsum.core.text._sentences import split_sentences
+from beamsum.core.text._tokens import CONTENT, COUNTED, END, WORD, Lexicon, lexicon_for, terms_of
+from beamsum.schemas import Document
+
+
+@dataclass(eq=False)
+class Article:
+    """`spans`, `words` and `grades` have one entry per sentence."""
+
+    document: Document
+    language: str
+    stemmer: str
+    spans: Ints
+    words: Ints
+    grades: Ints
+    tokens: Ints
+    text_replaced: bool = False  # offsets refer to a text that the caller did not give
+    duplicate_of: str | None = None
+
+    @property
+    def lexicon(self) -> Lexicon:
+        return lexicon_for(self.language, self.stemmer)
+
+    def sentence(self, index: int) -> str:
+        start, end = self.spans[index].tolist()
+        return self.document.text[start:end]
+
+    def content_terms(self) -> Ints:
+        """Hashes of the stems in text order, without stop words."""
+        return terms_of(self.tokens[self.tokens & CONTENT != 0])
+
+    def title_terms(self) -> Ints:
+        return self.terms_in(self.document.title or "")
+
+    def terms_in(self, text: str) -> Ints:
+        """The content terms of another text in this article's language."""
+        tokens = self.lexicon.tokenize([clean_text(text)])
+        return terms_of(tokens[tokens & CONTENT != 0])
+
+
+def read_article(document: Document, *, language: str, stemmer: str, unit: str) -> Article:
+    """Split and tokenize a document, in time linear in its length."""
+    if not isinstance(document.text, str):
+        raise BadRecord("wrong_type", f"the text is {type(document.text).__name__}, not a string")
+    spans = _locate(document.sentences, document.text) if document.sentences else None
+    text_replaced = bool(document.sentences) and spans is None
+    if document.sentences and text_replaced:
+        document = replace(document, text="\n".join(document.sentences))
+        spans = _locate(document.sentences or [], document.text)
+    text = clean_text(document.text)
+    if language == "auto":
+        language = language_code(document.language or "") or detect_language(text)
+
+    labels: set[int] = set()
+    given = spans is not None
+    if spans is None:
+        spans, labels = (
+            (_paragraphs(text), labels) if unit == "paragraph" else split_sentences(text, language)
+        )
+    sentences = [text[start:end] for start, end in spans]
+    tokens = lexicon_for(language, stemmer).tokenize(sentences)
+    if not (tokens & WORD).any():
+        raise BadRecord("empty_text", "the text has no word in it")
+    ends = (tokens == END).nonzero()[0] + 1
+    starts = np.concatenate(([0], ends[:-1]))
+    words = np.add.reduceat(tokens & COUNTED, starts) // COUNTED
+    grades = grade_sentences(sentences, tokens, starts, words, given)
+    for index in labels:
+        grades[index] = BOILERPLATE
+
+    published = None if document.published is None else iso_date(document.published)
+    if published != document.published or not document.id:
+        document = replace(document, id=document.id or content_id(text), published=published)
+    return Article(
+        document, language, stemmer, np.array(spans), words, np.array(grades), tokens, text_replaced
+    )
+
+
+def _locate(sentences: list[str], text: str) -> list[Span] | None:
+    """Where the caller's sentences stand in the text, if they all do."""
+    spans, end = [], 0
+    for sentence in sentences:
+        start = text.find(sentence, end)
+        if start < 0:
+            return None
+        end = start + len(sentence)
+        spans.append((start, end))
+    return spans
+
+
+def _paragraphs(text: str) -> list[Span]:
+    found = [(start, text[start:end]) for start, end in blocks(text)]
+    return [(start + len(block) - len(block.lstrip()), start + len(block.rstrip())) for start, block in found]

@@ -1,0 +1,79 @@
+"""English word lists. They stand in for a part-of-speech tagger, and hold no word that is mainly a noun."""
+
+STOP_WORDS = """
+a about above according across after again against ago ahead all almost along already also although always
+am amid among an and another any anyone anything are aren't around as at away be became because become
+becomes been before behind being below beside besides between beyond both but by can can't cannot could
+couldn't despite did didn't do does doesn't doing don't done down during each either else enough even ever
+every everyone everything few for from further get gets getting go goes going gone got had hadn't has hasn't
+have haven't having he her here hers herself him himself his how however i if in including indeed inside
+instead into is isn't it its itself just least less like many may maybe me meanwhile might more most mr mrs
+ms much must my myself near nearly neither never no nobody none nor not nothing now of off often on once one
+only onto or other others our ours ourselves out outside over own per perhaps quite rather really said same
+say saying says several shall she should shouldn't since so some someone something sometimes soon still such
+than that the their theirs them themselves then there therefore these they this those though through
+throughout thus to told too toward towards under unless unlike until up upon us very via was wasn't we well
+went were weren't what whatever when where whether which while who whom whose why will with within without
+won't would wouldn't yes yet you your yours yourself 's 're 've 'll 'd 'm n't
+"""
+
+# They carry content, but are no part of a keyphrase: verbs, and words of time, number and degree.
+NOT_IN_PHRASES = """
+able accept add adds admit agree allow allows announce appear appears apply argue argues arrive ask asks
+avoid back began begin begins begun believe believes bought bring brings broke brought build built buy call
+calls came carry caught cause causes choose chose come comes consider contain contains continue continues
+create decide deny describe develop die discuss drew drove eat ensure enter establish exist expect expects
+explain explains fail feel feels fell felt find finds flew follow follows fought found gave give given gives
+grew grow grown happen happens hear heard held help helps hit hold holds hope hopes identify improve include
+includes insist insists involve involves join keep keeps kept kill knew know known knows laid lead leads
+learn leave leaves led left let lets live look looks lose lost made maintain make makes mean means meant meet
+met move need needs occur occurs paid prevent produce protect prove provide provides put puts raise ran reach
+read receive reduce refuse remain remains remove replace require requires rose run runs sat saw see seek
+seeks seem seems seen sees sell send sent serve set sets show shown shows sold sought speak speaks spend spent
+spoke start starts stay stood stop struck suggest suggests take taken takes tell tells tend think thinks
+thought threw took tries try turn turns understand urge use uses want wants warn warns win wins won write
+writes written wrote
+adding asking becoming beginning bringing calling causing citing coming finding following giving helping
+holding involving keeping killing leaving looking making moving providing putting seeking showing speaking
+starting taking telling trying turning using
+monday tuesday wednesday thursday friday saturday sunday january february march april june july august
+september october november december jan feb aug sept oct nov dec today tomorrow tonight yesterday
+morning afternoon evening night day days week weeks weekend month months year years hour hours minute minutes
+time times a.m p.m am pm last next past recent early earlier late later latest current previous
+two three four five six seven eight nine ten eleven twelve twenty dozen dozens hundred hundreds thousand
+thousands million millions billion billions percent cent half first second third
+alone available best better big biggest certain clear different due entire far good hard important large
+largest likely little lot lots main possible similar sure together unable various whole worse worst
+thing things way ways kind part example fact number spokesman spokeswoman spokesperson dr sen rep gov gen
+"""
+
+# As a sentence's first word, these lean on the sentence before.
+DANGLING_OPENERS = """
+he she they it his her their its him them this that these those such but and or so yet nor however also
+meanwhile still instead then thus therefore moreover furthermore nevertheless nonetheless besides otherwise previously
+indeed likewise similarly consequently additionally finally later earlier afterward afterwards both neither
+others another here plus because which i we you my our your
+"""
+
+# In capitals, these may still be part of a name.
+ENDS_OF_NAMES = frozenset({"Day", "Night", "Times", "Way", "Week", "Year"})
+
+# With the words in -ed, these mark a sentence that reports. A caption describes, in the bare present tense.
+TENSED = """
+am is are was were has have had do does did will would can could may might must shall should cannot 're 've
+'ll 'd 'm isn't aren't wasn't weren't hasn't haven't hadn't don't doesn't didn't won't wouldn't can't couldn't
+said say says told according appear appears believe believes claim claims continue continues expect expects
+face faces include includes mean means need needs plan plans remain remains report reports seem seems show
+shows suggest suggests think thinks want wants warn warns
+ate beat became began bought broke brought built came caught chose cost cut drew drove fell felt fled flew
+fought found gave got grew heard held hit hurt kept knew laid led left lost made meant met paid put quit ran
+rose sank sat saw sent set shook shot sold sought spent split spoke spread stole stood struck swept swore
+taught thought threw took tore underwent went withdrew woke won wore wrote
+"""
+
+# These end in -ed or -ly, but are nouns or can open a noun phrase.
+NOT_VERBS_OR_ADVERBS = """
+ally anomaly assembly belly bully butterfly daily deadly elderly family fly folly holy jelly lily monopoly
+monthly quarterly rally reply supply weekly bed bred breed creed deed feed greed hatred red reed sacred seed
+shed sled speed weed
+"""

@@ -1,0 +1,81 @@
+"""Language detection, and each language's stemmer."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+
+import Stemmer
+
+from beamsum.core.text._stop_words import STOP_WORDS
+
+_SNOWBALL = {
+    "ar": "arabic", "ca": "catalan", "cs": "czech", "da": "danish", "de": "german", "el": "greek",
+    "en": "english", "eo": "esperanto", "es": "spanish", "et": "estonian", "eu": "basque", "fa": "persian",
+    "fi": "finnish", "fr": "french", "ga": "irish", "hi": "hindi", "hu": "hungarian", "hy": "armenian",
+    "id": "indonesian", "it": "italian", "lt": "lithuanian", "ne": "nepali", "nl": "dutch",
+    "no": "norwegian", "pl": "polish", "pt": "portuguese", "ro": "romanian", "ru": "russian",
+    "sr": "serbian", "sv": "swedish", "ta": "tamil", "tr": "turkish", "yi": "yiddish",
+}  # fmt: skip
+_AFFIXES = {
+    "he": re.compile(r"^ו?[בלמש]?ה?(?=...)"),
+    "ko": re.compile(r"(?<=..)(?:에서는|에서|에게|으로|까지|부터|[은는이가을를의에도와과로])$"),
+}
+_PREFIX_LENGTH = 6
+_CODE = re.compile(r"([a-z]{2,3})(?:[-_][a-z0-9]{2,8})*")
+_ALIASES = {"nb": "no", "nn": "no", "iw": "he", "wuu": "zh", "yue": "zh", "arz": "ar", "ary": "ar"}
+
+_ONLY_ENGLISH = frozenset("the and that with his this have has from were been they which their said".split())
+_SAMPLE_LENGTH = 600
+# Log-odds in favour of the common languages. They decide only where a text is a few words long.
+_HEAD_START = dict.fromkeys(STOP_WORDS, 6.0) | {"en": 12.0}
+
+
+def language_code(tag: str) -> str | None:
+    """`pt` for `pt`, `PT` or `pt-BR`; None for what is no language tag."""
+    match = _CODE.fullmatch(tag.strip().lower())
+    return _ALIASES.get(match[1], match[1]) if match else None
+
+
+def detect_language(text: str) -> str:
+    """The language of a text, from its opening and its middle."""
+    middle = max(len(text) // 2, _SAMPLE_LENGTH)
+    sample = text[:_SAMPLE_LENGTH] + text[middle : middle + _SAMPLE_LENGTH]
+    words = sample.lower().split()
+    # Most English shows itself in its function words, at a thirtieth of the classifier's cost.
+    if sample.isascii() or len(words) * 8 > len(sample):
+        english = sum(map(_ONLY_ENGLISH.__contains__, words))
+        if english * 14 > len(words):
+            return "en"
+    import py3langid
+
+    ranked = py3langid.rank(unicodedata.normalize("NFC", sample.lower() if sample.isupper() else sample))
+    best: str = max(ranked, key=lambda guess: guess[1] + _HEAD_START.get(guess[0], 0.0))[0]
+    return _ALIASES.get(best, best)
+
+
+def stemmer_for(language: str, name: str) -> Callable[[str], str]:
+    """The stemmer that `name` asks for. Porter's is for English; other languages then use Snowball's."""
+    stem: Callable[[str], str]
+    if name == "none":
+        stem = str
+    elif name == "porter" and language == "en":
+        from nltk.stem.porter import PorterStemmer
+
+        stem = PorterStemmer().stem
+    elif language in _SNOWBALL:
+
+        def stem(word: str) -> str:
+            # A stemmer object is not safe to share between a worker's threads, and is cheap to make.
+            return str(Stemmer.Stemmer(_SNOWBALL[language], 0).stemWord(word))
+
+    elif language in _AFFIXES:
+
+        def stem(word: str) -> str:
+            return _AFFIXES[language].sub("", word)
+
+    else:
+
+        def stem(word: str) -> str:
+            return word[:_PREFIX_LENGTH] if word.isalpha() else word
+
+    return stem

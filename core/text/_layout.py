@@ -1,0 +1,63 @@
+"""Blocks of running text: paragraphs, headings and list items, with hard-wrapped lines kept together."""
+
+import re
+from collections.abc import Iterator
+
+Span = tuple[int, int]
+
+_LINE = re.compile(r"[^\n\r\v\f\x85\u2028\u2029]+")
+_LINE_ENDS = ("\n", "\r\n", "\r")
+BULLET = re.compile(r"\s*(?:(?:[-*·–]|#{1,6}|\(?(?:\d{1,2}|[a-z])\)|\d{1,2}\.)\s+|[•▪●◦]\s*)(?=\S)")
+_WRAP_WIDTHS = range(36, 133)
+
+
+def blocks(text: str) -> Iterator[Span]:
+    """The spans that no sentence crosses."""
+    for lines in paragraphs(text):
+        start = lines[0][0]
+        if len(lines) > 1:
+            width = max(end - start for start, end in lines)
+            for above, below in zip(lines, lines[1:], strict=False):
+                if not _is_wrapped(text[above[0] : above[1]], text[below[0] : below[1]], width):
+                    yield start, above[1]
+                    start = below[0]
+        yield start, lines[-1][1]
+
+
+def paragraphs(text: str) -> Iterator[list[Span]]:
+    """The lines of each run of lines that has no blank one."""
+    lines: list[Span] = []
+    for line in _LINE.finditer(text):
+        if line[0].isspace():
+            continue
+        if (
+            lines
+            and text[lines[-1][1] : line.start()] not in _LINE_ENDS
+            and not _is_spaced_out(text, lines[-1], line[0])
+        ):
+            yield lines
+            lines = []
+        lines.append(line.span())
+    if lines:
+        yield lines
+
+
+def _is_spaced_out(text: str, above: Span, below: str) -> bool:
+    """Whether blank lines part the lines of one sentence, as in text taken from a PDF."""
+    return (
+        below[0].islower()
+        and above[1] - above[0] in _WRAP_WIDTHS
+        and text[slice(*above)].rstrip()[-1].isalpha()
+    )
+
+
+def _is_wrapped(above: str, below: str, width: int) -> bool:
+    """Whether a line ends only because it ran out of room."""
+    first_word = below.split(maxsplit=1)[0]
+    is_full = width in _WRAP_WIDTHS and len(above) + len(first_word) >= 0.9 * width
+    if BULLET.match(below):
+        # "…rose by\n12. Analysts" is a wrapped number, where "Steps:\n1. Open" is a list.
+        return is_full and first_word[0].isdigit() and above[-1].isalpha() and not BULLET.match(above)
+    if first_word[0].islower() or above.rstrip().endswith(","):
+        return True
+    return is_full and not (BULLET.match(above) and not below[0].isspace())
