@@ -19,10 +19,12 @@ _COMMANDS = {
     "evaluate": "score a run's summaries against references",
     "report": "write a page that shows a run",
 }
+_INTERRUPTED = 130  # as a shell reports Ctrl-C
 _BEAM_NOTE = "Beam's own options, such as --runner=FlinkRunner, pass through."
 # A worker's error reaches the command as text, within a traceback.
 _DATA_ERROR = re.compile(r"DataError: (.+)")
-_STEP_NAME = re.compile(r" ?\[while running '.*")
+_STEP_NAME = re.compile(r" ?\[while running '.*?'\]")
+_INTERRUPT = re.compile(r"^(RuntimeError: )?KeyboardInterrupt\b", re.MULTILINE)  # Beam wraps it
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -31,6 +33,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         args, beam_args = _parse(list(sys.argv[1:] if argv is None else argv))
     except SystemExit as stop:
         return int(stop.code or 0)
+    except KeyboardInterrupt:
+        return _INTERRUPTED
     try:
         with nullcontext() if args.verbose else _libraries_silenced():
             if args.verbose:
@@ -39,10 +43,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     except UsageError as error:
         _say(args.command, _with_hint(str(error), args.flags))
         return 2
-    except KeyboardInterrupt:
-        _say(args.command, "interrupted")
-        return 130
-    except Exception as error:
+    except (Exception, KeyboardInterrupt) as error:
+        if _INTERRUPT.search(f"{type(error).__name__}: {error}"):
+            _say(args.command, "interrupted")
+            return _INTERRUPTED
         if args.verbose:
             logging.exception("The run failed")
         _say(args.command, _explain(error))
@@ -91,7 +95,7 @@ def _with_hint(message: str, flags: list[str]) -> str:
     return f"{message.partition(' Did you mean')[0]} Did you mean {close[0]}?" if close else message
 
 
-def _explain(error: Exception) -> str:
+def _explain(error: BaseException) -> str:
     text = f"{type(error).__name__}: {error}"
     if isinstance(error, Failure):
         return str(error)

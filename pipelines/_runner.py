@@ -2,6 +2,7 @@
 
 import argparse
 import difflib
+import logging
 import re
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -9,10 +10,12 @@ from typing import Any
 from apache_beam.options.pipeline_options import (
     DirectOptions,
     PipelineOptions,
+    SetupOptions,
     StandardOptions,
+    WorkerOptions,
     _BeamArgumentParser,
 )
-from apache_beam.runners.portability.fn_api_runner import FnApiRunner
+from apache_beam.runners.portability.fn_api_runner.fn_runner import FnApiRunner
 from apache_beam.runners.runner import create_runner
 
 from beamsum.pipelines._direct_engine import DirectEngine
@@ -22,6 +25,10 @@ _DASK_REFUSAL = (
     "DaskRunner is not supported, because it gives wrong answers in silence: it sends tagged outputs "
     "everywhere, runs only the last sink and can double side inputs. "
     "Use --workers N on one machine, or Flink, Spark or Dataflow on several."
+)
+_NOT_SHIPPED = (
+    "Dataflow's workers do not have beamsum. Send its wheel with --extra_package, "
+    "or name an image that has it with --sdk_container_image."
 )
 _JOB_SERVER_RUNNERS = ("FlinkRunner", "SparkRunner", "PortableRunner")
 
@@ -38,6 +45,12 @@ def pipeline_options(beam_args: list[str], workers: int | None) -> PipelineOptio
         unknown = [flag for flag in unknown if flag.startswith("-") and not re.match(r"--\w+(=|$)", flag)]
     if unknown:
         raise ValueError(_unknown_flag(unknown[0], known))
+
+    if runner.__name__ == "DataflowRunner" and not _ships_code(options):
+        raise ValueError(_NOT_SHIPPED)
+    servers = logging.getLogger("apache_beam.utils.subprocess_server")
+    if not servers.isEnabledFor(logging.WARNING):
+        servers.setLevel(logging.ERROR)  # it stops Prism at exit, when the command no longer keeps Beam quiet
 
     if runner is FnApiRunner:
         standard.runner = f"{DirectEngine.__module__}.{DirectEngine.__name__}"
@@ -71,6 +84,12 @@ class _CheckedOptions(PipelineOptions):
         return super().get_all_options(
             drop_default, add_extra_args_fn, retain_unknown_options, *args, **kwargs
         )
+
+
+def _ships_code(options: PipelineOptions) -> bool:
+    setup, worker = options.view_as(SetupOptions), options.view_as(WorkerOptions)
+    files = setup.extra_packages or setup.setup_file or setup.requirements_file
+    return bool(files or worker.sdk_container_image or worker.sdk_harness_container_image_overrides)
 
 
 def _parse(beam_args: Sequence[str], add_flags: _AddFlags | None = None) -> tuple[list[str], list[str]]:

@@ -3,6 +3,7 @@
 import logging
 import os
 import signal
+import sys
 
 _BLAS_THREADS = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
@@ -14,11 +15,13 @@ def main() -> None:
     logging.getLogger().addHandler(logging.NullHandler())
     signal.signal(signal.SIGINT, signal.SIG_DFL)
 
-    import grpc
+    import grpc  # type: ignore[import-untyped]
     from apache_beam.runners.worker import sdk_worker_main
 
+    # Beam prints a bundle's traceback here, as well as sending it to the command.
+    sys.stderr = open(os.devnull, "w")  # noqa: SIM115
     try:
-        sdk_worker_main.main([])
+        sdk_worker_main.main([])  # type: ignore[no-untyped-call]
     except grpc.RpcError:
         os._exit(1)  # The command has gone, so do not wait for the bundle in hand.
 

@@ -71,7 +71,6 @@ def recorded_options(options: Options) -> dict[str, Any]:
     """The options as JSON values, defaults included."""
     values = {column.name: getattr(options, column.name) for column in fields(options) if column.init}
     values["method_options"] = dict(options.method_options or {})
-    values["ranker"] = options.ranker and getattr(
-        options.ranker, "__qualname__", type(options.ranker).__name__
-    )
+    if options.ranker is not None:
+        values["ranker"] = getattr(options.ranker, "__qualname__", type(options.ranker).__name__)
     return values

@@ -12,13 +12,14 @@ from apache_beam.transforms.window import GlobalWindows
 import beamsum.transforms._coders  # noqa: F401
 from beamsum.core.records import DataError
 from beamsum.schemas import Reject, Summary
-from beamsum.transforms._storage import PathLike
+from beamsum.transforms._settings import options_of
+from beamsum.transforms._storage import PathLike, shown
 from beamsum.transforms._tally import StagedFile, Tally, merge_tallies
 from beamsum.transforms.reading._read_documents import readings_behind
 from beamsum.transforms.writing._commit import Run
 from beamsum.transforms.writing._folder import MANIFEST, OutputFolder
 from beamsum.transforms.writing._kept import kept_type, retype
-from beamsum.transforms.writing._manifest import Manifest
+from beamsum.transforms.writing._manifest import Manifest, recorded_options
 from beamsum.transforms.writing._shards import FORMATS, WriteShards, stage_file
 
 _OUTCOMES = ("used", "rejected", "filtered", "seen")
@@ -77,7 +78,7 @@ class _Ending:
             details=dict(sorted(tally.details.items())),
         )
         self.run.commit(manifest, tally.files if files is None else list(files))
-        return self.run.folder.locate(MANIFEST)
+        return shown(self.run.folder.locate(MANIFEST))
 
 
 class WriteSummaries(beam.PTransform):
@@ -112,7 +113,7 @@ class WriteSummaries(beam.PTransform):
 
     def expand(self, rows: beam.PCollection[Summary]) -> beam.PCollection[str]:
         run = Run(self._folder, uuid.uuid4().hex, self._overwrite)
-        manifest = Manifest(format=self._format, options=_options_behind(rows))
+        manifest = Manifest(format=self._format, options=recorded_options(options_of(rows)))
         # The caller's own steps may drop or add documents, so the reader's count is not binding here.
         ending = _Ending(run, manifest, Summary, self._max_rejects, exact=False)
         return _write(rows, self._rejects, Extras(), ending)
@@ -189,7 +190,3 @@ def _unwindowed(collection: beam.PCollection[Any], label: str) -> beam.PCollecti
 def _with_kept_type(tally: Tally) -> Iterator[tuple[StagedFile, Any]]:
     kept = kept_type(tally)
     return ((file, kept) for file in tally.files)
-
-
-def _options_behind(rows: beam.PCollection[Any]) -> dict[str, Any]:
-    return {}

@@ -1,0 +1,77 @@
+"""Markdown tables and plots for the quality benchmark."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from quality_runs import Corpus, Judge, Task
+
+from beamsum.core.evaluation import Estimate
+
+TITLES = {
+    "rouge1": "ROUGE-1",
+    "rouge2": "ROUGE-2",
+    "themes": "Theme accuracy",
+    "keyphrases": "Keyphrase F1@10",
+}
+
+
+@dataclass(frozen=True)
+class Bench:
+    """What every section is given."""
+
+    corpora: Path
+    judge: Judge
+    docs: Path
+
+    def load(self, task: Task) -> Corpus:
+        return Corpus.load(self.corpora, task)
+
+    @contextmanager
+    def plot(self, name: str, panels: int) -> Iterator[Any]:
+        """A row of axes, saved as images/NAME.svg. The same figures give the same bytes."""
+        import matplotlib
+        from matplotlib.figure import Figure
+
+        with matplotlib.rc_context({"svg.hashsalt": name, "svg.fonttype": "none", "font.size": 9}):
+            figure = Figure(figsize=(4 * panels, 2.9), layout="constrained")
+            yield figure.subplots(1, panels, squeeze=False)[0]
+            (self.docs / "images").mkdir(exist_ok=True)
+            figure.savefig(self.docs / "images" / f"{name}.svg", metadata={"Date": None, "Creator": None})
+
+
+def draw(axes: Any, xs: Sequence[float], lines: Mapping[str, Sequence[float]], **labels: str) -> None:
+    for (name, ys), marker in zip(lines.items(), "osd^", strict=False):
+        axes.plot(xs, ys, marker=marker, markersize=3.5, label=name)
+    axes.set(**labels)
+    axes.grid(alpha=0.3)
+    if len(lines) > 1:
+        axes.legend()
+
+
+def table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    return "\n".join(f"| {' | '.join(row)} |" for row in [headings, ["---"] * len(headings), *rows])
+
+
+def figure(estimate: Estimate) -> str:
+    return f"{estimate.value:.2f} ({estimate.low:.1f}–{estimate.high:.1f})"
+
+
+def difference(estimate: Estimate) -> str:
+    """In bold where the interval excludes zero."""
+    bold = "" if within_noise(estimate) else "**"
+    return f"{bold}{estimate.value:+.2f}{bold} ({estimate.low:+.2f} to {estimate.high:+.2f})"
+
+
+def within_noise(estimate: Estimate) -> bool:
+    return estimate.low <= 0 <= estimate.high
+
+
+def provenance(judge: Judge) -> str:
+    """Whose figures a section prints, and how far the two scorers were apart on them."""
+    if judge.scorer is None:
+        return "These figures are by beamsum's own measures: no independent scorer was given."
+    gaps = ", ".join(f"{max(gaps):.2f} on {TITLES[name]}" for name, gaps in judge.gaps.items())
+    return f"These figures are the independent scorer's. beamsum's own differ from them by at most {gaps}."

@@ -1,0 +1,77 @@
+"""Table 1 and Figure 2 of Zha (2002): clustering accuracy, and GCV, against the link strength alpha."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from quality_output import Bench, difference, draw, figure, table
+from quality_runs import Corpus, Row, Run, Task
+
+_ALPHAS = [0, 0.1, 0.25, 0.63, 1.6, 4, 10, 25, 63, 160]
+_STEPS = {"choi": 20, "wiki300": 12}  # the plots take every so-manyth document
+
+
+def _true_k(reference: Row) -> Row:
+    return {"themes": len(set(reference["labels"]))}
+
+
+def _run(corpus: Corpus, clusterer: str = "spectral", **method_options: Any) -> Run:
+    return corpus.run(
+        _true_k, method="mutual", keyphrases=0, clusterer=clusterer, method_options=method_options
+    )
+
+
+def _equal_blocks(corpus: Corpus) -> Run:
+    """A baseline that never reads the text."""
+    run = {}
+    for group, reference in corpus.references.items():
+        blocks = np.array_split(range(len(reference["labels"])), _true_k(reference)["themes"])
+        themes = [
+            {"id": n, "parent": None, "members": [{"doc_id": group, "index": i} for i in block.tolist()]}
+            for n, block in enumerate(blocks)
+        ]
+        run[group] = {"group": group, "language": "en", "themes": themes}
+    return run
+
+
+def accuracy(bench: Bench) -> Iterator[str]:
+    rows = []
+    for name in _STEPS:
+        corpus = bench.load(Task.themes(name))
+        runs = {
+            "spectral, α by GCV": _run(corpus, alpha="gcv"),
+            "spectral, no prior": _run(corpus, alpha=0),
+            "`segments`": _run(corpus, "segments"),
+            "equal blocks": _equal_blocks(corpus),
+        }
+        results = {title: bench.judge.result(corpus, run) for title, run in runs.items()}
+        (title, gcv), *others = results.items()
+        rows.append([f"`{name}`, {len(corpus.references)} documents", title, figure(*gcv.estimates), ""])
+        rows += [
+            ["", title, figure(*other.estimates), difference(*gcv.less(other))] for title, other in others
+        ]
+    yield table(["Corpus", "Clustering", "Accuracy", "GCV gains"], rows)
+
+
+def link_strength(bench: Bench) -> Iterator[str]:
+    rows = []
+    with bench.plot("zha-figure-2", panels=2) as (accuracy_axes, gcv_axes):
+        accuracies, gcvs = {}, {}
+        for name, step in _STEPS.items():
+            corpus = bench.load(Task.themes(name)).every(step)
+            runs = [_run(corpus, alpha=alpha) for alpha in _ALPHAS]
+            scores = 100 * np.array(
+                [[each["themes_accuracy"] for each in corpus.scores(run)] for run in runs]
+            )
+            accuracies[name] = scores.mean(axis=1)
+            criterion = np.array([_gcv_of_runs(corpus, group, runs) for group in corpus.references])
+            gcvs[name] = (criterion / criterion.max(axis=1, keepdims=True)).mean(axis=0)
+            figures = [scores[0].mean(), *corpus.means(_run(corpus, alpha="gcv")), scores.max(axis=0).mean()]
+            rows.append([f"`{name}`", str(len(corpus.references)), *(f"{x:.1f}" for x in figures)])
+        draw(accuracy_axes, _ALPHAS, accuracies, xlabel="Link strength, α", ylabel="Accuracy")
+        draw(gcv_axes, _ALPHAS, gcvs, xlabel="Link strength, α", ylabel="GCV, as a share of its maximum")
+        for axes in (accuracy_axes, gcv_axes):
+            axes.set_xscale("symlog", linthresh=0.1, linscale=0.4)
+            axes.set_xlim(-0.03, 220)
+    yield "![Accuracy and GCV against the link strength](images/zha-figure-2.svg)"
+    yield table(["Corpus", "Documents", "No prior", "α by GCV", "Each document's best plotted α"], rows)

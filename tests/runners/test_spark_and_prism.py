@@ -1,0 +1,17 @@
+import pytest
+from cluster import CLUSTERS
+
+
+@pytest.fixture(scope="module", params=["spark", "prism"])
+def runner(request, tmp_path_factory):
+    with CLUSTERS[request.param](tmp_path_factory.mktemp(request.param)) as cluster:
+        yield cluster
+
+
+def test_open_corpora(runner, open_job, same_as_local):
+    assert same_as_local(open_job, runner.flags).counts["rejected"] == 3
+
+
+@pytest.mark.everything
+def test_ten_thousand_articles(runner, large_job, same_as_local):
+    assert same_as_local(large_job, runner.flags).counts["read"] == 10_000

@@ -1,0 +1,107 @@
+import dataclasses
+import datetime
+import decimal
+import typing
+
+import apache_beam as beam
+import numpy as np
+import pytest
+from apache_beam.testing.util import assert_that, equal_to
+from apache_beam.typehints.schemas import schema_from_element_type
+from apache_beam.utils.timestamp import Timestamp
+
+from beamsum.core import summarize
+from beamsum.transforms import AddSummary
+
+TEXT = (
+    "The night tram to the docks was withdrawn on Friday. Drivers said the tram needs new brakes. "
+    "A bus will run to the docks until the brakes arrive."
+)
+SUMMARY = summarize(TEXT, max_sentences=1).summary
+
+
+class Page(typing.NamedTuple):
+    body: str | None
+
+
+class Article(typing.NamedTuple):
+    number: np.int32
+    price: decimal.Decimal
+    seen: Timestamp
+    tags: typing.Sequence[str]
+    ratio: np.float32 | None
+    page: Page
+
+
+def test_dicts_keep_every_row_and_value(new_pipeline):
+    others = {"id": {"not": "a label"}, "sentences": 3, "seen": datetime.date(2025, 3, 1), "raw": b"\xff"}
+    unusable = [{"body": value} for value in (None, "", " \n", "?!", 7, float("nan"), [TEXT], b"\xff")] + [{}]
+    usable = [{"body": TEXT, **others}, {"body": TEXT, **others}, {"body": TEXT.encode()}]
+    with new_pipeline() as pipeline:
+        rows = pipeline | beam.Create(usable + unusable) | AddSummary("body", "gist", max_sentences=1)
+        expected = [row | {"gist": SUMMARY} for row in usable] + [row | {"gist": None} for row in unusable]
+        assert_that(rows | beam.Map(repr), equal_to(list(map(repr, expected))))
+
+
+def test_schema_rows_keep_their_types_across_a_shuffle(new_pipeline):
+    values = (1, decimal.Decimal("2.50"), Timestamp(3), ["a"], None)
+    with new_pipeline() as pipeline:
+        given = pipeline | beam.Create([Article(*values, Page(TEXT)), Article(*values, Page(None))])
+        rows = given | AddSummary(text_field="page.body", max_sentences=1)
+        *kept, added = schema_from_element_type(rows.element_type).fields
+        assert kept == list(schema_from_element_type(Article).fields)
+        assert (added.name, added.type.nullable) == ("summary", True)
+        flat = rows | beam.Reshuffle() | beam.Map(lambda row: (*row[:5], row.page.body, row.summary))
+        assert_that(flat, equal_to([(*values, TEXT, SUMMARY), (*values, None, None)]))
+
+
+@dataclasses.dataclass
+class Note:
+    text: str
+    _version: int
+
+
+@pytest.mark.parametrize("row", [beam.Row(text=TEXT, _version=2), Note(TEXT, 2)])
+@pytest.mark.parametrize("is_typed", [True, False])
+def test_other_kinds_of_row(new_pipeline, row, is_typed):
+    with new_pipeline() as pipeline:
+        given = pipeline | beam.Create([row])
+        if not is_typed:
+            given.element_type = typing.Any
+        rows = (
+            given | AddSummary(max_sentences=1) | beam.Map(lambda row: (row.text, row._version, row.summary))
+        )
+        assert_that(rows, equal_to([(TEXT, 2, SUMMARY)]))
+
+
+def test_there_is_no_shuffle(new_pipeline):
+    pipeline = new_pipeline()
+    _ = pipeline | beam.Impulse() | beam.Map(lambda _: {"text": TEXT}) | AddSummary()
+    kinds = {step.spec.urn for step in pipeline.to_runner_api().components.transforms.values()}
+    assert "beam:transform:pardo:v1" in kinds
+    assert "beam:transform:group_by_key:v1" not in kinds
+
+
+@pytest.mark.parametrize(
+    "options", [{"max_words": 0}, {"method": "best"}, {"max_words": 5, "ratio": 0.5}, {"output_field": ""}]
+)
+def test_options_are_checked_at_construction(options):
+    with pytest.raises(ValueError, match=next(iter(options))):
+        AddSummary(**options)
+
+
+def test_a_schema_is_checked_before_the_run(new_pipeline):
+    rows = new_pipeline() | beam.Create([Page(TEXT)])
+    with pytest.raises(ValueError, match="no text field 'text'; the fields are: body"):
+        rows | "Missing" >> AddSummary()
+    with pytest.raises(ValueError, match="already have a column 'body'"):
+        rows | "Taken" >> AddSummary("body", "body")
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [({"text": TEXT, "summary": "Mine."}, "already have a column"), (TEXT, "dicts or schema")],
+)
+def test_what_cannot_be_widened_fails(new_pipeline, row, message):
+    with pytest.raises(Exception, match=message), new_pipeline() as pipeline:
+        _ = pipeline | beam.Create([row]) | AddSummary()

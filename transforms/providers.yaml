@@ -1,0 +1,8 @@
+# beamsum's transforms for Beam YAML. Include this file rather than copying it: the paths may change.
+- type: python
+  config: {}
+  transforms:
+    ReadDocuments: beamsum.transforms._yaml.read_documents
+    Summarize: beamsum.transforms._yaml.summarize
+    AddSummary: beamsum.transforms.AddSummary
+    WriteSummaries: beamsum.transforms._yaml.write_summaries
