@@ -102,3 +102,4 @@ P.update(
 P.update(contain=0.55, opening=0.93, overhead=0.3)
 P.update(band=64, band_k=160, even=1, even_k=4, alpha=0.7, mass=350, price=5, merge=0.5, near=0.05)
 P.update(df_p=1e-9)
+P.update(k_ed=.3,k_ing=.4,k_ing1=.6,k_ed1=.8,k_bv=.5,k_av=.3,k_det=1,k_lowup=.7)

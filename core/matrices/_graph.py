@@ -12,7 +12,7 @@ from beamsum.core.matrices._matrix import Matrix
 from beamsum.core.matrices._terms import find_terms, without_stop_phrases
 from beamsum.core.text import Article
 from beamsum.core.text._prose import BOILERPLATE, DEPENDENT, HEADING
-from beamsum.core.text._tokens import CONTENT, END, PHRASAL, WORD, Lexicon, fold, widths_of
+from beamsum.core.text._tokens import CONTENT, END, LINK, PHRASAL, WORD, Lexicon, fold, widths_of
 
 
 @dataclass(eq=False)
@@ -33,6 +33,7 @@ class Graph:
     tokens: Ints
     token_rows: Ints
     token_columns: Ints  # -1 unless it is a content word
+    token_entries: Ints  # a content word's entry in `counts`
     # For each term:
     terms: Ints
     idf: Floats
@@ -122,13 +123,17 @@ def build_graph(
     prose = grades <= max(DEPENDENT, grades.min())
     prose_before = prose.cumsum() - prose
 
-    tokens[(grades == BOILERPLATE)[token_rows]] &= ~(WORD | CONTENT | PHRASAL)
+    tokens[(grades == BOILERPLATE)[token_rows]] &= ~(WORD | CONTENT | PHRASAL | LINK)
     places, hashes, opening = find_terms(tokens, phrases)
     terms, columns = factorize(hashes)
     token_columns = np.full(len(tokens), -1)
     token_columns[places] = columns
 
-    counts = Matrix.summing(token_rows[places[opening]], columns[opening], None, len(doc), len(terms))
+    cells, entries = factorize(token_rows[places] * len(terms) + columns)
+    token_entries = np.zeros(len(tokens), dtype=np.int64)
+    token_entries[places] = entries
+    uses = np.bincount(entries[opening], minlength=len(cells)).astype(np.float64)
+    counts = Matrix(*np.divmod(cells, max(len(terms), 1)), uses, len(doc), len(terms))
     idf = np.log1p(len(doc) / np.bincount(counts.columns, minlength=len(terms)))
     main = _in_main_language(articles)
     return Graph(
@@ -144,6 +149,7 @@ def build_graph(
         tokens=tokens,
         token_rows=token_rows,
         token_columns=token_columns,
+        token_entries=token_entries,
         terms=terms,
         idf=idf,
         counts=counts,

@@ -4,7 +4,8 @@ import numpy as np
 
 from beamsum.core.ranking import Ranking
 from beamsum.core.selection._draft import Draft
-from beamsum.core.selection._keyphrases import Phrases
+from beamsum.core.selection._keyphrases import best_phrases
+from beamsum.core.selection._phrases import find_phrases
 from beamsum.core.selection._themes import describe_themes
 from beamsum.core.text import Article
 from beamsum.schemas import Sentence, Source, Summary
@@ -13,13 +14,13 @@ from beamsum.schemas import Sentence, Source, Summary
 def describe(key: str, articles: list[Article], draft: Draft, ranking: Ranking) -> Summary:
     options = draft.options
     sentences = [_sentence(draft, ranking, row) for row in sorted(draft.rows)]
-    phrases = Phrases(draft.graph) if options.keyphrases else None
+    phrases = find_phrases(draft.graph) if options.keyphrases else None
     whole = np.zeros_like(ranking.labels)
     return Summary(
         group=key,
         summary=" ".join(" ".join(sentence.text for sentence in sentences).split()),
         sentences=sentences,
-        keyphrases=phrases.best(whole, ranking.support, options.keyphrases)[0] if phrases else [],
+        keyphrases=best_phrases(draft.graph, phrases, whole, ranking.support, options.keyphrases)[0] if phrases else [],
         themes=describe_themes(draft, ranking, phrases),
         documents=[_source(article, options.keep_text) for article in articles],
         language=draft.graph.language,

@@ -13,7 +13,8 @@ from beamsum.core.matrices import Graph, Matrix
 from beamsum.core.ranking import Ranking
 from beamsum.core.ranking._mutual import rank_within
 from beamsum.core.selection._draft import Draft
-from beamsum.core.selection._keyphrases import Phrases
+from beamsum.core.selection._keyphrases import best_phrases
+from beamsum.core.selection._phrases import Phrases
 from beamsum.core.text._prose import BOILERPLATE
 from beamsum.schemas import Member, Theme
 
@@ -124,7 +125,7 @@ def _report(
     shares = scores if scores.any() else np.ones(len(scores))
     weights = divide(sums(labels, shares, len(sizes)), shares.sum()).round(6).tolist()
     count = min(_KEYPHRASES, draft.options.keyphrases)
-    keyphrases = phrases.best(labels, level.ranking.support, count) if phrases else [[] for _ in sizes]
+    keyphrases = best_phrases(graph, phrases, labels, level.ranking.support, count) if phrases else [[] for _ in sizes]
     members: list[list[Member]] = [[] for _ in sizes]
     if draft.options.explain:
         names = [article.document.id for article in graph.articles]

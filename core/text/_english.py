@@ -42,9 +42,11 @@ morning afternoon evening night day days week weeks weekend month months year ye
 time times a.m p.m am pm last next past recent early earlier late later latest current previous
 two three four five six seven eight nine ten eleven twelve twenty dozen dozens hundred hundreds thousand
 thousands million millions billion billions percent cent half first second third
+aboard abroad afloat aground alive apart aside dead eastward northward southward westward
 alone available best better big biggest certain clear different due entire far good hard important large
 largest likely little lot lots main possible similar sure together unable various whole worse worst
-thing things way ways kind part example fact number spokesman spokeswoman spokesperson dr sen rep gov gen
+mile miles kilometer kilometers kilometre kilometres feet inch inches acres
+thing things way ways kind part example fact number spokesman spokeswoman spokesperson dr sen rep gov gen sgt lt col capt
 """
 
 # As a sentence's first word, these lean on the sentence before.
@@ -54,6 +56,9 @@ meanwhile still instead then thus therefore moreover furthermore nevertheless no
 indeed likewise similarly consequently additionally finally later earlier afterward afterwards both neither
 others another here plus because which i we you my our your
 """
+
+# Spelled like this, these are no stop words.
+NAMES = frozenset({"US", "WHO", "Am"})
 
 # In capitals, these may still be part of a name.
 ENDS_OF_NAMES = frozenset({"Day", "Night", "Times", "Way", "Week", "Year"})
@@ -71,9 +76,17 @@ rose sank sat saw sent set shook shot sold sought spent split spoke spread stole
 taught thought threw took tore underwent went withdrew woke won wore wrote
 """
 
-# These end in -ed or -ly, but are nouns or can open a noun phrase.
+BEFORE_VERBS = """
+to will would can could may might must shall should not don't doesn't didn't won't can't cannot he she they we
+i you who which also is are was were be been 're
+"""
+
+AFTER_VERBS = "a an the his her their its our my your him them it itself themselves this these those up out"
+
+# These end in -ed, -ing or -ly, but are nouns or can open a noun phrase.
 NOT_VERBS_OR_ADVERBS = """
 ally anomaly assembly belly bully butterfly daily deadly elderly family fly folly holy jelly lily monopoly
 monthly quarterly rally reply supply weekly bed bred breed creed deed feed greed hatred red reed sacred seed
-shed sled speed weed
+shed sled speed weed bombing building ceiling funding hearing housing king meeting ring ruling
+shooting spending spring string training warning wedding wing
 """

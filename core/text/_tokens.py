@@ -19,20 +19,25 @@ from beamsum.core.text import _english
 from beamsum.core.text._languages import stemmer_for
 from beamsum.core.text._stop_words import DANGLING_OPENERS, STOP_WORDS
 
-WORD = 1 << 0  # not punctuation
-CONTENT = 1 << 1  # a word that is not a stop word
-PHRASAL = 1 << 2  # may be part of a keyphrase
-MODIFIER = 1 << 3  # may be part of a keyphrase, but not its last word
-LINK = 1 << 4  # a stop word that may stand inside a keyphrase
-CAPITAL = 1 << 5
-HYPHENATED = 1 << 6  # joined to the word before
-COUNTED = 1 << 7  # opens a word of the budget
-OPENER = 1 << 8  # leans on the sentence before, as a first word
-CUE = 1 << 9  # is often found in boilerplate
-END = 1 << 10  # closes every sentence, and has no width
-STOPPED = 1 << 11  # is part of one of the user's stop phrases
-TENSED = 1 << 12  # an auxiliary, or a verb that reports or is in the past tense
-_WIDTH_SHIFT, _WIDTH_MASK, _TERM_SHIFT = 13, 0x7F, 20
+# The low byte is a token's part in a keyphrase.
+PHRASAL = 1 << 0  # may be part of a keyphrase
+MODIFIER = 1 << 1  # may be part of a keyphrase, but not its last word
+GERUND = 1 << 2  # ends in -ing
+LINK = 1 << 3  # a stop word that may stand inside a keyphrase
+CAPITAL = 1 << 4
+HYPHENATED = 1 << 5  # joined to the word before
+BEFORE_VERB = 1 << 6  # the next word is often a verb
+AFTER_VERB = 1 << 7  # the word before is often a verb
+
+WORD = 1 << 8  # not punctuation
+CONTENT = 1 << 9  # a word that is not a stop word
+COUNTED = 1 << 10  # opens a word of the budget
+OPENER = 1 << 11  # leans on the sentence before, as a first word
+CUE = 1 << 12  # is often found in boilerplate
+END = 1 << 13  # closes every sentence, and has no width
+STOPPED = 1 << 14  # is part of one of the user's stop phrases
+TENSED = 1 << 15  # an auxiliary, or a verb that reports or is in the past tense
+_WIDTH_SHIFT, _WIDTH_MASK, _TERM_SHIFT = 16, 0x7F, 23
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _HAS_UNSPACED = regex.compile(f"[{_UNSPACED}]")
@@ -51,7 +56,9 @@ _PIECE = regex.compile(
         | [^\p{{L}}\p{{N}}]""",
     regex.VERBOSE,
 )
-_LINKS = frozenset("of 's de del della di du des da do dos das van von の 的".split())
+_LINKS = {"en": "of 's", "de": "von", "nl": "van", "ja": "の", "zh": "的"}
+_ROMANCE = ("ca", "es", "fr", "it", "pt", "ro")
+_ROMANCE_LINKS = "de del della di du des da do dos das"  # which make compounds: "tremblement de terre"
 _CUES = frozenset(
     """
     © advertisement ad ads alamy app archive below browser caption center centre click close comments contact
@@ -94,6 +101,11 @@ class Lexicon(dict[str, bytes]):
         self._not_phrasal = _words(_english.NOT_IN_PHRASES if english else "")
         self._not_verbs = _words(_english.NOT_VERBS_OR_ADVERBS)
         self._tensed = _words(_english.TENSED if english else "")
+        self._before_verb = _words(_english.BEFORE_VERBS if english else "")
+        self._after_verb = _words(_english.AFTER_VERBS if english else "")
+        self._links = dict.fromkeys(_LINKS.get(language, "").split(), LINK)
+        if language in _ROMANCE:
+            self._links = dict.fromkeys(_ROMANCE_LINKS.split(), LINK | MODIFIER)
         self._word = lru_cache(_CACHED_CHUNKS // 2)(self._describe_word)
 
     def tokenize(self, sentences: Iterable[str]) -> Ints:
@@ -140,8 +152,9 @@ class Lexicon(dict[str, bytes]):
         flags |= (OPENER if folded in self._openers else 0) | (CUE if folded in _CUES else 0)
         if folded in self._tensed or (self._tensed and word.endswith("ed") and folded not in self._not_verbs):
             flags |= TENSED
-        if folded in self._stop_words and word not in ("US", "WHO"):
-            return _hash(folded) | flags | (LINK if folded in _LINKS else 0)
+        flags |= BEFORE_VERB * (folded in self._before_verb) | AFTER_VERB * (folded in self._after_verb)
+        if folded in self._stop_words and not (self._language == "en" and word in _english.NAMES):
+            return _hash(folded) | flags | self._links.get(folded, 0)
         return _hash(self.stem(word)) | flags | CONTENT | self._phrase_role(folded, word)
 
     def _phrase_role(self, folded: str, word: str) -> int:
@@ -158,6 +171,8 @@ class Lexicon(dict[str, bytes]):
                 return 0
             if folded.endswith("ed"):
                 return PHRASAL | MODIFIER
+            if folded.endswith("ing"):
+                return PHRASAL | GERUND
         return PHRASAL
 
 
