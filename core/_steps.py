@@ -9,7 +9,7 @@ from beamsum.core._group import Group, made_by
 from beamsum.core._methods import METHODS
 from beamsum.core._options import Options
 from beamsum.core._threads import one_thread
-from beamsum.core.clustering import find_themes
+from beamsum.core.clustering import Passages, find_themes
 from beamsum.core.matrices import build_graph
 from beamsum.core.ranking import by_function
 from beamsum.core.records._json import to_json
@@ -68,7 +68,7 @@ def cluster_sentences(group: Group, options: Options) -> Group:
     if options.knobs.theme_share is not None:  # Cai et al., eq. 13
         count = max(round(options.knobs.theme_share * len(graph.doc)), 1)
     with one_thread():
-        labels = find_themes(graph.vectors, graph.doc, count, str(options.clusterer), options.knobs)
+        labels = find_themes(Passages.of(graph), count, str(options.clusterer), options.knobs)
     return Group(group.key, group.articles, group.said, graph, labels)
 
 

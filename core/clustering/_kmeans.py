@@ -4,14 +4,16 @@ import numpy as np
 
 from beamsum.core._arrays import Floats, Ints, factorize
 from beamsum.core._knobs import Knobs
+from beamsum.core.clustering._passages import Passages
 from beamsum.core.clustering._spectrum import Similarities, count_themes
 from beamsum.core.matrices import Matrix
 
 _ROUNDS = 20
 
 
-def kmeans(vectors: Matrix, passages: Ints, count: int | None, knobs: Knobs) -> Ints:
+def kmeans(text: Passages, count: int | None, knobs: Knobs) -> Ints:
     """Lloyd's steps by cosine, from evenly spaced sentences. A cluster that empties is dropped."""
+    vectors = text.vectors
     k = count or count_themes(Similarities(vectors))
     centres = vectors.take(np.arange(k) * vectors.height // k)
     labels = np.full(vectors.height, -1)

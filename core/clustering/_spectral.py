@@ -6,19 +6,21 @@ import numpy as np
 
 from beamsum.core._arrays import Floats, Ints, divide, sums
 from beamsum.core._knobs import Knobs
+from beamsum.core.clustering._passages import Passages
 from beamsum.core.clustering._spectrum import Similarities, count_themes
 from beamsum.core.matrices import Matrix
 
 _ALPHAS = np.geomspace(0.1, 160, 17)
 
 
-def spectral(vectors: Matrix, passages: Ints, count: int | None, knobs: Knobs) -> Ints:
+def spectral(text: Passages, count: int | None, knobs: Knobs) -> Ints:
     """Labels from the leading eigenvectors of W_S(α), with α as given or as it maximizes GCV."""
+    vectors = text.vectors
     similarities = Similarities(vectors)
     k = count or count_themes(similarities)
     if k == 1:
         return np.zeros(vectors.height, dtype=np.int64)
-    links = link_prior(passages, knobs.link_span)
+    links = link_prior(text.passage, knobs.link_span)
     grid = _ALPHAS[::4] if similarities.is_large else _ALPHAS
     alphas = grid.tolist() if knobs.alpha == "gcv" else [knobs.alpha]
     partitions = (labels_by_qr(similarities.leading(k, added=alpha * links)[1]) for alpha in alphas)

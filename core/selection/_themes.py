@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from beamsum.core._arrays import Floats, Ints, divide, members_of, places_within, sums
-from beamsum.core.clustering import find_themes
+from beamsum.core.clustering import Passages, find_themes
 from beamsum.core.matrices import Graph, Matrix
 from beamsum.core.ranking import Ranking
 from beamsum.core.ranking._mutual import rank_within
@@ -78,14 +78,16 @@ def _best_sentences(draft: Draft, labels: Ints, scores: Floats) -> list[list[int
 
 def _split(graph: Graph, labels: Ints, options: "Options") -> tuple[Ints, list[int]]:
     """Clusters each theme again, into about half the square root of its size."""
+    whole = Passages.of(graph)
     finer = np.empty_like(labels)
     parents: list[int] = []
     for label, rows in enumerate(members_of(labels)):
         count = (
             min(max(math.isqrt(len(rows)) // 2, 2), _MOST_CHILDREN) if len(rows) >= _SMALLEST_PARENT else 1
         )
-        passages = np.concatenate(([0], ((np.diff(rows) > 1) | (np.diff(graph.doc[rows]) > 0)).cumsum()))
-        parts = find_themes(graph.vectors.take(rows), passages, count, str(options.clusterer), options.knobs)
+        text = whole.take(rows)
+        text.passage = np.concatenate(([0], ((np.diff(rows) > 1) | (np.diff(text.passage) > 0)).cumsum()))
+        parts = find_themes(text, count, str(options.clusterer), options.knobs)
         finer[rows] = parts + len(parents)
         parents += [label] * (int(parts.max()) + 1) if parts.any() else [-1]
     return finer, parents

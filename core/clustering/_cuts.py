@@ -1,0 +1,102 @@
+"""Where to cut passages into segments, by dynamic programming.
+
+A table of worths has at [i, d] the worth of sentences i - d to i as one segment.
+"""
+
+import numpy as np
+
+from beamsum.core._arrays import Floats, Ints, sums
+from beamsum.core.clustering._passages import Passages
+from beamsum.core.matrices import Matrix
+
+LONGEST_COUNTED = 128  # sentences in a segment, where their number is given
+_LONGEST_FREE = 40
+_PRICE = 5.0  # of a segment, in nats
+_LEANING = 0.5  # the cost of a cut before a sentence that leans on the last
+_PSEUDO_COUNT = 0.7  # of each term in the urn
+_ECHOES = np.arange(1, 9)[:, None]  # how many of a term's earlier uses count
+_GAINS = np.log1p(1 / (np.arange(len(_ECHOES)) + _PSEUDO_COUNT))
+
+
+def likeliest_cuts(text: Passages) -> Ints:
+    """Each sentence's segment, for whatever number of segments explains the terms best."""
+    worths = _likelihoods(text.vectors, min(_LONGEST_FREE, text.vectors.height))
+    size, band = worths.shape
+    worths = _within_passages(worths + np.log(np.arange(1, band + 1)) - _PRICE, text)
+    best = np.zeros(size + band)  # backwards, so that a slice lines up with a row of the table
+    choices = []
+    for place, row in zip(range(size, 0, -1), worths, strict=True):
+        totals = row + best[place : place + band]
+        choices.append(totals.argmax())
+        best[place - 1] = totals[choices[-1]]
+    lengths = []
+    while size:
+        lengths.append(choices[size - 1] + 1)
+        size -= lengths[-1]
+    return np.arange(len(lengths)).repeat(lengths[::-1])
+
+
+def cohesive_cuts(text: Passages, count: int) -> Ints:
+    """Each sentence's segment, among `count` that are most alike within. There must be a way to have so few."""
+    size = text.vectors.height
+    band = min(LONGEST_COUNTED, size)
+    starts = _starts(size, band)
+    alike = 2 * _over_segments(np.sqrt(_cosines_with_earlier(text.vectors, band))) / (np.arange(band) + 3)
+    worths = _within_passages(alike - _LEANING * text.leans[np.maximum(starts, 0)], text)
+    best = np.full(size + band, -np.inf)  # by the number of sentences covered; starts below 0 wrap to the end
+    best[0] = 0
+    choices = []
+    for _ in range(count):
+        totals = worths + best[starts]
+        choices.append(totals.argmax(axis=1))
+        best[0], best[1 : size + 1] = -np.inf, totals.max(axis=1)
+    lengths = []
+    for choice in reversed(choices):
+        lengths.append(choice[size - 1] + 1)
+        size -= lengths[-1]
+    return np.arange(count).repeat(lengths[::-1])
+
+
+def _likelihoods(vectors: Matrix, band: int) -> Floats:
+    """The log-likelihood of a segment's terms as draws from a Pólya urn: each use makes the next likelier."""
+    size = vectors.height
+    cells = np.sort(vectors.columns * (size + band) + vectors.rows)  # by term, with more than `band` between two
+    padded = np.concatenate((np.full(len(_ECHOES), -band), cells))
+    distances = cells - padded[np.arange(len(_ECHOES), len(padded)) - _ECHOES]
+    near = distances < band
+    nth, entry = near.nonzero()
+    echoes = sums(cells[entry] % (size + band) * band + distances[near], _GAINS[nth], size * band)
+    before = vectors.row_starts()
+    draws = before[1:, None] - before[np.maximum(_starts(size, band), 0)]
+    urn = _PSEUDO_COUNT * (1 + np.count_nonzero(cells[1:] // (size + band) != cells[:-1] // (size + band)))
+    costs = np.log1p(np.arange(draws.max()) / urn).cumsum()
+    return _over_segments(echoes.reshape(size, band)) - costs[draws - 1]
+
+
+def _cosines_with_earlier(vectors: Matrix, band: int) -> Floats:
+    """At [i, d], the cosine of sentences i and i - d; 0 where d is 0."""
+    cosines = np.zeros((vectors.height, band))
+    for start in range(0, vectors.height, band):
+        first, end = max(start - band, 0), min(start + band, vectors.height)
+        own = np.arange(start - first, end - first)[:, None]
+        gram = vectors.take(np.arange(first, end)).gram()
+        cosines[start:end, 1:] = gram[own, np.maximum(own - np.arange(1, band), 0)]
+    return cosines
+
+
+def _over_segments(pairs: Floats) -> Floats:
+    """From a value for each pair of sentences i and i - d, the sum over all pairs in each segment."""
+    size, band = pairs.shape
+    cells = _starts(size, band), np.arange(band)
+    by_start = np.zeros((size + band, band))
+    by_start[cells] = pairs.cumsum(axis=1)
+    return by_start.cumsum(axis=1)[cells]
+
+
+def _within_passages(worths: Floats, text: Passages) -> Floats:
+    inside = _starts(*worths.shape) >= text.passage.searchsorted(text.passage)[:, None]
+    return np.where(inside, worths.round(9), -np.inf)
+
+
+def _starts(size: int, band: int) -> Ints:
+    return np.arange(size)[:, None] - np.arange(band)

@@ -1,0 +1,24 @@
+"""What a clusterer is given."""
+
+from dataclasses import dataclass
+
+from beamsum.core._arrays import Bools, Ints
+from beamsum.core.matrices import Graph, Matrix
+from beamsum.core.text._prose import DEPENDENT, FRAGMENT
+
+
+@dataclass(eq=False, slots=True)
+class Passages:
+    """Sentences in reading order. Only those of one passage are neighbours."""
+
+    vectors: Matrix  # unit rows
+    passage: Ints  # rising
+    leans: Bools  # on the sentence before
+
+    @classmethod
+    def of(cls, graph: Graph) -> "Passages":
+        """Each document is a passage."""
+        return cls(graph.vectors, graph.doc, (graph.grades == DEPENDENT) | (graph.grades == FRAGMENT))
+
+    def take(self, rows: Ints) -> "Passages":
+        return Passages(self.vectors.take(rows), self.passage[rows], self.leans[rows])
