@@ -82,6 +82,15 @@ class Matrix:
         dense[self.rows, self.columns] = self.values
         return dense @ dense.T
 
+    def dense_columns(self) -> tuple[Ints, Floats]:
+        """The columns that have an entry, and those alone as a dense matrix."""
+        used = np.zeros(self.width, dtype=bool)
+        used[self.columns] = True
+        columns = used.nonzero()[0]
+        dense = np.zeros((self.height, len(columns)))
+        dense[self.rows, used.cumsum()[self.columns] - 1] = self.values
+        return columns, dense
+
     def to_scipy(self) -> Any:
         from scipy.sparse import csr_array
 

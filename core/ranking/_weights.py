@@ -7,9 +7,9 @@ import numpy as np
 from beamsum.core._arrays import Floats, sums
 from beamsum.core._knobs import Knobs
 from beamsum.core.matrices import Graph, Matrix
-from beamsum.core._tune import P
 
 _BONUS = 2.0
+_IRRELEVANT = 0.01
 
 
 def edge_weights(graph: Graph, knobs: Knobs) -> Matrix:
@@ -34,10 +34,8 @@ def sentence_weights(graph: Graph, knobs: Knobs) -> Floats:
         terms = sums(counts.rows, counts.values, counts.height)
         weights = np.log2(terms + 1) / np.log2(graph.index + 1 + np.bincount(graph.doc)[graph.doc])
     elif knobs.sentence_weight == "length-position":
-        length = (
-            (graph.words + P["w_add"]) ** P["w_len"] if knobs.weights == "count" else 1.0
-        )  # unit rows have none
-        weights = 1 / (length * (1.0 + graph.position) ** P["w_pos"])
+        length = (graph.words + 5.0) ** 0.4 if knobs.weights == "count" else 1.0  # unit rows have none
+        weights = (1.0 + graph.position) ** (-0.3 if graph.query is None else -0.15) / length
     else:
         weights = np.ones(counts.height)
     if knobs.bonus_words:
@@ -49,7 +47,7 @@ def sentence_weights(graph: Graph, knobs: Knobs) -> Floats:
 def toward_query(graph: Graph, scores: Floats) -> Floats:
     """Re-ranks by the cosine to the query. Sentences that lack its terms keep their order, below the rest."""
     relevance = graph.relevance()
-    return scores if relevance is None else scores * (relevance + P["w_floor"])
+    return scores if relevance is None else scores * (relevance + _IRRELEVANT)
 
 
 def _checked(name: str, values: Iterable[float]) -> Floats:
