@@ -9,7 +9,7 @@ import apache_beam as beam
 from apache_beam.pvalue import AsList, AsSingleton
 from apache_beam.transforms.error_handling import ErrorHandler
 
-from beamsum.core.stories._memory import STATE_VERSION
+from beamsum.core.stories._state import STATE_VERSION
 from beamsum.pipelines._previous import history_of
 from beamsum.pipelines.pages import Edition, digest_files
 from beamsum.schemas import Document, Story

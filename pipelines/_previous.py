@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from beamsum.core.records import DataError
-from beamsum.core.stories._memory import STATE_VERSION
+from beamsum.core.stories._state import STATE_VERSION
 from beamsum.pipelines._errors import UsageError
 from beamsum.transforms._storage import absolute, is_file, list_files, relative, same_place
 from beamsum.transforms.digest._night import Night

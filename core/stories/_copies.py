@@ -1,4 +1,4 @@
-"""Exact and near copies, found by MinHash over pairs of adjacent content words (Broder 1997).
+"""Exact and near copies, found by MinHash over pairs of adjacent words (Broder 1997).
 
 An article's fingerprint is a fixed-size record in bytes, so a block of them is one array with no decoding.
 """
@@ -12,39 +12,42 @@ from scipy.sparse.csgraph import connected_components
 
 from beamsum.core._arrays import Ints, factorize
 from beamsum.core.stories._tables import Table, scramble, stable_hash, uid_of
+from beamsum.core.stories._wording import runs_of, words_in
 from beamsum.core.text import Article
+from beamsum.schemas import Document
 
 BANDS = 16  # of four hashes each: a pair with a Jaccard index of 0.7 shares one 99 times in 100
-_HASHES = 128
-_SHARE_OF_SHORTER = 0.8
+_SHARE_OF_SHORTER = 0.75
 _SHARE_OF_LONGER = 0.55
-_TEASER_TERMS = 12  # a text this short, such as "Read more", says nothing without its title
+_FORMULA_PAIRS = 3  # on top of the share: short notices differ in little more than a name
+_LONGEST_FOOTER = 250  # words
+_FIRST_PAIRS = 12
 _PAIRS_AT_ONCE = 4096
-_MULTIPLIERS = scramble(np.arange(1, _HASHES + 1)).view(np.uint64) * np.uint64(2) + np.uint64(1)
-
-# Part of the state's format, as are the constants that the signature depends on.
-FINGERPRINT = np.dtype([("uid", "<i8"), ("size", "<u4"), ("signature", "u1", _HASHES)])
 _LINK = np.dtype([("a", "<i8"), ("b", "<i8")])
 
+# The state holds fingerprints, so these and `fingerprint` are part of its format.
+_HASHES = 128
+_OPENING = 40
+_TEASER_WORDS = 12  # a text this short, such as "Read more", says nothing without its title
+_MULTIPLIERS = scramble(np.arange(1, _HASHES + 1)).view(np.uint64) * np.uint64(2) + np.uint64(1)
+FINGERPRINT = np.dtype(
+    [("uid", "<i8"), ("size", "<u4"), ("signature", "u1", _HASHES), ("opening", "<u2", _OPENING)]
+)
 
-def fingerprint(article: Article) -> bytes:
-    pairs = word_pairs(article)
+
+def fingerprint(document: Document, words: Ints) -> bytes:
+    """`words` are those of the document's text."""
+    if len(words) < _TEASER_WORDS:
+        words = np.concatenate((words_in(document.title or ""), words))
+    in_order = runs_of(words, 2) if len(words) > 1 else np.array([stable_hash(document.text)])
+    pairs = factorize(in_order)[0]
     lowest = np.full(_HASHES, np.iinfo(np.uint64).max, dtype=np.uint64)
     for start in range(0, len(pairs), _PAIRS_AT_ONCE):
         hashes = pairs[start : start + _PAIRS_AT_ONCE, None].view(np.uint64) * _MULTIPLIERS
         lowest = np.minimum(lowest, hashes.min(axis=0))
     signature = scramble(lowest.view(np.int64)).astype(np.uint8)  # a byte of each is enough to compare
-    return np.array((uid_of(article.document), len(pairs), signature), FINGERPRINT).tobytes()
-
-
-def word_pairs(article: Article) -> Ints:
-    """Hashes of the distinct pairs of adjacent content words."""
-    terms = article.content_terms()
-    if len(terms) < _TEASER_TERMS:
-        terms = np.concatenate((article.title_terms(), terms))
-    if len(terms) < 2:
-        return np.array([stable_hash(article.document.title, article.document.text)])
-    return factorize(scramble(scramble(terms[:-1]) ^ terms[1:]))[0]
+    opening = np.resize(in_order, _OPENING).astype(np.uint16)
+    return np.array((uid_of(document), len(pairs), signature, opening), FINGERPRINT).tobytes()
 
 
 def band_keys(record: bytes) -> Ints:
@@ -60,13 +63,26 @@ def link_copies(block: list[bytes]) -> NDArray[Any]:
     agreement = (signatures[:, None] == signatures).mean(axis=2)
     jaccard = (agreement - 1 / 256) / (1 - 1 / 256)  # bytes also agree by chance
     shared = jaccard / (1 + jaccard) * np.add.outer(sizes, sizes)
-    copies = shared >= _SHARE_OF_SHORTER * np.minimum.outer(sizes, sizes)
+    shorter = np.minimum.outer(sizes, sizes)
+    copies = shared >= np.minimum(_SHARE_OF_SHORTER * shorter + _FORMULA_PAIRS, 0.95 * shorter)
     copies &= shared >= _SHARE_OF_LONGER * np.maximum.outer(sizes, sizes)
     copies = np.tril(copies, -1)
+    if (in_doubt := copies & (shorter < _LONGEST_FOOTER)).any():
+        copies &= ~in_doubt | _open_alike(records["opening"])
     linked = copies.any(axis=1)
     links = np.empty(linked.sum(), _LINK)
     links["a"], links["b"] = records["uid"][linked], records["uid"][copies.argmax(axis=1)[linked]]
     return links
+
+
+def _open_alike(openings: NDArray[Any]) -> NDArray[Any]:
+    """Whether one text's first words come early in the other. Not so for teasers that share a footer."""
+    pairs, places = factorize(openings.ravel().astype(np.int64))
+    places = places.reshape(openings.shape)
+    has = np.zeros((len(places), len(pairs)), dtype=bool)
+    np.put_along_axis(has, places, True, axis=1)
+    alike: NDArray[Any] = 2 * has[:, places[:, :_FIRST_PAIRS]].sum(axis=2) >= _FIRST_PAIRS
+    return alike | alike.T
 
 
 def distinct_links(links: NDArray[Any]) -> NDArray[Any]:

@@ -1,7 +1,10 @@
 """Single articles into sets of copies, and those into stories."""
 
+from bisect import bisect
 from collections.abc import Iterator
 from dataclasses import replace
+
+import numpy as np
 
 from beamsum.core._group import Group
 from beamsum.core._options import Options
@@ -9,6 +12,7 @@ from beamsum.core._steps import merge_groups
 from beamsum.core.stories._copies import original_of
 from beamsum.core.stories._tables import uid_of
 from beamsum.core.text import Article
+from beamsum.core.text._tokens import END
 from beamsum.schemas import Reject
 
 
@@ -35,6 +39,7 @@ def merge_copies(groups: list[Group], options: Options) -> Iterator[Group | Reje
 
 
 def merge_story(key: str, sets: list[Group], options: Options) -> Iterator[Group | Reject]:
+    sets = _within(options.max_group_sentences, sets)
     for result in _merge(key, sets, options):
         yield _adopt_orphans(result, sets) if isinstance(result, Group) else result
 
@@ -43,6 +48,26 @@ def _merge(key: str, groups: list[Group], options: Options) -> Iterator[Group | 
     said = tuple(sorted({text for group in groups for text in group.said}))
     for result in merge_groups(key, groups, options):
         yield replace(result, said=said) if isinstance(result, Group) else result
+
+
+def _within(limit: int, sets: list[Group]) -> list[Group]:
+    """The night's biggest story must not be the one that is rejected, so it is told from its leads."""
+    lengths = np.array([len(lead_article(group).spans) for group in sets])
+    if lengths.sum() <= limit:
+        return sets
+    most = max(bisect(range(1, limit + 1), limit, key=lambda cut: np.minimum(lengths, cut).sum()), 1)
+    return [replace(group, articles=[_opening(each, most) for each in group.articles]) for group in sets]
+
+
+def _opening(article: Article, sentences: int) -> Article:
+    last_token = (article.tokens == END).nonzero()[0][:sentences][-1]
+    return replace(
+        article,
+        spans=article.spans[:sentences],
+        words=article.words[:sentences],
+        grades=article.grades[:sentences],
+        tokens=article.tokens[: last_token + 1],
+    )
 
 
 def _adopt_orphans(story: Group, sets: list[Group]) -> Group:

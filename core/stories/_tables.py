@@ -18,6 +18,11 @@ def stable_hash(*parts: str | int | None) -> int:
     return int.from_bytes(blake2b(json.dumps(parts).encode(), digest_size=8).digest()) >> 1
 
 
+def short_hash(text: str) -> int:
+    """32 bits, which every reader of JSON takes exactly."""
+    return stable_hash(text) >> 31
+
+
 def uid_of(document: Document) -> int:
     """Tells articles apart across a whole feed, which ids do not."""
     parts = document.id, document.url, document.source, document.published, document.title, document.text

@@ -13,15 +13,19 @@ from numpy.typing import NDArray
 from beamsum.core._arrays import Floats, Ints, best_first, divide, factorize, sums
 from beamsum.core.stories._tables import Table, count_of
 from beamsum.core.text import Article
+from beamsum.core.text._prose import BOILERPLATE
+from beamsum.core.text._tokens import CONTENT, END, terms_of
 
 UNIT = 65535  # the weight that stands for 1
 _TERMS = 160
 _KEY_TERMS = 32
 _TITLE_WEIGHT = 3
+_LEAD_TERMS = 30
+_DECAY = 0.25
 _UNSEEN_ARTICLES = 100  # added to the feed's size: what two articles out of three share is not common
 _EVERY_ARTICLE = 0  # a term given to all articles, so that its count is the feed's size
 
-# Part of the state's format. `day` is NaN if no member has a date, and terms go by falling weight.
+# `day` is NaN if no member has a date, and terms go by falling weight.
 VECTOR = np.dtype(
     [
         ("uid", "<i8"),
@@ -41,21 +45,21 @@ def as_vectors(records: list[bytes]) -> NDArray[Any]:
 
 def distinct_terms(article: Article) -> Ints:
     """What an article adds to the feed's document frequencies."""
-    return np.append(_term_counts(article)[0], _EVERY_ARTICLE)
+    return np.append(_term_uses(article)[0], _EVERY_ARTICLE)
 
 
 def article_vector(article: Article, uid: int, frequencies: Table) -> bytes:
-    """Sublinear tf-idf. The 1 added to the idf keeps a story whole when it is most of the feed."""
-    terms, counts = _term_counts(article)
+    """Tf-idf. The 1 added to the idf keeps a story whole when it is most of the feed."""
+    terms, uses = _term_uses(article)
     found = count_of(np.append(terms, _EVERY_ARTICLE), frequencies)
     idf = 1 + np.log((found[-1] + _UNSEEN_ARTICLES) / (np.minimum(found[:-1], found[-1]) + 1))
-    terms, weights = _strongest(terms, (1 + np.log(counts)) * idf)
+    terms, weights = _strongest(terms, uses * idf)
     weights = divide(UNIT * weights, np.sqrt(np.square(weights).sum()))
-    return _pack(uid, 1, day_of(article.document.published), False, terms, weights)
+    return pack_vector(uid, 1, day_of(article.document.published), False, terms, weights)
 
 
-def mean_vector(uid: int, records: list[bytes], *, remembered: bool, most: int | None = None) -> bytes:
-    """The vector of several clusters together. It counts as `most` articles at most."""
+def mean_vector(uid: int, records: list[bytes], *, remembered: bool) -> bytes:
+    """The vector of several clusters together."""
     vectors = as_vectors(records)
     sizes = vectors["size"].astype(np.int64)
     size = int(sizes.sum())
@@ -65,7 +69,7 @@ def mean_vector(uid: int, records: list[bytes], *, remembered: bool, most: int |
     days = np.repeat(vectors["day"][dated], sizes[dated])
     # A story goes on from its latest night. Within a night, the median disregards a wrong date.
     day = float((np.max if remembered else np.median)(days)) if len(days) else np.nan
-    return _pack(uid, min(size, most or size), day, remembered, *_strongest(terms, weights))
+    return pack_vector(uid, size, day, remembered, terms, weights)
 
 
 def key_terms(record: bytes) -> Ints:
@@ -84,10 +88,21 @@ def day_of(published: str | None) -> float:
     return datetime.fromisoformat(published).timestamp() / 86400 if published else np.nan
 
 
-def _term_counts(article: Article) -> tuple[Ints, Floats]:
-    every = np.concatenate((article.content_terms(), *[article.title_terms()] * _TITLE_WEIGHT))
-    terms, places = factorize(every & 0xFFFFFFFF)
-    return terms, np.bincount(places).astype(np.float64)
+def short_terms(terms: Ints) -> Ints:
+    """Terms as vectors hold them."""
+    return terms & 0xFFFFFFFF
+
+
+def _term_uses(article: Article) -> tuple[Ints, Floats]:
+    """Sublinear counts, lower for a term that first comes late: the lead names the event."""
+    tokens, title = article.tokens, article.title_terms()
+    ends = tokens == END
+    content = tokens & CONTENT != 0
+    prose = content & (article.grades[ends.cumsum() - ends] != BOILERPLATE)
+    body = terms_of(tokens[prose if prose.any() else content])
+    every = short_terms(np.concatenate((title, body, *[title] * (_TITLE_WEIGHT - 1))))
+    terms, firsts, counts = np.unique(every, return_index=True, return_counts=True)
+    return terms, (1 + np.log(counts)) * (1 + firsts / _LEAD_TERMS) ** -_DECAY
 
 
 def _strongest(terms: Ints, weights: Floats) -> tuple[Ints, Floats]:
@@ -95,8 +110,9 @@ def _strongest(terms: Ints, weights: Floats) -> tuple[Ints, Floats]:
     return terms[kept], weights[kept]
 
 
-def _pack(uid: int, size: int, day: float, remembered: bool, terms: Ints, weights: Floats) -> bytes:
+def pack_vector(uid: int, size: int, day: float, remembered: bool, terms: Ints, weights: Floats) -> bytes:
+    terms, weights = _strongest(terms, weights)
     vector = np.array([(uid, size, day, remembered, 0, 0)], VECTOR)
     vector["terms"][0, : len(terms)] = terms
-    vector["weights"][0, : len(terms)] = weights.round()
+    vector["weights"][0, : len(terms)] = np.minimum(weights.round(), UNIT)
     return vector.tobytes()

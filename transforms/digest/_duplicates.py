@@ -9,10 +9,12 @@ from apache_beam.transforms.error_handling import ErrorHandler
 
 from beamsum.core._group import Group
 from beamsum.core.stories import _copies
-from beamsum.core.stories._memory import SeenArticle, news_in, remember_article
 from beamsum.core.stories._merging import lead_article, merge_copies, uid_of_group
+from beamsum.core.stories._revisions import news_in, remember_article
+from beamsum.core.stories._state import SeenArticle
 from beamsum.core.stories._tables import Table
 from beamsum.core.stories._vectors import uid_in
+from beamsum.core.stories._wording import words_in
 from beamsum.transforms._rejects import FlatMapOrReject
 from beamsum.transforms._settings import options_of
 from beamsum.transforms.digest._pairs import LabelByPairs, as_table
@@ -82,11 +84,12 @@ def _join_copies(
 
 
 def _fingerprint(group: Group) -> bytes:
-    return _copies.fingerprint(lead_article(group))
+    document = lead_article(group).document
+    return _copies.fingerprint(document, words_in(document.text))
 
 
 def _remember(group: Group) -> SeenArticle:
-    return remember_article(lead_article(group))
+    return remember_article(lead_article(group).document)
 
 
 def _fingerprint_in(article: SeenArticle) -> bytes:
@@ -98,7 +101,7 @@ def _by_uid(article: SeenArticle) -> tuple[int, SeenArticle]:
 
 
 def _youngest(versions: tuple[int, Iterable[SeenArticle]]) -> SeenArticle:
-    return min(versions[1], key=lambda article: (article.age, article.fingerprint, article.sentences))
+    return min(versions[1], key=lambda article: article.age)
 
 
 def _route(group: Group, labels: Table) -> Iterator[tuple[int, Any]]:

@@ -12,12 +12,11 @@ from apache_beam.transforms.error_handling import ErrorHandler
 
 from beamsum.core._group import Group
 from beamsum.core._options import Options
-from beamsum.core.stories import _memory
+from beamsum.core.stories import _memory, _state
 from beamsum.core.stories._headlines import headline_of, prominence
-from beamsum.core.stories._memory import SeenArticle, ToldStory
-from beamsum.core.stories._merging import merge_story
+from beamsum.core.stories._merging import lead_article, merge_story, uid_of_group
+from beamsum.core.stories._state import SeenArticle, ToldStory
 from beamsum.core.stories._tables import Table, stable_hash
-from beamsum.core.stories._vectors import uid_in
 from beamsum.schemas import Reject, Story, Summary
 from beamsum.transforms._rejects import FlatMapOrReject
 from beamsum.transforms._settings import options_of
@@ -61,20 +60,17 @@ class TellStories(beam.PTransform):
         articles = {"articles": inputs["articles"], "earlier": earlier.articles} | RemoveSeen(
             error_handler=self._error_handler
         )
-        found = find_stories(articles["news"], earlier.stories | beam.Map(_vector_in))
+        vectors = earlier.stories | beam.Map(_memory.vector_of, options.knobs.stemmer)
+        found = find_stories(articles["news"], vectors)
         clusters = (
-            (found.vectors, earlier.stories | beam.Map(_label_story, found.labels))
-            | "Clusters" >> _Join()
-            | beam.FlatMap(_continue, night).with_outputs("quiet", main="tonight")
+            (found.articles, found.vectors, earlier.stories | beam.Map(_label_story, found.labels))
+            | "Stories" >> _Join()
+            | beam.Map(_with_night, night)
+            | "Merge" >> FlatMapOrReject(partial(_continue, options=options), Any, self._error_handler)
+            | beam.Map(_sort_out).with_outputs("quiet", "tonight", main="groups")
         )
         summaries = (
-            (found.articles, clusters.tonight)
-            | "Stories" >> _Join()
-            | "Merge" >> FlatMapOrReject(partial(_merge, options=options), Group, self._error_handler)
-            | BuildMatrices()
-            | ClusterSentences()
-            | RankSentences()
-            | SelectSentences()
+            clusters.groups | BuildMatrices() | ClusterSentences() | RankSentences() | SelectSentences()
         )
         told = (
             (summaries | beam.Map(_summary_by_id), clusters.tonight | beam.Map(_telling_by_id))
@@ -108,44 +104,48 @@ class _Rank(beam.PTransform):
 
 
 def _recall(row: dict[str, Any]) -> Any:
-    memory = _memory.from_row(row)
+    memory = _state.from_row(row)
     return TaggedOutput("articles", memory) if isinstance(memory, SeenArticle) else memory
 
 
-def _vector_in(story: ToldStory) -> bytes:
-    return story.vector
-
-
 def _label_story(story: ToldStory, labels: Table) -> tuple[int, Any]:
-    return label_of(uid_in(story.vector), labels), story
+    return label_of(_memory.uid_of_story(story), labels), story
 
 
-def _continue(cluster: tuple[int, Iterable[Any]], night: Night) -> Iterator[tuple[int, Any]]:
-    label, members = cluster[0], list(cluster[1])
+def _with_night(cluster: tuple[int, Iterable[Any]], night: Night) -> tuple[str, Any]:
+    """Keyed by the id that the story gets if it is new."""
+    return _memory.story_id(cluster[0], night.number), cluster[1]
+
+
+def _continue(cluster: tuple[str, Any], options: Options) -> Iterator[Group | Reject | _Telling | ToldStory]:
+    new_id, members = cluster[0], list(cluster[1])
+    sets = sorted((member for member in members if isinstance(member, Group)), key=uid_of_group)
     vectors = [member for member in members if isinstance(member, bytes)]
     earlier = [member for member in members if isinstance(member, ToldStory)]
-    if vectors:
-        story = _memory.continue_story(label, vectors, earlier, night.number)
-        yield label, _Telling(story, "continuing" if earlier else "new")
-    else:
-        yield from (TaggedOutput("quiet", story) for story in earlier)
-
-
-def _merge(cluster: tuple[int, Iterable[Any]], options: Options) -> Iterator[Group | Reject]:
-    members = list(cluster[1])
-    (story,) = (member.story for member in members if isinstance(member, _Telling))
-    for result in merge_story(story.id, [member for member in members if isinstance(member, Group)], options):
+    if not sets:
+        yield from earlier
+        return
+    leads = [lead_article(group) for group in sets]
+    story = _memory.continue_story(new_id, vectors, leads, earlier, options.knobs.stemmer)
+    yield _Telling(story, "continuing" if earlier else "new")
+    for result in merge_story(story.id, sets, options):
         if isinstance(result, Group):
             result = replace(result, said=(*result.said, *_memory.still_standing(story, result.articles)))
         yield result
+
+
+def _sort_out(result: Any) -> Any:
+    if isinstance(result, Group):
+        return result
+    return TaggedOutput("quiet" if isinstance(result, ToldStory) else "tonight", result)
 
 
 def _summary_by_id(row: Summary) -> tuple[str, Any]:
     return row.group, row
 
 
-def _telling_by_id(labelled: tuple[int, Any]) -> tuple[str, Any]:
-    return labelled[1].story.id, labelled[1]
+def _telling_by_id(telling: _Telling) -> tuple[str, Any]:
+    return telling.story.id, telling
 
 
 def _tell(joined: tuple[str, Iterable[Any]], options: Options) -> Iterator[Any]:
@@ -153,14 +153,14 @@ def _tell(joined: tuple[str, Iterable[Any]], options: Options) -> Iterator[Any]:
     (telling,) = (member for member in members if isinstance(member, _Telling))
     story = telling.story
     for row in (member for member in members if isinstance(member, Summary)):  # none if all were rejected
-        if row.sentences or telling.status == "new":
+        if row.sentences:
             story = _memory.after_telling(story, row)
-            yield Story(
-                **vars(row), rank=0, headline=headline_of(row, options.knobs.stemmer), status=telling.status
-            )
+            headline = headline_of(row, options.knobs.stemmer)
+            yield Story(**vars(row), rank=0, headline=headline, status=telling.status)
         else:
             yield TaggedOutput("seen", len(row.documents))
-    yield TaggedOutput("memory", story)
+    if story.said:
+        yield TaggedOutput("memory", story)
 
 
 def _standing(story: Story, night: Night) -> tuple[float, int]:
@@ -178,4 +178,4 @@ def _with_rank(story: Story, ranks: Table) -> Story:
 
 def _unless_forgotten(memory: SeenArticle | ToldStory, remember: int) -> Iterator[dict[str, Any]]:
     if memory.age < remember:
-        yield _memory.to_row(memory)
+        yield _state.to_row(memory)

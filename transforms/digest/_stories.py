@@ -12,7 +12,7 @@ from beamsum.core._arrays import Ints
 from beamsum.core._group import Group
 from beamsum.core._options import Options
 from beamsum.core.stories import _clusters, _vectors
-from beamsum.core.stories._memory import story_id, story_uid
+from beamsum.core.stories._memory import story_id
 from beamsum.core.stories._merging import lead_article, merge_story, uid_of_group
 from beamsum.core.stories._tables import Table
 from beamsum.schemas import Reject
@@ -103,4 +103,4 @@ def _label_article(group: Group, *rounds: Table) -> tuple[int, Any]:
 
 
 def _merge(story: tuple[int, Iterable[Group]], options: Options) -> Iterator[Group | Reject]:
-    return merge_story(story_id(story_uid(story[0], night=1)), list(story[1]), options)
+    return merge_story(story_id(story[0], night=1), list(story[1]), options)
