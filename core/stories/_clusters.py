@@ -14,9 +14,12 @@ from beamsum.core._arrays import Ints, factorize, maxima, sums
 from beamsum.core.stories._tables import Table, scramble
 from beamsum.core.stories._vectors import UNIT, as_vectors
 
-SIMILARITY = 0.17  # the mean cosine from which articles tell one story
+SIMILARITY = 0.18  # the mean cosine from which articles tell one story
 _WEAKEST_EDGE = 0.08  # an edge too weak to join on still counts towards a mean
 _NEIGHBOURS = 16
+# Similarity is scaled by how many of the two are remembered stories. To hide a new event under an old id is
+# the worse error, and two old stories merge only through articles of tonight that tell both.
+_BY_REMEMBERED = np.array([1, 0.88, 0])
 _DAYS_OF_GRACE = 3
 _DAYS_TO_FADE = 14
 _FADE = 0.2  # the share of their similarity that articles lose by being far apart in time
@@ -34,11 +37,12 @@ def link_similar(block: list[bytes]) -> NDArray[Any]:
     gaps = np.fmax(np.abs(np.subtract.outer(vectors["day"], vectors["day"])) - _DAYS_OF_GRACE, 0)
     similarity = (matrix @ matrix.T).toarray() / UNIT * (1 - _FADE * gaps / (gaps + _DAYS_TO_FADE))
 
-    linked = similarity >= _WEAKEST_EDGE * UNIT
-    # Remembered stories concern each other only when something of tonight is near them.
-    awake = linked[:, ~vectors["remembered"]].any(axis=1)
-    a, b = (linked & np.outer(awake, awake) & np.not_equal.outer(vectors["uid"], vectors["uid"])).nonzero()
-    strong = similarity[a, b] >= _nth_largest(similarity, _NEIGHBOURS + 1)[a]
+    remembered = vectors["remembered"].astype(int)
+    similarity *= _BY_REMEMBERED[np.add.outer(remembered, remembered)]
+    np.fill_diagonal(similarity, 0)
+
+    a, b = (similarity >= _WEAKEST_EDGE * UNIT).nonzero()
+    strong = similarity[a, b] >= _nth_largest(similarity, _NEIGHBOURS)[a]
     a, b = a[strong], b[strong]
     edges = np.empty(len(a), _EDGE)
     edges["a"], edges["b"] = vectors["uid"][a], vectors["uid"][b]
