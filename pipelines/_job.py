@@ -10,7 +10,7 @@ from typing import Any
 
 import apache_beam as beam
 from apache_beam.runners.runner import PipelineState
-from apache_beam.transforms.error_handling import CollectingErrorHandler, ErrorHandler
+from apache_beam.transforms.error_handling import ErrorHandler
 
 from beamsum.core._options import Options
 from beamsum.core.records import DataError
@@ -18,13 +18,24 @@ from beamsum.pipelines._errors import Failure, UsageError, printable
 from beamsum.pipelines._flags import reading_options, summary_options
 from beamsum.pipelines._progress import Progress
 from beamsum.pipelines._runner import pipeline_options
-from beamsum.schemas import Document, Summary
+from beamsum.schemas import Document, Reject, Summary
 from beamsum.transforms.reading import ReadDocuments
 from beamsum.transforms.writing import Extras, Manifest, OutputFolder, WriteRun
 from beamsum.transforms.writing._commit import Run, clear_staged_files
 from beamsum.transforms.writing._manifest import recorded_options
 
 Build = Callable[[beam.PCollection[Document], ErrorHandler, dict[str, Any]], tuple[Any, Extras]]
+
+
+class _RejectSources(ErrorHandler):
+    """Keeps each step's rejects apart. To flatten them, the direct engine would hold them all in memory."""
+
+    def __init__(self) -> None:
+        super().__init__(consumer=None)
+        self.sources: list[beam.PCollection[Reject]] = []
+
+    def add_error_pcollection(self, pcoll: beam.PCollection[Reject]) -> None:
+        self.sources.append(pcoll)
 
 
 def run_job(
@@ -39,7 +50,7 @@ def run_job(
 ) -> Manifest | None:
     """`options` go into the manifest, and `reading` to `ReadDocuments`. A dry run gives None."""
     started = time.monotonic()
-    errors = CollectingErrorHandler()
+    errors = _RejectSources()
     try:
         pipeline = beam.Pipeline(options=pipeline_options(beam_args, args.workers))
         read = ReadDocuments(args.input, error_handler=errors, **reading_options(args), **(reading or {}))
@@ -51,9 +62,8 @@ def run_job(
     run = Run(OutputFolder(args.output), uuid.uuid4().hex, args.overwrite)
 
     with Progress(pipeline) as progress:
-        with errors:
-            rows, extras = build(progress.watch_reading(pipeline | read), errors, given)
-        write = WriteRun(run, manifest, row_type, errors.output(), args.max_rejects, extras)
+        rows, extras = build(progress.watch_reading(pipeline | read), errors, given)
+        write = WriteRun(run, manifest, row_type, errors.sources, args.max_rejects, extras)
         _ = progress.watch_writing(rows) | "WriteSummaries" >> write
         if not _execute(pipeline, run.folder):
             print("The job graph was built. This was a dry run, so nothing was written.", file=sys.stderr)

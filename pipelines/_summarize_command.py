@@ -23,12 +23,14 @@ def run(args: argparse.Namespace, beam_args: list[str]) -> None:
         raise UsageError("give --query or --queries, not both")
 
     from beamsum.pipelines._job import run_job
+    from beamsum.pipelines._lookalikes import lookalike_warnings
     from beamsum.transforms import Summarize
     from beamsum.transforms.writing import Extras
 
     def build(documents: Any, error_handler: Any, options: dict[str, Any]) -> tuple[Any, Extras]:
         group_by = None if args.group_by is None else "group"  # the reader puts the field's value there
-        return documents | Summarize(group_by=group_by, error_handler=error_handler, **options), Extras()
+        rows = documents | Summarize(group_by=group_by, error_handler=error_handler, **options)
+        return rows, Extras(warnings=lookalike_warnings(rows) if group_by else None)
 
     run_job(
         args,

@@ -89,7 +89,7 @@ class Source:
 
 @dataclass
 class Round:
-    """One round of the reinforcement loop: cluster quality (Cai et al., eq. 12), and how far centres moved."""
+    """One reinforcement round: cluster quality (Cai et al., eq. 12), and how far the centres moved."""
 
     quan: float
     movement: float

@@ -7,6 +7,7 @@ have been seen. Until then a shard holds its kept values packed as bytes; `retyp
 import pickle
 from dataclasses import replace
 from typing import Any
+from uuid import UUID
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -49,7 +50,8 @@ def _common(kinds: set[Any]) -> pa.DataType | None:
         kind = pa.unify_schemas(schemas, promote_options="permissive").field(0).type
     except _ARROW_ERRORS:
         return None
-    return None if pa.types.is_null(kind) or "struct<>" in str(kind) else kind
+    # Parquet has no struct without fields, and Arrow builds no nested extension types, such as UUID.
+    return None if pa.types.is_null(kind) or "struct<>" in str(kind) or "extension<" in str(kind) else kind
 
 
 def retype(file: StagedFile, kept: pa.DataType | None) -> StagedFile:
@@ -77,8 +79,8 @@ def _unpack(rows: list[list[dict[str, Any]]], kind: pa.DataType, as_text: set[st
     for source in (source for sources in rows for source in sources if source["fields"]):
         fields = source["fields"] = pickle.loads(source["fields"])  # bytes that this run staged itself
         for name in as_text:
-            if not isinstance(fields.get(name), str | None):
-                fields[name] = to_json(fields[name]).decode()
+            if (value := fields.get(name)) is not None:
+                fields[name] = str(value) if isinstance(value, str | UUID) else to_json(value).decode()
     try:
         return pa.array(rows, kind)
     except _ARROW_ERRORS as error:

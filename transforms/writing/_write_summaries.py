@@ -4,6 +4,7 @@ import uuid
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import apache_beam as beam
@@ -27,12 +28,14 @@ _OUTCOMES = ("used", "rejected", "filtered", "seen")
 
 @dataclass
 class Extras:
-    """More for the same commit: the manifest's counts and details, tables of JSON lines, and whole files."""
+    """More for the same commit: tables of JSON lines, whole files, and parts of the manifest."""
 
     counts: beam.PCollection[tuple[str, int]] | None = None
     tables: dict[str, beam.PCollection[Any]] = field(default_factory=dict)
     files: beam.PCollection[tuple[str, bytes]] | None = None
     details: beam.PCollection[tuple[str, Any]] | None = None
+    warnings: beam.PCollection[str] | None = None
+    routine_rejects: tuple[str, ...] = ()  # reasons that show no fault, and that `max_rejects` leaves out
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,7 @@ class _Ending:
     row_type: type
     max_rejects: float
     exact: bool
+    routine_rejects: tuple[str, ...] = ()
 
     def judge(self, tally: Tally) -> Tally:
         counts = tally.counts
@@ -51,15 +55,7 @@ class _Ending:
         if self.exact and outcomes != counts["read"]:
             detail = ", ".join(f"{counts[name]} {name}" for name in _OUTCOMES)
             raise DataError(f"{counts['read']} records were read, but the run accounts for {detail}")
-        if counts["rejected"] > self.max_rejects * outcomes * (1 + 1e-12):
-            reasons = sorted(tally.reject_reasons.items(), key=lambda pair: (-pair[1], pair[0]))
-            causes = "; ".join(
-                f"{count:,} {name}, first {tally.example(name)}" for name, count in reasons[:3]
-            )
-            raise DataError(
-                f"{counts['rejected']:,} of {outcomes:,} records were rejected, over the share that "
-                f"--max-rejects allows ({self.max_rejects:g}): {causes}"
-            )
+        self._check_rejects(tally, outcomes)
         ordered = {"read": outcomes, **{name: counts[name] for name in (*_OUTCOMES, "summaries")}}
         others = {name: counts[name] for name in sorted(counts.keys() - ordered.keys())}
         # An empty shard keeps the folder readable by pandas and DuckDB, and gives them the schema.
@@ -68,6 +64,19 @@ class _Ending:
             [] if counts["summaries"] else shard(self.run.staging, "summaries", self.row_type).close().files
         )
         return replace(tally, counts=Counter(ordered | others), files=tally.files + empty)
+
+    def _check_rejects(self, tally: Tally, records: int) -> None:
+        routine = sum(tally.reject_reasons[name] for name in self.routine_rejects)
+        rejected, records = tally.counts["rejected"] - routine, records - routine
+        if rejected <= self.max_rejects * records * (1 + 1e-12):
+            return
+        reasons = [pair for pair in tally.reject_reasons.items() if pair[0] not in self.routine_rejects]
+        commonest = sorted(reasons, key=lambda pair: (-pair[1], pair[0]))[:3]
+        causes = "; ".join(f"{count:,} {name}, first {tally.example(name)}" for name, count in commonest)
+        raise DataError(
+            f"{rejected:,} of {records:,} records were rejected, over the share that "
+            f"--max-rejects allows ({self.max_rejects:g}): {causes}"
+        )
 
     def commit(self, tally: Tally, files: Iterable[StagedFile] | None = None) -> str:
         manifest = replace(
@@ -116,7 +125,7 @@ class WriteSummaries(beam.PTransform):
         manifest = Manifest(format=self._format, options=recorded_options(options_of(rows)))
         # The caller's own steps may drop or add documents, so the reader's count is not binding here.
         ending = _Ending(run, manifest, Summary, self._max_rejects, exact=False)
-        return _write(rows, self._rejects, Extras(), ending)
+        return _write(rows, [] if self._rejects is None else [self._rejects], Extras(), ending)
 
 
 @dataclass(eq=False)
@@ -126,17 +135,18 @@ class WriteRun(beam.PTransform):
     run: Run
     manifest: Manifest
     row_type: type
-    rejects: beam.PCollection[Reject]
+    rejects: list[beam.PCollection[Reject]]
     max_rejects: float
     extras: Extras
 
     def expand(self, rows: beam.PCollection[Any]) -> beam.PCollection[str]:
-        ending = _Ending(self.run, self.manifest, self.row_type, self.max_rejects, exact=True)
+        routine = self.extras.routine_rejects
+        ending = _Ending(self.run, self.manifest, self.row_type, self.max_rejects, True, routine)
         return _write(rows, self.rejects, self.extras, ending)
 
 
 def _write(
-    rows: beam.PCollection[Any], rejects: beam.PCollection[Reject] | None, extras: Extras, ending: _Ending
+    rows: beam.PCollection[Any], rejects: list[beam.PCollection[Reject]], extras: Extras, ending: _Ending
 ) -> beam.PCollection[str]:
     if not rows.is_bounded:
         raise ValueError(
@@ -149,13 +159,15 @@ def _write(
     ending.run.check()
 
     staging, format = ending.run.staging, ending.manifest.format
+    write_rejects = partial(WriteShards, staging, "rejects")
     steps = [
         ("Summaries", rows, beam.ParDo(WriteShards(staging, "summaries", format))),
-        ("Rejects", rejects, beam.ParDo(WriteShards(staging, "rejects"))),
+        *((f"Rejects{n}", source, beam.ParDo(write_rejects())) for n, source in enumerate(rejects)),
         *((name, table, beam.ParDo(WriteShards(staging, name))) for name, table in extras.tables.items()),
         ("Files", extras.files, beam.Map(stage_file, staging)),
         ("Counts", extras.counts, beam.Map(lambda count: Tally(counts=Counter(dict([count]))))),
         ("Details", extras.details, beam.Map(lambda detail: Tally(details=dict([detail])))),
+        ("Warnings", extras.warnings, beam.Map(lambda warning: Tally(warnings=[warning]))),
     ]
     tallies = [
         _unwindowed(source, label) | label >> step.with_output_types(Tally)
