@@ -21,7 +21,7 @@ _FIELD_DEFAULTS = {
 }
 _READING = (
     *(f"{name}_field" for name in (*_FIELD_DEFAULTS, "sentences", "language")),
-    *("keep", "since", "until", "encoding", "max_record_bytes", "allow_empty"),
+    *("html", "keep", "since", "until", "encoding", "max_record_bytes", "allow_empty"),
 )
 
 
@@ -40,6 +40,7 @@ def _add_input_flags(parser: argparse.ArgumentParser) -> None:
         add(f"--{name}-field", metavar="FIELD", help=f"dotted if nested (default: {default})")
     add("--sentences-field", metavar="FIELD", help="a list of sentences that is used as given")
     add("--language-field", metavar="FIELD", help="each document's language code")
+    add("--html", action="store_true", help="the text is HTML: turn it into plain text")
     add("--keep", **many, metavar="FIELD", help="copy fields to each entry of `documents`")
     add("--since", type=_date, metavar="DATE", help="leave out articles from before this time (UTC)")
     add("--until", type=_date, metavar="DATE", help="leave out articles from this time on (UTC)")
@@ -121,10 +122,9 @@ def summary_options(args: argparse.Namespace) -> dict[str, Any]:
 def _stop_words(path: str) -> tuple[str, ...]:
     from beamsum.transforms._storage import absolute, read_bytes  # imports Beam, which --help must not
 
-    try:
-        text = read_bytes(absolute(path)).decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise DataError(f"{path}: the stop words are not UTF-8; save the file as UTF-8") from None
+    text = read_bytes(absolute(path)).decode("utf-8-sig", errors="replace")
+    if "\ufffd" in text or "\0" in text:  # UTF-16 with no BOM is valid UTF-8, full of NULs
+        raise DataError(f"{path}: the stop words are not UTF-8; save the file as UTF-8")
     return tuple(line.strip() for line in text.splitlines() if line.strip())
 
 

@@ -37,3 +37,16 @@ def new_pipeline():
     from apache_beam.options.pipeline_options import PipelineOptions
 
     return lambda: beam.Pipeline(options=PipelineOptions(["--runner=FnApiRunner"]))
+
+
+@pytest.fixture
+def save(tmp_path):
+    """Writes bytes to a file under the test's folder, and gives its path."""
+
+    def write(data, name="news.jsonl"):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(data)
+        return path
+
+    return write

@@ -247,6 +247,7 @@ def test_queries_stop_words_and_text_reach_the_summaries(tmp_path, news, out, ru
         (["--method-option", "alpha"], 2, "KEY=VALUE"),
         (["--since", "01/02/2026"], 2, "ambiguous"),
         (["--since", "2026-03-02", "--until", "2026-03-01"], 2, "must be before"),
+        (["--max-record-bytes", "9" * 30], 2, "2,000,000,000"),
         (["--encoding", "hex"], 2, "unknown encoding"),
         (["--query", "a", "--queries", "b"], 2, "not both"),
         (["--stop-words", "absent.txt"], 1, "absent.txt: No such file"),

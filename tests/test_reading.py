@@ -1,7 +1,4 @@
-"""Input as it really comes. All texts are invented.
-
-Most tests plan and read the parts directly, as the transform's steps do, to spare a pipeline's start-up.
-"""
+"""Files and JSON lines as they really come. All texts are invented."""
 
 import bz2
 import gzip
@@ -9,89 +6,23 @@ import json
 import os
 import tracemalloc
 from dataclasses import replace
-from datetime import UTC, datetime
-from decimal import Decimal
+from datetime import datetime
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
 import zstandard
+from apache_beam import coders
 from apache_beam.testing.util import assert_that, equal_to
 from apache_beam.transforms.error_handling import CollectingErrorHandler
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
+from reading_support import CLEAN, EXPECTED, RECORDS, Reading, jsonl, parquet, seeded
 
 from beamsum.core.records import DataError
-from beamsum.schemas import Document, Reject
-from beamsum.transforms._tally import Tally, merge_tallies
-from beamsum.transforms.reading import ReadDocuments, _jsonl, _parquet
-from beamsum.transforms.reading._documents import close_tally, read_part
+from beamsum.schemas import Reject
+from beamsum.transforms.reading import ReadDocuments, _jsonl
 from beamsum.transforms.reading._find import find_inputs
 from beamsum.transforms.reading._queries import read_queries
-from beamsum.transforms.reading._read_documents import plan_parts
-
-seeded = settings(
-    derandomize=True,
-    deadline=None,
-    database=None,
-    max_examples=60,
-    suppress_health_check=[HealthCheck.function_scoped_fixture],
-)
-RECORDS = [
-    {
-        "id": "1",
-        "group": "7",
-        "title": "Café",
-        "text": "The café reopened.",
-        "published": "2026-03-01T08:00:00Z",
-    },
-    {"id": "2", "group": "7", "title": "Паром", "text": "Паром стоит.", "published": "2026-03-02T08:00:00Z"},
-    {"id": "3", "group": "8", "title": None, "text": "Buses ran instead.", "published": None},
-]
-EXPECTED = [Document(**record) for record in RECORDS]
-
-
-def jsonl(records, ending="\n"):
-    return "".join(json.dumps(record, ensure_ascii=False) + ending for record in records).encode()
-
-
-CLEAN = jsonl(RECORDS)
-
-
-class Reading:
-    def __init__(self, path, workers=1, **arguments):
-        settings = ReadDocuments(path, **arguments)._settings
-        self.parts = []
-        for file in find_inputs([str(path)], False).files:
-            planned = plan_parts(file, settings, workers)
-            self.parts += _jsonl.number_lines((part, _jsonl.count_lines(part)) for part in planned)
-        results = [result for part in self.parts for result in read_part(part, settings, {})]
-        self.placed = [result for result in results if isinstance(result, Document)]
-        self.documents = [replace(document, file=None, position=None) for document in self.placed]
-        self.rejects = [result for result in results if isinstance(result, Reject)]
-        tally = merge_tallies(result for result in results if isinstance(result, Tally))
-        self.tally = close_tally(tally, settings, [str(path)], False, [])
-        assert (
-            self.tally.counts["read"] == len(self.placed) + len(self.rejects) + self.tally.counts["filtered"]
-        )
-
-
-@pytest.fixture
-def save(tmp_path):
-    def write(data, name="news.jsonl"):
-        path = tmp_path / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(data)
-        return path
-
-    return write
-
-
-def parquet(table, **options):
-    sink = pa.BufferOutputStream()
-    pq.write_table(table, sink, **options)
-    return sink.getvalue().to_pybytes()
-
 
 SAME_AS_CLEAN = {
     "bom.jsonl": b"\xef\xbb\xbf" + CLEAN,
@@ -140,6 +71,20 @@ def test_a_folder_as_spark_leaves_it(save, tmp_path):
         assert len(reading.tally.warnings) == 1 and "README.md" in reading.tally.warnings[0]
 
 
+@pytest.mark.parametrize("pack", [jsonl, lambda records: parquet(pa.Table.from_pylist(records))])
+def test_partition_folders_give_the_fields_that_records_lack(save, tmp_path, pack):
+    save(pack([{"text": "One.", "Source": "Post"}]), "desk=port%2Fsea/source=x/published=2026-03-01/part-0")
+    save(pack([{"text": "Two."}]), "desk=__HIVE_DEFAULT_PARTITION__/part-0")
+    reading = Reading(tmp_path, group_field="desk")
+    [document] = reading.documents
+    assert (document.group, document.source, document.published) == (
+        "port/sea",
+        "Post",
+        "2026-03-01T00:00:00Z",
+    )
+    assert [reject.reason for reject in reading.rejects] == ["no_group"]
+
+
 def test_patterns(save, tmp_path, monkeypatch):
     paths = [save(CLEAN, name) for name in ("a1.jsonl", "a2.jsonl", "_raw/b.jsonl")]
     monkeypatch.chdir(tmp_path)
@@ -158,6 +103,9 @@ UNUSABLE = {
     "pretty.json": (json.dumps(RECORDS[0], indent=2).encode(), "many lines"),
     "news.csv": (b"id,text\n1,The ferry stopped.\n", "CSV"),
     "csv.jsonl": (b"id;text\r\n1;The ferry stopped.\r\n", "CSV"),
+    "braces.csv": (b'id,text\n1,"One.\n{Two.}"\n', "CSV"),
+    "dotted.jsonl": (b'\xef\xbb\xbf,"id","body.text"\r\n0,"1","One."\r\n', "CSV"),
+    "nothing.jsonl.gz": (b"", "truncated"),
     "cut.jsonl.gz": (gzip.compress(CLEAN)[:-5], "truncated or damaged gzip"),
     "cut.jsonl.bz2": (bz2.compress(CLEAN)[:-5], "truncated or damaged bz2"),
     "cut.jsonl.zst": (zstandard.compress(CLEAN)[:-5], "truncated or damaged zstd"),
@@ -227,6 +175,40 @@ def test_bad_records_are_placed_and_the_rest_goes_on(save, pack):
     assert reading.rejects[4].message.endswith("the fields are: body, id")
 
 
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_a_surrogate_written_as_bytes_does_not_cost_the_article(save, pack):
+    [document] = Reading(save(pack(b'{"text": "Half \xed\xa0\xbd a pair."}\n'))).documents
+    assert document.text == "Half \ufffd a pair."
+
+
+def test_html_becomes_text_on_request_and_is_reported_otherwise(save):
+    path = save(jsonl([{"text": "<p>Fish &amp; chips.</p><p>Sold.</p>"}, {"text": "<img src=a.png>"}]))
+    reading = Reading(path, html=True)
+    assert [document.text for document in reading.documents] == ["Fish & chips.\n\nSold."]
+    assert ([reject.reason for reject in reading.rejects], reading.tally.warnings) == (["empty_text"], [])
+    [warning] = Reading(path).tally.warnings
+    assert "--html" in warning and "news.jsonl:1" in warning
+
+
+@settings(seeded, max_examples=300)
+@given(
+    st.sampled_from(sorted(SAME_AS_CLEAN)), st.lists(st.tuples(st.integers(0, 999), st.binary()), max_size=3)
+)
+def test_any_damage_gives_documents_rejects_or_one_line(save, name, changes):
+    data = bytearray(SAME_AS_CLEAN[name])
+    for place, replacement in changes:
+        start = place * len(data) // 1000
+        data[start : start + len(replacement)] = replacement
+    try:
+        reading = Reading(save(data, name))  # which checks that the counts add up
+    except DataError as error:
+        assert name in str(error) and "\n" not in str(error)
+        return
+    for row in (*reading.placed, *reading.rejects):
+        coder = coders.registry.get_coder(type(row))
+        assert coder.decode(coder.encode(row)) == row
+
+
 @pytest.mark.parametrize("pack", [bytes, zstandard.compress])
 def test_a_huge_line_is_rejected_without_being_held(save, pack):
     path = save(pack(b'{"text": "' + b"a" * 40_000_000 + b'"}\n' + CLEAN))
@@ -260,51 +242,6 @@ def test_a_field_that_no_record_has_is_reported(save):
     assert reading.tally.warnings == ["no record has the field 'headlin'", "no record has the field 'score'"]
 
 
-def test_parquet_types_and_only_the_needed_columns(save, monkeypatch):
-    table = pa.table(
-        {
-            "ID": pa.array([Decimal(1), Decimal(2)], pa.decimal128(10, 0)),
-            "body": pa.array([{"text": "One.", "html": "<p>"}, {"text": None, "html": ""}]),
-            "title": pa.array(["A", "B"], pa.large_string()),
-            "source": pa.array(["Post", "Post"]).dictionary_encode(),
-            "published": pa.array([1772721000123456789] * 2, pa.timestamp("ns", "Asia/Tokyo")),
-            "tags": pa.array([[("desk", "port")], []], pa.map_(pa.string(), pa.string())),
-            "image": [b"\xff", b"\xfe"],
-        }
-    )
-    reading = Reading(
-        save(parquet(table), "a.parquet"), text_field="Body.Text", keep=["tags.desk", "published"]
-    )
-    kept = {"tags.desk": "port", "published": datetime(2026, 3, 5, 14, 30, 0, 123456, UTC)}
-    assert reading.documents == [
-        Document("1", "One.", "A", published="2026-03-05T14:30:00Z", source="Post", fields=kept)
-    ]
-    [reject] = reading.rejects
-    assert (reject.position, reject.id, reject.reason) == (2, "2", "empty_text")
-    assert json.loads(reject.record)["body"] == {"text": None} and "image" not in reject.record
-
-
-@pytest.mark.parametrize(("time", "zone"), [(2**62, None), (0, "Nowhere/Land")])
-def test_parquet_values_that_python_cannot_hold_cost_only_themselves(save, time, zone):
-    texts = pa.array([b"One.", b"\xff"]).view(pa.string())
-    table = pa.table({"text": texts, "published": pa.array([time, 0], pa.timestamp("us", zone))})
-    reading = Reading(save(parquet(table), "a.parquet"))
-    assert [(document.text, document.published) for document in reading.documents] == [("One.", None)]
-    assert [reject.reason for reject in reading.rejects] == ["wrong_type"]
-    assert reading.tally.counts["unreadable_dates"] == 1
-
-
-@seeded
-@given(rows=st.integers(1, 60), per_group=st.integers(1, 60))
-def test_parquet_parts_give_each_row_once_with_its_number(save, monkeypatch, rows, per_group):
-    monkeypatch.setattr(_parquet, "ROWS_PER_PART", 3)
-    monkeypatch.setattr(_parquet, "_BATCH_ROWS", 4)
-    table = pa.table({"id": range(1, rows + 1), "text": ["Text."] * rows})
-    reading = Reading(save(parquet(table, row_group_size=per_group), "a.parquet"))
-    assert [(int(d.id), d.position) for d in reading.placed] == [(row, row) for row in range(1, rows + 1)]
-    assert len(reading.parts) > 1 or rows <= 3
-
-
 @seeded
 @given(
     texts=st.lists(st.none() | st.text().map("x".__add__), max_size=80),
@@ -332,81 +269,6 @@ def test_a_compressed_file_cut_anywhere_is_never_taken_for_whole(save, pack, dat
     cut = data.draw(st.integers(1, len(first + second) - 1).filter(lambda cut: cut != len(first)))
     with pytest.raises(DataError):
         Reading(save((first + second)[:cut], "news.jsonl.gz"))
-
-
-RSS = """<?xml version="1.0" encoding="windows-1252"?>
-<rss version="2.0" xmlns:content="http://purl.org/rss/1.0/modules/content/"><channel><title>Port Post</title>
-<item><guid>a</guid><title>Café &amp; ferry</title><link>https://post.example/a</link>
-<pubDate>Thu, 05 Mar 2026 09:30:00 EST</pubDate><description>A teaser.</description>
-<content:encoded><![CDATA[<p>The <b>café</b> reopened.</p>
-<script>x()</script><p>Fish &amp; chips<br>sold.</p>]]></content:encoded>
-<card><image>a.png</image></card><author><name>A. Writer</name><title>Port reporter</title></author></item>
-<item><title>Only a headline</title><link>https://post.example/b</link></item>
-</channel></rss>"""
-ATOM = """<feed xmlns="http://www.w3.org/2005/Atom"><title>Port Post</title>
-<entry><id>a</id><title type="html">Café &amp;amp; ferry</title><link href="https://post.example/a"/>
-<updated>2026-03-09T00:00:00Z</updated><published>2026-03-05T15:30:00+01:00</published>
-<content type="xhtml"><div xmlns="http://www.w3.org/1999/xhtml"><p>The café reopened.</p>
-<p>Fish &amp; chips<br/>sold.</p></div></content></entry>
-<entry><title>Only a headline</title><link href="https://post.example/b"/></entry></feed>"""
-JSON_FEED = {
-    "title": "Port Post",
-    "feed_url": "https://post.example/feed",
-    "items": [
-        {
-            "id": "a",
-            "title": "Café & ferry",
-            "url": "https://post.example/a",
-            "date_published": "2026-03-05T14:30:00Z",
-            "content_html": "<p>The café reopened.</p><p>Fish &amp; chips<br>sold.</p>",
-        },
-        {"title": "Only a headline", "url": "https://post.example/b"},
-    ],
-    "version": "https://jsonfeed.org/version/1.1",
-}
-FEEDS = {
-    "post.rss": RSS.encode("cp1252"),
-    "post.xml": RSS.replace("windows-1252", "utf-16").encode("utf-16"),
-    "post": ATOM.encode(),
-    "post.json": json.dumps(JSON_FEED).encode(),
-    "pretty.json": b"\xef\xbb\xbf" + json.dumps(JSON_FEED, indent=1).encode(),
-}
-
-
-@pytest.mark.parametrize("name", FEEDS)
-def test_feeds_become_text_whatever_the_field_flags(save, name):
-    text = "The café reopened.\n\nFish & chips\nsold."
-    a, b = "https://post.example/a", "https://post.example/b"
-    for pack in (bytes, gzip.compress):
-        assert Reading(save(pack(FEEDS[name]), name), text_field="maintext").documents == [
-            Document("a", text, "Café & ferry", published="2026-03-05T14:30:00Z", url=a, source="Port Post"),
-            Document(b, "Only a headline", "Only a headline", url=b, source="Port Post"),
-        ]
-
-
-@pytest.mark.parametrize("name", FEEDS)
-def test_a_truncated_feed_is_one_reject(save, name):
-    reading = Reading(save(FEEDS[name][:-90], name))
-    assert (reading.documents, [reject.reason for reject in reading.rejects]) == ([], ["bad_feed"])
-
-
-def test_a_malformed_feed_is_read_and_an_error_page_is_not(save):
-    assert len(Reading(save(RSS.replace("A teaser", "R&D&nbsp;").encode("cp1252"), "a.rss")).documents) == 2
-    for name in ("b.rss", "b.xml", "b.json"):
-        assert [reject.reason for reject in Reading(save(b"<html>502</html>", name)).rejects] == ["bad_feed"]
-
-
-def test_nested_lists_give_paragraphs_without_indents(save):
-    feed = {**JSON_FEED, "items": [{"content_html": "<UL><li>Item" * 1000}]}
-    [document] = Reading(save(json.dumps(feed).encode(), "a.json")).documents
-    assert document.text == "\n\n".join(["Item"] * 1000)
-
-
-def test_a_feed_cannot_pull_in_a_local_file(save):
-    private = save(b"not for the feed", "private.txt")
-    doctype = f'<!DOCTYPE feed [<!ENTITY x SYSTEM "{private.as_uri()}">]>\n'
-    reading = Reading(save((doctype + ATOM.replace("reopened", "&x;")).encode(), "a.atom"))
-    assert len(reading.documents) == 2 and "not for the feed" not in str(reading.documents)
 
 
 def test_queries(save):

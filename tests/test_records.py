@@ -30,6 +30,10 @@ MOMENT = "2026-03-05T14:30:00Z"
         "2026-03-05 09:30:00 -0500",
         "2026-03-05 14:30:00 UTC",
         "20260305T143000Z",
+        "2026-W10-4T14:30Z",
+        "2026-064T14:30Z",
+        b"2026-03-05T14:30:00Z",
+        "March 5, 2026 9:30 a.m. ET",
         "2026/03/05 14:30",
         "Thu, 05 Mar 2026 14:30:00 GMT",
         "Thu, 5 Mar 26 09:30:00 EST",
@@ -77,11 +81,17 @@ def test_days_that_can_be_read_only_one_way(value):
             "14:30",
         ],
         *["yesterday", "2026-02-30", "2026-13-01", "2026-13-01 10:00 UTC", "5 Mar 2026 10:00 IST", "n/a"],
+        *["0001-01-01T00:00:00Z", "1970-01-01", "9999-12-31T23:59:59Z", "2026-W60-1", b"\xff"],
         *["0001-01-01T00:00:00+01:00", "9" * 400, 0, -1, 46086, True, 1e300, float("inf"), [2026, 3, 5]],
     ],
 )
 def test_ambiguous_and_unreadable_dates_are_not_guessed(value):
     assert iso_date(value) is None
+
+
+def test_a_region_has_summer_time_and_a_day_may_end_at_24():
+    assert iso_date("July 5, 2026 9:30 AM PT") == "2026-07-05T16:30:00Z"
+    assert iso_date("2026-03-05T24:00:00Z") == "2026-03-06T00:00:00Z"
 
 
 def test_the_machines_time_zone_plays_no_part(monkeypatch):
@@ -119,6 +129,17 @@ def test_field_names_in_any_case_and_nested():
         "The ferry stopped.",
         "Ferry",
         "2.5",
+    )
+
+
+def test_accents_are_composed_in_keys_but_not_in_ids_addresses_or_text():
+    loose = "Cafe\u0301"
+    document = document_from_record(dict.fromkeys(["id", "url", "text", "group", "source"], loose))
+    assert (document.id, document.url, document.text) == (loose, loose, loose)
+    assert (document.group, document.source) == ("Café", "Café")
+    assert (
+        document_from_record({"text": "One.", loose: loose}, FieldNames(group="café", needs_group=True)).group
+        == "Café"
     )
 
 

@@ -1,7 +1,7 @@
 """Dates in the forms that people write them, read without guessing and without the clock or the locale."""
 
 import re
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, tzinfo
 from decimal import Decimal
 from email.utils import parsedate_to_datetime
 from functools import lru_cache
@@ -14,8 +14,12 @@ _ZONES = {
     **{"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7},
     **{"HKT": 8, "SGT": 8, "JST": 9, "KST": 9, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13},
 }
+_REGIONS = {"ET": "New_York", "CT": "Chicago", "MT": "Denver", "PT": "Los_Angeles"}  # with summer time
+# What programs write for "no date". Taken at their word, `since` would drop the article.
+_PLACEHOLDERS = ("0001-01-01", "1970-01-01T00:00:00", "9999-12-31")
 _NUMBER = re.compile(r"\d+(\.\d+)?")
 _ISO_DAY = re.compile(r"\d{4}-?\d\d-?\d\d($|[T ])")
+_RARER_ISO = re.compile(r"\d{4}-?(W\d\d-?\d|\d{3})($|T)|[\d-]{8,10}T24")  # weeks, days of the year, 24:00
 _RFC_2822 = re.compile(
     r"(\w{3}, *)?\d\d? \w{3} (\d\d|[12]\d{3}) \d\d:\d\d(:\d\d)? ([+-]\d{4}|UT|GMT|[ECMP][SD]T)"
 )
@@ -31,16 +35,19 @@ def iso_date(value: object) -> str | None:
     """
     try:
         moment = _moment(value)
-        if moment is None:
+        if moment is None or moment != moment:  # pandas' NaT
             return None
         if moment.tzinfo is not None:
             moment = moment.astimezone(UTC).replace(tzinfo=None)
-        return moment.isoformat(timespec="seconds") + "Z" if moment == moment else None  # pandas' NaT
+        text = moment.isoformat(timespec="seconds")
+        return None if text.startswith(_PLACEHOLDERS) else text + "Z"
     except (ValueError, ArithmeticError):
         return None
 
 
 def _moment(value: object) -> datetime | None:
+    if isinstance(value, bytes):  # Parquet from writers that do not mark their strings
+        value = value.decode()
     if isinstance(value, str):
         return _from_text(" ".join(value.split())) if len(value) <= _LONGEST else None
     if isinstance(value, datetime):
@@ -72,6 +79,11 @@ def _from_text(text: str) -> datetime | None:
         return _from_number(int(text.partition(".")[0]))
     if _RFC_2822.fullmatch(text):
         return parsedate_to_datetime(text)
+    if _RARER_ISO.match(text):
+        from dateutil.parser import isoparse
+
+        moment: datetime = isoparse(text)
+        return moment
     if _ISO_DAY.match(text):
         try:
             return datetime.fromisoformat(text)
@@ -95,9 +107,14 @@ def _from_prose(text: str) -> datetime | None:
     return one if one == other and str(one.year) in _FULL_YEAR.findall(text) else None
 
 
-def _zone_offset(name: str | None, offset: int | None) -> int:
+def _zone_offset(name: str | None, offset: int | None) -> int | tzinfo:
     if offset is not None or name is None:
         return offset or 0
+    if name in _REGIONS:
+        from dateutil.tz import gettz  # it brings its own table of zones, which a slim system lacks
+
+        region: tzinfo = gettz(f"America/{_REGIONS[name]}")
+        return region
     if name not in _ZONES:
         raise ValueError(f"unknown time zone {name}")
     return _ZONES[name] * 3600

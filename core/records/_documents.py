@@ -10,6 +10,7 @@ from beamsum.core.records._dates import iso_date
 from beamsum.core.records._values import (
     MISSING,
     Lookup,
+    as_identifier,
     as_label,
     as_mapping,
     clean_text,
@@ -71,7 +72,7 @@ def document_from_record(
             return None
         value = fields.get(name)
         try:
-            return as_label(value)
+            return as_identifier(value) if attribute == "url" else as_label(value)
         except TypeError:
             on_unreadable(attribute, value)
             return None
@@ -133,13 +134,13 @@ def _sentences(fields: Lookup, name: str) -> list[str] | None:
 
 def _key(fields: Lookup, name: str) -> str | None:
     try:
-        return as_label(fields.get(name))
+        return as_identifier(fields.get(name))
     except TypeError as kind:
         raise BadRecord("wrong_type", f"field {name!r} is {kind}, not a string or a number") from None
 
 
 def _group(fields: Lookup, name: str) -> str:
-    group = _key(fields, name)
+    group = as_label(_key(fields, name))
     if group is None:
         raise BadRecord("no_group", f"there is no {name!r} to group by; the fields are: {fields.names()}")
     return group

@@ -6,25 +6,20 @@ from typing import Any
 from xml.etree import ElementTree
 
 import feedparser
-from resiliparse.extract.html2text import extract_plain_text
 
 from beamsum.core._errors import BadRecord
+from beamsum.core.records._html import html_to_text
 from beamsum.core.records._json import parse_json
-from beamsum.core.records._values import clean_text
 
-_LIST_TAG = re.compile(r"<(/?)(?:ul|ol|li)\b", re.IGNORECASE)
+_LONG_ENTITY = re.compile(rb"""<!ENTITY\s+[^\s<]+\s+("[^"]{200}|'[^']{200})""")
 _ROOT_END = re.compile(rb"</(\w+:)?(rss|feed|RDF)\s*>")
-
-
-def html_to_text(html: str) -> str:
-    """What a browser shows, with a blank line between paragraphs and no scripts, styles or image texts."""
-    # List items become paragraphs: they seldom end in a full stop, and indenting nested lists is quadratic.
-    text: str = extract_plain_text(_LIST_TAG.sub(r"<\1p", clean_text(html)), alt_texts=False)
-    return text.strip()
 
 
 def xml_feed_records(data: bytes) -> list[Any]:
     """Forgives malformed XML, as feed readers do, but not a missing end: entries would be lost in silence."""
+    narrow = data.replace(b"\0", b"")  # so that markup can be found in UTF-16 too
+    if _LONG_ENTITY.search(narrow):  # used many times, it would turn a small file into gigabytes
+        raise BadRecord("bad_feed", "the feed defines an entity of 200 bytes or more")
     try:
         # A stream, because feedparser opens bytes and strings as a path or an address.
         parsed = feedparser.parse(io.BytesIO(data), sanitize_html=False, resolve_relative_uris=False)
@@ -35,7 +30,7 @@ def xml_feed_records(data: bytes) -> list[Any]:
         raise BadRecord(
             "bad_feed", f"this is not a whole RSS or Atom feed: {problem or 'it has no feed element'}"
         )
-    if problem and not _ROOT_END.search(data.replace(b"\0", b"")):
+    if problem and not _ROOT_END.search(narrow):
         raise BadRecord("bad_feed", "the feed is truncated: its closing tag is missing")
     if isinstance(problem, feedparser.CharacterEncodingOverride):
         raise BadRecord("bad_feed", "the feed is not in the encoding that it declares (UTF-8, if none)")

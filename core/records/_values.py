@@ -1,6 +1,7 @@
 """Finding a value in a record, and making it safe to pass on."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import is_dataclass
 from datetime import date
@@ -59,7 +60,7 @@ def as_mapping(record: Any) -> Mapping[Any, Any] | None:
 
 def fold(name: object) -> str:
     """What two spellings of one field name have in common."""
-    return str(name).strip().casefold()
+    return unicodedata.normalize("NFKC", str(name)).strip().casefold()
 
 
 @lru_cache(maxsize=32)  # the records of a file mostly have the same keys
@@ -93,7 +94,13 @@ class Lookup:
 
 
 def as_label(value: Any) -> str | None:
-    """An id, key or title as text, so that 7, 7.0 and " 7" are one label. Blank and NaN give None.
+    """A key or title as text, with its accents composed, so that both spellings of "é" are one label."""
+    label = as_identifier(value)
+    return label and unicodedata.normalize("NFC", label)
+
+
+def as_identifier(value: Any) -> str | None:
+    """An id or address as text, so that 7, 7.0 and " 7" are the same. Blank and NaN give None.
 
     Raises TypeError for a value that has no plain spelling.
     """
@@ -113,7 +120,7 @@ def as_label(value: Any) -> str | None:
     if isinstance(value, date):
         return value.isoformat()
     if isinstance(value, bytes):
-        return as_label(value.decode(errors="backslashreplace"))
+        return as_identifier(value.decode(errors="backslashreplace"))
     raise TypeError(kind_of(value))
 
 

@@ -10,13 +10,14 @@ from beamsum.core._errors import BadRecord
 from beamsum.core.records import DataError, FieldNames, clean_text, document_from_record
 from beamsum.core.records._documents import id_of_record
 from beamsum.core.records._json import to_json
-from beamsum.core.records._values import MISSING, Lookup
+from beamsum.core.records._values import MISSING, Lookup, as_label
 from beamsum.schemas import Document, Reject
 from beamsum.transforms._storage import shown
 from beamsum.transforms._tally import Tally
 from beamsum.transforms.reading._feeds import read_feed
 from beamsum.transforms.reading._jsonl import read_lines, read_stream
 from beamsum.transforms.reading._parquet import kept_column_types, read_parquet
+from beamsum.transforms.reading._partitions import partition_fields
 from beamsum.transforms.reading._parts import EXCERPT, Part, ReadSettings, too_large
 
 _READERS = {
@@ -39,9 +40,10 @@ def read_part(
         tally.note("skipped_files", file, None, "not JSON lines, Parquet or a feed")
         yield tally
         return
-    if part.kind.endswith("_feed"):  # its fields are beamsum's own, so other files can have field flags
+    is_feed = part.kind.endswith("_feed")
+    if is_feed:  # its fields are beamsum's own, so other files can have field flags
         names = replace(PLAIN_NAMES, group=names.group, needs_group=names.needs_group, keep=names.keep)
-    unseen = _asked_for(names)
+    unseen, partition = _asked_for(names), partition_fields(part.path)
     read = Metrics.counter("beamsum", "read")
 
     def on_unreadable(attribute: str, value: Any) -> None:
@@ -55,10 +57,14 @@ def read_part(
         try:
             if isinstance(record, BadRecord):
                 raise record
+            if partition and isinstance(record, dict):
+                record |= {name: partition[name] for name in partition if Lookup(record).get(name) is MISSING}
             document = document_from_record(record, names, on_unreadable)
             if source is None and _is_longer(document.text, settings.max_record_bytes):
                 source = document.text[:EXCERPT]
                 raise too_large(settings.max_record_bytes)
+            if settings.html and not is_feed and not document.sentences:
+                document.text = _without_markup(document.text)
             if unseen:
                 unseen = {name for name in unseen if Lookup(record).get(name) is MISSING}
         except BadRecord as error:
@@ -71,8 +77,11 @@ def read_part(
         if _is_outside(document.published, settings):
             tally.counts["filtered"] += 1
             continue
+        if not is_feed and not settings.html and ("</p>" in document.text or "</div>" in document.text):
+            tally.counts["markup"] += 1
+            tally.note("markup", file, position, f"id {document.id!r}")
         if queries:
-            document.query = queries.get((document.group if names.needs_group else document.id) or "")
+            document.query = queries.get(as_label(document.group if names.needs_group else document.id) or "")
             if document.query is None:
                 tally.counts["without_query"] += 1
                 tally.note("without_query", file, position, f"id {document.id!r}")
@@ -94,10 +103,11 @@ def close_tally(
     """Turns the tally of all parts into the manifest's counts and warnings."""
     counts = tally.counts
     troubles = {
-        "unreadable_dates": "dates were ambiguous or unreadable, so their articles count as undated",
-        "unreadable_values": "values were lists or objects where text is expected, and were left out",
-        "without_query": "documents have no query in the queries file, and got a general summary",
-        "skipped_files": "files were skipped",
+        "unreadable_dates": "some dates were ambiguous or unreadable, so their articles count as undated",
+        "unreadable_values": "some values were lists or objects where text is expected, and were left out",
+        "without_query": "some documents have no query in the queries file, and got a general summary",
+        "markup": "some texts have HTML tags, which only --html removes",
+        "skipped_files": "some files were skipped",
     }
     warnings = [
         f"{what}: {counts[kind]:,} in all, first {tally.example(kind)}"
@@ -120,6 +130,15 @@ def close_tally(
 def _asked_for(names: FieldNames) -> set[str]:
     """The fields that the user named, and may have mistyped."""
     return set(names.wanted()) - set(PLAIN_NAMES.wanted()) | set(names.keep)
+
+
+def _without_markup(html: str) -> str:
+    from beamsum.core.records._html import html_to_text  # slow to import
+
+    text = html_to_text(html)
+    if not text:
+        raise BadRecord("empty_text", "the HTML shows no text")
+    return text
 
 
 def _is_longer(text: str, limit: int) -> bool:

@@ -5,12 +5,13 @@ from beamsum.transforms.reading._parts import EXCERPT, Part, ReadSettings, Recor
 from beamsum.transforms.reading._streams import open_content
 
 _RECORDS_PER_FEED = 10  # a feed may be this many times as large as a record
+_LARGEST_FEED = 2_000_000_000
 
 
 def read_feed(part: Part, settings: ReadSettings) -> Records:
     from beamsum.core.records._feeds import json_feed_records, xml_feed_records  # slow to import
 
-    limit = settings.max_record_bytes * _RECORDS_PER_FEED
+    limit = min(settings.max_record_bytes * _RECORDS_PER_FEED, _LARGEST_FEED)
     with open_content(part.path) as (content, _):
         data = content.read(limit + 1)
     try:

@@ -8,7 +8,7 @@ from json import JSONDecodeError
 from typing import Any, AnyStr
 
 from beamsum.core._errors import BadRecord
-from beamsum.core.records import DataError
+from beamsum.core.records import DataError, clean_text
 from beamsum.core.records._json import parse_json
 from beamsum.transforms import _storage as storage
 from beamsum.transforms.reading._kinds import kind_of_file
@@ -20,6 +20,7 @@ _LARGEST_PART = 1 << 25
 _PARTS_WANTED = 64
 _CHUNK = 1 << 20
 _LINES_PER_TURN = 32
+_PADDING = " \t\r\n\f\xa0\ufeff\x1a"  # with the BOM, and the mark that DOS tools put at a file's end
 
 
 def plan_lines(file: InputFile) -> list[Part]:
@@ -97,18 +98,17 @@ def _record(path: str, number: int, line: bytes, limit: int) -> Records:
     if len(line) > limit and len(line.removesuffix(b"\n").removesuffix(b"\r")) > limit:
         yield number, too_large(limit), line[:EXCERPT].decode(errors="replace")
         return
-    text = line.decode(errors="replace").strip("\ufeff\x1a").strip()
-    if not text:
+    try:
+        text = clean_text(line.decode(errors="surrogatepass")).strip(_PADDING)
+    except UnicodeDecodeError:
+        text = line.decode(errors="replace").strip(_PADDING)
+        # A broken line may just be cut within a character. Bad bytes in a whole one show a wrong encoding.
+        if not isinstance(_parse(text), BadRecord):
+            raise wrong_encoding(f"{path}:{number}", "utf-8") from None
+        yield number, BadRecord("invalid_json", "the line is cut short, or is not UTF-8 (--encoding)"), text
         return
-    record = _parse(text)
-    # A broken line may just be cut within a character. Bad bytes in a whole one show a wrong encoding.
-    if (
-        "\ufffd" in text
-        and not isinstance(record, BadRecord)
-        and line.decode(errors="replace").encode() != line
-    ):
-        raise wrong_encoding(f"{path}:{number}", "utf-8")
-    yield number, record, text
+    if text:
+        yield number, _parse(text), text
 
 
 def _parse(text: str) -> Any:

@@ -14,13 +14,14 @@ _LINES = {".jsonl", ".ndjson", ".jl"}
 _FEEDS = {".rss", ".atom", ".rdf"}
 _TABLES = {".csv", ".tsv"}
 _PARQUET = {".parquet", ".pq"}
-_DATA = _LINES | _FEEDS | _TABLES | _PARQUET | {".json", ".xml", ".gz", ".bz2", ".zst", ".xz", ".zip"}
+_PACKED = {".gz", ".bz2", ".zst"}
+_DATA = _LINES | _FEEDS | _TABLES | _PARQUET | _PACKED | {".json", ".xml", ".xz", ".zip"}
 _NOTES = {".md", ".html", ".py", ".sh", ".log", ".yaml", ".yml"}
 _ARCHIVES = (b"PK\x03\x04", b"\xfd7zXZ", b"7z\xbc\xaf", b"\x04\x22\x4d\x18")
 _XML_FEED = re.compile(rb"<(\w+:)?(rss|feed|RDF)[\s>]")
 _JSON_FEED = re.compile(r'"version"\s*:\s*"https?:(\\?/){2}jsonfeed\.org')
 _ITEMS = re.compile(r'"items"\s*:\s*\[')
-_HEADER = re.compile(r'[\w "-]+([,;\t][\w "-]*)+')
+_HEADER = re.compile(r'[\w ."-]*([,;|\t][\w ."()/#:-]*)+')
 _ARRAY = re.compile(r'\[\s*[{"\]]')
 
 
@@ -34,6 +35,8 @@ def kind_of_file(file: InputFile, encoding: str) -> str | None:
         return None
     with open_content(file.path) as (content, stored):
         head, packed = content.read(_HEAD_BYTES), content is not stored
+    if len(head) < 4 and not packed and suffixes & _PACKED:  # even nothing, once compressed, is longer
+        raise DataError(f"{shown(file.path)}: truncated compressed data (the file has {len(head)} bytes)")
     try:
         kind = _kind(head, suffixes, encoding, shown(file.path))
     except DataError:
@@ -55,7 +58,7 @@ def _kind(head: bytes, suffixes: set[str], encoding: str, name: str) -> str:
     plain = head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")  # XML names its own encoding
     # A download that failed leaves an error page under the feed's name. That is a bad feed, not a bad run.
     is_markup = plain.startswith(b"<") and (suffixes & {".xml", ".json"} or _XML_FEED.search(plain))
-    if is_markup or (suffixes & _FEEDS and not plain.startswith(b"{")):
+    if is_markup or (suffixes & {*_FEEDS, ".xml"} and not plain.startswith(b"{")):
         return "xml_feed"
     text = head.decode(encoding, errors="replace").lstrip("\ufeff \t\r\n")
     if plain.startswith(b"{") and (not text.startswith("{") or text.startswith("{\0")):
@@ -89,11 +92,12 @@ def _not_json_lines(text: str, lines: list[str], suffixes: set[str], whole: bool
         return "this is a JSON array, not JSON lines; convert it with: jq -c '.[]'"
     if first == "{" and not records_follow:
         return "this is JSON spread over many lines, not JSON lines; convert it with: jq -c ."
+    if first.startswith("{") or records_follow:
+        return None
+    if suffixes & _TABLES or (len(lines) > 1 and _HEADER.fullmatch(first[:200])):
+        return "this looks like CSV, not JSON lines; convert it to JSON lines or Parquet"
     if any(line.lstrip().startswith("{") for line in lines):
         return None
-    has_header = len(lines) > 1 and _HEADER.fullmatch(first[:200])
-    if suffixes & _TABLES or has_header:
-        return "this looks like CSV, not JSON lines; convert it to JSON lines or Parquet"
     if not whole and suffixes & _LINES and len(lines) == 1:
         return None
     return "this is not JSON lines, Parquet or an RSS, Atom or JSON feed"

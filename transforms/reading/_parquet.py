@@ -8,8 +8,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from beamsum.core.records import DataError, FieldNames
-from beamsum.core.records._values import Unreadable, fold
+from beamsum.core.records._values import MISSING, Lookup, Unreadable, fold
 from beamsum.transforms._storage import explained, one_line, open_file, shown
+from beamsum.transforms.reading._partitions import partition_fields
 from beamsum.transforms.reading._parts import InputFile, Part, ReadSettings, Records
 
 _BATCH_BYTES = 1 << 20
@@ -35,7 +36,9 @@ def plan_parquet(file: InputFile, names: FieldNames) -> list[Part]:
     with open_parquet(file.path) as parquet:
         schema = parquet.schema_arrow
         sizes = [parquet.metadata.row_group(index).num_rows for index in range(parquet.num_row_groups)]
-    needed = {"text": names.sentences or names.text} | ({"group": names.group} if names.needs_group else {})
+    needed = {} if names.sentences and _find(schema, names.sentences) else {"text": names.text}
+    if names.needs_group and Lookup(partition_fields(file.path)).get(names.group) is MISSING:
+        needed["group"] = names.group
     for role, name in needed.items():
         if sum(sizes) and not _find(schema, name):
             found = ", ".join(sorted(schema.names))
@@ -97,9 +100,11 @@ def _value(scalar: pa.Scalar, options: dict[str, str]) -> Any:
 
 
 def _plain(kind: pa.DataType, unit: str = "ns") -> pa.DataType:
-    """The type without dictionary encoding, and with `unit` for nanoseconds, which Python's times lack."""
+    """The type without dictionaries and views, and with `unit` for nanoseconds, which Python's times lack."""
     if pa.types.is_dictionary(kind):
         return _plain(kind.value_type, unit)
+    if pa.types.is_string_view(kind) or pa.types.is_binary_view(kind):  # Parquet's writer cannot nest them
+        return pa.large_string() if pa.types.is_string_view(kind) else pa.large_binary()
     if pa.types.is_struct(kind):
         return pa.struct([(field.name, _plain(field.type, unit)) for field in kind])
     if pa.types.is_map(kind):

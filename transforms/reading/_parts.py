@@ -49,6 +49,7 @@ class ReadSettings:
     max_record_bytes: int = MAX_RECORD_BYTES
     since: str | None = None
     until: str | None = None
+    html: bool = False
 
 
 def too_large(limit: int) -> BadRecord:

@@ -25,6 +25,7 @@ from beamsum.transforms.reading._parquet import plan_parquet
 from beamsum.transforms.reading._parts import MAX_RECORD_BYTES, InputFile, Part, ReadSettings
 from beamsum.transforms.reading._queries import read_queries
 
+_LARGEST_ELEMENT = 2_000_000_000  # what Beam's coders and Arrow's strings can hold
 _MOST_SHARES = 8  # each worker that shares a compressed file unpacks all of it
 
 
@@ -39,6 +40,7 @@ class ReadDocuments(beam.PTransform):
             read where there is one.
         sentences_field: A list of sentences that is used as given.
         language_field: Each document's language code.
+        html: Whether the text is HTML, to be turned into plain text. That of feeds always is.
         keep: Fields to copy into `Document.fields`.
         queries: JSON lines of `group` and `query`, matched with `group_field`, or else with the id.
         since, until: Keep documents with `since <= published < until`, and undated ones.
@@ -61,6 +63,7 @@ class ReadDocuments(beam.PTransform):
         group_field: str | None = None,
         sentences_field: str | None = None,
         language_field: str | None = None,
+        html: bool = False,
         keep: Iterable[str] = (),
         queries: PathLike | None = None,
         since: str | date | None = None,
@@ -87,9 +90,9 @@ class ReadDocuments(beam.PTransform):
         first, last = _date("since", since), _date("until", until)
         if first and last and first >= last:
             raise ValueError(f"since ({first}) must be before until ({last})")
-        if max_record_bytes < 1:
-            raise ValueError(f"max_record_bytes must be at least 1, not {max_record_bytes}")
-        self._settings = ReadSettings(names, _encoding(encoding), max_record_bytes, first, last)
+        if not 1 <= max_record_bytes <= _LARGEST_ELEMENT:
+            raise ValueError(f"max_record_bytes must be 1 to {_LARGEST_ELEMENT:,}, not {max_record_bytes}")
+        self._settings = ReadSettings(names, _encoding(encoding), max_record_bytes, first, last, html)
         self._paths = [os.fspath(one) for one in ([path] if isinstance(path, str | os.PathLike) else path)]
         self._queries = queries
         self._allow_empty = allow_empty

@@ -1,0 +1,13 @@
+"""The fields that Spark, Hive and pandas move out of the records and into folder names."""
+
+from urllib.parse import unquote
+
+from beamsum.transforms._storage import shown
+
+_NULL = "__HIVE_DEFAULT_PARTITION__"
+
+
+def partition_fields(path: str) -> dict[str, str | None]:
+    """`news/desk=sport/part-0.parquet` gives `{"desk": "sport"}`."""
+    pairs = (folder.partition("=") for folder in shown(path).split("/")[:-1] if "=" in folder)
+    return {unquote(name): None if value == _NULL else unquote(value) for name, _, value in pairs}
