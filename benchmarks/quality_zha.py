@@ -7,6 +7,10 @@ import numpy as np
 from quality_output import Bench, difference, draw, figure, table
 from quality_runs import Corpus, Row, Run, Task
 
+from beamsum.core._options import Options
+from beamsum.core._steps import build_matrix, split_document
+from beamsum.core.clustering._spectral import gcv
+
 _ALPHAS = [0, 0.1, 0.25, 0.63, 1.6, 4, 10, 25, 63, 160]
 _STEPS = {"choi": 20, "wiki300": 12}  # the plots take every so-manyth document
 
@@ -45,12 +49,28 @@ def accuracy(bench: Bench) -> Iterator[str]:
             "equal blocks": _equal_blocks(corpus),
         }
         results = {title: bench.judge.result(corpus, run) for title, run in runs.items()}
-        (title, gcv), *others = results.items()
-        rows.append([f"`{name}`, {len(corpus.references)} documents", title, figure(*gcv.estimates), ""])
+        (title, by_gcv), *others = results.items()
+        rows.append([f"`{name}`, {len(corpus.references)} documents", title, figure(*by_gcv.estimates), ""])
         rows += [
-            ["", title, figure(*other.estimates), difference(*gcv.less(other))] for title, other in others
+            ["", title, figure(*other.estimates), difference(*by_gcv.less(other))] for title, other in others
         ]
     yield table(["Corpus", "Clustering", "Accuracy", "GCV gains"], rows)
+
+
+def _gcv_of_runs(corpus: Corpus, group: str, runs: list[Run]) -> list[float]:
+    """Eq. 1 for one document's partition in each run."""
+    options = Options(method="mutual")
+    vectors = build_matrix(split_document(corpus.documents[group][0], options), options).graph.vectors
+    has_terms = np.unique(vectors.rows)
+    values = []
+    for run in runs:
+        labels = np.zeros(vectors.height, dtype=np.int64)
+        for theme in run[group]["themes"]:
+            labels[[member["index"] for member in theme["members"]]] = theme["id"]
+        values.append(
+            gcv(vectors.take(has_terms), labels[has_terms], _true_k(corpus.references[group])["themes"])
+        )
+    return values
 
 
 def link_strength(bench: Bench) -> Iterator[str]:

@@ -35,15 +35,31 @@ def best_first(scores: Floats) -> Ints:
     return (-scores).argsort(kind="stable")
 
 
-def factorize(keys: Ints) -> tuple[Ints, Ints]:
-    """The sorted distinct keys, and each key's place among them: `np.unique` at half its overhead."""
+def factorize(keys: Ints, below: int | None = None) -> tuple[Ints, Ints]:
+    """The sorted distinct keys, and each key's place among them: `np.unique` at half its overhead.
+
+    Keys that are known to lie from 0 to a low `below` need no sort.
+    """
+    if below is not None and below <= 16 * len(keys):
+        places = np.zeros(below, dtype=np.int64)
+        places[keys] = 1
+        distinct = (places == 1).nonzero()[0]
+        places[distinct] = np.arange(len(distinct))
+        return distinct, places[keys]
     order = keys.argsort()
     ordered = keys[order]
-    new = np.ones(len(keys), dtype=bool)
-    new[1:] = ordered[1:] != ordered[:-1]
+    new = opens_run(ordered)
     places = np.empty(len(keys), dtype=np.int64)
     places[order] = new.cumsum() - 1
     return ordered[new], places
+
+
+def opens_run(values: Ints) -> Bools:
+    """Whether each value differs from the one before."""
+    new = np.empty(len(values), dtype=bool)
+    new[:1] = True
+    np.not_equal(values[1:], values[:-1], out=new[1:])
+    return new
 
 
 def chained(keys: Ints, terms: Ints) -> Ints:

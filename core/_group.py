@@ -16,7 +16,7 @@ class Group:
     """The documents that get one summary, and what the stages have found out about them so far.
 
     Only `key` and the properties are public. `sentences`, the rows of `matrix`, `themes` and `scores` are in
-    step, in reading order; so are `terms` and the columns. Copies that `RemoveDuplicates` marked take no part.
+    step, in reading order; so are `terms` and the columns. Marked duplicates take no part.
     """
 
     key: str

@@ -3,6 +3,7 @@
 import difflib
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields
+from functools import lru_cache
 from typing import Any
 
 from beamsum.core._knobs import READERS, Knobs, number, one_of, whole_number
@@ -79,7 +80,12 @@ def options_from(given: Mapping[str, Any]) -> Options:
         close = difflib.get_close_matches(name, _DEFAULTS, n=1)
         hint = f"did you mean {close[0]}?" if close else f"there are {', '.join(_DEFAULTS)}"
         raise TypeError(f"there is no option {name!r}; {hint}")
+    if all(type(value) in (str, int, float, bool) for value in given.values()):
+        return _plain_options(**given)
     return Options(**given)
+
+
+_plain_options = lru_cache(32, typed=True)(Options)  # `summarize` is often called in a loop
 
 
 def _checked(name: str, value: Any, read: Callable[[Any], Any]) -> Any:

@@ -16,13 +16,13 @@ def summarize(documents: str | Document | Iterable[str | Document], **options: A
 
     The options are those in docs/api.md; by default, `coverage` within 100 words. Raises `ValueError` for a
     wrong option, a text with no word, or a group over the limit. Of documents with one id the latest is used,
-    with a warning. Time and memory grow in step with the text.
+    with a warning; a repeated text with no id counts once. Time and memory grow in step with the text.
     """
     settings = options_from(options)
     if isinstance(documents, str | Document):
         group = _split(documents, settings)
     elif isinstance(documents, Iterable) and not isinstance(documents, bytes | dict):
-        group = _merged([_split(document, settings) for document in documents], settings)
+        group = _merged(list(documents), settings)
     else:
         raise TypeError(f"summarize takes a string, a Document or a list, not {type(documents).__name__}")
     group = _steps.build_matrix(group, settings)
@@ -37,8 +37,10 @@ def _split(given: str | Document, options: Options) -> Group:
     return _steps.split_document(Document("", given) if isinstance(given, str) else given, options)
 
 
-def _merged(groups: list[Group], options: Options) -> Group:
+def _merged(documents: list[str | Document], options: Options) -> Group:
     """The group takes the `group` value that its documents share, or else their lowest id."""
+    groups = [_split(document, options) for document in documents]
+    named = {document.id for document in documents if isinstance(document, Document)}
     if not groups:
         raise ValueError("there are no documents to summarize")
     shared = {group.articles[0].document.group for group in groups}
@@ -46,8 +48,8 @@ def _merged(groups: list[Group], options: Options) -> Group:
     for result in _steps.merge_groups(str(key), groups, options):
         if isinstance(result, Group):
             merged = result
-        elif result.reason == "duplicate_id":
-            warnings.warn(result.message, stacklevel=3)
-        else:
+        elif result.reason != "duplicate_id":
             raise BadRecord(result.reason, result.message)
+        elif result.id in named:
+            warnings.warn(result.message, stacklevel=3)
     return merged

@@ -1,7 +1,7 @@
 """The stages from documents to summaries, each a thin wrapper of a function in `core`.
 
-Every stage takes the options of `Summarize`. They flow down the chain, so it is enough to give them all to the
-first. One that an earlier stage has already acted on, or was given with another value, is refused.
+Every stage takes the options of `Summarize`. They flow down the chain, so it is enough to give them all to
+the first. One that an earlier stage has already acted on, or was given another value, is refused.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -73,7 +73,7 @@ class GroupDocuments(beam.PTransform):
 class _Step(beam.PTransform):
     """Applies one function to each group. `_uses` names the options that it is the first to act on."""
 
-    _function: ClassVar[Callable[[Group, Options], Any]]
+    _function: ClassVar[Callable[..., Any]]
     _uses: ClassVar[tuple[str, ...]] = ()
     _output: ClassVar[type] = Group
 

@@ -26,10 +26,10 @@ class Summarize(beam.PTransform):
     """Gives a `Summary` for each `Document`, dict or schema row, or for each key and window.
 
     Args:
-        group_by: The name of an attribute or field, or a function of the element. Without it each document is
-            summarized alone, with no shuffle.
-        error_handler: Receives a `Reject` for each record that cannot be used. Without it, such a record fails
-            the pipeline.
+        group_by: The name of an attribute or field, or a function of the element. Without it each document
+            is summarized alone, with no shuffle.
+        error_handler: Receives a `Reject` for each record that cannot be used. Without it, such a record
+            fails the pipeline.
         **options: Those in docs/api.md; by default, `coverage` within 100 words.
     """
 

@@ -3,15 +3,18 @@
 A table of worths has at [i, d] the worth of sentences i - d to i as one segment.
 """
 
+from collections import deque
+from operator import add
+
 import numpy as np
 
-from beamsum.core._arrays import Floats, Ints, sums
+from beamsum.core._arrays import Floats, Ints, opens_run, sums
 from beamsum.core.clustering._passages import Passages
 from beamsum.core.matrices import Matrix
 
 LONGEST_COUNTED = 128  # sentences in a segment, where their number is given
 _LONGEST_FREE = 40
-_PRICE = 5.0  # of a segment, in nats
+_BY_LENGTH = np.log(np.arange(1, _LONGEST_FREE + 1)) - 5  # a segment's prior, in nats
 _LEANING = 0.5  # the cost of a cut before a sentence that leans on the last
 _PSEUDO_COUNT = 0.7  # of each term in the urn
 _ECHOES = np.arange(1, 9)[:, None]  # how many of a term's earlier uses count
@@ -20,16 +23,15 @@ _GAINS = np.log1p(1 / (np.arange(len(_ECHOES)) + _PSEUDO_COUNT))
 
 def likeliest_cuts(text: Passages) -> Ints:
     """Each sentence's segment, for whatever number of segments explains the terms best."""
-    worths = _likelihoods(text.vectors, min(_LONGEST_FREE, text.vectors.height))
-    size, band = worths.shape
-    worths = _within_passages(worths + np.log(np.arange(1, band + 1)) - _PRICE, text)
-    best = np.zeros(size + band)  # backwards, so that a slice lines up with a row of the table
+    band = min(_LONGEST_FREE, text.vectors.height)
+    worths = _within_passages(_likelihoods(text.vectors, band) + _BY_LENGTH[:band], text)
+    best = deque([0.0], maxlen=band)  # for the text so far, for one sentence less, and so on
     choices = []
-    for place, row in zip(range(size, 0, -1), worths, strict=True):
-        totals = row + best[place : place + band]
-        choices.append(totals.argmax())
-        best[place - 1] = totals[choices[-1]]
-    lengths = []
+    for row in worths:
+        totals = list(map(add, row.tolist(), best))
+        best.appendleft(max(totals))
+        choices.append(totals.index(best[0]))
+    lengths, size = [], len(choices)
     while size:
         lengths.append(choices[size - 1] + 1)
         size -= lengths[-1]
@@ -37,7 +39,7 @@ def likeliest_cuts(text: Passages) -> Ints:
 
 
 def cohesive_cuts(text: Passages, count: int) -> Ints:
-    """Each sentence's segment, among `count` that are most alike within. There must be a way to have so few."""
+    """Each sentence's segment, among `count` that are most alike within. There must be room for so few."""
     size = text.vectors.height
     band = min(LONGEST_COUNTED, size)
     starts = _starts(size, band)
@@ -60,17 +62,19 @@ def cohesive_cuts(text: Passages, count: int) -> Ints:
 def _likelihoods(vectors: Matrix, band: int) -> Floats:
     """The log-likelihood of a segment's terms as draws from a Pólya urn: each use makes the next likelier."""
     size = vectors.height
-    cells = np.sort(vectors.columns * (size + band) + vectors.rows)  # by term, with more than `band` between two
-    padded = np.concatenate((np.full(len(_ECHOES), -band), cells))
+    cells = vectors.columns * (size + band) + vectors.rows  # rising, with more than `band` between two terms
+    padded = np.concatenate(([-band] * len(_ECHOES), cells))
     distances = cells - padded[np.arange(len(_ECHOES), len(padded)) - _ECHOES]
     near = distances < band
     nth, entry = near.nonzero()
-    echoes = sums(cells[entry] % (size + band) * band + distances[near], _GAINS[nth], size * band)
-    before = vectors.row_starts()
-    draws = before[1:, None] - before[np.maximum(_starts(size, band), 0)]
-    urn = _PSEUDO_COUNT * (1 + np.count_nonzero(cells[1:] // (size + band) != cells[:-1] // (size + band)))
+    echoes = sums(vectors.rows[entry] * band + distances[near], _GAINS[nth], size * band)
+    lengths = np.bincount(vectors.rows)
+    through = lengths.cumsum()
+    draws = through[:, None] - (through - lengths).take(_starts(size, band), mode="clip")
+    urn = _PSEUDO_COUNT * np.count_nonzero(opens_run(vectors.columns))
     costs = np.log1p(np.arange(draws.max()) / urn).cumsum()
-    return _over_segments(echoes.reshape(size, band)) - costs[draws - 1]
+    likelihoods: Floats = _over_segments(echoes.reshape(size, band)) - costs[draws - 1]
+    return likelihoods
 
 
 def _cosines_with_earlier(vectors: Matrix, band: int) -> Floats:
@@ -87,15 +91,16 @@ def _cosines_with_earlier(vectors: Matrix, band: int) -> Floats:
 def _over_segments(pairs: Floats) -> Floats:
     """From a value for each pair of sentences i and i - d, the sum over all pairs in each segment."""
     size, band = pairs.shape
-    cells = _starts(size, band), np.arange(band)
-    by_start = np.zeros((size + band, band))
+    cells = _starts(size, band) * band + np.arange(band)
+    by_start = np.zeros((size + band) * band)
     by_start[cells] = pairs.cumsum(axis=1)
-    return by_start.cumsum(axis=1)[cells]
+    totals: Floats = by_start.reshape(-1, band).cumsum(axis=1).take(cells)
+    return totals
 
 
 def _within_passages(worths: Floats, text: Passages) -> Floats:
     inside = _starts(*worths.shape) >= text.passage.searchsorted(text.passage)[:, None]
-    return np.where(inside, worths.round(9), -np.inf)
+    return np.where(inside, np.rint(worths * 2**20), -np.inf)
 
 
 def _starts(size: int, band: int) -> Ints:

@@ -11,7 +11,7 @@ from beamsum.core.text._prose import DEPENDENT, FRAGMENT
 class Passages:
     """Sentences in reading order. Only those of one passage are neighbours."""
 
-    vectors: Matrix  # unit rows
+    vectors: Matrix  # unit rows, with the entries by column and then by row
     passage: Ints  # rising
     leans: Bools  # on the sentence before
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from beamsum.core._arrays import Ints, factorize
+from beamsum.core._arrays import Ints, in_order_of_appearance
 from beamsum.core._knobs import Knobs
 from beamsum.core.clustering._cuts import LONGEST_COUNTED, cohesive_cuts, likeliest_cuts
 from beamsum.core.clustering._kmeans import cosines
@@ -53,7 +53,7 @@ def cluster_segments(text: Passages, cuts: Ints, fewest: int, most: int) -> Ints
         return _merge(totals, sizes, passage, fewest, most)[cuts]
     sample = np.arange(compared) * totals.height // compared
     labels = _merge(totals.take(sample), sizes[sample], passage[sample], fewest, most)
-    nearest = cosines(totals.unit_rows(), totals.take(sample).summed_by(labels)).argmax(axis=1)
+    nearest: Ints = cosines(totals.unit_rows(), totals.take(sample).summed_by(labels)).argmax(axis=1)
     nearest[sample] = labels
     return nearest[cuts]
 
@@ -78,4 +78,4 @@ def _merge(totals: Matrix, sizes: Ints, passage: Ints, fewest: int, most: int) -
         links[b] = links[:, b] = -np.inf
         weights[a] += weights[b]
         labels[labels == b] = a
-    return factorize(labels)[1]
+    return in_order_of_appearance(labels)

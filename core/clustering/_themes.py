@@ -33,7 +33,7 @@ def find_themes(text: Passages, count: int | None, clusterer: str, knobs: Knobs)
         return np.zeros(vectors.height, dtype=np.int64)
     if count is not None:
         count = min(count, len(rows), MOST_THEMES, max(_MOST_CELLS // len(rows), 2))
-    labels = CLUSTERERS[clusterer](text.take(rows), count, knobs)
+    labels = CLUSTERERS[clusterer](text.take(rows) if len(rows) < vectors.height else text, count, knobs)
     if len(rows) < vectors.height:
         following = np.minimum(has_terms.cumsum() - has_terms, len(rows) - 1)
         labels = labels[np.maximum(following - (passages[rows[following]] > passages), 0)]

@@ -11,7 +11,7 @@ _MAX_SKIP = 4
 
 def rouge(summary: Tokens, references: Sequence[Tokens]) -> dict[str, float]:
     """Recall, precision and F1 of each ROUGE, from 0 to 1, under names such as `rouge2_recall`."""
-    scores = {}
+    scores: dict[str, float] = {}
     for name, units in (
         ("rouge1", _unigrams),
         ("rouge2", _bigrams),

@@ -2,17 +2,18 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
-from beamsum.core._arrays import Floats, Ints, divide, factorize
+from beamsum.core._arrays import Floats, Ints, divide, opens_run, sums
 from beamsum.core.matrices._matrix import Matrix
 from beamsum.core.matrices._terms import find_terms, without_stop_phrases
 from beamsum.core.text import Article
+from beamsum.core.text._lexicon import Lexicon
 from beamsum.core.text._prose import BOILERPLATE, DEPENDENT, HEADING
-from beamsum.core.text._tokens import CONTENT, END, LINK, PHRASAL, WORD, Lexicon, fold, widths_of
+from beamsum.core.text._tokens import CONTENT, END, LINK, PHRASAL, WORD, fold, widths_of
 
 
 @dataclass(eq=False)
@@ -32,18 +33,22 @@ class Graph:
     # For each token:
     tokens: Ints
     token_rows: Ints
-    token_columns: Ints  # -1 unless it is a content word
-    token_entries: Ints  # a content word's entry in `counts`
+    token_entries: Ints  # its entry in `counts`; -1 unless it is a content word
     # For each term:
     terms: Ints
     idf: Floats
-    counts: Matrix
+    counts: Matrix  # with its entries by column, and then by row
     vectors: Matrix  # tf-idf, with rows of unit length
     query_text: str | None
+    _texts: dict[int, str] = field(default_factory=dict)
 
     @property
     def lexicon(self) -> Lexicon:
         return self.lexicon_of.lexicon
+
+    @cached_property
+    def token_columns(self) -> Ints:
+        return np.concatenate((self.counts.columns, [-1]))[self.token_entries]
 
     @cached_property
     def query(self) -> Floats | None:
@@ -56,9 +61,8 @@ class Graph:
     def vectorize(self, texts: Sequence[str]) -> Matrix:
         """Other texts as unit tf-idf rows, less the terms that the group lacks."""
         tokens = self.lexicon.tokenize(texts)
-        places, terms, opening = find_terms(tokens, self.phrases)
-        distinct, columns = factorize(terms[opening])
-        counts = Matrix.summing(_rows_of(tokens)[places[opening]], columns, None, len(texts), len(distinct))
+        places, terms, uses = find_terms(tokens, self.phrases)
+        distinct, counts, _ = _count(_rows_of(tokens)[places], terms, uses, len(texts))
         known = np.isin(distinct, self.terms)
         ours = self.terms.searchsorted(distinct)
         idf = np.full(len(distinct), np.log1p(len(self.doc)))
@@ -77,18 +81,25 @@ class Graph:
 
     def text(self, row: int) -> str:
         """A sentence with its white space collapsed."""
-        texts = self._texts
-        if row not in texts:
-            texts[row] = " ".join(self.articles[self.doc[row]].sentence(self.index[row]).split())
-        return texts[row]
+        text = self._texts.get(row)
+        if text is None:
+            text = self.articles[self.doc.item(row)].sentence(self.index.item(row))
+            if not text.isprintable() or "  " in text or text != text.strip():
+                text = " ".join(text.split())
+            self._texts[row] = text
+        return text
 
     def spellings(self, firsts: Ints, lasts: Ints) -> list[str]:
         """The source's text from each first token to its last, which lie in one sentence."""
-        rows = self.token_rows[firsts]
-        origins = self._offsets[self.token_rows.searchsorted(rows)] + 1
-        starts, ends = np.maximum(self._offsets[firsts] - origins, 0), self._offsets[lasts + 1] - origins
-        spans = zip(rows.tolist(), starts.tolist(), ends.tolist(), strict=True)
-        return [self.text(row)[start:end].lstrip() for row, start, end in spans]
+        rows, widths = self.token_rows[firsts], widths_of(self.tokens)
+        ends = widths.cumsum()
+        opening = self.token_rows.searchsorted(rows)
+        origins = ends[opening] - widths[opening] + 1
+        starts = np.maximum(ends[firsts] - widths[firsts] - origins, 0)
+        spans = zip(
+            map(self.text, rows.tolist()), starts.tolist(), (ends[lasts] - origins).tolist(), strict=True
+        )
+        return [text[start:end].lstrip() for text, start, end in spans]
 
     def term_names(self) -> list[str]:
         """Each term as the source first spells it, in lower case."""
@@ -99,42 +110,30 @@ class Graph:
         ends = (~continues).nonzero()[0]
         return [fold(name).lstrip("-‐‑") for name in self.spellings(firsts, ends[ends.searchsorted(firsts)])]
 
-    @cached_property
-    def _texts(self) -> dict[int, str]:
-        return {}
-
-    @cached_property
-    def _offsets(self) -> Ints:
-        return np.concatenate(([0], widths_of(self.tokens).cumsum()))
-
 
 def build_graph(
     articles: list[Article], stop_words: tuple[str, ...], phrases: bool, query: str | None
 ) -> Graph:
-    """Takes time in step with the number of tokens, but for two sorts."""
-    sizes = [len(article.grades) for article in articles]
-    doc = np.arange(len(articles)).repeat(sizes)
+    """Takes time in step with the number of tokens, but for one sort."""
+    doc = np.arange(len(articles)).repeat([len(article.grades) for article in articles])
     first_rows = doc.searchsorted(doc)
     grades = np.concatenate([article.grades for article in articles])
     tokens = np.concatenate([without_stop_phrases(article, stop_words) for article in articles])
     token_rows = _rows_of(tokens)
-    if grades.min() == BOILERPLATE:  # it is all that there is to say
+    present = set(grades.tolist())
+    if present == {BOILERPLATE}:  # it is all that there is to say
         grades[token_rows[tokens & WORD != 0]] = HEADING
-    prose = grades <= max(DEPENDENT, grades.min())
+        present.add(HEADING)
+    if BOILERPLATE in present:
+        tokens[(grades == BOILERPLATE)[token_rows]] &= ~(WORD | CONTENT | PHRASAL | LINK)
+    prose = grades <= max(DEPENDENT, min(present))
     prose_before = prose.cumsum() - prose
 
-    tokens[(grades == BOILERPLATE)[token_rows]] &= ~(WORD | CONTENT | PHRASAL | LINK)
-    places, hashes, opening = find_terms(tokens, phrases)
-    terms, columns = factorize(hashes)
-    token_columns = np.full(len(tokens), -1)
-    token_columns[places] = columns
-
-    cells, entries = factorize(token_rows[places] * len(terms) + columns)
-    token_entries = np.zeros(len(tokens), dtype=np.int64)
+    places, hashes, uses = find_terms(tokens, phrases)
+    terms, counts, entries = _count(token_rows[places], hashes, uses, len(doc))
+    token_entries = np.full(len(tokens), -1)
     token_entries[places] = entries
-    uses = np.bincount(entries[opening], minlength=len(cells)).astype(np.float64)
-    counts = Matrix(*np.divmod(cells, max(len(terms), 1)), uses, len(doc), len(terms))
-    idf = np.log1p(len(doc) / np.bincount(counts.columns, minlength=len(terms)))
+    idf = np.log1p(len(doc) / np.bincount(counts.columns))
     main = _in_main_language(articles)
     return Graph(
         articles=articles,
@@ -148,7 +147,6 @@ def build_graph(
         grades=grades,
         tokens=tokens,
         token_rows=token_rows,
-        token_columns=token_columns,
         token_entries=token_entries,
         terms=terms,
         idf=idf,
@@ -158,12 +156,27 @@ def build_graph(
     )
 
 
+def _count(rows: Ints, hashes: Ints, uses: Floats, height: int) -> tuple[Ints, Matrix, Ints]:
+    """The distinct terms, their matrix, and each word's entry in it."""
+    order = hashes.argsort(kind="stable")
+    rows, hashes = rows[order], hashes[order]
+    new_term = opens_run(hashes)
+    new_entry = new_term | opens_run(rows)
+    entries = np.empty(len(order), dtype=np.int64)
+    entries[order] = new_entry.cumsum() - 1
+    terms, columns = hashes[new_term], new_term[new_entry].cumsum() - 1
+    return terms, Matrix(rows[new_entry], columns, sums(entries, uses, 0), height, len(terms)), entries
+
+
 def _rows_of(tokens: Ints) -> Ints:
     ends = tokens == END
-    return ends.cumsum() - ends
+    rows: Ints = ends.cumsum() - ends
+    return rows
 
 
 def _in_main_language(articles: list[Article]) -> Article:
+    if len(articles) == 1:
+        return articles[0]
     lengths: Counter[str] = Counter()
     for article in articles:
         lengths[article.language] += len(article.tokens)

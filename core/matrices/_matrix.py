@@ -1,5 +1,6 @@
 """A sparse matrix in three arrays. At an article's size, a `scipy.sparse` call costs many times its work."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,11 +9,12 @@ import numpy as np
 from beamsum.core._arrays import Bools, Floats, Ints, divide, factorize, sums
 
 _DENSE_CELLS = 1 << 20
+_NARROW = 500
 
 
 @dataclass(eq=False, slots=True)
 class Matrix:
-    """The entries are distinct, and in the order of their rows."""
+    """The entries are distinct, and in any order."""
 
     rows: Ints
     columns: Ints
@@ -23,7 +25,7 @@ class Matrix:
     @classmethod
     def summing(cls, rows: Ints, columns: Ints, values: Floats | None, height: int, width: int) -> "Matrix":
         """Adds up the values that share a cell. With no values, it counts."""
-        cells, places = factorize(rows * width + columns)
+        cells, places = factorize(rows * width + columns, below=height * width)
         totals = np.bincount(places, values, len(cells)).astype(np.float64, copy=False)
         return cls(*np.divmod(cells, max(width, 1)), totals, height, width)
 
@@ -42,9 +44,12 @@ class Matrix:
     def unit_rows(self) -> "Matrix":
         return self.with_values(divide(self.values, self.row_norms()[self.rows]))
 
-    def row_starts(self) -> Ints:
-        """Row i's entries lie between items i and i + 1."""
-        return self.rows.searchsorted(np.arange(self.height + 1))
+    def by_rows(self) -> Callable[[int], tuple[Ints, Floats]]:
+        """A function that gives a row's columns and values."""
+        order = self.rows.argsort(kind="stable")
+        columns, values = self.columns[order], self.values[order]
+        starts = [0, *np.bincount(self.rows, minlength=self.height).cumsum().tolist()]
+        return lambda row: (columns[starts[row] : starts[row + 1]], values[starts[row] : starts[row + 1]])
 
     def entries(self, kept: Bools) -> "Matrix":
         return Matrix(self.rows[kept], self.columns[kept], self.values[kept], self.height, self.width)
@@ -53,11 +58,11 @@ class Matrix:
         """The given rows, which must be in rising order."""
         if len(rows) == self.height:
             return self
-        places = np.full(self.height, -1)
-        places[rows] = np.arange(len(rows))
+        places = np.zeros(self.height, dtype=np.int64)
+        places[rows] = np.arange(1, len(rows) + 1)
         renumbered = places[self.rows]
-        kept = renumbered >= 0
-        return Matrix(renumbered[kept], self.columns[kept], self.values[kept], len(rows), self.width)
+        kept = renumbered.nonzero()[0]
+        return Matrix(renumbered[kept] - 1, self.columns[kept], self.values[kept], len(rows), self.width)
 
     def summed_by(self, labels: Ints) -> "Matrix":
         """One row for each label: the sum of the rows that have it."""
@@ -78,18 +83,15 @@ class Matrix:
         if self.height * self.width > _DENSE_CELLS:
             sparse = self.to_scipy()
             return np.asarray((sparse @ sparse.T).toarray())
-        dense = np.zeros((self.height, self.width))
-        dense[self.rows, self.columns] = self.values
+        dense = self.dense()
         return dense @ dense.T
 
-    def dense_columns(self) -> tuple[Ints, Floats]:
-        """The columns that have an entry, and those alone as a dense matrix."""
-        used = np.zeros(self.width, dtype=bool)
-        used[self.columns] = True
-        columns = used.nonzero()[0]
-        dense = np.zeros((self.height, len(columns)))
-        dense[self.rows, used.cumsum()[self.columns] - 1] = self.values
-        return columns, dense
+    def dense(self) -> Floats:
+        """For dot products: a wide matrix may lose empty columns."""
+        columns = self.columns if self.width < _NARROW else factorize(self.columns, below=self.width)[1]
+        dense = np.zeros((self.height, min(self.width, max(len(columns), _NARROW))))
+        dense[self.rows, columns] = self.values
+        return dense
 
     def to_scipy(self) -> Any:
         from scipy.sparse import csr_array

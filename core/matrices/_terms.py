@@ -5,13 +5,14 @@ from functools import lru_cache
 
 import numpy as np
 
-from beamsum.core._arrays import Ints, chained
+from beamsum.core._arrays import Floats, Ints, chained
 from beamsum.core.text import Article
-from beamsum.core.text._tokens import CONTENT, LINK, PHRASAL, STOPPED, lexicon_for, terms_of
+from beamsum.core.text._lexicon import lexicon_for
+from beamsum.core.text._tokens import CONTENT, LINK, PHRASAL, STOPPED, terms_of
 
 
 def without_stop_phrases(article: Article, phrases: tuple[str, ...]) -> Ints:
-    """The article's tokens, in which each of the phrases, in any case or inflection, has become stop words."""
+    """The article's tokens, in which each phrase, in any case or inflection, has become stop words."""
     if not phrases:
         return article.tokens
     terms = keys = terms_of(article.tokens)
@@ -38,16 +39,16 @@ def _keys_by_length(phrases: tuple[str, ...], language: str, stemmer: str) -> di
     return {length: np.concatenate(found) for length, found in keys.items()}
 
 
-def find_terms(tokens: Ints, phrases: bool) -> tuple[Ints, Ints, Ints]:
-    """The places of the content words, the term that each belongs to, and which of them open a term.
+def find_terms(tokens: Ints, phrases: bool) -> tuple[Ints, Ints, Floats]:
+    """The places of the content words, the term that each belongs to, and 1 for each that opens a use of it.
 
     Under `phrases`, a run of words that may stand in a keyphrase is one term (Zha, footnote 1).
     """
-    places = (tokens & CONTENT).nonzero()[0]
+    places = (tokens & CONTENT != 0).nonzero()[0]
     terms = terms_of(tokens[places])
     if not phrases or not len(places):
-        return places, terms, np.arange(len(places))
+        return places, terms, np.ones(len(places))
     opens = tokens[places] & tokens[places - 1] & PHRASAL == 0
     firsts, runs = opens.nonzero()[0], opens.cumsum() - 1
     in_order = terms * (2 * (np.arange(len(places)) - firsts[runs]) + 1)
-    return places, np.add.reduceat(in_order, firsts)[runs], firsts
+    return places, np.add.reduceat(in_order, firsts)[runs], opens.astype(np.float64)

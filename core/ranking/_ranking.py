@@ -15,7 +15,7 @@ _MOST_STEPS = 100
 
 @dataclass(eq=False)
 class Ranking:
-    """`support` has, for each entry of the graph's matrix, what that sentence adds to that term's saliency."""
+    """`support` has, for each entry of the graph's matrix, what its sentence adds to its term's saliency."""
 
     labels: Ints
     scores: Floats

@@ -45,7 +45,7 @@ def conditional_ranks(edges: Matrix, labels: Ints, lambda_: float) -> tuple[Any,
 
 
 def entry_likelihoods(edges: Matrix, term_ranks: Any, sentence_ranks: Floats) -> tuple[Any, Floats]:
-    """p(s, t | C_k) for each edge and cluster, scaled so that no edge's row underflows, and the edges' weights."""
+    """p(s, t | C_k) for each edge and cluster, scaled against underflow, and the edges' weights."""
     joint = term_ranks[edges.columns]
     entries = np.arange(len(edges.rows)).repeat(np.diff(joint.indptr))
     joint.data *= sentence_ranks[edges.rows[entries], joint.indices]
@@ -85,7 +85,7 @@ def reassign(mixtures: Floats, labels: Ints) -> tuple[Ints, float]:
 
 def quan(mixtures: Floats, labels: Ints) -> float:
     """Eq. 12, on at most 1,000 evenly spaced sentences. Its denominator is often 0, so it has a floor."""
-    rows = mixtures.any(axis=1).nonzero()[0]
+    rows = np.flatnonzero(mixtures.any(axis=1))
     if not len(rows):
         return 0.0
     rows = rows[:: -(-len(rows) // _QUAN_SAMPLE)]
@@ -100,7 +100,7 @@ def quan(mixtures: Floats, labels: Ints) -> float:
 
 
 def cluster_importance(graph: Graph, labels: Ints) -> Floats:
-    """α_k of eq. 11: each cluster's cosine to the query, or else to the whole group, as a share of their sum."""
+    """α_k of eq. 11: each cluster's cosine to the query, or else to the whole group, over their sum."""
     whole = graph.vectors.transposed_times(np.ones(len(labels)))
     cosines = graph.vectors.summed_by(labels).unit_rows().times(whole if graph.query is None else graph.query)
     return _summing_to_one(cosines, axis=0)

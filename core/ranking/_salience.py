@@ -2,31 +2,30 @@
 
 import numpy as np
 
-from beamsum.core._arrays import Floats, Ints, divide
+from beamsum.core._arrays import Floats, Ints
 from beamsum.core._knobs import Knobs
 from beamsum.core.matrices import Graph, Matrix
 from beamsum.core.ranking._ranking import Ranking
-from beamsum.core._tune import P
+
+_BY_GRADE = np.array([1.0, 1.0, 1.0, 0.75, 0.0])
 
 
 def salience(graph: Graph, labels: Ints, knobs: Knobs) -> Ranking:
+    """Stops after a step or two: at its fixed point the iteration has forgotten its start.
+
+    The ranks are flattened, since selection counts how widely each concept is used.
+    """
     depth = 1.0 + graph.position
     relevance = graph.relevance()
     if relevance is None:
-        early = depth ** -(P["pos"] + P["pos_1"] / len(graph.articles))
-        ranks = _reinforce(graph.vectors, _reinforce(graph.vectors, early) * early)
-        scores = ranks ** P["rank"] * early
+        early = depth ** -(0.12 + 0.25 / len(graph.articles))  # a lone article says most at its top
+        scores = _reinforce(graph.vectors, _reinforce(graph.vectors, early) * early) ** 0.18 * early
     else:
-        early = depth ** -P["q_pos"]
-        ranks = _reinforce(graph.vectors, relevance ** P["q_in"] * early)
-        scores = ranks ** P["q_rank"] * early * (relevance + P["q_floor"]) ** P["q_pow"]
-    return Ranking.of(
-        graph,
-        labels,
-        scores * (graph.words + 5.0) ** -P["len"] * np.array([1, P["g1"], P["g1"], P["g3"], 0])[graph.grades],
-    )
+        early = depth**-0.11
+        scores = _reinforce(graph.vectors, relevance * early) ** 0.4 * early * (relevance + 0.25) ** 0.2
+    return Ranking.of(graph, labels, scores * (graph.words + 5.0) ** -0.25 * _BY_GRADE[graph.grades])
 
 
 def _reinforce(vectors: Matrix, scores: Floats) -> Floats:
-    """From sentences to their terms, and back."""
+    """Zha's step, from sentences to their terms and back."""
     return vectors.times(vectors.transposed_times(scores))

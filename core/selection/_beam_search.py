@@ -5,45 +5,52 @@ from dataclasses import dataclass
 import numpy as np
 
 from beamsum.core._arrays import Floats, Ints
-from beamsum.core._tune import P
+
+_COST_POWER = 0.6
 
 
 @dataclass(eq=False, slots=True)
 class Pool:
-    """Candidates in reading order. Adding one gains `scale` times its concepts' weight, and `extra`."""
+    """Candidates in reading order. Gains are whole numbers, so that equal sentences tie exactly."""
 
-    has: Floats  # 0/1, by candidate and concept
-    scale: Floats
-    extra: Floats
+    gains: Floats  # by concept and candidate
+    leaves: Floats  # by candidate and concept: the share of the concept's gain that is left after it
     costs: Ints
     barred: Ints  # a candidate may be added while this is 0
     bars: Ints  # what adding each candidate adds to `barred`
     opening: Floats  # multiplies the worth of a set that starts with it
 
 
-def search(pool: Pool, weights: Floats, room: int) -> list[int]:
-    """Grows the sets that have the most worth for their cost, and gives the worthiest that it meets."""
-    size = len(pool.costs)
+def search(pool: Pool, room: int) -> list[int]:
+    """Grows the sets that have the most worth for their cost, and gives the worthiest that it meets.
+
+    Each table has a row for each set, and a column for each candidate that might join it.
+    """
+    size, over = len(pool.costs), room + 1
     places = np.arange(size)
-    kept_share = 1 - pool.has * P["fade"]
+    opening_after = pool.opening[np.minimum(places, places[:, None])]
+    surcharges = pool.costs[:, None] + over * pool.bars  # to bar a candidate is to price it out
+    width = min(2 + size // 12, 6)
+
     sets, best, best_worth = [0], 0, 0.0  # as bit masks
-    left, barred = weights[None], pool.barred[None]
-    gains, spent, first = np.zeros((1, 1)), np.zeros((1, 1), dtype=np.int64), np.full((1, 1), size)
+    left, so_far = np.ones((1, len(pool.gains))), np.zeros((1, 1))
+    prices, opening = (pool.costs + over * pool.barred)[None], pool.opening
     while True:
-        gains, spent, first = gains + left @ pool.has.T * pool.scale + pool.extra, spent + pool.costs, np.minimum(first, places)
-        worth = (gains * pool.opening[first] * ((barred == 0) & (spent <= room))).ravel()
+        gains = left @ pool.gains + so_far
+        worth = gains * opening * (prices < over)
         top = int(worth.argmax())
-        if worth[top] <= 0:
+        if worth.item(top) <= 0:
             return [place for place in range(size) if best >> place & 1]
-        if worth[top] > best_worth:
-            best_worth, best = worth[top], sets[top // size] | 1 << top % size
-        cells = worth.nonzero()[0]
-        promise = worth[cells] / spent.ravel()[cells] ** P["r"]
+        if worth.item(top) > best_worth:
+            best_worth, best = worth.item(top), sets[top // size] | 1 << top % size
+        promise = (worth * prices**-_COST_POWER).ravel()
         grown: dict[int, int] = {}
-        for cell in cells[(-promise).argsort(kind="stable")[: 2 * int(P["beam"])]].tolist():
-            if len(grown) < int(P["beam"]):
-                grown.setdefault(sets[cell // size] | 1 << cell % size, cell)
+        while len(grown) < width and promise.item(cell := int(promise.argmax())) > 0:
+            grown.setdefault(sets[cell // size] | 1 << cell % size, cell)
+            promise[cell] = 0
         sets, cells = list(grown), np.array(list(grown.values()))
-        parent, added = np.divmod(cells, size)
-        left, barred = np.floor(left[parent] * kept_share[added]), barred[parent] + pool.bars[added]
-        gains, spent, first = (table.ravel()[cells, None] for table in (gains, spent, first))
+        parents, added = np.divmod(cells, size)
+        left = left.take(parents, axis=0) * pool.leaves.take(added, axis=0)
+        so_far = gains.take(cells)[:, None]
+        prices = prices.take(parents, axis=0) + surcharges.take(added, axis=0)
+        opening = opening_after.take([(members & -members).bit_length() - 1 for members in sets], axis=0)

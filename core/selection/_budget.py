@@ -16,7 +16,6 @@ _CHUNK = re.compile(r"\S+")
 def costs_and_room(
     graph: Graph, words: int | None, bytes_: int | None, sentences: int | None, ratio: float | None
 ) -> tuple[Ints, int]:
-    """A budget beyond the whole text is lowered to it."""
     if bytes_:  # each sentence pays for a space, and the last needs none
         costs = np.array([len(graph.text(row).encode()) + 1 for row in range(len(graph.doc))])
         room = bytes_ + 1
@@ -24,11 +23,11 @@ def costs_and_room(
         costs, room = np.ones(len(graph.doc), dtype=np.int64), sentences
     else:
         costs, room = graph.words, words or int((ratio or 0) * graph.words.sum() + 1e-9)
-    return costs, min(room, int(costs.sum()))
+    return costs, room
 
 
 def fitting_length(article: Article, index: int, words: int | None, bytes_: int | None) -> int:
-    """How many characters of a sentence fit, ending on a word. A first word that is too long is cut itself."""
+    """How many characters of a sentence fit, ending on a word. A first word that is too long is cut."""
     text = article.sentence(index)
     length = used = 0
     for count, end in enumerate(_word_ends(article, text), start=1):

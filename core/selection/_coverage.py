@@ -2,12 +2,11 @@
 
 import heapq
 from dataclasses import dataclass
-from itertools import islice
+from itertools import filterfalse, islice
 
 import numpy as np
 
-from beamsum.core._arrays import Floats, Ints, best_first
-from beamsum.core._tune import P
+from beamsum.core._arrays import Bools, Floats, Ints, best_first, sums
 from beamsum.core.matrices import Matrix
 from beamsum.core.ranking import Ranking
 from beamsum.core.selection._beam_search import Pool, search
@@ -16,6 +15,10 @@ from beamsum.core.selection._draft import Draft
 from beamsum.core.text._prose import DEPENDENT
 
 _SEARCHED = 24  # average sentences' worth of room; any more is first filled greedily
+_LEFT = 0.3125  # the share of a concept's weight that is left once it is covered
+_COST_POWER = 0.9
+_LATE_OPENING = 0.93  # the worth of a summary that does not open with a document's first sentence
+_CONTAINED = 1.1  # times the redundancy threshold
 
 
 @dataclass(eq=False, slots=True)
@@ -27,63 +30,70 @@ class _Gains:
     scale: Floats
     extra: Floats
 
-    def of_all(self) -> Floats:
-        return self.uses.times(self.weights) * self.scale + self.extra
-
     def spend(self, concepts: Ints) -> None:
-        self.weights[concepts] = np.floor(self.weights[concepts] * (1 - P["fade"]))
+        self.weights[concepts] = np.floor(self.weights[concepts] * _LEFT)
 
 
 def cover(draft: Draft, ranking: Ranking) -> None:
     """Takes time in step with the text, whatever the budget."""
     gains = _gains(draft, ranking.scores)
-    usual_cost = max(float(draft.costs.sum()) / len(draft.costs), 1.0)
+    usual_cost = max(draft.total_cost / len(draft.costs), 1.0)
     if draft.room > _SEARCHED * usual_cost:
         _add_greedily(draft, gains, leaving=_SEARCHED * usual_cost)
-    size = int(P["pool"] + P["pool_b"] * min(draft.room / usual_cost, _SEARCHED))
-    order = _by_promise(draft, gains)[0].tolist()
-    rows = np.array(sorted(islice((row for row in order if not draft.repeats(row)), size)), dtype=np.int64)
+    size = int(32 + 4 * min(draft.room / usual_cost, _SEARCHED))
+    rows = _candidates(draft, gains, size)
     if len(rows):
-        pool, concepts = _pool(draft, gains, rows)
-        for place in search(pool, gains.weights[concepts], draft.room):
-            draft.add(int(rows[place]))
-            gains.spend(concepts[pool.has[place] > 0])
-    if len(rows) == size and draft.room > usual_cost:  # the pool was full of repeats
-        _add_greedily(draft, gains, leaving=0)
+        chosen = rows[search(_pool(draft, gains, rows), draft.room)]
+        for row in chosen.tolist():
+            draft.add(row)
+        if len(rows) == size and draft.room > usual_cost:  # the pool was full of repeats
+            gains.spend(gains.uses.take(chosen).columns)
+            _add_greedily(draft, gains, leaving=0)
 
 
 def _gains(draft: Draft, scores: Floats) -> _Gains:
+    """`extra` favours a full budget, early sentences, and a few long sentences over many short ones."""
     graph = draft.graph
     uses, weights = weigh_concepts(graph, scores, draft.said)
-    q = graph.query is not None
-    few = 1 / len(graph.articles)
-    scale = scores ** (P["q_scale"] if q else P["scale"]) * (1 + (0 if q else P["first"]) * (graph.position == 0))
+    scale, length = scores**0.1, graph.words + 5.0
     if draft.options.max_sentences:
-        scale = scale / np.sqrt(graph.words + 5)
-    top = max((uses.times(weights) * scale / (graph.words + 5)).max(), 1.0)
-    extra = top * (graph.words * (P["fill"] + (0 if q else P["bonus"] + P["bonus_1"] * few) / (1.0 + graph.position)) - P["overhead"])
-    return _Gains(uses, weights, scale, extra.clip(1e-3))
+        scale = scale / np.sqrt(length)
+    densest = max((uses.times(weights) * scale / length).max(), 1.0)
+    by_word = 0.04 if graph.query is not None else 0.04 + 0.035 / (1.0 + graph.position)
+    extra = densest * (graph.words * by_word - 0.23) if not draft.options.max_sentences else 0 * length
+    return _Gains(uses, weights, scale, np.maximum(extra, 1.0 - uses.times(weights) * scale))
 
 
-def _by_promise(draft: Draft, gains: _Gains) -> tuple[Ints, Floats]:
-    """The sentences that could be added, by their gain for their cost, and that ratio for every sentence."""
-    promise = (gains.of_all() / np.maximum(draft.costs, 1) ** P["pool_r"]).round(6)
-    order = best_first(promise)
-    return order[((draft.grades <= DEPENDENT) & (draft.costs <= draft.room))[order]], promise
+def _candidates(draft: Draft, gains: _Gains, size: int) -> Ints:
+    """In reading order, up to `size` of the most promising sentences that could be added."""
+    rows = _may_join(draft).nonzero()[0]
+    if len(rows) > size or draft.rows or draft.said:
+        rows = rows[best_first(_promise(draft, gains)[rows])]
+        rows = np.array(sorted(islice(filterfalse(draft.repeats, rows.tolist()), size)), dtype=np.int64)
+    return rows
+
+
+def _may_join(draft: Draft) -> Bools:
+    return (draft.grades <= DEPENDENT) & (draft.costs <= draft.room)
+
+
+def _promise(draft: Draft, gains: _Gains) -> Floats:
+    gain = gains.uses.times(gains.weights) * gains.scale + gains.extra
+    return (gain / np.maximum(draft.costs, 1) ** _COST_POWER).round(6)
 
 
 def _add_greedily(draft: Draft, gains: _Gains, leaving: float) -> None:
     """Gains only fall, so a sentence is weighed again only when it comes to the top."""
-    order, promise = _by_promise(draft, gains)
-    heap = list(zip((-promise[order]).tolist(), order.tolist(), strict=True))
-    starts, waiting = gains.uses.row_starts().tolist(), set()
+    rows = _may_join(draft).nonzero()[0]
+    heap = sorted(zip((-_promise(draft, gains)[rows]).tolist(), rows.tolist(), strict=True))
+    concepts_of, waiting = gains.uses.by_rows(), set()
     while heap and draft.room > leaving:
         row = heapq.heappop(heap)[1]
         if draft.costs[row] > draft.room:
             continue
-        concepts = gains.uses.columns[starts[row] : starts[row + 1]]
+        concepts = concepts_of(row)[0]
         gain = gains.weights[concepts].sum() * gains.scale[row] + gains.extra[row]
-        entry = (-round(float(gain / max(draft.costs[row], 1) ** P["pool_r"]), 6), row)
+        entry = (-round(float(gain / max(draft.costs[row], 1) ** _COST_POWER), 6), row)
         if heap and entry > heap[0]:
             heapq.heappush(heap, entry)
         elif not draft.reads_well(row):
@@ -95,30 +105,38 @@ def _add_greedily(draft: Draft, gains: _Gains, leaving: float) -> None:
                 heapq.heappush(heap, (-np.inf, row + 1))
 
 
-def _pool(draft: Draft, gains: _Gains, rows: Ints) -> tuple[Pool, Ints]:
-    """Also gives the pool's concepts."""
+def _pool(draft: Draft, gains: _Gains, rows: Ints) -> Pool:
+    """Its first concept stands for all that no two candidates share, and never fades."""
     graph, uses = draft.graph, gains.uses.take(rows)
-    concepts, has = uses.dense_columns()
-    shared = has.sum(axis=0) > 1
-    alone = has[:, ~shared] @ gains.weights[concepts[~shared]]
+    shared = np.bincount(uses.columns) > 1
+    slots = (shared.cumsum() * shared)[uses.columns]
+    cells = int(np.count_nonzero(shared) + 1) * len(rows)
+    table = sums(slots * len(rows) + uses.rows, gains.weights[uses.columns], cells).reshape(-1, len(rows))
+    leaves = np.where(table > 0, _LEFT, 1.0).T.copy()
+    leaves[:, 0] = 1
+    table *= gains.scale[rows]
+    table[0] += gains.extra[rows]
+
     bars = 2 * _say_the_same(draft, rows)
-    waits = np.array([not draft.reads_well(row) for row in rows.tolist()], dtype=np.int64)
-    leads = (waits[1:] & (rows[1:] - rows[:-1] == 1) & (graph.index[rows[1:]] > 0)).nonzero()[0]
-    bars[leads, leads + 1] -= 1
-    opening = np.where((graph.position[rows] == 0) | (graph.query is not None), 1, P["opening"])
-    scale = gains.scale[rows]
-    return Pool(has[:, shared], scale, gains.extra[rows] + alone * scale, np.maximum(draft.costs[rows], 1), waits, bars, opening), concepts[shared]
+    waits = np.zeros(len(rows), dtype=np.int64)
+    for place in (draft.grades[rows] == DEPENDENT).nonzero()[0].tolist():
+        row = rows.item(place)
+        waits[place] = row - 1 not in draft.rows or not graph.index[row]
+        if place and rows.item(place - 1) == row - 1 and graph.index[row]:
+            bars[place - 1, place] -= 1
+    opening = np.where(graph.position[rows] == 0, 1.0, _LATE_OPENING if graph.query is None else 1.0)
+    return Pool(np.ceil(table), leaves, np.maximum(draft.costs[rows], 1), waits, bars, opening)
 
 
-def _say_the_same(draft: Draft, rows: Ints) -> Ints:
+def _say_the_same(draft: Draft, rows: Ints) -> Bools:
     """Two sentences do if their cosine is high, or one has most of the terms of one from another document."""
     threshold, doc = draft.options.knobs.redundancy, draft.graph.doc[rows]
-    vectors = draft.graph.vectors.take(rows).dense_columns()[1]
-    same = (vectors @ vectors.T).round(9) >= threshold
+    vectors = draft.graph.vectors.take(rows).dense()
+    same: Bools = vectors @ vectors.T >= threshold - 1e-9
     if doc[0] != doc[-1]:
         has = np.sign(vectors)
         shared = has @ has.T
-        terms = shared.diagonal()
-        same |= (shared >= np.maximum(P["contain"] * 2 * threshold * np.minimum.outer(terms, terms), 3)) & (doc != doc[:, None])
-    np.fill_diagonal(same, True)
-    return same.astype(np.int64)
+        fewer = np.minimum.outer(shared.diagonal(), shared.diagonal())
+        same |= (shared >= np.maximum(_CONTAINED * threshold * fewer, 3)) & (doc != doc[:, None])
+    same.flat[:: len(rows) + 1] = True
+    return same

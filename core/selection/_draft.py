@@ -22,10 +22,11 @@ class Draft:
         self.graph = graph
         self.options = options
         self.said = said
-        self.costs, self.budget = costs_and_room(
+        self.costs, room = costs_and_room(
             graph, options.max_words, options.max_bytes, options.max_sentences, options.ratio
         )
-        self.room = self.budget
+        self.total_cost = int(self.costs.sum())
+        self.room = self.budget = min(room, self.total_cost)
         readable = options.knobs.readable and options.ranker is None
         self.grades = graph.grades if readable else graph.grades // BOILERPLATE * BOILERPLATE
         self.rows: set[int] = set()

@@ -1,6 +1,6 @@
 """Candidate keyphrases: runs of up to four words, each weighed by how much it looks like a noun phrase.
 
-The weight is a product over neighbouring tokens, so each factor is tabulated once for every two kinds of token.
+The weight is a product over neighbouring tokens, so each factor is tabulated for every two kinds of token.
 """
 
 from collections.abc import Callable
@@ -10,6 +10,7 @@ import numpy as np
 
 from beamsum.core._arrays import Bools, Floats, Ints, factorize
 from beamsum.core.matrices import Graph
+from beamsum.core.text._prose import HEADING
 from beamsum.core.text._tokens import (
     AFTER_VERB,
     BEFORE_VERB,
@@ -23,13 +24,13 @@ from beamsum.core.text._tokens import (
 )
 
 _BY_LENGTH = np.array([[0.3], [1.0], [0.7], [0.5]])
-_STEPS = np.arange(len(_BY_LENGTH))[:, None]
+STEPS = np.arange(len(_BY_LENGTH))[:, None]
 _MIXERS = np.array([[1], [0x2545F4914F6CDD1D], [0x1B03738712FAD5C9], [0x5851F42D4C957F2D]])
 
 
 @dataclass(eq=False)
 class Phrases:
-    """One entry for each use of a candidate. Uses with the same stems share an id."""
+    """One entry for each use of a candidate. Uses with the same stems share an id: the entry to quote."""
 
     firsts: Ints  # tokens
     lasts: Ints
@@ -40,11 +41,11 @@ class Phrases:
 
 def find_phrases(graph: Graph) -> Phrases:
     """A use weighs more the earlier it stands in its document."""
-    tokens = np.concatenate((graph.tokens, np.zeros(len(_STEPS), dtype=np.int64)))
+    tokens = np.concatenate((graph.tokens, np.zeros(len(STEPS), dtype=np.int64)))
     kinds = tokens & 0xFF
     pairs = kinds[:-1] << 8 | kinds[1:]  # each token with the next; the last pair serves as the one before
     starts = (kinds & (PHRASAL | HYPHENATED) == PHRASAL).nonzero()[0]
-    places = starts + _STEPS
+    places = starts + STEPS
     factors = _JOINING[pairs[places - 1]]
     factors[0] = _OPENING[pairs[starts - 1]]
     weights = factors.cumprod(axis=0) * _CLOSING[pairs[places]] * _BY_LENGTH
@@ -52,8 +53,20 @@ def find_phrases(graph: Graph) -> Phrases:
     extra, start = found.nonzero()
     firsts = starts[start]
     rows = graph.token_rows[firsts]
-    ids = factorize((terms_of(tokens[places]) * _MIXERS).cumsum(axis=0)[found])[1]
-    return Phrases(firsts, firsts + extra, rows, ids, weights[found] / np.sqrt(1 + graph.position[rows]))
+    keys = (terms_of(tokens[places]) * _MIXERS).cumsum(axis=0)[found]
+    lasts, weights = firsts + extra, weights[found] / np.sqrt(1 + graph.position[rows])
+    return Phrases(firsts, lasts, rows, _uses_to_quote(graph, keys, firsts, lasts, rows), weights)
+
+
+def _uses_to_quote(graph: Graph, keys: Ints, firsts: Ints, lasts: Ints, rows: Ints) -> Ints:
+    """For each use, its phrase's first in running text and inside a sentence, where capitals mean most."""
+    flaws = (graph.grades[rows] >= HEADING) * 2 + (graph.token_rows[firsts - 1] != rows)
+    flaws += graph.tokens[lasts] & GERUND  # "crash" before "crashing"
+    distinct, phrases = factorize(keys)
+    best = np.full(len(distinct), 8 * len(keys))
+    np.minimum.at(best, phrases, flaws * len(keys) + np.arange(len(keys)))
+    quoted: Ints = best[phrases] % max(len(keys), 1)
+    return quoted
 
 
 def _tabulated(factor: Callable[[Ints, Ints], Floats]) -> Floats:

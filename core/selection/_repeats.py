@@ -2,9 +2,10 @@
 
 import re
 from collections import defaultdict, deque
-from functools import cached_property, partial
+from functools import partial
 
-from beamsum.core.matrices import Graph, Matrix
+from beamsum.core._arrays import Floats, Ints
+from beamsum.core.matrices import Graph
 from beamsum.core.text._tokens import fold
 
 # A repeat shares rare terms with its original, so the list for a common term can be cut short.
@@ -19,29 +20,25 @@ class Repeats:
     def __init__(self, graph: Graph, threshold: float, said: tuple[str, ...]) -> None:
         self._graph = graph
         self._threshold = threshold
+        self._vector_of = graph.vectors.by_rows()
         self._chosen = _Index()
         self._texts = {_folded(text) for text in said}
         self._said = _Index()
         self._numbers = {number for text in said for number in _NUMBER.findall(text)}
         if said:
-            vectors = graph.vectorize(said)
-            starts = vectors.row_starts().tolist()
+            vector_of = graph.vectorize(said).by_rows()
             for row in range(len(said)):
-                self._said.add(row, _entries(vectors, starts, row))
-
-    @cached_property
-    def _starts(self) -> list[int]:
-        return list(self._graph.vectors.row_starts().tolist())
+                self._said.add(row, _entries(*vector_of(row)))
 
     def add(self, row: int) -> None:
         self._texts.add(_folded(self._graph.text(row)))
-        self._chosen.add(row, _entries(self._graph.vectors, self._starts, row))
+        self._chosen.add(row, _entries(*self._vector_of(row)))
 
     def __contains__(self, row: int) -> bool:
         text = self._graph.text(row)
         if _folded(text) in self._texts:
             return True
-        entries = _entries(self._graph.vectors, self._starts, row)
+        entries = _entries(*self._vector_of(row))
         if self._chosen.closest(entries) >= self._threshold:
             return True
         # A known sentence with a new figure in it is news.
@@ -67,9 +64,8 @@ class _Index:
         return round(max(cosines.values(), default=-1.0), 9)
 
 
-def _entries(matrix: Matrix, starts: list[int], row: int) -> list[tuple[int, float]]:
-    span = slice(starts[row], starts[row + 1])
-    return list(zip(matrix.columns[span].tolist(), matrix.values[span].tolist(), strict=True))
+def _entries(columns: Ints, values: Floats) -> list[tuple[int, float]]:
+    return list(zip(columns.tolist(), values.tolist(), strict=True))
 
 
 def _folded(text: str) -> str:

@@ -9,9 +9,10 @@ from beamsum.core._errors import BadRecord
 from beamsum.core.records import clean_text, content_id, iso_date
 from beamsum.core.text._languages import detect_language, language_code
 from beamsum.core.text._layout import Span, blocks
+from beamsum.core.text._lexicon import Lexicon, lexicon_for
 from beamsum.core.text._prose import BOILERPLATE, grade_sentences
 from beamsum.core.text._sentences import split_sentences
-from beamsum.core.text._tokens import CONTENT, COUNTED, END, WORD, Lexicon, lexicon_for, terms_of
+from beamsum.core.text._tokens import CONTENT, COUNTED, END, WORD, terms_of
 from beamsum.schemas import Document
 
 

@@ -46,13 +46,15 @@ aboard abroad afloat aground alive apart aside dead eastward northward southward
 alone available best better big biggest certain clear different due entire far good hard important large
 largest likely little lot lots main possible similar sure together unable various whole worse worst
 mile miles kilometer kilometers kilometre kilometres feet inch inches acres
-thing things way ways kind part example fact number spokesman spokeswoman spokesperson dr sen rep gov gen sgt lt col capt
+thing things way ways kind part example fact number spokesman spokeswoman spokesperson dr sen rep gov gen
+sgt lt col capt
 """
 
 # As a sentence's first word, these lean on the sentence before.
 DANGLING_OPENERS = """
 he she they it his her their its him them this that these those such but and or so yet nor however also
-meanwhile still instead then thus therefore moreover furthermore nevertheless nonetheless besides otherwise previously
+meanwhile still instead then thus therefore moreover furthermore nevertheless nonetheless besides
+otherwise previously
 indeed likewise similarly consequently additionally finally later earlier afterward afterwards both neither
 others another here plus because which i we you my our your
 """

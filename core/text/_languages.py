@@ -7,6 +7,7 @@ from collections.abc import Callable
 import Stemmer
 
 from beamsum.core.text._stop_words import STOP_WORDS
+from beamsum.core.text._tokens import word_set
 
 _SNOWBALL = {
     "ar": "arabic", "ca": "catalan", "cs": "czech", "da": "danish", "de": "german", "el": "greek",
@@ -24,7 +25,7 @@ _PREFIX_LENGTH = 6
 _CODE = re.compile(r"([a-z]{2,3})(?:[-_][a-z0-9]{2,8})*")
 _ALIASES = {"nb": "no", "nn": "no", "iw": "he", "wuu": "zh", "yue": "zh", "arz": "ar", "ary": "ar"}
 
-_ONLY_ENGLISH = frozenset("the and that with his this have has from were been they which their said".split())
+_ONLY_ENGLISH = word_set("the and that with his this have has from were been they which their said")
 _SAMPLE_LENGTH = 600
 # Log-odds in favour of the common languages. They decide only where a text is a few words long.
 _HEAD_START = dict.fromkeys(STOP_WORDS, 6.0) | {"en": 12.0}

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 Span = tuple[int, int]
 
@@ -17,7 +18,7 @@ def blocks(text: str) -> Iterator[Span]:
         start = lines[0][0]
         if len(lines) > 1:
             width = max(end - start for start, end in lines)
-            for above, below in zip(lines, lines[1:], strict=False):
+            for above, below in pairwise(lines):
                 if not _is_wrapped(text[above[0] : above[1]], text[below[0] : below[1]], width):
                     yield start, above[1]
                     start = below[0]

@@ -1,13 +1,14 @@
 """How well each sentence would read in a summary."""
 
 import re
-from statistics import median_low
+from itertools import compress
 
 import numpy as np
 import regex
 
 from beamsum.core._arrays import Ints
-from beamsum.core.text._tokens import CAPITAL, CUE, OPENER, TENSED, WORD
+from beamsum.core.text._boilerplate import is_boilerplate, is_byline
+from beamsum.core.text._tokens import CAPITAL, CUE, OPENER, PAIRED, TENSED, WORD
 
 # From best to worst.
 STANDS_ALONE = 0
@@ -16,28 +17,6 @@ FRAGMENT = 2
 HEADING = 3  # any line that is not a sentence
 BOILERPLATE = 4
 
-_BOILERPLATE = re.compile(
-    r"""
-    ^\W*(?:advertisement|related(?:\ \w+)?\s*:|read\ (?:more|also|next)|more\s*:|watch\s*:|video\s*:|updated?\s*:?\ \w*\.?\ ?\d
-          |(?:file\ )?(?:photo(?:graph)?|image|picture|media)s?(?:\ (?:credit|caption|copyright|source|by|via|courtesy)|\s*[:|/])
-          |file\s*[-–—:]|credit\s*:|courtesy\b|copyright\b|share\ (?:this|on)|follow\ (?:us|@|\w+\ (?:\w+\ )?on\ )
-          |(?:please\ )?(?:sign\ (?:up|in)|log\ ?in|subscribe|click|download\ (?:the|our)|e-?mail\ (?:us|\S+@)|contact\ (?:us|the\ author))\b
-          |(?:additional\ )?reporting\ by|editing\ by|enlarge\b|slideshow\b|get\ (?:the|our)\ .{0,50}(?:app|newsletter)\b)
-    | ©|(?:^|\ )\|\ |^(?-i:CLOSE)\ |^buy\ photo|\bskip\ (?:in|to|ad|\w+\ post)\b|https?://|\bwww\.|pic\.twitter|\(@\w+\)|\w@\w+\.\w
-    | all\ rights\ reserved|(?:not\ be\ published|rewritten).{0,40}redistributed|contributed\ (?:reporting|to\ this)
-    | getty\ images|\b(?:ap|afp|epa|file|staff|handout)\ photo|\((?:\w+\ )?(?:photo|image|credit)\b|(?:hide|toggle)\ caption
-    | \bpictured\ (?:above|below|here|left|right)|\((?:pictured|left|right)\)|,\ (?:at\ |far\ |from\ )?(?:left|right|center|centre),
-    | \b(?:is|are)\ (?:seen|shown|pictured)\ (?:in|at|on|during|outside|near|here|after|from)\b|\bposes?\ (?:for|with)\b
-    | ^in\ this\ .{0,50}\b(?:photo|image|picture)|^this\ .{0,50}\b(?:photo|image|picture)\ .{0,60}shows
-    | ^(?:read|watch|see|check)\ .{0,80}\bbelow\b|version\ of\ this\ story|this\ story\ (?:has\ been|will\ be|was)
-    | could\ not\ be\ loaded|^please\ try\ again
-    | \bclick\ (?:here|on\ the)|\b(?:our|free|daily|this)\ (?:\w+\ ){0,3}newsletters?\b|\byour\ (?:inbox|browser|e-?mail|subscription)
-    | \b(?:we\ use|uses|use\ of)\ cookies|enable\ javascript|continues\ below|continue\ reading|\bfor\ subscrib
-    | \bcrawl\ (?:data|of|was)|\bweb\ crawl|wayback\ machine
-    """,
-    re.IGNORECASE | re.VERBOSE,
-)
-_BYLINE = regex.compile(r"(?:By|BY|Written by) (?:\p{Lu}[\p{L}.'’-]*,? ?|and |for |the ){2,12}$")
 _SENTENCE_END = regex.compile(r"[\p{Sentence_Terminal}…;][\p{Pe}\p{Pf}\p{Pi}\"'\s]*$")
 _CITATION_END = re.compile(r"\.\s?(?:\[\w+\])+$")
 _OPENING_QUOTES = "\"“‘'`«„「『—–-"
@@ -64,20 +43,25 @@ def grade_sentences(sentences: list[str], tokens: Ints, starts: Ints, words: Int
     lengths = words.tolist()
     finished = [text[-1:] == "." or _is_finished(text) for text in sentences]
     # A rule about full stops, capitals or length holds only where the document follows it.
-    punctuated = 10 * sum(n for n, ends in zip(lengths, finished, strict=True) if ends) > sum(lengths)
-    reports = not given and 4 * sum(1 for flag in flags if flag & TENSED) > 3 * len(flags)
-    capitalized = 2 * sum(1 for token in first_tokens if token & CAPITAL) > len(sentences)
-    fewest = min(_FEWEST_WORDS, median_low(lengths) // 2)
+    punctuated = 10 * sum(compress(lengths, finished)) > sum(lengths)
+    reports = not given and 4 * len([flag for flag in flags if flag & TENSED]) > 3 * len(flags)
+    capitalized = 2 * len([token for token in first_tokens if token & CAPITAL]) > len(sentences)
+    fewest = min(_FEWEST_WORDS, sorted(lengths)[(len(lengths) - 1) // 2] // 2)
 
     grades = []
     for text, flag, first, length, ends in zip(
         sentences, flags, first_tokens, lengths, finished, strict=True
     ):
-        if not flag & WORD or (not given and _is_boilerplate(text, flag)):
+        if not flag & WORD or (not given and ((flag & CUE and is_boilerplate(text)) or is_byline(text))):
             grades.append(BOILERPLATE)
         elif (punctuated and not ends) or (reports and _is_caption(text, flag)):
             grades.append(HEADING)
-        elif length < fewest or (capitalized and text[:2].islower()) or _is_incomplete(text):
+        elif (
+            length < fewest
+            or (capitalized and not first & CAPITAL and text[:2].islower())
+            or text.endswith(("...", "…"))
+            or (flag & PAIRED and _is_incomplete(text))
+        ):
             grades.append(FRAGMENT)
         elif first & OPENER or text[0] in _OPENING_QUOTES or text[-1] == "?" or _LEANING_PHRASE.match(text):
             grades.append(DEPENDENT)
@@ -90,10 +74,6 @@ def _is_finished(text: str) -> bool:
     return bool(_SENTENCE_END.search(text[-8:]) or _CITATION_END.search(text[-20:]))
 
 
-def _is_boilerplate(text: str, flags: int) -> bool:
-    return bool((flags & CUE and _BOILERPLATE.search(text)) or (len(text) < 100 and _BYLINE.match(text)))
-
-
 def _is_caption(text: str, flags: int) -> bool:
     """Amid reporting: a scene in the bare present tense, or one that closes on a full date."""
     if not flags & TENSED:
@@ -102,8 +82,8 @@ def _is_caption(text: str, flags: int) -> bool:
 
 
 def _is_incomplete(text: str) -> bool:
-    """Whether it trails off, holds part of a quotation or of an aside, or is an aside."""
-    if text[0] in "([" or text.endswith(("...", "…")) or text.count("(") != text.count(")"):
+    """Whether it holds part of a quotation or of an aside, or is an aside."""
+    if text[0] in "([" or text.count("(") != text.count(")"):
         return True
     quotes = text.count('"') + text.count("``") + text.count("''")
     if not text.isascii():

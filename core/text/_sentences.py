@@ -7,6 +7,7 @@ import regex
 import sentencex
 
 from beamsum.core.text._layout import BULLET, Span, blocks
+from beamsum.core.text._tokens import word_set
 
 _WINDOW = 3000  # sentencex is quadratic in a paragraph's length
 _LONGEST_QUOTATION = 320  # a shorter one stays whole, with its speaker
@@ -18,30 +19,27 @@ _NO_QUOTES = str.maketrans(dict.fromkeys("\"'`“”‘’„«»‹›「」『
 _CLOSERS = re.compile(r"[\"'”’»」』)\]）]*\s*")
 
 _NAME = r"\p{Lu}[\p{L}\p{M}.'’-]*"
-_DATELINE = regex.compile(
-    rf"""(?: [^()\n!?]{{0,60}}? \((?:{_NAME}|Reuters)(?:[ /]{_NAME}){{0,3}}\) \s* (?:[-–—_]{{1,3}}|:)  # Oslo (AP) -
-           | (?:[\p{{Lu}}][\p{{Lu}}\p{{M}} .,'’/-]{{2,40}})? \((?:\p{{Lu}}{{2,8}}\w{{0,6}}|Reuters)\) (?=\s*["“]?\p{{Lu}})
-           | \p{{Lu}}[\p{{Lu}}\p{{M}}.'’/ -]{{3,30}}? (?:,\ ?(?:{_NAME}|\d\d?)(?:\ (?:{_NAME}|\d\d?)){{0,2}}){{0,2}}
-             (?: \s*(?:[–—]|--+) | \s+[-_](?=\s) )                                                 # OSLO, Norway —
-           | \p{{Lu}}\p{{Ll}}+day,\ \p{{Lu}}\p{{Ll}}+\ \d\d?,\ \d{{4}} (?=\ ?\p{{Lu}}[\p{{Ll}} ])             # Monday, May 4, 2020
-        ) \s* (?=["“‘'`]*[\p{{Lu}}\d])""",
-    regex.VERBOSE,
+_PLACE = rf"(?:{_NAME}|\d\d?)"
+_DATELINES = (
+    rf"[^()\n!?]{{0,60}}?\({_NAME}(?:[ /]{_NAME}){{0,3}}\)\s*(?:[-–—_]{{1,3}}|:)",  # Oslo (AP) -
+    r"(?:\p{Lu}[\p{Lu}\p{M} .,'’/-]{2,40})?\((?:\p{Lu}{2,8}\w{0,6}|Reuters)\)(?=\s*[\"“]?\p{Lu})",  # (CNN)
+    r"\p{Lu}[\p{Lu}\p{M}.'’/ -]{3,30}?"  # OSLO, Norway —
+    rf"(?:, ?{_PLACE}(?: {_PLACE}){{0,2}}){{0,2}}(?:\s*(?:[–—]|--+)|\s+[-_](?=\s))",
+    r"\p{Lu}\p{Ll}+day, \p{Lu}\p{Ll}+ \d\d?, \d{4}(?= ?\p{Lu}[\p{Ll} ])",  # Monday, May 4, 2020
 )
+_DATELINE = regex.compile(rf"(?:{'|'.join(_DATELINES)})\s*(?=[\"“‘'`]*[\p{{Lu}}\d])")
 _DATELINE_HINT = re.compile(r"[)–—_]|--| - |day, ")
 
-_TITLES = frozenset(
-    """
-    Mr Mrs Ms Mx Dr Drs Prof Rev Fr Hon Gov Rep Reps Sens Gen Lt Col Maj Capt Cmdr Adm Sgt Cpl Pvt Pfc Spc Brig
-    Det Insp Supt Atty Pres Messrs Mme Mlle Sra Srta Dra Sig Dott Mgr Ing Mt Ft vs v
-    """.split()
-)
+_TITLES = word_set("""
+    Mr Mrs Ms Mx Dr Drs Prof Rev Fr Hon Gov Rep Reps Sens Gen Lt Col Maj Capt Cmdr Adm Sgt Cpl Pvt Pfc Spc
+    Brig Det Insp Supt Atty Pres Messrs Mme Mlle Sra Srta Dra Sig Dott Mgr Ing Mt Ft vs v
+""")
 _DOTTED = regex.compile(r"(?:^|[^\p{L}])(?:\p{L}\p{M}*\.){2,}$|(?:^|[\s(-])\p{Lu}\p{M}*\.$")
-_SENTENCE_STARTERS = frozenset(
-    """
-    A After Although An And As At But By For He Her His However I If In It Its Many Meanwhile Most Mr. Now On
-    One Our She Since So Some That The Their Then There These They This Those We What When While With Yet You
-    """.split()
-)
+_SENTENCE_STARTERS = word_set("""
+    A After Although An And As At But By For He Her His However I If In It Its Many Meanwhile Most Mr. Now
+    On One Our She Since So Some That The Their Then There These They This Those We What When While With Yet
+    You
+""")
 _GERMAN_ORDINAL = re.compile(
     r"\b(?:am|im|zum|vom|beim|de[rnms]|das|die|zur|ihre\w*|seine\w*) \d{1,3}\.$", re.I
 )
@@ -55,7 +53,7 @@ def split_sentences(text: str, language: str) -> tuple[list[Span], set[int]]:
     spans: list[Span] = []
     labels: set[int] = set()
     for start, end in blocks(text):
-        label = BULLET.match(text, start, end)
+        label: re.Match[str] | regex.Match[str] | None = BULLET.match(text, start, end)
         if not label and _DATELINE_HINT.search(text, start, min(start + 80, end)):
             label = _DATELINE.match(text, end - len(text[start:end].lstrip()), end)
         if label:
@@ -134,6 +132,8 @@ def _repair(pieces: list[str], language: str) -> Iterator[str]:
 
 
 def _runs_on(before: str, after: str, language: str) -> bool:
+    if after[0].isupper() and before[-2:] == ". " and before[-6:-2].isalpha() and before[-8:].islower():
+        return False  # as most do
     ending, opening = before[-40:].rstrip(), after[:40].lstrip()
     if not ending or not opening or opening[0] in ",;:.!?)]":
         return True

@@ -1,0 +1,93 @@
+"""Text to tokens, with one dictionary look-up per run of non-space characters."""
+
+import struct
+from collections.abc import Iterable
+from functools import lru_cache
+
+import numpy as np
+import regex
+
+from beamsum.core._arrays import Ints
+from beamsum.core.text._boilerplate import CUES
+from beamsum.core.text._tokens import COUNTED, CUE, END, HYPHENATED, PAIRED, WIDTH_SHIFT, token_for
+from beamsum.core.text._words import UNSPACED, Words
+
+_LETTERS = r"[\p{L}\p{N}][\p{L}\p{M}\p{N}\u200c\u200d\u00ad]{0,99}"
+_PIECE = regex.compile(
+    rf"""(?P<word>
+            (?:(?<=[\p{{L}}\p{{M}}\p{{N}}])[-‐‑])?
+            (?: (?:\p{{L}}\.){{2,9}}(?!\p{{L}})                 # U.S.
+              | \d{{1,15}}(?:[.,:]\d{{1,15}}){{1,5}}            # 1,250.5
+              | \p{{L}}{{1,9}}[nN]['’][tT]\b                 # do not, as one stop word
+              | (?:O|[DL][ae])['’]\p{{Lu}}\p{{L}}{{1,30}}        # O'Brien, where l'Europe is two words
+              | {_LETTERS}(?:[&״]\p{{L}}{{1,9}})?
+            )
+          | (?<=[\p{{L}}\p{{M}}\p{{N}}.])['’](?i:s|re|ve|ll|d|m)\b
+        )
+        | [^\p{{L}}\p{{N}}]""",
+    regex.VERBOSE,
+)
+_CACHED_CHUNKS = 250_000
+_CACHED_LENGTH = 40
+_pack = struct.Struct("q").pack
+_END = _pack(END)
+_CLOSING_MARKS = {mark: _pack(token_for(mark) + (1 << WIDTH_SHIFT)) for mark in ",.;:!?"}
+_MARK_FLAGS = dict.fromkeys(CUES, CUE) | dict.fromkeys("()[\"'`“”„«»「」", PAIRED)
+
+
+class Lexicon(dict[str, bytes]):
+    """The packed tokens of each run of non-space characters in one language, worked out when first seen."""
+
+    def __init__(self, language: str, stemmer: str) -> None:
+        self._word = lru_cache(_CACHED_CHUNKS // 4)(Words(language, stemmer).token)
+
+    def tokenize(self, sentences: Iterable[str]) -> Ints:
+        """The tokens of the sentences, with an END token after each."""
+        look_up = self.__getitem__
+        packed = [b"".join(map(look_up, sentence.split())) for sentence in sentences]
+        return np.frombuffer(_END.join([*packed, b""]), dtype=np.int64)
+
+    def __missing__(self, chunk: str) -> bytes:
+        if len(chunk) > _CACHED_LENGTH:
+            return self._split(chunk)
+        if chunk.isascii() and chunk.isalpha():
+            packed = _pack(self._word(chunk) + COUNTED + (1 + len(chunk) << WIDTH_SHIFT))
+        elif chunk[-1] in _CLOSING_MARKS and chunk[:-1].isalpha():
+            packed = self[chunk[:-1]] + _CLOSING_MARKS[chunk[-1]]
+        else:
+            packed = self._split(chunk)
+        if len(self) >= _CACHED_CHUNKS:
+            self.clear()
+        self[chunk] = packed
+        return packed
+
+    def _split(self, chunk: str) -> bytes:
+        unspaced = not chunk.isascii() and UNSPACED.search(chunk)
+        tokens = []
+        for part in _break_words(chunk) if unspaced else [chunk]:
+            counted = COUNTED if unspaced else 0
+            for match in _PIECE.finditer(part):
+                piece = match[0]
+                if not match.lastgroup:
+                    token = token_for(piece) | _MARK_FLAGS.get(piece, 0)
+                elif piece[0] in "-‐‑":
+                    token = self._word(piece[1:]) | HYPHENATED
+                else:
+                    token, counted = self._word(piece) | counted, 0
+                tokens.append(token + (len(piece) << WIDTH_SHIFT))
+        if not unspaced or not any(token & COUNTED for token in tokens):
+            tokens[0] |= COUNTED
+        tokens[0] += 1 << WIDTH_SHIFT  # the space before
+        return struct.pack(f"{len(tokens)}q", *tokens)
+
+
+@lru_cache(64)
+def lexicon_for(language: str, stemmer: str) -> Lexicon:
+    return Lexicon(language, stemmer)
+
+
+def _break_words(chunk: str) -> Iterable[str]:
+    """Cut text in a script that has no spaces at ICU's dictionary word boundaries."""
+    from icu4py.breakers import WordBreaker
+
+    return WordBreaker(chunk, "und")
