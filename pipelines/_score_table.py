@@ -23,7 +23,8 @@ class Scored(NamedTuple):
 def figures(scored: Sequence[Scored], paths: Sequence[str], scoring: Scoring) -> dict[str, Any]:
     """Each run's estimates and, for two runs, the first less the second."""
     runs: list[dict[str, Any]] = [{"summaries": path, "missing": {}, "scores": {}} for path in paths]
-    groups, difference = {}, {}
+    groups: dict[str, int] = {}
+    difference: dict[str, Any] = {}
     for kind in KINDS:
         if not (rows := sorted((row for row in scored if row.kind == kind), key=lambda row: row.group)):
             continue

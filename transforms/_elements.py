@@ -40,7 +40,7 @@ def key_of(element: Any, by: GroupBy) -> str:
         ) from None
     if key is None:
         name = "the group_by function" if callable(by) else f"the field {by!r}"
-        raise BadRecord("missing_group", f"{name} gives no value to group by")
+        raise BadRecord("no_group", f"{name} gives no value to group by")
     return key
 
 

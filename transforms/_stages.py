@@ -46,7 +46,7 @@ class GroupDocuments(beam.PTransform):
     """Joins the documents that share a key, within each window. This is the only shuffle.
 
     `group_by` is the name of a `Document`'s attribute or kept field, or a function of the `Document`.
-    The rejects are `missing_group`, `duplicate_id` and `group_too_large`.
+    The rejects are `no_group`, `duplicate_id` and `group_too_large`.
     """
 
     def __init__(

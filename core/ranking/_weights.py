@@ -4,12 +4,13 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from beamsum.core._arrays import Floats, sums
+from beamsum.core._arrays import Floats, scaled, sums
 from beamsum.core._knobs import Knobs
 from beamsum.core.matrices import Graph, Matrix
 
 _BONUS = 2.0
 _IRRELEVANT = 0.01
+_UNRANKED = 0.03  # so that the one sentence on the query wins even if it is like no other
 
 
 def edge_weights(graph: Graph, knobs: Knobs) -> Matrix:
@@ -47,7 +48,7 @@ def sentence_weights(graph: Graph, knobs: Knobs) -> Floats:
 def toward_query(graph: Graph, scores: Floats) -> Floats:
     """Re-ranks by the cosine to the query. Sentences that lack its terms keep their order, below the rest."""
     relevance = graph.relevance()
-    return scores if relevance is None else scores * (relevance + _IRRELEVANT)
+    return scores if relevance is None else (scaled(scores) + _UNRANKED) * (relevance + _IRRELEVANT)
 
 
 def _checked(name: str, values: Iterable[float]) -> Floats:

@@ -47,7 +47,7 @@ alone available best better big biggest certain clear different due entire far g
 largest likely little lot lots main possible similar sure together unable various whole worse worst
 mile miles kilometer kilometers kilometre kilometres feet inch inches acres
 thing things way ways kind part example fact number spokesman spokeswoman spokesperson dr sen rep gov gen
-sgt lt col capt
+sgt lt col capt twice overnight nearby abroad anyway somewhat altogether elsewhere
 """
 
 # As a sentence's first word, these lean on the sentence before.

@@ -1,8 +1,11 @@
 """Text to tokens, with one dictionary look-up per run of non-space characters."""
 
 import struct
+import unicodedata
+from bisect import bisect_right
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import accumulate, pairwise
 
 import numpy as np
 import regex
@@ -90,4 +93,14 @@ def _break_words(chunk: str) -> Iterable[str]:
     """Cut text in a script that has no spaces at ICU's dictionary word boundaries."""
     from icu4py.breakers import WordBreaker
 
-    return WordBreaker(chunk, "und")
+    composed = unicodedata.normalize("NFC", chunk)
+    if composed == chunk:
+        return WordBreaker(chunk, "und")
+    # The dictionaries know only composed forms. Decomposed lengths lead from those back to the source.
+    source = list(accumulate(map(_decomposed_length, chunk)))
+    ends = accumulate(map(_decomposed_length, WordBreaker(composed, "und")))
+    return [chunk[start:end] for start, end in pairwise([0, *(bisect_right(source, end) for end in ends)])]
+
+
+def _decomposed_length(text: str) -> int:
+    return len(unicodedata.normalize("NFD", text))

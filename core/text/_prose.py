@@ -33,6 +33,7 @@ _SCENE = re.compile(
 )
 _FULL_DATE = re.compile(r"(?:\b[A-Z][a-z]+\.? \d\d?,|\b\d\d? [A-Z][a-z]+) \d{4}\.$")
 _CAPTION_DATE = re.compile(r"(?:day|[A-Z][a-z]+\.?), [A-Z][a-z]+\.? \d\d?, \d{4}\.$")
+_CREDIT = re.compile(r"photo|image|credit", re.IGNORECASE)
 _FEWEST_WORDS = 7
 
 
@@ -44,7 +45,8 @@ def grade_sentences(sentences: list[str], tokens: Ints, starts: Ints, words: Int
     finished = [text[-1:] == "." or _is_finished(text) for text in sentences]
     # A rule about full stops, capitals or length holds only where the document follows it.
     punctuated = 10 * sum(compress(lengths, finished)) > sum(lengths)
-    reports = not given and 4 * len([flag for flag in flags if flag & TENSED]) > 3 * len(flags)
+    prose = [flag for flag in flags if not flag & CUE]
+    reports = not given and 4 * len([flag for flag in prose if flag & TENSED]) > 3 * len(prose)
     capitalized = 2 * len([token for token in first_tokens if token & CAPITAL]) > len(sentences)
     fewest = min(_FEWEST_WORDS, sorted(lengths)[(len(lengths) - 1) // 2] // 2)
 
@@ -53,6 +55,8 @@ def grade_sentences(sentences: list[str], tokens: Ints, starts: Ints, words: Int
         sentences, flags, first_tokens, lengths, finished, strict=True
     ):
         if not flag & WORD or (not given and ((flag & CUE and is_boilerplate(text)) or is_byline(text))):
+            if reports and grades and not flags[len(grades) - 1] & TENSED and _CREDIT.search(text):
+                grades[-1] = max(grades[-1], HEADING)  # its caption
             grades.append(BOILERPLATE)
         elif (punctuated and not ends) or (reports and _is_caption(text, flag)):
             grades.append(HEADING)

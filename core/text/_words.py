@@ -56,6 +56,8 @@ class Words:
             return 0
         if not any(map(str.isalpha, folded)) or (len(folded) == 1 and not UNSPACED.match(folded)):
             return 0
+        if "ぁ" <= folded[-1] <= "ゖ":
+            return 0  # a Japanese word that ends in hiragana is seldom a noun
         if not self._stop_words and len(folded) <= 3 and not word.isupper():
             return 0  # in a language with no list, short words are likely function words
         if (

@@ -1,0 +1,75 @@
+"""Keyphrases. All text is invented."""
+
+from invented import FLOOD, planted
+
+from beamsum.core import summarize
+from beamsum.schemas import Document
+
+
+def phrases(documents, **options):
+    return [phrase.text for phrase in summarize(documents, **options).keyphrases]
+
+
+def test_phrases_are_whole_spelled_as_in_the_source_and_best_first():
+    row = summarize(FLOOD, keyphrases=4)
+    assert {p.text for p in row.keyphrases} == {
+        "flood barriers",
+        "lower valley",
+        "stone bridge",
+        "river authority",
+    }
+    scores = [phrase.score for phrase in row.keyphrases]
+    assert scores == sorted(scores, reverse=True) and scores[0] == 1
+
+
+def test_names_keep_their_capitals_marks_and_links():
+    text = (
+        "Talks with the Bank of Arden ended on Friday. Officials of the Bank of Arden met the U.S. Navy "
+        "twice. A spokesman for the U.S. Navy praised the long-term lease."
+    )
+    assert {"Bank of Arden", "U.S. Navy", "long-term lease"} <= set(phrases(text))
+
+
+def test_romance_compounds_stay_whole():
+    text = "Un tremblement de terre a frappé la côte. Le tremblement de terre a détruit le port et la gare."
+    assert phrases(text)[0] == "tremblement de terre"
+
+
+def test_stop_phrases_match_in_any_case():
+    text = (
+        "Photo Credit: staff. The orchard harvest began early. Photo Credit: agency. "
+        "Growers expect a record orchard harvest."
+    )
+    found = phrases(text, stop_words=["Photo Credit"])
+    assert "orchard harvest" in found and not any("photo" in phrase.lower() for phrase in found)
+    found = phrases(FLOOD, stop_words=["FLOOD BARRIER", "valley"])
+    assert "stone bridge" in found and not any("barrier" in phrase or "valley" in phrase for phrase in found)
+
+
+def test_no_phrase_holds_a_listed_stop_word():
+    text = (
+        "The price of the wheat rose again. Traders blamed drought for the price of the wheat. "
+        "Mills fear the price of wheat."
+    )
+    found = phrases(text, stop_words=["of", "the"])
+    assert "wheat" in found and not {"of", "the"} & set(" ".join(found).lower().split())
+
+
+def test_variants_of_one_phrase_do_not_crowd_the_list():
+    found = phrases("Solar panel subsidy cuts hit solar panel makers. Panel subsidy cuts begin soon.")
+    assert sum("solar panel" in phrase.lower() for phrase in found) == 1
+    assert sum("subsidy cuts" in phrase.lower() for phrase in found) == 1
+
+
+def test_each_theme_has_its_own_phrases():
+    sentences, _ = planted([0, 1])
+    row = summarize(Document("d", sentences=sentences))
+    assert len(row.themes) == 2
+    for theme, text in zip(row.themes, [" ".join(sentences[:10]), " ".join(sentences[10:])], strict=True):
+        assert theme.keyphrases and all(phrase.text in text for phrase in theme.keyphrases)
+        assert theme.summary in text
+
+
+def test_none_are_given_when_none_are_wanted():
+    row = summarize(FLOOD, keyphrases=0)
+    assert row.keyphrases == [] and all(theme.keyphrases == [] for theme in row.themes)

@@ -1,0 +1,140 @@
+"""The stages as Beam transforms, and the layers beneath them. All text is invented."""
+
+import ast
+import subprocess
+import sys
+from dataclasses import asdict, replace
+from pathlib import Path
+
+import apache_beam as beam
+import pytest
+from apache_beam.testing.util import assert_that, equal_to
+from apache_beam.transforms.error_handling import CollectingErrorHandler
+from invented import FERRY, FLOOD
+
+from beamsum.core import summarize
+from beamsum.schemas import Document
+from beamsum.transforms import (
+    BuildMatrices,
+    ClusterSentences,
+    GroupDocuments,
+    RankSentences,
+    SelectSentences,
+    SplitSentences,
+    Summarize,
+)
+
+ROOT = Path(__file__).resolve().parents[1]
+LAYERS = ["schemas", "core", "transforms", "pipelines"]
+LONE = Document("lone", FERRY, group="ferry")
+
+
+def later_stages(groups, **options):
+    return groups | BuildMatrices() | ClusterSentences() | RankSentences() | SelectSentences(**options)
+
+
+@pytest.mark.parametrize("method", ["coverage", "reinforced", "mutual"])
+def test_the_chain_the_composite_and_the_function_agree(new_pipeline, method):
+    options = {"method": method, "max_words": 30, "explain": True}
+    with new_pipeline() as p:
+        documents = p | beam.Create([FLOOD[0], LONE, FLOOD[1]])
+        grouped = equal_to([summarize(FLOOD, **options), summarize([LONE], **options)])
+        assert_that(
+            later_stages(documents | SplitSentences(**options) | GroupDocuments()), grouped, label="chain"
+        )
+        assert_that(documents | "Grouped" >> Summarize(group_by="group", **options), grouped, label="grouped")
+        alone = equal_to([summarize(document, **options) for document in (*FLOOD, LONE)])
+        assert_that(documents | "Alone" >> Summarize(**options), alone, label="alone")
+
+
+def test_a_step_of_the_users_can_read_a_group_between_stages(new_pipeline):
+    def facts(group):
+        row = dict(zip(group.terms, group.matrix.toarray()[2], strict=True))
+        return (
+            group.sentences[2],
+            sorted(term for term in row if row[term]),
+            len(group.themes),
+            len(group.scores),
+        )
+
+    with new_pipeline() as p:
+        groups = p | beam.Create([LONE]) | SplitSentences(max_sentences=1) | BuildMatrices()
+        ranked = (
+            groups
+            | beam.Filter(lambda group: len(group.sentences) > 2)
+            | ClusterSentences()
+            | RankSentences()
+        )
+        expected = (
+            "The council hired buses to replace the ferry.",
+            ["buses", "council", "ferry", "hired", "replace"],
+            3,
+            3,
+        )
+        assert_that(ranked | beam.Map(facts), equal_to([expected]))
+        assert_that(ranked | SelectSentences(), equal_to([summarize(LONE, max_sentences=1)]), label="options")
+
+
+def test_stages_cannot_disagree_about_an_option(new_pipeline):
+    documents = new_pipeline() | beam.Create([LONE])
+    with pytest.raises(ValueError, match="an earlier stage 30"):
+        later_stages(documents | SplitSentences(max_words=30), max_words=50)
+    with pytest.raises(ValueError, match="language comes too late"):
+        later_stages(new_pipeline() | beam.Create([LONE]) | SplitSentences(), language="fr")
+    with pytest.raises(ValueError, match="max_words must be"):
+        Summarize(max_words=-1)
+
+
+def test_every_record_that_is_left_out_reaches_the_error_handler(new_pipeline):
+    stale = replace(LONE, text="An older report of the ferry fault.", published="2030-01-01")
+    records = [
+        replace(LONE, published="2031-01-01"),
+        stale,
+        Document("blank", " ", group="x"),
+        Document("stray", FERRY),
+    ]
+    with new_pipeline() as p:
+        with CollectingErrorHandler() as handler:
+            rows = (
+                p
+                | beam.Create([*map(asdict, [*records, *FLOOD])])
+                | Summarize(group_by="group", max_group_sentences=6, error_handler=handler)
+            )
+        assert_that(rows | beam.Map(lambda row: row.summary), equal_to([FERRY]))
+        reasons = [("lone", "duplicate_id"), ("blank", "empty_text"), ("stray", "no_group")]
+        reasons += [("early", "group_too_large"), ("late", "group_too_large")]
+        found = handler.output() | beam.Map(lambda reject: (reject.id, reject.reason))
+        assert_that(found, equal_to(reasons), label="rejects")
+
+
+def test_a_bad_record_fails_a_pipeline_with_no_error_handler(new_pipeline):
+    with pytest.raises(Exception, match=r"empty_text \(id blank\)"), new_pipeline() as p:
+        _ = p | beam.Create([Document("blank", "...")]) | Summarize()
+
+
+@pytest.mark.parametrize("layer", LAYERS)
+def test_imports_point_one_way(layer):
+    above = tuple(f"beamsum.{name}" for name in LAYERS[LAYERS.index(layer) + 1 :])
+    banned = (*above, "apache_beam") if layer in ("schemas", "core") else above
+    imported = set()
+    for path in (ROOT / layer).rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                assert not getattr(node, "level", 0), path
+                imported |= {f"{getattr(node, 'module', '')}.{name.name}".lstrip(".") for name in node.names}
+    assert imported and not [name for name in imported if name.startswith(banned)]
+
+
+def test_core_needs_no_beam_no_nltk_data_and_no_network(tmp_path):
+    program = f"""
+import sys
+sys.addaudithook(lambda event, _: event in ("socket.connect", "socket.getaddrinfo") and sys.exit(event))
+import nltk
+nltk.data.path.clear()
+from beamsum.core import summarize
+print(summarize({FERRY!r}, method="reinforced").summary, "apache_beam" in sys.modules)
+"""
+    assert (
+        subprocess.check_output([sys.executable, "-c", program], text=True, cwd=tmp_path)
+        == f"{FERRY} False\n"
+    )
