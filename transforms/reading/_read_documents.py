@@ -25,6 +25,7 @@ from beamsum.transforms.reading._parquet import plan_parquet
 from beamsum.transforms.reading._parts import MAX_RECORD_BYTES, InputFile, Part, ReadSettings
 from beamsum.transforms.reading._queries import read_queries
 
+_BURST_RECORDS, _BURST_CHARACTERS = 32, 200_000
 _LARGEST_ELEMENT = 2_000_000_000  # what Beam's coders and Arrow's strings can hold
 _MOST_SHARES = 8  # each worker that shares a compressed file unpacks all of it
 
@@ -112,7 +113,7 @@ class ReadDocuments(beam.PTransform):
             | "NumberLines" >> beam.FlatMap(_numbered)
             | "SpreadReading" >> beam.Reshuffle()
         )
-        read = partial(read_part, settings=self._settings, queries=queries)
+        read = partial(_read_ahead, settings=self._settings, queries=queries)
         results = parts | "Read" >> FlatMapOrReject(read, Any, self._error_handler)
         separate = beam.FlatMap(_tag_tallies).with_output_types(Document)
         outputs = results | "Separate" >> separate.with_outputs("tallies", main="documents")
@@ -162,6 +163,18 @@ def _keyed_count(part: Part) -> tuple[bytes, tuple[Part, int]]:
 
 def _numbered(counted: tuple[bytes, Iterable[tuple[Part, int]]]) -> Iterator[Part]:
     return number_lines(counted[1])
+
+
+def _read_ahead(part: Part, settings: ReadSettings, queries: dict[str, str]) -> Iterator[Any]:
+    """Reads in bursts. Summarizing an article empties the CPU's caches, which makes the next read slow."""
+    burst, size = [], 0
+    for result in read_part(part, settings, queries):
+        burst.append(result)
+        size += len(result.text) if isinstance(result, Document) else _BURST_CHARACTERS
+        if size >= _BURST_CHARACTERS or len(burst) >= _BURST_RECORDS:
+            yield from burst
+            burst, size = [], 0
+    yield from burst
 
 
 def _tag_tallies(result: Any) -> Iterator[Any]:
