@@ -117,9 +117,8 @@ def _parse(text: str) -> Any:
     except RecursionError:
         return BadRecord("too_deep", "the record is nested too deeply")
     except JSONDecodeError as error:
-        return BadRecord(
-            "invalid_json", f"broken JSON at column {error.colno}: {error.msg.removesuffix(' at')}"
-        )
+        problem = error.msg.removesuffix(" at").removesuffix(" starting")
+        return BadRecord("invalid_json", f"broken JSON at column {error.colno}: {problem}")
     except ValueError:
         return BadRecord("invalid_json", "a number has too many digits")
 
