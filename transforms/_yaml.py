@@ -8,6 +8,7 @@ import apache_beam as beam
 from apache_beam.transforms.error_handling import CollectingErrorHandler
 
 from beamsum.schemas import Reject
+from beamsum.transforms._concatenate import Concatenate
 from beamsum.transforms._summarize import Summarize
 from beamsum.transforms.reading import ReadDocuments
 from beamsum.transforms.writing import WriteSummaries
@@ -68,4 +69,4 @@ class _WriteWithRejects(beam.PTransform):
         if "summaries" not in inputs:
             raise ValueError(f"One input of WriteSummaries must be named summaries; got {', '.join(inputs)}.")
         errors = [rows for name, rows in inputs.items() if name != "summaries"]
-        return inputs["summaries"] | self._build(rejects=errors | beam.Flatten() if errors else None)
+        return inputs["summaries"] | self._build(rejects=errors | Concatenate() if errors else None)

@@ -1,0 +1,25 @@
+"""A `Flatten` that Flink and Spark can always plan."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import apache_beam as beam
+
+
+class Concatenate(beam.PTransform):
+    """`beam.Flatten`, with a step of its own before each input.
+
+    Beam's Java job servers fuse a `Flatten` into the stage that makes an input, unless that input has other
+    readers or comes from a shuffle. With inputs of both kinds they fail: "A PCollectionNode should have
+    exactly one producing PTransformNode". The added steps make every input the first kind.
+    """
+
+    def expand(self, parts: Sequence[beam.PCollection[Any]]) -> beam.PCollection[Any]:
+        return [
+            part | f"Part{number}" >> beam.Map(_same).with_output_types(part.element_type or Any)
+            for number, part in enumerate(parts, 1)
+        ] | beam.Flatten()
+
+
+def _same(element: Any) -> Any:
+    return element
