@@ -1,6 +1,7 @@
 """Flink, Spark and Prism on loopback, each as a context manager."""
 
 import contextlib
+import itertools
 import json
 import os
 import shlex
@@ -17,6 +18,8 @@ import requests
 
 HOST = "127.0.0.1"
 START_SECONDS = 300
+# Below the range from which the system hands out ports, so none is taken between our choice and its use.
+_PORTS = itertools.count(20_000 + os.getpid() % 500 * 20)
 
 _OPENED = ["lang", "lang.invoke", "io", "net", "nio", "util", "util.concurrent", "util.concurrent.atomic"]
 _JAVA = [
@@ -55,8 +58,7 @@ def wait_until(condition: Callable[[], Any], what: str, seconds: float = START_S
 
 
 def free_port() -> int:
-    with socket.create_server((HOST, 0)) as server:
-        return server.getsockname()[1]
+    return next(port for port in _PORTS if not listens(port))
 
 
 def listens(port: int) -> bool:
@@ -184,7 +186,8 @@ class Flink(Cluster):
             "restart-strategy.fixed-delay.delay": "3s",
             "heartbeat.interval": "1s",  # a dead process is noticed after two refused heartbeats
             "pekko.ask.timeout": "60s",
-            "slot.idle.timeout": "5s",
+            "heartbeat.timeout": "120s",  # a process that is only short of CPU is not taken for dead
+            "web.refresh-interval": "0ms",  # the REST interface would answer from a cache
         }
         (self.folder / "config.yaml").write_text(
             "".join(f"{key}: {value}\n" for key, value in settings.items())
@@ -210,6 +213,11 @@ class Flink(Cluster):
         with requests.Session() as session:
             session.trust_env = False  # no proxy
             return session.get(f"http://{HOST}:{self.rest_port}/{path}", timeout=START_SECONDS).json()
+
+    def steps_of_last_job(self) -> list[dict[str, Any]]:
+        """Each has a `name`, and `subtasks` with their `taskmanager-id`, `attempt` and `metrics`."""
+        job = max(self.get("jobs/overview")["jobs"], key=lambda job: job["start-time"])["jid"]
+        return [self.get(f"jobs/{job}/vertices/{step['id']}") for step in self.get(f"jobs/{job}")["vertices"]]
 
     def _spawn_flink(self, name: str, main: str, *arguments: str) -> None:
         main = f"org.apache.flink.runtime.{main}"

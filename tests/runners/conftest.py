@@ -14,8 +14,8 @@ import pyarrow.parquet
 import pytest
 
 CORPORA = downloads.CHECKOUT.parent / "shared" / "corpora"
-os.environ["NO_GCE_CHECK"] = "true"
-RUN_SECONDS = 1200  # many times what a run needs; only a hang gets there
+os.environ.update(NO_GCE_CHECK="true", AWS_EC2_METADATA_DISABLED="true")  # no search for cloud credentials
+RUN_SECONDS = 900  # many times what a run needs; only a hang gets there
 
 
 def pytest_addoption(parser):
@@ -81,6 +81,9 @@ class Command:
 
     def status(self):
         return self.process.wait(RUN_SECONDS)
+
+    def is_running(self):
+        return self.process.poll() is None
 
     def succeeds(self):
         assert self.status() == 0, self.log.read_text()
@@ -170,10 +173,10 @@ def large_parquet(large_jsonl):
     return path
 
 
-@pytest.fixture(params=["per-document", "grouped", "digest"])
-def large_job(request, large_jsonl, large_parquet):
+@pytest.fixture(scope="session")
+def large_jobs(large_jsonl, large_parquet):
     return {
         "per-document": ("summarize", "--input", large_parquet),
         "grouped": ("summarize", "--input", large_jsonl, "--group-by", "group"),
         "digest": ("digest", "--input", large_jsonl),
-    }[request.param]
+    }

@@ -1,9 +1,10 @@
 """A job manager and two task manager processes, each with Python workers in processes of their own."""
 
-from collections import Counter
-
 import pytest
 from cluster import Flink, wait_until
+from downloads import CHECKOUT
+
+NIGHT = CHECKOUT / "examples" / "news" / "night-1.jsonl"
 
 
 @pytest.fixture(scope="module")
@@ -12,28 +13,64 @@ def flink(tmp_path_factory):
         yield cluster
 
 
-def latest_job(flink):
-    return max(flink.get("jobs/overview")["jobs"], key=lambda job: job["start-time"])["jid"]
+def assert_reading_was_shared(flink):
+    """The step that reads the parts of the file, and splits their text, ran on two task managers."""
+    steps = flink.steps_of_last_job()
+    reading = next(step for step in steps if "ReadDocuments" in step["name"] and is_summarizing(step))
+    parts = {task["taskmanager-id"]: task["metrics"]["read-records"] for task in reading["subtasks"]}
+    shuffles = [step for step in steps if "GroupReduce" in step["name"] or step["name"] == "Partition"]
+    shuffled = sum(task["metrics"]["read-bytes"] for step in shuffles for task in step["subtasks"])
+    print(f"Parts of the file read: {parts}. Shuffled: {shuffled:,} bytes.")
+    assert len(parts) == 2
+    assert min(parts.values()) >= sum(parts.values()) / 4 > 0
+
+
+def is_summarizing(step):
+    return "Summarize" in step["name"] or "SplitSentences" in step["name"]
 
 
 def test_open_corpora(flink, open_job, same_as_local):
     assert same_as_local(open_job, flink.flags).counts["rejected"] == 3
 
 
-def test_ten_thousand_articles(flink, large_job, same_as_local):
-    try:
-        assert same_as_local(large_job, flink.flags).counts["read"] == 10_000
-    finally:
-        job = latest_job(flink)
-        for vertex in flink.get(f"jobs/{job}")["vertices"]:
-            print(
-                vertex["name"][:400],
-                [
-                    (
-                        t["taskmanager-id"][-1],
-                        t["duration"],
-                        *[t["metrics"][k] for k in ("read-records", "write-records", "write-bytes")],
-                    )
-                    for t in flink.get(f"jobs/{job}/vertices/{vertex['id']}")["subtasks"]
-                ],
-            )
+@pytest.mark.parametrize(
+    "job",
+    ["per-document", *(pytest.param(job, marks=pytest.mark.everything) for job in ("grouped", "digest"))],
+)
+def test_ten_thousand_articles_in_one_file(flink, job, large_jobs, same_as_local):
+    assert same_as_local(large_jobs[job], flink.flags).counts["read"] == 10_000
+    assert_reading_was_shared(flink)
+
+
+def test_a_task_manager_is_killed_while_rows_are_written(flink, large_jobs, start, start_locally):
+    local = start_locally(*large_jobs["grouped"])
+    command = start(*large_jobs["grouped"], *flink.flags)
+
+    def is_writing():
+        assert command.is_running(), command.log.read_text()
+        return any(shard.stat().st_size for shard in command.output.rglob("*.jsonl"))
+
+    wait_until(is_writing, "the first rows", seconds=900)
+    flink.kill("task-manager-1")
+    flink.add_task_manager("task-manager-3")
+
+    command.result().assert_equals(local.result())
+    assert local.result().counts["used"] == 10_000
+    tasks = [task for step in flink.steps_of_last_job() for task in step["subtasks"]]
+    assert any(task["attempt"] > 0 for task in tasks)
+    assert_reading_was_shared(flink)
+
+
+def test_a_flag_that_the_job_server_does_not_know_is_refused(flink, start):
+    command = start("summarize", "--input", NIGHT, *flink.flags, "--checkpointing_intervall=5")
+    assert command.status() == 2
+    assert "Did you mean --checkpointing_interval?" in command.log.read_text()
+
+
+@pytest.mark.everything
+def test_a_workers_error_reaches_the_user(flink, start):
+    command = start("summarize", "--input", NIGHT, "--max-record-bytes", 10, *flink.flags)
+    assert command.status() == 1
+    [message] = command.log.read_text().splitlines()
+    assert "12 of 12 records were rejected" in message
+    assert not (command.output / "_manifest.json").exists()

@@ -1,3 +1,5 @@
+"""Spark through Beam's job server, and Prism."""
+
 import pytest
 from cluster import CLUSTERS
 
@@ -13,5 +15,6 @@ def test_open_corpora(runner, open_job, same_as_local):
 
 
 @pytest.mark.everything
-def test_ten_thousand_articles(runner, large_job, same_as_local):
-    assert same_as_local(large_job, runner.flags).counts["read"] == 10_000
+@pytest.mark.parametrize("job", ["per-document", "grouped", "digest"])
+def test_ten_thousand_articles(runner, job, large_jobs, same_as_local):
+    assert same_as_local(large_jobs[job], runner.flags).counts["read"] == 10_000
