@@ -39,6 +39,7 @@ def build_digest(
         counts=told["seen"] | beam.Map(_as_seen),
         tables={"state": told["state"]},
         files=night | beam.FlatMap(_pages, AsList(top), AsSingleton(totals), args.page_title),
+        routine_rejects=("duplicate_id",),  # a feed that is saved every hour repeats its entries
         details=night | beam.FlatMap(_details),
     )
 

@@ -1,17 +1,17 @@
-"""Average-link clustering on a sparse graph of similar vectors.
+"""Average-link clustering of vectors, in rounds. Each round starts from the mean vectors of the last.
 
-A missing edge counts as no similarity, so one round never joins too much, but may leave a large story in
-pieces. The next round starts from the pieces' mean vectors, which have the missing similarity back.
+A sparse round sees only each vector's nearest neighbours. A missing edge counts as no similarity, so it never
+joins too much, but leaves a very large story in pieces. A dense round sees every pair within disjoint blocks,
+and joins such pieces hundreds at a time.
 """
 
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
-from beamsum.core._arrays import Ints, factorize, maxima, sums
-from beamsum.core.stories._tables import Table, scramble
+from beamsum.core._arrays import Floats, Ints, factorize, maxima, sums
+from beamsum.core.stories._tables import Table, links, scramble
 from beamsum.core.stories._vectors import UNIT, as_vectors
 
 SIMILARITY = 0.18  # the mean cosine from which articles tell one story
@@ -30,17 +30,7 @@ _EDGE = np.dtype([("a", "<i8"), ("b", "<i8"), ("similarity", "<u2"), ("size_a", 
 def link_similar(block: list[bytes]) -> NDArray[Any]:
     """The edges from each vector of a block to its nearest neighbours there."""
     vectors = as_vectors(block)
-    count, width = vectors["terms"].shape
-    terms, columns = factorize(vectors["terms"].ravel().astype(np.int64))
-    rows = np.arange(count + 1) * width
-    matrix = csr_array((vectors["weights"].ravel().astype(np.int64), columns, rows), (count, len(terms)))
-    gaps = np.fmax(np.abs(np.subtract.outer(vectors["day"], vectors["day"])) - _DAYS_OF_GRACE, 0)
-    similarity = (matrix @ matrix.T).toarray() / UNIT * (1 - _FADE * gaps / (gaps + _DAYS_TO_FADE))
-
-    remembered = vectors["remembered"].astype(int)
-    similarity *= _BY_REMEMBERED[np.add.outer(remembered, remembered)]
-    np.fill_diagonal(similarity, 0)
-
+    similarity = _similarities(vectors)
     a, b = (similarity >= _WEAKEST_EDGE * UNIT).nonzero()
     strong = similarity[a, b] >= _nth_largest(similarity, _NEIGHBOURS)[a]
     a, b = a[strong], b[strong]
@@ -93,6 +83,35 @@ def average_link(edges: NDArray[Any]) -> Table:
         pairs, places = factorize(np.minimum(a, b)[kept] * count + np.maximum(a, b)[kept])
         (a, b), totals = np.divmod(pairs, count), sums(places, totals[kept], len(pairs))
     return Table(uids, uids[labels])
+
+
+def cluster_block(block: list[bytes]) -> NDArray[Any]:
+    """Links from each vector that has joined a cluster of its block to that cluster's label."""
+    vectors = as_vectors(block)
+    means, sizes, labels = _similarities(vectors), vectors["size"].astype(np.float64), vectors["uid"].copy()
+    owners = np.arange(len(vectors))
+    while means.flat[best := means.argmax()] >= SIMILARITY * UNIT:
+        a, b = divmod(int(best), len(vectors))
+        means[a] = means[:, a] = (sizes[a] * means[a] + sizes[b] * means[b]) / (sizes[a] + sizes[b])
+        means[b] = means[:, b] = means[a, a] = 0
+        sizes[a], labels[a], owners[owners == b] = sizes[a] + sizes[b], min(labels[a], labels[b]), a
+    moved = labels[owners] != vectors["uid"]
+    return links(vectors["uid"][moved], labels[owners][moved])
+
+
+def _similarities(vectors: NDArray[Any]) -> Floats:
+    from scipy.sparse import csr_array
+
+    count, width = vectors["terms"].shape
+    terms, columns = factorize(vectors["terms"].ravel().astype(np.int64))
+    rows = np.arange(count + 1) * width
+    matrix = csr_array((vectors["weights"].ravel().astype(np.int64), columns, rows), (count, len(terms)))
+    gaps = np.fmax(np.abs(np.subtract.outer(vectors["day"], vectors["day"])) - _DAYS_OF_GRACE, 0)
+    similarity: Floats = (matrix @ matrix.T).toarray() / UNIT * (1 - _FADE * gaps / (gaps + _DAYS_TO_FADE))
+    remembered = vectors["remembered"].astype(int)
+    similarity *= _BY_REMEMBERED[np.add.outer(remembered, remembered)]
+    np.fill_diagonal(similarity, 0)
+    return similarity
 
 
 def _nth_largest(matrix: NDArray[Any], n: int) -> NDArray[Any]:

@@ -7,11 +7,9 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from beamsum.core._arrays import Ints, factorize
-from beamsum.core.stories._tables import Table, scramble, stable_hash, uid_of
+from beamsum.core.stories._tables import links, scramble, stable_hash, uid_of
 from beamsum.core.stories._wording import runs_of, words_in
 from beamsum.core.text import Article
 from beamsum.schemas import Document
@@ -23,7 +21,6 @@ _FORMULA_PAIRS = 3  # on top of the share: short notices differ in little more t
 _LONGEST_FOOTER = 250  # words
 _FIRST_PAIRS = 12
 _PAIRS_AT_ONCE = 4096
-_LINK = np.dtype([("a", "<i8"), ("b", "<i8")])
 
 # The state holds fingerprints, so these and `fingerprint` are part of its format.
 _HASHES = 128
@@ -70,9 +67,7 @@ def link_copies(block: list[bytes]) -> NDArray[Any]:
     if (in_doubt := copies & (shorter < _LONGEST_FOOTER)).any():
         copies &= ~in_doubt | _open_alike(records["opening"])
     linked = copies.any(axis=1)
-    links = np.empty(linked.sum(), _LINK)
-    links["a"], links["b"] = records["uid"][linked], records["uid"][copies.argmax(axis=1)[linked]]
-    return links
+    return links(records["uid"][linked], records["uid"][copies.argmax(axis=1)[linked]])
 
 
 def _open_alike(openings: NDArray[Any]) -> NDArray[Any]:
@@ -83,22 +78,6 @@ def _open_alike(openings: NDArray[Any]) -> NDArray[Any]:
     np.put_along_axis(has, places, True, axis=1)
     alike: NDArray[Any] = 2 * has[:, places[:, :_FIRST_PAIRS]].sum(axis=2) >= _FIRST_PAIRS
     return alike | alike.T
-
-
-def distinct_links(links: NDArray[Any]) -> NDArray[Any]:
-    links = links[np.lexsort((links["b"], links["a"]))]
-    first = np.ones(len(links), dtype=bool)
-    first[1:] = links[1:] != links[:-1]
-    return links[first]
-
-
-def sets_of_copies(links: NDArray[Any]) -> Table:
-    """Label every linked article with the lowest uid among its copies."""
-    uids, places = factorize(np.concatenate((links["a"], links["b"])))
-    graph = coo_array((np.ones(len(links)), tuple(places.reshape(2, -1))), shape=(len(uids), len(uids)))
-    _, labels = connected_components(graph, directed=False)
-    _, firsts = np.unique(labels, return_index=True)
-    return Table(uids, uids[firsts[labels]])
 
 
 def original_of(copies: list[Article]) -> Article:

@@ -10,7 +10,6 @@ from beamsum.core._group import Group
 from beamsum.core._options import Options
 from beamsum.core._steps import merge_groups
 from beamsum.core.stories._copies import original_of
-from beamsum.core.stories._tables import uid_of
 from beamsum.core.text import Article
 from beamsum.core.text._tokens import END
 from beamsum.schemas import Reject
@@ -22,10 +21,6 @@ def lead_article(group: Group) -> Article:
     if len(originals) != 1:
         raise ValueError("Stories and copies are found among single articles: do not group them first.")
     return originals[0]
-
-
-def uid_of_group(group: Group) -> int:
-    return uid_of(lead_article(group).document)
 
 
 def merge_copies(groups: list[Group], options: Options) -> Iterator[Group | Reject]:

@@ -3,14 +3,17 @@
 import json
 from dataclasses import dataclass, field
 from hashlib import blake2b
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from beamsum.core._arrays import Ints, factorize, sums
 from beamsum.schemas import Document
 
 _SLOT_BITS = 26  # keys share this many slots, which bounds a table of counts whatever the feed's size
 _COUNT_BITS = 32
+_LINK = np.dtype([("a", "<i8"), ("b", "<i8")])
 
 
 def stable_hash(*parts: str | int | None) -> int:
@@ -52,6 +55,30 @@ class Table:
             return np.full(len(keys), default)
         places = np.minimum(self.keys.searchsorted(keys), len(self.keys) - 1)
         return np.where(self.keys[places] == keys, self.values[places], default)
+
+
+def links(sources: Ints, targets: Ints) -> NDArray[Any]:
+    pairs = np.empty(len(sources), _LINK)
+    pairs["a"], pairs["b"] = sources, targets
+    return pairs
+
+
+def distinct_links(pairs: NDArray[Any]) -> NDArray[Any]:
+    pairs = pairs[np.lexsort((pairs["b"], pairs["a"]))]
+    first = np.ones(len(pairs), dtype=bool)
+    first[1:] = pairs[1:] != pairs[:-1]
+    return pairs[first]
+
+
+def components(pairs: NDArray[Any]) -> Table:
+    """Label every linked uid with the lowest that it is connected to."""
+    from scipy.sparse import coo_array, csgraph
+
+    uids, places = factorize(np.concatenate((pairs["a"], pairs["b"])))
+    graph = coo_array((np.ones(len(pairs)), tuple(places.reshape(2, -1))), shape=(len(uids), len(uids)))
+    _, labels = csgraph.connected_components(graph, directed=False)
+    _, firsts = np.unique(labels, return_index=True)
+    return Table(uids, uids[firsts[labels]])
 
 
 def tally(keys: Ints) -> Ints:

@@ -14,14 +14,17 @@ from beamsum.core._arrays import Floats, Ints, best_first, divide, factorize, su
 from beamsum.core.stories._tables import Table, count_of
 from beamsum.core.text import Article
 from beamsum.core.text._prose import BOILERPLATE
+from beamsum.core.text._stop_words import STOP_WORDS
 from beamsum.core.text._tokens import CONTENT, END, terms_of
 
 UNIT = 65535  # the weight that stands for 1
-_TERMS = 160
+_TERMS = 112
 _KEY_TERMS = 32
 _TITLE_WEIGHT = 3
 _LEAD_TERMS = 30
 _DECAY = 0.25
+_IDF_OF_SUBJECT = 3
+_FEW_ARTICLES = 5
 _UNSEEN_ARTICLES = 100  # added to the feed's size: what two articles out of three share is not common
 _EVERY_ARTICLE = 0  # a term given to all articles, so that its count is the feed's size
 
@@ -45,15 +48,20 @@ def as_vectors(records: list[bytes]) -> NDArray[Any]:
 
 def distinct_terms(article: Article) -> Ints:
     """What an article adds to the feed's document frequencies."""
-    return np.append(_term_uses(article)[0], _EVERY_ARTICLE)
+    return np.append(factorize(_terms_in(article))[0], _EVERY_ARTICLE)
 
 
 def article_vector(article: Article, uid: int, frequencies: Table) -> bytes:
-    """Tf-idf. The 1 added to the idf keeps a story whole when it is most of the feed."""
-    terms, uses = _term_uses(article)
+    """Sublinear tf-idf, lower for a term that first comes late, since the lead names the event."""
+    terms, firsts, counts = np.unique(_terms_in(article), return_index=True, return_counts=True)
     found = count_of(np.append(terms, _EVERY_ARTICLE), frequencies)
-    idf = 1 + np.log((found[-1] + _UNSEEN_ARTICLES) / (np.minimum(found[:-1], found[-1]) + 1))
-    terms, weights = _strongest(terms, uses * idf)
+    articles, users = found[-1], np.minimum(found[:-1], found[-1])
+    idf = 1 + np.log((articles + _UNSEEN_ARTICLES) / (users + 1))
+    # A term that most of the feed has is a footer's, or the subject's of a story that fills the feed.
+    # Articles repeat their subject; but so they do function words, where no list of stop words drops those.
+    subject = (counts > 1) & (article.language == "en" or article.language in STOP_WORDS)
+    idf = np.where(subject, np.maximum(idf, _IDF_OF_SUBJECT), idf * (1 - users / (articles + _FEW_ARTICLES)))
+    terms, weights = _strongest(terms, (1 + np.log(counts)) * (1 + firsts / _LEAD_TERMS) ** -_DECAY * idf)
     weights = divide(UNIT * weights, np.sqrt(np.square(weights).sum()))
     return pack_vector(uid, 1, day_of(article.document.published), False, terms, weights)
 
@@ -93,16 +101,14 @@ def short_terms(terms: Ints) -> Ints:
     return terms & 0xFFFFFFFF
 
 
-def _term_uses(article: Article) -> tuple[Ints, Floats]:
-    """Sublinear counts, lower for a term that first comes late: the lead names the event."""
+def _terms_in(article: Article) -> Ints:
+    """The title's, the text's without its boilerplate, and the title's again."""
     tokens, title = article.tokens, article.title_terms()
     ends = tokens == END
     content = tokens & CONTENT != 0
     prose = content & (article.grades[ends.cumsum() - ends] != BOILERPLATE)
     body = terms_of(tokens[prose if prose.any() else content])
-    every = short_terms(np.concatenate((title, body, *[title] * (_TITLE_WEIGHT - 1))))
-    terms, firsts, counts = np.unique(every, return_index=True, return_counts=True)
-    return terms, (1 + np.log(counts)) * (1 + firsts / _LEAD_TERMS) ** -_DECAY
+    return short_terms(np.concatenate((title, body, *[title] * (_TITLE_WEIGHT - 1))))
 
 
 def _strongest(terms: Ints, weights: Floats) -> tuple[Ints, Floats]:

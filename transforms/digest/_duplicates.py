@@ -9,15 +9,16 @@ from apache_beam.transforms.error_handling import ErrorHandler
 
 from beamsum.core._group import Group
 from beamsum.core.stories import _copies
-from beamsum.core.stories._merging import lead_article, merge_copies, uid_of_group
+from beamsum.core.stories._merging import lead_article, merge_copies
 from beamsum.core.stories._revisions import news_in, remember_article
 from beamsum.core.stories._state import SeenArticle
-from beamsum.core.stories._tables import Table
+from beamsum.core.stories._tables import Table, components, distinct_links
 from beamsum.core.stories._vectors import uid_in
 from beamsum.core.stories._wording import words_in
 from beamsum.transforms._rejects import FlatMapOrReject
 from beamsum.transforms._settings import options_of
-from beamsum.transforms.digest._pairs import LabelByPairs, as_table
+from beamsum.transforms.digest._pairs import LabelByPairs, as_table, first_shared
+from beamsum.transforms.digest._parcels import Parcel, pack, unpack
 
 
 class RemoveDuplicates(beam.PTransform):
@@ -33,13 +34,14 @@ class RemoveDuplicates(beam.PTransform):
 
     def expand(self, articles: beam.PCollection[Any]) -> beam.PCollection[Any]:
         fingerprints = articles | beam.Map(_fingerprint)
-        return _join_copies(articles, fingerprints, None, self._error_handler)[0]
+        parcels, _ = _join_copies(articles, fingerprints, None, self._error_handler)
+        return parcels | beam.Map(unpack)
 
 
 class RemoveSeen(beam.PTransform):
     """`RemoveDuplicates` with a memory. Takes `articles` and the earlier nights' `SeenArticle`s.
 
-    Gives the `news`, a count of the articles `seen` before, and the `memory` for the next night.
+    Gives the `news` as `Parcel`s, a count of the articles `seen` before, and the `memory` for the next night.
     """
 
     def __init__(self, *, error_handler: ErrorHandler | None) -> None:
@@ -65,21 +67,22 @@ def _join_copies(
         | "FindCopies"
         >> LabelByPairs(
             keys_of=_copies.band_keys,
-            keys_used=_copies.BANDS,
+            choose=partial(first_shared, most=_copies.BANDS),
             link=_copies.link_copies,
-            prune=_copies.distinct_links,
-            label=_copies.sets_of_copies,
+            prune=distinct_links,
+            label=components,
         )
     )
-    routed = articles | "Route" >> beam.FlatMap(_route, labels).with_outputs("alone", main="linked")
-    routed.alone.element_type = Group
+    route = beam.FlatMap(_route, labels).with_outputs("alone", main="linked")
+    routed = articles | beam.Map(pack) | "Route" >> route
+    routed.alone.element_type = Parcel
     linked = routed.linked
     if earlier is not None:
         linked = (linked, earlier | beam.FlatMap(_route_earlier, labels)) | "Linked" >> beam.Flatten()
     sets = linked | "Copies" >> beam.GroupByKey() | beam.FlatMap(_drop_seen).with_outputs("seen", main="news")
     sets.seen.element_type = int
     merge = partial(merge_copies, options=options_of(articles))
-    merged = sets.news | "Merge" >> FlatMapOrReject(merge, Group, error_handler)
+    merged = sets.news | "Merge" >> FlatMapOrReject(merge, Group, error_handler) | "Repack" >> beam.Map(pack)
     return (routed.alone, merged) | "All" >> beam.Flatten(), sets.seen
 
 
@@ -104,9 +107,9 @@ def _youngest(versions: tuple[int, Iterable[SeenArticle]]) -> SeenArticle:
     return min(versions[1], key=lambda article: article.age)
 
 
-def _route(group: Group, labels: Table) -> Iterator[tuple[int, Any]]:
-    label = labels.get(uid_of_group(group))
-    yield beam.pvalue.TaggedOutput("alone", group) if label is None else (label, group)
+def _route(parcel: Parcel, labels: Table) -> Iterator[tuple[int, Any]]:
+    label = labels.get(parcel.uid)
+    yield beam.pvalue.TaggedOutput("alone", parcel) if label is None else (label, parcel)
 
 
 def _route_earlier(article: SeenArticle, labels: Table) -> Iterator[tuple[int, Any]]:
@@ -117,7 +120,7 @@ def _route_earlier(article: SeenArticle, labels: Table) -> Iterator[tuple[int, A
 
 def _drop_seen(copies: tuple[int, Iterable[Any]]) -> Iterator[Any]:
     members = list(copies[1])
-    tonight = [member for member in members if isinstance(member, Group)]
+    tonight = [unpack(member) for member in members if isinstance(member, Parcel)]
     news = news_in(tonight, [member for member in members if isinstance(member, SeenArticle)])
     yield news
     yield beam.pvalue.TaggedOutput("seen", len(tonight) - len(news))

@@ -14,7 +14,7 @@ from beamsum.core._group import Group
 from beamsum.core._options import Options
 from beamsum.core.stories import _memory, _state
 from beamsum.core.stories._headlines import headline_of, prominence
-from beamsum.core.stories._merging import lead_article, merge_story, uid_of_group
+from beamsum.core.stories._merging import lead_article, merge_story
 from beamsum.core.stories._state import SeenArticle, ToldStory
 from beamsum.core.stories._tables import Table, stable_hash
 from beamsum.schemas import Reject, Story, Summary
@@ -23,6 +23,7 @@ from beamsum.transforms._settings import options_of
 from beamsum.transforms._stages import BuildMatrices, ClusterSentences, RankSentences, SelectSentences
 from beamsum.transforms.digest._duplicates import RemoveSeen
 from beamsum.transforms.digest._pairs import as_table
+from beamsum.transforms.digest._parcels import Parcel, unpack
 from beamsum.transforms.digest._stories import find_stories, label_of
 
 
@@ -119,7 +120,8 @@ def _with_night(cluster: tuple[int, Iterable[Any]], night: Night) -> tuple[str, 
 
 def _continue(cluster: tuple[str, Any], options: Options) -> Iterator[Group | Reject | _Telling | ToldStory]:
     new_id, members = cluster[0], list(cluster[1])
-    sets = sorted((member for member in members if isinstance(member, Group)), key=uid_of_group)
+    parcels = [member for member in members if isinstance(member, Parcel)]
+    sets = [unpack(parcel) for parcel in sorted(parcels, key=lambda parcel: parcel.uid)]
     vectors = [member for member in members if isinstance(member, bytes)]
     earlier = [member for member in members if isinstance(member, ToldStory)]
     if not sets:

@@ -35,7 +35,7 @@ class CountKeys(beam.PTransform):
 class LabelByPairs(beam.PTransform):
     """Records, each opening with a uid, to one `Table` from the uids of linked records to their label.
 
-    A record is sent to the first `keys_used` of its keys that another record has too. `link` turns a block
+    `choose` picks the keys that a record is sent to, given how many records have each. `link` turns a block
     of records into edges, `prune` drops needless edges, and `label` sees all that remain, on one worker.
     """
 
@@ -43,13 +43,13 @@ class LabelByPairs(beam.PTransform):
         self,
         *,
         keys_of: Callable[[bytes], Ints],
-        keys_used: int,
+        choose: Callable[[Ints], Ints],
         link: Callable[[list[bytes]], Array],
         prune: Callable[[Array], Array],
         label: Callable[[Array], Table],
     ) -> None:
         self._keys_of = keys_of
-        self._keys_used = keys_used
+        self._choose = choose
         self._link = link
         self._gather = _Gather(prune, label)
 
@@ -57,19 +57,28 @@ class LabelByPairs(beam.PTransform):
         counts = records | "Keys" >> beam.Map(self._keys_of) | CountKeys()
         return (
             records
-            | "Post" >> beam.FlatMap(_post, self._keys_of, self._keys_used, as_table(counts))
+            | "Post" >> beam.FlatMap(_post, self._keys_of, self._choose, as_table(counts))
             | "Meet" >> beam.GroupByKey()
             | "Link" >> beam.FlatMap(_link_block, self._link)
             | "Label" >> beam.CombineGlobally(self._gather).without_defaults()
         )
 
 
+def first_shared(sharers: Ints, most: int) -> Ints:
+    return (sharers > 1).nonzero()[0][:most]
+
+
+def most_shared(sharers: Ints) -> Ints:
+    """One key at most, so the blocks are disjoint."""
+    return first_shared(sharers * (sharers == sharers.max(initial=0)), 1)
+
+
 def _post(
-    record: bytes, keys_of: Callable[[bytes], Ints], keys_used: int, counts: Table
+    record: bytes, keys_of: Callable[[bytes], Ints], choose: Callable[[Ints], Ints], counts: Table
 ) -> Iterator[tuple[int, bytes]]:
     keys = keys_of(record)
     sharers = count_of(keys, counts)
-    used = (sharers > 1).nonzero()[0][:keys_used]
+    used = choose(sharers)
     # The deal differs from key to key, so records that share several hot keys get several chances to meet.
     blocks = scramble(keys[used] ^ uid_in(record)) % -(-sharers[used] // _BLOCK)
     for key in (scramble(keys[used]) ^ blocks).tolist():

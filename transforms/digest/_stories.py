@@ -13,15 +13,27 @@ from beamsum.core._group import Group
 from beamsum.core._options import Options
 from beamsum.core.stories import _clusters, _vectors
 from beamsum.core.stories._memory import story_id
-from beamsum.core.stories._merging import lead_article, merge_story, uid_of_group
-from beamsum.core.stories._tables import Table
+from beamsum.core.stories._merging import lead_article, merge_story
+from beamsum.core.stories._tables import Table, components, distinct_links
 from beamsum.schemas import Reject
 from beamsum.transforms._rejects import FlatMapOrReject
 from beamsum.transforms._settings import options_of
-from beamsum.transforms.digest._pairs import CountKeys, LabelByPairs, as_table
+from beamsum.transforms.digest._pairs import CountKeys, LabelByPairs, as_table, first_shared, most_shared
+from beamsum.transforms.digest._parcels import Parcel, pack, unpack
 
-_ROUNDS = 3
-_KEYS_USED = 10
+_SPARSE: dict[str, Any] = {
+    "choose": partial(first_shared, most=10),
+    "link": _clusters.link_similar,
+    "prune": _clusters.nearest_edges,
+    "label": _clusters.average_link,
+}
+_DENSE: dict[str, Any] = {
+    "choose": most_shared,
+    "link": _clusters.cluster_block,
+    "prune": distinct_links,
+    "label": components,
+}
+_ROUNDS = (_SPARSE, _DENSE, _SPARSE)
 
 
 class GroupStories(beam.PTransform):
@@ -38,7 +50,7 @@ class GroupStories(beam.PTransform):
     def expand(self, articles: beam.PCollection[Any]) -> beam.PCollection[Any]:
         merge = partial(_merge, options=options_of(articles))
         return (
-            find_stories(articles).articles
+            find_stories(articles | beam.Map(pack)).articles
             | "Stories" >> beam.GroupByKey()
             | "Merge" >> FlatMapOrReject(merge, Group, self._error_handler)
         )
@@ -46,7 +58,7 @@ class GroupStories(beam.PTransform):
 
 @dataclass
 class Found:
-    """Tonight's `articles` and their `vectors`, keyed by their story's label, and the last round's labels."""
+    """Tonight's parcels and vectors, both keyed by their story's label, and the last round's labels."""
 
     articles: beam.PCollection[Any]
     vectors: beam.PCollection[Any]
@@ -58,16 +70,10 @@ def find_stories(articles: beam.PCollection[Any], earlier: beam.PCollection[Any]
     frequencies = articles | beam.Map(_distinct_terms) | "Frequencies" >> CountKeys()
     vectors = articles | beam.Map(_vector, as_table(frequencies))
     rounds = []
-    for number in range(1, _ROUNDS + 1):
-        last = number == _ROUNDS
+    for number, kind in enumerate(_ROUNDS, 1):
+        last = number == len(_ROUNDS)
         every = (vectors, earlier) | "WithEarlier" >> beam.Flatten() if last and earlier else vectors
-        labels = every | f"Round{number}" >> LabelByPairs(
-            keys_of=_vectors.key_terms,
-            keys_used=_KEYS_USED,
-            link=_clusters.link_similar,
-            prune=_clusters.nearest_edges,
-            label=_clusters.average_link,
-        )
+        labels = every | f"Round{number}" >> LabelByPairs(keys_of=_vectors.key_terms, **kind)
         rounds.append(as_table(labels))
         vectors = vectors | f"Relabel{number}" >> beam.Map(_label_vector, rounds[-1])
         if not last:
@@ -81,12 +87,12 @@ def label_of(uid: int, *rounds: Table) -> int:
     return uid
 
 
-def _distinct_terms(group: Group) -> Ints:
-    return _vectors.distinct_terms(lead_article(group))
+def _distinct_terms(parcel: Parcel) -> Ints:
+    return _vectors.distinct_terms(lead_article(unpack(parcel)))
 
 
-def _vector(group: Group, frequencies: Table) -> bytes:
-    return _vectors.article_vector(lead_article(group), uid_of_group(group), frequencies)
+def _vector(parcel: Parcel, frequencies: Table) -> bytes:
+    return _vectors.article_vector(lead_article(unpack(parcel)), parcel.uid, frequencies)
 
 
 def _label_vector(vector: bytes, labels: Table) -> tuple[int, bytes]:
@@ -98,9 +104,9 @@ def _mean(cluster: tuple[int, Iterable[bytes]]) -> bytes:
     return vectors[0] if len(vectors) == 1 else _vectors.mean_vector(label, vectors, remembered=False)
 
 
-def _label_article(group: Group, *rounds: Table) -> tuple[int, Any]:
-    return label_of(uid_of_group(group), *rounds), group
+def _label_article(parcel: Parcel, *rounds: Table) -> tuple[int, Any]:
+    return label_of(parcel.uid, *rounds), parcel
 
 
-def _merge(story: tuple[int, Iterable[Group]], options: Options) -> Iterator[Group | Reject]:
-    return merge_story(story_id(story[0], night=1), list(story[1]), options)
+def _merge(story: tuple[int, Iterable[Parcel]], options: Options) -> Iterator[Group | Reject]:
+    return merge_story(story_id(story[0], night=1), list(map(unpack, story[1])), options)
