@@ -66,7 +66,9 @@ class Progress:
             tqdm(total=1, desc="starting", bar_format=shape, leave=False, dynamic_ncols=True) as bar,
         ):
             log.seek(0)
-            while not self._done.wait(_SECONDS_PER_REFRESH):
+            is_done = False
+            while not is_done:
+                is_done = self._done.wait(_SECONDS_PER_REFRESH)
                 marks = log.read()
                 read, summarized = read + marks.count(_READ), summarized + marks.count(_SUMMARIZED)
                 bar.n = (read + summarized) / (2 * max(expected, read, summarized, 1))
