@@ -101,8 +101,9 @@ def _explain(error: BaseException) -> str:
         return str(error)
     if found := _DATA_ERROR.findall(text):
         return _STEP_NAME.sub("", found[0])
-    last_line = _STEP_NAME.sub("", text.strip().splitlines()[-1])
-    return f"{last_line} (--verbose shows the details)"
+    lines = text.strip().splitlines()
+    cause = lines[-1] if "Traceback" in text else lines[0]  # Python puts it last, and Java first
+    return f"{_STEP_NAME.sub('', cause)} (--verbose shows the details)"
 
 
 def _say(command: str, message: str) -> None:

@@ -271,6 +271,19 @@ def test_a_workers_error_gets_one_line(tmp_path, out, run):
     )
 
 
+@pytest.mark.parametrize(
+    "text", ["the cause\n\tat a.Class(A.java)\n}]", "Traceback:\n  File a.py\nthe cause"]
+)
+def test_a_runners_error_gets_the_line_with_its_cause(news, run, monkeypatch, text):
+    def fail(*arguments, **options):
+        raise RuntimeError(text)
+
+    monkeypatch.setattr("beamsum.pipelines._job.run_job", fail)
+    result = run(news)
+    [message] = result.stderr.splitlines()
+    assert result.status == 1 and message.endswith("the cause (--verbose shows the details)")
+
+
 def test_outputs_that_are_refused(tmp_path, news, beamsum):
     (tmp_path / "link").symlink_to(news.parent)
     OutputFolder(tmp_path / "done").replace("_manifest.json", b"{}")
