@@ -1,4 +1,4 @@
-"""`make test-runners`: the command, installed from its wheel, on real runners and against the local engine."""
+"""`make test-runners`: the command, installed from its wheel, on real runners beside the local engine."""
 
 import gzip
 import json

@@ -47,7 +47,7 @@ FLAGS = [
 def dry_run(tmp_path):
     def run(*arguments):
         paths = ["--input", downloads.CHECKOUT / "examples" / "news", "--output", tmp_path / "out"]
-        command = [downloads.BIN / "python", "-c", DRY_RUN, *arguments, *paths, *FLAGS]
+        command = [downloads.GCP_BIN / "python", "-c", DRY_RUN, *arguments, *paths, *FLAGS]
         done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=600)
         assert done.returncode == 0, done.stderr
         assert "dry run" in done.stderr
@@ -66,4 +66,4 @@ def test_summarize_ships_the_wheel(dry_run):
 def test_digest_names_the_image(dry_run):
     job = dry_run("digest", "--sdk_container_image=registry.example/beamsum:1")
     assert job["image"] == "registry.example/beamsum:1"
-    assert any("GroupStories" in step for step in job["steps"])
+    assert any("WriteSummaries" in step for step in job["steps"])
