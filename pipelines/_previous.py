@@ -31,24 +31,36 @@ class History:
 
     def tonight(self, newest: str) -> Night:
         time = self.until or newest or None
-        before = [run for run in self.runs if self.named or self._is_before(run, time)]
+        before = self.runs if self.named else self._before(time)
         if not before:
             return Night(time, 1, None)
-        last = max(before, key=lambda run: (run.night.time or "", run.night.number, _natural(run.path)))
+        continued = {_name(run.night.previous) for run in before if run.night.previous}
+        ends = [run for run in before if _name(run.path) not in continued] or before
+        last = max(ends, key=lambda run: (run.night.time or "", run.night.number, _natural(run.path)))
         return Night(time or last.night.time, last.night.number + 1, last.path)
 
-    def _is_before(self, run: Run, time: str | None) -> bool:
-        if time and run.night.time and (self.until or time != run.night.time):
-            return run.night.time < time
-        return not self._follows_output(run)
+    def _before(self, time: str | None) -> list[Run]:
+        followers = self._followers()
 
-    def _follows_output(self, run: Run) -> bool:
-        """Where dates cannot tell, a run is later if it went on from an earlier version of this one."""
-        previous = {_name(each.path): each.night.previous for each in self.runs}
-        name = _name(run.path)
-        while path := previous.pop(name, None):
-            name = _name(path)
-        return name == _name(self.output)
+        def is_before(run: Run) -> bool:
+            if time and run.night.time and (self.until or run.night.time < time):
+                return run.night.time < time
+            # The newest article is a weak clock: a feed may be stale or undated, or dated in the future.
+            if _name(run.path) in followers:
+                return False
+            if _shape(run.path) == _shape(self.output):
+                return _natural(run.path) < _natural(self.output)
+            return not time or (run.night.time or "") <= time
+
+        return list(filter(is_before, self.runs))
+
+    def _followers(self) -> set[str]:
+        """The runs that went on, directly or not, from an earlier version of this one."""
+        found = {_name(self.output)}
+        for run in sorted(self.runs, key=lambda run: run.night.number):
+            if run.night.previous and _name(run.night.previous) in found:
+                found.add(_name(run.path))
+        return found
 
 
 def history_of(previous: str | None, output: str, until: str | None) -> History:
@@ -88,6 +100,11 @@ def _open(folder: OutputFolder) -> Run | None:
 
 def _name(path: str) -> str:
     return path.rstrip("/").rpartition("/")[2]
+
+
+def _shape(path: str) -> str:
+    """The same for names that differ only in their numbers, such as dates."""
+    return re.sub(r"\d+", "0", _name(path))
 
 
 def _natural(path: str) -> str:

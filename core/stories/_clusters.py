@@ -124,4 +124,4 @@ def _disjoint(a: Ints, b: Ints, count: int) -> Ints:
     first = np.full(count, np.iinfo(np.int64).max)
     np.minimum.at(first, a, turn)
     np.minimum.at(first, b, turn)
-    return ((first[a] == turn) & (first[b] == turn)).nonzero()[0]
+    return np.flatnonzero((first[a] == turn) & (first[b] == turn))

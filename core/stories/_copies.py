@@ -77,7 +77,8 @@ def _open_alike(openings: NDArray[Any]) -> NDArray[Any]:
     has = np.zeros((len(places), len(pairs)), dtype=bool)
     np.put_along_axis(has, places, True, axis=1)
     alike: NDArray[Any] = 2 * has[:, places[:, :_FIRST_PAIRS]].sum(axis=2) >= _FIRST_PAIRS
-    return alike | alike.T
+    alike |= alike.T
+    return alike
 
 
 def original_of(copies: list[Article]) -> Article:

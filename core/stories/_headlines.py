@@ -41,7 +41,10 @@ def headline_of(row: Summary, stemmer: str) -> str:
 
     def agreement(title: str) -> float:
         in_others = sum(uses[term] - 1 for term in terms[title]) / max(len(titles) - 1, 1)
-        return (in_others + len(terms[title] & told) / 2) / max(len(terms[title]), _SHORT_TITLE) ** 0.7
+        score = (in_others + len(terms[title] & told) / 2) / math.pow(
+            max(len(terms[title]), _SHORT_TITLE), 0.7
+        )
+        return score / 2 if title.rstrip().endswith(("...", "…")) else score
 
     return _shortened(max(terms, key=agreement))
 

@@ -36,7 +36,8 @@ def scramble(numbers: Ints) -> Ints:
     """Well-spread hashes of numbers, by multiplying and folding."""
     mixed = numbers.view(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
     mixed = (mixed ^ (mixed >> np.uint64(32))) * np.uint64(0xD6E8FEB86659FD93)
-    return ((mixed ^ (mixed >> np.uint64(32))) >> np.uint64(1)).view(np.int64)
+    hashes: Ints = ((mixed ^ (mixed >> np.uint64(32))) >> np.uint64(1)).view(np.int64)
+    return hashes
 
 
 @dataclass(eq=False)
@@ -88,7 +89,8 @@ def tally(keys: Ints) -> Ints:
 
 def add_tallies(tallies: Ints) -> Ints:
     slots, places = factorize(tallies >> _COUNT_BITS)
-    return slots << _COUNT_BITS | sums(places, _counts(tallies), len(slots)).astype(np.int64)
+    totals: Ints = slots << _COUNT_BITS | sums(places, _counts(tallies), len(slots)).astype(np.int64)
+    return totals
 
 
 def repeated(tallies: Ints) -> Table:

@@ -15,6 +15,7 @@ from beamsum.core.stories._state import SeenArticle
 from beamsum.core.stories._tables import Table, components, distinct_links
 from beamsum.core.stories._vectors import uid_in
 from beamsum.core.stories._wording import words_in
+from beamsum.transforms._concatenate import Concatenate
 from beamsum.transforms._rejects import FlatMapOrReject
 from beamsum.transforms._settings import options_of
 from beamsum.transforms.digest._pairs import LabelByPairs, as_table, first_shared
@@ -49,7 +50,7 @@ class RemoveSeen(beam.PTransform):
 
     def expand(self, inputs: dict[str, beam.PCollection[Any]]) -> dict[str, beam.PCollection[Any]]:
         articles, earlier = inputs["articles"], inputs["earlier"]
-        known = (articles | beam.Map(_remember), earlier) | "Known" >> beam.Flatten()
+        known = (articles | beam.Map(_remember), earlier) | "Known" >> Concatenate()
         fingerprints = known | beam.Map(_fingerprint_in)
         news, seen = _join_copies(articles, fingerprints, earlier, self._error_handler)
         memory = known | beam.Map(_by_uid) | "Versions" >> beam.GroupByKey() | beam.Map(_youngest)
@@ -78,12 +79,12 @@ def _join_copies(
     routed.alone.element_type = Parcel
     linked = routed.linked
     if earlier is not None:
-        linked = (linked, earlier | beam.FlatMap(_route_earlier, labels)) | "Linked" >> beam.Flatten()
+        linked = (linked, earlier | beam.FlatMap(_route_earlier, labels)) | "Linked" >> Concatenate()
     sets = linked | "Copies" >> beam.GroupByKey() | beam.FlatMap(_drop_seen).with_outputs("seen", main="news")
     sets.seen.element_type = int
     merge = partial(merge_copies, options=options_of(articles))
     merged = sets.news | "Merge" >> FlatMapOrReject(merge, Group, error_handler) | "Repack" >> beam.Map(pack)
-    return (routed.alone, merged) | "All" >> beam.Flatten(), sets.seen
+    return (routed.alone, merged) | "All" >> Concatenate(), sets.seen
 
 
 def _fingerprint(group: Group) -> bytes:

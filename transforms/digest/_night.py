@@ -18,6 +18,7 @@ from beamsum.core.stories._merging import lead_article, merge_story
 from beamsum.core.stories._state import SeenArticle, ToldStory
 from beamsum.core.stories._tables import Table, stable_hash
 from beamsum.schemas import Reject, Story, Summary
+from beamsum.transforms._concatenate import Concatenate
 from beamsum.transforms._rejects import FlatMapOrReject
 from beamsum.transforms._settings import options_of
 from beamsum.transforms._stages import BuildMatrices, ClusterSentences, RankSentences, SelectSentences
@@ -78,10 +79,10 @@ class TellStories(beam.PTransform):
             | "Rows" >> _Join()
             | beam.FlatMap(_tell, options).with_outputs("memory", "seen", main="stories")
         )
-        memory = (articles["memory"], clusters.quiet, told.memory) | "Memory" >> beam.Flatten()
+        memory = (articles["memory"], clusters.quiet, told.memory) | "Memory" >> Concatenate()
         return {
             "stories": told.stories | "Rank" >> _Rank(night),
-            "seen": (articles["seen"], told.seen) | "Seen" >> beam.Flatten(),
+            "seen": (articles["seen"], told.seen) | "Seen" >> Concatenate(),
             "state": memory | beam.FlatMap(_unless_forgotten, self._remember),
         }
 
@@ -90,7 +91,7 @@ class _Join(beam.PTransform):
     """Groups several keyed collections, whose values the next step tells apart by their type."""
 
     def expand(self, keyed: tuple[beam.PCollection[Any], ...]) -> beam.PCollection[Any]:
-        return keyed | beam.Flatten() | beam.GroupByKey()
+        return keyed | Concatenate() | beam.GroupByKey()
 
 
 class _Rank(beam.PTransform):

@@ -16,6 +16,7 @@ from beamsum.core.stories._memory import story_id
 from beamsum.core.stories._merging import lead_article, merge_story
 from beamsum.core.stories._tables import Table, components, distinct_links
 from beamsum.schemas import Reject
+from beamsum.transforms._concatenate import Concatenate
 from beamsum.transforms._rejects import FlatMapOrReject
 from beamsum.transforms._settings import options_of
 from beamsum.transforms.digest._pairs import CountKeys, LabelByPairs, as_table, first_shared, most_shared
@@ -72,7 +73,7 @@ def find_stories(articles: beam.PCollection[Any], earlier: beam.PCollection[Any]
     rounds = []
     for number, kind in enumerate(_ROUNDS, 1):
         last = number == len(_ROUNDS)
-        every = (vectors, earlier) | "WithEarlier" >> beam.Flatten() if last and earlier else vectors
+        every = (vectors, earlier) | "WithEarlier" >> Concatenate() if last and earlier else vectors
         labels = every | f"Round{number}" >> LabelByPairs(keys_of=_vectors.key_terms, **kind)
         rounds.append(as_table(labels))
         vectors = vectors | f"Relabel{number}" >> beam.Map(_label_vector, rounds[-1])
