@@ -36,8 +36,8 @@ class DirectEngine(fn_runner.FnApiRunner):
 
         encoded = JobServiceHandle.encode_pipeline_options(options.get_all_options(drop_default=True))
         provision = beam_provision_api_pb2.ProvisionInfo(pipeline_options=encoded)
-        join = subprocess.list2cmdline if os.name == "nt" else shlex.join
-        command = join([sys.executable, "-P", "-m", "beamsum.pipelines._worker"])
+        worker = [sys.executable, "-P", "-m", "beamsum.pipelines._worker", str(os.getpid())]
+        command = subprocess.list2cmdline(worker) if os.name == "nt" else shlex.join(["exec", *worker])
         engine = fn_runner.FnApiRunner(
             default_environment=SubprocessSDKEnvironment.from_command_string(command),
             provision_info=fn_runner.ExtendedProvisionInfo(provision),
@@ -53,17 +53,16 @@ class DirectEngine(fn_runner.FnApiRunner):
 @contextmanager
 def _exiting_if_a_worker_dies() -> Iterator[None]:
     """Beam raises only in the thread that watched the worker, and no exception would unblock the others."""
+    first = threading.Lock()
 
     def on_exception(failure: threading.ExceptHookArgs) -> None:
         thread = failure.thread.name if failure.thread else None
         if thread == "run_worker":
-            interrupted = str(failure.exc_value).split()[-1] in (
-                f"-{signal.SIGINT}",
-                f"{128 + signal.SIGINT}",
-            )
-            print("beamsum: interrupted." if interrupted else _WORKER_LOST, file=sys.stderr, flush=True)
+            first.acquire()  # one message, however many workers end
+            interrupted = str(failure.exc_value).endswith(f"return code -{signal.SIGINT:d}")
+            print("beamsum: interrupted" if interrupted else _WORKER_LOST, file=sys.stderr, flush=True)
             os._exit(128 + signal.SIGINT if interrupted else 1)
-        elif thread != "beam_control_read" and thread != "read_grpc_client_inputs":  # the same news, sooner
+        elif thread not in ("beam_control_read", "read_grpc_client_inputs"):  # the same news, sooner
             previous(failure)
 
     previous, threading.excepthook = threading.excepthook, on_exception

@@ -76,7 +76,7 @@ class _CheckedOptions(PipelineOptions):
         retain_unknown_options: bool = False,
         *args: Any,
         **kwargs: Any,
-    ) -> dict[str, Any]:
+    ) -> Any:
         if add_extra_args_fn and not retain_unknown_options:
             unknown, known = _parse(self._flags or [], add_extra_args_fn)
             if unknown:

@@ -12,6 +12,7 @@ import downloads
 import pyarrow.json
 import pyarrow.parquet
 import pytest
+from cluster import wait_until
 
 CORPORA = downloads.CHECKOUT.parent / "shared" / "corpora"
 os.environ.update(NO_GCE_CHECK="true", AWS_EC2_METADATA_DISABLED="true")  # no search for cloud credentials
@@ -84,6 +85,13 @@ class Command:
 
     def is_running(self):
         return self.process.poll() is None
+
+    def await_first_rows(self):
+        def is_writing():
+            assert self.is_running(), self.log.read_text()
+            return any(shard.stat().st_size for shard in self.output.rglob("*.jsonl"))
+
+        wait_until(is_writing, "the first rows", RUN_SECONDS)
 
     def succeeds(self):
         assert self.status() == 0, self.log.read_text()

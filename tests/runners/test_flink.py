@@ -1,7 +1,7 @@
 """A job manager and two task manager processes, each with Python workers in processes of their own."""
 
 import pytest
-from cluster import Flink, wait_until
+from cluster import Flink
 from downloads import CHECKOUT
 
 NIGHT = CHECKOUT / "examples" / "news" / "night-1.jsonl"
@@ -45,12 +45,7 @@ def test_ten_thousand_articles_in_one_file(flink, job, large_jobs, same_as_local
 def test_a_task_manager_is_killed_while_rows_are_written(flink, large_jobs, start, start_locally):
     local = start_locally(*large_jobs["grouped"])
     command = start(*large_jobs["grouped"], *flink.flags)
-
-    def is_writing():
-        assert command.is_running(), command.log.read_text()
-        return any(shard.stat().st_size for shard in command.output.rglob("*.jsonl"))
-
-    wait_until(is_writing, "the first rows", seconds=900)
+    command.await_first_rows()
     flink.kill("task-manager-1")
     flink.add_task_manager("task-manager-3")
 

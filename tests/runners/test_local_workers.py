@@ -1,12 +1,15 @@
-"""`--workers N`."""
+"""`--workers N`, and the direct engine when it repeats bundles."""
 
 import json
+import signal
 import subprocess
 
 import downloads
 import psutil
+import pytest
 from cluster import wait_until
 
+NIGHT = downloads.CHECKOUT / "examples" / "news" / "night-1.jsonl"
 PROBE = """
 import json, os
 import apache_beam as beam
@@ -21,13 +24,22 @@ with beam.Pipeline(options=pipeline_options([], workers=2)) as pipeline:
 """
 
 
-def busy_workers(command, seconds):
-    """The command's worker processes that have used this much CPU time."""
-    assert command.process.poll() is None, command.log.read_text()
-    children = psutil.Process(command.process.pid).children(recursive=True)
-    return [
-        child for child in children if child.name().startswith("python") and child.cpu_times().user > seconds
-    ]
+def workers_of(command):
+    """Both worker processes, once they have started."""
+
+    def both():
+        assert command.is_running(), command.log.read_text()
+        children = psutil.Process(command.process.pid).children()
+        return children if len(children) == 2 else None
+
+    return wait_until(both, "two workers")
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
 
 
 def test_workers_are_quiet_and_change_no_row(start, start_locally, open_corpora):
@@ -45,20 +57,29 @@ def test_each_worker_has_one_blas_thread(tmp_path, monkeypatch):
     assert {count for _, counts in probes for count in counts} == {1}
 
 
-def test_a_killed_worker_fails_the_run(start, large_jsonl):
+@pytest.mark.parametrize(
+    ("how", "status", "message"),
+    [(signal.SIGKILL, 1, "a worker process died"), (signal.SIGINT, 130, "interrupted")],
+)
+def test_the_end_of_a_worker_ends_the_run(start, large_jsonl, how, status, message):
     command = start("summarize", "--input", large_jsonl, "--workers", 2)
-    victim, survivor = wait_until(
-        lambda: (found := busy_workers(command, 4))[1:] and found, "two busy workers"
-    )
-    victim.kill()
-    assert command.status() == 1
-    assert "a worker process died" in command.log.read_text()
+    command.await_first_rows()
+    victim, survivor = workers_of(command)
+    victim.send_signal(how)
+    assert command.status() == status
+    assert message in command.log.read_text()
     assert not (command.output / "_manifest.json").exists()
     wait_until(lambda: has_ended(survivor), "the other worker to end")
 
 
-def has_ended(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
+def test_workers_end_with_a_command_that_is_killed_as_they_start(start, large_jsonl):
+    command = start("summarize", "--input", large_jsonl, "--workers", 2)
+    workers = workers_of(command)
+    command.process.kill()
+    assert wait_until(lambda: all(map(has_ended, workers)), "the workers to end", seconds=60)
+
+
+def test_repeated_bundles_change_no_row_count_or_page(start):
+    once = start("digest", "--input", NIGHT)
+    twice = start("digest", "--input", NIGHT, "--direct_runner_bundle_repeat=1")
+    twice.result().assert_equals(once.result())
