@@ -5,7 +5,6 @@ python benchmarks/quality.py CORPORA [--scorer score.py] [--only SECTION ...]
 
 import argparse
 import os
-import re
 import sys
 from pathlib import Path
 
@@ -14,7 +13,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # before NumPy loads: thread
 import quality_cai
 import quality_default
 import quality_zha
-from quality_output import Bench, provenance
+from quality_output import Bench, block_pattern, provenance, replace_block
 from quality_runs import Judge
 
 SECTIONS = {
@@ -28,18 +27,11 @@ SECTIONS = {
 }
 
 
-def block_pattern(section: str) -> re.Pattern[str]:
-    return re.compile(rf"(?<=<!-- begin {section} -->\n).*?(?=<!-- end {section} -->)", re.DOTALL)
-
-
 def regenerate(page: Path, section: str, bench: Bench) -> None:
     parts = list(SECTIONS[section](bench))
     if bench.judge.was_asked:
         parts.append(provenance(bench.judge))
-    block = "\n" + "\n\n".join(parts) + "\n\n"
-    # The page is read only now, so that prose edited during a run is kept.
-    text = block_pattern(section).sub(lambda _: block, page.read_text(encoding="utf-8"))
-    page.write_text(text, encoding="utf-8")
+    replace_block(page, section, parts)
 
 
 def main() -> None:

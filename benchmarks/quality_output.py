@@ -1,5 +1,6 @@
-"""Markdown tables and plots for the quality benchmark."""
+"""Markdown tables and plots for the benchmarks."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -40,6 +41,16 @@ class Bench:
             yield figure.subplots(1, panels, squeeze=False)[0]
             (self.docs / "images").mkdir(exist_ok=True)
             figure.savefig(self.docs / "images" / f"{name}.svg", metadata={"Date": None, "Creator": None})
+
+
+def block_pattern(section: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<=<!-- begin {section} -->\n).*?(?=<!-- end {section} -->)", re.DOTALL)
+
+
+def replace_block(page: Path, section: str, parts: Sequence[str]) -> None:
+    """The page is read only now, so that prose edited during a run is kept."""
+    block = "\n" + "\n\n".join(parts) + "\n\n"
+    page.write_text(block_pattern(section).sub(lambda _: block, page.read_text("utf-8")), "utf-8")
 
 
 def draw(axes: Any, xs: Sequence[float], lines: Mapping[str, Sequence[float]], **labels: str) -> None:

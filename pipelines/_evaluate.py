@@ -12,6 +12,7 @@ from apache_beam.options.pipeline_options import GoogleCloudOptions
 from beamsum.core.evaluation import Reference, Scoring, b_cubed, reference_from_record, score_group
 from beamsum.core.records import DataError
 from beamsum.pipelines._score_table import Scored
+from beamsum.transforms._concatenate import Concatenate
 from beamsum.transforms._storage import absolute, delete_folder, join, make_folder, read_bytes, write_bytes
 from beamsum.transforms.reading import read_json_lines
 from beamsum.transforms.writing import OutputFolder, read_shard
@@ -69,7 +70,7 @@ class _ScoreRuns(beam.PTransform):
             | "GatherStories" >> beam.GroupByKey()
             | "ScoreStories" >> beam.MapTuple(_score_story)
         )
-        return (groups, stories) | beam.Flatten()
+        return (groups, stories) | Concatenate()
 
 
 def _read_references(path: str) -> Iterator[Any]:

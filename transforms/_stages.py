@@ -22,6 +22,8 @@ from beamsum.transforms import _settings
 from beamsum.transforms._elements import GroupBy, as_document, check_group_by, key_of, reject_of
 from beamsum.transforms._rejects import FlatMapOrReject
 
+_SUMMARIZED = Metrics.counter("beamsum", "summarized")
+
 
 class SplitSentences(beam.PTransform):
     """Splits and tokenizes `Document`s, dicts or schema rows. Each becomes a `Group` of its own.
@@ -111,7 +113,7 @@ class RankSentences(_Step):
 
 
 def _select(group: Group, options: Options) -> Summary:
-    Metrics.counter("beamsum", "summarized").inc()
+    _SUMMARIZED.inc()
     return _steps.select_sentences(group, options)
 
 

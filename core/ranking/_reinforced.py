@@ -14,6 +14,7 @@ from beamsum.core.ranking._weights import edge_weights
 from beamsum.schemas import Round
 
 _SETTLED = 0.001  # the paper's Tre
+_EM_SAMPLE = 200_000  # edges: plenty for one prior per cluster
 _QUAN_SAMPLE = 1000
 _LEAST_SEPARATION = 0.001
 
@@ -21,10 +22,11 @@ _LEAST_SEPARATION = 0.001
 def reinforced(graph: Graph, labels: Ints, knobs: Knobs) -> Ranking:
     """Reassigns the sentences until the centres stop moving, then ranks by eq. 11."""
     edges = edge_weights(graph, knobs)
+    sample = edges.entries(np.arange(len(edges.rows)) % (1 + len(edges.rows) // _EM_SAMPLE) == 0)
     trace = []
     term_ranks, sentence_ranks = conditional_ranks(edges, labels, knobs.lambda_)
     for _ in range(knobs.rounds):
-        priors = cluster_priors(*entry_likelihoods(edges, term_ranks, sentence_ranks))
+        priors = cluster_priors(*entry_likelihoods(sample, term_ranks, sentence_ranks))
         mixtures = _summing_to_one(sentence_ranks * priors, axis=1)  # eq. 9
         with one_thread():
             moved, movement = reassign(mixtures, labels)

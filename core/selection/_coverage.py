@@ -18,7 +18,9 @@ _SEARCHED = 24  # average sentences' worth of room; any more is first filled gre
 _LEFT = 0.3125  # the share of a concept's weight that is left once it is covered
 _COST_POWER = 0.9
 _LATE_OPENING = 0.93  # the worth of a summary that does not open with a document's first sentence
-_CONTAINED = 1.1  # times the redundancy threshold
+_ASIDE, _SHORT = 0.33, 15  # an aside has less of the best gain per word, and fewer words
+# Times the redundancy threshold: the cosine, and the share of the shorter sentence's terms, of a rewording.
+_REWORDED, _CONTAINED = 0.45, 1.1
 
 
 @dataclass(eq=False, slots=True)
@@ -29,6 +31,7 @@ class _Gains:
     weights: Floats
     scale: Floats
     extra: Floats
+    aside: Bools  # would be chosen only because it fits the last of the room
 
     def spend(self, concepts: Ints) -> None:
         self.weights[concepts] = np.floor(self.weights[concepts] * _LEFT)
@@ -58,23 +61,26 @@ def _gains(draft: Draft, scores: Floats) -> _Gains:
     scale, length = scores**0.1, graph.words + 5.0
     if draft.options.max_sentences:
         scale = scale / np.sqrt(length)
-    densest = max((uses.times(weights) * scale / length).max(), 1.0)
+    gain = uses.times(weights) * scale
+    density = gain / length
+    densest = max(density.max(), 1.0)
     by_word = 0.04 if graph.query is not None else 0.04 + 0.035 / (1.0 + graph.position)
-    extra = densest * (graph.words * by_word - 0.23) if not draft.options.max_sentences else 0 * length
-    return _Gains(uses, weights, scale, np.maximum(extra, 1.0 - uses.times(weights) * scale))
+    extra = 0.0 if draft.options.max_sentences else densest * (graph.words * by_word - 0.23)
+    aside = (density < _ASIDE * densest) & (graph.words < _SHORT) & (draft.room < draft.total_cost // 2)
+    return _Gains(uses, weights, scale, np.maximum(extra, 1.0 - gain), aside)
 
 
 def _candidates(draft: Draft, gains: _Gains, size: int) -> Ints:
     """In reading order, up to `size` of the most promising sentences that could be added."""
-    rows = _may_join(draft).nonzero()[0]
+    rows = _may_join(draft, gains).nonzero()[0]
     if len(rows) > size or draft.rows or draft.said:
         rows = rows[best_first(_promise(draft, gains)[rows])]
         rows = np.array(sorted(islice(filterfalse(draft.repeats, rows.tolist()), size)), dtype=np.int64)
     return rows
 
 
-def _may_join(draft: Draft) -> Bools:
-    return (draft.grades <= DEPENDENT) & (draft.costs <= draft.room)
+def _may_join(draft: Draft, gains: _Gains) -> Bools:
+    return (draft.grades <= DEPENDENT) & (draft.costs <= draft.room) & ~gains.aside
 
 
 def _promise(draft: Draft, gains: _Gains) -> Floats:
@@ -84,7 +90,7 @@ def _promise(draft: Draft, gains: _Gains) -> Floats:
 
 def _add_greedily(draft: Draft, gains: _Gains, leaving: float) -> None:
     """Gains only fall, so a sentence is weighed again only when it comes to the top."""
-    rows = _may_join(draft).nonzero()[0]
+    rows = _may_join(draft, gains).nonzero()[0]
     heap = sorted(zip((-_promise(draft, gains)[rows]).tolist(), rows.tolist(), strict=True))
     concepts_of, waiting = gains.uses.by_rows(), set()
     while heap and draft.room > leaving:
@@ -129,14 +135,16 @@ def _pool(draft: Draft, gains: _Gains, rows: Ints) -> Pool:
 
 
 def _say_the_same(draft: Draft, rows: Ints) -> Bools:
-    """Two sentences do if their cosine is high, or one has most of the terms of one from another document."""
+    """Two sentences do if their cosine is high. Between documents, which reword facts, less will do."""
     threshold, doc = draft.options.knobs.redundancy, draft.graph.doc[rows]
     vectors = draft.graph.vectors.take(rows).dense()
-    same: Bools = vectors @ vectors.T >= threshold - 1e-9
-    if doc[0] != doc[-1]:
+    cosines = vectors @ vectors.T + 1e-9
+    same: Bools = cosines >= threshold
+    if doc[0] != doc[-1] and threshold < 1:
         has = np.sign(vectors)
         shared = has @ has.T
         fewer = np.minimum.outer(shared.diagonal(), shared.diagonal())
-        same |= (shared >= np.maximum(_CONTAINED * threshold * fewer, 3)) & (doc != doc[:, None])
+        alike = (cosines >= _REWORDED * threshold) | (shared >= _CONTAINED * threshold * fewer)
+        same |= alike & (shared >= 3) & (doc != doc[:, None])
     same.flat[:: len(rows) + 1] = True
     return same

@@ -10,7 +10,7 @@ import numpy as np
 
 from beamsum.core._arrays import Bools, Floats, Ints, factorize
 from beamsum.core.matrices import Graph
-from beamsum.core.text._prose import HEADING
+from beamsum.core.text._prose import FRAGMENT
 from beamsum.core.text._tokens import (
     AFTER_VERB,
     BEFORE_VERB,
@@ -24,6 +24,7 @@ from beamsum.core.text._tokens import (
 )
 
 _BY_LENGTH = np.array([[0.3], [1.0], [0.7], [0.5]])
+_BY_GRADE = np.array([1.0, 1.0, 0.8, 0.6, 0.0])
 STEPS = np.arange(len(_BY_LENGTH))[:, None]
 _MIXERS = np.array([[1], [0x2545F4914F6CDD1D], [0x1B03738712FAD5C9], [0x5851F42D4C957F2D]])
 
@@ -54,13 +55,16 @@ def find_phrases(graph: Graph) -> Phrases:
     firsts = starts[start]
     rows = graph.token_rows[firsts]
     keys = (terms_of(tokens[places]) * _MIXERS).cumsum(axis=0)[found]
-    lasts, weights = firsts + extra, weights[found] / np.sqrt(1 + graph.position[rows])
+    lasts, weights = (
+        firsts + extra,
+        weights[found] * (_BY_GRADE[graph.grades] / np.sqrt(1 + graph.position))[rows],
+    )
     return Phrases(firsts, lasts, rows, _uses_to_quote(graph, keys, firsts, lasts, rows), weights)
 
 
 def _uses_to_quote(graph: Graph, keys: Ints, firsts: Ints, lasts: Ints, rows: Ints) -> Ints:
     """For each use, its phrase's first in running text and inside a sentence, where capitals mean most."""
-    flaws = (graph.grades[rows] >= HEADING) * 2 + (graph.token_rows[firsts - 1] != rows)
+    flaws = (graph.grades[rows] >= FRAGMENT) * 2 + (graph.token_rows[firsts - 1] != rows)
     flaws += graph.tokens[lasts] & GERUND  # "crash" before "crashing"
     distinct, phrases = factorize(keys)
     best = np.full(len(distinct), 8 * len(keys))

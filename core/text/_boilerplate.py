@@ -8,7 +8,7 @@ from beamsum.core.text._tokens import word_set
 
 # Only a sentence with one of these tokens is looked at.
 CUES = word_set("""
-    © @ | ad advertisement afp ap below browser caption center centre click close contact contributed
+    © @ | ad advertisement above afp ap below browser caption center centre click close contact contributed
     continue cookies copyright courtesy crawl credit download editing email enlarge file follow getty http
     https image images inbox javascript left loaded log login mail media more newsletter newsletters photo
     photograph photos pic picture pictured pose poses read redistributed related reporting reserved right
@@ -47,13 +47,16 @@ _ANYWHERE = [
         "contributed ": r"contributed (?:reporting|to this)",
         "getty images": "",
         "photo": r"\b(?:ap|afp|epa|file|staff|handout) photo|\((?:\w+ )?photo\b",
-        "(": r"\((?:\w+ )?(?:image|credit)\b|\((?:pictured|left|right)\)",
+        "(": r"\((?:\w+ )?(?:image|credit)\b|\((?:pictured|left|right|above)\)",
         " caption": r"(?:hide|toggle) caption",
         "pictured ": r"pictured (?:above|below|here|left|right)|\b(?:is|are) pictured ",
         "left,": r", (?:at |far |from )?left,",
         "right,": r", (?:at |far |from )?right,",
-        ", cent": r", cent(?:er|re),",
+        " cent": r", (?:at )?cent(?:er|re),",
         " seen ": r"\b(?:is|are) seen (?:at|on|during|outside|near|here|after)\b",
+        " seen in ": r"\b(?:is|are) seen in (?!.*\bas\b)",
+        "sign up for ": r"\bsign up for (?:digital|our|free|the \w+ newsletter)",
+        " subscription": r"\b(?:this|digital) subscription",
         " shown ": r"\b(?:is|are) shown (?:at|during|outside|near|here|after)\b",
         " pose": r"\bposes? (?:for (?:a |the )?(?:photo|picture|portrait|camera)|with\b)",
         "this story": r"version of this story|this story (?:has been|will be|was)",

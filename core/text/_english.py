@@ -47,6 +47,8 @@ alone available best better big biggest certain clear different due entire far g
 largest likely little lot lots main possible similar sure together unable various whole worse worst
 mile miles kilometer kilometers kilometre kilometres feet inch inches acres
 thing things way ways kind part example fact number spokesman spokeswoman spokesperson dr sen rep gov gen
+people side photo familiar responsible worth wherever whenever
+carries chosen detect drawn driven fallen flown recognize recognise regain risen stolen thrown
 sgt lt col capt twice overnight nearby abroad anyway somewhat altogether elsewhere
 """
 
@@ -63,7 +65,7 @@ others another here plus because which i we you my our your
 NAMES = frozenset({"US", "WHO", "Am"})
 
 # In capitals, these may still be part of a name.
-ENDS_OF_NAMES = frozenset({"Day", "Night", "Times", "Way", "Week", "Year"})
+ENDS_OF_NAMES = frozenset({"Day", "People", "Side", "Worth", "Night", "Times", "Way", "Week", "Year"})
 
 # With the words in -ed, these mark a sentence that reports. A caption describes, in the bare present tense.
 TENSED = """
@@ -77,6 +79,8 @@ fought found gave got grew heard held hit hurt kept knew laid led left lost made
 rose sank sat saw sent set shook shot sold sought spent split spoke spread stole stood struck swept swore
 taught thought threw took tore underwent went withdrew woke won wore wrote
 """
+
+PERSONAL = "i me my we our you your"
 
 BEFORE_VERBS = """
 to will would can could may might must shall should not don't doesn't didn't won't can't cannot he she they we

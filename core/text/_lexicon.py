@@ -20,7 +20,7 @@ _PIECE = regex.compile(
     rf"""(?P<word>
             (?:(?<=[\p{{L}}\p{{M}}\p{{N}}])[-‐‑])?
             (?: (?:\p{{L}}\.){{2,9}}(?!\p{{L}})                 # U.S.
-              | \d{{1,15}}(?:[.,:]\d{{1,15}}){{1,5}}            # 1,250.5
+              | \d{{1,15}}(?:[.,:]\d{{1,15}}){{1,5}}[a-z]{{0,3}}  # 1,250.5 or 1.2bn
               | \p{{L}}{{1,9}}[nN]['’][tT]\b                 # do not, as one stop word
               | (?:O|[DL][ae])['’]\p{{Lu}}\p{{L}}{{1,30}}        # O'Brien, where l'Europe is two words
               | {_LETTERS}(?:[&״]\p{{L}}{{1,9}})?
@@ -35,7 +35,7 @@ _CACHED_LENGTH = 40
 _pack = struct.Struct("q").pack
 _END = _pack(END)
 _CLOSING_MARKS = {mark: _pack(token_for(mark) + (1 << WIDTH_SHIFT)) for mark in ",.;:!?"}
-_MARK_FLAGS = dict.fromkeys(CUES, CUE) | dict.fromkeys("()[\"'`“”„«»「」", PAIRED)
+_MARK_FLAGS = dict.fromkeys(CUES, CUE) | dict.fromkeys("()[\"'`‘“”„«»「」", PAIRED)
 
 
 class Lexicon(dict[str, bytes]):

@@ -1,6 +1,7 @@
 """How well each sentence would read in a summary."""
 
 import re
+from dataclasses import dataclass
 from itertools import compress
 
 import numpy as np
@@ -8,7 +9,7 @@ import regex
 
 from beamsum.core._arrays import Ints
 from beamsum.core.text._boilerplate import is_boilerplate, is_byline
-from beamsum.core.text._tokens import CAPITAL, CUE, OPENER, PAIRED, TENSED, WORD
+from beamsum.core.text._tokens import CAPITAL, CUE, OPENER, PAIRED, PERSONAL, TENSED, WORD
 
 # From best to worst.
 STANDS_ALONE = 0
@@ -34,44 +35,77 @@ _SCENE = re.compile(
 _FULL_DATE = re.compile(r"(?:\b[A-Z][a-z]+\.? \d\d?,|\b\d\d? [A-Z][a-z]+) \d{4}\.$")
 _CAPTION_DATE = re.compile(r"(?:day|[A-Z][a-z]+\.?), [A-Z][a-z]+\.? \d\d?, \d{4}\.$")
 _CREDIT = re.compile(r"photo|image|credit", re.IGNORECASE)
+_OPEN_SINGLE_QUOTE = re.compile(r"[:,] ['‘][A-Z](?:[^'’]|['’]\w)*$")
+_ELLIPSES = ("...", "…")
 _FEWEST_WORDS = 7
+
+
+@dataclass(slots=True)
+class _Style:
+    """A rule about full stops, tense, capitals or length holds only where the document follows it."""
+
+    punctuated: bool
+    reports: bool
+    impersonal: bool
+    capitalized: bool
+    shouted: bool
+    fewest_words: int
 
 
 def grade_sentences(sentences: list[str], tokens: Ints, starts: Ints, words: Ints, given: bool) -> list[int]:
     """A grade for each sentence. Sentences that the caller gave are never taken for boilerplate."""
     flags = np.bitwise_or.reduceat(tokens, starts).tolist()
-    first_tokens = tokens[starts].tolist()
-    lengths = words.tolist()
+    firsts, lengths = tokens[starts].tolist(), words.tolist()
     finished = [text[-1:] == "." or _is_finished(text) for text in sentences]
-    # A rule about full stops, capitals or length holds only where the document follows it.
-    punctuated = 10 * sum(compress(lengths, finished)) > sum(lengths)
-    prose = [flag for flag in flags if not flag & CUE]
-    reports = not given and 4 * len([flag for flag in prose if flag & TENSED]) > 3 * len(prose)
-    capitalized = 2 * len([token for token in first_tokens if token & CAPITAL]) > len(sentences)
-    fewest = min(_FEWEST_WORDS, sorted(lengths)[(len(lengths) - 1) // 2] // 2)
-
-    grades = []
-    for text, flag, first, length, ends in zip(
-        sentences, flags, first_tokens, lengths, finished, strict=True
-    ):
+    plain = [flag for flag in flags if not flag & CUE]
+    style = _Style(
+        punctuated=10 * sum(compress(lengths, finished)) > sum(lengths),
+        reports=not given and 4 * len([flag for flag in plain if flag & TENSED]) > 3 * len(plain),
+        impersonal=4 * len([flag for flag in flags if flag & (PERSONAL | PAIRED) == PERSONAL]) <= len(flags),
+        capitalized=2 * len([token for token in firsts if token & CAPITAL]) > len(flags),
+        shouted=4 * sum(map(str.isupper, sentences)) > 3 * len(flags),
+        fewest_words=min(_FEWEST_WORDS, sorted(lengths)[(len(lengths) - 1) // 2] // 2),
+    )
+    grades: list[int] = []
+    for text, flag, first, length, ends in zip(sentences, flags, firsts, lengths, finished, strict=True):
         if not flag & WORD or (not given and ((flag & CUE and is_boilerplate(text)) or is_byline(text))):
-            if reports and grades and not flags[len(grades) - 1] & TENSED and _CREDIT.search(text):
+            if style.reports and grades and not flags[len(grades) - 1] & TENSED and _CREDIT.search(text):
                 grades[-1] = max(grades[-1], HEADING)  # its caption
             grades.append(BOILERPLATE)
-        elif (punctuated and not ends) or (reports and _is_caption(text, flag)):
+        elif (style.punctuated and not ends) or (style.reports and _is_caption(text, flag)):
             grades.append(HEADING)
-        elif (
-            length < fewest
-            or (capitalized and not first & CAPITAL and text[:2].islower())
-            or text.endswith(("...", "…"))
-            or (flag & PAIRED and _is_incomplete(text))
-        ):
+        elif _is_fragment(text, flag, first, length, style):
             grades.append(FRAGMENT)
-        elif first & OPENER or text[0] in _OPENING_QUOTES or text[-1] == "?" or _LEANING_PHRASE.match(text):
-            grades.append(DEPENDENT)
         else:
-            grades.append(STANDS_ALONE)
+            grades.append(
+                DEPENDENT
+                if _leans(text, flag, first, style, bool(grades) or length < _FEWEST_WORDS)
+                else STANDS_ALONE
+            )
     return grades
+
+
+def _is_fragment(text: str, flags: int, first: int, length: int, style: _Style) -> bool:
+    return bool(
+        length < style.fewest_words
+        or (style.capitalized and not first & CAPITAL and text[:2].islower())
+        or text.startswith(_ELLIPSES)
+        or text.endswith(_ELLIPSES)
+        or (not style.shouted and text.isupper() and text.isascii())
+        or (flags & PAIRED and _is_incomplete(text))
+    )
+
+
+def _leans(text: str, flags: int, first: int, style: _Style, minor: bool) -> bool:
+    """Amid reporting, one with no such verb, or in the first person, is an aside or a quotation."""
+    return bool(
+        first & OPENER
+        or text[0] in _OPENING_QUOTES
+        or text[-1] == "?"
+        or (style.reports and minor and (not flags & TENSED or text[-1] == "!"))
+        or (style.reports and style.impersonal and flags & (PERSONAL | PAIRED) == PERSONAL)
+        or _LEANING_PHRASE.match(text)
+    )
 
 
 def _is_finished(text: str) -> bool:
@@ -92,4 +126,4 @@ def _is_incomplete(text: str) -> bool:
     quotes = text.count('"') + text.count("``") + text.count("''")
     if not text.isascii():
         quotes += sum(map(text.count, "“”„«»「」"))
-    return quotes % 2 == 1
+    return quotes % 2 == 1 or bool(_OPEN_SINGLE_QUOTE.search(text))

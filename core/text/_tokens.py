@@ -28,14 +28,15 @@ END = 1 << 13  # closes every sentence, and has no width
 STOPPED = 1 << 14  # is part of one of the user's stop phrases
 TENSED = 1 << 15  # an auxiliary, or a verb that reports or is in the past tense
 PAIRED = 1 << 16  # a bracket or a quotation mark
-WIDTH_SHIFT = 17
-_WIDTH_MASK, _TERM_SHIFT = 0x7F, 24
+PERSONAL = 1 << 17  # a pronoun of the first or second person
+WIDTH_SHIFT = 18
+_WIDTH_MASK, _TERM_SHIFT = 0x7F, 25
 
 
 def token_for(stem: str) -> int:
     """With no width and no flags."""
     digest = blake2b(stem.encode("utf-8", "surrogatepass"), digest_size=5).digest()
-    return int.from_bytes(digest) >> 1 << _TERM_SHIFT
+    return int.from_bytes(digest) >> 2 << _TERM_SHIFT
 
 
 def terms_of(tokens: Ints) -> Ints:

@@ -19,6 +19,7 @@ from beamsum.core.text._tokens import (
     LINK,
     MODIFIER,
     OPENER,
+    PERSONAL,
     PHRASAL,
     TENSED,
     WORD,
@@ -77,6 +78,7 @@ def _listed_flags(language: str, stop_words: frozenset[str]) -> dict[str, int]:
     lists[LINK] = _listed(_LINKS.get(language, "")) & stop_words
     if language == "en":
         lists[OPENER], lists[TENSED] = _listed(_english.DANGLING_OPENERS), _listed(_english.TENSED)
+        lists[PERSONAL] = _listed(_english.PERSONAL)
         lists[BEFORE_VERB], lists[AFTER_VERB] = _listed(_english.BEFORE_VERBS), _listed(_english.AFTER_VERBS)
     flags: defaultdict[str, int] = defaultdict(int)
     for flag, words in lists.items():

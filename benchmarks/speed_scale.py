@@ -1,0 +1,130 @@
+"""How time and memory grow: the whole command, and one very large group. Each run is a new process."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from quality_output import table
+
+from beamsum.core import summarize
+from beamsum.core._options import Options
+from beamsum.core._steps import split_document
+from beamsum.schemas import Document
+
+_ARTICLES = 20_000
+_REPEATS = 3
+
+
+@dataclass
+class Cost:
+    seconds: float
+    megabytes: float
+    printed: str
+
+
+def _cost(*commands: list[object]) -> Cost:
+    """Runs the commands side by side. The memory is that of the largest process."""
+    started = time.monotonic()
+    children = [
+        subprocess.Popen([sys.executable, *map(str, each)], stdout=subprocess.PIPE) for each in commands
+    ]
+    printed = "".join(child.stdout.read().decode() for child in children)
+    endings = [os.wait4(child.pid, 0) for child in children]
+    if any(status for _, status, _ in endings):
+        sys.exit(f"failed: {commands[0]}")
+    return Cost(
+        time.monotonic() - started, max(usage.ru_maxrss for *_, usage in endings) * 1024 / 1e6, printed
+    )
+
+
+def _summarize(source: Path, *flags: object) -> list[object]:
+    output = ["--output", source.with_name("out"), "--overwrite"]
+    return ["-m", "beamsum.pipelines", "summarize", "--input", source, *output, "--language", "en", *flags]
+
+
+def _part(grown: Path, start: int, end: int) -> Path:
+    part = grown.with_name(f"{start}-{end}.jsonl")
+    with grown.open("rb") as lines, part.open("wb") as out:
+        out.writelines(islice(lines, start, end))
+    return part
+
+
+def command(grown: Path) -> Iterator[str]:
+    one, half = _part(grown, 0, 1), _ARTICLES // 2
+    whole, halves = _part(grown, 0, _ARTICLES), [_part(grown, 0, half), _part(grown, half, _ARTICLES)]
+    ways = {
+        "A bare `summarize` loop": ([[__file__, "loop", one]], [[__file__, "loop", whole]]),
+        "Two such loops, each on half": (
+            [[__file__, "loop", one]] * 2,
+            [[__file__, "loop", h] for h in halves],
+        ),
+        "The command": ([_summarize(one)], [_summarize(whole)]),
+        "The command, `--workers 2`": (
+            [_summarize(one, "--workers", 2)],
+            [_summarize(whole, "--workers", 2)],
+        ),
+    }
+    rounds = [[[_cost(*run).seconds for run in runs] for runs in ways.values()] for _ in range(_REPEATS)]
+    rows, nets = [], []
+    for place, name in enumerate(ways):
+        start_up, total = (min(each[place][run] for each in rounds) for run in (0, 1))
+        nets.append(total - start_up)
+        rows.append([name, f"{start_up:.1f}", f"{nets[-1]:.1f}", f"{_ARTICLES / nets[-1]:,.0f}"])
+    yield table(["20,000 articles", "Start-up, s", "After start-up, s", "Articles a second"], rows)
+    loop, loops, alone, two = nets
+    yield (
+        f"After start-up the command takes {alone / loop:.2f} times as long as the loop. Two workers are "
+        f"{alone / two:.2f} times as fast as one, where two plain processes gain {loop / loops:.2f}."
+    )
+
+
+def memory(grown: Path) -> Iterator[str]:
+    costs = {size: _cost(_summarize(_part(grown, 0, size))) for size in (10_000, 100_000)}
+    rows = [[f"{size:,}", f"{cost.seconds:.0f}", f"{cost.megabytes:.0f}"] for size, cost in costs.items()]
+    yield table(["Articles, each summarized alone", "Seconds", "Peak MB"], rows)
+
+
+def large_group(grown: Path) -> Iterator[str]:
+    rows = []
+    for method in ("coverage", "reinforced", "mutual"):
+        small, large = (_cost([__file__, "group", grown, method, size]) for size in (10_000, 100_000))
+        seconds = float(small.printed), float(large.printed)
+        figures = [f"{figure:.1f}" for figure in (*seconds, seconds[1] / seconds[0])]
+        rows.append([f"`{method}`", *figures, f"{large.megabytes:.0f}"])
+    yield table(["Method", "10,000 sentences, CPU s", "100,000, CPU s", "Ratio", "100,000, peak MB"], rows)
+
+
+def _documents(path: str) -> Iterator[Document]:
+    with open(path, encoding="utf-8") as lines:
+        for record in map(json.loads, lines):
+            yield Document(
+                record["id"], record["text"], record.get("title"), published=record.get("published")
+            )
+
+
+def _loop(path: str) -> None:
+    for document in _documents(path):
+        summarize(document, language="en")
+
+
+def _group(path: str, method: str, sentences: str) -> None:
+    documents, wanted, options = [], int(sentences), Options(language="en", method=method)
+    for document in _documents(path):
+        documents.append(document)
+        wanted -= len(split_document(document, options).sentences)
+        if wanted <= 0:
+            break
+    summarize(documents[:60], language="en", method=method)  # imports
+    started = time.process_time()
+    summarize(documents, language="en", method=method)
+    print(time.process_time() - started)
+
+
+if __name__ == "__main__":
+    {"loop": _loop, "group": _group}[sys.argv[1]](*sys.argv[2:])
