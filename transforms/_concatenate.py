@@ -14,6 +14,9 @@ class Concatenate(beam.PTransform):
     exactly one producing PTransformNode". The added steps make every input the first kind.
     """
 
+    def _extract_input_pvalues(self, parts: Sequence[beam.PCollection[Any]]) -> tuple[Any, Any]:
+        return tuple(parts), tuple(parts)  # as `Flatten` does, or Beam takes a list for data
+
     def expand(self, parts: Sequence[beam.PCollection[Any]]) -> beam.PCollection[Any]:
         return [
             part | f"Part{number}" >> beam.Map(_same).with_output_types(part.element_type or Any)
