@@ -17,7 +17,7 @@ from beamsum.schemas import Document
 BANDS = 16  # of four hashes each: a pair with a Jaccard index of 0.7 shares one 99 times in 100
 _SHARE_OF_SHORTER = 0.75
 _SHARE_OF_LONGER = 0.55
-_FORMULA_PAIRS = 3  # on top of the share: short notices differ in little more than a name
+_FORMULA_PAIRS = 4  # on top of the share: short notices differ in little more than a name
 _LONGEST_FOOTER = 250  # words
 _FIRST_PAIRS = 12
 _PAIRS_AT_ONCE = 4096

@@ -41,9 +41,8 @@ def headline_of(row: Summary, stemmer: str) -> str:
 
     def agreement(title: str) -> float:
         in_others = sum(uses[term] - 1 for term in terms[title]) / max(len(titles) - 1, 1)
-        score = (in_others + len(terms[title] & told) / 2) / math.pow(
-            max(len(terms[title]), _SHORT_TITLE), 0.7
-        )
+        length = math.pow(max(len(terms[title]), _SHORT_TITLE), 0.7)
+        score = (in_others + len(terms[title] & told) / 2) / length
         return score / 2 if title.rstrip().endswith(("...", "…")) else score
 
     return _shortened(max(terms, key=agreement))

@@ -1,0 +1,93 @@
+"""What counts as a copy, and when a copy of an earlier night's article is news."""
+
+import base64
+import unicodedata
+
+import pytest
+from digest_support import FOOTER, NEWS, group_of, read_lines
+
+from beamsum.core.stories._copies import band_keys, link_copies
+from beamsum.core.stories._revisions import news_in, remember_article
+from beamsum.core.stories._state import from_row, to_row
+from beamsum.schemas import Document
+
+FERRY, OTTERS, FERRY_RETOLD = (each["text"] for each in read_lines(NEWS / "night-1.jsonl")[:3])
+JAPANESE = "港の連絡船は月曜日に機関の故障で運航を止めた。技師によると修理には三週間かかるという。"
+NOTICE = (
+    "A flood warning is in force for the river {} until six tonight, and people nearby should go upstairs."
+)
+
+
+def are_copies(one, other, titles=(None, None)):
+    a, b = (
+        remember_article(Document(id, text, title)).fingerprint
+        for id, text, title in zip("ab", (one, other), titles, strict=True)
+    )
+    return bool(set(band_keys(a)) & set(band_keys(b))) and len(link_copies([a, b])) == 1
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        (FERRY, FERRY),
+        (FERRY, FERRY + FOOTER),
+        (FERRY, "PORT AVERLY (Wire) - By our own correspondent. " + FERRY),
+        (FERRY, FERRY.replace("said", "stated").replace("forty", "40").replace("Nobody was hurt.", "")),
+        (FERRY, FERRY.upper().replace("'", "’").replace("\n", "\r\n")),
+        (OTTERS.replace("e", "é"), unicodedata.normalize("NFD", OTTERS.replace("e", "é"))),
+        (JAPANESE, JAPANESE + "共同配信。"),
+    ],
+    ids=["exact", "footer", "dateline", "edits", "case", "unicode", "unspaced"],
+)
+def test_copies_are_found(one, other):
+    assert are_copies(one, other, ("One title", "Another"))
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        (FERRY, FERRY_RETOLD),
+        (FERRY, FERRY + OTTERS + FERRY_RETOLD),
+        (FERRY[:60] + FOOTER + OTTERS, FERRY_RETOLD[-60:] + FOOTER + OTTERS),
+        (NOTICE.format("Cobb"), NOTICE.format("Wendle")),
+        ("Read more", "Read more"),
+    ],
+    ids=["retold", "round-up", "shared footer", "formula", "placeholder"],
+)
+def test_texts_that_only_look_alike_are_no_copies(one, other):
+    assert not are_copies(one, other, ("Ferry stops", "Otters return"))
+
+
+def news(text, id):
+    """The sentences of tonight's version that are left to tell."""
+    earlier = from_row(to_row(remember_article(Document("ferry", FERRY))))
+    groups = news_in([group_of(text, id)], [earlier])
+    return [each for group in groups for each in group.sentences if each not in group.said]
+
+
+@pytest.mark.parametrize("id", ["ferry", "elsewhere"])
+def test_a_repeat_is_no_news_and_a_changed_figure_is(id):
+    assert news(FERRY.replace("'", "’").replace("\n\n", " ") + " Sign up for our newsletter.", id) == []
+    (sentence,) = news(FERRY.replace("86 passengers", "68 passengers"), id)
+    assert "68 passengers" in sentence
+
+
+def test_a_changed_word_is_news_only_in_the_same_article():
+    edited = FERRY.replace("cannot carry", "can carry")
+    (sentence,) = news(edited, "ferry")
+    assert "can carry" in sentence
+    assert news(edited + FOOTER, "elsewhere") == []
+
+
+def test_more_on_the_subject_is_news_from_any_outlet():
+    update = "Inspectors boarded the Marigold on Tuesday and told the operator to hand over its engine logs."
+    assert news(f"{update} {FERRY}", "elsewhere") == [update]
+
+
+def test_an_article_is_remembered_as_in_version_1_of_the_state():
+    """If this fails, users' state no longer matches their articles: the state needs a new version."""
+    row = to_row(remember_article(Document("a", "Der Fährmann zählte 86 Gäste. 連絡船は止まった。", "Fähre")))
+    assert row["names"] == [660038475]
+    assert base64.b64decode(row["fingerprint"])[:20].hex() == "7900e8e0d4b1866c0c00000069654565ca4b91e9"
+    assert base64.b64decode(row["fingerprint"])[-8:].hex() == "5ffa126971afeb5d"
+    assert row["wording"] == "IOIBGRASchCCgQYwRYJAnzBAowBDCIAvURupfaA="

@@ -1,0 +1,189 @@
+"""The clustering of articles into stories, and the public transforms."""
+
+import itertools
+
+import apache_beam as beam
+import numpy as np
+import pytest
+from apache_beam.testing.util import assert_that, equal_to
+from digest_support import FOOTER, NEWS, group_of, read_lines, record_on, text_on
+from scipy.cluster.hierarchy import fcluster, linkage
+
+from beamsum.core._options import Options
+from beamsum.core.stories import _clusters, _tables, _vectors
+from beamsum.core.stories._headlines import headline_of, prominence
+from beamsum.core.stories._vocabulary import as_terms, as_words
+from beamsum.schemas import Sentence, Source, Summary
+from beamsum.transforms import (
+    BuildMatrices,
+    ClusterSentences,
+    GroupStories,
+    RankSentences,
+    RemoveDuplicates,
+    SelectSentences,
+    SplitSentences,
+)
+from beamsum.transforms.digest import _pairs
+
+
+def counts_of(keys):
+    return _tables.repeated(_tables.add_tallies(_tables.tally(np.concatenate(keys))))
+
+
+def vectors_of(groups):
+    articles = [group.articles[0] for group in groups]
+    frequencies = counts_of([_vectors.distinct_terms(article) for article in articles])
+    return [_vectors.article_vector(article, uid, frequencies) for uid, article in enumerate(articles, 1)]
+
+
+def partition(labels):
+    return {frozenset(np.flatnonzero(np.array(labels) == label).tolist()) for label in labels}
+
+
+def stories_in(vectors, dense=False):
+    if dense:
+        labels = _tables.components(_clusters.cluster_block(vectors))
+    else:
+        labels = _clusters.average_link(_clusters.nearest_edges(_clusters.link_similar(vectors)))
+    return partition([labels.get(uid) or uid for uid in map(_vectors.uid_in, vectors)])
+
+
+@pytest.mark.parametrize("dense", [False, True])
+@pytest.mark.parametrize("seed", range(5))
+def test_both_kinds_of_round_are_average_link(seed, dense, monkeypatch):
+    monkeypatch.setattr(_clusters, "_WEAKEST_EDGE", 1e-9)
+    rng = np.random.default_rng(seed)
+    points = np.array([rng.permutation(60) < 8 for _ in range(16)]) * rng.uniform(0.5, 1, (16, 60))
+    points /= np.linalg.norm(points, axis=1, keepdims=True)
+    vectors = [
+        _vectors.pack_vector(uid, 1, np.nan, False, np.arange(1, 61), point * _vectors.UNIT)
+        for uid, point in enumerate(points, 1)
+    ]
+    expected = partition(fcluster(linkage(points, "average", "cosine"), 1 - _clusters.SIMILARITY, "distance"))
+    assert 1 < len(expected) < 16 and stories_in(vectors, dense) == expected
+
+
+def test_a_round_up_does_not_chain_two_stories():
+    topics = [["a"]] * 4 + [["b"]] * 4 + [["a", "b"]]
+    found = stories_in(vectors_of([group_of(text_on(*each, seed=n)) for n, each in enumerate(topics)]))
+    assert {story - {8} for story in found} == {frozenset(range(4)), frozenset(range(4, 8))}
+
+
+def test_a_footer_that_the_whole_feed_has_makes_no_story():
+    texts = [text_on(f"topic {n}", seed=n, sentences=3) + FOOTER for n in range(12)]
+    vectors = vectors_of(list(map(group_of, texts)))
+    assert len(stories_in(vectors, dense=True)) == 12
+
+
+def test_articles_far_apart_in_time_are_less_alike():
+    def similarity(published):
+        dates = {"a": "2025-03-10", "b": published}
+        groups = [group_of(text_on("a", seed=id), published=date) for id, date in dates.items()]
+        return _clusters.link_similar(vectors_of(groups))["similarity"][0]
+
+    assert similarity(None) == similarity("2025-03-12") > similarity("2025-04-12") > similarity("2026-04-12")
+
+
+def test_a_key_that_every_record_has_is_dealt_into_small_blocks():
+    keys = np.array([7])
+    counts = counts_of([keys] * 5000)
+    posts = [
+        key
+        for uid in range(5000)
+        for key, _ in _pairs._post(uid.to_bytes(8, "little"), lambda _: keys, _pairs.most_shared, counts)
+    ]
+    assert len(posts) == 5000 and np.unique(posts, return_counts=True)[1].max() < 500
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "O'Brien's U.S.-built  ferries\ndon't carry 1,900 well-known islanders, the “engineers” said.",
+        "L'équipage du bac a évacué les passagers après une panne des moteurs près de l'île.",
+        "港の連絡船は月曜日に機関の故障で運航を止めた。",
+    ],
+)
+def test_a_vector_survives_as_words(text):
+    group = group_of(text, title=text[:12])
+    (vector,) = vectors_of([group])
+    words = as_words(vector, group.articles, [], "snowball")
+    assert all(word in text for listed in words.values() for word in listed)
+    (record,) = _vectors.as_vectors([vector])
+    expected = {
+        term: weight for term, weight in zip(record["terms"], record["weights"], strict=True) if weight
+    }
+    assert dict(zip(*as_terms(words, "snowball"), strict=True)) == expected
+
+
+def test_remembered_words_follow_tonights_stems_and_stop_words():
+    _, weights = as_terms({"en": {"ferry": 5, "the": 9, "Ferries": 2}}, Options().knobs.stemmer)
+    assert weights.tolist() == [7]
+
+
+def row_of(*documents, summary=""):
+    sentences = [Sentence("a", 0, 0, len(summary), summary, 1.0, 0)]
+    return Summary("s", summary, sentences, [], [], list(documents), "en", [])
+
+
+def test_the_headline_is_the_title_that_the_others_agree_with():
+    titles = (
+        "What a day",
+        "Island ferry halted by engine fa...",
+        "Engine failure halts island ferry",
+        "No ferry",
+    )
+    row = row_of(*(Source(title, title) for title in titles), summary="The island ferry lost its engine.")
+    assert headline_of(row, "snowball") == titles[2]
+    assert headline_of(row_of(Source("a"), summary="The ferry\nstopped."), "snowball") == "The ferry stopped."
+    assert len(headline_of(row_of(Source("a", "word " * 500)), "snowball")) <= 200
+
+
+def test_more_outlets_and_fresher_articles_rank_higher():
+    def source(outlet, day=10, copy_of=None):
+        return Source("id", source=outlet, published=f"2025-03-{day}T00:00:00Z", duplicate_of=copy_of)
+
+    falling = [
+        row_of(source("a"), source("b"), source("c")),
+        row_of(source("a"), source("b", copy_of="a"), source("c", copy_of="a")),
+        row_of(source("a"), source("a"), source("a")),
+        row_of(source("a")),
+        row_of(source("a", day="09")),
+    ]
+    assert all(
+        a > b for a, b in itertools.pairwise(prominence(row, "2025-03-10T06:00:00Z") for row in falling)
+    )
+
+
+def test_the_transforms_chain_and_a_story_over_the_limit_is_told_from_its_leads(new_pipeline):
+    news = read_lines(NEWS / "night-1.jsonl")
+    large = [record_on(f"large-{n}", "large") for n in range(200)]
+    ferry_copy = next(
+        each["id"] for each in news if each["source"] == "Estuary Post" and each["group"] == "ferry"
+    )
+    expected = [
+        (
+            sorted(each["id"] for each in news if each["group"] == group),
+            [ferry_copy] * (group == "ferry"),
+            True,
+        )
+        for group in {each["group"] for each in news}
+    ]
+
+    def outline(row):
+        copies = [each.id for each in row.documents if each.duplicate_of]
+        return sorted(each.id for each in row.documents), copies, bool(row.summary)
+
+    with new_pipeline() as pipeline:
+        rows = (
+            pipeline
+            | beam.Create(news + large, reshuffle=False)
+            | SplitSentences(max_group_sentences=500)
+            | RemoveDuplicates()
+            | GroupStories()
+            | BuildMatrices()
+            | ClusterSentences()
+            | RankSentences()
+            | SelectSentences()
+        )
+        whole = sorted(each["id"] for each in large), [], True
+        assert_that(rows | beam.Map(outline), equal_to([*expected, whole]))
