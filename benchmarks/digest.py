@@ -8,6 +8,7 @@ import argparse
 import json
 import os
 import random
+import re
 import subprocess
 import sys
 import tempfile
@@ -88,6 +89,8 @@ def stories(args: argparse.Namespace, scratch: Path) -> None:
     feeds["teasers"] = [
         each | {"text": " ".join(each["text"].split()[:50])} for each in feeds["news_stories"]
     ]
+    for language in ("en", "fr", "cs", "hi"):
+        feeds[f"multiling2011_{language}"] = documents_of(args.corpora, f"multiling2011_{language}")
     for name, documents in feeds.items():
         print(
             f"{name}, {len(documents)} articles: {scores(documents, digest(documents, scratch / name).rows)}"
@@ -106,12 +109,23 @@ def copies(args: argparse.Namespace, scratch: Path) -> None:
     print(f"bbc: {len(sizes)} stories, {sizes.count(1)} of one article, the largest of {sizes[:3]}")
 
 
+def entries_in(feed: Path) -> int:
+    """Counted without beamsum's reader. A truncated JSON Feed has none."""
+    if feed.suffix != ".json":
+        return len(re.findall(rb"</(?:item|entry)>", feed.read_bytes()))
+    try:
+        return len(json.loads(feed.read_bytes())["items"])
+    except ValueError:
+        return 0
+
+
 def feeds(args: argparse.Namespace, scratch: Path) -> None:
     folder = args.corpora / "feeds"
     records = folder / "news-please.jsonl.gz"
     first, *others = (path for path in sorted(folder.iterdir()) if path != records and path.suffix != ".md")
     run = digest(first, scratch / "feeds", "--input", *others)
-    print(f"{1 + len(others)} feeds: {run.counts}, rejects {run.reasons}")
+    entries = sum(map(entries_in, (first, *others)))
+    print(f"{1 + len(others)} feeds with {entries} entries: {run.counts}, rejects {run.reasons}")
     fields = "--id-field", "dId", "--date-field", "date_publish", "--source-field", "source_domain"
     print(f"news-please: {digest(records, scratch / 'news-please', *fields).counts}")
 
