@@ -18,11 +18,11 @@ def salience(graph: Graph, labels: Ints, knobs: Knobs) -> Ranking:
     depth = 1.0 + graph.position
     relevance = graph.relevance()
     if relevance is None:
-        early = depth ** -(0.12 + 0.25 / len(graph.articles))  # a lone article says most at its top
-        scores = _reinforce(graph.vectors, _reinforce(graph.vectors, early) * early) ** 0.18 * early
+        early = depth ** -(0.1 + 0.25 / len(graph.articles))  # a lone article says most at its top
+        scores = _reinforce(graph.vectors, _reinforce(graph.vectors, early) * early) ** 0.17 * early
     else:
-        early = depth**-0.11
-        scores = _reinforce(graph.vectors, relevance * early) ** 0.4 * early * (relevance + 0.25) ** 0.2
+        early = depth**-0.08
+        scores = _reinforce(graph.vectors, relevance * early) ** 0.33 * early * (relevance + 0.25) ** 0.25
     return Ranking.of(graph, labels, scores * (graph.words + 5.0) ** -0.25 * _BY_GRADE[graph.grades])
 
 

@@ -58,13 +58,13 @@ def _gains(draft: Draft, scores: Floats) -> _Gains:
     """`extra` favours a full budget, early sentences, and a few long sentences over many short ones."""
     graph = draft.graph
     uses, weights = weigh_concepts(graph, scores, draft.said)
-    scale, length = scores**0.1, graph.words + 5.0
+    scale, length = scores**0.13, graph.words + 5.0
     if draft.options.max_sentences:
         scale = scale / np.sqrt(length)
     gain = uses.times(weights) * scale
     density = gain / length
     densest = max(density.max(), 1.0)
-    by_word = 0.04 if graph.query is not None else 0.04 + 0.035 / (1.0 + graph.position)
+    by_word = 0.06 if graph.query is not None else 0.03 + 0.04 / (1.0 + graph.position)
     extra = 0.0 if draft.options.max_sentences else densest * (graph.words * by_word - 0.23)
     aside = (density < _ASIDE * densest) & (graph.words < _SHORT) & (draft.room < draft.total_cost // 2)
     return _Gains(uses, weights, scale, np.maximum(extra, 1.0 - gain), aside)
