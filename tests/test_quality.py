@@ -9,11 +9,11 @@ CORPORA = ROOT.parent / "shared" / "corpora" / "open"
 
 # In percent, a little under what is measured: ROUGE-1 and ROUGE-2 recall at 250 words, or theme accuracy.
 FLOORS = {
-    "multiling2011_en": [0.0, 0.0],
-    "multiling2011_fr": [0.0, 0.0],
-    "multiling2011_cs": [0.0, 0.0],
-    "multiling2011_hi": [0.0, 0.0],
-    "wiki300": [0.0],  # every tenth document
+    "multiling2011_en": [50.5, 20.5],
+    "multiling2011_fr": [50.5, 21.7],
+    "multiling2011_cs": [38.7, 16.7],
+    "multiling2011_hi": [43.7, 12.8],
+    "wiki300": [60.0],  # every tenth document
 }
 
 
