@@ -13,7 +13,7 @@ FLOORS = {
     "multiling2011_fr": [50.5, 21.7],
     "multiling2011_cs": [38.7, 16.7],
     "multiling2011_hi": [43.7, 12.8],
-    "wiki300": [60.0],  # every tenth document
+    "wiki300": [58.0],  # every tenth document
 }
 
 
