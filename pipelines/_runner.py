@@ -5,6 +5,7 @@ import difflib
 import logging
 import re
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import Any
 
 from apache_beam.options.pipeline_options import (
@@ -12,6 +13,7 @@ from apache_beam.options.pipeline_options import (
     PipelineOptions,
     SetupOptions,
     StandardOptions,
+    TypeOptions,
     WorkerOptions,
     _BeamArgumentParser,
 )
@@ -68,6 +70,14 @@ def pipeline_options(beam_args: list[str], workers: int | None) -> PipelineOptio
 
 class _CheckedOptions(PipelineOptions):
     """A job server has flags of its own. Beam asks it for them on submission, and only then can we check."""
+
+    def view_as(self, view: type) -> Any:
+        return self._type_options if view is TypeOptions else super().view_as(view)
+
+    @cached_property
+    def _type_options(self) -> Any:
+        """Beam asks for this view many times for each step, and would build an argument parser each time."""
+        return super().view_as(TypeOptions)
 
     def get_all_options(
         self,

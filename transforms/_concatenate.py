@@ -1,6 +1,5 @@
 """A `Flatten` that Flink and Spark can always plan."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import apache_beam as beam
@@ -14,10 +13,10 @@ class Concatenate(beam.PTransform):
     exactly one producing PTransformNode". The added steps make every input the first kind.
     """
 
-    def _extract_input_pvalues(self, parts: Sequence[beam.PCollection[Any]]) -> tuple[Any, Any]:
+    def _extract_input_pvalues(self, parts: Any) -> tuple[Any, Any]:
         return tuple(parts), tuple(parts)  # as `Flatten` does, or Beam takes a list for data
 
-    def expand(self, parts: Sequence[beam.PCollection[Any]]) -> beam.PCollection[Any]:
+    def expand(self, parts: Any) -> beam.PCollection[Any]:
         return [
             part | f"Part{number}" >> beam.Map(_same).with_output_types(part.element_type or Any)
             for number, part in enumerate(parts, 1)
