@@ -23,7 +23,7 @@ _KEY_TERMS = 32
 _TITLE_WEIGHT = 3
 _LEAD_TERMS = 30
 _DECAY = 0.25
-_IDF_OF_SUBJECT = 3
+_IDF_OF_SUBJECT = 3  # at least: that of a term which one article in seven has
 _FEW_ARTICLES = 5
 _UNSEEN_ARTICLES = 100  # added to the feed's size: what two articles out of three share is not common
 _EVERY_ARTICLE = 0  # a term given to all articles, so that its count is the feed's size
@@ -57,8 +57,8 @@ def article_vector(article: Article, uid: int, frequencies: Table) -> bytes:
     found = count_of(np.append(terms, _EVERY_ARTICLE), frequencies)
     articles, users = found[-1], np.minimum(found[:-1], found[-1])
     idf = 1 + np.log((articles + _UNSEEN_ARTICLES) / (users + 1))
-    # A term that most of the feed has is a footer's, or the subject's of a story that fills the feed.
-    # Articles repeat their subject; but so they do function words, where no list of stop words drops those.
+    # A term that most articles have belongs to a footer, or to a story that fills the feed. An article that
+    # repeats it shows which, unless its language has no list of stop words to drop what every text repeats.
     subject = (counts > 1) & (article.language == "en" or article.language in STOP_WORDS)
     idf = np.where(subject, np.maximum(idf, _IDF_OF_SUBJECT), idf * (1 - users / (articles + _FEW_ARTICLES)))
     terms, weights = _strongest(terms, (1 + np.log(counts)) * (1 + firsts / _LEAD_TERMS) ** -_DECAY * idf)
@@ -78,6 +78,14 @@ def mean_vector(uid: int, records: list[bytes], *, remembered: bool) -> bytes:
     # A story goes on from its latest night. Within a night, the median disregards a wrong date.
     day = float((np.max if remembered else np.median)(days)) if len(days) else np.nan
     return pack_vector(uid, size, day, remembered, terms, weights)
+
+
+def pack_vector(uid: int, size: int, day: float, remembered: bool, terms: Ints, weights: Floats) -> bytes:
+    terms, weights = _strongest(terms, weights)
+    vector = np.array([(uid, size, day, remembered, 0, 0)], VECTOR)
+    vector["terms"][0, : len(terms)] = terms
+    vector["weights"][0, : len(terms)] = np.minimum(weights.round(), UNIT)
+    return vector.tobytes()
 
 
 def key_terms(record: bytes) -> Ints:
@@ -114,11 +122,3 @@ def _terms_in(article: Article) -> Ints:
 def _strongest(terms: Ints, weights: Floats) -> tuple[Ints, Floats]:
     kept = best_first(weights.round(9))[:_TERMS]
     return terms[kept], weights[kept]
-
-
-def pack_vector(uid: int, size: int, day: float, remembered: bool, terms: Ints, weights: Floats) -> bytes:
-    terms, weights = _strongest(terms, weights)
-    vector = np.array([(uid, size, day, remembered, 0, 0)], VECTOR)
-    vector["terms"][0, : len(terms)] = terms
-    vector["weights"][0, : len(terms)] = np.minimum(weights.round(), UNIT)
-    return vector.tobytes()
