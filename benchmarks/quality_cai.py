@@ -28,7 +28,6 @@ _PUBLISHED = {
 _FORMS = {"default": {}, "literal": {"clusterer": "kmeans", "method_options": {"literal": True}}}
 _ROUNDS = [1, 2, 3, 5, 10]
 _SHARES = [0.1, 0.3, 0.5, 0.7, 0.9]
-_STEP = 4  # the plots take every fourth group
 
 
 def tables(bench: Bench) -> Iterator[str]:
@@ -74,7 +73,7 @@ def _order(results: dict[str, Result], measure: int) -> str:
 def rounds(bench: Bench) -> Iterator[str]:
     quan, rouge, rows = {}, {}, []
     for task in (_GENERIC, _QUERIED):
-        corpus = bench.load(task).every(_STEP)
+        corpus = bench.load(task)
         runs = [
             corpus.run(method="reinforced", keyphrases=0, explain=True, method_options={"rounds": limit})
             for limit in _ROUNDS
@@ -111,7 +110,7 @@ def rounds(bench: Bench) -> Iterator[str]:
 
 
 def clusters(bench: Bench) -> Iterator[str]:
-    corpus = bench.load(_GENERIC).every(_STEP)
+    corpus = bench.load(_GENERIC)
     rouge = {
         method: [
             corpus.means(corpus.run(method=method, keyphrases=0, method_options={"theme_share": share}))

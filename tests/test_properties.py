@@ -1,5 +1,7 @@
 """Budgets, offsets and splitting on arbitrary Unicode."""
 
+import unicodedata
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -51,6 +53,14 @@ def test_a_summary_keeps_its_budget_and_its_offsets(parts, budget, method):
     collapsed = [" ".join(text.split()) for text in source.values()]
     assert all(phrase.text and any(phrase.text in text for text in collapsed) for phrase in row.keyphrases)
     assert summarize(documents[::-1], method=method, language="en", **budget) == row
+
+
+@seeded
+@given(texts, st.sampled_from(["en", "fr", "ja"]))
+def test_composed_and_decomposed_text_give_the_same_sentences(text, language):
+    forms = [unicodedata.normalize(form, f"Déjà vu à Besançon. {text}") for form in ("NFC", "NFD")]
+    first, second = (summarize(form, language=language, max_sentences=2).summary for form in forms)
+    assert unicodedata.normalize("NFC", second) == first
 
 
 @pytest.mark.parametrize(

@@ -41,6 +41,21 @@ def test_sentences_end_where_a_reader_would_end_them(marked):
     assert split(marked.replace("|", "")) == [part.strip() for part in marked.split("|")]
 
 
+@pytest.mark.parametrize(
+    ("language", "marked"),
+    [
+        ("fr", "M. Arden a parlé lundi.| Mme Vale et J.-P. Roux ont le plan B.| Le ferry attend."),
+        ("de", "Am 3. Oktober sprach Dr. Arden.| Es waren 12.| Die Fähre wartet."),
+        ("pl", "Prom stanął 3 maja 2031 r. w porcie.| Naprawa kosztuje ok. 3 mln zł."),
+        ("ru", "Открылся музей им. А. С. Ардена.| Проект стоил 5 млн. руб. и занял два года."),
+        ("ar", "وقال د. أردن إن العبارة توقفت.| لم يعلن المجلس عن موعد."),
+        ("he", 'נשיא ארה"ב ביקר בנמל.| ד"ר ארדן סירב להגיב.'),
+    ],
+)
+def test_other_languages_abbreviate_in_their_own_ways(language, marked):
+    assert split(marked.replace("|", ""), language=language) == [part.strip() for part in marked.split("|")]
+
+
 @pytest.mark.parametrize("ending", ["\n", "\r\n"])
 @pytest.mark.parametrize("width", [40, 60, 72])
 def test_hard_wrapped_text_gives_the_same_summary(width, ending):

@@ -1,12 +1,14 @@
 """A document after splitting and tokenizing."""
 
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 
 from beamsum.core._arrays import Ints
 from beamsum.core._errors import BadRecord
 from beamsum.core.records import clean_text, content_id, iso_date
+from beamsum.core.text._forms import composed, offsets_in
 from beamsum.core.text._languages import detect_language, language_code
 from beamsum.core.text._layout import Span, blocks
 from beamsum.core.text._lexicon import Lexicon, lexicon_for
@@ -62,14 +64,12 @@ def read_article(document: Document, *, language: str, stemmer: str, unit: str) 
         spans = _locate(document.sentences or [], document.text)
     text = clean_text(document.text)
     if language == "auto":
-        language = language_code(document.language or "") or detect_language(text)
+        language = language_code(document.language or "") or detect_language(composed(text))
 
     labels: set[int] = set()
     given = spans is not None
     if spans is None:
-        spans, labels = (
-            (_paragraphs(text), labels) if unit == "paragraph" else split_sentences(text, language)
-        )
+        spans, labels = (_paragraphs(text), labels) if unit == "paragraph" else _sentences(text, language)
     sentences = [text[start:end] for start, end in spans]
     tokens = lexicon_for(language, stemmer).tokenize(sentences)
     if not (tokens & WORD).any():
@@ -77,7 +77,7 @@ def read_article(document: Document, *, language: str, stemmer: str, unit: str) 
     ends = (tokens == END).nonzero()[0] + 1
     starts = np.concatenate(([0], ends[:-1]))
     words = np.add.reduceat(tokens & COUNTED, starts) // COUNTED
-    grades = grade_sentences(sentences, tokens, starts, words, given)
+    grades = grade_sentences(list(map(composed, sentences)), tokens, starts, words, given)
     for index in labels:
         grades[index] = BOILERPLATE
 
@@ -102,6 +102,15 @@ def _locate(sentences: list[str], text: str) -> list[Span] | None:
         end = start + len(sentence)
         spans.append((start, end))
     return spans
+
+
+def _sentences(text: str, language: str) -> tuple[list[Span], set[int]]:
+    plain = composed(text)
+    spans, labels = split_sentences(plain, language)
+    if plain != text:
+        edges = offsets_in(text, chain.from_iterable(spans))
+        spans = list(zip(edges[::2], edges[1::2], strict=True))
+    return spans, labels
 
 
 def _paragraphs(text: str) -> list[Span]:

@@ -1,11 +1,11 @@
 """Language detection, and each language's stemmer."""
 
 import re
-import unicodedata
 from collections.abc import Callable
 
 import Stemmer
 
+from beamsum.core.text import _english
 from beamsum.core.text._stop_words import STOP_WORDS
 from beamsum.core.text._tokens import word_set
 
@@ -25,7 +25,10 @@ _PREFIX_LENGTH = 6
 _CODE = re.compile(r"([a-z]{2,3})(?:[-_][a-z0-9]{2,8})*")
 _ALIASES = {"nb": "no", "nn": "no", "iw": "he", "wuu": "zh", "yue": "zh", "arz": "ar", "ary": "ar"}
 
-_ONLY_ENGLISH = word_set("the and that with his this have has from were been they which their said")
+_ONLY_ENGLISH = word_set(
+    "the and that with his this have has from were been they which their said of would after not it who"
+)
+_ENGLISH = word_set(_english.STOP_WORDS)
 _SAMPLE_LENGTH = 600
 # Log-odds in favour of the common languages. They decide only where a text is a few words long.
 _HEAD_START = dict.fromkeys(STOP_WORDS, 6.0) | {"en": 12.0}
@@ -41,17 +44,23 @@ def detect_language(text: str) -> str:
     """The language of a text, from its opening and its middle."""
     middle = max(len(text) // 2, _SAMPLE_LENGTH)
     sample = text[:_SAMPLE_LENGTH] + text[middle : middle + _SAMPLE_LENGTH]
-    words = sample.lower().split()
-    # Most English shows itself in its function words, at a thirtieth of the classifier's cost.
-    if sample.isascii() or len(words) * 8 > len(sample):
-        english = sum(map(_ONLY_ENGLISH.__contains__, words))
-        if english * 14 > len(words):
-            return "en"
+    if _is_plainly_english(sample):
+        return "en"
     import py3langid
 
-    ranked = py3langid.rank(unicodedata.normalize("NFC", sample.lower() if sample.isupper() else sample))
+    ranked = py3langid.rank(sample.lower() if sample.isupper() else sample)
     best: str = max(ranked, key=lambda guess: guess[1] + _HEAD_START.get(guess[0], 0.0))[0]
     return _ALIASES.get(best, best)
+
+
+def _is_plainly_english(sample: str) -> bool:
+    """Most English shows itself in its function words, which spares loading and running the classifier."""
+    words = sample.lower().split()
+    if not sample.isascii() and len(words) * 8 <= len(sample):  # much of it may be in a script with no spaces
+        return False
+    if sum(map(_ONLY_ENGLISH.__contains__, words)) * 14 > len(words):
+        return True
+    return " the " in sample and sum(map(_ENGLISH.__contains__, words)) * 5 > len(words)
 
 
 def stemmer_for(language: str, name: str) -> Callable[[str], str]:

@@ -1,8 +1,6 @@
 """Text to tokens, with one dictionary look-up per run of non-space characters."""
 
 import struct
-import unicodedata
-from bisect import bisect_right
 from collections.abc import Iterable
 from functools import lru_cache
 from itertools import accumulate, pairwise
@@ -12,6 +10,7 @@ import regex
 
 from beamsum.core._arrays import Ints
 from beamsum.core.text._boilerplate import CUES
+from beamsum.core.text._forms import composed, offsets_in
 from beamsum.core.text._tokens import COUNTED, CUE, END, HYPHENATED, PAIRED, WIDTH_SHIFT, token_for
 from beamsum.core.text._words import UNSPACED, Words
 
@@ -23,7 +22,7 @@ _PIECE = regex.compile(
               | \d{{1,15}}(?:[.,:]\d{{1,15}}){{1,5}}[a-z]{{0,3}}  # 1,250.5 or 1.2bn
               | \p{{L}}{{1,9}}[nN]['’][tT]\b                 # do not, as one stop word
               | (?:O|[DL][ae])['’]\p{{Lu}}\p{{L}}{{1,30}}        # O'Brien, where l'Europe is two words
-              | {_LETTERS}(?:[&״]\p{{L}}{{1,9}})?
+              | {_LETTERS}(?:[&״]\p{{L}}{{1,9}}|(?<=[א-ת])"[א-ת]{{1,2}}\b)?
             )
           | (?<=[\p{{L}}\p{{M}}\p{{N}}.])['’](?i:s|re|ve|ll|d|m)\b
         )
@@ -93,14 +92,7 @@ def _break_words(chunk: str) -> Iterable[str]:
     """Cut text in a script that has no spaces at ICU's dictionary word boundaries."""
     from icu4py.breakers import WordBreaker
 
-    composed = unicodedata.normalize("NFC", chunk)
-    if composed == chunk:
-        return WordBreaker(chunk, "und")
-    # The dictionaries know only composed forms. Decomposed lengths lead from those back to the source.
-    source = list(accumulate(map(_decomposed_length, chunk)))
-    ends = accumulate(map(_decomposed_length, WordBreaker(composed, "und")))
-    return [chunk[start:end] for start, end in pairwise([0, *(bisect_right(source, end) for end in ends)])]
-
-
-def _decomposed_length(text: str) -> int:
-    return len(unicodedata.normalize("NFD", text))
+    words = WordBreaker(composed(chunk), "und")
+    if composed(chunk) == chunk:
+        return words
+    return [chunk[start:end] for start, end in pairwise(offsets_in(chunk, [0, *accumulate(map(len, words))]))]

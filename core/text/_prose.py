@@ -9,6 +9,7 @@ import regex
 
 from beamsum.core._arrays import Ints
 from beamsum.core.text._boilerplate import is_boilerplate, is_byline
+from beamsum.core.text._repairs import HEBREW_ACRONYM_MARK
 from beamsum.core.text._tokens import CAPITAL, CUE, OPENER, PAIRED, PERSONAL, TENSED, WORD
 
 # From best to worst.
@@ -101,7 +102,7 @@ def _leans(text: str, flags: int, first: int, style: _Style, minor: bool) -> boo
     return bool(
         first & OPENER
         or text[0] in _OPENING_QUOTES
-        or text[-1] == "?"
+        or text[-1] in "?？؟"
         or (style.reports and minor and (not flags & TENSED or text[-1] == "!"))
         or (style.reports and style.impersonal and flags & (PERSONAL | PAIRED) == PERSONAL)
         or _LEANING_PHRASE.match(text)
@@ -125,5 +126,6 @@ def _is_incomplete(text: str) -> bool:
         return True
     quotes = text.count('"') + text.count("``") + text.count("''")
     if not text.isascii():
+        quotes -= len(HEBREW_ACRONYM_MARK.findall(text))
         quotes += sum(map(text.count, "“”„«»「」"))
     return quotes % 2 == 1 or bool(_OPEN_SINGLE_QUOTE.search(text))

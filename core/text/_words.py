@@ -29,6 +29,7 @@ from beamsum.core.text._tokens import (
 
 UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]")
 _LINKS = {"en": "of 's", "de": "von", "nl": "van", "ja": "の", "zh": "的"}
+_NOT_IN_PHRASES = "dr dra prof sr sra mme ing ca mio mln mil млн млрд"
 _ROMANCE = ("ca", "es", "fr", "it", "pt", "ro")
 _ROMANCE_LINKS = "de del della di du des da do dos das"  # which make compounds: "tremblement de terre"
 
@@ -38,7 +39,7 @@ class Words:
         self._english = language == "en"
         self._stem = stemmer_for(language, stemmer)
         self._stop_words = _listed(_english.STOP_WORDS if self._english else STOP_WORDS.get(language, ""))
-        self._not_phrasal = _listed(_english.NOT_IN_PHRASES if self._english else "")
+        self._not_phrasal = _listed(_english.NOT_IN_PHRASES if self._english else _NOT_IN_PHRASES)
         self._not_verbs = _listed(_english.NOT_VERBS_OR_ADVERBS)
         self._flags = _listed_flags(language, self._stop_words)
 

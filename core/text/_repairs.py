@@ -1,0 +1,80 @@
+"""Joins the pieces that sentencex should not have parted."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+import regex
+
+from beamsum.core.text._stop_words import STOP_WORDS
+from beamsum.core.text._tokens import fold, word_set
+
+LONGEST_SENTENCE = 1200
+HEBREW_ACRONYM_MARK = re.compile('(?<=[א-ת])"(?=[א-ת]{1,2}(?![א-ת]))')  # typed as a quotation mark
+_TITLES = word_set("""
+    Mr Mrs Ms Mx Dr Drs Prof Rev Fr Hon Gov Rep Reps Sens Gen Lt Col Maj Capt Cmdr Adm Sgt Cpl Pvt Pfc Spc
+    Brig Det Insp Supt Atty Pres Messrs Mme Mlle Sra Srta Dra Sig Dott Mgr Ing Mt Ft vs v
+    ул им гр проф акад κ κα
+""")
+_DOTTED = regex.compile(
+    r"(?:^|[^\p{L}])(?:\p{L}\p{M}*\.){2,}$|(?:^|[\s(-])[\p{Lu}\p{Arabic}\p{Hebrew}]\p{M}*\.$"
+)
+_SENTENCE_STARTERS = word_set("""
+    A After Although An And As At But By For He Her His However I If In It Its Many Meanwhile Most Mr. Now
+    On One Our She Since So Some That The Their Then There These They This Those We What When While With Yet
+    You
+""")
+_DOTTED_ORDINALS = word_set("cs da de et fi hr hu lv no pl sk sl sr tr")  # languages
+_NO_SPACE_AFTER_STOP = regex.compile(
+    r"(?:[\p{Ll}\p{M}]{2}|\d|[)\"”])[.!?][\"”]?\0[\"“]?(?:\p{Lu}\p{M}*\p{Ll}|[AI] |\p{Lu}{2,4} )"
+)
+
+
+def rejoined(pieces: list[str], language: str) -> Iterator[str]:
+    sentence = ""
+    for piece in pieces:
+        if sentence and (len(sentence) > LONGEST_SENTENCE or not _runs_on(sentence, piece, language)):
+            yield sentence
+            sentence = ""
+        sentence += piece
+    if sentence:
+        yield sentence
+
+
+def _runs_on(before: str, after: str, language: str) -> bool:
+    if after[0].isupper() and before[-2:] == ". " and before[-6:-2].isalpha() and before[-8:].islower():
+        return False  # as most do
+    ending, opening = before[-40:].rstrip(), after[:40].lstrip()
+    if not ending or not opening or opening[0] in ",;:.!?)]":
+        return True
+    if ending[-1] not in ".!?\"”’')":
+        return False
+    if not before[-1].isspace() and not after[0].isspace():
+        cased = opening[0].isupper() or opening[0].islower() or opening[0].isdigit() or opening[0] == "-"
+        return cased and not _NO_SPACE_AFTER_STOP.search(f"{ending[-6:]}\0{opening[:6]}")
+    last_word = ending.rsplit(maxsplit=1)[-1]
+    is_plain = last_word[:-1].isalpha() and last_word.islower() and last_word[-1] == "."
+    if opening[0].islower():
+        # After a plain word, lower case may be the writer's style. Other languages abbreviate more.
+        return not (is_plain and (language == "en" or before.lstrip()[0].islower()))
+    if ending[-1] != ".":
+        return False
+    if last_word[:-1].lstrip("(\"“‘'`") in _TITLES:
+        return True
+    if language != "en" and opening[0].isdigit() and is_plain and len(last_word) <= 4:
+        return True
+    is_ordinal = language in _DOTTED_ORDINALS and len(last_word) <= 3 and last_word[:-1].isdigit()
+    if is_ordinal or ((len(last_word) < 4 or "." in last_word[:-1]) and _DOTTED.search(ending)):
+        return opening[0].isalnum() and not _starts_sentence(
+            opening.split(maxsplit=1)[0].rstrip(","), language
+        )
+    return False
+
+
+def _starts_sentence(word: str, language: str) -> bool:
+    return word in _SENTENCE_STARTERS if language == "en" else fold(word) in _stop_words(language)
+
+
+@cache
+def _stop_words(language: str) -> frozenset[str]:
+    return word_set(STOP_WORDS.get(language, ""))
