@@ -187,7 +187,6 @@ class Flink(Cluster):
             "heartbeat.interval": "1s",  # a dead process is noticed after two refused heartbeats
             "pekko.ask.timeout": "60s",
             "heartbeat.timeout": "120s",  # a process that is only short of CPU is not taken for dead
-            "web.refresh-interval": "1ms",  # the REST interface would answer from a cache
         }
         (self.folder / "config.yaml").write_text(
             "".join(f"{key}: {value}\n" for key, value in settings.items())

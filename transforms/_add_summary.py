@@ -23,7 +23,7 @@ class AddSummary(beam.PTransform):
     """Gives back each dict or schema row with the summary of its text in a new, last column.
 
     Every row and column is kept, with its type and its window, and nothing is shuffled. The summary is
-    null where the text is missing, is not a string or has no word; the counters `null_<reason>` say how often.
+    null where the text is missing, is not a string or has no word; the counters `null_<reason>` count it.
 
     Args:
         text_field: The column that holds the text, dotted if it is nested.
