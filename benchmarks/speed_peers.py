@@ -66,7 +66,7 @@ def peers(corpora: Path) -> Iterator[str]:
         groups[document["group"]].append(document["text"])
     articles = [[text] for texts in groups.values() for text in texts]
     for run in _systems().values():
-        run(["Imports are not timed. Nor is the loading of word lists or of the language model."])
+        run(["Imports are not timed. Nor is loading word lists or a language model."])
     started = time.process_time()
     for [text] in articles:
         summarize(text, language="en")

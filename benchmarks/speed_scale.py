@@ -18,7 +18,7 @@ from beamsum.core._steps import split_document
 from beamsum.schemas import Document
 
 _ARTICLES = 20_000
-_REPEATS = 3
+_REPEATS = 2
 
 
 @dataclass
