@@ -19,7 +19,8 @@ from sumy.utils import get_stop_words
 from beamsum.core import summarize
 
 _WORD = re.compile(r"\w+")
-_BLOCKS = 10
+_BLOCKS = 11  # prime to the number of articles, so that no block repeats one
+_PASSES = 3
 
 
 class _Splitter:
@@ -72,7 +73,7 @@ def peers(corpora: Path) -> Iterator[str]:
         summarize(text, language="en")
     first_pass = 1000 * (time.process_time() - started) / len(articles)
 
-    columns = [_milliseconds(articles), _milliseconds(list(groups.values()))]
+    columns = [_milliseconds(articles * _PASSES), _milliseconds(list(groups.values()))]
     rows = [
         [name, *(cell for ms in columns for cell in (f"{ms[name]:.2f}", f"{ms[name] / ms['beamsum']:.2f}"))]
         for name in columns[0]

@@ -26,6 +26,7 @@ class Cost:
     seconds: float
     megabytes: float
     printed: str
+    cpu_seconds: float
 
 
 def _cost(*commands: list[object]) -> Cost:
@@ -38,9 +39,9 @@ def _cost(*commands: list[object]) -> Cost:
     endings = [os.wait4(child.pid, 0) for child in children]
     if any(status for _, status, _ in endings):
         sys.exit(f"failed: {commands[0]}")
-    return Cost(
-        time.monotonic() - started, max(usage.ru_maxrss for *_, usage in endings) * 1024 / 1e6, printed
-    )
+    usages = [usage for *_, usage in endings]
+    peak, cpu = max(usage.ru_maxrss for usage in usages), sum(u.ru_utime + u.ru_stime for u in usages)
+    return Cost(time.monotonic() - started, peak * 1024 / 1e6, printed, cpu)
 
 
 def _summarize(source: Path, *flags: object) -> list[object]:
@@ -86,8 +87,11 @@ def command(grown: Path) -> Iterator[str]:
 
 def memory(grown: Path) -> Iterator[str]:
     costs = {size: _cost(_summarize(_part(grown, 0, size))) for size in (10_000, 100_000)}
-    rows = [[f"{size:,}", f"{cost.seconds:.0f}", f"{cost.megabytes:.0f}"] for size, cost in costs.items()]
-    yield table(["Articles, each summarized alone", "Seconds", "Peak MB"], rows)
+    rows = [
+        [f"{size:,}", f"{size / cost.cpu_seconds:.0f}", f"{cost.megabytes:.0f}"]
+        for size, cost in costs.items()
+    ]
+    yield table(["Articles, each summarized alone", "Articles a CPU second", "Peak MB"], rows)
 
 
 def large_group(grown: Path) -> Iterator[str]:

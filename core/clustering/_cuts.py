@@ -3,7 +3,6 @@
 A table of worths has at [i, d] the worth of sentences i - d to i as one segment.
 """
 
-from collections import deque
 from operator import add
 
 import numpy as np
@@ -25,15 +24,13 @@ def likeliest_cuts(text: Passages) -> Ints:
     """Each sentence's segment, for whatever number of segments explains the terms best."""
     band = min(_LONGEST_FREE, text.vectors.height)
     worths = _within_passages(_likelihoods(text.vectors, band) + _BY_LENGTH[:band], text)
-    best = deque([0.0], maxlen=band)  # for the text so far, for one sentence less, and so on
-    choices = []
+    best = [0.0]  # for the first so many sentences
     for row in worths:
-        totals = list(map(add, row.tolist(), best))
-        best.appendleft(max(totals))
-        choices.append(totals.index(best[0]))
-    lengths, size = [], len(choices)
+        best.append(max(map(add, row.tolist(), reversed(best))))
+    lengths, size = [], len(worths)
     while size:
-        lengths.append(choices[size - 1] + 1)
+        totals = list(map(add, worths[size - 1].tolist(), best[max(size - band, 0) : size][::-1]))
+        lengths.append(totals.index(best[size]) + 1)
         size -= lengths[-1]
     return np.arange(len(lengths)).repeat(lengths[::-1])
 
@@ -65,15 +62,15 @@ def _likelihoods(vectors: Matrix, band: int) -> Floats:
     cells = vectors.columns * (size + band) + vectors.rows  # rising, with more than `band` between two terms
     padded = np.concatenate(([-band] * len(_ECHOES), cells))
     distances = cells - padded[np.arange(len(_ECHOES), len(padded)) - _ECHOES]
-    near = distances < band
-    nth, entry = near.nonzero()
-    echoes = sums(vectors.rows[entry] * band + distances[near], _GAINS[nth], size * band)
+    cells = vectors.rows * (band + 1) + np.minimum(distances, band)  # the last column takes the far ones
+    gains = _GAINS.repeat(len(vectors.rows))
+    echoes = sums(cells.ravel(), gains, size * (band + 1)).reshape(size, -1)[:, :band]
     lengths = np.bincount(vectors.rows)
     through = lengths.cumsum()
     draws = through[:, None] - (through - lengths).take(_starts(size, band), mode="clip")
     urn = _PSEUDO_COUNT * np.count_nonzero(opens_run(vectors.columns))
-    costs = np.log1p(np.arange(draws.max()) / urn).cumsum()
-    likelihoods: Floats = _over_segments(echoes.reshape(size, band)) - costs[draws - 1]
+    costs = np.log1p(np.arange(min(through[-1], band * lengths.max())) / urn).cumsum()
+    likelihoods: Floats = _over_segments(echoes) - costs[draws - 1]
     return likelihoods
 
 

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
 
@@ -33,30 +32,25 @@ class Graph:
     # For each token:
     tokens: Ints
     token_rows: Ints
-    token_entries: Ints  # its entry in `counts`; -1 unless it is a content word
+    token_columns: Ints  # -1 unless it is a content word
+    token_entries: Ints  # its entry in `counts`, likewise
     # For each term:
     terms: Ints
     idf: Floats
     counts: Matrix  # with its entries by column, and then by row
     vectors: Matrix  # tf-idf, with rows of unit length
     query_text: str | None
+    query: Floats | None = None  # a unit vector; None where the group has none of the query's terms
     _texts: dict[int, str] = field(default_factory=dict)
 
     @property
     def lexicon(self) -> Lexicon:
         return self.lexicon_of.lexicon
 
-    @cached_property
-    def token_columns(self) -> Ints:
-        return np.concatenate((self.counts.columns, [-1]))[self.token_entries]
-
-    @cached_property
-    def query(self) -> Floats | None:
-        """The query as a unit vector, or None where there is none or the group has none of its terms."""
-        if not self.query_text:
-            return None
-        found = self.vectorize([self.query_text]).unit_rows()
-        return found.transposed_times(np.ones(1)) if len(found.values) else None
+    def __post_init__(self) -> None:
+        if self.query_text:
+            found = self.vectorize([self.query_text]).unit_rows()
+            self.query = found.transposed_times(np.ones(1)) if len(found.values) else None
 
     def vectorize(self, texts: Sequence[str]) -> Matrix:
         """Other texts as unit tf-idf rows, less the terms that the group lacks."""
@@ -147,6 +141,7 @@ def build_graph(
         grades=grades,
         tokens=tokens,
         token_rows=token_rows,
+        token_columns=np.concatenate((counts.columns, [-1]))[token_entries],
         token_entries=token_entries,
         terms=terms,
         idf=idf,
@@ -169,9 +164,9 @@ def _count(rows: Ints, hashes: Ints, uses: Floats, height: int) -> tuple[Ints, M
 
 
 def _rows_of(tokens: Ints) -> Ints:
-    ends = tokens == END
-    rows: Ints = ends.cumsum() - ends
-    return rows
+    ends = (tokens == END).nonzero()[0] + 1
+    ends[1:] -= ends[:-1].copy()
+    return np.arange(len(ends)).repeat(ends)
 
 
 def _in_main_language(articles: list[Article]) -> Article:

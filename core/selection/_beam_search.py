@@ -30,17 +30,17 @@ def search(pool: Pool, room: int) -> list[int]:
     places = np.arange(size)
     opening_after = pool.opening[np.minimum(places, places[:, None])]
     surcharges = pool.costs[:, None] + over * pool.bars  # to bar a candidate is to price it out
-    width = min(2 + size // 12, 6)
+    width = 2 if size < 40 else 6
 
     sets, best, best_worth = [0], 0, 0.0  # as bit masks
     left, so_far = np.ones((1, len(pool.gains))), np.zeros((1, 1))
     prices, opening = (pool.costs + over * pool.barred)[None], pool.opening
-    while True:
-        gains = left @ pool.gains + so_far
-        worth = gains * opening * (prices < over)
+    while np.count_nonzero(affordable := prices < over):
+        gains = left.dot(pool.gains) + so_far
+        worth = gains * opening * affordable
         top = int(worth.argmax())
         if worth.item(top) <= 0:
-            return [place for place in range(size) if best >> place & 1]
+            break
         if worth.item(top) > best_worth:
             best_worth, best = worth.item(top), sets[top // size] | 1 << top % size
         promise = (worth * prices**-_COST_POWER).ravel()
@@ -54,3 +54,4 @@ def search(pool: Pool, room: int) -> list[int]:
         so_far = gains.take(cells)[:, None]
         prices = prices.take(parents, axis=0) + surcharges.take(added, axis=0)
         opening = opening_after.take([(members & -members).bit_length() - 1 for members in sets], axis=0)
+    return [place for place in range(size) if best >> place & 1]

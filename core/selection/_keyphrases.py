@@ -1,5 +1,6 @@
 """Keyphrases: the candidates that are used most, and whose terms are the most salient."""
 
+from collections.abc import Iterable
 from itertools import islice, pairwise
 
 import numpy as np
@@ -67,14 +68,20 @@ def _token_saliency(graph: Graph, labels: Ints, support: Floats, clusters: int) 
 def _distinct(terms_of: Ints, start: int, end: int, count: int) -> list[int]:
     """Two phrases are variants if one has all the other's terms, or they share two."""
     kept: dict[int, set[int]] = {}
-    for place in range(start, min(end, start + _LOOKED_AT * count)):
-        terms = set(terms_of[place].tolist())
-        terms.discard(-1)
-        for old in kept.values():
-            if not old.isdisjoint(terms) and (len(terms) == 1 or len(old) == 1 or len(terms & old) > 1):
-                break
-        else:
-            kept[place] = terms
-            if len(kept) == count:
-                break
+    seen: set[int] = set()
+    end = min(end, start + _LOOKED_AT * count)
+    for batch in range(start, end, 2 * count):
+        for place, terms in enumerate(
+            map(set, terms_of[batch : min(batch + 2 * count, end)].tolist()), batch
+        ):
+            terms.discard(-1)
+            if seen.isdisjoint(terms) or (len(terms) > 1 and _is_new(terms, kept.values())):
+                kept[place] = terms
+                seen |= terms
+                if len(kept) == count:
+                    return list(kept)
     return list(kept)
+
+
+def _is_new(terms: set[int], others: Iterable[set[int]]) -> bool:
+    return not any(len(terms & old) > (len(old) > 1) for old in others)

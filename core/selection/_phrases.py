@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from beamsum.core._arrays import Bools, Floats, Ints, factorize
+from beamsum.core._arrays import Bools, Floats, Ints, opens_run
 from beamsum.core.matrices import Graph
 from beamsum.core.text._prose import FRAGMENT
 from beamsum.core.text._tokens import (
@@ -24,6 +24,7 @@ from beamsum.core.text._tokens import (
 )
 
 _BY_LENGTH = np.array([[0.3], [1.0], [0.7], [0.5]])
+_LEAST_WEIGHT = 0.05
 _BY_GRADE = np.array([1.0, 1.0, 0.8, 0.6, 0.0])
 STEPS = np.arange(len(_BY_LENGTH))[:, None]
 _MIXERS = np.array([[1], [0x2545F4914F6CDD1D], [0x1B03738712FAD5C9], [0x5851F42D4C957F2D]])
@@ -49,15 +50,19 @@ def find_phrases(graph: Graph) -> Phrases:
     places = starts + STEPS
     factors = _JOINING[pairs[places - 1]]
     factors[0] = _OPENING[pairs[starts - 1]]
-    weights = factors.cumprod(axis=0) * _CLOSING[pairs[places]] * _BY_LENGTH
-    found = weights > 0
-    extra, start = found.nonzero()
+    keys = terms_of(tokens[places]) * _MIXERS
+    for step in range(1, len(STEPS)):  # several times as fast as `cumprod` and `cumsum` down columns
+        factors[step] *= factors[step - 1]
+        keys[step] += keys[step - 1]
+    weights = factors * _CLOSING[pairs[places]] * _BY_LENGTH
+    found = (weights > _LEAST_WEIGHT).ravel().nonzero()[0]
+    extra, start = np.divmod(found, len(starts) or 1)
     firsts = starts[start]
     rows = graph.token_rows[firsts]
-    keys = (terms_of(tokens[places]) * _MIXERS).cumsum(axis=0)[found]
+    keys = keys.take(found)
     lasts, weights = (
         firsts + extra,
-        weights[found] * (_BY_GRADE[graph.grades] / np.sqrt(1 + graph.position))[rows],
+        weights.take(found) * (_BY_GRADE[graph.grades] / np.sqrt(1 + graph.position))[rows],
     )
     return Phrases(firsts, lasts, rows, _uses_to_quote(graph, keys, firsts, lasts, rows), weights)
 
@@ -66,10 +71,11 @@ def _uses_to_quote(graph: Graph, keys: Ints, firsts: Ints, lasts: Ints, rows: In
     """For each use, its phrase's first in running text and inside a sentence, where capitals mean most."""
     flaws = (graph.grades[rows] >= FRAGMENT) * 2 + (graph.token_rows[firsts - 1] != rows)
     flaws += graph.tokens[lasts] & GERUND  # "crash" before "crashing"
-    distinct, phrases = factorize(keys)
-    best = np.full(len(distinct), 8 * len(keys))
-    np.minimum.at(best, phrases, flaws * len(keys) + np.arange(len(keys)))
-    quoted: Ints = best[phrases] % max(len(keys), 1)
+    shift = len(keys).bit_length()
+    order = (keys << shift + 3 | flaws << shift | np.arange(len(keys))).argsort()
+    opens = opens_run(keys[order] << shift + 3)
+    quoted = np.empty(len(keys), dtype=np.int64)
+    quoted[order] = order[opens][opens.cumsum() - 1]
     return quoted
 
 

@@ -32,8 +32,8 @@ _OPENING = re.compile(
     re.VERBOSE,
 )
 # Each pattern is tried only on a sentence that holds its key, since searching for all at once is slow.
-_ANYWHERE = [
-    (key, re.compile(pattern or re.escape(key)).search)
+_ANYWHERE = {
+    key: re.compile(pattern or re.escape(key)).search
     for key, pattern in {
         "©": "",
         "| ": r"(?:^| )\| ",
@@ -71,7 +71,7 @@ _ANYWHERE = [
         "crawl": r"\bcrawl (?:data|of|was)|\bweb crawl",
         "wayback machine": "",
     }.items()
-]
+}
 _BYLINE = regex.compile(r"(?:By|BY|Written by) (?:\p{Lu}[\p{L}.'’-]*,? ?|and |for |the ){2,12}$")
 
 
@@ -79,7 +79,7 @@ def is_boilerplate(text: str) -> bool:
     lower = text.lower()
     if _OPENING.match(lower) or text.startswith("CLOSE "):
         return True
-    return any(search(lower) for key, search in _ANYWHERE if key in lower)
+    return any(_ANYWHERE[key](lower) for key in filter(lower.__contains__, _ANYWHERE))
 
 
 def is_byline(text: str) -> bool:

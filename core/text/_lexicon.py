@@ -45,14 +45,18 @@ class Lexicon(dict[str, bytes]):
 
     def tokenize(self, sentences: Iterable[str]) -> Ints:
         """The tokens of the sentences, with an END token after each."""
-        look_up = self.__getitem__
-        packed = [b"".join(map(look_up, sentence.split())) for sentence in sentences]
-        return np.frombuffer(_END.join([*packed, b""]), dtype=np.int64)
+        chunks: list[str] = []
+        for sentence in sentences:
+            chunks += sentence.split()
+            chunks.append("")
+        return np.frombuffer(b"".join(map(self.__getitem__, chunks)), dtype=np.int64)
 
     def __missing__(self, chunk: str) -> bytes:
         if len(chunk) > _CACHED_LENGTH:
             return self._split(chunk)
-        if chunk.isascii() and chunk.isalpha():
+        if not chunk:
+            packed = _END
+        elif chunk.isascii() and chunk.isalpha():
             packed = _pack(self._word(chunk) + COUNTED + (1 + len(chunk) << WIDTH_SHIFT))
         elif chunk[-1] in _CLOSING_MARKS and chunk[:-1].isalpha():
             packed = self[chunk[:-1]] + _CLOSING_MARKS[chunk[-1]]

@@ -69,7 +69,9 @@ def grade_sentences(sentences: list[str], tokens: Ints, starts: Ints, words: Int
     )
     grades: list[int] = []
     for text, flag, first, length, ends in zip(sentences, flags, firsts, lengths, finished, strict=True):
-        if not flag & WORD or (not given and ((flag & CUE and is_boilerplate(text)) or is_byline(text))):
+        if _is_ordinary(text, flag, first) and length >= _FEWEST_WORDS:  # as most are
+            grades.append(STANDS_ALONE)
+        elif not flag & WORD or (not given and ((flag & CUE and is_boilerplate(text)) or is_byline(text))):
             if style.reports and grades and not flags[len(grades) - 1] & TENSED and _CREDIT.search(text):
                 grades[-1] = max(grades[-1], HEADING)  # its caption
             grades.append(BOILERPLATE)
@@ -84,6 +86,17 @@ def grade_sentences(sentences: list[str], tokens: Ints, starts: Ints, words: Int
                 else STANDS_ALONE
             )
     return grades
+
+
+def _is_ordinary(text: str, flags: int, first: int) -> bool:
+    """No other rule applies to such a sentence, in any style."""
+    return (
+        flags & (TENSED | PAIRED | CUE | PERSONAL) == TENSED
+        and first & (CAPITAL | OPENER) == CAPITAL
+        and text[-1] == "."
+        and text[-2].islower()
+        and not _LEANING_PHRASE.match(text)
+    )
 
 
 def _is_fragment(text: str, flags: int, first: int, length: int, style: _Style) -> bool:

@@ -16,6 +16,8 @@ _TITLES = word_set("""
     Brig Det Insp Supt Atty Pres Messrs Mme Mlle Sra Srta Dra Sig Dott Mgr Ing Mt Ft vs v
     ул им гр проф акад κ κα
 """)
+# Most boundaries are like this, and need no closer look.
+_PLAIN_BOUNDARY = re.compile(r"""[a-z ]{3}[a-z]{3}\.["']{0,2} [A-Z`"]\Z""").search
 _DOTTED = regex.compile(
     r"(?:^|[^\p{L}])(?:\p{L}\p{M}*\.){2,}$|(?:^|[\s(-])[\p{Lu}\p{Arabic}\p{Hebrew}]\p{M}*\.$"
 )
@@ -33,7 +35,11 @@ _NO_SPACE_AFTER_STOP = regex.compile(
 def rejoined(pieces: list[str], language: str) -> Iterator[str]:
     sentence = ""
     for piece in pieces:
-        if sentence and (len(sentence) > LONGEST_SENTENCE or not _runs_on(sentence, piece, language)):
+        if sentence and (
+            _PLAIN_BOUNDARY(sentence[-10:] + piece[0])
+            or len(sentence) > LONGEST_SENTENCE
+            or not _runs_on(sentence, piece, language)
+        ):
             yield sentence
             sentence = ""
         sentence += piece
@@ -42,8 +48,6 @@ def rejoined(pieces: list[str], language: str) -> Iterator[str]:
 
 
 def _runs_on(before: str, after: str, language: str) -> bool:
-    if after[0].isupper() and before[-2:] == ". " and before[-6:-2].isalpha() and before[-8:].islower():
-        return False  # as most do
     ending, opening = before[-40:].rstrip(), after[:40].lstrip()
     if not ending or not opening or opening[0] in ",;:.!?)]":
         return True
