@@ -30,7 +30,7 @@ def search(pool: Pool, room: int) -> list[int]:
     places = np.arange(size)
     opening_after = pool.opening[np.minimum(places, places[:, None])]
     surcharges = pool.costs[:, None] + over * pool.bars  # to bar a candidate is to price it out
-    width = 2 if size < 40 else 6
+    width = min(2 + size // 12, 6)
 
     sets, best, best_worth = [0], 0, 0.0  # as bit masks
     left, so_far = np.ones((1, len(pool.gains))), np.zeros((1, 1))

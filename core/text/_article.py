@@ -84,13 +84,9 @@ def read_article(document: Document, *, language: str, stemmer: str, unit: str) 
     published = None if document.published is None else iso_date(document.published)
     title = document.title and clean_text(document.title)
     if not document.id or (text, title, published) != (document.text, document.title, document.published):
-        changes = {
-            "id": document.id or content_id(text),
-            "text": text,
-            "title": title,
-            "published": published,
-        }
-        document = Document(**vars(document) | changes)
+        document = replace(
+            document, id=document.id or content_id(text), text=text, title=title, published=published
+        )
     return Article(
         document, language, stemmer, np.array(spans), words, np.array(grades), tokens, text_replaced
     )
