@@ -1,6 +1,7 @@
 """Fetch the runners by package name, with mvn, pip and go, and install beamsum from its wheel.
 
 Downloads are kept in the user's cache folder, and the environments in build/runners.
+With --no-install it only fills the cache, so it can run beside other work in the checkout.
 """
 
 import hashlib
@@ -66,10 +67,10 @@ def install_beamsum(with_gcp: bool) -> None:
         _install(GCP_BIN, f"{wheel()}[gcp]")
 
 
-def fetch(runners: Collection[str]) -> None:
+def fetch(runners: Collection[str], install: bool = True) -> None:
     """Fetch all that these runners need. The package clients mostly wait, so they run side by side."""
     by_client: list[list[Callable[[], object]]] = [
-        [partial(install_beamsum, with_gcp="dataflow" in runners)],
+        [partial(install_beamsum, with_gcp="dataflow" in runners)] if install else [],
         [flink_jars] if "flink" in runners else [],
         [prism, worker_boot] if "prism" in runners else [worker_boot],
         [partial(job_server_jars, runner) for runner in ("flink", "spark") if runner in runners],
@@ -118,4 +119,4 @@ def _run(*command: str | Path, **variables: str) -> None:
 
 
 if __name__ == "__main__":
-    fetch(["flink", "spark", "prism", "dataflow"])
+    fetch(["flink", "spark", "prism", "dataflow"], install="--no-install" not in sys.argv)
