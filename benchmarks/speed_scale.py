@@ -13,8 +13,8 @@ from pathlib import Path
 from quality_output import table
 
 from beamsum.core import summarize
-from beamsum.core._options import Options
-from beamsum.core._steps import split_document
+from beamsum.core.methods import Options
+from beamsum.core.stages import split_document
 from beamsum.schemas import Document
 
 _ARTICLES = 20_000

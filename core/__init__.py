@@ -1,6 +1,5 @@
 """The text processing and the mathematics: plain functions, with no Beam and no I/O."""
 
-from beamsum.core._group import Group
-from beamsum.core._summarize import summarize
+from beamsum.core.stages import Group, summarize
 
 __all__ = ["Group", "summarize"]

@@ -2,7 +2,7 @@
 
 import sys
 
-from beamsum.pipelines import main
+from beamsum.pipelines._cli import main
 
 if __name__ == "__main__":
     sys.exit(main())

@@ -9,12 +9,12 @@ import apache_beam as beam
 from apache_beam.pvalue import AsList, AsSingleton
 from apache_beam.transforms.error_handling import ErrorHandler
 
-from beamsum.core.stories._state import STATE_VERSION
+from beamsum.core.stories import STATE_VERSION
 from beamsum.pipelines._previous import history_of
-from beamsum.pipelines.pages import Edition, digest_files
 from beamsum.schemas import Document, Story
-from beamsum.transforms._stages import SplitSentences
-from beamsum.transforms.digest._night import Night, TellStories
+from beamsum.transforms.digest import Night, TellStories
+from beamsum.transforms.pages import Edition, digest_files
+from beamsum.transforms.stages import SplitSentences
 from beamsum.transforms.writing import Extras, OutputFolder, read_shard
 
 

@@ -12,9 +12,9 @@ from apache_beam.options.pipeline_options import GoogleCloudOptions
 from beamsum.core.evaluation import Reference, Scoring, b_cubed, reference_from_record, score_group
 from beamsum.core.records import DataError
 from beamsum.pipelines._score_table import Scored
-from beamsum.transforms._concatenate import Concatenate
-from beamsum.transforms._storage import absolute, delete_folder, join, make_folder, read_bytes, write_bytes
+from beamsum.transforms.plumbing import Concatenate
 from beamsum.transforms.reading import read_json_lines
+from beamsum.transforms.storage import absolute, delete_folder, join, make_folder, read_bytes, write_bytes
 from beamsum.transforms.writing import OutputFolder, read_shard
 
 Row = dict[str, Any]

@@ -47,8 +47,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace, beam_args: list[str]) -> None:
     import apache_beam as beam
 
-    from beamsum.core._options import Options
     from beamsum.core.evaluation import Scoring
+    from beamsum.core.methods import Options
     from beamsum.pipelines._evaluate import score_runs
     from beamsum.pipelines._runner import pipeline_options
     from beamsum.pipelines._score_table import figures, table

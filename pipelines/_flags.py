@@ -5,9 +5,8 @@ from collections.abc import Callable
 from dataclasses import fields
 from typing import Any
 
-from beamsum.core._methods import METHODS
-from beamsum.core._options import Options
 from beamsum.core.clustering import CLUSTERERS
+from beamsum.core.methods import METHODS, Options
 from beamsum.core.records import DataError, iso_date
 from beamsum.pipelines._errors import UsageError
 
@@ -120,7 +119,7 @@ def summary_options(args: argparse.Namespace) -> dict[str, Any]:
 
 
 def _stop_words(path: str) -> tuple[str, ...]:
-    from beamsum.transforms._storage import absolute, read_bytes  # imports Beam, which --help must not
+    from beamsum.transforms.storage import absolute, read_bytes  # imports Beam, which --help must not
 
     text = read_bytes(absolute(path)).decode("utf-8-sig", errors="replace")
     if "\ufffd" in text or "\0" in text:  # UTF-16 with no BOM is valid UTF-8, full of NULs

@@ -12,7 +12,7 @@ import apache_beam as beam
 from apache_beam.runners.runner import PipelineState
 from apache_beam.transforms.error_handling import ErrorHandler
 
-from beamsum.core._options import Options
+from beamsum.core.methods import Options
 from beamsum.core.records import DataError
 from beamsum.pipelines._errors import Failure, UsageError, printable
 from beamsum.pipelines._flags import reading_options, summary_options
@@ -20,9 +20,15 @@ from beamsum.pipelines._progress import Progress
 from beamsum.pipelines._runner import pipeline_options
 from beamsum.schemas import Document, Reject, Summary
 from beamsum.transforms.reading import ReadDocuments
-from beamsum.transforms.writing import Extras, Manifest, OutputFolder, WriteRun
-from beamsum.transforms.writing._commit import Run, clear_staged_files
-from beamsum.transforms.writing._manifest import recorded_options
+from beamsum.transforms.writing import (
+    Attempt,
+    Extras,
+    Manifest,
+    OutputFolder,
+    WriteRun,
+    clear_staged_files,
+    recorded_options,
+)
 
 Build = Callable[[beam.PCollection[Document], ErrorHandler, dict[str, Any]], tuple[Any, Extras]]
 
@@ -59,7 +65,7 @@ def run_job(
     given = summary_options(args)
     recorded = {"input": args.input, **reading_options(args), **recorded_options(Options(**given))}
     manifest = Manifest(command=command, format=args.format, options=recorded | (options or {}))
-    run = Run(OutputFolder(args.output), uuid.uuid4().hex, args.overwrite)
+    run = Attempt(OutputFolder(args.output), uuid.uuid4().hex, args.overwrite)
 
     with Progress(pipeline) as progress:
         rows, extras = build(progress.watch_reading(pipeline | read), errors, given)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 
 import apache_beam as beam
 
-from beamsum.core.records._values import fold
+from beamsum.core.records import fold_name
 from beamsum.schemas import Summary
 
 Cases = tuple[int, list[str]]  # how many, and the first one's spellings
@@ -25,7 +25,7 @@ def lookalike_warnings(rows: beam.PCollection[Summary]) -> beam.PCollection[str]
 
 
 def _folded(row: Summary) -> tuple[str, str]:
-    return " ".join(fold(row.group).strip(".,;").split()), row.group
+    return " ".join(fold_name(row.group).strip(".,;").split()), row.group
 
 
 def _lookalikes(folded: tuple[str, Iterable[str]]) -> Iterator[Cases]:

@@ -4,16 +4,15 @@ import re
 from dataclasses import dataclass
 
 from beamsum.core.records import DataError
-from beamsum.core.stories._state import STATE_VERSION
+from beamsum.core.stories import STATE_VERSION
 from beamsum.pipelines._errors import UsageError
-from beamsum.transforms._storage import absolute, is_file, list_files, relative, same_place
-from beamsum.transforms.digest._night import Night
-from beamsum.transforms.writing import OutputFolder, finished_folders
-from beamsum.transforms.writing._folder import MANIFEST, STAGING
+from beamsum.transforms.digest import Night
+from beamsum.transforms.storage import absolute, is_file, list_files, relative, same_place
+from beamsum.transforms.writing import MANIFEST, STAGING, OutputFolder, finished_folders
 
 
 @dataclass
-class Run:
+class EarlierRun:
     """A finished digest."""
 
     path: str
@@ -24,7 +23,7 @@ class Run:
 class History:
     """The runs to choose from. The choice may have to wait for the date of tonight's newest article."""
 
-    runs: list[Run]
+    runs: list[EarlierRun]
     output: str
     until: str | None
     named: bool = False  # --previous is the run itself
@@ -39,10 +38,10 @@ class History:
         last = max(ends, key=lambda run: (run.night.time or "", run.night.number, _natural(run.path)))
         return Night(time or last.night.time, last.night.number + 1, last.path)
 
-    def _before(self, time: str | None) -> list[Run]:
+    def _before(self, time: str | None) -> list[EarlierRun]:
         followers = self._followers()
 
-        def is_before(run: Run) -> bool:
+        def is_before(run: EarlierRun) -> bool:
             if time and run.night.time and (self.until or run.night.time < time):
                 return run.night.time < time
             # The newest article is a weak clock: a feed may be stale or undated, or dated in the future.
@@ -86,7 +85,7 @@ def history_of(previous: str | None, output: str, until: str | None) -> History:
     return History([run for run in runs if run], output, until)
 
 
-def _open(folder: OutputFolder) -> Run | None:
+def _open(folder: OutputFolder) -> EarlierRun | None:
     manifest = folder.read_manifest(MANIFEST)
     if manifest.command != "digest":
         return None
@@ -95,7 +94,7 @@ def _open(folder: OutputFolder) -> Run | None:
             f"{folder.path} has digest state of version {manifest.details['state_version']}, "
             f"and this release reads up to {STATE_VERSION}. Upgrade beamsum."
         )
-    return Run(folder.path, Night(**manifest.details["night"]))
+    return EarlierRun(folder.path, Night(**manifest.details["night"]))
 
 
 def _name(path: str) -> str:

@@ -16,9 +16,7 @@ from apache_beam.runners.portability.fn_api_runner import FnApiRunner
 from tqdm import tqdm
 
 from beamsum.core.records import DataError
-from beamsum.transforms.reading._estimate import estimate_records
-from beamsum.transforms.reading._parts import InputFile
-from beamsum.transforms.reading._read_documents import readings_behind
+from beamsum.transforms.reading import InputFile, estimate_records, readings_behind
 
 _READ, _SUMMARIZED = b"r", b"s"
 _MARKS_PER_WRITE = 20

@@ -22,9 +22,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, beam_args: list[str]) -> None:
-    from beamsum.pipelines.pages import report_page
+    from beamsum.core.records import from_dict
     from beamsum.schemas import Reject, Story, Summary
-    from beamsum.schemas._derived import from_dict
+    from beamsum.transforms.pages import report_page
     from beamsum.transforms.writing import OutputFolder
 
     folder = OutputFolder(args.folder)

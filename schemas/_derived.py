@@ -1,14 +1,12 @@
-"""The Arrow schema, the JSON schema and the dict form of a row, all read off its dataclass."""
+"""The Arrow schema and the JSON schema of a row, both read off its dataclass."""
 
 from dataclasses import is_dataclass
 from functools import cache
 from types import NoneType, UnionType
-from typing import TYPE_CHECKING, Any, TypeVar, get_args, get_origin, get_type_hints
+from typing import TYPE_CHECKING, Any, get_args, get_origin, get_type_hints
 
 if TYPE_CHECKING:
     import pyarrow as pa
-
-Row = TypeVar("Row")
 
 
 @cache
@@ -59,27 +57,3 @@ def json_schema(row_type: type) -> dict[str, Any]:
         return {**schema, "type": [schema["type"], "null"]} if nullable else schema
 
     return {"title": row_type.__name__, **convert(row_type)}
-
-
-@cache
-def _nested(row_type: Any) -> list[tuple[str, Any]]:
-    """The fields that are lists of rows, with those rows' class."""
-    lists = [(name, get_args(hint)[0]) for name, hint, _ in _columns(row_type) if get_origin(hint) is list]
-    return [(name, inner) for name, inner in lists if _is_row(inner)]
-
-
-def to_dict(row: Any) -> dict[str, Any]:
-    """Like `dataclasses.asdict`, without its deep copy of every value, which costs ten times as much."""
-    values = dict(vars(row))
-    for name, _ in _nested(row.__class__):
-        values[name] = [to_dict(item) for item in values[name]]
-    return values
-
-
-def from_dict(row_type: type[Row], values: dict[str, Any]) -> Row:
-    """The reverse of `to_dict`. Keys that the class does not know are ignored."""
-    key: Any = row_type
-    known = {name: values[name] for name, _, _ in _columns(key) if name in values}
-    for name, inner in _nested(key):
-        known[name] = [from_dict(inner, item) for item in known.get(name) or ()]
-    return row_type(**known)

@@ -4,8 +4,8 @@ import json
 import random
 from pathlib import Path
 
-from beamsum.core._options import Options
-from beamsum.core._steps import split_document
+from beamsum.core.methods import Options
+from beamsum.core.stages import split_document
 from beamsum.schemas import Document
 
 NEWS = Path(__file__).parents[1] / "examples" / "news"

@@ -2,8 +2,8 @@
 
 import random
 
-from beamsum.core import _steps
-from beamsum.core._options import Options
+from beamsum.core.methods import Options
+from beamsum.core.stages import build_matrix, split_document
 from beamsum.schemas import Document
 
 METHODS = ["coverage", "reinforced", "mutual", "global-rank", "local-rank", "cluster-hits", "lexrank", "lead"]
@@ -49,8 +49,8 @@ def planted(topics, each=10, seed=0):
 
 def graph_of(sentences, **options):
     settings = Options(language="en", **options)
-    group = _steps.split_document(Document("d", sentences=sentences), settings)
-    return _steps.build_matrix(group, settings).graph, settings.knobs
+    group = split_document(Document("d", sentences=sentences), settings)
+    return build_matrix(group, settings).graph, settings.knobs
 
 
 def labels_of(row, parent=None):

@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 from hypothesis import HealthCheck, settings
 
 from beamsum.schemas import Document, Reject
-from beamsum.transforms._tally import Tally, merge_tallies
+from beamsum.transforms.plumbing import Tally, merge_tallies
 from beamsum.transforms.reading import ReadDocuments, _jsonl
 from beamsum.transforms.reading._documents import close_tally, read_part
 from beamsum.transforms.reading._find import find_inputs

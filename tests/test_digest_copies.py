@@ -6,9 +6,7 @@ import unicodedata
 import pytest
 from digest_support import FOOTER, NEWS, group_of, read_lines
 
-from beamsum.core.stories._copies import band_keys, link_copies
-from beamsum.core.stories._revisions import news_in, remember_article
-from beamsum.core.stories._state import from_row, to_row
+from beamsum.core.stories import band_keys, from_row, link_copies, news_in, remember_article, to_row
 from beamsum.schemas import Document
 
 FERRY, OTTERS, FERRY_RETOLD = (each["text"] for each in read_lines(NEWS / "night-1.jsonl")[:3])
@@ -62,7 +60,7 @@ def news(text, id):
     """The sentences of tonight's version that are left to tell."""
     earlier = from_row(to_row(remember_article(Document("ferry", FERRY))))
     groups = news_in([group_of(text, id)], [earlier])
-    return [each for group in groups for each in group.sentences if each not in group.said]
+    return [each for group in groups for each in group.sentences if each not in group.told]
 
 
 @pytest.mark.parametrize("id", ["ferry", "elsewhere"])

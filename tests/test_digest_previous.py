@@ -2,8 +2,8 @@
 
 import pytest
 
-from beamsum.pipelines._previous import History, Run
-from beamsum.transforms.digest._night import Night
+from beamsum.pipelines._previous import EarlierRun, History
+from beamsum.transforms.digest import Night
 
 
 def day(number):
@@ -15,7 +15,9 @@ def previous_of(output, runs, *, newest=None, until=None):
     numbers, found = {None: 0}, []
     for name, time, previous in runs:
         numbers[name] = numbers.get(previous, 1) + 1
-        found.append(Run(f"/runs/{name}", Night(day(time), numbers[name], previous and f"/runs/{previous}")))
+        found.append(
+            EarlierRun(f"/runs/{name}", Night(day(time), numbers[name], previous and f"/runs/{previous}"))
+        )
     night = History(found, f"/runs/{output}", day(until)).tonight(day(newest) or "")
     return night.previous and night.previous.removeprefix("/runs/")
 

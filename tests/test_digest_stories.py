@@ -9,9 +9,8 @@ from apache_beam.testing.util import assert_that, equal_to
 from digest_support import FOOTER, NEWS, group_of, read_lines, record_on, text_on
 from scipy.cluster.hierarchy import fcluster, linkage
 
-from beamsum.core._options import Options
-from beamsum.core.stories import _clusters, _tables, _vectors
-from beamsum.core.stories._headlines import headline_of, prominence
+from beamsum.core.methods import Options
+from beamsum.core.stories import _clusters, _tables, _vectors, headline_of, prominence
 from beamsum.core.stories._vocabulary import as_terms, as_words
 from beamsum.schemas import Sentence, Source, Summary
 from beamsum.transforms import (
@@ -56,7 +55,7 @@ def test_both_kinds_of_round_are_average_link(seed, dense, monkeypatch):
     points = np.array([rng.permutation(60) < 8 for _ in range(16)]) * rng.uniform(0.5, 1, (16, 60))
     points /= np.linalg.norm(points, axis=1, keepdims=True)
     vectors = [
-        _vectors.pack_vector(uid, 1, np.nan, False, np.arange(1, 61), point * _vectors.UNIT)
+        _vectors.make_vector(uid, 1, np.nan, False, np.arange(1, 61), point * _vectors.UNIT)
         for uid, point in enumerate(points, 1)
     ]
     expected = partition(fcluster(linkage(points, "average", "cosine"), 1 - _clusters.SIMILARITY, "distance"))

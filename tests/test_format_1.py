@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from beamsum.core.records import from_dict
 from beamsum.schemas import Story, Summary
-from beamsum.schemas._derived import from_dict
 from beamsum.transforms.writing import OutputFolder
 
 FERRY = "s0986d0da94f703fb"

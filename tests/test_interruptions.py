@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from beamsum.pipelines import main
-from beamsum.transforms import _storage as storage
+from beamsum.transforms import storage
 from beamsum.transforms.writing import OutputFolder
 from beamsum.transforms.writing._shards import Shard
 
@@ -79,7 +79,8 @@ def test_a_full_disk(tmp_path, command, beamsum, monkeypatch):
             return open("/dev/full", "wb") if len(created) >= full_at else create(path)
 
         with monkeypatch.context() as patch:
-            patch.setattr(storage, "create_file", create_until_full)
+            for module in (storage, storage._files):
+                patch.setattr(module, "create_file", create_until_full)
             result = beamsum(*command, "--format", format)
         assert (result.status, groups(tmp_path)) == (1, left)
         [message] = result.stderr.splitlines()

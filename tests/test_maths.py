@@ -8,8 +8,8 @@ from invented import graph_of, labels_of, planted
 
 from beamsum.core import summarize
 from beamsum.core.clustering import Passages, _cuts, _spectral, _spectrum
-from beamsum.core.ranking import _reinforced, lexrank, mutual
-from beamsum.core.ranking._bitype import cluster_hits, within_cluster_ranks
+from beamsum.core.ranking import _reinforced, cluster_hits, lexrank, mutual
+from beamsum.core.ranking._bitype import within_cluster_ranks
 from beamsum.core.ranking._weights import sentence_weights
 from beamsum.schemas import Document
 

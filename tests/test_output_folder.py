@@ -2,15 +2,15 @@
 
 import itertools
 import json
+import os
 import shutil
 import uuid
 
 import pytest
 
 from beamsum.core.records import DataError
-from beamsum.transforms import _storage as storage
-from beamsum.transforms.writing import Manifest, OutputFolder, finished_folders
-from beamsum.transforms.writing._commit import Run, clear_staged_files
+from beamsum.transforms import storage
+from beamsum.transforms.writing import Attempt, Manifest, OutputFolder, clear_staged_files, finished_folders
 from beamsum.transforms.writing._shards import Shard, stage_file
 
 OLD = {"summaries": ["old 1", "old 2", "old 3"], "rejects": ["old"], "state": ["old"], "page": "old.html"}
@@ -24,7 +24,7 @@ class Killed(BaseException):
 
 def stage(path, content, overwrite=True):
     """Stages one shard for each value, and gives the step that commits them."""
-    run = Run(OutputFolder(path), uuid.uuid4().hex, overwrite)
+    run = Attempt(OutputFolder(path), uuid.uuid4().hex, overwrite)
     files = stage_file((content["page"], b"page"), run.staging).files
     for table in ("summaries", "rejects", "state"):
         for value in content[table]:
@@ -75,7 +75,7 @@ def run_until(commit, steps, monkeypatch):
 
     with monkeypatch.context() as patch:
         for name in ("replace", "remove", "unlink", "rmdir"):
-            patch.setattr(storage.os, name, counted(getattr(storage.os, name)))
+            patch.setattr(os, name, counted(getattr(os, name)))
         try:
             commit()
         except Killed:

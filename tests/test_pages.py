@@ -13,8 +13,8 @@ from markdown_it import MarkdownIt
 from selenium import webdriver
 
 from beamsum.core import summarize
-from beamsum.pipelines.pages import Edition, digest_files
 from beamsum.schemas import Document, Story
+from beamsum.transforms.pages import Edition, digest_files
 
 MARKUP = "</title><script>document.title='ran'</script><img src=x onerror=\"document.title='ran'\"> ]]> &amp;"
 MARKDOWN = "# [link](javascript:a) ![picture](x) <b>tag</b> *stars* `code` <https://a.example> {{ 1 }} \\"

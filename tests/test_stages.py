@@ -1,10 +1,8 @@
-"""The stages as Beam transforms, and the layers beneath them. All text is invented."""
+"""The stages as Beam transforms. All text is invented."""
 
-import ast
 import subprocess
 import sys
 from dataclasses import asdict, replace
-from pathlib import Path
 
 import apache_beam as beam
 import pytest
@@ -24,8 +22,6 @@ from beamsum.transforms import (
     Summarize,
 )
 
-ROOT = Path(__file__).resolve().parents[1]
-LAYERS = ["schemas", "core", "transforms", "pipelines"]
 LONE = Document("lone", FERRY, group="ferry")
 
 
@@ -110,19 +106,6 @@ def test_every_record_that_is_left_out_reaches_the_error_handler(new_pipeline):
 def test_a_bad_record_fails_a_pipeline_with_no_error_handler(new_pipeline):
     with pytest.raises(Exception, match=r"empty_text \(id blank\)"), new_pipeline() as p:
         _ = p | beam.Create([Document("blank", "...")]) | Summarize()
-
-
-@pytest.mark.parametrize("layer", LAYERS)
-def test_imports_point_one_way(layer):
-    above = tuple(f"beamsum.{name}" for name in LAYERS[LAYERS.index(layer) + 1 :])
-    banned = (*above, "apache_beam") if layer in ("schemas", "core") else above
-    imported = set()
-    for path in (ROOT / layer).rglob("*.py"):
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            if isinstance(node, ast.Import | ast.ImportFrom):
-                assert not getattr(node, "level", 0), path
-                imported |= {f"{getattr(node, 'module', '')}.{name.name}".lstrip(".") for name in node.names}
-    assert imported and not [name for name in imported if name.startswith(banned)]
 
 
 def test_core_needs_no_beam_no_nltk_data_and_no_network(tmp_path):

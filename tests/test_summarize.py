@@ -6,8 +6,15 @@ from dataclasses import replace
 import pytest
 from invented import FERRY, FLOOD, METHODS, labels_of, planted
 
-from beamsum.core import _steps, summarize
-from beamsum.core._options import Options
+from beamsum.core import summarize
+from beamsum.core.methods import Options
+from beamsum.core.stages import (
+    build_matrix,
+    cluster_sentences,
+    rank_sentences,
+    select_sentences,
+    split_document,
+)
 from beamsum.schemas import Document
 
 FIRST, SECOND, THIRD = (f"{part}." for part in FERRY[:-1].split(". "))
@@ -180,12 +187,10 @@ def test_unrelated_passages_are_themes_by_default():
 
 def test_what_was_said_is_not_said_again():
     options = Options()
-    group = replace(
-        _steps.split_document(Document("d", FERRY), options), said=(FIRST.replace("The", "A"), THIRD)
-    )
-    for step in (_steps.build_matrix, _steps.cluster_sentences, _steps.rank_sentences):
+    group = replace(split_document(Document("d", FERRY), options), told=(FIRST.replace("The", "A"), THIRD))
+    for step in (build_matrix, cluster_sentences, rank_sentences):
         group = step(group, options)
-    assert _steps.select_sentences(group, options).summary == SECOND
+    assert select_sentences(group, options).summary == SECOND
 
 
 def test_a_repeated_id_counts_once_as_its_latest_version():

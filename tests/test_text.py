@@ -7,9 +7,9 @@ import pytest
 from invented import FERRY, FLOOD
 
 from beamsum.core import summarize
-from beamsum.core._options import Options
-from beamsum.core._steps import split_document
-from beamsum.core.text._stop_words import STOP_WORDS
+from beamsum.core.methods import Options
+from beamsum.core.stages import split_document
+from beamsum.core.text import STOP_WORDS
 from beamsum.schemas import Document
 
 

@@ -1,18 +1,21 @@
 """One PTransform for each stage."""
 
-from beamsum.transforms._add_summary import AddSummary
-from beamsum.transforms._stages import (
+from beamsum.transforms.digest import GroupStories, RemoveDuplicates
+from beamsum.transforms.plumbing import register_row_coders
+from beamsum.transforms.reading import ReadDocuments
+from beamsum.transforms.stages import (
+    AddSummary,
     BuildMatrices,
     ClusterSentences,
     GroupDocuments,
     RankSentences,
     SelectSentences,
     SplitSentences,
+    Summarize,
 )
-from beamsum.transforms._summarize import Summarize
-from beamsum.transforms.digest import GroupStories, RemoveDuplicates
-from beamsum.transforms.reading import ReadDocuments
 from beamsum.transforms.writing import WriteSummaries
+
+register_row_coders()
 
 __all__ = [
     "AddSummary",

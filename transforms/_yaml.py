@@ -8,9 +8,9 @@ import apache_beam as beam
 from apache_beam.transforms.error_handling import CollectingErrorHandler
 
 from beamsum.schemas import Reject
-from beamsum.transforms._concatenate import Concatenate
-from beamsum.transforms._summarize import Summarize
+from beamsum.transforms.plumbing import Concatenate
 from beamsum.transforms.reading import ReadDocuments
+from beamsum.transforms.stages import Summarize
 from beamsum.transforms.writing import WriteSummaries
 
 

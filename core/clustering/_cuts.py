@@ -7,9 +7,9 @@ from operator import add
 
 import numpy as np
 
-from beamsum.core._arrays import Floats, Ints, opens_run, sums
 from beamsum.core.clustering._passages import Passages
 from beamsum.core.matrices import Matrix
+from beamsum.core.numerics import Floats, Ints, opens_run, sums
 
 LONGEST_COUNTED = 128  # sentences in a segment, where their number is given
 _LONGEST_FREE = 40

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from beamsum.core._arrays import Floats, Ints, factorize
-from beamsum.core._knobs import Knobs
 from beamsum.core.clustering._passages import Passages
 from beamsum.core.clustering._spectrum import Similarities, count_themes
 from beamsum.core.matrices import Matrix
+from beamsum.core.numerics import Floats, Ints, factorize
+from beamsum.core.settings import Knobs
 
 _ROUNDS = 20
 

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from beamsum.core._arrays import Bools, Ints
 from beamsum.core.matrices import Graph, Matrix
-from beamsum.core.text._prose import DEPENDENT, FRAGMENT
+from beamsum.core.numerics import Bools, Ints
+from beamsum.core.text import DEPENDENT, FRAGMENT
 
 
 @dataclass(eq=False, slots=True)

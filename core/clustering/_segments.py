@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from beamsum.core._arrays import Ints, in_order_of_appearance
-from beamsum.core._knobs import Knobs
 from beamsum.core.clustering._cuts import LONGEST_COUNTED, cohesive_cuts, likeliest_cuts
 from beamsum.core.clustering._kmeans import cosines
 from beamsum.core.clustering._passages import Passages
 from beamsum.core.clustering._spectral import sum_of_squares
 from beamsum.core.matrices import Matrix
+from beamsum.core.numerics import Ints, in_order_of_appearance
+from beamsum.core.settings import Knobs
 
 _MOST_AUTO_THEMES = 12
 _COMPARED = 400  # segments; any others join the nearest theme

@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from beamsum.core._arrays import Floats, Ints, divide, sums
-from beamsum.core._knobs import Knobs
 from beamsum.core.clustering._passages import Passages
 from beamsum.core.clustering._spectrum import Similarities, count_themes
 from beamsum.core.matrices import Matrix
+from beamsum.core.numerics import Floats, Ints, divide, sums
+from beamsum.core.settings import Knobs
 
 _ALPHAS = np.geomspace(0.1, 160, 17)
 

@@ -8,9 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from beamsum.core._arrays import Floats
-from beamsum.core._threads import one_thread
 from beamsum.core.matrices import Matrix
+from beamsum.core.numerics import Floats, one_thread
 
 MOST_AUTO_THEMES = 20
 _DENSE_SENTENCES = 1000

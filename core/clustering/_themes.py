@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 import numpy as np
 
-from beamsum.core._arrays import Ints, in_order_of_appearance
-from beamsum.core._knobs import Knobs
 from beamsum.core.clustering._kmeans import kmeans
 from beamsum.core.clustering._passages import Passages
 from beamsum.core.clustering._segments import segments
 from beamsum.core.clustering._spectral import spectral
+from beamsum.core.numerics import Ints, in_order_of_appearance
+from beamsum.core.settings import Knobs
 
 # Each takes two or more sentences, all with terms, and a count or None.
 CLUSTERERS: dict[str, Callable[[Passages, int | None, Knobs], Ints]] = {

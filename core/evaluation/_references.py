@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from beamsum.core.evaluation._tokens import phrase_key
-from beamsum.core.records._values import MISSING, Lookup, as_label, clean_text, kind_of
+from beamsum.core.records import MISSING, Lookup, as_label, clean_text, kind_of
 
 
 @dataclass(frozen=True)

@@ -6,13 +6,23 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from beamsum.core._arrays import Floats, Ints, divide, opens_run, sums
 from beamsum.core.matrices._matrix import Matrix
 from beamsum.core.matrices._terms import find_terms, without_stop_phrases
-from beamsum.core.text import Article
-from beamsum.core.text._lexicon import Lexicon
-from beamsum.core.text._prose import BOILERPLATE, DEPENDENT, HEADING
-from beamsum.core.text._tokens import CONTENT, END, LINK, PHRASAL, WORD, fold, widths_of
+from beamsum.core.numerics import Floats, Ints, divide, opens_run, sums
+from beamsum.core.text import (
+    BOILERPLATE,
+    CONTENT,
+    DEPENDENT,
+    END,
+    HEADING,
+    LINK,
+    PHRASAL,
+    WORD,
+    Article,
+    Lexicon,
+    fold_word,
+    widths_of,
+)
 
 
 @dataclass(eq=False)
@@ -102,7 +112,9 @@ class Graph:
         continues = np.zeros(len(self.tokens), dtype=bool)
         continues[:-1] = self.phrases & (self.tokens[:-1] & self.tokens[1:] & PHRASAL != 0)
         ends = (~continues).nonzero()[0]
-        return [fold(name).lstrip("-‐‑") for name in self.spellings(firsts, ends[ends.searchsorted(firsts)])]
+        return [
+            fold_word(name).lstrip("-‐‑") for name in self.spellings(firsts, ends[ends.searchsorted(firsts)])
+        ]
 
 
 def build_graph(

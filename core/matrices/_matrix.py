@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from beamsum.core._arrays import Bools, Floats, Ints, divide, factorize, sums
+from beamsum.core.numerics import Bools, Floats, Ints, divide, factorize, sums
 
 _DENSE_CELLS = 1 << 20
 _NARROW = 500

@@ -5,10 +5,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from beamsum.core._arrays import Floats, Ints, chained
-from beamsum.core.text import Article
-from beamsum.core.text._lexicon import lexicon_for
-from beamsum.core.text._tokens import CONTENT, LINK, PHRASAL, STOPPED, terms_of
+from beamsum.core.numerics import Floats, Ints, chained
+from beamsum.core.text import CONTENT, LINK, PHRASAL, STOPPED, Article, lexicon_for, terms_of
 
 
 def without_stop_phrases(article: Article, phrases: tuple[str, ...]) -> Ints:

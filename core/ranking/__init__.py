@@ -2,7 +2,7 @@
 
 from beamsum.core.ranking._baselines import by_function, lead, lexrank
 from beamsum.core.ranking._bitype import cluster_hits, global_rank, local_rank
-from beamsum.core.ranking._mutual import mutual
+from beamsum.core.ranking._mutual import mutual, rank_within
 from beamsum.core.ranking._ranking import Ranking
 from beamsum.core.ranking._reinforced import reinforced
 from beamsum.core.ranking._salience import salience
@@ -16,6 +16,7 @@ __all__ = [
     "lexrank",
     "local_rank",
     "mutual",
+    "rank_within",
     "reinforced",
     "salience",
 ]

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from beamsum.core._arrays import Floats, Ints, divide
-from beamsum.core._knobs import Knobs
 from beamsum.core.matrices import Graph
+from beamsum.core.numerics import Floats, Ints, divide
 from beamsum.core.ranking._ranking import Ranking, fixed_point
 from beamsum.core.ranking._weights import toward_query
+from beamsum.core.settings import Knobs
 
 _DAMPING = 0.85
 

@@ -2,13 +2,12 @@
 
 import numpy as np
 
-from beamsum.core._arrays import Floats, Ints, divide, sums
-from beamsum.core._knobs import Knobs
-from beamsum.core._threads import one_thread
-from beamsum.core.clustering._kmeans import cosines
+from beamsum.core.clustering import cosines
 from beamsum.core.matrices import Graph, Matrix
+from beamsum.core.numerics import Floats, Ints, divide, one_thread, sums
 from beamsum.core.ranking._ranking import Ranking, fixed_point
 from beamsum.core.ranking._weights import edge_weights, sentence_weights, toward_query
+from beamsum.core.settings import Knobs
 from beamsum.schemas import Round
 
 

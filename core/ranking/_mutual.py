@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from beamsum.core._arrays import Floats, Ints, divide, scaled, sums
-from beamsum.core._knobs import Knobs
 from beamsum.core.matrices import Graph, Matrix
+from beamsum.core.numerics import Floats, Ints, divide, scaled, sums
 from beamsum.core.ranking._ranking import Ranking, fixed_point
 from beamsum.core.ranking._weights import edge_weights, sentence_weights, toward_query
+from beamsum.core.settings import Knobs
 
 
 def mutual(graph: Graph, labels: Ints, knobs: Knobs) -> Ranking:

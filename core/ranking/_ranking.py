@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from beamsum.core._arrays import Floats, Ints, scaled
 from beamsum.core.matrices import Graph
+from beamsum.core.numerics import Floats, Ints, scaled
 from beamsum.schemas import Round
 
 _TOLERANCE = 1e-7

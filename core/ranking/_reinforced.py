@@ -4,13 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from beamsum.core._arrays import Floats, Ints, divide, factorize, in_order_of_appearance
-from beamsum.core._knobs import Knobs
-from beamsum.core._threads import one_thread
 from beamsum.core.matrices import Graph, Matrix
+from beamsum.core.numerics import Floats, Ints, divide, factorize, in_order_of_appearance, one_thread
 from beamsum.core.ranking._bitype import reweighted, within_cluster_ranks
 from beamsum.core.ranking._ranking import Ranking, fixed_point
 from beamsum.core.ranking._weights import edge_weights
+from beamsum.core.settings import Knobs
 from beamsum.schemas import Round
 
 _SETTLED = 0.001  # the paper's Tre

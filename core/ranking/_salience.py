@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from beamsum.core._arrays import Floats, Ints
-from beamsum.core._knobs import Knobs
 from beamsum.core.matrices import Graph, Matrix
+from beamsum.core.numerics import Floats, Ints
 from beamsum.core.ranking._ranking import Ranking
+from beamsum.core.settings import Knobs
 
 _BY_GRADE = np.array([1.0, 1.0, 1.0, 0.75, 0.0])
 

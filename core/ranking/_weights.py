@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from beamsum.core._arrays import Floats, scaled, sums
-from beamsum.core._knobs import Knobs
 from beamsum.core.matrices import Graph, Matrix
+from beamsum.core.numerics import Floats, scaled, sums
+from beamsum.core.settings import Knobs
 
 _BONUS = 2.0
 _IRRELEVANT = 0.01

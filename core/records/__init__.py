@@ -1,8 +1,46 @@
 """From a record as users have it to a `Document`: fields, ids and dates."""
 
 from beamsum.core.records._dates import iso_date
-from beamsum.core.records._documents import FieldNames, content_id, document_from_record
-from beamsum.core.records._errors import DataError
-from beamsum.core.records._values import clean_text
+from beamsum.core.records._documents import (
+    FieldNames,
+    content_id,
+    document_from_record,
+    id_of_record,
+    text_of,
+)
+from beamsum.core.records._errors import BadRecord, DataError
+from beamsum.core.records._json import parse_json, to_json
+from beamsum.core.records._rows import from_dict, to_dict
+from beamsum.core.records._values import (
+    MISSING,
+    Lookup,
+    Unreadable,
+    as_label,
+    as_mapping,
+    clean_text,
+    fold_name,
+    kind_of,
+)
 
-__all__ = ["DataError", "FieldNames", "clean_text", "content_id", "document_from_record", "iso_date"]
+__all__ = [
+    "MISSING",
+    "BadRecord",
+    "DataError",
+    "FieldNames",
+    "Lookup",
+    "Unreadable",
+    "as_label",
+    "as_mapping",
+    "clean_text",
+    "content_id",
+    "document_from_record",
+    "fold_name",
+    "from_dict",
+    "id_of_record",
+    "iso_date",
+    "kind_of",
+    "parse_json",
+    "text_of",
+    "to_dict",
+    "to_json",
+]

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from hashlib import blake2b
 from typing import Any
 
-from beamsum.core._errors import BadRecord
 from beamsum.core.records._dates import iso_date
+from beamsum.core.records._errors import BadRecord
 from beamsum.core.records._values import (
     MISSING,
     Lookup,
@@ -80,7 +80,7 @@ def document_from_record(
     sentences = _sentences(fields, names.sentences) if names.sentences else None
     document = Document(
         id=_key(fields, names.id) or "",
-        text=_text(fields, names.text, required=not sentences),
+        text=text_of(fields, names.text, required=not sentences),
         title=optional("title", names.title),
         group=_group(fields, names.group) if names.needs_group else optional("group", names.group),
         published=_date(fields.get(names.published), on_unreadable),
@@ -105,7 +105,7 @@ def id_of_record(record: Any, names: FieldNames = _DEFAULT_NAMES) -> str | None:
         return None
 
 
-def _text(fields: Lookup, name: str, required: bool) -> str:
+def text_of(fields: Lookup, name: str, required: bool) -> str:
     value = fields.get(name)
     if isinstance(value, bytes):  # Parquet from writers that do not mark their strings
         try:

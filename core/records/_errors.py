@@ -1,4 +1,16 @@
-"""The error for a fault that is larger than one record."""
+"""The errors for one record that cannot be used, and for data that ends a run."""
+
+
+class BadRecord(ValueError):
+    """Pipelines turn this into a reject row, with `reason` as its short code."""
+
+    def __init__(self, reason: str, message: str) -> None:
+        super().__init__(reason, message)
+        self.reason = reason
+        self.message = message
+
+    def __str__(self) -> str:
+        return self.message
 
 
 class DataError(ValueError):

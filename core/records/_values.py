@@ -10,7 +10,7 @@ from functools import lru_cache
 from typing import Any
 from uuid import UUID
 
-from beamsum.core._errors import BadRecord
+from beamsum.core.records._errors import BadRecord
 
 MISSING: Any = object()
 MAX_DEPTH = 32
@@ -58,14 +58,14 @@ def as_mapping(record: Any) -> Mapping[Any, Any] | None:
     return vars(record) if is_dataclass(record) else None
 
 
-def fold(name: object) -> str:
+def fold_name(name: object) -> str:
     """What two spellings of one field name have in common."""
     return unicodedata.normalize("NFKC", str(name)).strip().casefold()
 
 
 @lru_cache(maxsize=32)  # the records of a file mostly have the same keys
 def _spellings(keys: tuple[Any, ...], name: str) -> list[Any]:
-    return [key for key in keys if fold(key) == fold(name)]
+    return [key for key in keys if fold_name(key) == fold_name(name)]
 
 
 class Lookup:

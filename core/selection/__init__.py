@@ -3,6 +3,5 @@
 from beamsum.core.selection._coverage import cover
 from beamsum.core.selection._draft import Draft
 from beamsum.core.selection._ranked import by_score, by_turns
-from beamsum.core.selection._row import describe
 
-__all__ = ["Draft", "by_score", "by_turns", "cover", "describe"]
+__all__ = ["Draft", "by_score", "by_turns", "cover"]

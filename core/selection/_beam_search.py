@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from beamsum.core._arrays import Floats, Ints
+from beamsum.core.numerics import Floats, Ints
 
 _COST_POWER = 0.6
 

@@ -5,30 +5,29 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from beamsum.core._arrays import Ints
 from beamsum.core.matrices import Graph
-from beamsum.core.text import Article
-from beamsum.core.text._tokens import COUNTED, widths_of
+from beamsum.core.numerics import Ints
+from beamsum.core.settings import Budget
+from beamsum.core.text import COUNTED, Article, widths_of
 
 _CHUNK = re.compile(r"\S+")
 
 
-def costs_and_room(
-    graph: Graph, words: int | None, bytes_: int | None, sentences: int | None, ratio: float | None
-) -> tuple[Ints, int]:
-    if bytes_:  # each sentence pays for a space, and the last needs none
+def costs_and_room(graph: Graph, budget: Budget) -> tuple[Ints, int]:
+    """Each sentence's cost, and the room for all, in the budget's unit."""
+    if budget.bytes:  # each sentence pays for a space, and the last needs none
         costs = np.array([len(graph.text(row).encode()) + 1 for row in range(len(graph.doc))])
-        room = bytes_ + 1
-    elif sentences:
-        costs, room = np.ones(len(graph.doc), dtype=np.int64), sentences
+        room = budget.bytes + 1
+    elif budget.sentences:
+        costs, room = np.ones(len(graph.doc), dtype=np.int64), budget.sentences
     else:
-        costs, room = graph.words, words or int((ratio or 0) * graph.words.sum() + 1e-9)
+        costs, room = graph.words, budget.words or int((budget.ratio or 0) * graph.words.sum() + 1e-9)
     return costs, room
 
 
-def fitting_length(article: Article, index: int, words: int | None, bytes_: int | None) -> int:
+def fitting_length(article: Article, index: int, budget: Budget) -> int:
     """How many characters of a sentence fit, ending on a word. A first word that is too long is cut."""
-    text = article.sentence(index)
+    text, words, bytes_ = article.sentence(index), budget.words, budget.bytes
     length = used = 0
     for count, end in enumerate(_word_ends(article, text), start=1):
         word = text[length:end].lstrip()

@@ -4,18 +4,18 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from beamsum.core._arrays import Floats, Ints, chained, opens_run
 from beamsum.core.matrices import Graph, Matrix
-from beamsum.core.text._tokens import CONTENT, PHRASAL, STOPPED, WORD, terms_of
+from beamsum.core.numerics import Floats, Ints, chained, opens_run
+from beamsum.core.text import CONTENT, PHRASAL, STOPPED, WORD, terms_of
 
 _HEAVIEST = 4096
 # By kind: a verb or number, any other word, a pair with a stop word, a pair with a verb or number, any other.
 _WORTH = np.array([0.0, 0.45, 1.0, 2.2, 0.6, 1.0])
 _CEILING = np.array([0.0, 0.8, 0.8, 1.0, 1.0, 1.0])
-_IN_TITLE, _IN_QUERY, _SAID_BEFORE = 1.5, 2.5, 0.25
+_IN_TITLE, _IN_QUERY, _TOLD_BEFORE = 1.5, 2.5, 0.25
 
 
-def weigh_concepts(graph: Graph, scores: Floats, said: Sequence[str]) -> tuple[Matrix, Floats]:
+def weigh_concepts(graph: Graph, scores: Floats, told: Sequence[str]) -> tuple[Matrix, Floats]:
     """A 0/1 matrix of sentences and concepts, and the concepts' weights, which are whole numbers.
 
     Each document adds the score of its best sentence that has the concept, and less for its others.
@@ -44,7 +44,7 @@ def weigh_concepts(graph: Graph, scores: Floats, said: Sequence[str]) -> tuple[M
     boost((article.document.title for article in graph.articles), _IN_TITLE)
     boost([graph.query_text], _IN_QUERY)
     weights *= _CEILING[kind] / (weights + (1.1 if graph.query is None else 0.1))
-    boost(said, _SAID_BEFORE)
+    boost(told, _TOLD_BEFORE)
     return Matrix(rows, columns, np.ones(len(rows)), len(scores), len(concepts)), np.rint(weights * _HEAVIEST)
 
 

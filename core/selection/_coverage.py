@@ -6,13 +6,13 @@ from itertools import filterfalse, islice
 
 import numpy as np
 
-from beamsum.core._arrays import Bools, Floats, Ints, best_first, sums
 from beamsum.core.matrices import Matrix
+from beamsum.core.numerics import Bools, Floats, Ints, best_first, sums
 from beamsum.core.ranking import Ranking
 from beamsum.core.selection._beam_search import Pool, search
 from beamsum.core.selection._concepts import weigh_concepts
 from beamsum.core.selection._draft import Draft
-from beamsum.core.text._prose import DEPENDENT
+from beamsum.core.text import DEPENDENT
 
 _SEARCHED = 24  # average sentences' worth of room; any more is first filled greedily
 _LEFT = 0.3125  # the share of a concept's weight that is left once it is covered
@@ -57,15 +57,15 @@ def cover(draft: Draft, ranking: Ranking) -> None:
 def _gains(draft: Draft, scores: Floats) -> _Gains:
     """`extra` favours a full budget, early sentences, and a few long sentences over many short ones."""
     graph = draft.graph
-    uses, weights = weigh_concepts(graph, scores, draft.said)
+    uses, weights = weigh_concepts(graph, scores, draft.told)
     scale, length = scores**0.13, graph.words + 5.0
-    if draft.options.max_sentences:
+    if draft.budget.sentences:
         scale = scale / np.sqrt(length)
     gain = uses.times(weights) * scale
     density = gain / length
     densest = max(density.max(), 1.0)
     by_word = 0.06 if graph.query is not None else 0.03 + 0.04 / (1.0 + graph.position)
-    extra = 0.0 if draft.options.max_sentences else densest * (graph.words * by_word - 0.23)
+    extra = 0.0 if draft.budget.sentences else densest * (graph.words * by_word - 0.23)
     aside = (density < _ASIDE * densest) & (graph.words < _SHORT) & (draft.room < draft.total_cost // 2)
     return _Gains(uses, weights, scale, np.maximum(extra, 1.0 - gain), aside)
 
@@ -73,7 +73,7 @@ def _gains(draft: Draft, scores: Floats) -> _Gains:
 def _candidates(draft: Draft, gains: _Gains, size: int) -> Ints:
     """In reading order, up to `size` of the most promising sentences that could be added."""
     rows = _may_join(draft, gains).nonzero()[0]
-    if len(rows) > size or draft.rows or draft.said:
+    if len(rows) > size or draft.rows or draft.told:
         rows = rows[best_first(_promise(draft, gains)[rows])]
         rows = np.array(sorted(islice(filterfalse(draft.repeats, rows.tolist()), size)), dtype=np.int64)
     return rows
@@ -136,7 +136,7 @@ def _pool(draft: Draft, gains: _Gains, rows: Ints) -> Pool:
 
 def _say_the_same(draft: Draft, rows: Ints) -> Bools:
     """Two sentences do if their cosine is high. Between documents, which reword facts, less will do."""
-    threshold, doc = draft.options.knobs.redundancy, draft.graph.doc[rows]
+    threshold, doc = draft.knobs.redundancy, draft.graph.doc[rows]
     vectors = draft.graph.vectors.take(rows).dense()
     cosines = vectors @ vectors.T + 1e-9
     same: Bools = cosines >= threshold

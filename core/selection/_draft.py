@@ -1,34 +1,29 @@
 """A summary in the making, with the rules that every selector keeps."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from beamsum.core._arrays import Floats, best_first
 from beamsum.core.matrices import Graph
+from beamsum.core.numerics import Floats, best_first
 from beamsum.core.selection._budget import costs_and_room, fitting_length
 from beamsum.core.selection._repeats import Repeats
-from beamsum.core.text._prose import BOILERPLATE, DEPENDENT, FRAGMENT, HEADING, STANDS_ALONE
-
-if TYPE_CHECKING:
-    from beamsum.core._options import Options
+from beamsum.core.settings import Budget, Knobs
+from beamsum.core.text import BOILERPLATE, DEPENDENT, FRAGMENT, HEADING, STANDS_ALONE
 
 
 class Draft:
     """`rows` are the chosen sentences. Where none fitted, `length` says how much of the only one is kept."""
 
-    def __init__(self, graph: Graph, options: "Options", said: tuple[str, ...]) -> None:
+    def __init__(self, graph: Graph, budget: Budget, knobs: Knobs, told: tuple[str, ...]) -> None:
         self.graph = graph
-        self.options = options
-        self.said = said
-        self.costs, room = costs_and_room(
-            graph, options.max_words, options.max_bytes, options.max_sentences, options.ratio
-        )
+        self.budget = budget
+        self.knobs = knobs
+        self.told = told
+        self.costs, room = costs_and_room(graph, budget)
         self.total_cost = int(self.costs.sum())
-        self.room = self.budget = min(room, self.total_cost)
-        readable = options.knobs.readable and options.ranker is None
-        self.grades = graph.grades if readable else graph.grades // BOILERPLATE * BOILERPLATE
+        self.room = self.whole_room = min(room, self.total_cost)
+        self.grades = graph.grades if knobs.readable else graph.grades // BOILERPLATE * BOILERPLATE
         self.rows: set[int] = set()
         self.length: int | None = None
         self._repeats: Repeats | None = None
@@ -40,9 +35,9 @@ class Draft:
         self.room -= int(self.costs[row])
 
     def repeats(self, row: int) -> bool:
-        if not self.rows and not self.said:
+        if not self.rows and not self.told:
             return False
-        self._repeats = self._repeats or Repeats(self.graph, self.options.knobs.redundancy, self.said)
+        self._repeats = self._repeats or Repeats(self.graph, self.knobs.redundancy, self.told)
         while self._unindexed:
             self._repeats.add(self._unindexed.pop(0))
         return row in self._repeats
@@ -70,23 +65,22 @@ class Draft:
         order = best_first(scores)
         grades = self.grades[order]
         self.fill(filter(self.reads_well, order[grades <= DEPENDENT].tolist()))
-        if self.options.ratio and not self.rows:  # a share of a short text is still one whole sentence
+        if self.budget.ratio and not self.rows:  # a share of a short text is still one whole sentence
             self._add_best(order[grades.argsort(kind="stable")].tolist())
             return
-        for grade in (DEPENDENT, FRAGMENT) if not self.said else (DEPENDENT,):
+        for grade in (DEPENDENT, FRAGMENT) if not self.told else (DEPENDENT,):
             if not self._is_long_enough():
                 self.fill(filter(self._is_no_opening, order[grades == grade].tolist()))
-        if not self.rows and not self.said:
+        if not self.rows and not self.told:
             self.fill(order[grades == HEADING].tolist())
         if not self.rows:
             self._add_best(order[grades.argsort(kind="stable")].tolist())
             for row in self.rows:
                 article = self.graph.articles[self.graph.doc[row]]
-                limits = self.options.max_words, self.options.max_bytes
-                self.length = fitting_length(article, int(self.graph.index[row]), *limits)
+                self.length = fitting_length(article, int(self.graph.index[row]), self.budget)
 
     def _is_long_enough(self) -> bool:
-        return bool(self.rows) and self.room <= (0 if self.options.max_sentences else self.budget // 2)
+        return bool(self.rows) and self.room <= (0 if self.budget.sentences else self.whole_room // 2)
 
     def _is_no_opening(self, row: int) -> bool:
         """A sentence that reads badly alone should at least follow another of its document."""
@@ -94,7 +88,7 @@ class Draft:
         return not self.rows or not self.rows.isdisjoint(earlier) or self.graph.position[row] == 0
 
     def _add_best(self, order: list[int]) -> None:
-        worst = max(DEPENDENT, int(np.min(self.grades))) if self.said else HEADING
+        worst = max(DEPENDENT, int(np.min(self.grades))) if self.told else HEADING
         for row in order:
             if self.grades[row] <= worst and not self.repeats(row):
                 self.add(row)

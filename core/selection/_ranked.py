@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from beamsum.core._arrays import best_first, places_within
+from beamsum.core.numerics import best_first, places_within
 from beamsum.core.ranking import Ranking
 from beamsum.core.selection._draft import Draft
-from beamsum.core.text._prose import STANDS_ALONE
+from beamsum.core.text import STANDS_ALONE
 
 
 def by_score(draft: Draft, ranking: Ranking) -> None:

@@ -4,9 +4,9 @@ import re
 from collections import defaultdict, deque
 from functools import partial
 
-from beamsum.core._arrays import Floats, Ints
 from beamsum.core.matrices import Graph
-from beamsum.core.text._tokens import fold
+from beamsum.core.numerics import Floats, Ints
+from beamsum.core.text import fold_word
 
 # A repeat shares rare terms with its original, so the list for a common term can be cut short.
 _KEPT_PER_TERM = 32
@@ -17,18 +17,18 @@ _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 class Repeats:
     """A check takes a bounded time, however long the summary grows."""
 
-    def __init__(self, graph: Graph, threshold: float, said: tuple[str, ...]) -> None:
+    def __init__(self, graph: Graph, threshold: float, told: tuple[str, ...]) -> None:
         self._graph = graph
         self._threshold = threshold
         self._vector_of = graph.vectors.by_rows()
         self._chosen = _Index()
-        self._texts = {_folded(text) for text in said}
-        self._said = _Index()
-        self._numbers = {number for text in said for number in _NUMBER.findall(text)}
-        if said:
-            vector_of = graph.vectorize(said).by_rows()
-            for row in range(len(said)):
-                self._said.add(row, _entries(*vector_of(row)))
+        self._texts = {_folded(text) for text in told}
+        self._told = _Index()
+        self._numbers = {number for text in told for number in _NUMBER.findall(text)}
+        if told:
+            vector_of = graph.vectorize(told).by_rows()
+            for row in range(len(told)):
+                self._told.add(row, _entries(*vector_of(row)))
 
     def add(self, row: int) -> None:
         self._texts.add(_folded(self._graph.text(row)))
@@ -42,7 +42,7 @@ class Repeats:
         if self._chosen.closest(entries) >= self._threshold:
             return True
         # A known sentence with a new figure in it is news.
-        return self._said.closest(entries) >= _TOLD_BEFORE and self._numbers.issuperset(_NUMBER.findall(text))
+        return self._told.closest(entries) >= _TOLD_BEFORE and self._numbers.issuperset(_NUMBER.findall(text))
 
 
 class _Index:
@@ -69,4 +69,4 @@ def _entries(columns: Ints, values: Floats) -> list[tuple[int, float]]:
 
 
 def _folded(text: str) -> str:
-    return fold(" ".join(text.split()))
+    return fold_word(" ".join(text.split()))

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from beamsum.core._arrays import Floats, Ints, factorize, maxima, sums
+from beamsum.core.numerics import Floats, Ints, factorize, maxima, sums
 from beamsum.core.stories._tables import Table, links, scramble
 from beamsum.core.stories._vectors import UNIT, as_vectors
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from beamsum.core._arrays import Ints, factorize
+from beamsum.core.numerics import Ints, factorize
 from beamsum.core.stories._tables import links, scramble, stable_hash, uid_of
 from beamsum.core.stories._wording import runs_of, words_in
 from beamsum.core.text import Article

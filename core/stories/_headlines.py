@@ -6,8 +6,7 @@ import textwrap
 from collections import Counter
 
 from beamsum.core.stories._vectors import day_of
-from beamsum.core.text._lexicon import lexicon_for
-from beamsum.core.text._tokens import CONTENT, terms_of
+from beamsum.core.text import CONTENT, lexicon_for, terms_of
 from beamsum.schemas import Source, Summary
 
 _HOST = re.compile(r"\s*https?://(?:[^/?#@]*@)?(?:www\.)?([^/?#:\s]+)", re.IGNORECASE)

@@ -1,11 +1,11 @@
-"""How a story goes on from night to night: its id, its words, and what it has said."""
+"""How a story goes on from night to night: its id, its words, and what it has told."""
 
 import math
 from dataclasses import replace
 
 from beamsum.core.stories._state import ToldStory
 from beamsum.core.stories._tables import short_hash, stable_hash
-from beamsum.core.stories._vectors import as_vectors, mean_vector, pack_vector
+from beamsum.core.stories._vectors import as_vectors, make_vector, mean_vector
 from beamsum.core.stories._vocabulary import as_terms, as_words
 from beamsum.core.text import Article
 from beamsum.schemas import Document, Source, Summary
@@ -26,7 +26,7 @@ def uid_of_story(story: ToldStory) -> int:
 def vector_of(story: ToldStory, stemmer: str) -> bytes:
     day = math.nan if story.day is None else story.day
     size = min(story.size, _WEIGHT_OF_THE_PAST)
-    return pack_vector(uid_of_story(story), size, day, True, *as_terms(story.words, stemmer))
+    return make_vector(uid_of_story(story), size, day, True, *as_terms(story.words, stemmer))
 
 
 def continue_story(
@@ -42,23 +42,23 @@ def continue_story(
         size=int(as_vectors(vectors)["size"].sum()) + sum(story.size for story in earlier),
         day=None if math.isnan(day) else round(day, 3),
         words=as_words(vector, articles, [story.words for story in earlier], stemmer),
-        said=[pair for story in reversed(earlier) for pair in story.said],
+        told=[pair for story in reversed(earlier) for pair in story.told],
     )
 
 
 def still_standing(story: ToldStory, articles: list[Article]) -> list[str]:
-    """What was said, less what its own article has since withdrawn, so that a correction can be told."""
+    """What was told, less what its own article has since withdrawn, so that a correction can be told."""
     names = {_name(article.document) for article in articles}
-    if names.isdisjoint(name for _, name in story.said):
-        return [text for text, _ in story.said]
+    if names.isdisjoint(name for _, name in story.told):
+        return [text for text, _ in story.told]
     texts = [" ".join(article.document.text.split()) for article in articles]
-    return [said for said, name in story.said if name not in names or any(said in text for text in texts)]
+    return [told for told, name in story.told if name not in names or any(told in text for text in texts)]
 
 
 def after_telling(story: ToldStory, row: Summary) -> ToldStory:
     names = {document.id: _name(document) for document in row.documents}
     tonight = [(" ".join(each.text.split()), names[each.doc_id]) for each in row.sentences]
-    return replace(story, said=(story.said + tonight)[-max(_SENTENCES_KEPT, len(tonight)) :])
+    return replace(story, told=(story.told + tonight)[-max(_SENTENCES_KEPT, len(tonight)) :])
 
 
 def _name(document: Document | Source) -> int:

@@ -6,12 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from beamsum.core._group import Group
-from beamsum.core._options import Options
-from beamsum.core._steps import merge_groups
+from beamsum.core.methods import Options
+from beamsum.core.stages import Group, merge_groups
 from beamsum.core.stories._copies import original_of
-from beamsum.core.text import Article
-from beamsum.core.text._tokens import END
+from beamsum.core.text import END, Article
 from beamsum.schemas import Reject
 
 
@@ -40,9 +38,9 @@ def merge_story(key: str, sets: list[Group], options: Options) -> Iterator[Group
 
 
 def _merge(key: str, groups: list[Group], options: Options) -> Iterator[Group | Reject]:
-    said = tuple(sorted({text for group in groups for text in group.said}))
+    told = tuple(sorted({text for group in groups for text in group.told}))
     for result in merge_groups(key, groups, options):
-        yield replace(result, said=said) if isinstance(result, Group) else result
+        yield replace(result, told=told) if isinstance(result, Group) else result
 
 
 def _within(limit: int, sets: list[Group]) -> list[Group]:

@@ -4,14 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from beamsum.core._arrays import Bools, Floats, Ints, sums
-from beamsum.core._group import Group
+from beamsum.core.numerics import Bools, Floats, Ints, sums
+from beamsum.core.stages import Group
 from beamsum.core.stories._copies import fingerprint
 from beamsum.core.stories._state import SeenArticle
 from beamsum.core.stories._tables import short_hash
 from beamsum.core.stories._wording import Wording, numbers_in, runs_of, words_in
-from beamsum.core.text import Article
-from beamsum.core.text._prose import DEPENDENT, FRAGMENT
+from beamsum.core.text import DEPENDENT, FRAGMENT, Article
 from beamsum.schemas import Document
 
 _REWRITTEN = 0.7  # with this share of its runs of words unknown, a sentence is new and not an edited one
@@ -28,7 +27,7 @@ def remember_article(document: Document) -> SeenArticle:
 def news_in(groups: list[Group], earlier: list[SeenArticle]) -> list[Group]:
     """Of tonight's copies of earlier articles, the corrected and the updated ones.
 
-    Their other sentences count as said.
+    Their other sentences count as told.
     """
     if not earlier:
         return groups
@@ -51,8 +50,8 @@ def news_in(groups: list[Group], earlier: list[SeenArticle]) -> list[Group]:
         else:
             news = _updates(article, sentences, unknown, known)
         if news.any():
-            said = tuple(text for text, is_news in zip(sentences, news, strict=True) if not is_news)
-            revised.append(replace(group, said=said))
+            told = tuple(text for text, is_news in zip(sentences, news, strict=True) if not is_news)
+            revised.append(replace(group, told=told))
     return revised
 
 

@@ -25,19 +25,21 @@ class SeenArticle:
 
 @dataclass
 class ToldStory:
-    """`age` counts the nights since its last article. `said` pairs each sentence with its article's name."""
+    """`age` counts the nights since its last article. `told` pairs each sentence with its article's name."""
 
     age: int
     id: str
     size: int
     day: float | None
     words: Vocabulary
-    said: list[tuple[str, int]]
+    told: list[tuple[str, int]]
 
 
 def to_row(memory: SeenArticle | ToldStory) -> dict[str, Any]:
     if isinstance(memory, ToldStory):
-        return {"kind": "story", **vars(memory)}
+        row = {"kind": "story", **vars(memory)}
+        row["said"] = row.pop("told")
+        return row
     fingerprint, wording = (b64encode(data).decode() for data in (memory.fingerprint, memory.wording.bits))
     return {"kind": "article", **vars(memory), "fingerprint": fingerprint, "wording": wording}
 
@@ -49,5 +51,5 @@ def from_row(row: dict[str, Any]) -> SeenArticle | ToldStory:
         return SeenArticle(
             age, row["names"], b64decode(row["fingerprint"]), Wording(b64decode(row["wording"]))
         )
-    said = [(text, name) for text, name in row["said"]]
-    return ToldStory(age, row["id"], row["size"], row["day"], row["words"], said)
+    told = [(text, name) for text, name in row["said"]]
+    return ToldStory(age, row["id"], row["size"], row["day"], row["words"], told)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from beamsum.core._arrays import Ints, factorize, sums
+from beamsum.core.numerics import Ints, factorize, sums
 from beamsum.schemas import Document
 
 _SLOT_BITS = 26  # keys share this many slots, which bounds a table of counts whatever the feed's size

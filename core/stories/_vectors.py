@@ -10,12 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from beamsum.core._arrays import Floats, Ints, best_first, divide, factorize, sums
+from beamsum.core.numerics import Floats, Ints, best_first, divide, factorize, sums
 from beamsum.core.stories._tables import Table, count_of
-from beamsum.core.text import Article
-from beamsum.core.text._prose import BOILERPLATE
-from beamsum.core.text._stop_words import STOP_WORDS
-from beamsum.core.text._tokens import CONTENT, END, terms_of
+from beamsum.core.text import BOILERPLATE, CONTENT, END, STOP_WORDS, Article, terms_of
 
 UNIT = 65535  # the weight that stands for 1
 _TERMS = 112
@@ -63,7 +60,7 @@ def article_vector(article: Article, uid: int, frequencies: Table) -> bytes:
     idf = np.where(subject, np.maximum(idf, _IDF_OF_SUBJECT), idf * (1 - users / (articles + _FEW_ARTICLES)))
     terms, weights = _strongest(terms, (1 + np.log(counts)) * (1 + firsts / _LEAD_TERMS) ** -_DECAY * idf)
     weights = divide(UNIT * weights, np.sqrt(np.square(weights).sum()))
-    return pack_vector(uid, 1, day_of(article.document.published), False, terms, weights)
+    return make_vector(uid, 1, day_of(article.document.published), False, terms, weights)
 
 
 def mean_vector(uid: int, records: list[bytes], *, remembered: bool) -> bytes:
@@ -77,10 +74,10 @@ def mean_vector(uid: int, records: list[bytes], *, remembered: bool) -> bytes:
     days = np.repeat(vectors["day"][dated], sizes[dated])
     # A story goes on from its latest night. Within a night, the median disregards a wrong date.
     day = float((np.max if remembered else np.median)(days)) if len(days) else np.nan
-    return pack_vector(uid, size, day, remembered, terms, weights)
+    return make_vector(uid, size, day, remembered, terms, weights)
 
 
-def pack_vector(uid: int, size: int, day: float, remembered: bool, terms: Ints, weights: Floats) -> bytes:
+def make_vector(uid: int, size: int, day: float, remembered: bool, terms: Ints, weights: Floats) -> bytes:
     terms, weights = _strongest(terms, weights)
     vector = np.array([(uid, size, day, remembered, 0, 0)], VECTOR)
     vector["terms"][0, : len(terms)] = terms

@@ -9,12 +9,10 @@ from itertools import chain
 
 import numpy as np
 
-from beamsum.core._arrays import Floats, Ints, factorize, sums
+from beamsum.core.numerics import Floats, Ints, factorize, sums
 from beamsum.core.records import clean_text
 from beamsum.core.stories._vectors import as_vectors, short_terms
-from beamsum.core.text import Article
-from beamsum.core.text._lexicon import lexicon_for
-from beamsum.core.text._tokens import CONTENT, END, terms_of, widths_of
+from beamsum.core.text import CONTENT, END, Article, lexicon_for, terms_of, widths_of
 
 Vocabulary = dict[str, dict[str, int]]  # each language's words, with their weights
 

@@ -11,7 +11,7 @@ from zlib import crc32
 import numpy as np
 import regex
 
-from beamsum.core._arrays import Bools, Ints, factorize
+from beamsum.core.numerics import Bools, Ints, factorize
 from beamsum.core.stories._tables import scramble
 
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]+")

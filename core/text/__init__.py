@@ -1,5 +1,55 @@
 """From a document's text to sentences and tokens."""
 
 from beamsum.core.text._article import Article, read_article
+from beamsum.core.text._languages import language_code
+from beamsum.core.text._lexicon import Lexicon, lexicon_for
+from beamsum.core.text._prose import BOILERPLATE, DEPENDENT, FRAGMENT, HEADING, STANDS_ALONE
+from beamsum.core.text._stop_words import STOP_WORDS
+from beamsum.core.text._tokens import (
+    AFTER_VERB,
+    BEFORE_VERB,
+    CAPITAL,
+    CONTENT,
+    COUNTED,
+    END,
+    GERUND,
+    HYPHENATED,
+    LINK,
+    MODIFIER,
+    PHRASAL,
+    STOPPED,
+    WORD,
+    fold_word,
+    terms_of,
+    widths_of,
+)
 
-__all__ = ["Article", "read_article"]
+__all__ = [
+    "AFTER_VERB",
+    "BEFORE_VERB",
+    "BOILERPLATE",
+    "CAPITAL",
+    "CONTENT",
+    "COUNTED",
+    "DEPENDENT",
+    "END",
+    "FRAGMENT",
+    "GERUND",
+    "HEADING",
+    "HYPHENATED",
+    "LINK",
+    "MODIFIER",
+    "PHRASAL",
+    "STANDS_ALONE",
+    "STOPPED",
+    "STOP_WORDS",
+    "WORD",
+    "Article",
+    "Lexicon",
+    "fold_word",
+    "language_code",
+    "lexicon_for",
+    "read_article",
+    "terms_of",
+    "widths_of",
+]

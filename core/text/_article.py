@@ -5,9 +5,8 @@ from itertools import chain
 
 import numpy as np
 
-from beamsum.core._arrays import Ints
-from beamsum.core._errors import BadRecord
-from beamsum.core.records import clean_text, content_id, iso_date
+from beamsum.core.numerics import Ints
+from beamsum.core.records import BadRecord, clean_text, content_id, iso_date
 from beamsum.core.text._forms import composed, offsets_in
 from beamsum.core.text._languages import detect_language, language_code
 from beamsum.core.text._layout import Span, blocks

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import Stemmer
 
-from beamsum.core.text import _english
+import beamsum.core.text._english as _english
 from beamsum.core.text._stop_words import STOP_WORDS
 from beamsum.core.text._tokens import word_set
 

@@ -8,7 +8,7 @@ from itertools import accumulate, pairwise
 import numpy as np
 import regex
 
-from beamsum.core._arrays import Ints
+from beamsum.core.numerics import Ints
 from beamsum.core.text._boilerplate import CUES
 from beamsum.core.text._forms import composed, offsets_in
 from beamsum.core.text._tokens import COUNTED, CUE, END, HYPHENATED, PAIRED, WIDTH_SHIFT, token_for
@@ -31,9 +31,9 @@ _PIECE = regex.compile(
 )
 _CACHED_CHUNKS = 250_000
 _CACHED_LENGTH = 40
-_pack = struct.Struct("q").pack
-_END = _pack(END)
-_CLOSING_MARKS = {mark: _pack(token_for(mark) + (1 << WIDTH_SHIFT)) for mark in ",.;:!?"}
+_token_bytes = struct.Struct("q").pack
+_END = _token_bytes(END)
+_CLOSING_MARKS = {mark: _token_bytes(token_for(mark) + (1 << WIDTH_SHIFT)) for mark in ",.;:!?"}
 _MARK_FLAGS = dict.fromkeys(CUES, CUE) | dict.fromkeys("()[\"'`‘“”„«»「」", PAIRED)
 
 
@@ -57,7 +57,7 @@ class Lexicon(dict[str, bytes]):
         if not chunk:
             packed = _END
         elif chunk.isascii() and chunk.isalpha():
-            packed = _pack(self._word(chunk) + COUNTED + (1 + len(chunk) << WIDTH_SHIFT))
+            packed = _token_bytes(self._word(chunk) + COUNTED + (1 + len(chunk) << WIDTH_SHIFT))
         elif chunk[-1] in _CLOSING_MARKS and chunk[:-1].isalpha():
             packed = self[chunk[:-1]] + _CLOSING_MARKS[chunk[-1]]
         else:

@@ -7,7 +7,7 @@ from itertools import compress
 import numpy as np
 import regex
 
-from beamsum.core._arrays import Ints
+from beamsum.core.numerics import Ints
 from beamsum.core.text._boilerplate import is_boilerplate, is_byline
 from beamsum.core.text._repairs import HEBREW_ACRONYM_MARK
 from beamsum.core.text._tokens import CAPITAL, CUE, OPENER, PAIRED, PERSONAL, TENSED, WORD

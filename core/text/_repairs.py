@@ -7,7 +7,7 @@ from functools import cache
 import regex
 
 from beamsum.core.text._stop_words import STOP_WORDS
-from beamsum.core.text._tokens import fold, word_set
+from beamsum.core.text._tokens import fold_word, word_set
 
 LONGEST_SENTENCE = 1200
 HEBREW_ACRONYM_MARK = re.compile('(?<=[א-ת])"(?=[א-ת]{1,2}(?![א-ת]))')  # typed as a quotation mark
@@ -76,7 +76,7 @@ def _runs_on(before: str, after: str, language: str) -> bool:
 
 
 def _starts_sentence(word: str, language: str) -> bool:
-    return word in _SENTENCE_STARTERS if language == "en" else fold(word) in _stop_words(language)
+    return word in _SENTENCE_STARTERS if language == "en" else fold_word(word) in _stop_words(language)
 
 
 @cache

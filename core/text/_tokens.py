@@ -7,7 +7,7 @@ with white space collapsed, so their widths lead back to the source's spelling.
 import unicodedata
 from hashlib import blake2b
 
-from beamsum.core._arrays import Ints
+from beamsum.core.numerics import Ints
 
 # The low byte is a token's part in a keyphrase.
 PHRASAL = 1 << 0  # may be part of a keyphrase
@@ -47,7 +47,7 @@ def widths_of(tokens: Ints) -> Ints:
     return (tokens >> WIDTH_SHIFT) & _WIDTH_MASK
 
 
-def fold(word: str) -> str:
+def fold_word(word: str) -> str:
     """One spelling for every case and Unicode form of a word."""
     if word.isascii():
         return word.lower()

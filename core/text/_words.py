@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import regex
 
-from beamsum.core.text import _english
+import beamsum.core.text._english as _english
 from beamsum.core.text._boilerplate import CUES
 from beamsum.core.text._languages import stemmer_for
 from beamsum.core.text._openers import DANGLING_OPENERS
@@ -23,7 +23,7 @@ from beamsum.core.text._tokens import (
     PHRASAL,
     TENSED,
     WORD,
-    fold,
+    fold_word,
     token_for,
 )
 
@@ -44,7 +44,7 @@ class Words:
         self._flags = _listed_flags(language, self._stop_words)
 
     def token(self, word: str) -> int:
-        folded = fold(word)
+        folded = fold_word(word)
         flags = self._flags.get(folded, 0) | (WORD | CAPITAL if word[0].isupper() else WORD)
         if folded in self._stop_words and not (self._english and word in _english.NAMES):
             return token_for(folded) | flags
@@ -89,4 +89,4 @@ def _listed_flags(language: str, stop_words: frozenset[str]) -> dict[str, int]:
 
 
 def _listed(words: str) -> frozenset[str]:
-    return frozenset(map(fold, words.split()))
+    return frozenset(map(fold_word, words.split()))

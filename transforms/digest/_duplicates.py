@@ -7,19 +7,26 @@ from typing import Any
 import apache_beam as beam
 from apache_beam.transforms.error_handling import ErrorHandler
 
-from beamsum.core._group import Group
-from beamsum.core.stories import _copies
-from beamsum.core.stories._merging import lead_article, merge_copies
-from beamsum.core.stories._revisions import news_in, remember_article
-from beamsum.core.stories._state import SeenArticle
-from beamsum.core.stories._tables import Table, components, distinct_links
-from beamsum.core.stories._vectors import uid_in
-from beamsum.core.stories._wording import words_in
-from beamsum.transforms._concatenate import Concatenate
-from beamsum.transforms._rejects import FlatMapOrReject
-from beamsum.transforms._settings import options_of
+from beamsum.core.stages import Group
+from beamsum.core.stories import (
+    BANDS,
+    SeenArticle,
+    Table,
+    band_keys,
+    components,
+    distinct_links,
+    fingerprint,
+    lead_article,
+    link_copies,
+    merge_copies,
+    news_in,
+    remember_article,
+    uid_in,
+    words_in,
+)
 from beamsum.transforms.digest._pairs import LabelByPairs, as_table, first_shared
-from beamsum.transforms.digest._parcels import Parcel, pack, unpack
+from beamsum.transforms.digest._parcels import Parcel, make_parcel, open_parcel
+from beamsum.transforms.plumbing import Concatenate, FlatMapOrReject, options_of
 
 
 class RemoveDuplicates(beam.PTransform):
@@ -36,7 +43,7 @@ class RemoveDuplicates(beam.PTransform):
     def expand(self, articles: beam.PCollection[Any]) -> beam.PCollection[Any]:
         fingerprints = articles | beam.Map(_fingerprint)
         parcels, _ = _join_copies(articles, fingerprints, None, self._error_handler)
-        return parcels | beam.Map(unpack)
+        return parcels | beam.Map(open_parcel)
 
 
 class RemoveSeen(beam.PTransform):
@@ -67,15 +74,15 @@ def _join_copies(
         fingerprints
         | "FindCopies"
         >> LabelByPairs(
-            keys_of=_copies.band_keys,
-            choose=partial(first_shared, most=_copies.BANDS),
-            link=_copies.link_copies,
+            keys_of=band_keys,
+            choose=partial(first_shared, most=BANDS),
+            link=link_copies,
             prune=distinct_links,
             label=components,
         )
     )
     route = beam.FlatMap(_route, labels).with_outputs("alone", main="linked")
-    routed = articles | beam.Map(pack) | "Route" >> route
+    routed = articles | beam.Map(make_parcel) | "Route" >> route
     routed.alone.element_type = Parcel
     linked = routed.linked
     if earlier is not None:
@@ -83,13 +90,17 @@ def _join_copies(
     sets = linked | "Copies" >> beam.GroupByKey() | beam.FlatMap(_drop_seen).with_outputs("seen", main="news")
     sets.seen.element_type = int
     merge = partial(merge_copies, options=options_of(articles))
-    merged = sets.news | "Merge" >> FlatMapOrReject(merge, Group, error_handler) | "Repack" >> beam.Map(pack)
+    merged = (
+        sets.news
+        | "Merge" >> FlatMapOrReject(merge, Group, error_handler)
+        | "Parcel" >> beam.Map(make_parcel)
+    )
     return (routed.alone, merged) | "All" >> Concatenate(), sets.seen
 
 
 def _fingerprint(group: Group) -> bytes:
     document = lead_article(group).document
-    return _copies.fingerprint(document, words_in(document.text))
+    return fingerprint(document, words_in(document.text))
 
 
 def _remember(group: Group) -> SeenArticle:
@@ -121,7 +132,7 @@ def _route_earlier(article: SeenArticle, labels: Table) -> Iterator[tuple[int, A
 
 def _drop_seen(copies: tuple[int, Iterable[Any]]) -> Iterator[Any]:
     members = list(copies[1])
-    tonight = [unpack(member) for member in members if isinstance(member, Parcel)]
+    tonight = [open_parcel(member) for member in members if isinstance(member, Parcel)]
     news = news_in(tonight, [member for member in members if isinstance(member, SeenArticle)])
     yield news
     yield beam.pvalue.TaggedOutput("seen", len(tonight) - len(news))

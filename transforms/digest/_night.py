@@ -10,22 +10,33 @@ import numpy as np
 from apache_beam.pvalue import AsSingleton, TaggedOutput
 from apache_beam.transforms.error_handling import ErrorHandler
 
-from beamsum.core._group import Group
-from beamsum.core._options import Options
-from beamsum.core.stories import _memory, _state
-from beamsum.core.stories._headlines import headline_of, prominence
-from beamsum.core.stories._merging import lead_article, merge_story
-from beamsum.core.stories._state import SeenArticle, ToldStory
-from beamsum.core.stories._tables import Table, stable_hash
+from beamsum.core.methods import Options
+from beamsum.core.stages import Group
+from beamsum.core.stories import (
+    SeenArticle,
+    Table,
+    ToldStory,
+    after_telling,
+    continue_story,
+    from_row,
+    headline_of,
+    lead_article,
+    merge_story,
+    prominence,
+    stable_hash,
+    still_standing,
+    story_id,
+    to_row,
+    uid_of_story,
+    vector_of,
+)
 from beamsum.schemas import Reject, Story, Summary
-from beamsum.transforms._concatenate import Concatenate
-from beamsum.transforms._rejects import FlatMapOrReject
-from beamsum.transforms._settings import options_of
-from beamsum.transforms._stages import BuildMatrices, ClusterSentences, RankSentences, SelectSentences
 from beamsum.transforms.digest._duplicates import RemoveSeen
 from beamsum.transforms.digest._pairs import as_table
-from beamsum.transforms.digest._parcels import Parcel, unpack
+from beamsum.transforms.digest._parcels import Parcel, open_parcel
 from beamsum.transforms.digest._stories import find_stories, label_of
+from beamsum.transforms.plumbing import Concatenate, FlatMapOrReject, options_of
+from beamsum.transforms.stages import BuildMatrices, ClusterSentences, RankSentences, SelectSentences
 
 
 @dataclass
@@ -62,7 +73,7 @@ class TellStories(beam.PTransform):
         articles = {"articles": inputs["articles"], "earlier": earlier.articles} | RemoveSeen(
             error_handler=self._error_handler
         )
-        vectors = earlier.stories | beam.Map(_memory.vector_of, options.knobs.stemmer)
+        vectors = earlier.stories | beam.Map(vector_of, options.knobs.stemmer)
         found = find_stories(articles["news"], vectors)
         clusters = (
             (found.articles, found.vectors, earlier.stories | beam.Map(_label_story, found.labels))
@@ -106,34 +117,34 @@ class _Rank(beam.PTransform):
 
 
 def _recall(row: dict[str, Any]) -> Any:
-    memory = _state.from_row(row)
+    memory = from_row(row)
     return TaggedOutput("articles", memory) if isinstance(memory, SeenArticle) else memory
 
 
 def _label_story(story: ToldStory, labels: Table) -> tuple[int, Any]:
-    return label_of(_memory.uid_of_story(story), labels), story
+    return label_of(uid_of_story(story), labels), story
 
 
 def _with_night(cluster: tuple[int, Iterable[Any]], night: Night) -> tuple[str, Any]:
     """Keyed by the id that the story gets if it is new."""
-    return _memory.story_id(cluster[0], night.number), cluster[1]
+    return story_id(cluster[0], night.number), cluster[1]
 
 
 def _continue(cluster: tuple[str, Any], options: Options) -> Iterator[Group | Reject | _Telling | ToldStory]:
     new_id, members = cluster[0], list(cluster[1])
     parcels = [member for member in members if isinstance(member, Parcel)]
-    sets = [unpack(parcel) for parcel in sorted(parcels, key=lambda parcel: parcel.uid)]
+    sets = [open_parcel(parcel) for parcel in sorted(parcels, key=lambda parcel: parcel.uid)]
     vectors = [member for member in members if isinstance(member, bytes)]
     earlier = [member for member in members if isinstance(member, ToldStory)]
     if not sets:
         yield from earlier
         return
     leads = [lead_article(group) for group in sets]
-    story = _memory.continue_story(new_id, vectors, leads, earlier, options.knobs.stemmer)
+    story = continue_story(new_id, vectors, leads, earlier, options.knobs.stemmer)
     yield _Telling(story, "continuing" if earlier else "new")
     for result in merge_story(story.id, sets, options):
         if isinstance(result, Group):
-            result = replace(result, said=(*result.said, *_memory.still_standing(story, result.articles)))
+            result = replace(result, told=(*result.told, *still_standing(story, result.articles)))
         yield result
 
 
@@ -157,12 +168,12 @@ def _tell(joined: tuple[str, Iterable[Any]], options: Options) -> Iterator[Any]:
     story = telling.story
     for row in (member for member in members if isinstance(member, Summary)):  # none if all were rejected
         if row.sentences:
-            story = _memory.after_telling(story, row)
+            story = after_telling(story, row)
             headline = headline_of(row, options.knobs.stemmer)
             yield Story(**vars(row), rank=0, headline=headline, status=telling.status)
         else:
             yield TaggedOutput("seen", len(row.documents))
-    if story.said:
+    if story.told:
         yield TaggedOutput("memory", story)
 
 
@@ -181,4 +192,4 @@ def _with_rank(story: Story, ranks: Table) -> Story:
 
 def _unless_forgotten(memory: SeenArticle | ToldStory, remember: int) -> Iterator[dict[str, Any]]:
     if memory.age < remember:
-        yield _state.to_row(memory)
+        yield to_row(memory)

@@ -8,9 +8,8 @@ import apache_beam as beam
 import numpy as np
 from numpy.typing import NDArray
 
-from beamsum.core._arrays import Ints
-from beamsum.core.stories._tables import Table, add_tallies, count_of, repeated, scramble, tally
-from beamsum.core.stories._vectors import uid_in
+from beamsum.core.numerics import Ints
+from beamsum.core.stories import Table, add_tallies, count_of, repeated, scramble, tally, uid_in
 
 Array = NDArray[Any]
 

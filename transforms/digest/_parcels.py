@@ -7,9 +7,8 @@ import pickle
 import zlib
 from dataclasses import dataclass
 
-from beamsum.core._group import Group
-from beamsum.core.stories._merging import lead_article
-from beamsum.core.stories._tables import uid_of
+from beamsum.core.stages import Group
+from beamsum.core.stories import lead_article, uid_of
 
 
 @dataclass
@@ -17,13 +16,13 @@ class Parcel:
     """An article with its copies, and the uid of the original."""
 
     uid: int
-    packed: bytes
+    compressed: bytes
 
 
-def pack(group: Group) -> Parcel:
+def make_parcel(group: Group) -> Parcel:
     return Parcel(uid_of(lead_article(group).document), zlib.compress(pickle.dumps(group), 1))
 
 
-def unpack(parcel: Parcel) -> Group:
-    group: Group = pickle.loads(zlib.decompress(parcel.packed))
+def open_parcel(parcel: Parcel) -> Group:
+    group: Group = pickle.loads(zlib.decompress(parcel.compressed))
     return group

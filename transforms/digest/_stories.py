@@ -8,29 +8,40 @@ from typing import Any
 import apache_beam as beam
 from apache_beam.transforms.error_handling import ErrorHandler
 
-from beamsum.core._arrays import Ints
-from beamsum.core._group import Group
-from beamsum.core._options import Options
-from beamsum.core.stories import _clusters, _vectors
-from beamsum.core.stories._memory import story_id
-from beamsum.core.stories._merging import lead_article, merge_story
-from beamsum.core.stories._tables import Table, components, distinct_links
+from beamsum.core.methods import Options
+from beamsum.core.numerics import Ints
+from beamsum.core.stages import Group
+from beamsum.core.stories import (
+    Table,
+    article_vector,
+    average_link,
+    cluster_block,
+    components,
+    distinct_links,
+    distinct_terms,
+    key_terms,
+    lead_article,
+    link_similar,
+    mean_vector,
+    merge_story,
+    nearest_edges,
+    story_id,
+    uid_in,
+)
 from beamsum.schemas import Reject
-from beamsum.transforms._concatenate import Concatenate
-from beamsum.transforms._rejects import FlatMapOrReject
-from beamsum.transforms._settings import options_of
 from beamsum.transforms.digest._pairs import CountKeys, LabelByPairs, as_table, first_shared, most_shared
-from beamsum.transforms.digest._parcels import Parcel, pack, unpack
+from beamsum.transforms.digest._parcels import Parcel, make_parcel, open_parcel
+from beamsum.transforms.plumbing import Concatenate, FlatMapOrReject, options_of
 
 _SPARSE: dict[str, Any] = {
     "choose": partial(first_shared, most=10),
-    "link": _clusters.link_similar,
-    "prune": _clusters.nearest_edges,
-    "label": _clusters.average_link,
+    "link": link_similar,
+    "prune": nearest_edges,
+    "label": average_link,
 }
 _DENSE: dict[str, Any] = {
     "choose": most_shared,
-    "link": _clusters.cluster_block,
+    "link": cluster_block,
     "prune": distinct_links,
     "label": components,
 }
@@ -51,7 +62,7 @@ class GroupStories(beam.PTransform):
     def expand(self, articles: beam.PCollection[Any]) -> beam.PCollection[Any]:
         merge = partial(_merge, options=options_of(articles))
         return (
-            find_stories(articles | beam.Map(pack)).articles
+            find_stories(articles | beam.Map(make_parcel)).articles
             | "Stories" >> beam.GroupByKey()
             | "Merge" >> FlatMapOrReject(merge, Group, self._error_handler)
         )
@@ -74,7 +85,7 @@ def find_stories(articles: beam.PCollection[Any], earlier: beam.PCollection[Any]
     for number, kind in enumerate(_ROUNDS, 1):
         last = number == len(_ROUNDS)
         every = (vectors, earlier) | "WithEarlier" >> Concatenate() if last and earlier else vectors
-        labels = every | f"Round{number}" >> LabelByPairs(keys_of=_vectors.key_terms, **kind)
+        labels = every | f"Round{number}" >> LabelByPairs(keys_of=key_terms, **kind)
         rounds.append(as_table(labels))
         vectors = vectors | f"Relabel{number}" >> beam.Map(_label_vector, rounds[-1])
         if not last:
@@ -89,20 +100,20 @@ def label_of(uid: int, *rounds: Table) -> int:
 
 
 def _distinct_terms(parcel: Parcel) -> Ints:
-    return _vectors.distinct_terms(lead_article(unpack(parcel)))
+    return distinct_terms(lead_article(open_parcel(parcel)))
 
 
 def _vector(parcel: Parcel, frequencies: Table) -> bytes:
-    return _vectors.article_vector(lead_article(unpack(parcel)), parcel.uid, frequencies)
+    return article_vector(lead_article(open_parcel(parcel)), parcel.uid, frequencies)
 
 
 def _label_vector(vector: bytes, labels: Table) -> tuple[int, bytes]:
-    return label_of(_vectors.uid_in(vector), labels), vector
+    return label_of(uid_in(vector), labels), vector
 
 
 def _mean(cluster: tuple[int, Iterable[bytes]]) -> bytes:
     label, vectors = cluster[0], list(cluster[1])
-    return vectors[0] if len(vectors) == 1 else _vectors.mean_vector(label, vectors, remembered=False)
+    return vectors[0] if len(vectors) == 1 else mean_vector(label, vectors, remembered=False)
 
 
 def _label_article(parcel: Parcel, *rounds: Table) -> tuple[int, Any]:
@@ -110,4 +121,4 @@ def _label_article(parcel: Parcel, *rounds: Table) -> tuple[int, Any]:
 
 
 def _merge(story: tuple[int, Iterable[Parcel]], options: Options) -> Iterator[Group | Reject]:
-    return merge_story(story_id(story[0], night=1), list(map(unpack, story[1])), options)
+    return merge_story(story_id(story[0], night=1), list(map(open_parcel, story[1])), options)

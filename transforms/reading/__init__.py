@@ -1,6 +1,17 @@
 """From files to `Document`s: find the files, plan their parts, read each part."""
 
+from beamsum.transforms.reading._estimate import estimate_records
 from beamsum.transforms.reading._jsonl import read_json_lines
-from beamsum.transforms.reading._read_documents import ReadDocuments
+from beamsum.transforms.reading._parquet import open_parquet, to_records
+from beamsum.transforms.reading._parts import InputFile
+from beamsum.transforms.reading._read_documents import ReadDocuments, readings_behind
 
-__all__ = ["ReadDocuments", "read_json_lines"]
+__all__ = [
+    "InputFile",
+    "ReadDocuments",
+    "estimate_records",
+    "open_parquet",
+    "read_json_lines",
+    "readings_behind",
+    "to_records",
+]

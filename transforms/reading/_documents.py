@@ -6,19 +6,26 @@ from typing import Any
 
 from apache_beam.metrics import Metrics
 
-from beamsum.core._errors import BadRecord
-from beamsum.core.records import DataError, FieldNames, clean_text, document_from_record
-from beamsum.core.records._documents import id_of_record
-from beamsum.core.records._json import to_json
-from beamsum.core.records._values import MISSING, Lookup, as_label
+from beamsum.core.records import (
+    MISSING,
+    BadRecord,
+    DataError,
+    FieldNames,
+    Lookup,
+    as_label,
+    clean_text,
+    document_from_record,
+    id_of_record,
+    to_json,
+)
 from beamsum.schemas import Document, Reject
-from beamsum.transforms._storage import shown
-from beamsum.transforms._tally import Tally
+from beamsum.transforms.plumbing import Tally
 from beamsum.transforms.reading._feeds import read_feed
 from beamsum.transforms.reading._jsonl import read_lines, read_stream
 from beamsum.transforms.reading._parquet import kept_column_types, read_parquet
 from beamsum.transforms.reading._partitions import partition_fields
 from beamsum.transforms.reading._parts import EXCERPT, Part, ReadSettings, too_large
+from beamsum.transforms.storage import shown
 
 _READERS = {
     "lines": read_lines,
@@ -133,7 +140,7 @@ def _asked_for(names: FieldNames) -> set[str]:
 
 
 def _without_markup(html: str) -> str:
-    from beamsum.core.records._html import html_to_text  # slow to import
+    from beamsum.core.markup import html_to_text  # slow to import
 
     text = html_to_text(html)
     if not text:

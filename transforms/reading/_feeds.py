@@ -1,6 +1,6 @@
 """Saved feeds. A feed is parsed whole, so a broken one is a single reject and the run goes on."""
 
-from beamsum.core._errors import BadRecord
+from beamsum.core.records import BadRecord
 from beamsum.transforms.reading._parts import EXCERPT, Part, ReadSettings, Records
 from beamsum.transforms.reading._streams import open_content
 
@@ -9,7 +9,7 @@ _LARGEST_FEED = 2_000_000_000
 
 
 def read_feed(part: Part, settings: ReadSettings) -> Records:
-    from beamsum.core.records._feeds import json_feed_records, xml_feed_records  # slow to import
+    from beamsum.core.feeds import json_feed_records, xml_feed_records  # slow to import
 
     limit = min(settings.max_record_bytes * _RECORDS_PER_FEED, _LARGEST_FEED)
     with open_content(part.path) as (content, _):

@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass, field
 
 from beamsum.core.records import DataError
-from beamsum.transforms import _storage as storage
+from beamsum.transforms import storage
 from beamsum.transforms.reading._parts import InputFile
 
 

@@ -7,10 +7,8 @@ from dataclasses import replace
 from json import JSONDecodeError
 from typing import Any, AnyStr
 
-from beamsum.core._errors import BadRecord
-from beamsum.core.records import DataError, clean_text
-from beamsum.core.records._json import parse_json
-from beamsum.transforms import _storage as storage
+from beamsum.core.records import BadRecord, DataError, clean_text, parse_json
+from beamsum.transforms import storage
 from beamsum.transforms.reading._kinds import kind_of_file
 from beamsum.transforms.reading._parts import EXCERPT, InputFile, Part, ReadSettings, Records, too_large
 from beamsum.transforms.reading._streams import open_content, wrong_encoding

@@ -3,11 +3,10 @@
 import re
 from pathlib import PurePosixPath
 
-from beamsum.core.records import DataError
-from beamsum.core.records._json import parse_json
-from beamsum.transforms._storage import shown
+from beamsum.core.records import DataError, parse_json
 from beamsum.transforms.reading._parts import InputFile
 from beamsum.transforms.reading._streams import open_content, wrong_encoding
+from beamsum.transforms.storage import shown
 
 _HEAD_BYTES = 1 << 16
 _LINES = {".jsonl", ".ndjson", ".jl"}

@@ -7,11 +7,10 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from beamsum.core.records import DataError, FieldNames
-from beamsum.core.records._values import MISSING, Lookup, Unreadable, fold
-from beamsum.transforms._storage import explained, one_line, open_file, shown
+from beamsum.core.records import MISSING, DataError, FieldNames, Lookup, Unreadable, fold_name
 from beamsum.transforms.reading._partitions import partition_fields
 from beamsum.transforms.reading._parts import InputFile, Part, ReadSettings, Records
+from beamsum.transforms.storage import explained, one_line, open_file, shown
 
 _BATCH_BYTES = 1 << 20
 _BATCH_ROWS = 256
@@ -121,7 +120,7 @@ def _plain(kind: pa.DataType, unit: str = "ns") -> pa.DataType:
 def _find(fields: Any, name: str) -> list[tuple[str, pa.DataType]]:
     """The columns that `Lookup` would consider for a name, as the file spells them, with their types."""
     same = [field for field in fields if field.name == name]
-    same = same or [field for field in fields if fold(field.name) == fold(name)]
+    same = same or [field for field in fields if fold_name(field.name) == fold_name(name)]
     if same or "." not in name:
         return [(field.name, field.type) for field in same]
     head, _, rest = name.partition(".")

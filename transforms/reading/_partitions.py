@@ -2,7 +2,7 @@
 
 from urllib.parse import unquote
 
-from beamsum.transforms._storage import shown
+from beamsum.transforms.storage import shown
 
 _NULL = "__HIVE_DEFAULT_PARTITION__"
 

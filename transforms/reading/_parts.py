@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from beamsum.core._errors import BadRecord
-from beamsum.core.records import FieldNames
+from beamsum.core.records import BadRecord, FieldNames
 
 MAX_RECORD_BYTES = 10_000_000
 EXCERPT = 1000  # characters kept of a record that is too large to keep whole

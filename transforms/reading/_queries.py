@@ -1,10 +1,8 @@
 """The file that gives each group its query."""
 
-from beamsum.core._errors import BadRecord
-from beamsum.core.records import DataError
-from beamsum.core.records._values import Lookup, as_label
-from beamsum.transforms._storage import PathLike
+from beamsum.core.records import BadRecord, DataError, Lookup, as_label
 from beamsum.transforms.reading._jsonl import read_json_lines
+from beamsum.transforms.storage import PathLike
 
 
 def read_queries(path: PathLike) -> dict[str, str]:

@@ -11,12 +11,9 @@ import apache_beam as beam
 from apache_beam.options.pipeline_options import DirectOptions
 from apache_beam.transforms.error_handling import ErrorHandler
 
-import beamsum.transforms._coders  # noqa: F401
 from beamsum.core.records import FieldNames, iso_date
 from beamsum.schemas import Document
-from beamsum.transforms._rejects import FlatMapOrReject
-from beamsum.transforms._storage import PathLike
-from beamsum.transforms._tally import Tally, merge_tallies
+from beamsum.transforms.plumbing import FlatMapOrReject, Tally, merge_tallies
 from beamsum.transforms.reading._documents import close_tally, read_part
 from beamsum.transforms.reading._find import Inputs, find_inputs
 from beamsum.transforms.reading._jsonl import count_lines, number_lines, plan_lines, plan_stream
@@ -24,6 +21,7 @@ from beamsum.transforms.reading._kinds import kind_of_file
 from beamsum.transforms.reading._parquet import plan_parquet
 from beamsum.transforms.reading._parts import MAX_RECORD_BYTES, InputFile, Part, ReadSettings
 from beamsum.transforms.reading._queries import read_queries
+from beamsum.transforms.storage import PathLike
 
 _BURST_RECORDS, _BURST_CHARACTERS = 32, 200_000
 _LARGEST_ELEMENT = 2_000_000_000  # what Beam's coders and Arrow's strings can hold

@@ -8,7 +8,7 @@ from typing import BinaryIO
 import pyarrow as pa
 
 from beamsum.core.records import DataError
-from beamsum.transforms._storage import explained, one_line, open_file, shown
+from beamsum.transforms.storage import explained, one_line, open_file, shown
 
 _CODECS = {b"\x1f\x8b": "gzip", b"BZh": "bz2", b"\x28\xb5\x2f\xfd": "zstd", b"\x50\x2a\x4d\x18": "zstd"}
 

@@ -9,8 +9,8 @@ from collections import Counter
 from dataclasses import dataclass, replace
 
 from beamsum.core.records import DataError
-from beamsum.transforms import _storage as storage
-from beamsum.transforms._tally import StagedFile
+from beamsum.transforms import storage
+from beamsum.transforms.plumbing import StagedFile
 from beamsum.transforms.writing._folder import MANIFEST, SHARD, STAGING, OutputFolder, shard_name
 from beamsum.transforms.writing._manifest import Manifest
 
@@ -19,7 +19,7 @@ _TABLES = {"summaries", "rejects"}
 
 
 @dataclass(frozen=True)
-class Run:
+class Attempt:
     """One attempt to fill a folder."""
 
     folder: OutputFolder

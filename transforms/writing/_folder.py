@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from beamsum.core.records import DataError
-from beamsum.transforms import _storage as storage
-from beamsum.transforms.reading._jsonl import read_json_lines
-from beamsum.transforms.reading._parquet import open_parquet, to_records
+from beamsum.transforms import storage
+from beamsum.transforms.reading import open_parquet, read_json_lines, to_records
 from beamsum.transforms.writing._manifest import Manifest, is_inside, parse_manifest
 
 MANIFEST = "_manifest.json"

@@ -12,18 +12,17 @@ from uuid import UUID
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from beamsum.core.records import DataError
-from beamsum.core.records._json import to_json
+from beamsum.core.records import DataError, to_json
 from beamsum.schemas import Source, arrow_schema
-from beamsum.transforms import _storage as storage
-from beamsum.transforms._tally import StagedFile, Tally
-from beamsum.transforms.reading._parquet import open_parquet
+from beamsum.transforms import storage
+from beamsum.transforms.plumbing import StagedFile, Tally
+from beamsum.transforms.reading import open_parquet
 
 COMPRESSION = "zstd"
 _ARROW_ERRORS = (pa.ArrowException, OverflowError, TypeError)
 
 
-def pack(fields: dict[str, Any], tally: Tally) -> bytes:
+def encode_fields(fields: dict[str, Any], tally: Tally) -> bytes:
     for name, value in fields.items():
         try:
             kind = pa.scalar(value).type

@@ -5,9 +5,8 @@ from dataclasses import dataclass, field, fields
 from importlib.metadata import PackageNotFoundError, version
 from typing import Any, get_origin
 
-from beamsum.core._options import Options
-from beamsum.core.records import DataError
-from beamsum.core.records._json import to_json
+from beamsum.core.methods import Options
+from beamsum.core.records import DataError, to_json
 
 FORMAT_VERSION = 1
 

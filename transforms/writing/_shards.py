@@ -12,12 +12,11 @@ import pyarrow.parquet as pq
 from apache_beam.metrics import Metrics
 from apache_beam.transforms.window import GlobalWindows
 
-from beamsum.core.records._json import to_json
+from beamsum.core.records import to_dict, to_json
 from beamsum.schemas import Reject, Summary, arrow_schema
-from beamsum.schemas._derived import to_dict
-from beamsum.transforms import _storage as storage
-from beamsum.transforms._tally import StagedFile, Tally
-from beamsum.transforms.writing._kept import COMPRESSION, pack
+from beamsum.transforms import storage
+from beamsum.transforms.plumbing import StagedFile, Tally
+from beamsum.transforms.writing._kept import COMPRESSION, encode_fields
 from beamsum.transforms.writing._manifest import is_inside
 
 ROWS_PER_SHARD = 200_000
@@ -75,7 +74,7 @@ class ParquetShard(Shard):
     def _write(self, row: Any) -> None:
         values = to_dict(row)
         for source in values["documents"]:
-            source["fields"] = pack(source["fields"], self.tally) if source["fields"] else None
+            source["fields"] = encode_fields(source["fields"], self.tally) if source["fields"] else None
         self._pending.append(values)
         self._documents += len(row.documents)
         if self._documents >= _DOCUMENTS_PER_ROW_GROUP:

@@ -10,14 +10,12 @@ from typing import Any
 import apache_beam as beam
 from apache_beam.transforms.window import GlobalWindows
 
-import beamsum.transforms._coders  # noqa: F401
 from beamsum.core.records import DataError
 from beamsum.schemas import Reject, Summary
-from beamsum.transforms._settings import options_of
-from beamsum.transforms._storage import PathLike, shown
-from beamsum.transforms._tally import StagedFile, Tally, merge_tallies
-from beamsum.transforms.reading._read_documents import readings_behind
-from beamsum.transforms.writing._commit import Run
+from beamsum.transforms.plumbing import StagedFile, Tally, merge_tallies, options_of
+from beamsum.transforms.reading import readings_behind
+from beamsum.transforms.storage import PathLike, shown
+from beamsum.transforms.writing._commit import Attempt
 from beamsum.transforms.writing._folder import MANIFEST, OutputFolder
 from beamsum.transforms.writing._kept import kept_type, retype
 from beamsum.transforms.writing._manifest import Manifest, recorded_options
@@ -42,7 +40,7 @@ class Extras:
 class _Ending:
     """The last step of a run. Under `exact`, every record that was read must be accounted for."""
 
-    run: Run
+    run: Attempt
     manifest: Manifest
     row_type: type
     max_rejects: float
@@ -121,7 +119,7 @@ class WriteSummaries(beam.PTransform):
         self._max_rejects = max_rejects
 
     def expand(self, rows: beam.PCollection[Summary]) -> beam.PCollection[str]:
-        run = Run(self._folder, uuid.uuid4().hex, self._overwrite)
+        run = Attempt(self._folder, uuid.uuid4().hex, self._overwrite)
         manifest = Manifest(format=self._format, options=recorded_options(options_of(rows)))
         # The caller's own steps may drop or add documents, so the reader's count is not binding here.
         ending = _Ending(run, manifest, Summary, self._max_rejects, exact=False)
@@ -132,7 +130,7 @@ class WriteSummaries(beam.PTransform):
 class WriteRun(beam.PTransform):
     """A command's output. `manifest` has what is known beforehand."""
 
-    run: Run
+    run: Attempt
     manifest: Manifest
     row_type: type
     rejects: list[beam.PCollection[Reject]]

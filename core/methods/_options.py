@@ -1,0 +1,154 @@
+"""The one set of options that flags, keyword arguments and YAML keys all fill."""
+
+import difflib
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, fields
+from functools import lru_cache
+from typing import Any
+
+from beamsum.core.clustering import CLUSTERERS, MOST_THEMES
+from beamsum.core.methods._table import COMMON_KNOBS, METHODS, SPECTRAL_KNOBS
+from beamsum.core.records import clean_text
+from beamsum.core.settings import READERS, Budget, Knobs, number, one_of, whole_number
+from beamsum.core.text import language_code
+
+BUDGETS = ("max_words", "max_bytes", "max_sentences", "ratio")
+_DEFAULT_WORDS = 100
+
+
+@dataclass(frozen=True)
+class Options:
+    """Checked when made: a wrong value raises `ValueError`. docs/api.md describes each."""
+
+    method: str = "coverage"
+    max_words: int | None = None
+    max_bytes: int | None = None
+    max_sentences: int | None = None
+    ratio: float | None = None
+    method_options: Mapping[str, Any] | None = None
+    query: str | None = None
+    keyphrases: int = 10
+    stop_words: tuple[str, ...] = ()
+    themes: int | str = "auto"
+    clusterer: str | None = None
+    depth: int = 1
+    language: str = "auto"
+    explain: bool = False
+    keep_text: bool = False
+    max_group_sentences: int = 200_000
+    ranker: Callable[[Any], Any] | None = None
+    knobs: Knobs = field(init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        for name, read in _READERS.items():
+            value = getattr(self, name)
+            if value is not _DEFAULTS[name]:
+                self._set(name, _DEFAULTS[name] if value is None else _checked(name, value, read))
+        budgets = [name for name in BUDGETS if getattr(self, name) is not None]
+        if len(budgets) > 1:
+            raise ValueError(f"give one budget, not {' and '.join(budgets)}")
+        if not budgets:
+            self._set("max_words", _DEFAULT_WORDS)
+        self._set("clusterer", self.clusterer or METHODS[self.method].clusterer)
+        self._set("knobs", self._read_knobs())
+
+    @property
+    def budget(self) -> Budget:
+        return Budget(self.max_words, self.max_bytes, self.max_sentences, self.ratio)
+
+    def _set(self, name: str, value: Any) -> None:
+        object.__setattr__(self, name, value)
+
+    def _read_knobs(self) -> Knobs:
+        method = METHODS[self.method]
+        known = (*COMMON_KNOBS, *method.knobs, *(SPECTRAL_KNOBS if self.clusterer == "spectral" else ()))
+        given = {}
+        for name, value in (self.method_options or {}).items():
+            if name in SPECTRAL_KNOBS and name not in known:
+                raise ValueError(
+                    f"the method option {name} needs the spectral clusterer, not {self.clusterer}"
+                )
+            if name not in known:
+                raise ValueError(
+                    f"{self.method} has no method option {name!r}; it has {', '.join(sorted(known))}"
+                )
+            given["lambda_" if name == "lambda" else name] = _checked(name, value, READERS[name])
+        if "theme_share" in given and self.themes != "auto":
+            raise ValueError("give themes or the method option theme_share, not both")
+        return Knobs(**method.defaults | (method.literal if given.get("literal") else {}) | given)
+
+
+def options_from(given: Mapping[str, Any]) -> Options:
+    """`Options(**given)`, with a hint for a mistyped name."""
+    for name in given.keys() - _DEFAULTS.keys():
+        close = difflib.get_close_matches(name, _DEFAULTS, n=1)
+        hint = f"did you mean {close[0]}?" if close else f"there are {', '.join(_DEFAULTS)}"
+        raise TypeError(f"there is no option {name!r}; {hint}")
+    if all(type(value) in (str, int, float, bool) for value in given.values()):
+        return _plain_options(**given)
+    return Options(**given)
+
+
+_plain_options = lru_cache(32, typed=True)(Options)  # `summarize` is often called in a loop
+
+
+def _checked(name: str, value: Any, read: Callable[[Any], Any]) -> Any:
+    try:
+        return read(value)
+    except ValueError as wanted:
+        raise ValueError(f"{name} must be {wanted}, not {value!r}") from None
+
+
+def _of_type(value: Any, kind: Any, wanted: str) -> Any:
+    if not isinstance(value, kind):
+        raise ValueError(wanted)
+    return value
+
+
+def _ratio(value: Any) -> float:
+    if isinstance(value, bool) or not isinstance(value, int | float) or not 0 < value <= 1:
+        raise ValueError("a share above 0 and at most 1")
+    return number(value, 0, 1)
+
+
+def _stop_words(value: Any) -> tuple[str, ...]:
+    words = None if isinstance(value, str) or not isinstance(value, Iterable) else list(value)
+    if words is None or not all(isinstance(word, str) for word in words):
+        raise ValueError("a list of words and phrases")
+    return tuple(sorted({clean_text(word).strip() for word in words} - {""}))
+
+
+def _themes(value: Any) -> int | str:
+    try:
+        return "auto" if value == "auto" else whole_number(value, 1, MOST_THEMES)
+    except ValueError as error:
+        raise ValueError(f"auto or {error}") from None
+
+
+def _language(value: Any) -> str:
+    code = isinstance(value, str) and ("auto" if value.lower() == "auto" else language_code(value))
+    if not code:
+        raise ValueError("auto or an ISO 639-1 code, such as en or fr")
+    return code
+
+
+_DEFAULTS = {option.name: option.default for option in fields(Options) if option.init}
+_READERS: dict[str, Callable[[Any], Any]] = {
+    "method": lambda value: one_of(value, *METHODS),
+    "max_words": lambda value: whole_number(value, 1),
+    "max_bytes": lambda value: whole_number(value, 4),  # room for any one character
+    "max_sentences": lambda value: whole_number(value, 1),
+    "ratio": _ratio,
+    "method_options": lambda value: dict(_of_type(value, Mapping, "a mapping")),
+    "query": lambda value: clean_text(_of_type(value, str, "a string")),
+    "keyphrases": lambda value: whole_number(value, 0, 1000),
+    "stop_words": _stop_words,
+    "themes": _themes,
+    "clusterer": lambda value: one_of(value, *CLUSTERERS),
+    "depth": lambda value: whole_number(value, 1, 10),
+    "language": _language,
+    "explain": lambda value: _of_type(value, bool, "True or False"),
+    "keep_text": lambda value: _of_type(value, bool, "True or False"),
+    "max_group_sentences": lambda value: whole_number(value, 1),
+    "ranker": lambda value: _of_type(value, Callable, "a function from a matrix to scores"),
+}

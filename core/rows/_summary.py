@@ -1,0 +1,47 @@
+"""The summary row."""
+
+from beamsum.core.methods import Options
+from beamsum.core.ranking import Ranking
+from beamsum.core.rows._themes import describe_themes
+from beamsum.core.selection import Draft
+from beamsum.core.text import Article
+from beamsum.schemas import Sentence, Source, Summary
+
+
+def describe(key: str, articles: list[Article], draft: Draft, ranking: Ranking, options: Options) -> Summary:
+    """The row for a finished draft."""
+    rows = sorted(draft.rows)
+    sentences = [_sentence(draft, ranking, row) for row in rows]
+    keyphrases, themes = describe_themes(draft, ranking, options)
+    return Summary(
+        group=key,
+        summary=" ".join(sentences[0].text.split() if draft.length else map(draft.graph.text, rows)),
+        sentences=sentences,
+        keyphrases=keyphrases,
+        themes=themes,
+        documents=[_source(article, options.keep_text) for article in articles],
+        language=draft.graph.language,
+        trace=ranking.trace,
+    )
+
+
+def _sentence(draft: Draft, ranking: Ranking, row: int) -> Sentence:
+    article, index = draft.graph.articles[draft.graph.doc.item(row)], draft.graph.index.item(row)
+    start, end = article.spans[index].tolist()
+    end = start + draft.length if draft.length else end
+    text, score = article.document.text[start:end], round(ranking.scores.item(row), 6)
+    return Sentence(article.document.id, index, start, end, text, score, ranking.labels.item(row))
+
+
+def _source(article: Article, keep_text: bool) -> Source:
+    document = article.document
+    return Source(
+        id=document.id,
+        title=document.title,
+        url=document.url,
+        source=document.source,
+        published=document.published,
+        duplicate_of=article.duplicate_of,
+        text=document.text if keep_text or article.text_replaced else None,
+        fields=document.fields,
+    )

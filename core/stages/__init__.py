@@ -1,0 +1,25 @@
+"""One function for each stage, the `Group` that passes between them, and their chain."""
+
+from beamsum.core.stages._group import Group
+from beamsum.core.stages._steps import (
+    build_matrix,
+    cluster_sentences,
+    merge_groups,
+    rank_sentences,
+    rejected,
+    select_sentences,
+    split_document,
+)
+from beamsum.core.stages._summarize import summarize
+
+__all__ = [
+    "Group",
+    "build_matrix",
+    "cluster_sentences",
+    "merge_groups",
+    "rank_sentences",
+    "rejected",
+    "select_sentences",
+    "split_document",
+    "summarize",
+]

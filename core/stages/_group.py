@@ -1,0 +1,63 @@
+"""What passes from one stage to the next."""
+
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from beamsum.core.matrices import Graph
+from beamsum.core.numerics import Floats, Ints
+from beamsum.core.ranking import Ranking
+from beamsum.core.text import Article
+
+Part = TypeVar("Part")
+
+
+@dataclass(eq=False, repr=False)
+class Group:
+    """The documents that get one summary, and what the stages have found out about them so far.
+
+    Only `key` and the properties are public. `sentences`, the rows of `matrix`, `themes` and `scores` are in
+    step, in reading order; so are `terms` and the columns. Marked duplicates take no part.
+    """
+
+    key: str
+    articles: list[Article]
+    told: tuple[str, ...] = ()  # sentences that the reader has had, which the summary must not repeat
+    graph: Graph | None = None
+    labels: Ints | None = None
+    ranking: Ranking | None = None
+
+    @property
+    def sentences(self) -> list[str]:
+        return [article.sentence(i) for article in self.originals() for i in range(len(article.spans))]
+
+    @property
+    def terms(self) -> list[str]:
+        """Each term as the source first spells it, in lower case."""
+        return made_by("BuildMatrices", self.graph).term_names()
+
+    @property
+    def matrix(self) -> Any:
+        """How often each sentence has each term, as a `scipy.sparse.csr_array`."""
+        return made_by("BuildMatrices", self.graph).counts.to_scipy()
+
+    @property
+    def themes(self) -> Ints:
+        """Each sentence's theme, from 0."""
+        return made_by("ClusterSentences", self.labels).copy()
+
+    @property
+    def scores(self) -> Floats:
+        """Each sentence's score, from 0 to 1."""
+        return made_by("RankSentences", self.ranking).scores.copy()
+
+    def originals(self) -> list[Article]:
+        return [article for article in self.articles if article.duplicate_of is None] or self.articles
+
+    def __repr__(self) -> str:
+        return f"Group({self.key!r}, {len(self.articles)} documents)"
+
+
+def made_by(stage: str, part: Part | None) -> Part:
+    if part is None:
+        raise ValueError(f"this needs a group that has been through {stage}")
+    return part

@@ -1,0 +1,116 @@
+"""One plain function for each stage. None changes its input."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import chain
+
+from beamsum.core.clustering import Passages, find_themes
+from beamsum.core.matrices import build_graph
+from beamsum.core.methods import METHODS, Options
+from beamsum.core.numerics import one_thread
+from beamsum.core.ranking import by_function
+from beamsum.core.records import BadRecord, to_json
+from beamsum.core.rows import describe
+from beamsum.core.selection import Draft, by_score
+from beamsum.core.stages._group import Group, made_by
+from beamsum.core.text import Article, read_article
+from beamsum.schemas import Document, Reject, Summary
+
+_LONGEST_RECORD = 100_000
+
+
+def split_document(document: Document, options: Options) -> Group:
+    """A document as a group of its own. Raises `BadRecord` if it has no word, or too many sentences."""
+    knobs = options.knobs
+    article = read_article(document, language=options.language, stemmer=knobs.stemmer, unit=knobs.unit)
+    if len(article.spans) > options.max_group_sentences:
+        raise _too_large(article.document.id, options)
+    return Group(article.document.id, [article])
+
+
+def merge_groups(key: str, groups: Iterable[Group], options: Options) -> Iterator[Group | Reject]:
+    """One group, ordered by date and id, after a reject for each document that it leaves out.
+
+    Past the limit on sentences every document is rejected, and no more than the limit is ever held.
+    """
+    articles = chain.from_iterable(group.articles for group in groups)
+    held, size = [], 0
+    for article in articles:
+        held.append(article)
+        size += 0 if article.duplicate_of else len(article.spans)
+        if size > options.max_group_sentences:
+            yield from (rejected(each.document, _too_large(key, options)) for each in chain(held, articles))
+            return
+    versions: dict[str, list[Article]] = {}
+    for article in held:
+        versions.setdefault(article.document.id, []).append(article)
+    for id_, same in versions.items():
+        if len(same) > 1:
+            same.sort(key=_recency)
+            error = BadRecord(
+                "duplicate_id", f"the group {key!r} has another version of {id_!r}, which is used"
+            )
+            yield from (rejected(earlier.document, error) for earlier in same[:-1])
+    yield Group(key, sorted((same[-1] for same in versions.values()), key=_reading_order))
+
+
+def build_matrix(group: Group, options: Options) -> Group:
+    queries = (article.document.query for article in group.articles)
+    query = options.query or next(filter(None, queries), None)
+    graph = build_graph(group.originals(), options.stop_words, options.knobs.terms == "phrases", query)
+    return Group(group.key, group.articles, group.told, graph)
+
+
+def cluster_sentences(group: Group, options: Options) -> Group:
+    graph = made_by("BuildMatrices", group.graph)
+    count = options.themes if isinstance(options.themes, int) else None
+    if options.knobs.theme_share is not None:  # Cai et al., eq. 13
+        count = max(round(options.knobs.theme_share * len(graph.doc)), 1)
+    with one_thread():
+        labels = find_themes(Passages.of(graph), count, str(options.clusterer), options.knobs)
+    return Group(group.key, group.articles, group.told, graph, labels)
+
+
+def rank_sentences(group: Group, options: Options) -> Group:
+    graph, labels = made_by("BuildMatrices", group.graph), made_by("ClusterSentences", group.labels)
+    if options.ranker is None:
+        ranking = METHODS[options.method].rank(graph, labels, options.knobs)
+    else:
+        ranking = by_function(options.ranker, graph, labels)
+    return Group(group.key, group.articles, group.told, graph, ranking.labels, ranking)
+
+
+def select_sentences(group: Group, options: Options) -> Summary:
+    graph, ranking = made_by("BuildMatrices", group.graph), made_by("RankSentences", group.ranking)
+    knobs = replace(options.knobs, readable=False) if options.ranker else options.knobs
+    draft = Draft(graph, options.budget, knobs, group.told)
+    with one_thread():
+        (by_score if options.ranker else METHODS[options.method].select)(draft, ranking)
+        draft.finish(ranking.scores)
+        return describe(group.key, group.articles, draft, ranking, options)
+
+
+def rejected(document: Document, error: BadRecord) -> Reject:
+    place = ("file", "position")
+    record = {
+        name: value for name, value in vars(document).items() if value is not None and name not in place
+    }
+    text = to_json(record).decode()[:_LONGEST_RECORD]
+    return Reject(document.file, document.position, document.id or None, error.reason, error.message, text)
+
+
+def _too_large(key: str, options: Options) -> BadRecord:
+    limit = options.max_group_sentences
+    return BadRecord("group_too_large", f"{key!r} has over {limit:,} sentences; raise max_group_sentences")
+
+
+def _recency(article: Article) -> tuple[str, int, bytes, str, int]:
+    """Between versions of one date the content decides, since the order of the input must not."""
+    document = article.document
+    content = to_json(replace(document, file=None, position=None))
+    return document.published or "", len(document.text), content, document.file or "", document.position or 0
+
+
+def _reading_order(article: Article) -> tuple[bool, str, str]:
+    document = article.document
+    return document.published is None, (document.published or "").removesuffix("Z"), document.id

@@ -1,0 +1,58 @@
+"""A summary as every page shows it: sentences that cite a numbered list of sources."""
+
+from dataclasses import dataclass
+
+from beamsum.core.stories import outlet_of
+from beamsum.schemas import Summary
+from beamsum.transforms.pages._render import web_address
+
+_LISTED_SOURCES = 25  # and every source that is cited; the rows have them all
+_KEYPHRASES = 5
+
+
+@dataclass
+class Citation:
+    number: int
+    title: str
+    outlet: str | None
+    link: str | None
+    published: str | None
+    is_copy: bool
+
+
+@dataclass
+class Card:
+    sentences: list[tuple[str, Citation]]
+    sources: list[Citation]
+    articles: int
+    outlets: list[str]
+    newest: str | None
+    keyphrases: list[str]
+    language: str
+
+
+def card_of(row: Summary) -> Card:
+    """Sources are numbered in the order in which they are cited."""
+    by_id = {document.id: document for document in row.documents}
+    cited = dict.fromkeys(sentence.doc_id for sentence in row.sentences)
+    listed = [by_id[id] for id in cited | dict.fromkeys(by_id)][: max(len(cited), _LISTED_SOURCES)]
+    citations = {
+        document.id: Citation(
+            number,
+            document.title or document.id,
+            outlet_of(document),
+            web_address(document.url),
+            document.published,
+            is_copy=document.duplicate_of is not None,
+        )
+        for number, document in enumerate(listed, 1)
+    }
+    return Card(
+        sentences=[(" ".join(each.text.split()), citations[each.doc_id]) for each in row.sentences],
+        sources=list(citations.values()),
+        articles=len(row.documents),
+        outlets=list(dict.fromkeys(filter(None, map(outlet_of, listed + row.documents)))),
+        newest=max((document.published for document in row.documents if document.published), default=None),
+        keyphrases=[phrase.text for phrase in row.keyphrases[:_KEYPHRASES]],
+        language=row.language,
+    )

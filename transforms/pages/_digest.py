@@ -1,0 +1,32 @@
+"""The night's top stories in three forms."""
+
+import uuid
+from dataclasses import dataclass
+
+from beamsum.schemas import Story
+from beamsum.transforms.pages._card import card_of
+from beamsum.transforms.pages._render import render
+
+_NO_DATE = "1970-01-01T00:00:00Z"  # Atom demands a date, and the clock would make a rerun differ
+
+
+@dataclass
+class Edition:
+    """`stories` and `articles` count the whole night, and `number` the nights so far."""
+
+    title: str
+    night: str | None
+    number: int
+    stories: int
+    articles: int
+
+
+def digest_files(top: list[Story], edition: Edition) -> list[tuple[str, bytes]]:
+    """Each file's name and content."""
+    stories = [(story, card_of(story)) for story in sorted(top, key=lambda story: story.rank)]
+    values = {"stories": stories, "edition": edition, "updated": edition.night or _NO_DATE, "urn": _urn}
+    return [(name, render(name, **values)) for name in ("digest.html", "digest.md", "digest.atom")]
+
+
+def _urn(*parts: object) -> str:
+    return uuid.uuid5(uuid.NAMESPACE_URL, ":".join(map(str, ("beamsum", *parts)))).urn

@@ -1,0 +1,23 @@
+"""One PTransform for each stage of a summary, and the chains of them."""
+
+from beamsum.transforms.stages._add_summary import AddSummary
+from beamsum.transforms.stages._stages import (
+    BuildMatrices,
+    ClusterSentences,
+    GroupDocuments,
+    RankSentences,
+    SelectSentences,
+    SplitSentences,
+)
+from beamsum.transforms.stages._summarize import Summarize
+
+__all__ = [
+    "AddSummary",
+    "BuildMatrices",
+    "ClusterSentences",
+    "GroupDocuments",
+    "RankSentences",
+    "SelectSentences",
+    "SplitSentences",
+    "Summarize",
+]
