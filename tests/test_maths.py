@@ -1,9 +1,10 @@
-"""The papers' equations, against dense linear algebra written out here."""
+"""Properties of the rankers and clusterers on planted themes. test_equations_*.py has the worked cases."""
 
 from itertools import combinations, pairwise
 
 import numpy as np
 import pytest
+from dense import dense
 from invented import graph_of, labels_of, planted
 
 from beamsum.core import summarize
@@ -18,10 +19,6 @@ LABELS = np.array(TOPICS)
 ONE_CLUSTER = np.zeros_like(LABELS)
 # Every sentence also shares a term with the other topics, so that the clusters compete.
 LINKED = [f"{text[:-1]} in {['autumn', 'winter'][i % 2]} weather." for i, text in enumerate(SENTENCES)]
-
-
-def dense(matrix):
-    return matrix.to_scipy().toarray()
 
 
 def test_mutual_reinforcement_gives_the_leading_singular_vectors_of_each_theme():

@@ -12,13 +12,18 @@ from beamsum.core.matrices import Matrix
 from beamsum.core.numerics import Floats, one_thread
 
 MOST_AUTO_THEMES = 20
-_DENSE_SENTENCES = 1000
-_ITERATIONS = 20
-_GAP = 0.05
+DECIMALS = 9  # values are rounded before they are compared, so that noise never decides a tie
+_GAP = 0.05  # the drop between eigenvalues, as a share of the second, that ends the count of themes
+
+_DENSE_SENTENCES = 1000  # a larger group's eigenvectors come from LOBPCG
+_LOBPCG_ROWS_PER_VECTOR = 5  # with fewer, SciPy would build the dense matrix anyway
+_LOBPCG_STEPS = 20
+_LOBPCG_TOLERANCE = 1e-4
+_LOBPCG_START_NOISE = 0.01
 
 
 class Similarities:
-    """The Gram matrix of unit rows, W_S. For a large group it is never built, only multiplied by."""
+    """Stands for W_S, the cosines between sentences. A large group's is only multiplied by, not built."""
 
     def __init__(self, vectors: Matrix) -> None:
         self.vectors = vectors
@@ -33,7 +38,7 @@ class Similarities:
         return self.vectors.to_scipy()
 
     def leading(self, count: int, scale: Floats | None = None, added: Any = None) -> tuple[Floats, Floats]:
-        """The largest eigenvalues, falling, and their vectors, of `scale W_S scale + added`."""
+        """Finds the largest eigenvalues of `scale W_S scale + added`, in falling order, and their vectors."""
         import scipy.linalg
 
         size = self.vectors.height
@@ -44,7 +49,7 @@ class Similarities:
             return result if added is None else result + added @ block
 
         with one_thread():
-            if self.is_large and 5 * count < size:
+            if self.is_large and _LOBPCG_ROWS_PER_VECTOR * count < size:
                 values, vectors = _iterate(product, size, count)
             else:
                 matrix = by * self._gram * by.T + (0 if added is None else added.toarray())
@@ -56,28 +61,28 @@ class Similarities:
 
 
 def _iterate(product: Callable[[Floats], Floats], size: int, count: int) -> tuple[Floats, Floats]:
-    """A fixed number of LOBPCG steps from blocks of neighbours, so that time stays linear."""
+    """Estimates eigenvectors by LOBPCG from blocks of neighbours. A cap on its steps keeps time linear."""
     from scipy.sparse.linalg import lobpcg
 
-    start = np.random.default_rng(0).normal(scale=0.01, size=(size, count))
+    start = np.random.default_rng(0).normal(scale=_LOBPCG_START_NOISE, size=(size, count))
     start[np.arange(size), np.arange(size) * count // size] += 1
     with warnings.catch_warnings(action="ignore", category=UserWarning):  # that it stopped early
-        values, vectors = lobpcg(product, start, maxiter=_ITERATIONS, tol=1e-4)
+        values, vectors = lobpcg(product, start, maxiter=_LOBPCG_STEPS, tol=_LOBPCG_TOLERANCE)
     return values, vectors
 
 
 def count_themes(similarities: Similarities) -> int:
-    """K from the spectrum of the row-normalized similarities (Cai et al., section 4.1).
+    """Chooses the number of themes from the row-normalized similarities (Cai et al., section 4.1).
 
-    K counts the eigenvalues before the first drop of over 0.05 times the second; failing one, the largest
-    drop. It lies between 2 and the lesser of 20 and the square root of the number of sentences.
+    It counts the eigenvalues before the first drop of over `_GAP` times the second, or else before the
+    largest drop. The count is at most `MOST_AUTO_THEMES`, and the square root of the number of sentences.
     """
     vectors = similarities.vectors
     most = min(math.isqrt(vectors.height), MOST_AUTO_THEMES)
     if most < 2:
         return 1
     degrees = vectors.times(vectors.transposed_times(np.ones(vectors.height)))
-    values = similarities.leading(most + 1, scale=degrees**-0.5)[0].round(9)
+    values = similarities.leading(most + 1, scale=degrees**-0.5)[0].round(DECIMALS)
     if values[1] <= 0:
         return 1
     drops = -np.diff(values[1:]) / values[1]

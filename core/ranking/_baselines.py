@@ -11,16 +11,16 @@ from beamsum.core.ranking._ranking import Ranking, fixed_point
 from beamsum.core.ranking._weights import toward_query
 from beamsum.core.settings import Knobs
 
-_DAMPING = 0.85
+_DAMPING = 0.85  # PageRank's chance of following a link
 
 
 def lead(graph: Graph, labels: Ints, knobs: Knobs) -> Ranking:
-    """Every document's first sentence, then every second, and so on. A query has no effect."""
+    """Ranks every document's first sentence highest, then every second, and so on. It ignores a query."""
     return Ranking.of(graph, labels, 1 / (1.0 + graph.position))
 
 
 def lexrank(graph: Graph, labels: Ints, knobs: Knobs) -> Ranking:
-    """Continuous LexRank (Erkan and Radev 2004): PageRank on the cosines, which are never stored."""
+    """Ranks by PageRank on the cosines, which are never stored: continuous LexRank (Erkan and Radev 2004)."""
     vectors = graph.vectors
 
     def neighbours(weights: Floats) -> Floats:
@@ -30,11 +30,11 @@ def lexrank(graph: Graph, labels: Ints, knobs: Knobs) -> Ranking:
     degrees = neighbours(ones)
     shares = divide(np.sign(degrees), degrees)
     ranks = fixed_point(lambda ranks: 1 - _DAMPING + _DAMPING * neighbours(ranks * shares), ones)
-    return Ranking.of(graph, labels, toward_query(graph, ranks))
+    return Ranking.of(graph, labels, toward_query(graph, ranks, knobs))
 
 
 def by_function(ranker: Callable[[Any], Any], graph: Graph, labels: Ints) -> Ranking:
-    """Scores from the user's function of the count matrix, shifted where some are negative."""
+    """Ranks by the user's function of the count matrix. If a score is negative, all are shifted up."""
     scores = np.asarray(ranker(graph.counts.to_scipy()), dtype=np.float64).ravel()
     if len(scores) != len(labels) or not np.isfinite(scores).all():
         raise ValueError(f"the ranker must give one finite score for each of the {len(labels)} rows")

@@ -12,8 +12,9 @@ from beamsum.schemas import Round
 
 
 def within_cluster_ranks(edges: Matrix, labels: Ints, lambda_: float) -> tuple[Floats, Matrix]:
-    """Eq. 3 in every cluster: r(S), and r(T | C_k) of eq. 4 as one row for each cluster. Each sums to 1.
+    """Ranks the sentences and terms of each cluster by iterating eq. 3.
 
+    Gives r(S), and r(T | C_k) of eq. 4 as one row for each cluster. Both sum to 1 within a cluster.
     W_SS is never built: with B the 0/1 form of W_ST and d its row sums, W_SS r = B(Bᵀr) - d∘r.
     """
     w_st, clusters, terms = edges.in_blocks(labels)
@@ -37,19 +38,19 @@ def within_cluster_ranks(edges: Matrix, labels: Ints, lambda_: float) -> tuple[F
 
 
 def global_rank(graph: Graph, labels: Ints, knobs: Knobs) -> Ranking:
-    """Section 3.2.1: eq. 3 on the whole group."""
+    """Ranks the whole group as one cluster (section 3.2.1)."""
     ranks, _ = within_cluster_ranks(edge_weights(graph, knobs), np.zeros_like(labels), knobs.lambda_)
     return reweighted(graph, labels, ranks, knobs)
 
 
 def local_rank(graph: Graph, labels: Ints, knobs: Knobs) -> Ranking:
-    """Section 3.2.2: eq. 3 within each theme, scaled by the theme's size."""
+    """Ranks within each theme (section 3.2.2). Ranks are multiplied by the theme's size, to be comparable."""
     ranks, _ = within_cluster_ranks(edge_weights(graph, knobs), labels, knobs.lambda_)
     return reweighted(graph, labels, ranks * np.bincount(labels)[labels], knobs)
 
 
 def cluster_hits(graph: Graph, labels: Ints, knobs: Knobs) -> Ranking:
-    """HITS with themes as hubs and sentences as authorities, linked by their cosine."""
+    """Ranks by HITS, with themes as hubs and sentences as authorities, linked by their cosine."""
     edges = edge_weights(graph, knobs)
     links = cosines(edges.unit_rows(), edges.summed_by(labels))
 
@@ -67,4 +68,6 @@ def cluster_hits(graph: Graph, labels: Ints, knobs: Knobs) -> Ranking:
 def reweighted(
     graph: Graph, labels: Ints, ranks: Floats, knobs: Knobs, trace: list[Round] | None = None
 ) -> Ranking:
-    return Ranking.of(graph, labels, toward_query(graph, ranks * sentence_weights(graph, knobs)), trace)
+    """Makes a ranking from the paper's ranks, by applying the sentence weights and then the query."""
+    scores = toward_query(graph, ranks * sentence_weights(graph, knobs), knobs)
+    return Ranking.of(graph, labels, scores, trace)

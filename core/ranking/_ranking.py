@@ -9,13 +9,16 @@ from beamsum.core.matrices import Graph
 from beamsum.core.numerics import Floats, Ints, scaled
 from beamsum.schemas import Round
 
-_TOLERANCE = 1e-7
+_TOLERANCE = 1e-7  # an iteration ends when no value moves by more than this share of the largest
 _MOST_STEPS = 100
 
 
 @dataclass(eq=False)
 class Ranking:
-    """`support` has, for each entry of the graph's matrix, what its sentence adds to its term's saliency."""
+    """Holds each sentence's theme and score. The highest score is 1.
+
+    `support` has, for each entry of the graph's matrix, what its sentence adds to its term's saliency.
+    """
 
     labels: Ints
     scores: Floats
@@ -24,12 +27,13 @@ class Ranking:
 
     @classmethod
     def of(cls, graph: Graph, labels: Ints, scores: Floats, trace: list[Round] | None = None) -> "Ranking":
+        """Makes a ranking from sentence scores. A sentence supports its terms by their tf-idf weights."""
         scores = scaled(scores)
         return cls(labels, scores, graph.vectors.values * scores[graph.vectors.rows], trace or [])
 
 
 def fixed_point(step: Callable[[Floats], Floats], start: Floats) -> Floats:
-    """Repeats `step` until it changes next to nothing, or 100 times."""
+    """Repeats `step` until it changes next to nothing, or `_MOST_STEPS` times."""
     current = start
     for _ in range(_MOST_STEPS):
         before, current = current, step(current)

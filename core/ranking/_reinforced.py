@@ -1,5 +1,6 @@
 """Ranking and clustering that improve each other (Cai et al., sections 3.3 and 3.4, and Figure 2)."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -12,10 +13,13 @@ from beamsum.core.ranking._weights import edge_weights
 from beamsum.core.settings import Knobs
 from beamsum.schemas import Round
 
-_SETTLED = 0.001  # the paper's Tre
+_SETTLED = 0.001  # the paper's Tre: the rounds end when no centre moves farther
 _EM_SAMPLE = 200_000  # edges: plenty for one prior per cluster
-_QUAN_SAMPLE = 1000
-_LEAST_SEPARATION = 0.001
+_QUAN_SAMPLE = 1000  # sentences: eq. 12 compares every two
+_LEAST_SEPARATION = 0.001  # a floor for the denominator of eq. 12, which is often 0
+_NEGLIGIBLE = 1e-200  # a likelihood too small to divide by
+_COSINE_DECIMALS = 9  # so that floating-point noise never decides a tie
+_TRACE_DECIMALS = 6
 
 
 def reinforced(graph: Graph, labels: Ints, knobs: Knobs) -> Ranking:
@@ -26,10 +30,12 @@ def reinforced(graph: Graph, labels: Ints, knobs: Knobs) -> Ranking:
     term_ranks, sentence_ranks = conditional_ranks(edges, labels, knobs.lambda_)
     for _ in range(knobs.rounds):
         priors = cluster_priors(*entry_likelihoods(sample, term_ranks, sentence_ranks))
-        mixtures = _summing_to_one(sentence_ranks * priors, axis=1)  # eq. 9
+        mixtures = sentence_mixtures(sentence_ranks, priors)
         with one_thread():
             moved, movement = reassign(mixtures, labels)
-            trace.append(Round(round(quan(mixtures, moved), 6), round(movement, 6)))
+            trace.append(
+                Round(round(quan(mixtures, moved), _TRACE_DECIMALS), round(movement, _TRACE_DECIMALS))
+            )
         if (moved != labels).any():
             labels = moved
             term_ranks, sentence_ranks = conditional_ranks(edges, labels, knobs.lambda_)
@@ -40,40 +46,48 @@ def reinforced(graph: Graph, labels: Ints, knobs: Knobs) -> Ranking:
 
 
 def conditional_ranks(edges: Matrix, labels: Ints, lambda_: float) -> tuple[Any, Floats]:
-    """r(t | C_k) of eq. 4, which is sparse, and r(s | C_k) of eq. 5, each with a column for each cluster."""
+    """Ranks every term and sentence against every cluster.
+
+    Gives r(t | C_k) of eq. 4, which is sparse, and r(s | C_k) of eq. 5, each with a column for each cluster.
+    """
     term_ranks = within_cluster_ranks(edges, labels, lambda_)[1].to_scipy().T.tocsr()
     return term_ranks, _summing_to_one((edges.to_scipy() @ term_ranks).toarray(), axis=0)
 
 
 def entry_likelihoods(edges: Matrix, term_ranks: Any, sentence_ranks: Floats) -> tuple[Any, Floats]:
-    """p(s, t | C_k) for each edge and cluster, scaled against underflow, and the edges' weights."""
+    """Gives p(s, t | C_k) for each edge and cluster, scaled against underflow, and the edges' weights."""
     joint = term_ranks[edges.columns]
     entries = np.arange(len(edges.rows)).repeat(np.diff(joint.indptr))
     joint.data *= sentence_ranks[edges.rows[entries], joint.indices]
     totals = joint.sum(axis=1)
     joint.data = divide(joint.data, totals[entries])
-    return joint, np.where(totals > 1e-200, edges.values, 0.0)
+    return joint, np.where(totals > _NEGLIGIBLE, edges.values, 0.0)
 
 
 def cluster_priors(joint: Any, weights: Floats) -> Floats:
-    """p(C_k) by EM, from equal priors."""
+    """Estimates each cluster's prior p(C_k) by EM, starting from equal priors."""
     return fixed_point(
         lambda priors: em_step(joint, weights, priors), np.full(joint.shape[1], 1 / joint.shape[1])
     )
 
 
 def em_step(joint: Any, weights: Floats, priors: Floats) -> Floats:
-    """Eqs. 7 and 8."""
-    return _summing_to_one(priors * (joint.T @ divide(weights, joint @ priors + 1e-200)), axis=0)
+    """Improves the priors once: shares each edge among the clusters (eq. 7), and adds the shares (eq. 8)."""
+    return _summing_to_one(priors * (joint.T @ divide(weights, joint @ priors + _NEGLIGIBLE)), axis=0)
+
+
+def sentence_mixtures(sentence_ranks: Floats, priors: Floats) -> Floats:
+    """Gives the chance γ that each sentence belongs to each cluster, by Bayes' rule (eq. 9)."""
+    return _summing_to_one(sentence_ranks * priors, axis=1)
 
 
 def reassign(mixtures: Floats, labels: Ints) -> tuple[Ints, float]:
-    """Each sentence's nearest centre by eq. 10, and the farthest that a centre then moves.
+    """Moves each sentence to its nearest centre (eq. 10), and measures the farthest that a centre moves.
 
     A sentence with no terms stays where it is, unless it would be alone. A cluster that empties is dropped.
     """
     centres = _centres(mixtures, labels, mixtures.shape[1])
-    nearest = (_unit(mixtures) @ _unit(centres).T).round(9).argmax(axis=1)
+    nearest = (_unit(mixtures) @ _unit(centres).T).round(_COSINE_DECIMALS).argmax(axis=1)
     has_terms = mixtures.any(axis=1)
     if not has_terms.any():
         return labels, 0.0
@@ -85,11 +99,11 @@ def reassign(mixtures: Floats, labels: Ints) -> tuple[Ints, float]:
 
 
 def quan(mixtures: Floats, labels: Ints) -> float:
-    """Eq. 12, on at most 1,000 evenly spaced sentences. Its denominator is often 0, so it has a floor."""
+    """Measures how compact and separate the clusters are (eq. 12), on evenly spaced sentences if many."""
     rows = np.flatnonzero(mixtures.any(axis=1))
     if not len(rows):
         return 0.0
-    rows = rows[:: -(-len(rows) // _QUAN_SAMPLE)]
+    rows = rows[:: math.ceil(len(rows) / _QUAN_SAMPLE)]
     rows = rows[labels[rows].argsort(kind="stable")]
     present, clusters = factorize(labels[rows])
     starts = clusters.searchsorted(np.arange(len(present)))
@@ -101,7 +115,7 @@ def quan(mixtures: Floats, labels: Ints) -> float:
 
 
 def cluster_importance(graph: Graph, labels: Ints) -> Floats:
-    """α_k of eq. 11: each cluster's cosine to the query, or else to the whole group, over their sum."""
+    """Gives α_k of eq. 11: each cluster's cosine to the query, or else to the group, over their sum."""
     whole = graph.vectors.transposed_times(np.ones(len(labels)))
     cosines = graph.vectors.summed_by(labels).unit_rows().times(whole if graph.query is None else graph.query)
     return _summing_to_one(cosines, axis=0)

@@ -8,13 +8,21 @@ from beamsum.core.matrices import Graph, Matrix
 from beamsum.core.numerics import Floats, scaled, sums
 from beamsum.core.settings import Knobs
 
-_BONUS = 2.0
-_IRRELEVANT = 0.01
-_UNRANKED = 0.03  # so that the one sentence on the query wins even if it is like no other
+_BONUS = 2.0  # the factor for a sentence that has a bonus word
+
+# The `length-position` weight is 1 / ((1 + position) ** decay * (words + padding) ** power).
+_POSITION_DECAY = 0.3
+_POSITION_DECAY_WITH_QUERY = 0.15  # an answer can stand anywhere in a document
+_LENGTH_PADDING = 5.0  # words, so that very short sentences gain little
+_LENGTH_POWER = 0.4
+
+# Unless the method is literal, these are added to a score and to its relevance before the two are multiplied.
+_SCORE_FLOOR = 0.03  # so that the one sentence on the query wins even if it is like no other
+_RELEVANCE_FLOOR = 0.01  # so that sentences which lack the query's terms keep their order
 
 
 def edge_weights(graph: Graph, knobs: Knobs) -> Matrix:
-    """W, with the term weights D_T applied."""
+    """Gives the sentence-term matrix W, with each term's column multiplied by its weight in D_T."""
     edges = graph.counts if knobs.weights == "count" else graph.vectors
     if callable(knobs.term_weight):
         weights = _checked("term_weight", map(knobs.term_weight, graph.term_names()))
@@ -26,17 +34,15 @@ def edge_weights(graph: Graph, knobs: Knobs) -> Matrix:
 
 
 def sentence_weights(graph: Graph, knobs: Knobs) -> Floats:
-    """D_S. A sentence that has a bonus word weighs double."""
+    """Gives each sentence its weight in D_S, by `sentence_weight` and `bonus_words`."""
     counts = graph.counts
     if callable(knobs.sentence_weight):
         texts = map(graph.text, range(counts.height))
         weights = _checked("sentence_weight", map(knobs.sentence_weight, texts, graph.index.tolist()))
     elif knobs.sentence_weight == "printed":
-        terms = sums(counts.rows, counts.values, counts.height)
-        weights = np.log2(terms + 1) / np.log2(graph.index + 1 + np.bincount(graph.doc)[graph.doc])
+        weights = _printed_weights(graph)
     elif knobs.sentence_weight == "length-position":
-        length = (graph.words + 5.0) ** 0.4 if knobs.weights == "count" else 1.0  # unit rows have none
-        weights = (1.0 + graph.position) ** (-0.3 if graph.query is None else -0.15) / length
+        weights = _length_position_weights(graph, knobs)
     else:
         weights = np.ones(counts.height)
     if knobs.bonus_words:
@@ -45,10 +51,32 @@ def sentence_weights(graph: Graph, knobs: Knobs) -> Floats:
     return weights
 
 
-def toward_query(graph: Graph, scores: Floats) -> Floats:
-    """Re-ranks by the cosine to the query. Sentences that lack its terms keep their order, below the rest."""
+def toward_query(graph: Graph, scores: Floats, knobs: Knobs) -> Floats:
+    """Re-ranks the sentences by their cosine to the query, if there is one (Cai et al., section 4.1).
+
+    The literal form is the plain product, up to a factor that all sentences share.
+    """
     relevance = graph.relevance()
-    return scores if relevance is None else (scaled(scores) + _UNRANKED) * (relevance + _IRRELEVANT)
+    if relevance is None:
+        return scores
+    if knobs.literal:
+        return scores * relevance
+    return (scaled(scores) + _SCORE_FLOOR) * (relevance + _RELEVANCE_FLOOR)
+
+
+def _printed_weights(graph: Graph) -> Floats:
+    """Weighs each document's i-th sentence by log2(terms + 1) / log2(i + sentences), as in Zha, section 4."""
+    terms = sums(graph.counts.rows, graph.counts.values, graph.counts.height)
+    sentences = np.bincount(graph.doc)[graph.doc]
+    weights: Floats = np.log2(terms + 1) / np.log2(graph.index + 1 + sentences)
+    return weights
+
+
+def _length_position_weights(graph: Graph, knobs: Knobs) -> Floats:
+    """Weighs late sentences less, and long ones too where the edges are counts, which favour length."""
+    decay = _POSITION_DECAY if graph.query is None else _POSITION_DECAY_WITH_QUERY
+    length = (graph.words + _LENGTH_PADDING) ** _LENGTH_POWER if knobs.weights == "count" else 1.0
+    return (1.0 + graph.position) ** -decay / length
 
 
 def _checked(name: str, values: Iterable[float]) -> Floats:
