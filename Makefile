@@ -7,7 +7,7 @@ PACKAGES := schemas core transforms pipelines
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check \
 	--constraint constraints.txt --config-settings editable_mode=strict --editable
 
-.PHONY: demo test lint install clean FORCE
+.PHONY: demo test lint benchmarks install clean FORCE
 .DELETE_ON_ERROR:
 
 demo: $(VENV)/installed
@@ -27,6 +27,12 @@ lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy $(PACKAGES:%=-p beamsum.%)
+
+# On invented text, unless BEAMSUM_CORPORA names the real corpora: see docs/quality.md.
+benchmarks: $(VENV)/installed-bench
+	$(BIN)/python benchmarks/quality.py
+	$(BIN)/python benchmarks/digest.py
+	$(BIN)/python benchmarks/speed.py
 
 install: $(VENV)/installed-dev
 
@@ -49,6 +55,11 @@ $(VENV)/installed: pyproject.toml constraints.txt $(VENV)/sources
 $(VENV)/installed-dev: pyproject.toml constraints.txt $(VENV)/sources
 	@echo "Installing beamsum and its development tools into $(VENV) ..."
 	@$(INSTALL) '.[dev]'
+	@touch $@ $(VENV)/installed
+
+$(VENV)/installed-bench: pyproject.toml constraints.txt $(VENV)/sources
+	@echo "Installing beamsum and the benchmarks' tools into $(VENV) ..."
+	@$(INSTALL) '.[bench]'
 	@touch $@ $(VENV)/installed
 
 include runners.mk

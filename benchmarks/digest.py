@@ -1,7 +1,8 @@
 """Measures the figures of docs/digest.md by running the `beamsum digest` command.
 
-python benchmarks/digest.py CORPORA [--only SECTION ...]
-python benchmarks/digest.py CORPORA --only scale --grow scale.py
+python benchmarks/digest.py [CORPORA] [--only SECTION ...]
+
+With no corpora, it runs on invented stand-ins. The long `scale` section runs only when it is named.
 """
 
 import argparse
@@ -17,6 +18,8 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
+from corpora import add_corpora_argument, corpora_or_invented
+from grow import write_grown
 from quality_runs import read
 
 from beamsum.core.evaluation import b_cubed
@@ -182,9 +185,7 @@ def scale(args: argparse.Namespace, scratch: Path) -> None:
     seconds = []
     for count in args.sizes:
         source = scratch / f"{count}.jsonl"
-        with source.open("wb") as lines:
-            command = [sys.executable, args.grow, args.corpora / "news_stories", str(count)]
-            subprocess.run(command, stdout=lines, check=True)
+        write_grown(args.corpora / "news_stories", count, source)
         run = digest(source, scratch / f"scale-{count}")
         state = sum(path.stat().st_size for path in (run.folder / "state").iterdir())
         seconds.append(run.seconds)
@@ -195,17 +196,16 @@ def scale(args: argparse.Namespace, scratch: Path) -> None:
 def main() -> None:
     sections = {each.__name__: each for each in (stories, copies, feeds, nights, large_story, scale)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("corpora", type=Path, help="a folder with one folder for each corpus")
+    add_corpora_argument(parser)
     parser.add_argument("--only", nargs="+", choices=sections, default=list(sections)[:-1])
-    parser.add_argument("--grow", type=Path, help="for scale: the script that grows a corpus to a given size")
     parser.add_argument("--sizes", type=int, nargs="+", default=[10_000, 100_000], help="for scale")
     args = parser.parse_args()
-    if "scale" in args.only and not args.grow:
-        parser.error("scale needs --grow")
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    for name in args.only:
-        with tempfile.TemporaryDirectory() as scratch:
-            sections[name](args, Path(scratch))
+    with corpora_or_invented(args.corpora) as corpora:
+        args.corpora = corpora
+        for name in args.only:
+            with tempfile.TemporaryDirectory() as scratch:
+                sections[name](args, Path(scratch))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,9 @@
-"""Regenerates the tables and plots of docs/quality.md from a folder of corpora, and leaves its prose alone.
+"""Scores the methods, and prints the tables of docs/quality.md.
 
-python benchmarks/quality.py CORPORA [--scorer score.py] [--only SECTION ...]
+python benchmarks/quality.py [CORPORA] [--only SECTION ...]
+
+With corpora, it also rewrites that page's tables and plots, and leaves its prose alone.
+With none, it runs on invented stand-ins, and its plots go to out/images.
 """
 
 import argparse
@@ -13,9 +16,11 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # before NumPy loads: thread
 import quality_cai
 import quality_default
 import quality_zha
+from corpora import add_corpora_argument, corpora_or_invented
 from quality_output import Bench, block_pattern, provenance, replace_block
 from quality_runs import Judge
 
+CHECKOUT = Path(__file__).resolve().parents[1]
 SECTIONS = {
     "summaries": quality_default.summaries,
     "phrases-and-themes": quality_default.phrases_and_themes,
@@ -27,33 +32,44 @@ SECTIONS = {
 }
 
 
-def regenerate(page: Path, section: str, bench: Bench) -> None:
+def measure(section: str, bench: Bench) -> list[str]:
+    """A section's tables and paragraphs, in Markdown."""
     parts = list(SECTIONS[section](bench))
     if bench.judge.was_asked:
         parts.append(provenance(bench.judge))
-    replace_block(page, section, parts)
+    return parts
 
 
-def main() -> None:
+def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("corpora", type=Path, help="a folder with one folder for each corpus")
-    parser.add_argument("--scorer", type=Path, help="the independent scorer, whose figures the tables print")
+    add_corpora_argument(parser)
     parser.add_argument("--only", nargs="+", choices=SECTIONS, default=list(SECTIONS), help="these sections")
-    parser.add_argument("--page", type=Path, default=Path(__file__).resolve().parents[1] / "docs/quality.md")
+    parser.add_argument("--page", type=Path, default=CHECKOUT / "docs/quality.md", help="the page to rewrite")
+    parser.add_argument("--scorer", type=Path, help="a second scorer to check against: see `Judge`")
     args = parser.parse_args()
     for path in filter(None, (args.corpora, args.scorer, args.page)):
         if not path.exists():
             parser.error(f"{path} does not exist")
     for section in args.only:
-        if not block_pattern(section).search(args.page.read_text(encoding="utf-8")):
+        if args.corpora and not block_pattern(section).search(args.page.read_text(encoding="utf-8")):
             parser.error(f"{args.page} lacks the markers of {section}")
-    for section in args.only:
-        started = sum(os.times()[:4])
-        try:
-            regenerate(args.page, section, Bench(args.corpora, Judge(args.scorer), args.page.parent))
-        except FileNotFoundError as error:
-            sys.exit(f"{section} needs {error.filename}. Use --only for the sections whose corpora you have.")
-        print(f"{section}: {sum(os.times()[:4]) - started:.0f} CPU seconds", file=sys.stderr)
+    return args
+
+
+def main() -> None:
+    args = parse_arguments()
+    plots_under = args.page.parent if args.corpora else CHECKOUT / "out"
+    with corpora_or_invented(args.corpora) as corpora:
+        for section in args.only:
+            started = sum(os.times()[:4])
+            try:
+                parts = measure(section, Bench(corpora, Judge(args.scorer), plots_under))
+            except FileNotFoundError as error:
+                sys.exit(f"{section} needs {error.filename}. Use --only for the sections that you can run.")
+            print(*parts, sep="\n\n", end="\n\n", flush=True)
+            if args.corpora:
+                replace_block(args.page, section, parts)
+            print(f"{section}: {sum(os.times()[:4]) - started:.0f} CPU seconds", file=sys.stderr)
 
 
 if __name__ == "__main__":

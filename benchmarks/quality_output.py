@@ -39,7 +39,7 @@ class Bench:
         with matplotlib.rc_context({"svg.hashsalt": name, "svg.fonttype": "none", "font.size": 9}):
             figure = Figure(figsize=(4 * panels, 2.9), layout="constrained")
             yield figure.subplots(1, panels, squeeze=False)[0]
-            (self.docs / "images").mkdir(exist_ok=True)
+            (self.docs / "images").mkdir(parents=True, exist_ok=True)
             figure.savefig(self.docs / "images" / f"{name}.svg", metadata={"Date": None, "Creator": None})
 
 
@@ -83,6 +83,6 @@ def within_noise(estimate: Estimate) -> bool:
 def provenance(judge: Judge) -> str:
     """Whose figures a section prints, and how far the two scorers were apart on them."""
     if judge.scorer is None:
-        return "These figures are by beamsum's own measures: no independent scorer was given."
+        return "These figures are by the measures of `beamsum evaluate`."
     gaps = ", ".join(f"{max(gaps):.2f} on {TITLES[name]}" for name, gaps in judge.gaps.items())
-    return f"These figures are the independent scorer's. beamsum's own differ from them by at most {gaps}."
+    return f"These figures are the independent scorer's. `beamsum evaluate` differs by at most {gaps}."

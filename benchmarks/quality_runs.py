@@ -133,7 +133,12 @@ class Result:
 
 @dataclass
 class Judge:
-    """Gives a run the independent scorer's figures, if there is a scorer, and our own intervals."""
+    """Scores a run by the measures of `beamsum evaluate`, with their intervals.
+
+    If there is a `scorer`, its figures take the place of ours, and `gaps` records how far apart they were.
+    It is a Python script, run as `SCORER MEASURE CORPUS_FOLDER ROWS_FILE FLAGS` with the measure and flags
+    of the task's `scorer_arguments`. Its last line is a JSON object of the task's measures, in percent.
+    """
 
     scorer: Path | None
     gaps: dict[str, list[float]] = field(default_factory=lambda: defaultdict(list))

@@ -1,12 +1,13 @@
-"""Regenerates the tables of docs/performance.md. Run it on a quiet machine, with the `bench` extra.
+"""Measures time and memory, and prints the tables of docs/performance.md. It needs the `bench` extra.
 
-python benchmarks/speed.py CORPORA --grow scale.py [--only SECTION ...]
+python benchmarks/speed.py [CORPORA] [--only SECTION ...]
+
+With corpora, it also rewrites that page's tables, so run it on a quiet machine.
+With none, it makes a short run on invented stand-ins.
 """
 
 import argparse
 import os
-import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
@@ -14,8 +15,13 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"  # for the peers too, before NumPy load
 
 import speed_peers
 import speed_scale
+from corpora import add_corpora_argument, corpora_or_invented
+from grow import write_grown
 from quality_output import replace_block
 
+PAGE = Path(__file__).resolve().parents[1] / "docs/performance.md"
+# The articles of the largest run, and the sentences of the largest group.
+FULL_SIZE, SHORT_SIZE = 100_000, 2_000
 SECTIONS = {
     "peers": speed_peers.peers,
     "command": speed_scale.command,
@@ -26,25 +32,21 @@ SECTIONS = {
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("corpora", type=Path, help="a folder that holds duc2004 and news_stories")
-    parser.add_argument("--grow", type=Path, help="a script that prints CORPUS grown to COUNT documents")
+    add_corpora_argument(parser)
     parser.add_argument("--only", nargs="+", choices=SECTIONS, default=list(SECTIONS), help="these sections")
-    parser.add_argument(
-        "--page", type=Path, default=Path(__file__).resolve().parents[1] / "docs/performance.md"
-    )
+    parser.add_argument("--page", type=Path, default=PAGE, help="the page to rewrite")
     args = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
+    size = FULL_SIZE if args.corpora else SHORT_SIZE
+    with corpora_or_invented(args.corpora) as corpora, tempfile.TemporaryDirectory() as folder:
         grown = Path(folder, "grown.jsonl")
         if args.only != ["peers"]:
-            if not args.grow:
-                parser.error("every section but peers needs --grow")
-            with grown.open("wb") as out:
-                grow = [sys.executable, args.grow, args.corpora / "news_stories", "100000"]
-                subprocess.run(grow, stdout=out, check=True)
+            write_grown(corpora / "news_stories", size, grown)
         for section in args.only:
-            parts = list(SECTIONS[section](args.corpora if section == "peers" else grown))
+            inputs = (corpora,) if section == "peers" else (grown, size)
+            parts = list(SECTIONS[section](*inputs))
             print(*parts, sep="\n\n", end="\n\n", flush=True)
-            replace_block(args.page, section, parts)
+            if args.corpora:
+                replace_block(args.page, section, parts)
 
 
 if __name__ == "__main__":

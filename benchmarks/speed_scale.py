@@ -17,7 +17,6 @@ from beamsum.core.methods import Options
 from beamsum.core.stages import split_document
 from beamsum.schemas import Document
 
-_ARTICLES = 20_000
 _REPEATS = 2
 
 
@@ -56,9 +55,10 @@ def _part(grown: Path, start: int, end: int) -> Path:
     return part
 
 
-def command(grown: Path) -> Iterator[str]:
-    one, half = _part(grown, 0, 1), _ARTICLES // 2
-    whole, halves = _part(grown, 0, _ARTICLES), [_part(grown, 0, half), _part(grown, half, _ARTICLES)]
+def command(grown: Path, size: int) -> Iterator[str]:
+    articles = size // 5
+    one, half = _part(grown, 0, 1), articles // 2
+    whole, halves = _part(grown, 0, articles), [_part(grown, 0, half), _part(grown, half, articles)]
     ways = {
         "A bare `summarize` loop": ([[__file__, "loop", one]], [[__file__, "loop", whole]]),
         "Two such loops, each on half": (
@@ -76,8 +76,8 @@ def command(grown: Path) -> Iterator[str]:
     for place, name in enumerate(ways):
         start_up, total = (min(each[place][run] for each in rounds) for run in (0, 1))
         nets.append(total - start_up)
-        rows.append([name, f"{start_up:.1f}", f"{nets[-1]:.1f}", f"{_ARTICLES / nets[-1]:,.0f}"])
-    yield table(["20,000 articles", "Start-up, s", "After start-up, s", "Articles a second"], rows)
+        rows.append([name, f"{start_up:.1f}", f"{nets[-1]:.1f}", f"{articles / nets[-1]:,.0f}"])
+    yield table([f"{articles:,} articles", "Start-up, s", "After start-up, s", "Articles a second"], rows)
     loop, loops, alone, two = nets
     yield (
         f"After start-up the command takes {alone / loop:.2f} times as long as the loop. Two workers are "
@@ -85,23 +85,24 @@ def command(grown: Path) -> Iterator[str]:
     )
 
 
-def memory(grown: Path) -> Iterator[str]:
-    costs = {size: _cost(_summarize(_part(grown, 0, size))) for size in (10_000, 100_000)}
+def memory(grown: Path, size: int) -> Iterator[str]:
+    costs = {articles: _cost(_summarize(_part(grown, 0, articles))) for articles in (size // 10, size)}
     rows = [
-        [f"{size:,}", f"{size / cost.cpu_seconds:.0f}", f"{cost.megabytes:.0f}"]
-        for size, cost in costs.items()
+        [f"{articles:,}", f"{articles / cost.cpu_seconds:.0f}", f"{cost.megabytes:.0f}"]
+        for articles, cost in costs.items()
     ]
     yield table(["Articles, each summarized alone", "Articles a CPU second", "Peak MB"], rows)
 
 
-def large_group(grown: Path) -> Iterator[str]:
+def large_group(grown: Path, size: int) -> Iterator[str]:
     rows = []
     for method in ("coverage", "reinforced", "mutual"):
-        small, large = (_cost([__file__, "group", grown, method, size]) for size in (10_000, 100_000))
+        small, large = (_cost([__file__, "group", grown, method, n]) for n in (size // 10, size))
         seconds = float(small.printed), float(large.printed)
         figures = [f"{figure:.1f}" for figure in (*seconds, seconds[1] / seconds[0])]
         rows.append([f"`{method}`", *figures, f"{large.megabytes:.0f}"])
-    yield table(["Method", "10,000 sentences, CPU s", "100,000, CPU s", "Ratio", "100,000, peak MB"], rows)
+    times = [f"{size // 10:,} sentences, CPU s", f"{size:,}, CPU s"]
+    yield table(["Method", *times, "Ratio", f"{size:,}, peak MB"], rows)
 
 
 def _documents(path: str) -> Iterator[Document]:

@@ -4,7 +4,6 @@ import gzip
 import json
 import os
 import subprocess
-import sys
 from dataclasses import dataclass
 from functools import cache
 
@@ -13,8 +12,11 @@ import pyarrow.json
 import pyarrow.parquet
 import pytest
 from cluster import wait_until
+from corpora import corpora_or_invented, given_corpora
+from grow import write_grown
 
-CORPORA = downloads.CHECKOUT.parent / "shared" / "corpora"
+# News in four languages and two scripts, and long documents.
+MIXED = ["multiling2011_cs", "multiling2011_en", "multiling2011_fr", "multiling2011_hi", "wiki300"]
 os.environ.update(NO_GCE_CHECK="true", AWS_EC2_METADATA_DISABLED="true")  # no search for cloud credentials
 RUN_SECONDS = 900  # many times what a run needs; only a hang gets there
 
@@ -28,6 +30,10 @@ def pytest_collection_modifyitems(config, items):
         extra = [item for item in items if item.get_closest_marker("everything")]
         config.hook.pytest_deselected(items=extra)
         items[:] = [item for item in items if item not in extra]
+
+
+def pytest_report_header():
+    return f"corpora: {given_corpora() or 'invented stand-ins'}"
 
 
 def pytest_configure(config):
@@ -137,16 +143,20 @@ def same_as_local(start, start_locally):
 
 
 @pytest.fixture(scope="session")
-def open_corpora(tmp_path_factory, pytestconfig):
-    """A file for each open corpus, and three bad records. Ids and groups repeat, so they get a prefix."""
-    folder = tmp_path_factory.mktemp("open")
-    corpora = sorted(CORPORA.glob("open/*/documents.jsonl.gz"))
-    assert corpora, f"These checks need the open corpora in {CORPORA}"
-    for path in corpora:
-        name = path.parent.name
+def corpora():
+    with corpora_or_invented(given_corpora()) as folder:
+        yield folder
+
+
+@pytest.fixture(scope="session")
+def mixed_input(corpora, tmp_path_factory, pytestconfig):
+    """A file for each of five corpora, and three bad records. Ids and groups repeat, so they get a prefix."""
+    folder = tmp_path_factory.mktemp("mixed")
+    for name in MIXED:
+        path = corpora / name / "documents.jsonl.gz"
         rows = [json.loads(line) for line in gzip.decompress(path.read_bytes()).splitlines()]
         if name == "wiki300" and not pytestconfig.getoption("--everything"):
-            rows = rows[::10]  # it is six times the size of the others together
+            rows = rows[::10]  # the real one is six times the size of the others together
         rows = [row | {"id": f"{name}-{row['id']}", "group": f"{name}-{row['group']}"} for row in rows]
         (folder / f"{name}.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
     (folder / "bad.jsonl").write_text(
@@ -156,21 +166,19 @@ def open_corpora(tmp_path_factory, pytestconfig):
 
 
 @pytest.fixture(params=["per-document", "grouped", "digest"])
-def open_job(request, open_corpora):
+def mixed_job(request, mixed_input):
     return {
-        "per-document": ("summarize", "--input", open_corpora),
-        "grouped": ("summarize", "--input", open_corpora, "--group-by", "group", "--format", "parquet"),
-        "digest": ("digest", "--input", open_corpora),
+        "per-document": ("summarize", "--input", mixed_input),
+        "grouped": ("summarize", "--input", mixed_input, "--group-by", "group", "--format", "parquet"),
+        "digest": ("digest", "--input", mixed_input),
     }[request.param]
 
 
 @pytest.fixture(scope="session")
-def large_jsonl(tmp_path_factory):
+def large_jsonl(corpora, tmp_path_factory):
     """10,000 articles in 1,000 groups, in one file."""
     path = tmp_path_factory.mktemp("large") / "articles.jsonl"
-    with path.open("w") as file:
-        grow = [sys.executable, CORPORA / "scale.py", CORPORA / "open" / "multiling2011_en", "10000"]
-        subprocess.run(grow, stdout=file, check=True)
+    write_grown(corpora / "multiling2011_en", 10_000, path)
     return path
 
 

@@ -29,8 +29,8 @@ def is_summarizing(step):
     return "Summarize" in step["name"] or "SplitSentences" in step["name"]
 
 
-def test_open_corpora(flink, open_job, same_as_local):
-    assert same_as_local(open_job, flink.flags).counts["rejected"] == 3
+def test_mixed_input(flink, mixed_job, same_as_local):
+    assert same_as_local(mixed_job, flink.flags).counts["rejected"] == 3
 
 
 @pytest.mark.parametrize(

@@ -42,8 +42,8 @@ def has_ended(process):
         return True
 
 
-def test_workers_are_quiet_and_change_no_row(start, start_locally, open_corpora):
-    job = ("digest", "--input", open_corpora)
+def test_workers_are_quiet_and_change_no_row(start, start_locally, mixed_input):
+    job = ("digest", "--input", mixed_input)
     command = start(*job, "--workers", 2)
     command.result().assert_equals(start_locally(*job).result())
     ours, theirs = (run.log.read_text().splitlines() for run in (command, start_locally(*job)))

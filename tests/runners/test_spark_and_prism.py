@@ -10,8 +10,8 @@ def runner(request, tmp_path_factory):
         yield cluster
 
 
-def test_open_corpora(runner, open_job, same_as_local):
-    assert same_as_local(open_job, runner.flags).counts["rejected"] == 3
+def test_mixed_input(runner, mixed_job, same_as_local):
+    assert same_as_local(mixed_job, runner.flags).counts["rejected"] == 3
 
 
 @pytest.mark.everything
