@@ -20,7 +20,7 @@ _FIELD_DEFAULTS = {
 }
 _READING = (
     *(f"{name}_field" for name in (*_FIELD_DEFAULTS, "sentences", "language")),
-    *("html", "keep", "since", "until", "encoding", "max_record_bytes", "allow_empty"),
+    *("input_format", "html", "keep", "since", "until", "encoding", "max_record_bytes", "allow_empty"),
 )
 
 
@@ -35,6 +35,10 @@ def _add_input_flags(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("input").add_argument
     many: dict[str, Any] = {"nargs": "+", "action": "extend"}
     add("--input", **many, required=True, metavar="PATH", help="file, folder or glob: JSONL, Parquet, feeds")
+    # `ReadDocuments` checks the name: the table of formats imports Beam, which --help must not.
+    add(
+        "--input-format", metavar="NAME", help="such as jsonl, parquet or feed (default: told from each file)"
+    )
     for name, default in _FIELD_DEFAULTS.items():
         add(f"--{name}-field", metavar="FIELD", help=f"dotted if nested (default: {default})")
     add("--sentences-field", metavar="FIELD", help="a list of sentences that is used as given")

@@ -12,10 +12,10 @@ from hypothesis import HealthCheck, settings
 
 from beamsum.schemas import Document, Reject
 from beamsum.transforms.plumbing import Tally, merge_tallies
-from beamsum.transforms.reading import ReadDocuments, _jsonl
+from beamsum.transforms.reading import ReadDocuments
 from beamsum.transforms.reading._documents import close_tally, read_part
 from beamsum.transforms.reading._find import find_inputs
-from beamsum.transforms.reading._read_documents import plan_parts
+from beamsum.transforms.reading._plan import count_records, number_parts, plan_parts
 
 seeded = settings(
     derandomize=True,
@@ -51,7 +51,7 @@ class Reading:
         self.parts = []
         for file in find_inputs([str(path)], False).files:
             planned = plan_parts(file, settings, workers)
-            self.parts += _jsonl.number_lines((part, _jsonl.count_lines(part)) for part in planned)
+            self.parts += number_parts((part, count_records(part)) for part in planned)
         results = [result for part in self.parts for result in read_part(part, settings, {})]
         self.placed = [result for result in results if isinstance(result, Document)]
         self.documents = [replace(document, file=None, position=None) for document in self.placed]

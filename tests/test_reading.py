@@ -20,9 +20,10 @@ from reading_support import CLEAN, EXPECTED, RECORDS, Reading, jsonl, parquet, s
 
 from beamsum.core.records import DataError
 from beamsum.schemas import Reject
-from beamsum.transforms.reading import ReadDocuments, _jsonl
+from beamsum.transforms.reading import ReadDocuments
 from beamsum.transforms.reading._find import find_inputs
 from beamsum.transforms.reading._queries import read_queries
+from beamsum.transforms.reading.base import _lines
 
 SAME_AS_CLEAN = {
     "bom.jsonl": b"\xef\xbb\xbf" + CLEAN,
@@ -250,8 +251,8 @@ def test_a_field_that_no_record_has_is_reported(save):
     packed=st.booleans(),
 )
 def test_any_split_gives_each_line_once_with_its_number(save, monkeypatch, texts, part_size, ending, packed):
-    monkeypatch.setattr(_jsonl, "SMALLEST_PART", part_size)
-    monkeypatch.setattr(_jsonl, "_LINES_PER_TURN", 2)
+    monkeypatch.setattr(_lines, "SMALLEST_PART", part_size)
+    monkeypatch.setattr(_lines, "_LINES_PER_TURN", 2)
     texts = [*texts, "The last line has no ending."]
     data = ending.join(
         "" if text is None else json.dumps({"text": text}, ensure_ascii=False) for text in texts
@@ -284,7 +285,7 @@ def test_queries(save):
 
 
 def test_the_transform_numbers_lines_across_parts_and_counts(save, new_pipeline, monkeypatch):
-    monkeypatch.setattr(_jsonl, "SMALLEST_PART", 50)
+    monkeypatch.setattr(_lines, "SMALLEST_PART", 50)
     path = save(CLEAN + b"broken\n")
     queries = save(jsonl([{"group": 7, "query": "ferry"}]), "q.jsonl")
     with new_pipeline() as pipeline:

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from reading_support import EXPECTED, RECORDS, Reading, parquet, seeded
 
 from beamsum.schemas import Document
-from beamsum.transforms.reading import _parquet
+from beamsum.transforms.reading.formats import _parquet
 
 
 def test_parquet_types_and_only_the_needed_columns(save, monkeypatch):

@@ -20,35 +20,25 @@ from beamsum.core.records import (
 )
 from beamsum.schemas import Document, Reject
 from beamsum.transforms.plumbing import Tally
-from beamsum.transforms.reading._feeds import read_feed
-from beamsum.transforms.reading._jsonl import read_lines, read_stream
-from beamsum.transforms.reading._parquet import kept_column_types, read_parquet
-from beamsum.transforms.reading._partitions import partition_fields
-from beamsum.transforms.reading._parts import EXCERPT, Part, ReadSettings, too_large
+from beamsum.transforms.reading._choose import describe_formats
+from beamsum.transforms.reading.base import EXCERPT, Part, ReadSettings, partition_fields, too_large
 from beamsum.transforms.storage import shown
 
-_READERS = {
-    "lines": read_lines,
-    "stream": read_stream,
-    "parquet": read_parquet,
-    "xml_feed": read_feed,
-    "json_feed": read_feed,
-}
 PLAIN_NAMES = FieldNames(sentences=None, language=None, query=None)
 
 
 def read_part(
     part: Part, settings: ReadSettings, queries: dict[str, str]
 ) -> Iterator[Document | Reject | Tally]:
-    """The tally comes last."""
+    """Gives a part's documents and rejects, and last the tally of what was read."""
     file, tally, names = shown(part.path), Tally(), settings.names
-    if part.kind == "skipped":
+    format = part.format
+    if format is None:
         tally.counts["skipped_files"] += 1
-        tally.note("skipped_files", file, None, "not JSON lines, Parquet or a feed")
+        tally.note("skipped_files", file, None, f"not {describe_formats(settings.input_format)}")
         yield tally
         return
-    is_feed = part.kind.endswith("_feed")
-    if is_feed:  # its fields are beamsum's own, so other files can have field flags
+    if format.fixed_fields:  # the field flags are for the run's other files
         names = replace(PLAIN_NAMES, group=names.group, needs_group=names.needs_group, keep=names.keep)
     unseen, partition = _asked_for(names), partition_fields(part.path)
     read = Metrics.counter("beamsum", "read")
@@ -58,7 +48,7 @@ def read_part(
         tally.counts[kind] += 1
         tally.note(kind, file, position, f"{attribute} is {_excerpt(value)[:80]}")
 
-    for position, record, source in _READERS[part.kind](part, settings):
+    for position, record, source in format.read(part, settings):
         tally.counts["read"] += 1
         read.inc()
         try:
@@ -70,7 +60,7 @@ def read_part(
             if source is None and _is_longer(document.text, settings.max_record_bytes):
                 source = document.text[:EXCERPT]
                 raise too_large(settings.max_record_bytes)
-            if settings.html and not is_feed and not document.sentences:
+            if settings.html and not format.fixed_fields and not document.sentences:
                 document.text = _without_markup(document.text)
             if unseen:
                 unseen = {name for name in unseen if Lookup(record).get(name) is MISSING}
@@ -84,7 +74,9 @@ def read_part(
         if _is_outside(document.published, settings):
             tally.counts["filtered"] += 1
             continue
-        if not is_feed and not settings.html and ("</p>" in document.text or "</div>" in document.text):
+        if not (format.fixed_fields or settings.html) and (
+            "</p>" in document.text or "</div>" in document.text
+        ):
             tally.counts["markup"] += 1
             tally.note("markup", file, position, f"id {document.id!r}")
         if queries:
@@ -99,7 +91,7 @@ def read_part(
     if names.keep and tally.counts["valid"]:
         undeclared: dict[str, set[Any]] = {name: {None} for name in names.keep}
         tally.declared_types = (
-            kept_column_types(part.path, names.keep) if part.kind == "parquet" else undeclared
+            format.column_types(part.path, names.keep) if format.column_types else undeclared
         )
     yield tally
 
@@ -135,7 +127,7 @@ def close_tally(
 
 
 def _asked_for(names: FieldNames) -> set[str]:
-    """The fields that the user named, and may have mistyped."""
+    """Lists the fields that the user named, and may have mistyped."""
     return set(names.wanted()) - set(PLAIN_NAMES.wanted()) | set(names.keep)
 
 

@@ -1,21 +1,26 @@
-"""From the paths that a user gives to a list of files."""
+"""From the paths that a user gives to a list of files.
+
+Beam's `MatchFiles` is not used: the list is needed before the run, to refuse an output that overlaps it.
+"""
 
 import os
 from dataclasses import dataclass, field
 
 from beamsum.core.records import DataError
 from beamsum.transforms import storage
-from beamsum.transforms.reading._parts import InputFile
+from beamsum.transforms.reading.base import InputFile
 
 
 @dataclass
 class Inputs:
+    """The files that were found, the folders that were listed, and the paths that gave nothing."""
+
     files: list[InputFile] = field(default_factory=list)
     folders: list[str] = field(default_factory=list)
     unmatched: list[str] = field(default_factory=list)
 
     def refuse_as_output(self, output: str) -> None:
-        """A run must not replace its own input, nor find its output among its input the next time."""
+        """Raises if a run would replace its own input, or find its output among its input next time."""
         inside = [storage.relative(output, folder) for folder in self.folders]
         paths = [*self.folders, *(file.path for file in self.files)]
         if any(place is not None and not _is_hidden(place) for place in inside) or any(
@@ -25,7 +30,7 @@ class Inputs:
 
 
 def find_inputs(patterns: list[str], allow_empty: bool) -> Inputs:
-    """Each pattern is a file, a folder or a glob. A file that several of them reach is read once."""
+    """Finds the files at each path, which is a file, a folder or a glob. No file is listed twice."""
     inputs = Inputs()
     files: dict[str, InputFile] = {}
     for pattern in patterns:
@@ -65,7 +70,7 @@ def _matches(pattern: str, path: str) -> list[InputFile]:
 
 
 def _visible(sizes: dict[str, int], depth: int) -> list[InputFile]:
-    """The files with no hidden name beyond the first `depth` names of their path."""
+    """Keeps the files with no hidden name beyond the first `depth` names of their path."""
     return [
         InputFile(path, size, named=False)
         for path, size in sorted(sizes.items())
@@ -74,5 +79,5 @@ def _visible(sizes: dict[str, int], depth: int) -> list[InputFile]:
 
 
 def _is_hidden(path: str) -> bool:
-    """As for Hadoop and Spark: `_SUCCESS`, `.part.crc` and all that lies in `_temporary/`."""
+    """Tells whether Hadoop and Spark would ignore a path: `_SUCCESS`, `.part.crc`, all in `_temporary/`."""
     return any(name.startswith((".", "_")) for name in path.split("/"))

@@ -1,11 +1,12 @@
 """The file that gives each group its query."""
 
 from beamsum.core.records import BadRecord, DataError, Lookup, as_label
-from beamsum.transforms.reading._jsonl import read_json_lines
+from beamsum.transforms.reading._json_lines import read_json_lines
 from beamsum.transforms.storage import PathLike
 
 
 def read_queries(path: PathLike) -> dict[str, str]:
+    """Reads JSON lines of `group` and `query` into a query for each group."""
     queries: dict[str, str] = {}
     fields = Lookup({})
     for number, row in read_json_lines(path):

@@ -14,13 +14,12 @@ from apache_beam.transforms.error_handling import ErrorHandler
 from beamsum.core.records import FieldNames, iso_date
 from beamsum.schemas import Document
 from beamsum.transforms.plumbing import FlatMapOrReject, Tally, merge_tallies
+from beamsum.transforms.reading._choose import formats_named
 from beamsum.transforms.reading._documents import close_tally, read_part
 from beamsum.transforms.reading._find import Inputs, find_inputs
-from beamsum.transforms.reading._jsonl import count_lines, number_lines, plan_lines, plan_stream
-from beamsum.transforms.reading._kinds import kind_of_file
-from beamsum.transforms.reading._parquet import plan_parquet
-from beamsum.transforms.reading._parts import MAX_RECORD_BYTES, InputFile, Part, ReadSettings
+from beamsum.transforms.reading._plan import count_records, number_parts, plan_parts
 from beamsum.transforms.reading._queries import read_queries
+from beamsum.transforms.reading.base import MAX_RECORD_BYTES, InputFile, Part, ReadSettings
 from beamsum.transforms.storage import PathLike
 
 _BURST_RECORDS, _BURST_CHARACTERS = 32, 200_000
@@ -33,6 +32,8 @@ class ReadDocuments(beam.PTransform):
 
     Args:
         path: A file, folder or glob on any Beam file system, or a list of them.
+        input_format: The format of every file, such as `jsonl`, `parquet` or `feed`. By default,
+            each file's content tells its format.
         text_field, id_field, title_field, date_field, url_field, source_field: The input's names
             for these, dotted for nested fields.
         group_field: Fills `Document.group`, and a record without it is bad. By default, `group` is
@@ -53,6 +54,7 @@ class ReadDocuments(beam.PTransform):
         self,
         path: PathLike | Sequence[PathLike],
         *,
+        input_format: str | None = None,
         text_field: str = "text",
         id_field: str = "id",
         title_field: str = "title",
@@ -91,7 +93,10 @@ class ReadDocuments(beam.PTransform):
             raise ValueError(f"since ({first}) must be before until ({last})")
         if not 1 <= max_record_bytes <= _LARGEST_ELEMENT:
             raise ValueError(f"max_record_bytes must be 1 to {_LARGEST_ELEMENT:,}, not {max_record_bytes}")
-        self._settings = ReadSettings(names, _encoding(encoding), max_record_bytes, first, last, html)
+        formats_named(input_format)  # refuses an unknown name before the pipeline starts
+        self._settings = ReadSettings(
+            names, _encoding(encoding), max_record_bytes, first, last, html, input_format
+        )
         self._paths = [os.fspath(one) for one in ([path] if isinstance(path, str | os.PathLike) else path)]
         self._queries = queries
         self._allow_empty = allow_empty
@@ -144,23 +149,12 @@ def readings_behind(collection: beam.PCollection[Any]) -> list[tuple[Inputs, bea
     return readings
 
 
-def plan_parts(file: InputFile, settings: ReadSettings, workers: int) -> list[Part]:
-    kind = kind_of_file(file, settings.encoding)
-    if kind == "lines":
-        return plan_lines(file)
-    if kind == "stream":
-        return plan_stream(file, workers)
-    if kind == "parquet":
-        return plan_parquet(file, settings.names)
-    return [Part(file.path, kind or "skipped")]
-
-
 def _keyed_count(part: Part) -> tuple[bytes, tuple[Part, int]]:
-    return os.fsencode(part.path), (part, count_lines(part))
+    return os.fsencode(part.path), (part, count_records(part))
 
 
 def _numbered(counted: tuple[bytes, Iterable[tuple[Part, int]]]) -> Iterator[Part]:
-    return number_lines(counted[1])
+    return number_parts(counted[1])
 
 
 def _read_ahead(part: Part, settings: ReadSettings, queries: dict[str, str]) -> Iterator[Any]:

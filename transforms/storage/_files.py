@@ -23,12 +23,13 @@ WILDCARD = re.compile(r"[*?\[]")
 
 
 def failure(action: str, path: str, error: OSError) -> DataError:
-    """Such as "cannot write PATH: No space left on device"."""
+    """Words an `OSError` as one line, such as "cannot write PATH: No space left on device"."""
     return DataError(f"cannot {action} {shown(path)}: {one_line(error.strerror or error)}")
 
 
 @contextmanager
 def explained(action: str, path: str) -> Iterator[None]:
+    """Turns an `OSError` in the block into a `DataError` that names the action and the path."""
     try:
         yield
     except OSError as error:
@@ -40,7 +41,7 @@ def one_line(message: object) -> str:
 
 
 def shown(path: str) -> str:
-    """The path as valid Unicode, whatever the locale made of its bytes."""
+    """Gives the path as valid Unicode, whatever the locale made of its bytes."""
     return path.encode(errors="surrogateescape").decode(errors="replace")
 
 
@@ -49,7 +50,7 @@ def is_local(path: str) -> bool:
 
 
 def absolute(path: PathLike) -> str:
-    """A path that means the same on a worker with another working directory."""
+    """Makes a path mean the same on a worker with another working directory."""
     path = os.fspath(path).removeprefix("file://")
     if not path:
         raise DataError("a path is empty")
@@ -72,7 +73,7 @@ def unique_path(folder: str, extension: str) -> str:
 
 
 def relative(path: str, folder: str) -> str | None:
-    """Where `path` lies within `folder`, links resolved: "" if they are the same, None if it lies outside."""
+    """Says where `path` lies in `folder`, links resolved: "" if they are the same, None if outside."""
     path, folder = (os.path.realpath(one) if is_local(one) else one for one in (path, folder))
     inside = join(folder, "")
     return (path + "/").removeprefix(inside).rstrip("/") if (path + "/").startswith(inside) else None
@@ -95,7 +96,7 @@ def size_of(path: str) -> int:
 
 
 def list_files(folder: str) -> dict[str, int]:
-    """The size of every file at any depth in a folder, by path; nothing if there is no such folder."""
+    """Lists every file at any depth in a folder, with its size. A missing folder gives nothing."""
     if not is_local(folder):
         return _objects(join(folder, ""))
     with explained("list", folder):
@@ -123,12 +124,13 @@ def _objects(prefix: str) -> dict[str, int]:
 
 
 def match_pattern(pattern: str, literal_brackets: bool) -> dict[str, int]:
-    """The files that a pattern matches, and those in the folders that it matches."""
+    """Lists the files that a pattern matches, and those in the folders that it matches, with their sizes."""
     if not is_local(pattern):
         masked = pattern.replace("[", "\0") if literal_brackets else pattern
         wanted = re.compile(FileSystem.translate_pattern(masked.replace("**/", "**")).replace("\0", r"\["))
         objects = _objects(WILDCARD.split(pattern)[0])
         return {path: size for path, size in objects.items() if any(map(wanted.match, _and_parents(path)))}
+    # Not `FileSystems.match`, which finds no folders and cannot take brackets literally.
     pattern = os.path.expanduser(pattern)
     found: dict[str, int] = {}
     for match in glob.glob(pattern.replace("[", "[[]") if literal_brackets else pattern, recursive=True):
@@ -142,7 +144,7 @@ def _and_parents(path: str) -> list[str]:
 
 
 def open_file(path: str) -> io.BufferedReader:
-    """The file's bytes as they are stored."""
+    """Opens a file to read its bytes as they are stored, whatever its extension."""
     stream = FileSystems.open(path, compression_type=CompressionTypes.UNCOMPRESSED)
     if isinstance(stream, io.BufferedReader):  # on S3 it fetches 16 MB at a time, far more than a part needs
         stream = stream.detach()
@@ -150,6 +152,7 @@ def open_file(path: str) -> io.BufferedReader:
 
 
 def create_file(path: str) -> BinaryIO:
+    """Opens a file to write bytes as they are given, whatever its extension."""
     stream: BinaryIO = FileSystems.create(path, compression_type=CompressionTypes.UNCOMPRESSED)
     if isinstance(stream, io.BufferedWriter):  # the default buffer holds about one row
         return io.BufferedWriter(stream.detach(), 1 << 18)
@@ -167,18 +170,19 @@ def write_bytes(path: str, data: bytes) -> None:
 
 
 def make_folder(folder: str) -> None:
+    """Makes a local folder if it is missing. Not `FileSystems.mkdirs`, which fails on one that exists."""
     if is_local(folder):
         with explained("create", folder):
             os.makedirs(folder, exist_ok=True)
 
 
 def move(pairs: list[tuple[str, str]]) -> None:
-    """Each file appears at its new path whole or not at all, and replaces what was there."""
+    """Moves files. Each appears at its new path whole or not at all, and replaces what was there."""
     if pairs and not is_local(pairs[0][1]):
         with explained("write", pairs[0][1]):
             FileSystems.rename([source for source, _ in pairs], [target for _, target in pairs])
         return
-    for source, target in pairs:
+    for source, target in pairs:  # Beam's local rename cannot replace a file on Windows
         make_folder(os.path.dirname(target))
         with explained("write", target):
             os.replace(source, target)

@@ -8,6 +8,6 @@ _NULL = "__HIVE_DEFAULT_PARTITION__"
 
 
 def partition_fields(path: str) -> dict[str, str | None]:
-    """`news/desk=sport/part-0.parquet` gives `{"desk": "sport"}`."""
+    """Reads the fields in a path: `news/desk=sport/part-0.parquet` gives `{"desk": "sport"}`."""
     pairs = (folder.partition("=") for folder in shown(path).split("/")[:-1] if "=" in folder)
     return {unquote(name): None if value == _NULL else unquote(value) for name, _, value in pairs}

@@ -1,0 +1,90 @@
+"""Which format a file is read in. Its first bytes decide, since names are often wrong or missing."""
+
+from dataclasses import replace
+
+from beamsum.core.records import DataError
+from beamsum.transforms.reading.base import Format, Head, InputFile, read_head
+from beamsum.transforms.reading.formats import FORMATS, JSON_LINES
+from beamsum.transforms.storage import shown
+
+_COMPRESSED = {".gz", ".bz2", ".zst"}
+_OTHER_DATA = {".csv", ".tsv", ".xz", ".zip"}  # no format reads these, but to skip them would lose records
+_NOTES = {".md", ".html", ".py", ".sh", ".log", ".yaml", ".yml"}
+_SHORTEST_COMPRESSED = 4  # even nothing, once compressed, has more bytes
+_ARCHIVES = (b"PK\x03\x04", b"\xfd7zXZ", b"7z\xbc\xaf", b"\x04\x22\x4d\x18")  # zip, xz, 7z, lz4
+_TAR_MARKS, _TAR_MARK_OFFSET = (b"ustar\0", b"ustar  \0"), 257
+
+
+def formats_named(name: str | None) -> list[Format]:
+    """Lists the formats that have a name, or all of them for None. An unknown name is a `ValueError`."""
+    formats = [format for format in FORMATS if name in (None, format.name)]
+    if not formats:
+        names = ", ".join(sorted({format.name for format in FORMATS}))
+        raise ValueError(f"unknown input format {name!r}; choose from {names}")
+    return formats
+
+
+def describe_formats(name: str | None) -> str:
+    """Words what `formats_named` lists, such as "JSON lines, Parquet or a feed"."""
+    *others, last = sorted({format.title for format in formats_named(name)})
+    return f"{', '.join(others)} or {last}" if others else last
+
+
+def guess_format(head: Head) -> Format:
+    """Picks the first format that recognises a file, or else JSON lines, whose first line may be broken."""
+    return next((format for format in FORMATS if format.recognises(head)), JSON_LINES)
+
+
+def choose_format(file: InputFile, encoding: str, name: str | None = None) -> tuple[Format, Head] | None:
+    """Chooses a file's format, among those called `name` if that is given.
+
+    A file that cannot be read raises `DataError`. But one that only lay beside the data and is
+    plainly something else, such as a README, gives None.
+    """
+    data_suffixes = _COMPRESSED.union(_OTHER_DATA, *(format.suffixes for format in FORMATS))
+    may_skip = not file.named and not file.suffixes & data_suffixes
+    is_note = may_skip and bool(file.suffixes & _NOTES)
+    if is_note and name is None:
+        return None
+    head = read_head(file, encoding)
+    if is_note and not any(format.recognises(head) for format in formats_named(name)):
+        return None
+    format = guess_format(head) if name is None else _closest(head, formats_named(name))
+    problem = _packing_problem(head) or _objection(format, head)
+    if problem is None:
+        return format, head
+    starts_as_json = b'{"' in head.data.replace(b"\0", b"")[:8]
+    if may_skip and not starts_as_json and (name is None or _marked_format(head) is None):
+        return None
+    raise DataError(f"{shown(file.path)}: {problem}" + (f" (--input-format is {name})" if name else ""))
+
+
+def _closest(head: Head, formats: list[Format]) -> Format:
+    """Picks among formats that share a name: best is one with no objection that recognises the file."""
+    return max(formats, key=lambda format: (_objection(format, head) is None, format.recognises(head)))
+
+
+def _objection(format: Format, head: Head) -> str | None:
+    """Says why a file cannot be in a format, or gives None if it may be."""
+    if not format.recognises(head):
+        other = _marked_format(head)
+        if other and other.name != format.name:
+            return f"this is {other.title}, not {format.title}"
+        if format.objection is None:
+            return f"this is not {format.title}"
+    return format.objection(head) if format.objection else None
+
+
+def _marked_format(head: Head) -> Format | None:
+    """Finds the format that the content shows, whatever the file's name. JSON lines has no such mark."""
+    format = guess_format(replace(head, suffixes=frozenset()))
+    return None if format is JSON_LINES else format
+
+
+def _packing_problem(head: Head) -> str | None:
+    """Says what is wrong with the way that a file is packed, whatever format is inside."""
+    if len(head.data) < _SHORTEST_COMPRESSED and not head.compressed and head.suffixes & _COMPRESSED:
+        return f"truncated compressed data (the file has {len(head.data)} bytes)"
+    if head.data.startswith(_ARCHIVES) or head.data.startswith(_TAR_MARKS, _TAR_MARK_OFFSET):
+        return "this is an archive; unpack it, or compress with gzip, bzip2 or zstd"
+    return None

@@ -1,0 +1,29 @@
+"""From a file to its parts, each knowing its format and the position of its first record."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from beamsum.transforms.reading._choose import choose_format
+from beamsum.transforms.reading.base import InputFile, Part, ReadSettings
+
+
+def plan_parts(file: InputFile, settings: ReadSettings, workers: int) -> list[Part]:
+    """Cuts a file into parts as its format says. A skipped file gives one part with no format."""
+    chosen = choose_format(file, settings.encoding, settings.input_format)
+    if chosen is None:
+        return [Part(file.path)]
+    format, head = chosen
+    return [replace(part, format=format) for part in format.plan(head, settings, workers)]
+
+
+def count_records(part: Part) -> int:
+    """Counts a part's records where the parts after it need that to know their positions, else gives 0."""
+    return part.format.count(part) if part.format and part.format.count else 0
+
+
+def number_parts(counted: Iterable[tuple[Part, int]]) -> Iterator[Part]:
+    """Moves the first position of each of a file's parts on by the records counted before it."""
+    records_before = 0
+    for part, records in sorted(counted, key=lambda pair: (pair[0].first, pair[0].start)):
+        yield replace(part, first=part.first + records_before)
+        records_before += records

@@ -1,0 +1,43 @@
+"""What formats are built from: the `Format` record, and helpers for streams, lines and columns."""
+
+from beamsum.transforms.reading.base._arrow import find_columns, plain_type, to_records
+from beamsum.transforms.reading.base._feeds import read_feed
+from beamsum.transforms.reading.base._format import (
+    EXCERPT,
+    MAX_RECORD_BYTES,
+    Format,
+    Part,
+    ReadSettings,
+    Records,
+    too_large,
+)
+from beamsum.transforms.reading.base._head import Head, InputFile, is_json_object, read_head
+from beamsum.transforms.reading.base._lines import count_lines, plan_ranges, plan_shares, read_lines
+from beamsum.transforms.reading.base._partitions import partition_fields
+from beamsum.transforms.reading.base._streams import estimate_count, not_in_encoding, open_content
+
+__all__ = [
+    "EXCERPT",
+    "MAX_RECORD_BYTES",
+    "Format",
+    "Head",
+    "InputFile",
+    "Part",
+    "ReadSettings",
+    "Records",
+    "count_lines",
+    "estimate_count",
+    "find_columns",
+    "is_json_object",
+    "not_in_encoding",
+    "open_content",
+    "partition_fields",
+    "plain_type",
+    "plan_ranges",
+    "plan_shares",
+    "read_feed",
+    "read_head",
+    "read_lines",
+    "to_records",
+    "too_large",
+]

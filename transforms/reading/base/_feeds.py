@@ -1,0 +1,27 @@
+"""What XML and JSON feeds share. A feed is parsed whole, so a broken one is a single reject."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from beamsum.core.records import BadRecord
+from beamsum.transforms.reading.base._format import EXCERPT, Part, ReadSettings, Records
+from beamsum.transforms.reading.base._streams import open_content
+
+_RECORDS_PER_FEED = 10  # a feed may be this many times as large as a record
+_LARGEST_FEED = 2_000_000_000
+
+
+def read_feed(part: Part, settings: ReadSettings, parse: Callable[[bytes], Iterable[Any]]) -> Records:
+    """Gives the entries that `parse` finds in a file's bytes, or one bad record if it raises `BadRecord`."""
+    limit = min(settings.max_record_bytes * _RECORDS_PER_FEED, _LARGEST_FEED)
+    with open_content(part.path) as (content, _):
+        data = content.read(limit + 1)
+    try:
+        if len(data) > limit:
+            raise BadRecord("too_large", f"the feed is over {limit:,} bytes, ten times --max-record-bytes")
+        records = parse(data)
+    except BadRecord as error:
+        yield None, error, data[:EXCERPT].decode(errors="replace")
+        return
+    for position, record in enumerate(records, 1):
+        yield position, record, None

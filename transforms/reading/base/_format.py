@@ -1,0 +1,97 @@
+"""What a format must provide, and the parts and settings that it is given."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import pyarrow as pa
+
+from beamsum.core.records import BadRecord, FieldNames
+from beamsum.transforms.reading.base._head import Head, InputFile
+
+MAX_RECORD_BYTES = 10_000_000
+EXCERPT = 1000  # characters kept of a record that is too large to keep whole
+
+# Each record's position from 1, the record or why it is bad, and its source text where there is one.
+Records = Iterator[tuple[int | None, Any, str | None]]
+
+
+@dataclass(frozen=True)
+class ReadSettings:
+    """The arguments of `ReadDocuments` that every part is read with."""
+
+    names: FieldNames = field(default_factory=FieldNames)
+    encoding: str = "utf-8"
+    max_record_bytes: int = MAX_RECORD_BYTES
+    since: str | None = None
+    until: str | None = None
+    html: bool = False
+    input_format: str | None = None
+
+
+@dataclass(frozen=True)
+class Part:
+    """What one worker reads in one go. Parts are shuffled, so that the text need not be.
+
+    Attributes:
+        start, end: The range to read, in the format's own unit, such as bytes or rows. None is the end.
+        first: The position of the part's first record in its file.
+        block: Which of the file's blocks holds the range, such as a Parquet row group.
+        streamed: Whether the file can only be read from its start, as when it is compressed.
+        share, shares: A streamed file is read by `shares` workers, and each keeps its `share` of the records.
+        format: Filled in after planning. It stays None for a file that is skipped.
+    """
+
+    path: str
+    start: int = 0
+    end: int | None = None
+    first: int = 1
+    block: int = 0
+    streamed: bool = False
+    share: int = 0
+    shares: int = 1
+    format: "Format | None" = None
+
+
+def _one_part(head: Head, settings: ReadSettings, workers: int) -> list[Part]:
+    return [Part(head.file.path)]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Format:
+    """Everything that the reader knows about one kind of file.
+
+    It is pickled with each part, so its functions must be named ones at the top of a module.
+
+    Attributes:
+        name: What `--input-format` calls it. Formats that share a name are told apart by their content.
+        title: What messages call it, to follow "this is not".
+        suffixes: Extensions that mark a file as data, so that it is never skipped as a README is.
+        recognises: Tells whether a file looks like this format.
+        objection: Says why a file cannot be in this format, or gives None if it may be. This lets
+            `--input-format` accept a file that is not recognised. Without it, such a file is refused.
+        plan: Cuts a file into parts, given the number of local workers. By default it is one part.
+        count: Counts a part's records, for a format whose `plan` cannot know `Part.first`.
+        read: Gives a part's records. A bad record is given as a `BadRecord`; a bad file raises `DataError`.
+        estimate: Says about how many records a file has, for the progress bar.
+        column_types: Gives the types that a file declares for the fields that `--keep` names.
+        fixed_fields: Whether `read` gives plain text under beamsum's own field names, so that
+            the field flags and `--html` do not apply.
+    """
+
+    name: str
+    title: str
+    suffixes: frozenset[str]
+    recognises: Callable[[Head], bool]
+    objection: Callable[[Head], str | None] | None = None
+    plan: Callable[[Head, ReadSettings, int], list[Part]] = _one_part
+    count: Callable[[Part], int] | None = None
+    read: Callable[[Part, ReadSettings], Records]
+    estimate: Callable[[InputFile], float]
+    column_types: Callable[[str, tuple[str, ...]], dict[str, set[pa.DataType]]] | None = None
+    fixed_fields: bool = False
+
+
+def too_large(limit: int) -> BadRecord:
+    """Makes the reject for a record that is over the limit."""
+    return BadRecord("too_large", f"the record is over the limit of {limit:,} bytes (--max-record-bytes)")

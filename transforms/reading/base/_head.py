@@ -1,0 +1,69 @@
+"""An input file and its first bytes, from which its format is told."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import PurePosixPath
+
+from beamsum.core.records import parse_json
+from beamsum.transforms.reading.base._streams import open_content
+
+_HEAD_BYTES = 1 << 16
+
+
+@dataclass(frozen=True)
+class InputFile:
+    """A file to read. `named` is false for one that was only found in a folder or by a pattern."""
+
+    path: str
+    size: int
+    named: bool
+
+    @property
+    def suffixes(self) -> frozenset[str]:
+        """The name's extensions in lower case: `.jsonl` and `.gz` for `NEWS.JSONL.GZ`."""
+        return frozenset(PurePosixPath(self.path.lower()).suffixes)
+
+
+@dataclass(frozen=True)
+class Head:
+    """The start of a file's content, unpacked if the file is `compressed`."""
+
+    file: InputFile
+    data: bytes
+    compressed: bool
+    encoding: str
+    suffixes: frozenset[str]
+
+    @property
+    def is_whole_file(self) -> bool:
+        return len(self.data) < _HEAD_BYTES
+
+    @cached_property
+    def ascii(self) -> bytes:
+        """The data without NULs, a BOM and leading space, so that `<` or `{` shows in any encoding."""
+        return self.data.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
+
+    @cached_property
+    def text(self) -> str:
+        """The data in the user's encoding, without a BOM and leading space."""
+        return self.data.decode(self.encoding, errors="replace").lstrip("\ufeff \t\r\n")
+
+    @cached_property
+    def lines(self) -> list[str]:
+        """The lines of `text` that are not blank. The last may be cut short."""
+        return [line for line in re.split("[\r\n]+", self.text) if line.strip()]
+
+
+def read_head(file: InputFile, encoding: str = "utf-8") -> Head:
+    """Reads the first 64 kB of a file's content."""
+    with open_content(file.path) as (content, stored):
+        return Head(file, content.read(_HEAD_BYTES), content is not stored, encoding, file.suffixes)
+
+
+def is_json_object(line: str) -> bool:
+    """Tells whether a line is one whole JSON object."""
+    try:
+        return line.startswith("{") and isinstance(parse_json(line), dict)
+    except (ValueError, RecursionError):
+        return False

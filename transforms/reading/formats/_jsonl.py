@@ -1,0 +1,121 @@
+"""JSON lines: one object on each line."""
+
+import re
+from json import JSONDecodeError
+from typing import Any
+
+from beamsum.core.records import BadRecord, DataError, clean_text, parse_json
+from beamsum.transforms.reading.base import (
+    EXCERPT,
+    Format,
+    Head,
+    InputFile,
+    Part,
+    ReadSettings,
+    Records,
+    count_lines,
+    estimate_count,
+    is_json_object,
+    not_in_encoding,
+    plan_ranges,
+    plan_shares,
+    read_lines,
+    too_large,
+)
+from beamsum.transforms.storage import shown
+
+LINE_SUFFIXES = frozenset({".jsonl", ".ndjson", ".jl"})
+_PADDING = " \t\r\n\f\xa0\ufeff\x1a"  # with the BOM, and the mark that DOS tools put at a file's end
+_CSV_HEADER = re.compile(r'[\w ."-]*([,;|\t][\w ."()/#:-]*)+')
+_ARRAY = re.compile(r'\[\s*[{"\]]')
+_HEADER_CHARACTERS = 200  # enough to tell a header by
+
+
+def _recognises(head: Head) -> bool:
+    return head.ascii.startswith(b"{")
+
+
+def _objection(head: Head) -> str | None:
+    """Says why a file cannot be JSON lines. A broken first line alone is no reason: it becomes a reject."""
+    text, lines = head.text, head.lines
+    if _recognises(head) and (not text.startswith("{") or text.startswith("{\0")):
+        return not_in_encoding(head.encoding)
+    if not lines:
+        return None
+    first = lines[0].strip()
+    records_follow = any(is_json_object(line) for line in lines[1:-1] or lines[1:])
+    is_array = first == "[" or (_ARRAY.match(text) and (first.endswith(",") or not records_follow))
+    if is_array:
+        return "this is a JSON array, not JSON lines; convert it with: jq -c '.[]'"
+    if first == "{" and not records_follow:
+        return "this is JSON spread over many lines, not JSON lines; convert it with: jq -c ."
+    if first.startswith("{") or records_follow:
+        return None
+    if head.suffixes & {".csv", ".tsv"} or (
+        len(lines) > 1 and _CSV_HEADER.fullmatch(first[:_HEADER_CHARACTERS])
+    ):
+        return "this looks like CSV, not JSON lines; convert it to JSON lines or Parquet"
+    if any(line.lstrip().startswith("{") for line in lines):
+        return None
+    if not head.is_whole_file and head.suffixes & LINE_SUFFIXES and len(lines) == 1:
+        return None
+    return "this is not JSON lines, nor any other format that beamsum reads"
+
+
+def _plan(head: Head, settings: ReadSettings, workers: int) -> list[Part]:
+    ends_lines_with_cr = b"}\r{" in head.data
+    if head.compressed or settings.encoding != "utf-8" or ends_lines_with_cr:
+        return plan_shares(head.file, workers)
+    return plan_ranges(head.file)
+
+
+def _read(part: Part, settings: ReadSettings) -> Records:
+    for number, line in read_lines(part, settings):
+        yield from _record(part.path, number, line, settings.max_record_bytes)
+
+
+def _record(path: str, number: int, line: bytes, limit: int) -> Records:
+    """Gives a line's record, or nothing for a blank line."""
+    if len(line) > limit and len(line.removesuffix(b"\n").removesuffix(b"\r")) > limit:
+        yield number, too_large(limit), line[:EXCERPT].decode(errors="replace")
+        return
+    try:
+        text = clean_text(line.decode(errors="surrogatepass")).strip(_PADDING)
+    except UnicodeDecodeError:
+        text = line.decode(errors="replace").strip(_PADDING)
+        # A broken line may just be cut within a character. Bad bytes in a whole one show a wrong encoding.
+        if not isinstance(_parse(text), BadRecord):
+            raise DataError(f"{shown(path)}:{number}: {not_in_encoding('utf-8')}") from None
+        yield number, BadRecord("invalid_json", "the line is cut short, or is not UTF-8 (--encoding)"), text
+        return
+    if text:
+        yield number, _parse(text), text
+
+
+def _parse(text: str) -> Any:
+    try:
+        return parse_json(text)
+    except RecursionError:
+        return BadRecord("too_deep", "the record is nested too deeply")
+    except JSONDecodeError as error:
+        problem = error.msg.removesuffix(" at").removesuffix(" starting")
+        return BadRecord("invalid_json", f"broken JSON at column {error.colno}: {problem}")
+    except ValueError:
+        return BadRecord("invalid_json", "a number has too many digits")
+
+
+def _estimate(file: InputFile) -> float:
+    return estimate_count(file.path, file.size, b"\n")
+
+
+JSON_LINES = Format(
+    name="jsonl",
+    title="JSON lines",
+    suffixes=LINE_SUFFIXES | {".json"},
+    recognises=_recognises,
+    objection=_objection,
+    plan=_plan,
+    count=count_lines,
+    read=_read,
+    estimate=_estimate,
+)

@@ -1,0 +1,121 @@
+"""Parquet: only the columns that are needed, a few rows at a time.
+
+Beam's `ReadFromParquet` is not used: it gives no row numbers, and loads a whole row group at once.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from beamsum.core.records import MISSING, DataError, Lookup
+from beamsum.transforms.reading.base import (
+    Format,
+    Head,
+    InputFile,
+    Part,
+    ReadSettings,
+    Records,
+    find_columns,
+    partition_fields,
+    plain_type,
+    to_records,
+)
+from beamsum.transforms.storage import explained, one_line, open_file, shown
+
+_SUFFIXES = frozenset({".parquet", ".pq"})
+_BATCH_BYTES = 1 << 20
+_BATCH_ROWS = 256
+ROWS_PER_PART = 500
+# A part must decode its row group from the start, so more parts would cost more than they gain.
+_PARTS_PER_ROW_GROUP = 8
+
+
+@contextmanager
+def open_parquet(path: str) -> Iterator[pq.ParquetFile]:
+    """Opens a Parquet file. Damage that shows while it is open becomes a `DataError`."""
+    with explained("read", path), open_file(path) as stream:
+        try:
+            yield pq.ParquetFile(
+                stream, buffer_size=_BATCH_BYTES, pre_buffer=False, coerce_int96_timestamp_unit="us"
+            )
+        except (pa.ArrowException, OSError, UnicodeDecodeError) as error:
+            raise DataError(f"{shown(path)}: truncated or damaged Parquet ({one_line(error)})") from error
+
+
+def _recognises(head: Head) -> bool:
+    return head.data.startswith(b"PAR1") or (
+        bool(head.suffixes & _SUFFIXES) and not head.data.startswith(b"{")
+    )
+
+
+def _plan(head: Head, settings: ReadSettings, workers: int) -> list[Part]:
+    """Cuts each row group into ranges of rows, after checking that the needed columns are there."""
+    file, names = head.file, settings.names
+    if head.compressed:
+        raise DataError(
+            f"{shown(file.path)}: Parquet inside a compressed file cannot be read; unpack it first"
+        )
+    with open_parquet(file.path) as parquet:
+        schema = parquet.schema_arrow
+        sizes = [parquet.metadata.row_group(index).num_rows for index in range(parquet.num_row_groups)]
+    needed = {} if names.sentences and find_columns(schema, names.sentences) else {"text": names.text}
+    if names.needs_group and Lookup(partition_fields(file.path)).get(names.group) is MISSING:
+        needed["group"] = names.group
+    for role, name in needed.items():
+        if sum(sizes) and not find_columns(schema, name):
+            found = ", ".join(sorted(schema.names))
+            raise DataError(f"{shown(file.path)}: there is no {role} field {name!r}; the fields are: {found}")
+    parts, rows_before = [], 0
+    for index, rows in enumerate(sizes):
+        step = max(ROWS_PER_PART, -(-rows // _PARTS_PER_ROW_GROUP))
+        for start in range(0, rows, step):
+            end = min(start + step, rows)
+            parts.append(Part(file.path, start, end, first=rows_before + start + 1, block=index))
+        rows_before += rows
+    return parts
+
+
+def _column_types(path: str, keep: tuple[str, ...]) -> dict[str, set[pa.DataType]]:
+    with open_parquet(path) as parquet:
+        return {
+            name: {plain_type(kind) for _, kind in find_columns(parquet.schema_arrow, name)} for name in keep
+        }
+
+
+def _read(part: Part, settings: ReadSettings) -> Records:
+    with open_parquet(part.path) as parquet:
+        schema, stored = parquet.schema_arrow, parquet.metadata.row_group(part.block)
+        columns = sorted(
+            {column for name in settings.names.wanted() for column, _ in find_columns(schema, name)}
+        )
+        rows = max(1, min(_BATCH_ROWS, _BATCH_BYTES * stored.num_rows // max(stored.total_byte_size, 1)))
+        end = stored.num_rows if part.end is None else part.end
+        offset = 0
+        for batch in parquet.iter_batches(rows, [part.block], columns, use_threads=False):
+            first, last = max(part.start, offset), min(end, offset + len(batch))
+            if first < last:
+                records = to_records(batch.slice(first - offset, last - first))
+                for position, record in enumerate(records, part.first + first - part.start):
+                    yield position, record, None
+            offset += len(batch)
+            if offset >= end:
+                return
+
+
+def _estimate(file: InputFile) -> float:
+    with open_parquet(file.path) as parquet:
+        return float(parquet.metadata.num_rows)
+
+
+PARQUET = Format(
+    name="parquet",
+    title="Parquet",
+    suffixes=_SUFFIXES,
+    recognises=_recognises,
+    plan=_plan,
+    read=_read,
+    estimate=_estimate,
+    column_types=_column_types,
+)
