@@ -101,7 +101,7 @@ def equation_1(vectors, k, labels):
 
 
 @pytest.mark.parametrize("alpha", [0, 0.5, 5, "gcv"])
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(6, 10))  # for 6, 8 and 9, GCV does not just pick the fewest runs
 def test_spectral_clustering_follows_section_3(seed, alpha):
     vectors = unit(np.random.default_rng(seed).random((20, 12)) ** 6)
     partitions = [
