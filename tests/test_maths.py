@@ -125,20 +125,20 @@ def test_matrix_free_eigenvalues_agree_with_dense_ones():
 
 
 def test_cohesive_cuts_are_the_best_of_all_cuts():
-    graph, _ = graph_of([LINKED[i] for i in np.random.default_rng(1).permutation(30)[:11]])
+    graph, knobs = graph_of([LINKED[i] for i in np.random.default_rng(1).permutation(30)[:11]])
     roots = np.sqrt(dense(graph.vectors) @ dense(graph.vectors).T) * (1 - np.eye(11))
 
     def worth(cuts):
         return sum(roots[a:b, a:b].sum() / (b - a + 2) for a, b in pairwise([0, *cuts, 11]))
 
-    found = np.flatnonzero(np.diff(_cuts.cohesive_cuts(Passages.of(graph), 4))) + 1
+    found = np.flatnonzero(np.diff(_cuts.cohesive_cuts(Passages.of(graph), 4, knobs.tuning.cuts))) + 1
     assert worth(found) == pytest.approx(max(map(worth, combinations(range(1, 11), 3))), abs=1e-5)
 
 
 def test_segment_likelihoods_are_those_of_an_urn():
     graph, _ = graph_of(LINKED[6:14])
     has = np.sign(dense(graph.counts))
-    table = _cuts._likelihoods(graph.vectors, 8)
+    table = _cuts._likelihoods(graph.vectors, 8, 0.7)
     for first, last in [(0, 7), (2, 5), (4, 4)]:
         seen, expected = np.zeros(has.shape[1]), 0.0
         for term in has[first : last + 1].nonzero()[1]:

@@ -1,6 +1,7 @@
 """Where to cut passages into segments, by dynamic programming.
 
-A table of worths has at [i, d] the worth of sentences i - d to i as one segment.
+Every table here has a row for each sentence, and `longest` columns. A table of segments has at [i, d] a
+value for sentences i - d to i as one segment. A table of pairs has there a value for those two sentences.
 """
 
 from operator import add
@@ -9,96 +10,128 @@ import numpy as np
 
 from beamsum.core.clustering._passages import Passages
 from beamsum.core.matrices import Matrix
-from beamsum.core.numerics import Floats, Ints, opens_run, sums
+from beamsum.core.numerics import Floats, Ints, opens_run
+from beamsum.core.settings import CutTuning
 
-LONGEST_COUNTED = 128  # sentences in a segment, where their number is given
-_LONGEST_FREE = 40
-_BY_LENGTH = np.log(np.arange(1, _LONGEST_FREE + 1)) - 5  # a segment's prior, in nats
-_LEANING = 0.5  # the cost of a cut before a sentence that leans on the last
-_PSEUDO_COUNT = 0.7  # of each term in the urn
-_ECHOES = np.arange(1, 9)[:, None]  # how many of a term's earlier uses count
-_GAINS = np.log1p(1 / (np.arange(len(_ECHOES)) + _PSEUDO_COUNT))
+# These limits keep the time in step with the text.
+LONGEST_COUNTED = 128  # sentences in a segment, where the number of segments is given
+_LONGEST_FREE = 40  # and where it is not
+_REMEMBERED_USES = 8  # how many of a term's earlier uses make the next one likelier
+
+_UNITS = 2**20  # worths are whole numbers of so small a part, so that their sums are exact and ties are true
 
 
-def likeliest_cuts(text: Passages) -> Ints:
-    """Each sentence's segment, for whatever number of segments explains the terms best."""
-    band = min(_LONGEST_FREE, text.vectors.height)
-    worths = _within_passages(_likelihoods(text.vectors, band) + _BY_LENGTH[:band], text)
-    best = [0.0]  # for the first so many sentences
-    for row in worths:
-        best.append(max(map(add, row.tolist(), reversed(best))))
-    lengths, size = [], len(worths)
-    while size:
-        totals = list(map(add, worths[size - 1].tolist(), best[max(size - band, 0) : size][::-1]))
-        lengths.append(totals.index(best[size]) + 1)
-        size -= lengths[-1]
+def likeliest_cuts(text: Passages, tuning: CutTuning) -> Ints:
+    """Gives each sentence's segment, for whatever number of segments explains the terms best."""
+    size = text.vectors.height
+    longest = min(_LONGEST_FREE, size)
+    priors = np.log(np.arange(1, longest + 1)) - tuning.segment_charge
+    worths = _within_passages(_likelihoods(text.vectors, longest, tuning.pseudo_count) + priors, text)
+
+    best = [0.0]  # at [n], the most that the first n sentences can be worth
+    for by_length in worths:
+        best.append(max(map(add, by_length.tolist(), reversed(best))))
+
+    lengths, end = [], size  # from the last segment back to the first
+    while end:
+        best_before = reversed(best[max(end - longest, 0) : end])
+        totals = list(map(add, worths[end - 1].tolist(), best_before))
+        lengths.append(totals.index(best[end]) + 1)
+        end -= lengths[-1]
     return np.arange(len(lengths)).repeat(lengths[::-1])
 
 
-def cohesive_cuts(text: Passages, count: int) -> Ints:
-    """Each sentence's segment, among `count` that are most alike within. There must be room for so few."""
+def cohesive_cuts(text: Passages, count: int, tuning: CutTuning) -> Ints:
+    """Gives each sentence's segment, among the `count` segments that are most alike within.
+
+    `count` must be enough for every passage to be cut into segments of at most `LONGEST_COUNTED`.
+    """
     size = text.vectors.height
-    band = min(LONGEST_COUNTED, size)
-    starts = _starts(size, band)
-    alike = 2 * _over_segments(np.sqrt(_cosines_with_earlier(text.vectors, band))) / (np.arange(band) + 3)
-    worths = _within_passages(alike - _LEANING * text.leans[np.maximum(starts, 0)], text)
-    best = np.full(size + band, -np.inf)  # by the number of sentences covered; starts below 0 wrap to the end
+    longest = min(LONGEST_COUNTED, size)
+    starts = np.maximum(_starts(size, longest), 0)
+    roots = np.sqrt(_cosines_with_earlier(text.vectors, longest))
+    padded_lengths = np.arange(1, longest + 1) + tuning.length_padding
+    likeness = 2 * _sum_over_segments(roots) / padded_lengths  # each pair counts in both directions
+    worths = _within_passages(likeness - tuning.leaning_charge * text.leans[starts], text)
+
+    best = np.full(size + 1, -np.inf)  # at [n], the most that n sentences are worth in the segments so far
     best[0] = 0
-    choices = []
+    last_lengths = []  # for each number of segments, the best length of a last one that ends at each sentence
     for _ in range(count):
         totals = worths + best[starts]
-        choices.append(totals.argmax(axis=1))
-        best[0], best[1 : size + 1] = -np.inf, totals.max(axis=1)
-    lengths = []
-    for choice in reversed(choices):
-        lengths.append(choice[size - 1] + 1)
-        size -= lengths[-1]
+        last_lengths.append(totals.argmax(axis=1) + 1)
+        best[0], best[1:] = -np.inf, totals.max(axis=1)
+
+    lengths, end = [], size  # from the last segment back to the first
+    for by_last_sentence in reversed(last_lengths):
+        lengths.append(by_last_sentence[end - 1])
+        end -= lengths[-1]
     return np.arange(count).repeat(lengths[::-1])
 
 
-def _likelihoods(vectors: Matrix, band: int) -> Floats:
-    """The log-likelihood of a segment's terms as draws from a Pólya urn: each use makes the next likelier."""
-    size = vectors.height
-    cells = vectors.columns * (size + band) + vectors.rows  # rising, with more than `band` between two terms
-    padded = np.concatenate(([-band] * len(_ECHOES), cells))
-    distances = cells - padded[np.arange(len(_ECHOES), len(padded)) - _ECHOES]
-    cells = vectors.rows * (band + 1) + np.minimum(distances, band)  # the last column takes the far ones
-    gains = _GAINS.repeat(len(vectors.rows))
-    echoes = sums(cells.ravel(), gains, size * (band + 1)).reshape(size, -1)[:, :band]
-    lengths = np.bincount(vectors.rows)
-    through = lengths.cumsum()
-    draws = through[:, None] - (through - lengths).take(_starts(size, band), mode="clip")
-    urn = _PSEUDO_COUNT * np.count_nonzero(opens_run(vectors.columns))
-    costs = np.log1p(np.arange(min(through[-1], band * lengths.max())) / urn).cumsum()
-    likelihoods: Floats = _over_segments(echoes) - costs[draws - 1]
+def _likelihoods(vectors: Matrix, longest: int, pseudo_count: float) -> Floats:
+    """Tabulates the log-likelihood of each segment's terms, as draws from a Pólya urn.
+
+    A draw has the chance (earlier draws of its term + `pseudo_count`) / (all earlier draws + the urn's first
+    size). Both parts are taken relative to a segment's first draw, which changes all cuts' totals alike.
+    """
+    term_counts = np.bincount(vectors.rows)
+    terms_through = term_counts.cumsum()
+    terms_before = terms_through - term_counts
+    draws = terms_through[:, None] - terms_before.take(_starts(vectors.height, longest), mode="clip")
+    most_draws = min(terms_through[-1], longest * term_counts.max())
+    urn_size = pseudo_count * np.count_nonzero(opens_run(vectors.columns))
+    denominators = np.log1p(np.arange(most_draws) / urn_size).cumsum()[draws - 1]
+    likelihoods: Floats = _sum_over_segments(_reuse_gains(vectors, longest, pseudo_count)) - denominators
     return likelihoods
 
 
-def _cosines_with_earlier(vectors: Matrix, band: int) -> Floats:
-    """At [i, d], the cosine of sentences i and i - d; 0 where d is 0."""
-    cosines = np.zeros((vectors.height, band))
-    for start in range(0, vectors.height, band):
-        first, end = max(start - band, 0), min(start + band, vectors.height)
-        own = np.arange(start - first, end - first)[:, None]
+def _reuse_gains(vectors: Matrix, longest: int, pseudo_count: float) -> Floats:
+    """Tabulates, for each pair of sentences, how much likelier the earlier one makes the later one's terms.
+
+    The entries are sorted by term and then by sentence, so a term's earlier uses stand just before each use.
+    """
+    steps_back = np.arange(1, _REMEMBERED_USES + 1)
+    gain_by_step = np.log1p(1 / (steps_back - 1 + pseudo_count))
+    earlier = np.arange(len(vectors.rows)) - steps_back[:, None]
+    same_term = (earlier >= 0) & (vectors.columns.take(earlier, mode="clip") == vectors.columns)
+    distances = vectors.rows - vectors.rows.take(earlier, mode="clip")
+    step, use = (same_term & (distances < longest)).nonzero()
+    gains = np.zeros((vectors.height, longest))
+    np.add.at(gains, (vectors.rows[use], distances[step, use]), gain_by_step[step])
+    return gains
+
+
+def _cosines_with_earlier(vectors: Matrix, longest: int) -> Floats:
+    """Tabulates the cosine of each pair of sentences, a block at a time. A sentence has 0 with itself."""
+    cosines = np.zeros((vectors.height, longest))
+    for start in range(0, vectors.height, longest):
+        first, end = max(start - longest, 0), min(start + longest, vectors.height)
         gram = vectors.take(np.arange(first, end)).gram()
-        cosines[start:end, 1:] = gram[own, np.maximum(own - np.arange(1, band), 0)]
+        later = np.arange(start - first, end - first)[:, None]
+        cosines[start:end, 1:] = gram[later, np.maximum(later - np.arange(1, longest), 0)]
     return cosines
 
 
-def _over_segments(pairs: Floats) -> Floats:
-    """From a value for each pair of sentences i and i - d, the sum over all pairs in each segment."""
-    size, band = pairs.shape
-    cells = _starts(size, band) * band + np.arange(band)
-    by_start = np.zeros((size + band) * band)
-    by_start[cells] = pairs.cumsum(axis=1)
-    totals: Floats = by_start.reshape(-1, band).cumsum(axis=1).take(cells)
+def _sum_over_segments(pairs: Floats) -> Floats:
+    """Turns a table of pairs into a table of segments, each with the sum over all the pairs in it."""
+    size, longest = pairs.shape
+    added_by_last = pairs.cumsum(axis=1)  # what a segment's last sentence adds to it
+    # Listed by their first sentence, each segment is the one before it and one more sentence.
+    by_start = np.zeros((size + longest, longest))  # segments that start before the text take the spare rows
+    cells = _starts(size, longest), np.arange(longest)
+    by_start[cells] = added_by_last
+    totals: Floats = by_start.cumsum(axis=1)[cells]
     return totals
 
 
 def _within_passages(worths: Floats, text: Passages) -> Floats:
-    inside = _starts(*worths.shape) >= text.passage.searchsorted(text.passage)[:, None]
-    return np.where(inside, np.rint(worths * 2**20), -np.inf)
+    """Rules out the segments that start before their passage, and rounds the others' worths."""
+    passage_starts = text.passage.searchsorted(text.passage)
+    inside = _starts(*worths.shape) >= passage_starts[:, None]
+    return np.where(inside, np.rint(worths * _UNITS), -np.inf)
 
 
-def _starts(size: int, band: int) -> Ints:
-    return np.arange(size)[:, None] - np.arange(band)
+def _starts(size: int, longest: int) -> Ints:
+    """Tabulates each segment's first sentence, which is negative if it would lie before the text."""
+    return np.arange(size)[:, None] - np.arange(longest)

@@ -1,87 +1,108 @@
-"""Keyphrases: the candidates that are used most, and whose terms are the most salient."""
+"""Keyphrases: the candidates that are used most, and whose terms are the most salient.
 
-from collections.abc import Iterable
+The whole group and its themes are scored together, as scopes: scope 0 is the group, and scope t + 1 is
+theme t. Each sentence is in two scopes, so the tables here have two rows, the group's and the themes'.
+"""
+
+from collections.abc import Iterator
 from itertools import islice, pairwise
 
 import numpy as np
 
-from beamsum.core.keyphrases._phrases import STEPS, Phrases
-from beamsum.core.matrices import Graph
-from beamsum.core.numerics import Floats, Ints, factorize, maxima, sums
+from beamsum.core.keyphrases._phrases import WORD_OFFSETS, Phrases
+from beamsum.core.matrices import Graph, Matrix
+from beamsum.core.numerics import Floats, Ints, divide, factorize, maxima, sums
 from beamsum.core.ranking import Ranking
+from beamsum.core.settings import Tuning
 from beamsum.schemas import Keyphrase
 
-_SALIENCY_POWER = 0.7
+_FEWEST_FOR_THEME, _MOST_FOR_THEME = 3, 5
+_SENTENCES_PER_PHRASE = 3  # of a theme, between those limits
 _LOOKED_AT = 20  # candidates for each keyphrase wanted
+_DIGITS = 6  # of a score
+_NO_TERM = -1  # a stop word's column and entry in the graph
 
 
 def choose_keyphrases(
-    graph: Graph, phrases: Phrases, ranking: Ranking, count: int
+    graph: Graph, phrases: Phrases, ranking: Ranking, count: int, tuning: Tuning
 ) -> tuple[list[Keyphrase], list[list[Keyphrase]]]:
-    """Those of the group, and of each theme. A theme gets up to five, and a short one three."""
-    labels, support = ranking.labels, ranking.support
-    counts = [min(max(size // 3, 3), 5, count) for size in np.bincount(labels).tolist()]
-    whole, *themes = _best_phrases(
-        graph, phrases, np.array([0 * labels, 1 + labels]), support, [count, *counts]
-    )
-    return whole, themes
+    """Gives up to `count` keyphrases for the group, and a few for each theme, best first."""
+    theme_sizes = np.bincount(ranking.labels).tolist()
+    counts = [count, *(min(_count_for_theme(size), count) for size in theme_sizes)]
+    scopes = np.array([np.zeros_like(ranking.labels), ranking.labels + 1])
+    saliency = _token_saliency(graph, scopes, len(counts), ranking.support, tuning.keyphrases.saliency_power)
+    table = _score_phrases(phrases, scopes, len(counts), saliency)
+
+    order = np.lexsort((-table.values, table.rows))  # by scope, and best first within it
+    ids, scores = table.columns[order], table.values[order]
+    firsts, lasts = phrases.firsts[ids], phrases.lasts[ids]
+    terms = graph.token_columns[np.minimum(firsts + WORD_OFFSETS, lasts)].T  # a short phrase repeats its last
+    spans = pairwise(table.rows.searchsorted(np.arange(len(counts) + 1)).tolist())
+    chosen = [_without_variants(terms, *span, wanted) for span, wanted in zip(spans, counts, strict=True)]
+
+    every = np.array([place for places in chosen for place in places], dtype=np.int64)
+    keyphrases = map(Keyphrase, graph.spellings(firsts[every], lasts[every]), scores[every].tolist())
+    of_group, *of_themes = [list(islice(keyphrases, len(places))) for places in chosen]
+    return of_group, of_themes
 
 
-def _best_phrases(
-    graph: Graph, phrases: Phrases, labels: Ints, support: Floats, counts: list[int]
-) -> list[list[Keyphrase]]:
-    """For each cluster of sentences, up to its count of phrases, of which none is a variant of a better one.
-
-    `labels` has a row for each partition of the sentences. No two partitions share a label.
-    """
-    clusters, uses = len(counts), len(phrases.ids)
-    saliency = _token_saliency(graph, labels, support, clusters).cumsum(axis=1)
-    inside = saliency.take(phrases.lasts + 1, axis=1) - saliency.take(phrases.firsts, axis=1)
-    keys = labels.take(phrases.rows, axis=1) * uses + phrases.ids
-    cells, places = factorize(keys.ravel(), below=clusters * uses)
-    cluster, quoted = np.divmod(cells, max(uses, 1))
-    scores = sums(places, (inside * phrases.weights).ravel(), len(cells))
-    scores = (scores / (maxima(cluster, scores, clusters) + 1e-300)[cluster]).round(6)
-    order = (2 * cluster - scores).argsort(kind="stable")
-
-    quoted, scores = quoted[order], scores[order]
-    firsts, lasts = phrases.firsts[quoted], phrases.lasts[quoted]
-    terms = graph.token_columns[np.minimum(firsts + STEPS, lasts)].T
-    bounds = pairwise(cluster.searchsorted(np.arange(clusters + 1)).tolist())
-    chosen = [_distinct(terms, *span, count) for span, count in zip(bounds, counts, strict=True)]
-    every = np.array([place for part in chosen for place in part], dtype=np.int64)
-    made = map(Keyphrase, graph.spellings(firsts[every], lasts[every]), scores[every].tolist())
-    return [list(islice(made, len(part))) for part in chosen]
+def _count_for_theme(sentences: int) -> int:
+    return min(max(sentences // _SENTENCES_PER_PHRASE, _FEWEST_FOR_THEME), _MOST_FOR_THEME)
 
 
-def _token_saliency(graph: Graph, labels: Ints, support: Floats, clusters: int) -> Floats:
-    """For each partition a zero, and then for each token the saliency of its term in its cluster."""
+def _token_saliency(graph: Graph, scopes: Ints, scope_count: int, support: Floats, power: float) -> Floats:
+    """Gives each token the saliency of its term: the sum of the term's support within the scope."""
     counts = graph.counts
-    keys = labels.take(counts.rows, axis=1) * counts.width + counts.columns
-    cells, places = factorize(keys.ravel(), below=clusters * counts.width)
-    by_cell = sums(places, np.concatenate([support] * len(labels)), len(cells)) ** _SALIENCY_POWER
-    by_entry = np.zeros((len(labels), len(support) + 1))
-    by_entry[:, :-1] = by_cell[places].reshape(keys.shape)
-    return by_entry.take(np.concatenate(([-1], graph.token_entries)), axis=1)
+    shape = scope_count, counts.width
+    cells = np.ravel_multi_index((scopes.take(counts.rows, axis=1), counts.columns), shape)
+    distinct, cell_of_entry = factorize(cells.ravel(), below=scope_count * counts.width)
+    by_cell = sums(cell_of_entry, np.concatenate((support, support)), len(distinct)) ** power
+    by_entry = np.zeros((len(scopes), len(support) + 1))  # `_NO_TERM` finds the spare zero at the end
+    by_entry[:, :-1] = by_cell[cell_of_entry].reshape(cells.shape)
+    return by_entry.take(graph.token_entries, axis=1)
 
 
-def _distinct(terms_of: Ints, start: int, end: int, count: int) -> list[int]:
-    """Two phrases are variants if one has all the other's terms, or they share two."""
+def _score_phrases(phrases: Phrases, scopes: Ints, scope_count: int, saliency: Floats) -> Matrix:
+    """Gives a matrix of scores by scope and phrase id, in which each scope's best is 1.
+
+    Each use of a phrase adds its weight times the summed saliency of its tokens.
+    """
+    before = np.zeros((len(scopes), saliency.shape[1] + 1))  # the sum over all tokens before each
+    saliency.cumsum(axis=1, out=before[:, 1:])
+    inside = before.take(phrases.lasts + 1, axis=1) - before.take(phrases.firsts, axis=1)
+    table = Matrix.summing(
+        rows=scopes.take(phrases.rows, axis=1).ravel(),
+        columns=np.concatenate((phrases.ids, phrases.ids)),
+        values=(inside * phrases.weights).ravel(),
+        height=scope_count,
+        width=len(phrases.ids),
+    )
+    best = maxima(table.rows, table.values, scope_count)
+    return table.with_values(divide(table.values, best[table.rows]).round(_DIGITS))
+
+
+def _without_variants(terms_of: Ints, start: int, end: int, count: int) -> list[int]:
+    """Gives the first `count` places from `start` to `end` whose phrases are no variants of earlier ones."""
     kept: dict[int, set[int]] = {}
     seen: set[int] = set()
     end = min(end, start + _LOOKED_AT * count)
-    for batch in range(start, end, 2 * count):
-        for place, terms in enumerate(
-            map(set, terms_of[batch : min(batch + 2 * count, end)].tolist()), batch
-        ):
-            terms.discard(-1)
-            if seen.isdisjoint(terms) or (len(terms) > 1 and _is_new(terms, kept.values())):
-                kept[place] = terms
-                seen |= terms
-                if len(kept) == count:
-                    return list(kept)
+    for place, terms in enumerate(_as_sets(terms_of[start:end], batch=2 * count), start):
+        terms.discard(_NO_TERM)
+        if seen.isdisjoint(terms) or not any(_are_variants(terms, other) for other in kept.values()):
+            kept[place] = terms
+            seen |= terms
+            if len(kept) == count:
+                break
     return list(kept)
 
 
-def _is_new(terms: set[int], others: Iterable[set[int]]) -> bool:
-    return not any(len(terms & old) > (len(old) > 1) for old in others)
+def _are_variants(terms: set[int], others: set[int]) -> bool:
+    """Says whether two phrases share two terms, or one is a single term of the other."""
+    shared = len(terms & others)
+    return shared > 1 or (shared == 1 and (len(terms) == 1 or len(others) == 1))
+
+
+def _as_sets(rows: Ints, batch: int) -> Iterator[set[int]]:
+    """Yields each row as a set. They are converted a batch at a time, since few are ever asked for."""
+    for start in range(0, len(rows), batch):
+        yield from map(set, rows[start : start + batch].tolist())

@@ -1,4 +1,4 @@
-"""Array idioms and the limit on threads, which every stage shares."""
+"""Array idioms, average-link clustering and the limit on threads, which the stages share."""
 
 from beamsum.core.numerics._arrays import (
     Bools,
@@ -16,9 +16,11 @@ from beamsum.core.numerics._arrays import (
     scaled,
     sums,
 )
+from beamsum.core.numerics._average_link import AverageLink
 from beamsum.core.numerics._threads import one_thread
 
 __all__ = [
+    "AverageLink",
     "Bools",
     "Floats",
     "Ints",

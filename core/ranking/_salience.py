@@ -6,26 +6,32 @@ from beamsum.core.matrices import Graph, Matrix
 from beamsum.core.numerics import Floats, Ints
 from beamsum.core.ranking._ranking import Ranking
 from beamsum.core.settings import Knobs
-
-_BY_GRADE = np.array([1.0, 1.0, 1.0, 0.75, 0.0])
+from beamsum.core.text import BOILERPLATE, HEADING
 
 
 def salience(graph: Graph, labels: Ints, knobs: Knobs) -> Ranking:
-    """Stops after a step or two: at its fixed point the iteration has forgotten its start.
+    """Scores each sentence by how central, how early and how short it is, and how near to the query.
 
-    The ranks are flattened, since selection counts how widely each concept is used.
+    Centrality takes only a step or two of reinforcement: at its fixed point it would forget its start.
     """
+    tuning, vectors = knobs.tuning.salience, graph.vectors
     depth = 1.0 + graph.position
     relevance = graph.relevance()
     if relevance is None:
-        early = depth ** -(0.1 + 0.25 / len(graph.articles))  # a lone article says most at its top
-        scores = _reinforce(graph.vectors, _reinforce(graph.vectors, early) * early) ** 0.17 * early
+        earliness = depth ** -(tuning.depth_power + tuning.lone_depth_power / len(graph.articles))
+        centrality = _reinforce(vectors, _reinforce(vectors, earliness) * earliness)
+        scores = centrality**tuning.centrality_power * earliness
     else:
-        early = depth**-0.08
-        scores = _reinforce(graph.vectors, relevance * early) ** 0.33 * early * (relevance + 0.25) ** 0.25
-    return Ranking.of(graph, labels, scores * (graph.words + 5.0) ** -0.25 * _BY_GRADE[graph.grades])
+        earliness = depth**-tuning.query_depth_power
+        centrality = _reinforce(vectors, relevance * earliness)
+        nearness = (relevance + tuning.relevance_floor) ** tuning.relevance_power
+        scores = centrality**tuning.query_centrality_power * earliness * nearness
+    scores *= (graph.words + tuning.length_padding) ** -tuning.length_power
+    by_grade = np.ones(BOILERPLATE + 1)
+    by_grade[HEADING], by_grade[BOILERPLATE] = tuning.heading, 0
+    return Ranking.of(graph, labels, scores * by_grade[graph.grades])
 
 
 def _reinforce(vectors: Matrix, scores: Floats) -> Floats:
-    """Zha's step, from sentences to their terms and back."""
+    """Takes one of Zha's steps: sentences pass their scores to their terms, which pass them back."""
     return vectors.times(vectors.transposed_times(scores))

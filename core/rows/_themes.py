@@ -16,8 +16,10 @@ def describe_themes(draft: Draft, ranking: Ranking, options: Options) -> tuple[l
     graph, count = draft.graph, options.keyphrases
     levels = build_levels(draft, ranking, options)
     if count:
-        phrases = find_phrases(graph)
-        keyphrases = [choose_keyphrases(graph, phrases, level.ranking, count) for level in levels]
+        phrases = find_phrases(graph, draft.knobs.tuning)
+        keyphrases = [
+            choose_keyphrases(graph, phrases, level.ranking, count, draft.knobs.tuning) for level in levels
+        ]
     else:
         keyphrases = [([], [[] for _ in level.shown]) for level in levels]
 

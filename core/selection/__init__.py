@@ -1,4 +1,4 @@
-"""Every choice of sentences and phrases, and the row that reports them."""
+"""The choice of a summary's sentences, within its budget."""
 
 from beamsum.core.selection._coverage import cover
 from beamsum.core.selection._draft import Draft

@@ -1,61 +1,103 @@
 """What a summary should cover: content words and pairs of words, each with a weight."""
 
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from beamsum.core.matrices import Graph, Matrix
-from beamsum.core.numerics import Floats, Ints, chained, opens_run
+from beamsum.core.numerics import Floats, Ints, chained, opens_run, sums
+from beamsum.core.settings import ConceptTuning
 from beamsum.core.text import CONTENT, PHRASAL, STOPPED, WORD, terms_of
 
-_HEAVIEST = 4096
-# By kind: a verb or number, any other word, a pair with a stop word, a pair with a verb or number, any other.
-_WORTH = np.array([0.0, 0.45, 1.0, 2.2, 0.6, 1.0])
-_CEILING = np.array([0.0, 0.8, 0.8, 1.0, 1.0, 1.0])
-_IN_TITLE, _IN_QUERY, _TOLD_BEFORE = 1.5, 2.5, 0.25
+_UNITS = 4096  # weights are whole numbers of so small a part, so that equal sentences tie exactly
+_LEAST_VOTES = 1e-12  # in case every score is zero
+
+# The kinds of concept. The others are made of words that may be part of a keyphrase.
+_VERB_OR_NUMBER, _OTHER_WORD, _PAIR_WITH_STOP_WORD, _PAIR_WITH_VERB_OR_NUMBER, _OTHER_PAIR = range(5)
 
 
-def weigh_concepts(graph: Graph, scores: Floats, told: Sequence[str]) -> tuple[Matrix, Floats]:
-    """A 0/1 matrix of sentences and concepts, and the concepts' weights, which are whole numbers.
+class _Uses(NamedTuple):
+    """One entry for each use of a concept."""
 
-    Each document adds the score of its best sentence that has the concept, and less for its others.
-    """
-    found, kinds, keys = _find(graph.tokens)
-    if not len(keys):
-        return Matrix(found, found, np.zeros(0), len(scores), 0), np.zeros(0)
-    # One sort brings each concept's uses together, in reading order.
-    shift = len(scores).bit_length() + 3
-    uses = np.sort(keys << shift | graph.token_rows[found] << 3 | kinds)
-    uses = uses[opens_run(uses >> 3)]
-    rows, opens = uses >> 3 & (1 << shift - 3) - 1, opens_run(uses >> shift)
-    columns, concepts, kind = opens.cumsum() - 1, uses[opens] >> shift, uses[opens] & 7
+    places: Ints  # of its first token
+    kinds: Ints
+    hashes: Ints  # the same for all uses of a concept
 
-    in_document = (opens | opens_run(graph.doc[rows])).nonzero()[0]
-    best, total = np.maximum.reduceat(scores[rows], in_document), np.add.reduceat(scores[rows], in_document)
-    mass = np.bincount(columns[in_document], best**0.6 * total**0.4) + 1e-12
-    weights = (mass / mass.max()) ** 2 * _WORTH[kind]
 
-    def boost(texts: Iterable[str | None], factor: float) -> None:
+def weigh_concepts(
+    graph: Graph, scores: Floats, told: Sequence[str], tuning: ConceptTuning
+) -> tuple[Matrix, Floats]:
+    """Gives a 0/1 matrix of which sentence has which concept, and each concept's weight."""
+    has, hashes, kinds = _index_concepts(graph)
+    if not has.width:
+        return has, np.zeros(0)
+    factors, ceilings = _by_kind(tuning)
+    votes = _votes(graph, has, scores, tuning)
+    weights = (votes / votes.max()) ** tuning.votes_power * factors[kinds]
+
+    def multiply_those_in(texts: Iterable[str | None], factor: float) -> None:
         if given := [text for text in texts if text]:
-            wanted = _find(graph.lexicon.tokenize(given))[2] << shift >> shift
-            places = np.minimum(concepts.searchsorted(wanted), len(concepts) - 1)
-            weights[places[concepts[places] == wanted]] *= factor
+            wanted = _find_uses(graph.lexicon.tokenize(given)).hashes
+            places = np.minimum(hashes.searchsorted(wanted), len(hashes) - 1)
+            weights[places[hashes[places] == wanted]] *= factor
 
-    boost((article.document.title for article in graph.articles), _IN_TITLE)
-    boost([graph.query_text], _IN_QUERY)
-    weights *= _CEILING[kind] / (weights + (1.1 if graph.query is None else 0.1))
-    boost(told, _TOLD_BEFORE)
-    return Matrix(rows, columns, np.ones(len(rows)), len(scores), len(concepts)), np.rint(weights * _HEAVIEST)
+    multiply_those_in((article.document.title for article in graph.articles), tuning.in_title)
+    multiply_those_in([graph.query_text], tuning.in_query)
+    half_ceiling_at = tuning.half_ceiling_at if graph.query is None else tuning.query_half_ceiling_at
+    weights *= ceilings[kinds] / (weights + half_ceiling_at)
+    multiply_those_in(told, tuning.told)
+    return has, np.rint(weights * _UNITS)
 
 
-def _find(tokens: Ints) -> tuple[Ints, Ints, Ints]:
-    """The place, kind and hash of each content word, and of each two words of which one is such."""
-    both, either = tokens[:-1] & tokens[1:], tokens[:-1] | tokens[1:]
+def _find_uses(tokens: Ints) -> _Uses:
+    """Finds each content word, and each two neighbouring words of which at least one is a content word."""
     words = (tokens & CONTENT != 0).nonzero()[0]
-    pairs = (both & WORD | either & (CONTENT | STOPPED) == WORD | CONTENT).nonzero()[0]
+    word_kinds = np.where(tokens[words] & PHRASAL, _OTHER_WORD, _VERB_OR_NUMBER)
+
+    in_both, in_either = tokens[:-1] & tokens[1:], tokens[:-1] | tokens[1:]  # the flags of each two tokens
+    pairs = ((in_both & WORD != 0) & (in_either & CONTENT != 0) & (in_either & STOPPED == 0)).nonzero()[0]
+    flags = in_both[pairs]
+    pair_kinds = np.where(flags & CONTENT, _PAIR_WITH_VERB_OR_NUMBER, _PAIR_WITH_STOP_WORD)
+    pair_kinds[flags & PHRASAL != 0] = _OTHER_PAIR
+
     terms = terms_of(tokens)
-    flags = np.concatenate((tokens[words], both[pairs]))
-    kinds = (flags & CONTENT != 0) + (flags & PHRASAL)
-    kinds[len(words) :] += 3
-    keys = np.concatenate((terms[words], chained(terms[pairs], terms[1:][pairs])))
-    return np.concatenate((words, pairs)), kinds, keys
+    return _Uses(
+        places=np.concatenate((words, pairs)),
+        kinds=np.concatenate((word_kinds, pair_kinds)),
+        hashes=np.concatenate((terms[words], chained(terms[pairs], terms[pairs + 1]))),
+    )
+
+
+def _index_concepts(graph: Graph) -> tuple[Matrix, Ints, Ints]:
+    """Gives the matrix of sentences and concepts, the concepts' hashes in rising order, and their kinds.
+
+    The matrix has its entries by concept and then by sentence. Where the uses of a concept differ in kind,
+    it takes the lowest kind in its first sentence.
+    """
+    uses = _find_uses(graph.tokens)
+    order = uses.hashes.argsort(kind="stable")  # keeps each concept's uses in reading order
+    hashes, rows = uses.hashes[order], graph.token_rows[uses.places[order]]
+    opens_concept = opens_run(hashes)
+    entries = (opens_concept | opens_run(rows)).nonzero()[0]
+    is_first = opens_concept[entries]
+    kinds = np.minimum.reduceat(uses.kinds[order], entries)[is_first]
+    has = Matrix(rows[entries], is_first.cumsum() - 1, np.ones(len(entries)), len(graph.doc), len(kinds))
+    return has, hashes[opens_concept], kinds
+
+
+def _votes(graph: Graph, has: Matrix, scores: Floats, tuning: ConceptTuning) -> Floats:
+    """Sums each concept's votes. A document gives its best sentence's score, and less for its others."""
+    opens_vote = (opens_run(has.columns) | opens_run(graph.doc[has.rows])).nonzero()[0]
+    by_entry = scores[has.rows]
+    best, total = np.maximum.reduceat(by_entry, opens_vote), np.add.reduceat(by_entry, opens_vote)
+    votes = best**tuning.best_power * total**tuning.total_power
+    return sums(has.columns[opens_vote], votes, has.width) + _LEAST_VOTES
+
+
+def _by_kind(tuning: ConceptTuning) -> tuple[Floats, Floats]:
+    """Gives the factor and the ceiling of each kind, in the order of the kinds."""
+    word_factors = [tuning.verb_or_number, 1.0]
+    pair_factors = [tuning.pair_with_stop_word, tuning.pair_with_verb_or_number, tuning.other_pair]
+    ceilings = [tuning.word_ceiling] * len(word_factors) + [1.0] * len(pair_factors)
+    return np.array(word_factors + pair_factors), np.array(ceilings)

@@ -11,9 +11,15 @@ from beamsum.core.selection._repeats import Repeats
 from beamsum.core.settings import Budget, Knobs
 from beamsum.core.text import BOILERPLATE, DEPENDENT, FRAGMENT, HEADING, STANDS_ALONE
 
+_LOOKED_BACK = 50  # sentences, so that a check takes a bounded time
+
 
 class Draft:
-    """`rows` are the chosen sentences. Where none fitted, `length` says how much of the only one is kept."""
+    """Holds the sentences chosen so far, as `rows`, and the `room` that is left in the budget's unit.
+
+    `told` has the sentences of earlier digests, which are not to be repeated. Where no sentence fitted,
+    `length` says how many characters of the only one are kept.
+    """
 
     def __init__(self, graph: Graph, budget: Budget, knobs: Knobs, told: tuple[str, ...]) -> None:
         self.graph = graph
@@ -23,7 +29,9 @@ class Draft:
         self.costs, room = costs_and_room(graph, budget)
         self.total_cost = int(self.costs.sum())
         self.room = self.whole_room = min(room, self.total_cost)
-        self.grades = graph.grades if knobs.readable else graph.grades // BOILERPLATE * BOILERPLATE
+        self.grades = graph.grades
+        if not knobs.readable:
+            self.grades = np.where(graph.grades == BOILERPLATE, BOILERPLATE, STANDS_ALONE)
         self.rows: set[int] = set()
         self.length: int | None = None
         self._repeats: Repeats | None = None
@@ -35,9 +43,10 @@ class Draft:
         self.room -= int(self.costs[row])
 
     def repeats(self, row: int) -> bool:
+        """Whether it repeats a chosen or a told sentence. The index is built only when first asked."""
         if not self.rows and not self.told:
             return False
-        self._repeats = self._repeats or Repeats(self.graph, self.knobs.redundancy, self.told)
+        self._repeats = self._repeats or Repeats(self.graph, self.knobs, self.told)
         while self._unindexed:
             self._repeats.add(self._unindexed.pop(0))
         return row in self._repeats
@@ -70,7 +79,7 @@ class Draft:
             return
         for grade in (DEPENDENT, FRAGMENT) if not self.told else (DEPENDENT,):
             if not self._is_long_enough():
-                self.fill(filter(self._is_no_opening, order[grades == grade].tolist()))
+                self.fill(filter(self._has_context, order[grades == grade].tolist()))
         if not self.rows and not self.told:
             self.fill(order[grades == HEADING].tolist())
         if not self.rows:
@@ -80,14 +89,16 @@ class Draft:
                 self.length = fitting_length(article, int(self.graph.index[row]), self.budget)
 
     def _is_long_enough(self) -> bool:
+        """Whether it has all the sentences asked for, or half of any other budget."""
         return bool(self.rows) and self.room <= (0 if self.budget.sentences else self.whole_room // 2)
 
-    def _is_no_opening(self, row: int) -> bool:
-        """A sentence that reads badly alone should at least follow another of its document."""
-        earlier = range(row - 1, row - 1 - min(int(self.graph.index[row]), 50), -1)
+    def _has_context(self, row: int) -> bool:
+        """Whether it opens its document or follows a chosen sentence there, or nothing is chosen yet."""
+        earlier = range(row - 1, row - 1 - min(int(self.graph.index[row]), _LOOKED_BACK), -1)
         return not self.rows or not self.rows.isdisjoint(earlier) or self.graph.position[row] == 0
 
     def _add_best(self, order: list[int]) -> None:
+        """Adds the first sentence that is of a tolerable grade and no repeat, whether or not it fits."""
         worst = max(DEPENDENT, int(np.min(self.grades))) if self.told else HEADING
         for row in order:
             if self.grades[row] <= worst and not self.repeats(row):

@@ -6,20 +6,21 @@ from functools import partial
 
 from beamsum.core.matrices import Graph
 from beamsum.core.numerics import Floats, Ints
+from beamsum.core.settings import Knobs
 from beamsum.core.text import fold_word
 
 # A repeat shares rare terms with its original, so the list for a common term can be cut short.
 _KEPT_PER_TERM = 32
-_TOLD_BEFORE = 0.6
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 
 
 class Repeats:
-    """A check takes a bounded time, however long the summary grows."""
+    """Contains each row that repeats an added or a told sentence. A check takes a bounded time."""
 
-    def __init__(self, graph: Graph, threshold: float, told: tuple[str, ...]) -> None:
+    def __init__(self, graph: Graph, knobs: Knobs, told: tuple[str, ...]) -> None:
         self._graph = graph
-        self._threshold = threshold
+        self._threshold = knobs.redundancy
+        self._told_threshold = knobs.tuning.repeats.told_cosine
         self._vector_of = graph.vectors.by_rows()
         self._chosen = _Index()
         self._texts = {_folded(text) for text in told}
@@ -42,10 +43,13 @@ class Repeats:
         if self._chosen.closest(entries) >= self._threshold:
             return True
         # A known sentence with a new figure in it is news.
-        return self._told.closest(entries) >= _TOLD_BEFORE and self._numbers.issuperset(_NUMBER.findall(text))
+        is_known = self._told.closest(entries) >= self._told_threshold
+        return is_known and self._numbers.issuperset(_NUMBER.findall(text))
 
 
 class _Index:
+    """For each term, the latest rows that have it and its weight in each."""
+
     def __init__(self) -> None:
         self._uses: defaultdict[int, deque[tuple[int, float]]] = defaultdict(
             partial(deque, maxlen=_KEPT_PER_TERM)

@@ -1,6 +1,33 @@
-"""The plain records that steer the mathematics: a summary's budget and a method's knobs."""
+"""The plain records that steer the mathematics: a summary's budget, a method's knobs and tuned numbers."""
 
 from beamsum.core.settings._budget import Budget
 from beamsum.core.settings._knobs import READERS, Knobs, number, one_of, whole_number
+from beamsum.core.settings._tuning import (
+    ConceptTuning,
+    CutTuning,
+    GainTuning,
+    KeyphraseTuning,
+    MergeTuning,
+    PhraseShapeTuning,
+    SearchTuning,
+    Share,
+    Tuning,
+)
 
-__all__ = ["READERS", "Budget", "Knobs", "number", "one_of", "whole_number"]
+__all__ = [
+    "READERS",
+    "Budget",
+    "ConceptTuning",
+    "CutTuning",
+    "GainTuning",
+    "KeyphraseTuning",
+    "Knobs",
+    "MergeTuning",
+    "PhraseShapeTuning",
+    "SearchTuning",
+    "Share",
+    "Tuning",
+    "number",
+    "one_of",
+    "whole_number",
+]

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from beamsum.core.settings._tuning import DEFAULT_TUNING, Tuning
+
 
 @dataclass(frozen=True)
 class Knobs:
@@ -27,6 +29,7 @@ class Knobs:
     redundancy: float = 0.5
     readable: bool = True
     literal: bool = False
+    tuning: Tuning = DEFAULT_TUNING  # no method option sets it
 
 
 def whole_number(value: Any, least: int, most: int | None = None) -> int:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from beamsum.core.numerics import Floats, Ints, factorize, maxima, sums
+from beamsum.core.numerics import AverageLink, Floats, Ints, factorize, maxima, sums
 from beamsum.core.stories._tables import Table, links, scramble
 from beamsum.core.stories._vectors import UNIT, as_vectors
 
@@ -57,7 +57,7 @@ def average_link(edges: NDArray[Any]) -> Table:
     """Label every linked vector with the lowest uid of its cluster.
 
     Each pass joins all pairs of clusters that are each other's nearest, which gives the same clusters as
-    joining one best pair at a time.
+    joining one best pair at a time. `AverageLink` would need a table of all pairs, too large for a night.
     """
     uids, places = factorize(np.concatenate((edges["a"], edges["b"])))
     count = len(uids)
@@ -88,15 +88,15 @@ def average_link(edges: NDArray[Any]) -> Table:
 def cluster_block(block: list[bytes]) -> NDArray[Any]:
     """Links from each vector that has joined a cluster of its block to that cluster's label."""
     vectors = as_vectors(block)
-    means, sizes, labels = _similarities(vectors), vectors["size"].astype(np.float64), vectors["uid"].copy()
-    owners = np.arange(len(vectors))
-    while means.flat[best := means.argmax()] >= SIMILARITY * UNIT:
-        a, b = divmod(int(best), len(vectors))
-        means[a] = means[:, a] = (sizes[a] * means[a] + sizes[b] * means[b]) / (sizes[a] + sizes[b])
-        means[b] = means[:, b] = means[a, a] = 0
-        sizes[a], labels[a], owners[owners == b] = sizes[a] + sizes[b], min(labels[a], labels[b]), a
-    moved = labels[owners] != vectors["uid"]
-    return links(vectors["uid"][moved], labels[owners][moved])
+    clusters = AverageLink(_similarities(vectors), vectors["size"])
+    while clusters.means[pair := clusters.closest()] >= SIMILARITY * UNIT:
+        clusters.join(*pair)
+    uids = vectors["uid"]
+    lowest_uids = uids.copy()
+    np.minimum.at(lowest_uids, clusters.labels, uids)
+    labels = lowest_uids[clusters.labels]
+    moved = labels != uids
+    return links(uids[moved], labels[moved])
 
 
 def _similarities(vectors: NDArray[Any]) -> Floats:

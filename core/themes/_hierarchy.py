@@ -15,8 +15,9 @@ from beamsum.core.selection import Draft
 from beamsum.core.text import BOILERPLATE
 
 _TOP_TERMS = 5  # that a theme withholds from its sub-themes
-_SMALLEST_PARENT = 4
-_MOST_CHILDREN = 5
+_SMALLEST_PARENT = 4  # sentences
+_FEWEST_CHILDREN, _MOST_CHILDREN = 2, 5
+_LOOKED_AT = 4  # sentences for each one wanted in a theme's summary
 
 
 @dataclass
@@ -29,7 +30,7 @@ class Level:
 
 
 def build_levels(draft: Draft, ranking: Ranking, options: Options) -> list[Level]:
-    """From the top down."""
+    """Gives the top themes and up to `depth` - 1 levels of sub-themes, each theme with its summary."""
     graph = draft.graph
     levels = [Level(ranking, [], _best_sentences(draft, ranking.labels, ranking.scores))]
     edges = graph.vectors
@@ -49,14 +50,14 @@ def build_levels(draft: Draft, ranking: Ranking, options: Options) -> list[Level
 
 
 def _best_sentences(draft: Draft, labels: Ints, scores: Floats) -> list[list[int]]:
-    """For each cluster, the highest scores among those that read best, with no text twice."""
+    """Gives each cluster's highest-scoring sentences among those that read best, with no text twice."""
     count, text = draft.knobs.theme_sentences, draft.graph.text
     order = np.lexsort((-scores, draft.grades, labels))
     bounds = [0, *np.bincount(labels).cumsum().tolist()]
     best = []
     for start, end in pairwise(bounds):
         rows: dict[str, int] = {}
-        for row in order[start : min(end, start + 4 * count)].tolist():
+        for row in order[start : min(end, start + _LOOKED_AT * count)].tolist():
             if len(rows) < count and (not rows or draft.grades[row] < BOILERPLATE):
                 rows.setdefault(text(row), row)
         best.append(sorted(rows.values()))
@@ -64,30 +65,36 @@ def _best_sentences(draft: Draft, labels: Ints, scores: Floats) -> list[list[int
 
 
 def _split(graph: Graph, labels: Ints, options: Options) -> tuple[Ints, list[int]]:
-    """Clusters each theme again, into about half the square root of its size."""
+    """Clusters each theme again. Gives the new labels, and `Level.parents` for them."""
     whole = Passages.of(graph)
     finer = np.empty_like(labels)
     parents: list[int] = []
     for label, rows in enumerate(members_of(labels)):
-        count = (
-            min(max(math.isqrt(len(rows)) // 2, 2), _MOST_CHILDREN) if len(rows) >= _SMALLEST_PARENT else 1
-        )
         text = whole.take(rows)
-        text.passage = np.concatenate(([0], ((np.diff(rows) > 1) | (np.diff(text.passage) > 0)).cumsum()))
-        parts = find_themes(text, count, str(options.clusterer), options.knobs)
+        is_gap = (np.diff(rows) > 1) | (np.diff(text.passage) > 0)
+        text.passage = np.concatenate(([0], is_gap.cumsum()))
+        parts = find_themes(text, _child_count(len(rows)), str(options.clusterer), options.knobs)
         finer[rows] = parts + len(parents)
         parents += [label] * (int(parts.max()) + 1) if parts.any() else [-1]
     return finer, parents
 
 
+def _child_count(sentences: int) -> int:
+    """Gives the number of sub-themes to look for: about half the square root of the theme's size."""
+    if sentences < _SMALLEST_PARENT:
+        return 1
+    return min(max(math.isqrt(sentences) // 2, _FEWEST_CHILDREN), _MOST_CHILDREN)
+
+
 def _without_top_terms(edges: Matrix, above: Ranking) -> Matrix:
+    """Zeroes the edges from each theme's sentences to that theme's most salient terms."""
     blocks, clusters, _ = edges.in_blocks(above.labels)
     saliency = sums(blocks.columns, above.support, blocks.width).round(9)
     return edges.with_values(edges.values * (places_within(clusters, saliency) >= _TOP_TERMS)[blocks.columns])
 
 
 def _summarize_summaries(draft: Draft, parent: Level, child: Level) -> None:
-    """A theme that has sub-themes is summarized from their summaries alone."""
+    """Summarizes each theme that has sub-themes again, from their summaries alone."""
     vectors, labels = draft.graph.vectors, parent.ranking.labels
     offered = np.zeros(len(labels), dtype=bool)
     offered[[row for rows in child.shown for row in rows]] = True
