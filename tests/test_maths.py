@@ -138,7 +138,7 @@ def test_cohesive_cuts_are_the_best_of_all_cuts():
 def test_segment_likelihoods_are_those_of_an_urn():
     graph, _ = graph_of(LINKED[6:14])
     has = np.sign(dense(graph.counts))
-    table = _cuts._likelihoods(graph.vectors, 8, 0.7)
+    table = _cuts._likelihoods(graph.vectors, _cuts._starts(8, 8), 0.7)
     for first, last in [(0, 7), (2, 5), (4, 4)]:
         seen, expected = np.zeros(has.shape[1]), 0.0
         for term in has[first : last + 1].nonzero()[1]:

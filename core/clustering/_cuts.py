@@ -25,8 +25,9 @@ def likeliest_cuts(text: Passages, tuning: CutTuning) -> Ints:
     """Gives each sentence's segment, for whatever number of segments explains the terms best."""
     size = text.vectors.height
     longest = min(_LONGEST_FREE, size)
+    starts = _starts(size, longest)
     priors = np.log(np.arange(1, longest + 1)) - tuning.segment_charge
-    worths = _within_passages(_likelihoods(text.vectors, longest, tuning.pseudo_count) + priors, text)
+    worths = _within_passages(_likelihoods(text.vectors, starts, tuning.pseudo_count) + priors, starts, text)
 
     best = [0.0]  # at [n], the most that the first n sentences can be worth
     for by_length in worths:
@@ -48,11 +49,11 @@ def cohesive_cuts(text: Passages, count: int, tuning: CutTuning) -> Ints:
     """
     size = text.vectors.height
     longest = min(LONGEST_COUNTED, size)
-    starts = np.maximum(_starts(size, longest), 0)
+    starts = _starts(size, longest)
     roots = np.sqrt(_cosines_with_earlier(text.vectors, longest))
     padded_lengths = np.arange(1, longest + 1) + tuning.length_padding
-    likeness = 2 * _sum_over_segments(roots) / padded_lengths  # each pair counts in both directions
-    worths = _within_passages(likeness - tuning.leaning_charge * text.leans[starts], text)
+    likeness = 2 * _sum_over_segments(roots, starts) / padded_lengths  # each pair counts in both directions
+    worths = _within_passages(likeness - tuning.leaning_charge * text.leans[starts], starts, text)
 
     best = np.full(size + 1, -np.inf)  # at [n], the most that n sentences are worth in the segments so far
     best[0] = 0
@@ -69,20 +70,22 @@ def cohesive_cuts(text: Passages, count: int, tuning: CutTuning) -> Ints:
     return np.arange(count).repeat(lengths[::-1])
 
 
-def _likelihoods(vectors: Matrix, longest: int, pseudo_count: float) -> Floats:
+def _likelihoods(vectors: Matrix, starts: Ints, pseudo_count: float) -> Floats:
     """Tabulates the log-likelihood of each segment's terms, as draws from a Pólya urn.
 
     A draw has the chance (earlier draws of its term + `pseudo_count`) / (all earlier draws + the urn's first
     size). Both parts are taken relative to a segment's first draw, which changes all cuts' totals alike.
     """
+    longest = starts.shape[1]
     term_counts = np.bincount(vectors.rows)
     terms_through = term_counts.cumsum()
     terms_before = terms_through - term_counts
-    draws = terms_through[:, None] - terms_before.take(_starts(vectors.height, longest), mode="clip")
+    draws = terms_through[:, None] - terms_before.take(starts, mode="clip")
     most_draws = min(terms_through[-1], longest * term_counts.max())
     urn_size = pseudo_count * np.count_nonzero(opens_run(vectors.columns))
     denominators = np.log1p(np.arange(most_draws) / urn_size).cumsum()[draws - 1]
-    likelihoods: Floats = _sum_over_segments(_reuse_gains(vectors, longest, pseudo_count)) - denominators
+    numerators = _sum_over_segments(_reuse_gains(vectors, longest, pseudo_count), starts)
+    likelihoods: Floats = numerators - denominators
     return likelihoods
 
 
@@ -91,15 +94,16 @@ def _reuse_gains(vectors: Matrix, longest: int, pseudo_count: float) -> Floats:
 
     The entries are sorted by term and then by sentence, so a term's earlier uses stand just before each use.
     """
-    steps_back = np.arange(1, _REMEMBERED_USES + 1)
-    gain_by_step = np.log1p(1 / (steps_back - 1 + pseudo_count))
-    earlier = np.arange(len(vectors.rows)) - steps_back[:, None]
-    same_term = (earlier >= 0) & (vectors.columns.take(earlier, mode="clip") == vectors.columns)
-    distances = vectors.rows - vectors.rows.take(earlier, mode="clip")
-    step, use = (same_term & (distances < longest)).nonzero()
-    gains = np.zeros((vectors.height, longest))
-    np.add.at(gains, (vectors.rows[use], distances[step, use]), gain_by_step[step])
-    return gains
+    earlier_uses = np.arange(len(vectors.columns)) - vectors.columns.searchsorted(vectors.columns)
+    reuses = earlier_uses.nonzero()[0]
+    between, which = (np.arange(_REMEMBERED_USES)[:, None] < earlier_uses[reuses]).nonzero()
+    use = reuses[which]
+    earlier_use = use - between - 1  # of the same term, with `between` other uses between the two
+    rows = vectors.rows[use]
+    distances = np.minimum(rows - vectors.rows[earlier_use], longest)  # a spare column takes the far ones
+    gains = np.zeros((vectors.height, longest + 1))
+    np.add.at(gains, (rows, distances), np.log1p(1 / (between + pseudo_count)))
+    return gains[:, :longest]
 
 
 def _cosines_with_earlier(vectors: Matrix, longest: int) -> Floats:
@@ -113,22 +117,22 @@ def _cosines_with_earlier(vectors: Matrix, longest: int) -> Floats:
     return cosines
 
 
-def _sum_over_segments(pairs: Floats) -> Floats:
+def _sum_over_segments(pairs: Floats, starts: Ints) -> Floats:
     """Turns a table of pairs into a table of segments, each with the sum over all the pairs in it."""
     size, longest = pairs.shape
     added_by_last = pairs.cumsum(axis=1)  # what a segment's last sentence adds to it
     # Listed by their first sentence, each segment is the one before it and one more sentence.
     by_start = np.zeros((size + longest, longest))  # segments that start before the text take the spare rows
-    cells = _starts(size, longest), np.arange(longest)
+    cells = starts, np.arange(longest)
     by_start[cells] = added_by_last
     totals: Floats = by_start.cumsum(axis=1)[cells]
     return totals
 
 
-def _within_passages(worths: Floats, text: Passages) -> Floats:
+def _within_passages(worths: Floats, starts: Ints, text: Passages) -> Floats:
     """Rules out the segments that start before their passage, and rounds the others' worths."""
     passage_starts = text.passage.searchsorted(text.passage)
-    inside = _starts(*worths.shape) >= passage_starts[:, None]
+    inside = starts >= passage_starts[:, None]
     return np.where(inside, np.rint(worths * _UNITS), -np.inf)
 
 

@@ -4,7 +4,7 @@ The whole group and its themes are scored together, as scopes: scope 0 is the gr
 theme t. Each sentence is in two scopes, so the tables here have two rows, the group's and the themes'.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from itertools import islice, pairwise
 
 import numpy as np
@@ -29,7 +29,7 @@ def choose_keyphrases(
     """Gives up to `count` keyphrases for the group, and a few for each theme, best first."""
     theme_sizes = np.bincount(ranking.labels).tolist()
     counts = [count, *(min(_count_for_theme(size), count) for size in theme_sizes)]
-    scopes = np.array([np.zeros_like(ranking.labels), ranking.labels + 1])
+    scopes = np.array([np.zeros(len(ranking.labels), dtype=np.int64), ranking.labels + 1])
     saliency = _token_saliency(graph, scopes, len(counts), ranking.support, tuning.keyphrases.saliency_power)
     table = _score_phrases(phrases, scopes, len(counts), saliency)
 
@@ -53,8 +53,7 @@ def _count_for_theme(sentences: int) -> int:
 def _token_saliency(graph: Graph, scopes: Ints, scope_count: int, support: Floats, power: float) -> Floats:
     """Gives each token the saliency of its term: the sum of the term's support within the scope."""
     counts = graph.counts
-    shape = scope_count, counts.width
-    cells = np.ravel_multi_index((scopes.take(counts.rows, axis=1), counts.columns), shape)
+    cells = scopes.take(counts.rows, axis=1) * counts.width + counts.columns  # in a table of scopes by terms
     distinct, cell_of_entry = factorize(cells.ravel(), below=scope_count * counts.width)
     by_cell = sums(cell_of_entry, np.concatenate((support, support)), len(distinct)) ** power
     by_entry = np.zeros((len(scopes), len(support) + 1))  # `_NO_TERM` finds the spare zero at the end
@@ -82,13 +81,17 @@ def _score_phrases(phrases: Phrases, scopes: Ints, scope_count: int, saliency: F
 
 
 def _without_variants(terms_of: Ints, start: int, end: int, count: int) -> list[int]:
-    """Gives the first `count` places from `start` to `end` whose phrases are no variants of earlier ones."""
+    """Gives the first `count` places from `start` to `end` whose phrases are no variants of earlier ones.
+
+    A phrase of one term is a variant of any phrase that has the term.
+    """
     kept: dict[int, set[int]] = {}
     seen: set[int] = set()
     end = min(end, start + _LOOKED_AT * count)
-    for place, terms in enumerate(_as_sets(terms_of[start:end], batch=2 * count), start):
+    for place in range(start, end):
+        terms = set(terms_of[place].tolist())
         terms.discard(_NO_TERM)
-        if seen.isdisjoint(terms) or not any(_are_variants(terms, other) for other in kept.values()):
+        if seen.isdisjoint(terms) or (len(terms) > 1 and not _is_variant(terms, kept.values())):
             kept[place] = terms
             seen |= terms
             if len(kept) == count:
@@ -96,13 +99,6 @@ def _without_variants(terms_of: Ints, start: int, end: int, count: int) -> list[
     return list(kept)
 
 
-def _are_variants(terms: set[int], others: set[int]) -> bool:
-    """Says whether two phrases share two terms, or one is a single term of the other."""
-    shared = len(terms & others)
-    return shared > 1 or (shared == 1 and (len(terms) == 1 or len(others) == 1))
-
-
-def _as_sets(rows: Ints, batch: int) -> Iterator[set[int]]:
-    """Yields each row as a set. They are converted a batch at a time, since few are ever asked for."""
-    for start in range(0, len(rows), batch):
-        yield from map(set, rows[start : start + batch].tolist())
+def _is_variant(terms: set[int], others: Iterable[set[int]]) -> bool:
+    """Says whether a phrase shares two terms with any of the others, or has the only term of one."""
+    return any(len(terms & other) > 1 or other <= terms for other in others)

@@ -8,7 +8,7 @@ from beamsum.core.keyphrases._shape import can_start, roles_of, shape_factors
 from beamsum.core.matrices import Graph
 from beamsum.core.numerics import Floats, Ints, chained, opens_run
 from beamsum.core.settings import KeyphraseTuning, PhraseShapeTuning, Tuning
-from beamsum.core.text import BOILERPLATE, FRAGMENT, GERUND, HEADING, terms_of
+from beamsum.core.text import FRAGMENT, GERUND, terms_of
 
 _MOST_WORDS = 4
 WORD_OFFSETS = np.arange(_MOST_WORDS)[:, None]  # added to first tokens, gives a row for each word of a phrase
@@ -37,11 +37,11 @@ def find_phrases(graph: Graph, tuning: Tuning) -> Phrases:
     ends = starts + WORD_OFFSETS
     weights = _by_shape(roles, ends, tuning.phrase_shape) * _by_length(tuning.keyphrases)
 
-    kept = weights > tuning.keyphrases.least_weight
-    firsts, lasts = (ends - WORD_OFFSETS)[kept], ends[kept]
+    kept = (weights > tuning.keyphrases.least_weight).ravel().nonzero()[0]
+    firsts, lasts = (ends - WORD_OFFSETS).take(kept), ends.take(kept)
     rows = graph.token_rows[firsts]
-    ids = _uses_to_quote(graph, _hashes(tokens[ends])[kept], firsts, lasts, rows)
-    return Phrases(firsts, lasts, rows, ids, weights[kept] * _by_place(graph, tuning.keyphrases)[rows])
+    ids = _uses_to_quote(graph, _hashes(tokens[ends]).take(kept), firsts, lasts, rows)
+    return Phrases(firsts, lasts, rows, ids, weights.take(kept) * _by_place(graph, tuning.keyphrases)[rows])
 
 
 def _by_shape(roles: Ints, ends: Ints, tuning: PhraseShapeTuning) -> Floats:
@@ -61,9 +61,9 @@ def _by_length(tuning: KeyphraseTuning) -> Floats:
 
 def _by_place(graph: Graph, tuning: KeyphraseTuning) -> Floats:
     """Gives each sentence's factor, which is highest for prose at the top of a document."""
-    by_grade = np.ones(BOILERPLATE + 1)
-    by_grade[FRAGMENT], by_grade[HEADING], by_grade[BOILERPLATE] = tuning.in_fragment, tuning.in_heading, 0
-    return by_grade[graph.grades] / (1.0 + graph.position) ** tuning.depth_power
+    by_grade = np.array([1.0, 1.0, tuning.in_fragment, tuning.in_heading, 0.0])  # from best to boilerplate
+    factors: Floats = by_grade[graph.grades] / (1.0 + graph.position) ** tuning.depth_power
+    return factors
 
 
 def _hashes(last_tokens: Ints) -> Ints:

@@ -17,7 +17,7 @@ class AverageLink:
         self.means = similarities
         self.sizes = sizes.astype(np.float64)
         self.labels = np.arange(len(sizes))
-        np.fill_diagonal(self.means, -np.inf)
+        self.means[self.labels, self.labels] = -np.inf
 
     def closest(self, bonus: Floats | None = None) -> tuple[int, int]:
         """Finds the two clusters with the highest mean, plus `bonus` for that pair. The first wins a tie."""

@@ -1,7 +1,6 @@
 """What a summary should cover: content words and pairs of words, each with a weight."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
 import numpy as np
 
@@ -17,14 +16,6 @@ _LEAST_VOTES = 1e-12  # in case every score is zero
 _VERB_OR_NUMBER, _OTHER_WORD, _PAIR_WITH_STOP_WORD, _PAIR_WITH_VERB_OR_NUMBER, _OTHER_PAIR = range(5)
 
 
-class _Uses(NamedTuple):
-    """One entry for each use of a concept."""
-
-    places: Ints  # of its first token
-    kinds: Ints
-    hashes: Ints  # the same for all uses of a concept
-
-
 def weigh_concepts(
     graph: Graph, scores: Floats, told: Sequence[str], tuning: ConceptTuning
 ) -> tuple[Matrix, Floats]:
@@ -38,7 +29,7 @@ def weigh_concepts(
 
     def multiply_those_in(texts: Iterable[str | None], factor: float) -> None:
         if given := [text for text in texts if text]:
-            wanted = _find_uses(graph.lexicon.tokenize(given)).hashes
+            _, _, wanted = _find_uses(graph.lexicon.tokenize(given))
             places = np.minimum(hashes.searchsorted(wanted), len(hashes) - 1)
             weights[places[hashes[places] == wanted]] *= factor
 
@@ -50,23 +41,25 @@ def weigh_concepts(
     return has, np.rint(weights * _UNITS)
 
 
-def _find_uses(tokens: Ints) -> _Uses:
-    """Finds each content word, and each two neighbouring words of which at least one is a content word."""
-    words = (tokens & CONTENT != 0).nonzero()[0]
-    word_kinds = np.where(tokens[words] & PHRASAL, _OTHER_WORD, _VERB_OR_NUMBER)
+def _find_uses(tokens: Ints) -> tuple[Ints, Ints, Ints]:
+    """Finds each content word, and each two neighbouring words of which at least one is a content word.
 
+    Gives the words' places, the places of the pairs' first words, and the hashes of the words and then of
+    the pairs. All uses of a concept have the same hash.
+    """
     in_both, in_either = tokens[:-1] & tokens[1:], tokens[:-1] | tokens[1:]  # the flags of each two tokens
-    pairs = ((in_both & WORD != 0) & (in_either & CONTENT != 0) & (in_either & STOPPED == 0)).nonzero()[0]
-    flags = in_both[pairs]
-    pair_kinds = np.where(flags & CONTENT, _PAIR_WITH_VERB_OR_NUMBER, _PAIR_WITH_STOP_WORD)
-    pair_kinds[flags & PHRASAL != 0] = _OTHER_PAIR
-
+    words = (tokens & CONTENT != 0).nonzero()[0]
+    pairs = ((in_both & WORD != 0) & (in_either & (CONTENT | STOPPED) == CONTENT)).nonzero()[0]
     terms = terms_of(tokens)
-    return _Uses(
-        places=np.concatenate((words, pairs)),
-        kinds=np.concatenate((word_kinds, pair_kinds)),
-        hashes=np.concatenate((terms[words], chained(terms[pairs], terms[pairs + 1]))),
-    )
+    return words, pairs, np.concatenate((terms[words], chained(terms[pairs], terms[1:][pairs])))
+
+
+def _kinds(tokens: Ints, words: Ints, pairs: Ints) -> Ints:
+    """Gives the kind of each of these words, and then of each pair."""
+    in_both = tokens[pairs] & tokens[1:][pairs]
+    of_words = np.where(tokens[words] & PHRASAL, _OTHER_WORD, _VERB_OR_NUMBER)
+    of_lesser_pairs = np.where(in_both & CONTENT, _PAIR_WITH_VERB_OR_NUMBER, _PAIR_WITH_STOP_WORD)
+    return np.concatenate((of_words, np.where(in_both & PHRASAL, _OTHER_PAIR, of_lesser_pairs)))
 
 
 def _index_concepts(graph: Graph) -> tuple[Matrix, Ints, Ints]:
@@ -75,13 +68,13 @@ def _index_concepts(graph: Graph) -> tuple[Matrix, Ints, Ints]:
     The matrix has its entries by concept and then by sentence. Where the uses of a concept differ in kind,
     it takes the lowest kind in its first sentence.
     """
-    uses = _find_uses(graph.tokens)
-    order = uses.hashes.argsort(kind="stable")  # keeps each concept's uses in reading order
-    hashes, rows = uses.hashes[order], graph.token_rows[uses.places[order]]
+    words, pairs, hashes = _find_uses(graph.tokens)
+    order = hashes.argsort(kind="stable")  # keeps each concept's uses in reading order
+    hashes, rows = hashes[order], graph.token_rows[np.concatenate((words, pairs))[order]]
     opens_concept = opens_run(hashes)
     entries = (opens_concept | opens_run(rows)).nonzero()[0]
     is_first = opens_concept[entries]
-    kinds = np.minimum.reduceat(uses.kinds[order], entries)[is_first]
+    kinds = np.minimum.reduceat(_kinds(graph.tokens, words, pairs)[order], entries)[is_first]
     has = Matrix(rows[entries], is_first.cumsum() - 1, np.ones(len(entries)), len(graph.doc), len(kinds))
     return has, hashes[opens_concept], kinds
 

@@ -19,36 +19,51 @@ class Pool:
     # For each candidate:
     costs: Ints
     own_gains: Floats  # from its bonus and the concepts that no other candidate has, so it never falls
-    opening_factors: Floats  # multiplies the worth of a set that opens with it
-    needs_previous: Bools  # it leans on a sentence that the draft lacks
+    obstacles: Ints  # 1 if it leans on a sentence that the draft lacks. It may join a set only at 0
     # For each candidate and each concept that two or more of them have:
     shared_gains: Floats
     left_after: Floats  # the share of the concept's weight that is left once the candidate is chosen
     # For each two candidates:
-    repeats: Bools  # they say the same, or are the same
-    precedes: Bools  # the first stands just before the second in their document
+    obstacles_added: (
+        Ints  # to the second, by choosing the first: 1 if it is a repeat, less 1 if it leans on it
+    )
+    opening_factors: Floats  # multiplies the worth of a set that opens with the earlier of the two
 
 
 def build_pool(draft: Draft, gains: Gains, rows: Ints) -> Pool:
     """Tabulates what the search needs to know about these sentences."""
-    graph = draft.graph
     own_weights, shared_weights = _split_weights(gains, rows)
     scale = gains.scale[rows]
-    has_previous = graph.index[rows] > 0
-    needs_previous = draft.grades[rows] == DEPENDENT
-    if draft.rows:
-        needs_previous &= ~(has_previous & np.isin(rows - 1, list(draft.rows)))
-    late_opening = draft.knobs.tuning.search.late_opening if graph.query is None else 1.0
+    obstacles, obstacles_added = _obstacles(draft, rows)
     return Pool(
         costs=np.maximum(draft.costs[rows], 1),
         own_gains=np.ceil(own_weights * scale + gains.bonus[rows]),
-        opening_factors=np.where(graph.position[rows] == 0, 1.0, late_opening),
-        needs_previous=needs_previous,
+        obstacles=obstacles,
         shared_gains=np.ceil(shared_weights * scale[:, None]),
         left_after=np.where(shared_weights > 0, gains.left_once_covered, 1.0),
-        repeats=_say_the_same(draft, rows),
-        precedes=(rows[:, None] == rows - 1) & has_previous,
+        obstacles_added=obstacles_added,
+        opening_factors=_opening_factors(draft, rows),
     )
+
+
+def _obstacles(draft: Draft, rows: Ints) -> tuple[Ints, Ints]:
+    """Counts what keeps each candidate out of an empty set, and how choosing each one changes that."""
+    obstacles = np.zeros(len(rows), dtype=np.int64)
+    added = _say_the_same(draft, rows).astype(np.int64)
+    for place in (draft.grades[rows] == DEPENDENT).nonzero()[0].tolist():
+        row = rows.item(place)
+        previous = row - 1 if draft.graph.index[row] else None  # a document's first sentence has none
+        if previous not in draft.rows:
+            obstacles[place] = 1
+            if place and rows.item(place - 1) == previous:
+                added[place - 1, place] -= 1
+    return obstacles, added
+
+
+def _opening_factors(draft: Draft, rows: Ints) -> Floats:
+    """Favours a set that opens with a document's first sentence, unless there is a query."""
+    late = draft.knobs.tuning.search.late_opening if draft.graph.query is None else 1.0
+    return np.where(draft.graph.position[np.minimum.outer(rows, rows)] == 0, 1.0, late)
 
 
 def _split_weights(gains: Gains, rows: Ints) -> tuple[Floats, Floats]:
@@ -58,11 +73,12 @@ def _split_weights(gains: Gains, rows: Ints) -> tuple[Floats, Floats]:
     """
     has = gains.concepts.take(rows)
     is_shared = np.bincount(has.columns) > 1
-    weights, shared = gains.weights[has.columns], is_shared[has.columns]
-    table_columns = is_shared.cumsum() - 1
+    shared = is_shared[has.columns].nonzero()[0]
+    weights, table_columns = gains.weights[has.columns], is_shared.cumsum() - 1
     table = np.zeros((len(rows), np.count_nonzero(is_shared)))
     table[has.rows[shared], table_columns[has.columns[shared]]] = weights[shared]
-    return sums(has.rows, weights * ~shared, len(rows)), table
+    weights[shared] = 0
+    return sums(has.rows, weights, len(rows)), table
 
 
 def _say_the_same(draft: Draft, rows: Ints) -> Bools:
@@ -81,5 +97,5 @@ def _say_the_same(draft: Draft, rows: Ints) -> Bools:
         are_near = cosines >= tuning.rewording_cosine * threshold
         overlap = in_common >= tuning.rewording_overlap * threshold * in_shorter
         same |= (are_near | overlap) & (in_common >= tuning.rewording_terms) & (doc != doc[:, None])
-    np.fill_diagonal(same, True)
+    same.flat[:: len(rows) + 1] = True  # the diagonal
     return same

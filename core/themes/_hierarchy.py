@@ -58,8 +58,9 @@ def _best_sentences(draft: Draft, labels: Ints, scores: Floats) -> list[list[int
     for start, end in pairwise(bounds):
         rows: dict[str, int] = {}
         for row in order[start : min(end, start + _LOOKED_AT * count)].tolist():
-            if len(rows) < count and (not rows or draft.grades[row] < BOILERPLATE):
-                rows.setdefault(text(row), row)
+            if len(rows) == count or (rows and draft.grades[row] == BOILERPLATE):
+                break
+            rows.setdefault(text(row), row)
         best.append(sorted(rows.values()))
     return best
 
