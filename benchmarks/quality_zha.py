@@ -60,7 +60,7 @@ def accuracy(bench: Bench) -> Iterator[str]:
 def _gcv_of_runs(corpus: Corpus, group: str, runs: list[Run]) -> list[float]:
     """Eq. 1 for one document's partition in each run."""
     options = Options(method="mutual")
-    vectors = build_matrix(split_document(corpus.documents[group][0], options), options).graph.vectors
+    vectors = build_matrix(split_document(corpus.documents[group][0], options)).graph.vectors
     has_terms = np.unique(vectors.rows)
     values = []
     for run in runs:

@@ -3,7 +3,7 @@
 import argparse
 import sys
 
-from beamsum.pipelines._flags import add_job_flags, whole_number
+from beamsum.pipelines._flags import add_job_flags, reading_options, summary_options, whole_number
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -34,16 +34,32 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, beam_args: list[str]) -> None:
-    from functools import partial
+    # These import Beam, which --help must not wait for.
+    from beamsum.pipelines._job import run_job, wrong_usage
+    from beamsum.pipelines._runner import pipeline_options
+    from beamsum.transforms import Digest, ReadDocuments, WriteDigest
+    from beamsum.transforms.plumbing import RejectLog
 
-    from beamsum.pipelines._digest import build_digest
-    from beamsum.pipelines._job import run_job
-    from beamsum.schemas import Story
-
-    options = {name: getattr(args, name) for name in ("previous", "remember", "top", "page_title")}
-    manifest = run_job(
-        args, beam_args, partial(build_digest, args), command="digest", row_type=Story, options=options
-    )
+    errors = RejectLog()
+    with wrong_usage():
+        beam_options = pipeline_options(beam_args, args.workers)
+        read = ReadDocuments(args.input, error_handler=errors, **reading_options(args))
+        digest = Digest(
+            previous=args.previous,
+            remember=args.remember,
+            output=args.output,
+            error_handler=errors,
+            **summary_options(args),
+        )
+        write = WriteDigest(
+            args.output,
+            top=args.top,
+            page_title=args.page_title,
+            format=args.format,
+            overwrite=args.overwrite,
+            max_rejects=args.max_rejects,
+        )
+    manifest = run_job(beam_options, args.output, read, digest, write)
     if manifest and args.previous is not None:
         previous = manifest.details["night"]["previous"]
         first = f"{args.previous} has no finished digest from before this night, so every story is new."

@@ -16,6 +16,8 @@ from apache_beam.runners.portability.fn_api_runner import fn_runner
 from apache_beam.runners.portability.portable_runner import JobServiceHandle
 from apache_beam.transforms.environments import SubprocessSDKEnvironment
 
+from beamsum.transforms.plumbing import WORKER_READER_THREADS, WORKER_THREAD
+
 _WORKER_LOST = (
     "beamsum: a worker process died, so the run is not finished. "
     "If the system killed it for lack of memory, use fewer --workers."
@@ -57,12 +59,12 @@ def _exiting_if_a_worker_dies() -> Iterator[None]:
 
     def on_exception(failure: threading.ExceptHookArgs) -> None:
         thread = failure.thread.name if failure.thread else None
-        if thread == "run_worker":
+        if thread == WORKER_THREAD:
             first.acquire()  # one message, however many workers end
             interrupted = str(failure.exc_value).endswith(f"return code -{signal.SIGINT:d}")
             print("beamsum: interrupted" if interrupted else _WORKER_LOST, file=sys.stderr, flush=True)
             os._exit(128 + signal.SIGINT if interrupted else 1)
-        elif thread not in ("beam_control_read", "read_grpc_client_inputs"):  # the same news, sooner
+        elif thread not in WORKER_READER_THREADS:  # the same news, sooner
             previous(failure)
 
     previous, threading.excepthook = threading.excepthook, on_exception

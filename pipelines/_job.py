@@ -1,84 +1,54 @@
 """What `summarize` and `digest` have in common: read, run the command's own steps, write, and report."""
 
-import argparse
 import sys
 import time
-import uuid
-from collections.abc import Callable
-from contextlib import suppress
-from typing import Any
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 import apache_beam as beam
+from apache_beam.options.pipeline_options import PipelineOptions
 from apache_beam.runners.runner import PipelineState
-from apache_beam.transforms.error_handling import ErrorHandler
 
-from beamsum.core.methods import Options
 from beamsum.core.records import DataError
 from beamsum.pipelines._errors import Failure, UsageError, printable
-from beamsum.pipelines._flags import reading_options, summary_options
 from beamsum.pipelines._progress import Progress
-from beamsum.pipelines._runner import pipeline_options
-from beamsum.schemas import Document, Reject, Summary
-from beamsum.transforms.reading import ReadDocuments
-from beamsum.transforms.writing import (
-    Attempt,
-    Extras,
-    Manifest,
-    OutputFolder,
-    WriteRun,
-    clear_staged_files,
-    recorded_options,
-)
-
-Build = Callable[[beam.PCollection[Document], ErrorHandler, dict[str, Any]], tuple[Any, Extras]]
+from beamsum.transforms.writing import Manifest, OutputFolder, clear_staged_files
 
 
-class _RejectSources(ErrorHandler):
-    """Keeps each step's rejects apart. To flatten them, the direct engine would hold them all in memory."""
-
-    def __init__(self) -> None:
-        super().__init__(consumer=None)
-        self.sources: list[beam.PCollection[Reject]] = []
-
-    def add_error_pcollection(self, pcoll: beam.PCollection[Reject]) -> None:
-        self.sources.append(pcoll)
+@contextmanager
+def wrong_usage() -> Iterator[None]:
+    """Within this, an argument that a transform refuses is a fault of the command line."""
+    try:
+        yield
+    except DataError:
+        raise
+    except ValueError as error:
+        raise UsageError(str(error)) from None
 
 
 def run_job(
-    args: argparse.Namespace,
-    beam_args: list[str],
-    build: Build,
-    *,
-    command: str,
-    row_type: type = Summary,
-    options: dict[str, Any] | None = None,
-    reading: dict[str, Any] | None = None,
+    options: PipelineOptions,
+    output: str,
+    read: beam.PTransform,
+    summarize: beam.PTransform,
+    write: beam.PTransform,
 ) -> Manifest | None:
-    """`options` go into the manifest, and `reading` to `ReadDocuments`. A dry run gives None."""
+    """Runs `read | summarize | write`, and says how it went. A dry run gives no manifest."""
     started = time.monotonic()
-    errors = _RejectSources()
-    try:
-        pipeline = beam.Pipeline(options=pipeline_options(beam_args, args.workers))
-        read = ReadDocuments(args.input, error_handler=errors, **reading_options(args), **(reading or {}))
-    except ValueError as error:
-        raise UsageError(str(error)) from None
-    given = summary_options(args)
-    recorded = {"input": args.input, **reading_options(args), **recorded_options(Options(**given))}
-    manifest = Manifest(command=command, format=args.format, options=recorded | (options or {}))
-    run = Attempt(OutputFolder(args.output), uuid.uuid4().hex, args.overwrite)
-
+    folder = OutputFolder(output)
+    with wrong_usage():
+        pipeline = beam.Pipeline(options=options)
     with Progress(pipeline) as progress:
-        rows, extras = build(progress.watch_reading(pipeline | read), errors, given)
-        write = WriteRun(run, manifest, row_type, errors.sources, args.max_rejects, extras)
-        _ = progress.watch_writing(rows) | "WriteSummaries" >> write
-        if not _execute(pipeline, run.folder):
+        rows = progress.watch_reading(pipeline | read) | summarize
+        _ = progress.watch_writing(rows) | write
+        if not _execute(pipeline, folder):
             print("The job graph was built. This was a dry run, so nothing was written.", file=sys.stderr)
             return None
 
-    manifest = run.folder.manifest()
+    manifest = folder.manifest()
     for warning in manifest.warnings:
         print(f"Warning: {printable(warning)}", file=sys.stderr)
-    print(printable(_closing_line(manifest, args.output, time.monotonic() - started)), file=sys.stderr)
+    print(printable(_closing_line(manifest, output, time.monotonic() - started)), file=sys.stderr)
     return manifest
 
 

@@ -16,7 +16,7 @@ from apache_beam.runners.portability.fn_api_runner import FnApiRunner
 from tqdm import tqdm
 
 from beamsum.core.records import DataError
-from beamsum.transforms.reading import InputFile, estimate_records, readings_behind
+from beamsum.transforms.plumbing import Reading, account_of
 
 _READ, _SUMMARIZED = b"r", b"s"
 _MARKS_PER_WRITE = 20
@@ -43,8 +43,8 @@ class Progress:
         if self._is_shown:
             self._log = os.path.join(self._cleanup.enter_context(tempfile.TemporaryDirectory()), "marks")
             _ = documents | "ShowRead" >> beam.ParDo(_Mark(self._log, _READ))
-            files = [file for inputs, _ in readings_behind(documents) for file in inputs.files]
-            drawing = threading.Thread(target=self._draw, args=[files], daemon=True)
+            (reading,) = account_of(documents).readings
+            drawing = threading.Thread(target=self._draw, args=[reading], daemon=True)
             drawing.start()
             self._cleanup.callback(drawing.join)
         return documents
@@ -54,10 +54,10 @@ class Progress:
             _ = rows | "ShowSummarized" >> beam.ParDo(_Mark(self._log, _SUMMARIZED))
         return rows
 
-    def _draw(self, files: list[InputFile]) -> None:
+    def _draw(self, reading: Reading) -> None:
         expected = read = summarized = 0
         with suppress(DataError):  # the pipeline is about to say the same
-            expected = estimate_records(files)
+            expected = reading.estimate_records()
         shape = "{percentage:3.0f}%|{bar}| {desc} [{elapsed}<{remaining}]"
         with (
             open(self._log, "a+b") as log,

@@ -15,13 +15,13 @@ from apache_beam.options.pipeline_options import (
     StandardOptions,
     TypeOptions,
     WorkerOptions,
-    _BeamArgumentParser,
 )
 from apache_beam.runners.portability.fn_api_runner.fn_runner import FnApiRunner
 from apache_beam.runners.runner import create_runner
 
 from beamsum.pipelines._direct_engine import DirectEngine
 from beamsum.pipelines._errors import UsageError
+from beamsum.transforms.plumbing import beam_flag_parser, flags_of
 
 _DASK_REFUSAL = (
     "DaskRunner is not supported, because it gives wrong answers in silence: it sends tagged outputs "
@@ -34,7 +34,7 @@ _NOT_SHIPPED = (
 )
 _JOB_SERVER_RUNNERS = ("FlinkRunner", "SparkRunner", "PortableRunner")
 
-_AddFlags = Callable[[_BeamArgumentParser], None]
+_AddFlags = Callable[[argparse.ArgumentParser], None]
 
 
 def pipeline_options(beam_args: list[str], workers: int | None) -> PipelineOptions:
@@ -88,7 +88,7 @@ class _CheckedOptions(PipelineOptions):
         **kwargs: Any,
     ) -> Any:
         if add_extra_args_fn and not retain_unknown_options:
-            unknown, known = _parse(self._flags or [], add_extra_args_fn)
+            unknown, known = _parse(flags_of(self), add_extra_args_fn)
             if unknown:
                 raise UsageError(_unknown_flag(unknown[0], known))
         return super().get_all_options(
@@ -104,9 +104,7 @@ def _ships_code(options: PipelineOptions) -> bool:
 
 def _parse(beam_args: Sequence[str], add_flags: _AddFlags | None = None) -> tuple[list[str], list[str]]:
     """The arguments that Beam would discard, and the flags that it knows."""
-    parser = _BeamArgumentParser(allow_abbrev=False, add_help=False, exit_on_error=False)
-    for group in {str(group): group for group in PipelineOptions.__subclasses__()}.values():
-        group._add_argparse_args(parser)
+    parser = beam_flag_parser()
     if add_flags:
         add_flags(parser)
     try:

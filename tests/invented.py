@@ -50,7 +50,7 @@ def planted(topics, each=10, seed=0):
 def graph_of(sentences, **options):
     settings = Options(language="en", **options)
     group = split_document(Document("d", sentences=sentences), settings)
-    return build_matrix(group, settings).graph, settings.knobs
+    return build_matrix(group).graph, settings.knobs
 
 
 def labels_of(row, parent=None):

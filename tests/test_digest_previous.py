@@ -2,8 +2,7 @@
 
 import pytest
 
-from beamsum.pipelines._previous import EarlierRun, History
-from beamsum.transforms.digest import Night
+from beamsum.transforms.digest._previous import EarlierRun, History, Night
 
 
 def day(number):

@@ -10,7 +10,8 @@ import pytest
 
 from beamsum.core.records import DataError
 from beamsum.transforms import storage
-from beamsum.transforms.writing import Attempt, Manifest, OutputFolder, clear_staged_files, finished_folders
+from beamsum.transforms.writing import Manifest, OutputFolder, clear_staged_files, finished_folders
+from beamsum.transforms.writing._commit import Attempt
 from beamsum.transforms.writing._shards import Shard, stage_file
 
 OLD = {"summaries": ["old 1", "old 2", "old 3"], "rejects": ["old"], "state": ["old"], "page": "old.html"}

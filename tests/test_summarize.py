@@ -189,8 +189,8 @@ def test_what_was_said_is_not_said_again():
     options = Options()
     group = replace(split_document(Document("d", FERRY), options), told=(FIRST.replace("The", "A"), THIRD))
     for step in (build_matrix, cluster_sentences, rank_sentences):
-        group = step(group, options)
-    assert select_sentences(group, options).summary == SECOND
+        group = step(group)
+    assert select_sentences(group).summary == SECOND
 
 
 def test_a_repeated_id_counts_once_as_its_latest_version():

@@ -1,6 +1,6 @@
 """One PTransform for each stage."""
 
-from beamsum.transforms.digest import GroupStories, RemoveDuplicates
+from beamsum.transforms.digest import Digest, GroupStories, RemoveDuplicates, WriteDigest
 from beamsum.transforms.plumbing import register_row_coders
 from beamsum.transforms.reading import ReadDocuments
 from beamsum.transforms.stages import (
@@ -21,6 +21,7 @@ __all__ = [
     "AddSummary",
     "BuildMatrices",
     "ClusterSentences",
+    "Digest",
     "GroupDocuments",
     "GroupStories",
     "RankSentences",
@@ -29,5 +30,6 @@ __all__ = [
     "SelectSentences",
     "SplitSentences",
     "Summarize",
+    "WriteDigest",
     "WriteSummaries",
 ]

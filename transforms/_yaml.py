@@ -8,20 +8,19 @@ import apache_beam as beam
 from apache_beam.transforms.error_handling import CollectingErrorHandler
 
 from beamsum.schemas import Reject
-from beamsum.transforms.plumbing import Concatenate
+from beamsum.transforms.digest import Digest, WriteDigest
+from beamsum.transforms.plumbing import Concatenate, yaml_source
 from beamsum.transforms.reading import ReadDocuments
 from beamsum.transforms.stages import Summarize
 from beamsum.transforms.writing import WriteSummaries
 
 
+@yaml_source
 def read_documents(
     path: str | list[str], error_handling: Mapping[str, str] | None = None, **config: Any
 ) -> beam.PTransform:
     """Reads documents from files, folders or globs. The other keys are those of `ReadDocuments`."""
     return _with_error_output(partial(ReadDocuments, path, **config), error_handling)
-
-
-read_documents._yaml_requires_inputs = False  # type: ignore[attr-defined]
 
 
 def summarize(error_handling: Mapping[str, str] | None = None, **config: Any) -> beam.PTransform:
@@ -32,6 +31,16 @@ def summarize(error_handling: Mapping[str, str] | None = None, **config: Any) ->
 def write_summaries(path: str, **config: Any) -> beam.PTransform:
     """Writes an output folder. Of several inputs, one is named `summaries` and the rest are error outputs."""
     return _WriteWithRejects(partial(WriteSummaries, path, **config))
+
+
+def digest(error_handling: Mapping[str, str] | None = None, **config: Any) -> beam.PTransform:
+    """Turns a night's articles into ranked stories. The keys are those of `Digest`."""
+    return _with_error_output(partial(Digest, **config), error_handling)
+
+
+def write_digest(path: str, **config: Any) -> beam.PTransform:
+    """Writes a digest's folder, with the earlier steps' rejects. The keys are those of `WriteDigest`."""
+    return WriteDigest(path, **config)
 
 
 def _with_error_output(
@@ -68,5 +77,5 @@ class _WriteWithRejects(beam.PTransform):
             return inputs | self._build()
         if "summaries" not in inputs:
             raise ValueError(f"One input of WriteSummaries must be named summaries; got {', '.join(inputs)}.")
-        errors = [rows for name, rows in inputs.items() if name != "summaries"]
+        errors = tuple(rows for name, rows in inputs.items() if name != "summaries")
         return inputs["summaries"] | self._build(rejects=errors | Concatenate() if errors else None)

@@ -6,3 +6,5 @@
     Summarize: beamsum.transforms._yaml.summarize
     AddSummary: beamsum.transforms.AddSummary
     WriteSummaries: beamsum.transforms._yaml.write_summaries
+    Digest: beamsum.transforms._yaml.digest
+    WriteDigest: beamsum.transforms._yaml.write_digest

@@ -1,9 +1,9 @@
 """The one set of options that flags, keyword arguments and YAML keys all fill."""
 
-import difflib
+import pickle
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 from beamsum.core.clustering import CLUSTERERS, MOST_THEMES
@@ -14,11 +14,15 @@ from beamsum.core.text import language_code
 
 BUDGETS = ("max_words", "max_bytes", "max_sentences", "ratio")
 _DEFAULT_WORDS = 100
+_NO_WORDS = ()
 
 
 @dataclass(frozen=True)
 class Options:
-    """Checked when made: a wrong value raises `ValueError`. docs/api.md describes each."""
+    """Everything that steers a summary. A wrong value raises `ValueError` at once.
+
+    `_keywords.py` describes each option. `given` has those that the caller set.
+    """
 
     method: str = "coverage"
     max_words: int | None = None
@@ -28,7 +32,7 @@ class Options:
     method_options: Mapping[str, Any] | None = None
     query: str | None = None
     keyphrases: int = 10
-    stop_words: tuple[str, ...] = ()
+    stop_words: tuple[str, ...] = _NO_WORDS
     themes: int | str = "auto"
     clusterer: str | None = None
     depth: int = 1
@@ -38,12 +42,16 @@ class Options:
     max_group_sentences: int = 200_000
     ranker: Callable[[Any], Any] | None = None
     knobs: Knobs = field(init=False, repr=False)
+    given: Mapping[str, Any] = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
+        given = {}
         for name, read in _READERS.items():
             value = getattr(self, name)
-            if value is not _DEFAULTS[name]:
-                self._set(name, _DEFAULTS[name] if value is None else _checked(name, value, read))
+            if value is not None and value is not _DEFAULTS[name]:
+                given[name] = _checked(name, value, read)
+            self._set(name, given.get(name, _DEFAULTS[name]))
+        self._set("given", given)
         budgets = [name for name in BUDGETS if getattr(self, name) is not None]
         if len(budgets) > 1:
             raise ValueError(f"give one budget, not {' and '.join(budgets)}")
@@ -55,6 +63,16 @@ class Options:
     @property
     def budget(self) -> Budget:
         return Budget(self.max_words, self.max_bytes, self.max_sentences, self.ratio)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Every group takes its options across a shuffle, so they are pickled, and checked, only once."""
+        return _unpickled, (self._pickled,)
+
+    @cached_property
+    def _pickled(self) -> bytes:
+        import cloudpickle  # a ranker may be a lambda, which Python's own pickle refuses
+
+        return bytes(cloudpickle.dumps(self.given))
 
     def _set(self, name: str, value: Any) -> None:
         object.__setattr__(self, name, value)
@@ -79,17 +97,26 @@ class Options:
 
 
 def options_from(given: Mapping[str, Any]) -> Options:
-    """`Options(**given)`, with a hint for a mistyped name."""
-    for name in given.keys() - _DEFAULTS.keys():
-        close = difflib.get_close_matches(name, _DEFAULTS, n=1)
-        hint = f"did you mean {close[0]}?" if close else f"there are {', '.join(_DEFAULTS)}"
-        raise TypeError(f"there is no option {name!r}; {hint}")
-    if all(type(value) in (str, int, float, bool) for value in given.values()):
-        return _plain_options(**given)
-    return Options(**given)
+    """The options with these values. None stands for a value that was not given."""
+    given = {name: value for name, value in given.items() if value is not None}
+    if all(type(value) in (str, int, float, bool) or value is _NO_WORDS for value in given.values()):
+        return _cached_options(**given)
+    return _new_options(**given)
 
 
-_plain_options = lru_cache(32, typed=True)(Options)  # `summarize` is often called in a loop
+def _new_options(**given: Any) -> Options:
+    options = Options(**given)
+    # A default that was spelled out counts as given, so that a later stage cannot change it unnoticed.
+    options._set("given", {name: getattr(options, name) for name in given})
+    return options
+
+
+_cached_options = lru_cache(32, typed=True)(_new_options)  # `summarize` is often called in a loop
+
+
+@lru_cache(32)
+def _unpickled(given: bytes) -> Options:
+    return options_from(pickle.loads(given))
 
 
 def _checked(name: str, value: Any, read: Callable[[Any], Any]) -> Any:
@@ -133,6 +160,7 @@ def _language(value: Any) -> str:
 
 
 _DEFAULTS = {option.name: option.default for option in fields(Options) if option.init}
+OPTION_NAMES = tuple(_DEFAULTS)
 _READERS: dict[str, Callable[[Any], Any]] = {
     "method": lambda value: one_of(value, *METHODS),
     "max_words": lambda value: whole_number(value, 1),

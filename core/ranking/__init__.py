@@ -1,7 +1,8 @@
 """A score for every sentence."""
 
-from beamsum.core.ranking._baselines import by_function, lead, lexrank
+from beamsum.core.ranking._baselines import lead, lexrank
 from beamsum.core.ranking._bitype import cluster_hits, global_rank, local_rank
+from beamsum.core.ranking._given import from_scores
 from beamsum.core.ranking._mutual import mutual, rank_within
 from beamsum.core.ranking._ranking import Ranking
 from beamsum.core.ranking._reinforced import reinforced
@@ -9,8 +10,8 @@ from beamsum.core.ranking._salience import salience
 
 __all__ = [
     "Ranking",
-    "by_function",
     "cluster_hits",
+    "from_scores",
     "global_rank",
     "lead",
     "lexrank",

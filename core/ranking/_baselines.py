@@ -1,7 +1,4 @@
-"""The baselines, and the user's own ranker."""
-
-from collections.abc import Callable
-from typing import Any
+"""The baselines."""
 
 import numpy as np
 
@@ -31,11 +28,3 @@ def lexrank(graph: Graph, labels: Ints, knobs: Knobs) -> Ranking:
     shares = divide(np.sign(degrees), degrees)
     ranks = fixed_point(lambda ranks: 1 - _DAMPING + _DAMPING * neighbours(ranks * shares), ones)
     return Ranking.of(graph, labels, toward_query(graph, ranks, knobs))
-
-
-def by_function(ranker: Callable[[Any], Any], graph: Graph, labels: Ints) -> Ranking:
-    """Ranks by the user's function of the count matrix. If a score is negative, all are shifted up."""
-    scores = np.asarray(ranker(graph.counts.to_scipy()), dtype=np.float64).ravel()
-    if len(scores) != len(labels) or not np.isfinite(scores).all():
-        raise ValueError(f"the ranker must give one finite score for each of the {len(labels)} rows")
-    return Ranking.of(graph, labels, scores - min(scores.min(), 0))

@@ -1,6 +1,6 @@
 """From a record as users have it to a `Document`: fields, ids and dates."""
 
-from beamsum.core.records._dates import iso_date
+from beamsum.core.records._dates import date_argument, iso_date
 from beamsum.core.records._documents import (
     FieldNames,
     content_id,
@@ -33,6 +33,7 @@ __all__ = [
     "as_mapping",
     "clean_text",
     "content_id",
+    "date_argument",
     "document_from_record",
     "fold_name",
     "from_dict",

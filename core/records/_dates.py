@@ -118,3 +118,11 @@ def _zone_offset(name: str | None, offset: int | None) -> int | tzinfo:
     if name not in _ZONES:
         raise ValueError(f"unknown time zone {name}")
     return _ZONES[name] * 3600
+
+
+def date_argument(name: str, value: str | date | None) -> str | None:
+    """An argument's date as `iso_date` gives it. Raises `ValueError` for one that cannot be read."""
+    moment = None if value is None else iso_date(value)
+    if value is not None and moment is None:
+        raise ValueError(f"{name} is ambiguous or not a date: {value!r}; write it like 2026-03-01T06:00Z")
+    return moment

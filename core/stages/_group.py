@@ -1,11 +1,14 @@
 """What passes from one stage to the next."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
+from numpy.typing import ArrayLike
+
 from beamsum.core.matrices import Graph
+from beamsum.core.methods import Options
 from beamsum.core.numerics import Floats, Ints
-from beamsum.core.ranking import Ranking
+from beamsum.core.ranking import Ranking, from_scores
 from beamsum.core.text import Article
 
 Part = TypeVar("Part")
@@ -15,12 +18,13 @@ Part = TypeVar("Part")
 class Group:
     """The documents that get one summary, and what the stages have found out about them so far.
 
-    Only `key` and the properties are public. `sentences`, the rows of `matrix`, `themes` and `scores` are in
-    step, in reading order; so are `terms` and the columns. Marked duplicates take no part.
+    Only `key`, `with_scores` and the properties are public. `sentences`, the rows of `matrix`, `themes` and
+    `scores` are in step, in reading order; so are `terms` and the columns. Marked duplicates take no part.
     """
 
     key: str
     articles: list[Article]
+    options: Options
     told: tuple[str, ...] = ()  # sentences that the reader has had, which the summary must not repeat
     graph: Graph | None = None
     labels: Ints | None = None
@@ -50,7 +54,19 @@ class Group:
         """Each sentence's score, from 0 to 1."""
         return made_by("RankSentences", self.ranking).scores.copy()
 
+    def with_scores(self, scores: ArrayLike) -> "Group":
+        """A copy that is ranked by your own scores: one finite number for each of `sentences`.
+
+        Higher is better. The scores are shifted if any is negative, and scaled to a largest of 1.
+        `SelectSentences` then chooses in the method's usual way, so under `coverage` the summary still
+        covers the subject, avoids repeats and reads well. The group must have been through
+        `ClusterSentences`, and `RankSentences` may be left out.
+        """
+        graph, labels = made_by("BuildMatrices", self.graph), made_by("ClusterSentences", self.labels)
+        return replace(self, ranking=from_scores(graph, labels, scores))
+
     def originals(self) -> list[Article]:
+        """The articles that are not marked as copies."""
         return [article for article in self.articles if article.duplicate_of is None] or self.articles
 
     def __repr__(self) -> str:
@@ -58,6 +74,7 @@ class Group:
 
 
 def made_by(stage: str, part: Part | None) -> Part:
+    """A part of a group, or an error that names the stage which was left out."""
     if part is None:
         raise ValueError(f"this needs a group that has been through {stage}")
     return part

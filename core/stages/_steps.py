@@ -6,9 +6,9 @@ from itertools import chain
 
 from beamsum.core.clustering import Passages, find_themes
 from beamsum.core.matrices import build_graph
-from beamsum.core.methods import METHODS, Options
+from beamsum.core.methods import METHODS, Options, check_same
 from beamsum.core.numerics import one_thread
-from beamsum.core.ranking import by_function
+from beamsum.core.ranking import from_scores
 from beamsum.core.records import BadRecord, to_json
 from beamsum.core.rows import describe
 from beamsum.core.selection import Draft, by_score
@@ -25,15 +25,18 @@ def split_document(document: Document, options: Options) -> Group:
     article = read_article(document, language=options.language, stemmer=knobs.stemmer, unit=knobs.unit)
     if len(article.spans) > options.max_group_sentences:
         raise _too_large(article.document.id, options)
-    return Group(article.document.id, [article])
+    return Group(article.document.id, [article], options)
 
 
-def merge_groups(key: str, groups: Iterable[Group], options: Options) -> Iterator[Group | Reject]:
+def merge_groups(key: str, groups: Iterable[Group]) -> Iterator[Group | Reject]:
     """One group, ordered by date and id, after a reject for each document that it leaves out.
 
     Past the limit on sentences every document is rejected, and no more than the limit is ever held.
     """
-    articles = chain.from_iterable(group.articles for group in groups)
+    others = iter(groups)
+    first = next(others)
+    options = first.options
+    articles = chain(first.articles, _articles_of(others, options))
     held, size = [], 0
     for article in articles:
         held.append(article)
@@ -51,36 +54,43 @@ def merge_groups(key: str, groups: Iterable[Group], options: Options) -> Iterato
                 "duplicate_id", f"the group {key!r} has another version of {id_!r}, which is used"
             )
             yield from (rejected(earlier.document, error) for earlier in same[:-1])
-    yield Group(key, sorted((same[-1] for same in versions.values()), key=_reading_order))
+    yield Group(key, sorted((same[-1] for same in versions.values()), key=_reading_order), options)
 
 
-def build_matrix(group: Group, options: Options) -> Group:
+def build_matrix(group: Group) -> Group:
+    """Adds the graph of sentences and terms."""
+    options = group.options
     queries = (article.document.query for article in group.articles)
     query = options.query or next(filter(None, queries), None)
     graph = build_graph(group.originals(), options.stop_words, options.knobs.terms == "phrases", query)
-    return Group(group.key, group.articles, group.told, graph)
+    return replace(group, graph=graph, labels=None, ranking=None)
 
 
-def cluster_sentences(group: Group, options: Options) -> Group:
-    graph = made_by("BuildMatrices", group.graph)
+def cluster_sentences(group: Group) -> Group:
+    """Adds the first partition of the sentences into themes."""
+    graph, options = made_by("BuildMatrices", group.graph), group.options
     count = options.themes if isinstance(options.themes, int) else None
     if options.knobs.theme_share is not None:  # Cai et al., eq. 13
         count = max(round(options.knobs.theme_share * len(graph.doc)), 1)
     with one_thread():
         labels = find_themes(Passages.of(graph), count, str(options.clusterer), options.knobs)
-    return Group(group.key, group.articles, group.told, graph, labels)
+    return replace(group, labels=labels, ranking=None)
 
 
-def rank_sentences(group: Group, options: Options) -> Group:
+def rank_sentences(group: Group) -> Group:
+    """Adds a score for each sentence, and may revise the themes."""
+    options = group.options
     graph, labels = made_by("BuildMatrices", group.graph), made_by("ClusterSentences", group.labels)
     if options.ranker is None:
         ranking = METHODS[options.method].rank(graph, labels, options.knobs)
     else:
-        ranking = by_function(options.ranker, graph, labels)
-    return Group(group.key, group.articles, group.told, graph, ranking.labels, ranking)
+        ranking = from_scores(graph, labels, options.ranker(graph.counts.to_scipy()))
+    return replace(group, labels=ranking.labels, ranking=ranking)
 
 
-def select_sentences(group: Group, options: Options) -> Summary:
+def select_sentences(group: Group) -> Summary:
+    """Chooses the sentences and the keyphrases, and gives the row."""
+    options = group.options
     graph, ranking = made_by("BuildMatrices", group.graph), made_by("RankSentences", group.ranking)
     knobs = replace(options.knobs, readable=False) if options.ranker else options.knobs
     draft = Draft(graph, options.budget, knobs, group.told)
@@ -91,12 +101,19 @@ def select_sentences(group: Group, options: Options) -> Summary:
 
 
 def rejected(document: Document, error: BadRecord) -> Reject:
+    """The reject row for a document."""
     place = ("file", "position")
     record = {
         name: value for name, value in vars(document).items() if value is not None and name not in place
     }
     text = to_json(record).decode()[:_LONGEST_RECORD]
     return Reject(document.file, document.position, document.id or None, error.reason, error.message, text)
+
+
+def _articles_of(groups: Iterable[Group], options: Options) -> Iterator[Article]:
+    for group in groups:
+        check_same(options, group.options)
+        yield from group.articles
 
 
 def _too_large(key: str, options: Options) -> BadRecord:

@@ -1,10 +1,10 @@
 """The whole chain of stages for one group, with no Beam."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from beamsum.core.methods import Options, options_from
+from beamsum.core.methods import OPTION_NAMES, Options, options_from, takes_options
 from beamsum.core.records import BadRecord
 from beamsum.core.stages._group import Group
 from beamsum.core.stages._steps import (
@@ -18,24 +18,43 @@ from beamsum.core.stages._steps import (
 from beamsum.schemas import Document, Summary
 
 
-def summarize(documents: str | Document | Iterable[str | Document], **options: Any) -> Summary:
+@takes_options
+def summarize(
+    documents: str | Document | Iterable[str | Document],
+    *,
+    method: str = "coverage",
+    max_words: int | None = None,
+    max_bytes: int | None = None,
+    max_sentences: int | None = None,
+    ratio: float | None = None,
+    method_options: Mapping[str, Any] | None = None,
+    query: str | None = None,
+    keyphrases: int = 10,
+    stop_words: Iterable[str] = (),
+    themes: int | str = "auto",
+    clusterer: str | None = None,
+    depth: int = 1,
+    language: str = "auto",
+    explain: bool = False,
+    keep_text: bool = False,
+    max_group_sentences: int = 200_000,
+    ranker: Callable[[Any], Any] | None = None,
+) -> Summary:
     """Summarizes one text, or a list of texts or `Document`s as one group, as `Summarize` would.
 
-    The options are those in docs/api.md; by default, `coverage` within 100 words. Raises `ValueError` for a
-    wrong option, a text with no word, or a group over the limit. Of documents with one id the latest is used,
-    with a warning; a repeated text with no id counts once. Time and memory grow in step with the text.
+    Raises `ValueError` for a wrong option, a text with no word, or a group over the limit. Of documents with
+    one id the latest is used, with a warning; a repeated text with no id counts once. Time and memory grow
+    in step with the text.
     """
-    settings = options_from(options)
+    arguments = locals()
+    options = options_from({name: arguments[name] for name in OPTION_NAMES})
     if isinstance(documents, str | Document):
-        group = _split(documents, settings)
+        group = _split(documents, options)
     elif isinstance(documents, Iterable) and not isinstance(documents, bytes | dict):
-        group = _merged(list(documents), settings)
+        group = _merged(list(documents), options)
     else:
         raise TypeError(f"summarize takes a string, a Document or a list, not {type(documents).__name__}")
-    group = build_matrix(group, settings)
-    group = cluster_sentences(group, settings)
-    group = rank_sentences(group, settings)
-    return select_sentences(group, settings)
+    return select_sentences(rank_sentences(cluster_sentences(build_matrix(group))))
 
 
 def _split(given: str | Document, options: Options) -> Group:
@@ -52,11 +71,11 @@ def _merged(documents: list[str | Document], options: Options) -> Group:
         raise ValueError("there are no documents to summarize")
     shared = {group.articles[0].document.group for group in groups}
     key = (shared.pop() if len(shared) == 1 else None) or min(group.key for group in groups)
-    for result in merge_groups(str(key), groups, options):
+    for result in merge_groups(str(key), groups):
         if isinstance(result, Group):
             merged = result
         elif result.reason != "duplicate_id":
             raise BadRecord(result.reason, result.message)
         elif result.id in named:
-            warnings.warn(result.message, stacklevel=3)
+            warnings.warn(result.message, stacklevel=4)
     return merged

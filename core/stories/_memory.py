@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 
+from beamsum.core.stages import Group
 from beamsum.core.stories._state import ToldStory
 from beamsum.core.stories._tables import short_hash, stable_hash
 from beamsum.core.stories._vectors import as_vectors, make_vector, mean_vector
@@ -46,7 +47,12 @@ def continue_story(
     )
 
 
-def still_standing(story: ToldStory, articles: list[Article]) -> list[str]:
+def knowing_what_was_told(group: Group, story: ToldStory) -> Group:
+    """Tonight's group of a story, with the sentences that its summary must not repeat."""
+    return replace(group, told=(*group.told, *_still_standing(story, group.articles)))
+
+
+def _still_standing(story: ToldStory, articles: list[Article]) -> list[str]:
     """What was told, less what its own article has since withdrawn, so that a correction can be told."""
     names = {_name(article.document) for article in articles}
     if names.isdisjoint(name for _, name in story.told):

@@ -6,7 +6,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from beamsum.core.methods import Options
 from beamsum.core.stages import Group, merge_groups
 from beamsum.core.stories._copies import original_of
 from beamsum.core.text import END, Article
@@ -21,25 +20,25 @@ def lead_article(group: Group) -> Article:
     return originals[0]
 
 
-def merge_copies(groups: list[Group], options: Options) -> Iterator[Group | Reject]:
+def merge_copies(groups: list[Group]) -> Iterator[Group | Reject]:
     """One group, named after the original, in which every other article is marked as its copy."""
     if groups:
         original = original_of([lead_article(group) for group in groups]).document.id
         marked = [
             replace(group, articles=[_mark(each, original) for each in group.articles]) for group in groups
         ]
-        yield from _merge(original, marked, options)
+        yield from _merge(original, marked)
 
 
-def merge_story(key: str, sets: list[Group], options: Options) -> Iterator[Group | Reject]:
-    sets = _within(options.max_group_sentences, sets)
-    for result in _merge(key, sets, options):
+def merge_story(key: str, sets: list[Group]) -> Iterator[Group | Reject]:
+    sets = _within(sets[0].options.max_group_sentences, sets)
+    for result in _merge(key, sets):
         yield _adopt_orphans(result, sets) if isinstance(result, Group) else result
 
 
-def _merge(key: str, groups: list[Group], options: Options) -> Iterator[Group | Reject]:
+def _merge(key: str, groups: list[Group]) -> Iterator[Group | Reject]:
     told = tuple(sorted({text for group in groups for text in group.told}))
-    for result in merge_groups(key, groups, options):
+    for result in merge_groups(key, groups):
         yield replace(result, told=told) if isinstance(result, Group) else result
 
 

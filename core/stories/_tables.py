@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from beamsum.core.numerics import Ints, factorize, sums
+from beamsum.core.numerics import Floats, Ints, factorize, sums
 from beamsum.schemas import Document
 
-_SLOT_BITS = 26  # keys share this many slots, which bounds a table of counts whatever the feed's size
-_COUNT_BITS = 32
+_SLOTS = 2**26  # keys share this many slots, which bounds a table of counts whatever the feed's size
+_TALLY = np.dtype([("slot", "<u4"), ("count", "<u4")])
 _LINK = np.dtype([("a", "<i8"), ("b", "<i8")])
 
 
@@ -82,21 +82,21 @@ def components(pairs: NDArray[Any]) -> Table:
     return Table(uids, uids[firsts[labels]])
 
 
-def tally(keys: Ints) -> Ints:
-    """A count of one for each key, packed with its slot."""
-    return _slots(keys) << _COUNT_BITS | 1
+def tally(keys: Ints) -> NDArray[Any]:
+    """A count of one for the slot of each key."""
+    return _tallies(_slots(keys), 1)
 
 
-def add_tallies(tallies: Ints) -> Ints:
-    slots, places = factorize(tallies >> _COUNT_BITS)
-    totals: Ints = slots << _COUNT_BITS | sums(places, _counts(tallies), len(slots)).astype(np.int64)
-    return totals
+def add_tallies(tallies: NDArray[Any]) -> NDArray[Any]:
+    """The same counts, with each slot once."""
+    slots, places = factorize(tallies["slot"].astype(np.int64))
+    return _tallies(slots, sums(places, tallies["count"], len(slots)))
 
 
-def repeated(tallies: Ints) -> Table:
+def repeated(tallies: NDArray[Any]) -> Table:
     """The table for `count_of`. It leaves out the keys that came once, which are most."""
-    kept = tallies[_counts(tallies) > 1]
-    return Table(kept >> _COUNT_BITS, _counts(kept))
+    kept = tallies[tallies["count"] > 1]
+    return Table(kept["slot"].astype(np.int64), kept["count"].astype(np.int64))
 
 
 def count_of(keys: Ints, counts: Table) -> Ints:
@@ -105,8 +105,10 @@ def count_of(keys: Ints, counts: Table) -> Ints:
 
 
 def _slots(keys: Ints) -> Ints:
-    return keys & ((1 << _SLOT_BITS) - 1)
+    return keys % _SLOTS
 
 
-def _counts(tallies: Ints) -> Ints:
-    return tallies & ((1 << _COUNT_BITS) - 1)
+def _tallies(slots: Ints, counts: Floats | int) -> NDArray[Any]:
+    tallies = np.empty(len(slots), _TALLY)
+    tallies["slot"], tallies["count"] = slots, counts
+    return tallies

@@ -1,7 +1,8 @@
 """From a raw feed to stories."""
 
+from beamsum.transforms.digest._digest import Digest
 from beamsum.transforms.digest._duplicates import RemoveDuplicates
-from beamsum.transforms.digest._night import Night, TellStories
 from beamsum.transforms.digest._stories import GroupStories
+from beamsum.transforms.digest._write_digest import WriteDigest
 
-__all__ = ["GroupStories", "Night", "RemoveDuplicates", "TellStories"]
+__all__ = ["Digest", "GroupStories", "RemoveDuplicates", "WriteDigest"]

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 import apache_beam as beam
+from apache_beam.pvalue import AsSingleton, TaggedOutput
 from apache_beam.transforms.error_handling import ErrorHandler
 
 from beamsum.core.stages import Group
@@ -26,7 +27,7 @@ from beamsum.core.stories import (
 )
 from beamsum.transforms.digest._pairs import LabelByPairs, as_table, first_shared
 from beamsum.transforms.digest._parcels import Parcel, make_parcel, open_parcel
-from beamsum.transforms.plumbing import Concatenate, FlatMapOrReject, options_of
+from beamsum.transforms.plumbing import Concatenate, FlatMapOrReject, account_of, with_account
 
 
 class RemoveDuplicates(beam.PTransform):
@@ -35,15 +36,20 @@ class RemoveDuplicates(beam.PTransform):
     Follows `SplitSentences`. All copies stay in the row's `documents`, where `duplicate_of` names the
     earliest. Of copies with one id, the latest is kept and the others are rejected as `duplicate_id`.
     Only the texts of copies are shuffled.
+
+    Args:
+        error_handler: Receives the rejects. Without it, each fails the pipeline.
     """
 
     def __init__(self, *, error_handler: ErrorHandler | None = None) -> None:
         self._error_handler = error_handler
 
     def expand(self, articles: beam.PCollection[Any]) -> beam.PCollection[Any]:
-        fingerprints = articles | beam.Map(_fingerprint)
-        parcels, _ = _join_copies(articles, fingerprints, None, self._error_handler)
-        return parcels | beam.Map(open_parcel)
+        labels = _label_copies(articles | "Fingerprint" >> beam.Map(_fingerprint))
+        alone, linked = _set_apart(articles, labels)
+        sets = linked | "Copies" >> beam.GroupByKey() | "Open" >> beam.MapTuple(_opened)
+        groups = _rejoin(alone, sets, self._error_handler) | beam.Map(open_parcel)
+        return with_account(groups, account_of(articles))
 
 
 class RemoveSeen(beam.PTransform):
@@ -57,45 +63,46 @@ class RemoveSeen(beam.PTransform):
 
     def expand(self, inputs: dict[str, beam.PCollection[Any]]) -> dict[str, beam.PCollection[Any]]:
         articles, earlier = inputs["articles"], inputs["earlier"]
-        known = (articles | beam.Map(_remember), earlier) | "Known" >> Concatenate()
-        fingerprints = known | beam.Map(_fingerprint_in)
-        news, seen = _join_copies(articles, fingerprints, earlier, self._error_handler)
-        memory = known | beam.Map(_by_uid) | "Versions" >> beam.GroupByKey() | beam.Map(_youngest)
-        return {"news": news, "seen": seen, "memory": memory}
-
-
-def _join_copies(
-    articles: beam.PCollection[Any],
-    fingerprints: beam.PCollection[Any],
-    earlier: beam.PCollection[Any] | None,
-    error_handler: ErrorHandler | None,
-) -> tuple[beam.PCollection[Any], beam.PCollection[Any]]:
-    labels = as_table(
-        fingerprints
-        | "FindCopies"
-        >> LabelByPairs(
-            keys_of=band_keys,
-            choose=partial(first_shared, most=BANDS),
-            link=link_copies,
-            prune=distinct_links,
-            label=components,
+        known = (articles | "Remember" >> beam.Map(_remember), earlier) | "Known" >> Concatenate()
+        labels = _label_copies(known | "Fingerprint" >> beam.Map(_fingerprint_in))
+        alone, linked = _set_apart(articles, labels)
+        sets = (
+            {"tonight": linked, "earlier": earlier | "RouteEarlier" >> beam.FlatMap(_route_earlier, labels)}
+            | "Copies" >> beam.CoGroupByKey()
+            | "DropSeen" >> beam.FlatMapTuple(_drop_seen).with_outputs("seen", main="news")
         )
+        memory = known | beam.Map(_by_uid) | "Versions" >> beam.GroupByKey() | beam.Map(_youngest)
+        return {"news": _rejoin(alone, sets.news, self._error_handler), "seen": sets.seen, "memory": memory}
+
+
+def _label_copies(fingerprints: beam.PCollection[bytes]) -> AsSingleton:
+    """The table from the uid of each article that has a copy to a label that all those copies share."""
+    find = LabelByPairs(
+        keys_of=band_keys,
+        choose=partial(first_shared, most=BANDS),
+        link=link_copies,
+        prune=distinct_links,
+        label=components,
     )
+    return as_table(fingerprints | "FindCopies" >> find)
+
+
+def _set_apart(
+    articles: beam.PCollection[Group], labels: AsSingleton
+) -> tuple[beam.PCollection[Parcel], beam.PCollection[tuple[int, Parcel]]]:
+    """The articles that have no copy, which need no shuffle, and the others by label."""
     route = beam.FlatMap(_route, labels).with_outputs("alone", main="linked")
-    routed = articles | beam.Map(make_parcel) | "Route" >> route
+    routed = articles | "Parcel" >> beam.Map(make_parcel) | "Route" >> route
     routed.alone.element_type = Parcel
-    linked = routed.linked
-    if earlier is not None:
-        linked = (linked, earlier | beam.FlatMap(_route_earlier, labels)) | "Linked" >> Concatenate()
-    sets = linked | "Copies" >> beam.GroupByKey() | beam.FlatMap(_drop_seen).with_outputs("seen", main="news")
-    sets.seen.element_type = int
-    merge = partial(merge_copies, options=options_of(articles))
-    merged = (
-        sets.news
-        | "Merge" >> FlatMapOrReject(merge, Group, error_handler)
-        | "Parcel" >> beam.Map(make_parcel)
-    )
-    return (routed.alone, merged) | "All" >> Concatenate(), sets.seen
+    return routed.alone, routed.linked
+
+
+def _rejoin(
+    alone: beam.PCollection[Parcel], sets: beam.PCollection[list[Group]], error_handler: ErrorHandler | None
+) -> beam.PCollection[Parcel]:
+    """A parcel for each set of copies, with those of the articles that have none."""
+    merged = sets | "Merge" >> FlatMapOrReject(merge_copies, Group, error_handler) | beam.Map(make_parcel)
+    return (alone, merged) | "All" >> Concatenate()
 
 
 def _fingerprint(group: Group) -> bytes:
@@ -121,7 +128,7 @@ def _youngest(versions: tuple[int, Iterable[SeenArticle]]) -> SeenArticle:
 
 def _route(parcel: Parcel, labels: Table) -> Iterator[tuple[int, Any]]:
     label = labels.get(parcel.uid)
-    yield beam.pvalue.TaggedOutput("alone", parcel) if label is None else (label, parcel)
+    yield TaggedOutput("alone", parcel) if label is None else (label, parcel)
 
 
 def _route_earlier(article: SeenArticle, labels: Table) -> Iterator[tuple[int, Any]]:
@@ -130,9 +137,12 @@ def _route_earlier(article: SeenArticle, labels: Table) -> Iterator[tuple[int, A
         yield label, article
 
 
-def _drop_seen(copies: tuple[int, Iterable[Any]]) -> Iterator[Any]:
-    members = list(copies[1])
-    tonight = [open_parcel(member) for member in members if isinstance(member, Parcel)]
-    news = news_in(tonight, [member for member in members if isinstance(member, SeenArticle)])
+def _opened(label: int, parcels: Iterable[Parcel]) -> list[Group]:
+    return [open_parcel(parcel) for parcel in parcels]
+
+
+def _drop_seen(label: int, copies: dict[str, Any]) -> Iterator[Any]:
+    tonight = _opened(label, copies["tonight"])
+    news = news_in(tonight, list(copies["earlier"]))
     yield news
-    yield beam.pvalue.TaggedOutput("seen", len(tonight) - len(news))
+    yield TaggedOutput("seen", len(tonight) - len(news))

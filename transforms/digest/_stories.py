@@ -8,7 +8,6 @@ from typing import Any
 import apache_beam as beam
 from apache_beam.transforms.error_handling import ErrorHandler
 
-from beamsum.core.methods import Options
 from beamsum.core.numerics import Ints
 from beamsum.core.stages import Group
 from beamsum.core.stories import (
@@ -31,7 +30,7 @@ from beamsum.core.stories import (
 from beamsum.schemas import Reject
 from beamsum.transforms.digest._pairs import CountKeys, LabelByPairs, as_table, first_shared, most_shared
 from beamsum.transforms.digest._parcels import Parcel, make_parcel, open_parcel
-from beamsum.transforms.plumbing import Concatenate, FlatMapOrReject, options_of
+from beamsum.transforms.plumbing import Concatenate, FlatMapOrReject, account_of, with_account
 
 _SPARSE: dict[str, Any] = {
     "choose": partial(first_shared, most=10),
@@ -54,18 +53,22 @@ class GroupStories(beam.PTransform):
     Follows `SplitSentences` or `RemoveDuplicates`, and stands in the place of `GroupDocuments`. Articles are
     compared only where they share a strong term. The last step of each round runs on one worker and sees
     only edges, at most 16 for each article. The text is shuffled once.
+
+    Args:
+        error_handler: Receives the rejects `duplicate_id` and `group_too_large`. Without it, each fails the
+            pipeline.
     """
 
     def __init__(self, *, error_handler: ErrorHandler | None = None) -> None:
         self._error_handler = error_handler
 
     def expand(self, articles: beam.PCollection[Any]) -> beam.PCollection[Any]:
-        merge = partial(_merge, options=options_of(articles))
-        return (
+        stories = (
             find_stories(articles | beam.Map(make_parcel)).articles
             | "Stories" >> beam.GroupByKey()
-            | "Merge" >> FlatMapOrReject(merge, Group, self._error_handler)
+            | "Merge" >> FlatMapOrReject(_merge, Group, self._error_handler)
         )
+        return with_account(stories, account_of(articles))
 
 
 @dataclass
@@ -120,5 +123,5 @@ def _label_article(parcel: Parcel, *rounds: Table) -> tuple[int, Any]:
     return label_of(parcel.uid, *rounds), parcel
 
 
-def _merge(story: tuple[int, Iterable[Parcel]], options: Options) -> Iterator[Group | Reject]:
-    return merge_story(story_id(story[0], night=1), list(map(open_parcel, story[1])), options)
+def _merge(story: tuple[int, Iterable[Parcel]]) -> Iterator[Group | Reject]:
+    return merge_story(story_id(story[0], night=1), list(map(open_parcel, story[1])))

@@ -1,20 +1,40 @@
 """What every transform needs of Beam: coders, rejects, tallies and joining collections."""
 
+from beamsum.transforms.plumbing._account import Account, Digesting, Reading, account_of, with_account
+from beamsum.transforms.plumbing._beam_internals import (
+    WORKER_READER_THREADS,
+    WORKER_THREAD,
+    beam_flag_parser,
+    flags_of,
+    yaml_source,
+)
 from beamsum.transforms.plumbing._coders import register_row_coders
 from beamsum.transforms.plumbing._concatenate import Concatenate
-from beamsum.transforms.plumbing._rejects import FlatMapOrReject
-from beamsum.transforms.plumbing._settings import mark, options_of, settle, start
+from beamsum.transforms.plumbing._keywords import Chain, Stage
+from beamsum.transforms.plumbing._rejects import FailOnRejects, FlatMapOrReject, RejectLog
 from beamsum.transforms.plumbing._tally import StagedFile, Tally, merge_tallies
+from beamsum.transforms.plumbing._windows import in_one_window
 
 __all__ = [
+    "WORKER_READER_THREADS",
+    "WORKER_THREAD",
+    "Account",
+    "Chain",
     "Concatenate",
+    "Digesting",
+    "FailOnRejects",
     "FlatMapOrReject",
+    "Reading",
+    "RejectLog",
+    "Stage",
     "StagedFile",
     "Tally",
-    "mark",
+    "account_of",
+    "beam_flag_parser",
+    "flags_of",
+    "in_one_window",
     "merge_tallies",
-    "options_of",
     "register_row_coders",
-    "settle",
-    "start",
+    "with_account",
+    "yaml_source",
 ]

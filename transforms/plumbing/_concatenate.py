@@ -6,17 +6,14 @@ import apache_beam as beam
 
 
 class Concatenate(beam.PTransform):
-    """`beam.Flatten`, with a step of its own before each input.
+    """`beam.Flatten` for a tuple of collections, with a step of its own before each input.
 
     Beam's Java job servers fuse a `Flatten` into the stage that makes an input, unless that input has other
     readers or comes from a shuffle. With inputs of both kinds they fail: "A PCollectionNode should have
     exactly one producing PTransformNode". The added steps make every input the first kind.
     """
 
-    def _extract_input_pvalues(self, parts: Any) -> tuple[Any, Any]:
-        return tuple(parts), tuple(parts)  # as `Flatten` does, or Beam takes a list for data
-
-    def expand(self, parts: Any) -> beam.PCollection[Any]:
+    def expand(self, parts: tuple[beam.PCollection[Any], ...]) -> beam.PCollection[Any]:
         return [
             part | f"Part{number}" >> beam.Map(_same).with_output_types(part.element_type or Any)
             for number, part in enumerate(parts, 1)

@@ -43,9 +43,42 @@ class _Divert(beam.DoFn):
                 Metrics.counter("beamsum", f"rejected_{result.reason}").inc()
                 yield beam.pvalue.TaggedOutput("rejects", result)
             else:
-                place = {"file": result.file, "position": result.position, "id": result.id}
-                where = ", ".join(f"{name} {value}" for name, value in place.items() if value is not None)
-                raise ValueError(
-                    f"{result.reason} ({where}): {result.message}. "
-                    "Pass error_handler= to collect such records and go on."
-                )
+                _fail(result)
+
+
+class RejectLog(ErrorHandler):
+    """Lists each step's rejects for the writer, and passes them on to another handler if there is one.
+
+    They are kept apart because, to flatten them, the direct engine would hold them all in memory.
+    """
+
+    def __init__(self, then: ErrorHandler | None = None) -> None:
+        super().__init__(consumer=None)
+        self.sources: list[beam.PCollection[Reject]] = []
+        self._then = then
+
+    def add_error_pcollection(self, pcoll: beam.PCollection[Reject]) -> None:
+        self.sources.append(pcoll)
+        if self._then is not None:
+            self._then.add_error_pcollection(pcoll)
+
+
+class FailOnRejects(ErrorHandler):
+    """Fails the pipeline as having no handler would, except for the `routine` reasons."""
+
+    def __init__(self, routine: tuple[str, ...]) -> None:
+        super().__init__(consumer=None)
+        self._routine = routine
+
+    def add_error_pcollection(self, pcoll: beam.PCollection[Reject]) -> None:
+        _ = pcoll | "Fail" >> beam.Map(_fail, routine=self._routine)
+
+
+def _fail(reject: Reject, routine: tuple[str, ...] = ()) -> None:
+    if reject.reason not in routine:
+        place = {"file": reject.file, "position": reject.position, "id": reject.id}
+        where = ", ".join(f"{name} {value}" for name, value in place.items() if value is not None)
+        raise ValueError(
+            f"{reject.reason} ({where}): {reject.message}. "
+            "Pass error_handler= to collect such records and go on."
+        )

@@ -11,12 +11,21 @@ import apache_beam as beam
 from apache_beam.options.pipeline_options import DirectOptions
 from apache_beam.transforms.error_handling import ErrorHandler
 
-from beamsum.core.records import FieldNames, iso_date
+from beamsum.core.records import FieldNames, date_argument
 from beamsum.schemas import Document
-from beamsum.transforms.plumbing import FlatMapOrReject, Tally, merge_tallies
+from beamsum.transforms.plumbing import (
+    Account,
+    FlatMapOrReject,
+    Reading,
+    RejectLog,
+    Tally,
+    merge_tallies,
+    with_account,
+)
 from beamsum.transforms.reading._choose import formats_named
 from beamsum.transforms.reading._documents import close_tally, read_part
-from beamsum.transforms.reading._find import Inputs, find_inputs
+from beamsum.transforms.reading._estimate import estimate_records
+from beamsum.transforms.reading._find import find_inputs
 from beamsum.transforms.reading._plan import count_records, number_parts, plan_parts
 from beamsum.transforms.reading._queries import read_queries
 from beamsum.transforms.reading.base import MAX_RECORD_BYTES, InputFile, Part, ReadSettings
@@ -25,6 +34,7 @@ from beamsum.transforms.storage import PathLike
 _BURST_RECORDS, _BURST_CHARACTERS = 32, 200_000
 _LARGEST_ELEMENT = 2_000_000_000  # what Beam's coders and Arrow's strings can hold
 _MOST_SHARES = 8  # each worker that shares a compressed file unpacks all of it
+_NOT_RECORDED = ("self", "path", "error_handler")  # the other arguments go into the manifest as they are
 
 
 class ReadDocuments(beam.PTransform):
@@ -74,6 +84,7 @@ class ReadDocuments(beam.PTransform):
         allow_empty: bool = False,
         error_handler: ErrorHandler | None = None,
     ) -> None:
+        given = {name: value for name, value in locals().items() if name not in _NOT_RECORDED}
         names = FieldNames(
             text=text_field,
             id=id_field,
@@ -88,7 +99,7 @@ class ReadDocuments(beam.PTransform):
             query=None,
             keep=(keep,) if isinstance(keep, str) else tuple(dict.fromkeys(keep)),
         )
-        first, last = _date("since", since), _date("until", until)
+        first, last = date_argument("since", since), date_argument("until", until)
         if first and last and first >= last:
             raise ValueError(f"since ({first}) must be before until ({last})")
         if not 1 <= max_record_bytes <= _LARGEST_ELEMENT:
@@ -98,7 +109,9 @@ class ReadDocuments(beam.PTransform):
             names, _encoding(encoding), max_record_bytes, first, last, html, input_format
         )
         self._paths = [os.fspath(one) for one in ([path] if isinstance(path, str | os.PathLike) else path)]
-        self._queries = queries
+        self._queries = None if queries is None else os.fspath(queries)
+        as_json = {"keep": list(names.keep), "queries": self._queries, "since": first, "until": last}
+        self._arguments = {"input": self._paths, **given, **as_json}
         self._allow_empty = allow_empty
         self._error_handler = error_handler
 
@@ -117,7 +130,8 @@ class ReadDocuments(beam.PTransform):
             | "SpreadReading" >> beam.Reshuffle()
         )
         read = partial(_read_ahead, settings=self._settings, queries=queries)
-        results = parts | "Read" >> FlatMapOrReject(read, Any, self._error_handler)
+        errors = RejectLog(then=self._error_handler)
+        results = parts | "Read" >> FlatMapOrReject(read, Any, errors if self._error_handler else None)
         separate = beam.FlatMap(_tag_tallies).with_output_types(Document)
         outputs = results | "Separate" >> separate.with_outputs("tallies", main="documents")
         outputs.tallies.element_type = Tally
@@ -127,26 +141,14 @@ class ReadDocuments(beam.PTransform):
             | "Tally" >> beam.CombineGlobally(merge_tallies)
             | "Check" >> beam.Map(close_tally, self._settings, self._paths, self._allow_empty, unmatched)
         )
-        setattr(outputs.documents, _READING, (inputs, tally))
-        return outputs.documents
-
-
-_READING = "_beamsum_reading"
-
-
-def readings_behind(collection: beam.PCollection[Any]) -> list[tuple[Inputs, beam.PCollection[Tally]]]:
-    """The input files and the tally of each `ReadDocuments` that feeds a collection."""
-    readings, seen, pending = [], set(), [collection]
-    while pending:
-        current = pending.pop()
-        if id(current) in seen:
-            continue
-        seen.add(id(current))
-        if hasattr(current, _READING):
-            readings.append(getattr(current, _READING))
-        elif current.producer is not None:
-            pending += current.producer.inputs
-    return readings
+        reading = Reading(
+            self._arguments,
+            inputs.refuse_as_output,
+            partial(estimate_records, inputs.files),
+            tally,
+            errors.sources,
+        )
+        return with_account(outputs.documents, Account(readings=(reading,), is_whole=True))
 
 
 def _keyed_count(part: Part) -> tuple[bytes, tuple[Part, int]]:
@@ -171,13 +173,6 @@ def _read_ahead(part: Part, settings: ReadSettings, queries: dict[str, str]) -> 
 
 def _tag_tallies(result: Any) -> Iterator[Any]:
     yield beam.pvalue.TaggedOutput("tallies", result) if isinstance(result, Tally) else result
-
-
-def _date(name: str, value: str | date | None) -> str | None:
-    moment = None if value is None else iso_date(value)
-    if value is not None and moment is None:
-        raise ValueError(f"{name} is ambiguous or not a date: {value!r}; write it like 2026-03-01T06:00Z")
-    return moment
 
 
 def _encoding(name: str) -> str:

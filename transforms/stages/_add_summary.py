@@ -3,6 +3,7 @@
 import logging
 import uuid
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import apache_beam as beam
@@ -11,13 +12,16 @@ from apache_beam.portability.api import schema_pb2
 from apache_beam.typehints import schemas
 
 from beamsum.core import summarize
-from beamsum.core.methods import options_from
+from beamsum.core.methods import takes_options
 from beamsum.core.records import MISSING, BadRecord, Lookup, as_mapping, text_of
+from beamsum.transforms.plumbing import Chain
 
 _LOG = logging.getLogger(__name__)
 
 
-class AddSummary(beam.PTransform):
+@takes_options
+@dataclass(eq=False, repr=False)
+class AddSummary(Chain):
     """Gives back each dict or schema row with the summary of its text in a new, last column.
 
     Every row and column is kept, with its type and its window, and nothing is shuffled. The summary is
@@ -26,17 +30,16 @@ class AddSummary(beam.PTransform):
     Args:
         text_field: The column that holds the text, dotted if it is nested.
         output_field: The new column. It must not exist yet.
-        **options: The options of `Summarize`, such as `max_words` and `method`.
     """
 
-    def __init__(self, text_field: str = "text", output_field: str = "summary", **options: Any) -> None:
-        for keyword, name in {"text_field": text_field, "output_field": output_field}.items():
+    text_field: str = "text"
+    output_field: str = "summary"
+
+    def __post_init__(self) -> None:
+        for keyword, name in {"text_field": self.text_field, "output_field": self.output_field}.items():
             if not isinstance(name, str) or not name.strip():
                 raise ValueError(f"{keyword} must be the name of a column, not {name!r}.")
-        options_from(options)
-        self._text_field = text_field
-        self._output_field = output_field
-        self._options = {"keyphrases": 0} | options  # half of the work, and nobody would see them
+        super().__post_init__()
 
     def expand(self, rows: beam.PCollection[Any]) -> beam.PCollection[Any]:
         try:
@@ -46,21 +49,22 @@ class AddSummary(beam.PTransform):
         else:
             schema = self._widened(given)
             output_type = schemas.named_tuple_from_schema(schema)
-        add = _AddSummary(self._text_field, self._output_field, self._options, schema)
+        options = {**self._options.given, "keyphrases": 0}  # half of the work, and nobody would see them
+        add = _AddSummary(self.text_field, self.output_field, options, schema)
         return rows | "Apply" >> beam.ParDo(add).with_output_types(output_type)
 
     def _widened(self, schema: schema_pb2.Schema) -> schema_pb2.Schema:
         """Extends the portable schema itself: a trip through Python's types loses details of a type."""
         columns = {field.name: None for field in schema.fields}
-        _check_is_new(self._output_field, columns)
+        _check_is_new(self.output_field, columns)
         lookup = Lookup(columns)
         if (
-            lookup.get(self._text_field) is MISSING
-            and lookup.get(self._text_field.partition(".")[0]) is MISSING
+            lookup.get(self.text_field) is MISSING
+            and lookup.get(self.text_field.partition(".")[0]) is MISSING
         ):
-            raise ValueError(f"There is no text field {self._text_field!r}; the fields are: {lookup.names()}")
+            raise ValueError(f"There is no text field {self.text_field!r}; the fields are: {lookup.names()}")
         text = schema_pb2.FieldType(atomic_type=schema_pb2.STRING, nullable=True)
-        fields = [*schema.fields, schema_pb2.Field(name=self._output_field, type=text)]
+        fields = [*schema.fields, schema_pb2.Field(name=self.output_field, type=text)]
         return schema_pb2.Schema(fields=fields, options=schema.options, id=str(uuid.uuid4()))
 
 

@@ -1,10 +1,11 @@
 """The stages from documents to summaries, each a thin wrapper of a function in `core`.
 
-Every stage takes the options of `Summarize`. They flow down the chain, so it is enough to give them all to
-the first. One that an earlier stage has already acted on, or was given another value, is refused.
+A `Group` carries its options, so it is enough to give them all to the first stage. A later stage takes them
+too, and refuses one that an earlier stage has acted on or was given with another value.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, ClassVar
 
@@ -12,7 +13,7 @@ import apache_beam as beam
 from apache_beam.metrics import Metrics
 from apache_beam.transforms.error_handling import ErrorHandler
 
-from beamsum.core.methods import Options, options_from
+from beamsum.core.methods import Options, extended, options_from, takes_options
 from beamsum.core.records import BadRecord
 from beamsum.core.stages import (
     Group,
@@ -24,107 +25,132 @@ from beamsum.core.stages import (
     split_document,
 )
 from beamsum.schemas import Reject, Summary
-from beamsum.transforms.plumbing import FlatMapOrReject, mark, settle, start
+from beamsum.transforms.plumbing import FlatMapOrReject, Stage, account_of, with_account
 from beamsum.transforms.stages._elements import GroupBy, as_document, check_group_by, key_of, reject_of
 
 _SUMMARIZED = Metrics.counter("beamsum", "summarized")
 
 
-class SplitSentences(beam.PTransform):
-    """Splits and tokenizes `Document`s, dicts or schema rows. Each becomes a `Group` of its own.
+@takes_options
+@dataclass(kw_only=True, eq=False, repr=False)
+class SplitSentences(Stage):
+    """Splits and tokenizes `Document`s, strings, dicts or schema rows. Each becomes a `Group` of its own.
 
-    One with no usable text goes to `error_handler` as a `Reject`, or fails the pipeline if there is none.
+    The group carries the options to all later stages.
+
+    Args:
+        error_handler: Receives a `Reject` for each element with no usable text. Without it, such an element
+            fails the pipeline.
     """
 
-    def __init__(self, *, error_handler: ErrorHandler | None = None, **options: Any) -> None:
-        self._options = options_from(options)
-        self._given = options
-        self._error_handler = error_handler
+    error_handler: ErrorHandler | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._options = options_from(self._given)
 
     def expand(self, documents: beam.PCollection[Any]) -> beam.PCollection[Group]:
-        split = FlatMapOrReject(partial(_split, options=self._options), Group, self._error_handler)
-        uses = ("method", "method_options", "language", "max_group_sentences")
-        return mark(documents | "Split" >> split, start(self._given, "SplitSentences", uses))
+        split = FlatMapOrReject(partial(_split, options=self._options), Group, self.error_handler)
+        account = replace(account_of(documents), options=(self._options,))
+        return with_account(documents | "Split" >> split, account)
 
 
-class GroupDocuments(beam.PTransform):
-    """Joins the documents that share a key, within each window. This is the only shuffle.
+class _LaterStage(Stage):
+    """A stage that takes groups, and adds its own options to theirs."""
 
-    `group_by` is the name of a `Document`'s attribute or kept field, or a function of the `Document`.
-    The rejects are `no_group`, `duplicate_id` and `group_too_large`.
-    """
-
-    def __init__(
-        self, group_by: GroupBy = "group", *, error_handler: ErrorHandler | None = None, **options: Any
-    ) -> None:
-        check_group_by(group_by)
-        options_from(options)
-        self._group_by = group_by
-        self._given = options
-        self._error_handler = error_handler
-
-    def expand(self, groups: beam.PCollection[Group]) -> beam.PCollection[Group]:
-        settings = settle(groups, "GroupDocuments", self._given, ())
-        key, merge = partial(_keyed, by=self._group_by), partial(_merge, options=options_from(settings.given))
-        merged = (
-            groups
-            | "Key" >> FlatMapOrReject(key, tuple[str, Group], self._error_handler)
-            | "Gather" >> beam.GroupByKey()
-            | "Merge" >> FlatMapOrReject(merge, Group, self._error_handler)
-        )
-        return mark(merged, settings)
-
-
-class _Step(beam.PTransform):
-    """Applies one function to each group. `_uses` names the options that it is the first to act on."""
-
-    _function: ClassVar[Callable[..., Any]]
-    _uses: ClassVar[tuple[str, ...]] = ()
-    _output: ClassVar[type] = Group
-
-    def __init__(self, **options: Any) -> None:
-        # A method's knobs can be judged only once the chain's method is known.
-        options_from({name: value for name, value in options.items() if name != "method_options"})
-        self._given = options
+    _name: ClassVar[str]
 
     def expand(self, groups: beam.PCollection[Group]) -> beam.PCollection[Any]:
-        stage = type(self)
-        settings = settle(groups, stage.__name__, self._given, self._uses)
-        step = beam.Map(partial(stage._function, options=options_from(settings.given)))
-        return mark(groups | "Apply" >> step.with_output_types(self._output), settings)
+        # Each group is checked as it passes. Where the options are known now, a conflict need not wait.
+        account = account_of(groups)
+        options = tuple(extended(earlier, self._name, self._given) for earlier in account.options)
+        if self._given:
+            groups |= "Options" >> beam.ParDo(_AddOptions(self._name, self._given)).with_output_types(Group)
+        return with_account(self._apply(groups), replace(account, options=options))
+
+    def _apply(self, groups: beam.PCollection[Group]) -> beam.PCollection[Any]:
+        raise NotImplementedError
 
 
-class BuildMatrices(_Step):
+class _AddOptions(beam.DoFn):
+    def __init__(self, stage: str, given: dict[str, Any]) -> None:
+        self._stage = stage
+        self._given = given
+        self._last: tuple[Options, Options] | None = None  # most groups have the options of the one before
+
+    def process(self, group: Group) -> Iterator[Group]:
+        if self._last is None or self._last[0] is not group.options:
+            self._last = group.options, extended(group.options, self._stage, self._given)
+        yield replace(group, options=self._last[1])
+
+
+@takes_options
+@dataclass(kw_only=True, eq=False, repr=False)
+class GroupDocuments(_LaterStage):
+    """Joins the documents that share a key, within each window. This is the only shuffle.
+
+    Args:
+        group_by: The name of a `Document`'s attribute or kept field, or a function of the `Document`.
+        error_handler: Receives the rejects `no_group`, `duplicate_id` and `group_too_large`. Without it,
+            each fails the pipeline.
+    """
+
+    group_by: GroupBy = field(default="group", kw_only=False)
+    error_handler: ErrorHandler | None = None
+    _name = "GroupDocuments"
+
+    def __post_init__(self) -> None:
+        check_group_by(self.group_by)
+        super().__post_init__()
+
+    def _apply(self, groups: beam.PCollection[Group]) -> beam.PCollection[Group]:
+        return (
+            groups
+            | "Key"
+            >> FlatMapOrReject(partial(_keyed, by=self.group_by), tuple[str, Group], self.error_handler)
+            | "Gather" >> beam.GroupByKey()
+            | "Merge" >> FlatMapOrReject(_merge, Group, self.error_handler)
+        )
+
+
+@takes_options
+class BuildMatrices(_LaterStage):
     """Builds each group's sparse matrix of sentences and terms."""
 
-    _function = build_matrix
-    _uses = ("stop_words", "query")
+    _name = "BuildMatrices"
+
+    def _apply(self, groups: beam.PCollection[Group]) -> beam.PCollection[Group]:
+        return groups | "Apply" >> beam.Map(build_matrix)
 
 
-class ClusterSentences(_Step):
+@takes_options
+class ClusterSentences(_LaterStage):
     """Gives each group's sentences their first themes."""
 
-    _function = cluster_sentences
-    _uses = ("themes", "clusterer")
+    _name = "ClusterSentences"
+
+    def _apply(self, groups: beam.PCollection[Group]) -> beam.PCollection[Group]:
+        return groups | "Apply" >> beam.Map(cluster_sentences)
 
 
-class RankSentences(_Step):
+@takes_options
+class RankSentences(_LaterStage):
     """Scores each group's sentences. `reinforced` revises the themes as it does so."""
 
-    _function = rank_sentences
-    _uses = ("ranker",)
+    _name = "RankSentences"
+
+    def _apply(self, groups: beam.PCollection[Group]) -> beam.PCollection[Group]:
+        return groups | "Apply" >> beam.Map(rank_sentences)
 
 
-def _select(group: Group, options: Options) -> Summary:
-    _SUMMARIZED.inc()
-    return select_sentences(group, options)
-
-
-class SelectSentences(_Step):
+@takes_options
+class SelectSentences(_LaterStage):
     """Chooses the sentences and keyphrases of each group and of its themes, and gives `Summary` rows."""
 
-    _function = _select
-    _output = Summary
+    _name = "SelectSentences"
+
+    def _apply(self, groups: beam.PCollection[Group]) -> beam.PCollection[Summary]:
+        return groups | "Apply" >> beam.Map(_select)
 
 
 def _split(element: Any, options: Options) -> Iterator[Group | Reject]:
@@ -143,5 +169,10 @@ def _keyed(group: Group, by: GroupBy) -> Iterator[tuple[str, Group] | Reject]:
         yield key, group
 
 
-def _merge(keyed: tuple[str, Iterable[Group]], options: Options) -> Iterator[Group | Reject]:
-    return merge_groups(*keyed, options)
+def _merge(keyed: tuple[str, Iterable[Group]]) -> Iterator[Group | Reject]:
+    return merge_groups(*keyed)
+
+
+def _select(group: Group) -> Summary:
+    _SUMMARIZED.inc()
+    return select_sentences(group)

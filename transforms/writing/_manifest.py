@@ -1,11 +1,12 @@
 """`_manifest.json`: what a run made. It holds no time or run id, so the same run gives the same manifest."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 from importlib.metadata import PackageNotFoundError, version
 from typing import Any, get_origin
 
-from beamsum.core.methods import Options
+from beamsum.core.methods import OPTION_NAMES, Options
 from beamsum.core.records import DataError, to_json
 
 FORMAT_VERSION = 1
@@ -66,9 +67,14 @@ def is_inside(name: object) -> bool:
     return isinstance(name, str) and all(step.strip(".") and "\\" not in step for step in name.split("/"))
 
 
-def recorded_options(options: Options) -> dict[str, Any]:
-    """The options as JSON values, defaults included."""
-    values = {column.name: getattr(options, column.name) for column in fields(options) if column.init}
+def recorded_options(chains: Iterable[Options]) -> dict[str, Any]:
+    """The options as JSON values, defaults included. One that differs between the chains is left out."""
+    records = [_as_json(options) for options in chains] or [{}]
+    return {name: value for name, value in records[0].items() if all(each[name] == value for each in records)}
+
+
+def _as_json(options: Options) -> dict[str, Any]:
+    values = {name: getattr(options, name) for name in OPTION_NAMES}
     values["method_options"] = dict(options.method_options or {})
     if options.ranker is not None:
         values["ranker"] = getattr(options.ranker, "__qualname__", type(options.ranker).__name__)

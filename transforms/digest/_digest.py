@@ -1,0 +1,138 @@
+"""The `Digest` transform."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from datetime import date
+from typing import Any
+
+import apache_beam as beam
+from apache_beam.transforms.error_handling import ErrorHandler
+
+from beamsum.core.methods import takes_options
+from beamsum.core.records import date_argument
+from beamsum.core.stages import Group
+from beamsum.core.stories import lead_article
+from beamsum.schemas import Story
+from beamsum.transforms.digest._night import TellStories
+from beamsum.transforms.digest._previous import Night, history_of
+from beamsum.transforms.plumbing import (
+    Account,
+    Chain,
+    Digesting,
+    FailOnRejects,
+    RejectLog,
+    account_of,
+    in_one_window,
+    with_account,
+)
+from beamsum.transforms.stages import (
+    BuildMatrices,
+    ClusterSentences,
+    RankSentences,
+    SelectSentences,
+    SplitSentences,
+)
+from beamsum.transforms.storage import PathLike
+from beamsum.transforms.writing import OutputFolder, read_shard
+
+ROUTINE_REJECTS = ("duplicate_id",)  # a feed that is saved every hour repeats its entries
+
+
+@takes_options
+@dataclass(kw_only=True, eq=False, repr=False)
+class Digest(Chain):
+    """Turns a night's `Document`s, dicts or schema rows into ranked `Story` rows that tell what is new.
+
+    It drops copies, groups the articles on each event, and leaves out what earlier nights have told. The
+    input must be bounded. `WriteDigest` stores the rows with the pages, and the state for the next night.
+
+    Args:
+        previous: Last night's output folder, or a folder of such runs, of which the latest before this night
+            is taken. Without it, every story is new.
+        remember: A story or an article is forgotten once this many runs in a row did not have it.
+        until: The night's time. By default it is the `until` of `ReadDocuments`, or else the date of the
+            newest article.
+        output: The folder that `WriteDigest` is given. Name it here to run a night again in a folder of
+            runs, so that the digest does not go on from itself.
+        error_handler: Receives a `Reject` for each record that cannot be used. Without it, such a record
+            fails the pipeline, unless it is only another version of an article (`duplicate_id`).
+    """
+
+    previous: PathLike | None = None
+    remember: int = 7
+    until: str | date | None = None
+    output: PathLike | None = None
+    error_handler: ErrorHandler | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if type(self.remember) is not int or self.remember < 1:
+            raise ValueError(f"remember must be a whole number of at least 1, not {self.remember!r}")
+        self._previous = _path(self.previous)
+        self._history = history_of(self._previous, _path(self.output), date_argument("until", self.until))
+
+    def expand(self, documents: beam.PCollection[Any]) -> beam.PCollection[Story]:
+        if not documents.is_bounded:
+            raise ValueError("Digest needs bounded input, since it compares all the articles of a night.")
+        account = account_of(documents)
+        history = replace(self._history, until=self._history.until or _until_of(account))
+        errors = RejectLog(then=self.error_handler or FailOnRejects(ROUTINE_REJECTS))
+
+        split = SplitSentences(error_handler=errors, **self._for_first_stage())
+        articles = in_one_window(documents, "Documents") | split
+        night = (
+            articles
+            | "Dates" >> beam.Map(_published)
+            | "Newest" >> beam.CombineGlobally(_latest)
+            | "Night" >> beam.Map(history.tonight)
+        )
+        state = (
+            night
+            | "FindState" >> beam.FlatMap(_state_shards)
+            | "SpreadState" >> beam.Reshuffle()
+            | "ReadState" >> beam.FlatMap(read_shard)
+        )
+        told = {"articles": articles, "state": state, "night": night} | TellStories(
+            summarize=_SummarizeGroups(self._after_shuffles()),
+            stemmer=self._options.knobs.stemmer,
+            remember=self.remember,
+            error_handler=errors,
+        )
+
+        arguments = {"previous": self._previous, "remember": self.remember}
+        digest = Digesting(
+            arguments, history.refuse_as_output, night, told["state"], told["seen"], errors.sources
+        )
+        return with_account(told["stories"], replace(account, options=(self._options,), digests=(digest,)))
+
+
+class _SummarizeGroups(beam.PTransform):
+    def __init__(self, options: dict[str, Any]) -> None:
+        self._options = options
+
+    def expand(self, groups: beam.PCollection[Group]) -> beam.PCollection[Any]:
+        return (
+            groups | BuildMatrices(**self._options) | ClusterSentences() | RankSentences() | SelectSentences()
+        )
+
+
+def _path(path: PathLike | None) -> str | None:
+    return None if path is None else os.fspath(path)
+
+
+def _until_of(account: Account) -> str | None:
+    ends = (reading.arguments["until"] for reading in account.readings)
+    return max(filter(None, ends), default=None)
+
+
+def _published(article: Group) -> str:
+    return lead_article(article).document.published or ""
+
+
+def _latest(dates: Iterable[str]) -> str:
+    return max(dates, default="")
+
+
+def _state_shards(night: Night) -> list[str]:
+    return OutputFolder(night.previous).paths("state") if night.previous else []

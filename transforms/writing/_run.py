@@ -1,0 +1,170 @@
+"""Writing one run: the steps that `WriteSummaries`, `WriteDigest` and the commands share."""
+
+import uuid
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
+
+import apache_beam as beam
+
+from beamsum.core.records import DataError
+from beamsum.schemas import Reject, Summary
+from beamsum.transforms.plumbing import StagedFile, Tally, account_of, in_one_window, merge_tallies
+from beamsum.transforms.storage import PathLike, shown
+from beamsum.transforms.writing._commit import Attempt
+from beamsum.transforms.writing._folder import MANIFEST, OutputFolder
+from beamsum.transforms.writing._kept import kept_type, retype
+from beamsum.transforms.writing._manifest import Manifest
+from beamsum.transforms.writing._shards import FORMATS, WriteShards, stage_file
+
+_OUTCOMES = ("used", "rejected", "filtered", "seen")
+
+
+@dataclass
+class Output:
+    """Where and how a run is written. `WriteSummaries` describes each field."""
+
+    path: PathLike
+    format: str
+    overwrite: bool
+    max_rejects: float
+
+    def __post_init__(self) -> None:
+        if self.format not in FORMATS:
+            raise ValueError(f"format must be one of {', '.join(FORMATS)}, not {self.format!r}")
+        if not 0 <= self.max_rejects <= 1:
+            raise ValueError(f"max_rejects is a share from 0 to 1, not {self.max_rejects}")
+        self.folder = OutputFolder(self.path)
+
+
+@dataclass(kw_only=True)
+class Contents:
+    """All that goes into one folder: rows, other tables of JSON lines, whole files, and the manifest."""
+
+    rows: beam.PCollection[Any]
+    row_type: type = Summary
+    command: str | None = None
+    options: dict[str, Any]
+    rejects: list[beam.PCollection[Reject]]
+    routine_rejects: tuple[str, ...] = ()  # reasons that show no fault, and that `max_rejects` leaves out
+    is_whole: bool = False  # every record that was read must be accounted for
+    counts: beam.PCollection[tuple[str, int]] | None = None
+    tables: dict[str, beam.PCollection[Any]] = field(default_factory=dict)
+    files: beam.PCollection[tuple[str, bytes]] | None = None
+    details: beam.PCollection[tuple[str, Any]] | None = None
+    warnings: beam.PCollection[str] | None = None
+
+
+@dataclass(frozen=True)
+class _Ending:
+    """The last steps of a run, with what they need of its `Contents` and `Output`."""
+
+    run: Attempt
+    manifest: Manifest
+    row_type: type
+    max_rejects: float
+    is_whole: bool
+    routine_rejects: tuple[str, ...]
+
+    def judge(self, tally: Tally) -> Tally:
+        counts = tally.counts
+        outcomes = sum(counts[name] for name in _OUTCOMES)
+        if self.is_whole and outcomes != counts["read"]:
+            detail = ", ".join(f"{counts[name]} {name}" for name in _OUTCOMES)
+            raise DataError(f"{counts['read']} records were read, but the run accounts for {detail}")
+        self._check_rejects(tally, outcomes)
+        ordered = {"read": outcomes, **{name: counts[name] for name in (*_OUTCOMES, "summaries")}}
+        others = {name: counts[name] for name in sorted(counts.keys() - ordered.keys())}
+        # An empty shard keeps the folder readable by pandas and DuckDB, and gives them the schema.
+        shard = FORMATS[self.manifest.format]
+        empty = (
+            [] if counts["summaries"] else shard(self.run.staging, "summaries", self.row_type).close().files
+        )
+        return replace(tally, counts=Counter(ordered | others), files=tally.files + empty)
+
+    def _check_rejects(self, tally: Tally, records: int) -> None:
+        routine = sum(tally.reject_reasons[name] for name in self.routine_rejects)
+        rejected, records = tally.counts["rejected"] - routine, records - routine
+        if rejected <= self.max_rejects * records * (1 + 1e-12):
+            return
+        reasons = [pair for pair in tally.reject_reasons.items() if pair[0] not in self.routine_rejects]
+        commonest = sorted(reasons, key=lambda pair: (-pair[1], pair[0]))[:3]
+        causes = "; ".join(f"{count:,} {name}, first {tally.example(name)}" for name, count in commonest)
+        raise DataError(
+            f"{rejected:,} of {records:,} records were rejected, over the share that "
+            f"--max-rejects allows ({self.max_rejects:g}): {causes}"
+        )
+
+    def commit(self, tally: Tally, files: Iterable[StagedFile] | None = None) -> str:
+        manifest = replace(
+            self.manifest,
+            counts=dict(tally.counts),
+            reject_reasons=dict(sorted(tally.reject_reasons.items())),
+            warnings=sorted(tally.warnings),
+            details=dict(sorted(tally.details.items())),
+        )
+        self.run.commit(manifest, tally.files if files is None else list(files))
+        return shown(self.run.folder.locate(MANIFEST))
+
+
+def write_run(contents: Contents, output: Output) -> beam.PCollection[str]:
+    """Stages everything, checks the counts and commits the folder. Gives the manifest's path."""
+    rows = contents.rows
+    if not rows.is_bounded:
+        raise ValueError(
+            "WriteSummaries needs bounded input, since its manifest says that a run is over. "
+            "Write a stream with Beam's own sinks, such as apache_beam.io.fileio.WriteToFiles."
+        )
+    readings = account_of(rows).readings
+    for reading in readings:
+        reading.refuse_as_output(output.folder.path)
+    ending = _Ending(
+        Attempt(output.folder, uuid.uuid4().hex, output.overwrite),
+        Manifest(command=contents.command, format=output.format, options=contents.options),
+        contents.row_type,
+        output.max_rejects,
+        contents.is_whole,
+        contents.routine_rejects,
+    )
+    ending.run.check()
+
+    staging, format = ending.run.staging, ending.manifest.format
+    write_rejects = partial(WriteShards, staging, "rejects")
+    steps = [
+        ("Summaries", rows, beam.ParDo(WriteShards(staging, "summaries", format))),
+        *((f"Rejects{n}", source, beam.ParDo(write_rejects())) for n, source in enumerate(contents.rejects)),
+        *((name, table, beam.ParDo(WriteShards(staging, name))) for name, table in contents.tables.items()),
+        ("Files", contents.files, beam.Map(stage_file, staging)),
+        ("Counts", contents.counts, beam.Map(lambda count: Tally(counts=Counter(dict([count]))))),
+        ("Details", contents.details, beam.Map(lambda detail: Tally(details=dict([detail])))),
+        ("Warnings", contents.warnings, beam.Map(lambda warning: Tally(warnings=[warning]))),
+    ]
+    tallies = [
+        in_one_window(source, label) | label >> step.with_output_types(Tally)
+        for label, source, step in steps
+        if source is not None
+    ]
+    total = (
+        (*tallies, *(reading.tally for reading in readings))
+        | "Gather" >> beam.Flatten()
+        | "Sum" >> beam.CombineGlobally(merge_tallies)
+        | "Judge" >> beam.Map(ending.judge)
+    )
+    # A shuffle pins the names of the staged files, so a second try of the commit sees the same ones.
+    pinned = total | "Pin" >> beam.Reshuffle()
+    if format != "parquet":
+        return pinned | "Commit" >> beam.Map(ending.commit)
+    files = (
+        pinned
+        | "Shards" >> beam.FlatMap(_with_kept_type)
+        | "SpreadShards" >> beam.Reshuffle()
+        | "TypeKeptFields" >> beam.MapTuple(retype)
+    )
+    return pinned | "Commit" >> beam.Map(ending.commit, beam.pvalue.AsList(files))
+
+
+def _with_kept_type(tally: Tally) -> Iterator[tuple[StagedFile, Any]]:
+    kept = kept_type(tally)
+    return ((file, kept) for file in tally.files)
