@@ -25,7 +25,7 @@ _PUBLISHED = {
         "global-rank": (37.48, 8.53),
     },
 }
-_FORMS = {"default": {}, "literal": {"clusterer": "kmeans", "method_options": {"literal": True}}}
+_FORMS = {"default": {}, "literal": {"method_options": {"literal": True}}}
 _ROUNDS = [1, 2, 3, 5, 10]
 _SHARES = [0.1, 0.3, 0.5, 0.7, 0.9]
 

@@ -54,3 +54,12 @@ def test_without_literal_late_and_long_sentences_weigh_less(query, decay):
 def test_k_means_does_not_depend_on_the_order_of_the_documents():
     options = {"method": "reinforced", "clusterer": "kmeans", "themes": 3, "method_options": LITERAL}
     assert summarize(FLOOD, explain=True, **options) == summarize(FLOOD[::-1], explain=True, **options)
+
+
+def test_reinforced_starts_from_k_means_unless_told_otherwise():
+    def run(method_options=LITERAL, **options):
+        return summarize(FLOOD, method="reinforced", themes=3, method_options=method_options, **options)
+
+    assert run() == run(clusterer="kmeans") != run(clusterer="spectral")
+    assert run(LITERAL | {"alpha": 0}) == run(clusterer="spectral")
+    assert run({"literal": "false"}) == run({}, clusterer="spectral")

@@ -57,7 +57,7 @@ class Options:
             raise ValueError(f"give one budget, not {' and '.join(budgets)}")
         if not budgets:
             self._set("max_words", _DEFAULT_WORDS)
-        self._set("clusterer", self.clusterer or METHODS[self.method].clusterer)
+        self._set("clusterer", self.clusterer or self._default_clusterer())
         self._set("knobs", self._read_knobs())
 
     @property
@@ -76,6 +76,14 @@ class Options:
 
     def _set(self, name: str, value: Any) -> None:
         object.__setattr__(self, name, value)
+
+    def _default_clusterer(self) -> str:
+        """Gives the method's clusterer, or its paper's under `literal` unless a spectral knob is given."""
+        method, given = METHODS[self.method], self.method_options or {}
+        if method.literal_clusterer and given.keys().isdisjoint(SPECTRAL_KNOBS):
+            literal = _checked("literal", given.get("literal", False), READERS["literal"])
+            return method.literal_clusterer if literal else method.clusterer
+        return method.clusterer
 
     def _read_knobs(self) -> Knobs:
         method = METHODS[self.method]

@@ -22,6 +22,7 @@ class Method:
     knobs: tuple[str, ...] = ()
     defaults: dict[str, Any] = field(default_factory=dict)
     literal: dict[str, Any] = field(default_factory=dict)
+    literal_clusterer: str | None = None
 
 
 COMMON_KNOBS = (
@@ -38,7 +39,7 @@ _CAI_LITERAL = {"weights": "count", "sentence_weight": "none", "redundancy": 0.7
 
 
 def _cai(clusterer: str, rank: Any, select: Any, *knobs: str) -> Method:
-    return Method(clusterer, rank, select, (*_WEIGHTED, *knobs), _CAI, _CAI_LITERAL)
+    return Method(clusterer, rank, select, (*_WEIGHTED, *knobs), _CAI, _CAI_LITERAL, "kmeans")
 
 
 METHODS = {
