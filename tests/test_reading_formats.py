@@ -15,8 +15,9 @@ from reading_support import CLEAN, EXPECTED, RECORDS, Reading, jsonl, parquet
 
 from beamsum.core.records import DataError
 from beamsum.schemas import Document
-from beamsum.transforms.reading import InputFile, ReadDocuments, estimate_records
-from beamsum.transforms.reading.base import Format, estimate_count, open_content
+from beamsum.transforms.reading import ReadDocuments
+from beamsum.transforms.reading._estimate import estimate_records
+from beamsum.transforms.reading.base import Format, InputFile, estimate_count, open_content
 from beamsum.transforms.reading.formats import FORMATS
 from beamsum.transforms.writing import OutputFolder
 

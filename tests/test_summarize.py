@@ -177,7 +177,7 @@ def test_the_users_own_weights_and_ranker():
     only_parts = {"term_weight": lambda term: float(term == "parts")}
     assert summarize(FERRY, method="mutual", max_sentences=1, method_options=only_parts).summary == SECOND
     assert summarize(FERRY, max_sentences=1, ranker=lambda matrix: -matrix.sum(axis=1)).summary == THIRD
-    with pytest.raises(ValueError, match="one finite score for each of the 3 rows"):
+    with pytest.raises(ValueError, match="one finite score for each of the 3 sentences"):
         summarize(FERRY, ranker=lambda matrix: [1.0])
 
 
