@@ -1,4 +1,4 @@
-"""What one night leaves for the next, as rows of JSON. docs/digest.md describes them.
+"""What one night leaves for the next, as rows of JSON. docs/stories.md describes them.
 
 Every later release must read these rows, so they hold plain words and the hashes of `_wording`, never terms.
 """
