@@ -9,7 +9,7 @@ from itertools import islice, pairwise
 
 import numpy as np
 
-from beamsum.core.keyphrases._phrases import WORD_OFFSETS, Phrases
+from beamsum.core.keyphrases._phrases import Phrases
 from beamsum.core.matrices import Graph, Matrix
 from beamsum.core.numerics import Floats, Ints, divide, factorize, maxima, sums
 from beamsum.core.ranking import Ranking
@@ -35,13 +35,15 @@ def choose_keyphrases(
 
     order = np.lexsort((-table.values, table.rows))  # by scope, and best first within it
     ids, scores = table.columns[order], table.values[order]
-    firsts, lasts = phrases.firsts[ids], phrases.lasts[ids]
-    terms = graph.token_columns[np.minimum(firsts + WORD_OFFSETS, lasts)].T  # a short phrase repeats its last
     spans = pairwise(table.rows.searchsorted(np.arange(len(counts) + 1)).tolist())
-    chosen = [_without_variants(terms, *span, wanted) for span, wanted in zip(spans, counts, strict=True)]
+    chosen = [
+        [start + place for place in _without_variants(graph, phrases, ids[start:end], wanted)]
+        for (start, end), wanted in zip(spans, counts, strict=True)
+    ]
 
     every = np.array([place for places in chosen for place in places], dtype=np.int64)
-    keyphrases = map(Keyphrase, graph.spellings(firsts[every], lasts[every]), scores[every].tolist())
+    spellings = graph.spellings(phrases.firsts[ids[every]], phrases.lasts[ids[every]])
+    keyphrases = map(Keyphrase, spellings, scores[every].tolist())
     of_group, *of_themes = [list(islice(keyphrases, len(places))) for places in chosen]
     return of_group, of_themes
 
@@ -80,16 +82,16 @@ def _score_phrases(phrases: Phrases, scopes: Ints, scope_count: int, saliency: F
     return table.with_values(divide(table.values, best[table.rows]).round(_DIGITS))
 
 
-def _without_variants(terms_of: Ints, start: int, end: int, count: int) -> list[int]:
-    """Gives the first `count` places from `start` to `end` whose phrases are no variants of earlier ones.
+def _without_variants(graph: Graph, phrases: Phrases, ids: Ints, count: int) -> list[int]:
+    """Gives the first `count` places in `ids` whose phrases are no variants of earlier ones.
 
     A phrase of one term is a variant of any phrase that has the term.
     """
     kept: dict[int, set[int]] = {}
     seen: set[int] = set()
-    end = min(end, start + _LOOKED_AT * count)
-    for place in range(start, end):
-        terms = set(terms_of[place].tolist())
+    for place in range(min(len(ids), _LOOKED_AT * count)):
+        use = ids.item(place)
+        terms = set(graph.token_columns[phrases.firsts.item(use) : phrases.lasts.item(use) + 1].tolist())
         terms.discard(_NO_TERM)
         if seen.isdisjoint(terms) or (len(terms) > 1 and not _is_variant(terms, kept.values())):
             kept[place] = terms

@@ -11,7 +11,7 @@ from beamsum.core.settings import KeyphraseTuning, PhraseShapeTuning, Tuning
 from beamsum.core.text import FRAGMENT, GERUND, terms_of
 
 _MOST_WORDS = 4
-WORD_OFFSETS = np.arange(_MOST_WORDS)[:, None]  # added to first tokens, gives a row for each word of a phrase
+_WORD_OFFSETS = np.arange(_MOST_WORDS)[:, None]  # from a phrase's first token to each of its words
 
 
 @dataclass(eq=False)
@@ -34,11 +34,11 @@ def find_phrases(graph: Graph, tuning: Tuning) -> Phrases:
     tokens = np.concatenate((graph.tokens, np.zeros(_MOST_WORDS, dtype=np.int64)))
     roles = roles_of(tokens)
     starts = can_start(roles).nonzero()[0]
-    ends = starts + WORD_OFFSETS
+    ends = starts + _WORD_OFFSETS
     weights = _by_shape(roles, ends, tuning.phrase_shape) * _by_length(tuning.keyphrases)
 
     kept = (weights > tuning.keyphrases.least_weight).ravel().nonzero()[0]
-    firsts, lasts = (ends - WORD_OFFSETS).take(kept), ends.take(kept)
+    firsts, lasts = (ends - _WORD_OFFSETS).take(kept), ends.take(kept)
     rows = graph.token_rows[firsts]
     ids = _uses_to_quote(graph, _hashes(tokens[ends]).take(kept), firsts, lasts, rows)
     return Phrases(firsts, lasts, rows, ids, weights.take(kept) * _by_place(graph, tuning.keyphrases)[rows])
@@ -47,7 +47,7 @@ def find_phrases(graph: Graph, tuning: Tuning) -> Phrases:
 def _by_shape(roles: Ints, ends: Ints, tuning: PhraseShapeTuning) -> Floats:
     """Multiplies the factors for each run's opening, for each two words in it, and for its closing."""
     factors = shape_factors(tuning)
-    before, last, after = roles[ends - 1], roles[ends], roles[ends + 1]
+    before, last, after = roles.take(ends - 1), roles.take(ends), roles[1:].take(ends)
     so_far = factors.joining[before, last]
     so_far[0] = factors.opening[before[0], last[0]]
     for word in range(1, _MOST_WORDS):  # several times as fast as `cumprod` down columns
