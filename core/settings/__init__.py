@@ -3,6 +3,7 @@
 from beamsum.core.settings._budget import Budget
 from beamsum.core.settings._knobs import READERS, Knobs, number, one_of, whole_number
 from beamsum.core.settings._tuning import (
+    DEFAULT_TUNING,
     ConceptTuning,
     CutTuning,
     GainTuning,
@@ -15,6 +16,7 @@ from beamsum.core.settings._tuning import (
 )
 
 __all__ = [
+    "DEFAULT_TUNING",
     "READERS",
     "Budget",
     "ConceptTuning",

@@ -5,7 +5,7 @@ A power of 0 switches its factor off, and so does a factor of 1.
 """
 
 from dataclasses import dataclass
-from typing import Annotated, Any, SupportsIndex
+from typing import Annotated
 
 Share = Annotated[float, "at most 1"]
 
@@ -169,10 +169,6 @@ class Tuning:
     keyphrases: KeyphraseTuning = KeyphraseTuning()
     cuts: CutTuning = CutTuning()
     merging: MergeTuning = MergeTuning()
-
-    def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[Any, ...]:
-        """Pickles the default by name, since it travels with every group."""
-        return "DEFAULT_TUNING" if self is DEFAULT_TUNING else super().__reduce_ex__(protocol)
 
 
 DEFAULT_TUNING = Tuning()
