@@ -24,6 +24,8 @@ class Document:
     fields: dict[str, Any] | None = None  # the input fields that `keep` names
     file: str | None = None  # where it was read, so that a later stage can reject it by place
     position: int | None = None
+    # New fields go last. They cannot be keyword-only, because `RowCoder` builds a row by position.
+    updated: str | None = None  # when this version was made, which decides between versions of one id
 
     def __post_init__(self) -> None:
         if not self.text and self.sentences:
