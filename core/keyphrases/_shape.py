@@ -14,6 +14,7 @@ from beamsum.core.settings import PhraseShapeTuning
 from beamsum.core.text import AFTER_VERB, BEFORE_VERB, CAPITAL, GERUND, HYPHENATED, LINK, MODIFIER, PHRASAL
 
 _ROLE_FLAGS = PHRASAL | MODIFIER | GERUND | LINK | CAPITAL | HYPHENATED | BEFORE_VERB | AFTER_VERB
+_COMPOUND_LINK = LINK | MODIFIER  # makes compounds in the Romance languages: "tremblement de terre"
 _NEVER = 0.0
 
 
@@ -46,7 +47,7 @@ def _opening(before: Ints, first: Ints, tuning: PhraseShapeTuning) -> Floats:
         (_has(before, PHRASAL), tuning.starts_inside_phrase),
         (_has(before, PHRASAL | CAPITAL) & _has(first, PHRASAL | CAPITAL), tuning.starts_inside_name),
         (_has(before, BEFORE_VERB) & _lacks(first, CAPITAL), tuning.starts_like_verb),
-        (_has(before, LINK | MODIFIER), tuning.starts_after_modifying_link),
+        (_has(before, _COMPOUND_LINK), tuning.starts_after_compound_link),
         (_has(first, GERUND), tuning.starts_with_gerund),
         (_has(first, MODIFIER), tuning.starts_with_modifier),
     )
@@ -70,7 +71,7 @@ def _closing(last: Ints, after: Ints, tuning: PhraseShapeTuning) -> Floats:
     return _product(
         (~_has(last, PHRASAL, but_not=MODIFIER) | _has(after, HYPHENATED), _NEVER),
         (_is_noun(after), tuning.ends_inside_phrase),
-        (_has(after, LINK | MODIFIER), tuning.ends_before_modifying_link),
+        (_has(after, _COMPOUND_LINK), tuning.ends_before_compound_link),
         (_is_noun(after) & _has(last, CAPITAL) & _has(after, CAPITAL), tuning.ends_inside_name),
         (_has(after, AFTER_VERB) & _lacks(last, CAPITAL), tuning.ends_like_verb),
     )

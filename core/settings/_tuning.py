@@ -100,7 +100,7 @@ class PhraseShapeTuning:
     starts_inside_phrase: Share = 0.2
     starts_inside_name: Share = 0.4  # on top of the above
     starts_like_verb: Share = 0.6  # in lower case, after a word such as "to" or "will"
-    starts_after_modifying_link: Share = 0.6
+    starts_after_compound_link: Share = 0.6  # such as "de" in "tremblement de terre"
     starts_with_gerund: Share = 0.6
     starts_with_modifier: Share = 0.8
     # Between two of its words:
@@ -111,7 +111,7 @@ class PhraseShapeTuning:
     has_capital_after_lower_case: Share = 0.7
     # At its last word:
     ends_inside_phrase: Share = 0.15
-    ends_before_modifying_link: Share = 0.6
+    ends_before_compound_link: Share = 0.6
     ends_inside_name: Share = 0.4  # on top of `ends_inside_phrase`
     ends_like_verb: Share = 0.4  # in lower case, before a word such as "the"
 
