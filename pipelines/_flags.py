@@ -15,6 +15,7 @@ _FIELD_DEFAULTS = {
     "id": "id",
     "title": "title",
     "date": "published",
+    "updated": "updated",
     "url": "url",
     "source": "source",
 }

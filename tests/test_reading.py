@@ -309,3 +309,14 @@ def test_the_transform_numbers_lines_across_parts_and_counts(save, new_pipeline,
 def test_without_a_handler_a_bad_record_fails_the_pipeline(save, new_pipeline):
     with pytest.raises(ValueError, match=r"invalid_json .*position 4"), new_pipeline() as pipeline:
         _ = pipeline | ReadDocuments(save(CLEAN + b"broken\n"))
+
+
+def test_the_time_of_an_update_is_read_and_only_a_named_field_warns(tmp_path):
+    path = tmp_path / "news.jsonl"
+    values = ["1 March 2026 09:00 +0100", True, "by the night desk"]
+    path.write_bytes(jsonl({"text": "Buses ran.", "updated": value, "edit": value} for value in values))
+    unasked, asked = Reading(path), Reading(path, updated_field="edit")
+    for reading in (unasked, asked):
+        assert [document.updated for document in reading.documents] == ["2026-03-01T08:00:00Z", None, None]
+    assert unasked.tally.warnings == []
+    assert "times of update were ambiguous or unreadable, and were left out: 2" in asked.tally.warnings[0]

@@ -28,6 +28,7 @@ class FieldNames:
     id: str = "id"
     title: str = "title"
     published: str = "published"
+    updated: str = "updated"
     url: str = "url"
     source: str = "source"
     group: str = "group"
@@ -83,7 +84,8 @@ def document_from_record(
         text=text_of(fields, names.text, required=not sentences),
         title=optional("title", names.title),
         group=_group(fields, names.group) if names.needs_group else optional("group", names.group),
-        published=_date(fields.get(names.published), on_unreadable),
+        published=_date("published", fields.get(names.published), on_unreadable),
+        updated=_updated(fields, names.updated, on_unreadable),
         url=optional("url", names.url),
         source=optional("source", names.source),
         language=optional("language", names.language),
@@ -146,13 +148,23 @@ def _group(fields: Lookup, name: str) -> str:
     return group
 
 
-def _date(value: Any, on_unreadable: Callable[[str, Any], None]) -> str | None:
+def _date(attribute: str, value: Any, on_unreadable: Callable[[str, Any], None]) -> str | None:
     if value is MISSING or value is None or value != value or (isinstance(value, str) and not value.strip()):
         return None
-    published = iso_date(value)
-    if published is None:
-        on_unreadable("published", value)
-    return published
+    moment = iso_date(value)
+    if moment is None:
+        on_unreadable(attribute, value)
+    return moment
+
+
+def _updated(fields: Lookup, name: str, on_unreadable: Callable[[str, Any], None]) -> str | None:
+    if name != _DEFAULT_NAMES.updated:
+        return _date("updated", fields.get(name), on_unreadable)
+    # Nobody asked for this field, and it may as well hold a flag or an editor's name.
+    try:
+        return _date("updated", fields.get(name), lambda attribute, value: None)
+    except BadRecord:
+        return None
 
 
 def _kept(value: Any) -> Any:

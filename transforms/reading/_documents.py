@@ -25,6 +25,7 @@ from beamsum.transforms.reading.base import EXCERPT, Part, ReadSettings, partiti
 from beamsum.transforms.storage import shown
 
 PLAIN_NAMES = FieldNames(sentences=None, language=None, query=None)
+_UNREADABLE_KINDS = {"published": "unreadable_dates", "updated": "unreadable_updates"}
 
 
 def read_part(
@@ -44,7 +45,7 @@ def read_part(
     read = Metrics.counter("beamsum", "read")
 
     def on_unreadable(attribute: str, value: Any) -> None:
-        kind = "unreadable_dates" if attribute == "published" else "unreadable_values"
+        kind = _UNREADABLE_KINDS.get(attribute, "unreadable_values")
         tally.counts[kind] += 1
         tally.note(kind, file, position, f"{attribute} is {_excerpt(value)[:80]}")
 
@@ -103,6 +104,7 @@ def close_tally(
     counts = tally.counts
     troubles = {
         "unreadable_dates": "some dates were ambiguous or unreadable, so their articles count as undated",
+        "unreadable_updates": "some times of update were ambiguous or unreadable, and were left out",
         "unreadable_values": "some values were lists or objects where text is expected, and were left out",
         "without_query": "some documents have no query in the queries file, and got a general summary",
         "markup": "some texts have HTML tags, which only --html removes",

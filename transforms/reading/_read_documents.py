@@ -46,6 +46,7 @@ class ReadDocuments(beam.PTransform):
             each file's content tells its format.
         text_field, id_field, title_field, date_field, url_field, source_field: The input's names
             for these, dotted for nested fields.
+        updated_field: The time of a record's last change, which decides between versions of an article.
         group_field: Fills `Document.group`, and a record without it is bad. By default, `group` is
             read where there is one.
         sentences_field: A list of sentences that is used as given.
@@ -69,6 +70,7 @@ class ReadDocuments(beam.PTransform):
         id_field: str = "id",
         title_field: str = "title",
         date_field: str = "published",
+        updated_field: str = "updated",
         url_field: str = "url",
         source_field: str = "source",
         group_field: str | None = None,
@@ -90,6 +92,7 @@ class ReadDocuments(beam.PTransform):
             id=id_field,
             title=title_field,
             published=date_field,
+            updated=updated_field,
             url=url_field,
             source=source_field,
             group=group_field or "group",
