@@ -12,7 +12,7 @@ from beamsum.transforms.plumbing._coders import register_row_coders
 from beamsum.transforms.plumbing._concatenate import Concatenate
 from beamsum.transforms.plumbing._keywords import Chain, Stage
 from beamsum.transforms.plumbing._rejects import FailOnRejects, FlatMapOrReject, RejectLog
-from beamsum.transforms.plumbing._tally import StagedFile, Tally, merge_tallies
+from beamsum.transforms.plumbing._tally import MissingInput, StagedFile, Tally, merge_tallies
 from beamsum.transforms.plumbing._windows import in_one_window
 
 __all__ = [
@@ -24,6 +24,7 @@ __all__ = [
     "Digesting",
     "FailOnRejects",
     "FlatMapOrReject",
+    "MissingInput",
     "Reading",
     "RejectLog",
     "Stage",

@@ -8,6 +8,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
+_MOST_MISSING = 20  # few enough to name on a page
+
 
 @dataclass(frozen=True, order=True)
 class StagedFile:
@@ -19,9 +21,27 @@ class StagedFile:
     size: int
 
 
+@dataclass(frozen=True)
+class MissingInput:
+    """Input that the run had to do without.
+
+    Attributes:
+        name: The file's absolute path, or the path or pattern as it was given, in valid Unicode.
+        cause: A few plain words that can follow the name and a colon, such as "2 records were rejected".
+        in_part: Whether only some of the file's records were lost.
+    """
+
+    name: str
+    cause: str
+    in_part: bool = False
+
+
 @dataclass
 class Tally:
-    """`examples` has the first case of each kind of trouble. The types are Arrow's, by kept field."""
+    """`examples` has the first case of each kind of trouble. The types are Arrow's, by kept field.
+
+    `missing` has the first few of `missing_total` entries: whole losses first, and then by name.
+    """
 
     counts: Counter[str] = field(default_factory=Counter)
     reject_reasons: Counter[str] = field(default_factory=Counter)
@@ -31,6 +51,12 @@ class Tally:
     value_types: dict[str, set[Any]] = field(default_factory=dict)
     files: list[StagedFile] = field(default_factory=list)
     details: dict[str, Any] = field(default_factory=dict)
+    missing: list[MissingInput] = field(default_factory=list)
+    missing_total: int = 0
+
+    def miss(self, missing: MissingInput) -> None:
+        self.missing = _first_few([*self.missing, missing])
+        self.missing_total += 1
 
     def note(self, kind: str, file: str | None, position: int | None, what: str) -> None:
         case = (file or "", position or 0, what)
@@ -51,6 +77,8 @@ def merge_tallies(tallies: Iterable[Tally]) -> Tally:
         total.warnings += tally.warnings
         total.files += tally.files
         total.details |= tally.details
+        total.missing = _first_few(total.missing + tally.missing)
+        total.missing_total += tally.missing_total
         for kind, case in tally.examples.items():
             total.note(kind, *case)
         for name, types in tally.declared_types.items():
@@ -58,3 +86,7 @@ def merge_tallies(tallies: Iterable[Tally]) -> Tally:
         for name, types in tally.value_types.items():
             total.value_types.setdefault(name, set()).update(types)
     return total
+
+
+def _first_few(missing: list[MissingInput]) -> list[MissingInput]:
+    return sorted(missing, key=lambda one: (one.in_part, one.name, one.cause))[:_MOST_MISSING]

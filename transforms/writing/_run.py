@@ -9,17 +9,15 @@ from typing import Any
 
 import apache_beam as beam
 
-from beamsum.core.records import DataError
 from beamsum.schemas import Reject, Summary
 from beamsum.transforms.plumbing import StagedFile, Tally, account_of, in_one_window, merge_tallies
 from beamsum.transforms.storage import PathLike, shown
 from beamsum.transforms.writing._commit import Attempt
 from beamsum.transforms.writing._folder import MANIFEST, OutputFolder
+from beamsum.transforms.writing._judge import judge_counts
 from beamsum.transforms.writing._kept import kept_type, retype
 from beamsum.transforms.writing._manifest import Manifest
 from beamsum.transforms.writing._shards import FORMATS, WriteShards, stage_file
-
-_OUTCOMES = ("used", "rejected", "filtered", "seen")
 
 
 @dataclass
@@ -69,33 +67,12 @@ class _Ending:
     routine_rejects: tuple[str, ...]
 
     def judge(self, tally: Tally) -> Tally:
-        counts = tally.counts
-        outcomes = sum(counts[name] for name in _OUTCOMES)
-        if self.is_whole and outcomes != counts["read"]:
-            detail = ", ".join(f"{counts[name]} {name}" for name in _OUTCOMES)
-            raise DataError(f"{counts['read']} records were read, but the run accounts for {detail}")
-        self._check_rejects(tally, outcomes)
-        ordered = {"read": outcomes, **{name: counts[name] for name in (*_OUTCOMES, "summaries")}}
-        others = {name: counts[name] for name in sorted(counts.keys() - ordered.keys())}
+        tally = judge_counts(tally, self.max_rejects, self.is_whole, self.routine_rejects)
+        if tally.counts["summaries"]:
+            return tally
         # An empty shard keeps the folder readable by pandas and DuckDB, and gives them the schema.
-        shard = FORMATS[self.manifest.format]
-        empty = (
-            [] if counts["summaries"] else shard(self.run.staging, "summaries", self.row_type).close().files
-        )
-        return replace(tally, counts=Counter(ordered | others), files=tally.files + empty)
-
-    def _check_rejects(self, tally: Tally, records: int) -> None:
-        routine = sum(tally.reject_reasons[name] for name in self.routine_rejects)
-        rejected, records = tally.counts["rejected"] - routine, records - routine
-        if rejected <= self.max_rejects * records * (1 + 1e-12):
-            return
-        reasons = [pair for pair in tally.reject_reasons.items() if pair[0] not in self.routine_rejects]
-        commonest = sorted(reasons, key=lambda pair: (-pair[1], pair[0]))[:3]
-        causes = "; ".join(f"{count:,} {name}, first {tally.example(name)}" for name, count in commonest)
-        raise DataError(
-            f"{rejected:,} of {records:,} records were rejected, over the share that "
-            f"--max-rejects allows ({self.max_rejects:g}): {causes}"
-        )
+        empty = FORMATS[self.manifest.format](self.run.staging, "summaries", self.row_type).close()
+        return replace(tally, files=tally.files + empty.files)
 
     def commit(self, tally: Tally, files: Iterable[StagedFile] | None = None) -> str:
         manifest = replace(
