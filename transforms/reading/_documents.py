@@ -21,7 +21,14 @@ from beamsum.core.records import (
 from beamsum.schemas import Document, Reject
 from beamsum.transforms.plumbing import Tally
 from beamsum.transforms.reading._choose import describe_formats
-from beamsum.transforms.reading.base import EXCERPT, Part, ReadSettings, partition_fields, too_large
+from beamsum.transforms.reading.base import (
+    EXCERPT,
+    FileWarning,
+    Part,
+    ReadSettings,
+    partition_fields,
+    too_large,
+)
 from beamsum.transforms.storage import shown
 
 PLAIN_NAMES = FieldNames(sentences=None, language=None, query=None)
@@ -50,6 +57,10 @@ def read_part(
         tally.note(kind, file, position, f"{attribute} is {_excerpt(value)[:80]}")
 
     for position, record, source in format.read(part, settings):
+        if isinstance(record, FileWarning):
+            tally.counts["faulty_files"] += 1
+            tally.note("faulty_files", file, position, record.message)
+            continue
         tally.counts["read"] += 1
         read.inc()
         try:
@@ -107,6 +118,7 @@ def close_tally(
         "unreadable_updates": "some times of update were ambiguous or unreadable, and were left out",
         "unreadable_values": "some values were lists or objects where text is expected, and were left out",
         "without_query": "some documents have no query in the queries file, and got a general summary",
+        "faulty_files": "some files were read in spite of a fault",
         "markup": "some texts have HTML tags, which only --html removes",
         "skipped_files": "some files were skipped",
     }

@@ -5,6 +5,7 @@ from beamsum.transforms.reading.base._feeds import read_feed
 from beamsum.transforms.reading.base._format import (
     EXCERPT,
     MAX_RECORD_BYTES,
+    FileWarning,
     Format,
     Part,
     ReadSettings,
@@ -19,6 +20,7 @@ from beamsum.transforms.reading.base._streams import estimate_count, not_in_enco
 __all__ = [
     "EXCERPT",
     "MAX_RECORD_BYTES",
+    "FileWarning",
     "Format",
     "Head",
     "InputFile",

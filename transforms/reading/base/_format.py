@@ -17,6 +17,13 @@ Records = Iterator[tuple[int | None, Any, str | None]]
 
 
 @dataclass(frozen=True)
+class FileWarning:
+    """What a format gives in place of a record, to tell the manifest of a fault that it read past."""
+
+    message: str
+
+
+@dataclass(frozen=True)
 class ReadSettings:
     """The arguments of `ReadDocuments` that every part is read with."""
 
