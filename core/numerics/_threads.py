@@ -1,26 +1,46 @@
 """BLAS on one thread. On matrices this small more threads only burn CPU, and can change the last digits."""
 
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cache
+from threading import Lock
 from typing import Any
 
 from threadpoolctl import ThreadpoolController
 
 
-@contextmanager
-def one_thread() -> Iterator[None]:
-    """Like `threadpool_limits`, without its survey of the libraries, which is slow beside one article."""
-    counts = [(blas, blas.get_num_threads()) for blas in _libraries("scipy.linalg" in sys.modules)]
-    threaded = [(blas, count) for blas, count in counts if count != 1]
-    for blas, _ in threaded:
-        blas.set_num_threads(1)
-    try:
-        yield
-    finally:
-        for blas, count in threaded:
-            blas.set_num_threads(count)
+class _SharedLimit:
+    """BLAS has one thread count for the whole process, in which Beam runs bundles side by side.
+
+    So the limit counts those who hold it, and only the last to leave puts the old counts back.
+    """
+
+    def __init__(self) -> None:
+        self._lock = Lock()
+        self._holders = 0
+        self._old_counts: list[tuple[Any, int]] = []
+
+    def __enter__(self) -> None:
+        with self._lock:
+            for blas in _libraries("scipy.linalg" in sys.modules):
+                if (count := blas.get_num_threads()) != 1:
+                    self._old_counts.append((blas, count))
+                    blas.set_num_threads(1)
+            self._holders += 1
+
+    def __exit__(self, *error: object) -> None:
+        with self._lock:
+            self._holders -= 1
+            while self._old_counts and not self._holders:
+                blas, count = self._old_counts.pop()
+                blas.set_num_threads(count)
+
+
+_LIMIT = _SharedLimit()
+
+
+def one_thread() -> _SharedLimit:
+    """Like `threadpool_limits`, but safe among threads, and without its slow survey of the libraries."""
+    return _LIMIT
 
 
 @cache
