@@ -10,7 +10,7 @@ from beamsum.core.clustering import CLUSTERERS, MOST_THEMES
 from beamsum.core.methods._table import COMMON_KNOBS, METHODS, SPECTRAL_KNOBS
 from beamsum.core.records import clean_text
 from beamsum.core.settings import READERS, Budget, Knobs, number, one_of, whole_number
-from beamsum.core.text import language_code
+from beamsum.core.text import code_or_auto, is_language_tag
 
 BUDGETS = ("max_words", "max_bytes", "max_sentences", "ratio")
 _DEFAULT_WORDS = 100
@@ -161,10 +161,9 @@ def _themes(value: Any) -> int | str:
 
 
 def _language(value: Any) -> str:
-    code = isinstance(value, str) and ("auto" if value.lower() == "auto" else language_code(value))
-    if not code:
-        raise ValueError("auto or an ISO 639-1 code, such as en or fr")
-    return code
+    if not isinstance(value, str) or not (value.lower() == "auto" or is_language_tag(value)):
+        raise ValueError("auto or an ISO 639-1, 639-2 or 639-3 code, such as en or fra")
+    return code_or_auto(value)
 
 
 _DEFAULTS = {option.name: option.default for option in fields(Options) if option.init}

@@ -1,7 +1,8 @@
 """From a document's text to sentences and tokens."""
 
 from beamsum.core.text._article import Article, read_article
-from beamsum.core.text._languages import language_code
+from beamsum.core.text._codes import code_or_auto, is_language_tag, language_code
+from beamsum.core.text._forms import normalized
 from beamsum.core.text._lexicon import Lexicon, lexicon_for
 from beamsum.core.text._prose import BOILERPLATE, DEPENDENT, FRAGMENT, HEADING, STANDS_ALONE
 from beamsum.core.text._stop_words import STOP_WORDS
@@ -46,9 +47,12 @@ __all__ = [
     "WORD",
     "Article",
     "Lexicon",
+    "code_or_auto",
     "fold_word",
+    "is_language_tag",
     "language_code",
     "lexicon_for",
+    "normalized",
     "read_article",
     "terms_of",
     "widths_of",

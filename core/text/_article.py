@@ -7,8 +7,9 @@ import numpy as np
 
 from beamsum.core.numerics import Ints
 from beamsum.core.records import BadRecord, clean_text, content_id, iso_date
+from beamsum.core.text._codes import AUTO, code_or_auto
 from beamsum.core.text._forms import composed, offsets_in
-from beamsum.core.text._languages import detect_language, language_code
+from beamsum.core.text._languages import detect_language
 from beamsum.core.text._layout import Span, blocks
 from beamsum.core.text._lexicon import Lexicon, lexicon_for
 from beamsum.core.text._prose import BOILERPLATE, grade_sentences
@@ -62,8 +63,10 @@ def read_article(document: Document, *, language: str, stemmer: str, unit: str) 
         document = replace(document, text="\n".join(document.sentences))
         spans = _locate(document.sentences or [], document.text)
     text = clean_text(document.text)
-    if language == "auto":
-        language = language_code(document.language or "") or detect_language(composed(text))
+    if language == AUTO and document.language:
+        language = code_or_auto(document.language)
+    if language == AUTO:
+        language = detect_language(composed(text))
 
     labels: set[int] = set()
     given = spans is not None

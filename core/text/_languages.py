@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Callable
+from threading import Lock
 
 import Stemmer
 
 import beamsum.core.text._english as _english
+from beamsum.core.text._codes import ALIASES
 from beamsum.core.text._stop_words import STOP_WORDS
 from beamsum.core.text._tokens import word_set
 
@@ -22,8 +24,6 @@ _AFFIXES = {
     "ko": re.compile(r"(?<=..)(?:에서는|에서|에게|으로|까지|부터|[은는이가을를의에도와과로])$"),
 }
 _PREFIX_LENGTH = 6
-_CODE = re.compile(r"([a-z]{2,3})(?:[-_][a-z0-9]{2,8})*")
-_ALIASES = {"nb": "no", "nn": "no", "iw": "he", "wuu": "zh", "yue": "zh", "arz": "ar", "ary": "ar"}
 
 _ONLY_ENGLISH = word_set(
     "the and that with his this have has from were been they which their said of would after not it who"
@@ -32,12 +32,8 @@ _ENGLISH = word_set(_english.STOP_WORDS)
 _SAMPLE_LENGTH = 600
 # Log-odds in favour of the common languages. They decide only where a text is a few words long.
 _HEAD_START = dict.fromkeys(STOP_WORDS, 6.0) | {"en": 12.0}
-
-
-def language_code(tag: str) -> str | None:
-    """`pt` for `pt`, `PT` or `pt-BR`; None for what is no language tag."""
-    match = _CODE.fullmatch(tag.strip().lower())
-    return _ALIASES.get(match[1], match[1]) if match else None
+# py3langid loads its model on first use, with no lock: each thread that came meanwhile would load another.
+_CLASSIFIER_LOCK = Lock()
 
 
 def detect_language(text: str) -> str:
@@ -46,11 +42,12 @@ def detect_language(text: str) -> str:
     sample = text[:_SAMPLE_LENGTH] + text[middle : middle + _SAMPLE_LENGTH]
     if _is_plainly_english(sample):
         return "en"
-    import py3langid
+    with _CLASSIFIER_LOCK:
+        import py3langid
 
-    ranked = py3langid.rank(sample.lower() if sample.isupper() else sample)
+        ranked = py3langid.rank(sample.lower() if sample.isupper() else sample)
     best: str = max(ranked, key=lambda guess: guess[1] + _HEAD_START.get(guess[0], 0.0))[0]
-    return _ALIASES.get(best, best)
+    return ALIASES.get(best, best)
 
 
 def _is_plainly_english(sample: str) -> bool:

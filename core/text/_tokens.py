@@ -4,10 +4,10 @@ The hash is the same in every process, so tokens can cross a shuffle. The tokens
 with white space collapsed, so their widths lead back to the source's spelling.
 """
 
-import unicodedata
 from hashlib import blake2b
 
 from beamsum.core.numerics import Ints
+from beamsum.core.text._forms import normalized
 
 # The low byte is a token's part in a keyphrase.
 PHRASAL = 1 << 0  # may be part of a keyphrase
@@ -51,7 +51,7 @@ def fold_word(word: str) -> str:
     """One spelling for every case and Unicode form of a word."""
     if word.isascii():
         return word.lower()
-    folded = unicodedata.normalize("NFKC", word).lower()
+    folded = normalized("NFKC", word).lower()
     return folded.replace("’", "'").replace("\u00ad", "").replace("i\u0307", "i")
 
 

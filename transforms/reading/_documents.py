@@ -18,6 +18,7 @@ from beamsum.core.records import (
     id_of_record,
     to_json,
 )
+from beamsum.core.text import language_code
 from beamsum.schemas import Document, Reject
 from beamsum.transforms.plumbing import Tally
 from beamsum.transforms.reading._choose import describe_formats
@@ -91,6 +92,9 @@ def read_part(
         ):
             tally.counts["markup"] += 1
             tally.note("markup", file, position, f"id {document.id!r}")
+        if document.language and language_code(document.language) is None:
+            tally.counts["unknown_languages"] += 1
+            tally.note("unknown_languages", file, position, repr(document.language[:20]))
         if queries:
             document.query = queries.get(as_label(document.group if names.needs_group else document.id) or "")
             if document.query is None:
@@ -119,6 +123,7 @@ def close_tally(
         "unreadable_values": "some values were lists or objects where text is expected, and were left out",
         "without_query": "some documents have no query in the queries file, and got a general summary",
         "faulty_files": "some files were read in spite of a fault",
+        "unknown_languages": "some language codes are unknown, and were ignored",
         "markup": "some texts have HTML tags, which only --html removes",
         "skipped_files": "some files were skipped",
     }
