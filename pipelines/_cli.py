@@ -21,6 +21,7 @@ _COMMANDS = {
 }
 _INTERRUPTED = 130  # as a shell reports Ctrl-C
 _BEAM_NOTE = "Beam's own options, such as --runner=FlinkRunner, pass through."
+_STORAGE_NOTE = "Beam's options for file systems, such as --s3_endpoint_url, pass through."
 # A worker's error reaches the command as text, within a traceback.
 _DATA_ERROR = re.compile(r"DataError: (.+)")
 _STEP_NAME = re.compile(r" ?\[while running '.*?'\]")
@@ -59,7 +60,7 @@ def _parse(argv: list[str]) -> tuple[argparse.Namespace, list[str]]:
     parser.add_argument("--version", action="version", version=_version() if "--version" in argv else "")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, purpose in _COMMANDS.items():
-        epilog = None if name == "report" else _BEAM_NOTE
+        epilog = _STORAGE_NOTE if name == "report" else _BEAM_NOTE
         command = commands.add_parser(
             name, help=purpose, description=purpose.capitalize() + ".", epilog=epilog
         )
@@ -68,10 +69,7 @@ def _parse(argv: list[str]) -> tuple[argparse.Namespace, list[str]]:
             module.add_arguments(command)
             command.add_argument("--verbose", action="store_true", help="show Beam's log, and tracebacks")
             command.set_defaults(run=module.run, flags=list(command._option_string_actions))
-    args, others = parser.parse_known_args(argv)
-    if others and args.command == "report":
-        parser.error(_with_hint(f"unrecognized arguments: {' '.join(others)}.", args.flags))
-    return args, others
+    return parser.parse_known_args(argv)
 
 
 class _Parser(argparse.ArgumentParser):
@@ -90,7 +88,7 @@ def _version() -> str:
 
 
 def _with_hint(message: str, flags: list[str]) -> str:
-    unknown = re.search(r"(?:knows the argument|arguments:) (--[\w-]+)", message)
+    unknown = re.search(r"knows the argument (--[\w-]+)", message)
     close = difflib.get_close_matches(unknown[1], flags, n=1, cutoff=0.7) if unknown else []
     return f"{message.partition(' Did you mean')[0]} Did you mean {close[0]}?" if close else message
 

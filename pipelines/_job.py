@@ -39,7 +39,9 @@ def run_job(
     with wrong_usage():
         pipeline = beam.Pipeline(options=options)
     with Progress(pipeline) as progress:
-        rows = progress.watch_reading(pipeline | read) | summarize
+        documents = progress.watch_reading(pipeline | read)
+        with wrong_usage():  # such as a --previous that is the output
+            rows = documents | summarize
         _ = progress.watch_writing(rows) | write
         if not _execute(pipeline, folder):
             print("The job graph was built. This was a dry run, so nothing was written.", file=sys.stderr)

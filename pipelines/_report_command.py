@@ -22,11 +22,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, beam_args: list[str]) -> None:
+    from apache_beam.io.filesystems import FileSystems
+
     from beamsum.core.records import from_dict
+    from beamsum.pipelines._job import wrong_usage
+    from beamsum.pipelines._runner import pipeline_options
     from beamsum.schemas import Reject, Story, Summary
     from beamsum.transforms.pages import report_page
     from beamsum.transforms.writing import OutputFolder
 
+    with wrong_usage():
+        FileSystems.set_options(pipeline_options(beam_args, workers=None))  # as a `Pipeline` would
     folder = OutputFolder(args.folder)
     manifest = folder.manifest()
     shown = heapq.nsmallest(

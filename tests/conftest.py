@@ -50,3 +50,16 @@ def save(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture(params=["disk", "windows", "s3", "hdfs"])
+def store(request, tmp_path, monkeypatch):
+    """Each file system of tests/storage_support.py in turn, with Beam's options set to reach it."""
+    from apache_beam.io.filesystems import FileSystems
+    from apache_beam.options.pipeline_options import PipelineOptions
+    from storage_support import STORES
+
+    with STORES[request.param](tmp_path, monkeypatch) as store:
+        FileSystems.set_options(PipelineOptions(store.flags))
+        yield store
+    FileSystems.set_options(None)

@@ -70,13 +70,14 @@ class Digest(Chain):
         if type(self.remember) is not int or self.remember < 1:
             raise ValueError(f"remember must be a whole number of at least 1, not {self.remember!r}")
         self._previous = _path(self.previous)
-        self._history = history_of(self._previous, _path(self.output), date_argument("until", self.until))
+        self._until = date_argument("until", self.until)
 
     def expand(self, documents: beam.PCollection[Any]) -> beam.PCollection[Story]:
         if not documents.is_bounded:
             raise ValueError("Digest needs bounded input, since it compares all the articles of a night.")
         account = account_of(documents)
-        history = replace(self._history, until=self._history.until or _until_of(account))
+        # Not before this: a remote folder can be read only once the pipeline has given Beam its options.
+        history = history_of(self._previous, _path(self.output), self._until or _until_of(account))
         errors = RejectLog(then=self.error_handler or FailOnRejects(ROUTINE_REJECTS))
 
         split = SplitSentences(error_handler=errors, **self._for_first_stage())

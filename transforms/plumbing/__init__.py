@@ -4,8 +4,11 @@ from beamsum.transforms.plumbing._account import Account, Digesting, Reading, ac
 from beamsum.transforms.plumbing._beam_internals import (
     WORKER_READER_THREADS,
     WORKER_THREAD,
+    allow_empty_upload,
     beam_flag_parser,
     flags_of,
+    hdfs_client_and_path,
+    servers_on_loopback,
     yaml_source,
 )
 from beamsum.transforms.plumbing._coders import register_row_coders
@@ -31,11 +34,14 @@ __all__ = [
     "StagedFile",
     "Tally",
     "account_of",
+    "allow_empty_upload",
     "beam_flag_parser",
     "flags_of",
+    "hdfs_client_and_path",
     "in_one_window",
     "merge_tallies",
     "register_row_coders",
+    "servers_on_loopback",
     "with_account",
     "yaml_source",
 ]

@@ -4,9 +4,14 @@ pyproject.toml caps Beam's version at the one that CI tests. Before you raise th
 """
 
 import argparse
-from collections.abc import Callable
+import io
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
+import grpc
+from apache_beam.io.aws.s3io import S3Uploader
+from apache_beam.io.filesystem import FileSystem
 from apache_beam.options.pipeline_options import PipelineOptions, _BeamArgumentParser
 
 Factory = TypeVar("Factory", bound=Callable[..., Any])
@@ -35,3 +40,44 @@ def yaml_source(factory: Factory) -> Factory:
     """Tells Beam YAML that a transform takes no input."""
     factory._yaml_requires_inputs = False  # type: ignore[attr-defined]
     return factory
+
+
+@contextmanager
+def servers_on_loopback() -> Iterator[None]:
+    """Within this, a gRPC server that asks for a free port on every interface gets one on loopback.
+
+    The direct engine spells `[::]:0` in `worker_handlers` and `local_job_service`, and has no setting for it.
+    """
+    make_server = grpc.server
+
+    def make_loopback_server(*arguments: Any, **settings: Any) -> Any:
+        server = make_server(*arguments, **settings)
+        add_port = server.add_insecure_port
+        server.add_insecure_port = lambda address: add_port("localhost:0" if address == "[::]:0" else address)
+        return server
+
+    grpc.server = make_loopback_server
+    try:
+        yield
+    finally:
+        grpc.server = make_server
+
+
+def hdfs_client_and_path(system: FileSystem, url: str) -> tuple[Any, str]:
+    """The `hdfs.Client` of Beam's `HadoopFileSystem`, and the path by which that client knows a URL."""
+    return system._hdfs_client, system._parse_url(url)[1]
+
+
+def allow_empty_upload(stream: io.RawIOBase) -> None:
+    """Lets a stream to S3 close with no bytes. Beam would end an upload of no parts, which S3 refuses."""
+    uploader = getattr(stream, "_uploader", None)
+    if not isinstance(uploader, S3Uploader):
+        return
+    finish = uploader.finish
+
+    def finish_with_a_part() -> None:
+        if not uploader.parts and not uploader.buffer:
+            uploader._write_to_s3(b"")
+        finish()
+
+    uploader.finish = finish_with_a_part

@@ -1,34 +1,38 @@
 """Files and folders on any of Beam's file systems."""
 
+from beamsum.transforms.storage._faults import FAULTS, explained, failure, one_line
 from beamsum.transforms.storage._files import (
-    WILDCARD,
-    PathLike,
-    absolute,
     create_file,
     delete_files,
     delete_folder,
     delete_folder_if_empty,
-    explained,
-    failure,
+    draft_path,
     is_file,
-    is_local,
-    join,
     list_files,
+    list_folders,
     make_folder,
     match_pattern,
     move,
-    one_line,
     open_file,
     read_bytes,
+    size_of,
+    write_bytes,
+)
+from beamsum.transforms.storage._paths import (
+    PathLike,
+    absolute,
+    is_local,
+    join,
     relative,
     same_place,
     shown,
-    size_of,
     unique_path,
-    write_bytes,
+    with_slashes,
 )
+from beamsum.transforms.storage._patterns import WILDCARD
 
 __all__ = [
+    "FAULTS",
     "WILDCARD",
     "PathLike",
     "absolute",
@@ -36,12 +40,14 @@ __all__ = [
     "delete_files",
     "delete_folder",
     "delete_folder_if_empty",
+    "draft_path",
     "explained",
     "failure",
     "is_file",
     "is_local",
     "join",
     "list_files",
+    "list_folders",
     "make_folder",
     "match_pattern",
     "move",
@@ -53,5 +59,6 @@ __all__ = [
     "shown",
     "size_of",
     "unique_path",
+    "with_slashes",
     "write_bytes",
 ]

@@ -1,93 +1,40 @@
-"""Files on any Beam file system, with paths taken literally and faults put into one line.
+"""Files on any Beam file system, with paths taken literally. tests/test_storage.py is their contract."""
 
-Beam reads `[1]` in a path as a pattern, even when it deletes, so local folders are listed and deleted here.
-"""
-
-import glob
 import io
-import os
-import re
-import shutil
-import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from typing import BinaryIO
 
-from apache_beam.io.filesystem import CompressionTypes, FileSystem
+from apache_beam.io.filesystem import CompressionTypes
 from apache_beam.io.filesystems import FileSystems
 
-from beamsum.core.records import DataError
+from beamsum.transforms.plumbing import allow_empty_upload
+from beamsum.transforms.storage._faults import FAULTS, explained
+from beamsum.transforms.storage._hdfs import Hdfs
+from beamsum.transforms.storage._local import LocalDisk
+from beamsum.transforms.storage._objects import ObjectStore
+from beamsum.transforms.storage._paths import is_local, unique_path
 
-PathLike = str | os.PathLike[str]
-WILDCARD = re.compile(r"[*?\[]")
-
-
-def failure(action: str, path: str, error: OSError) -> DataError:
-    """Words an `OSError` as one line, such as "cannot write PATH: No space left on device"."""
-    return DataError(f"cannot {action} {shown(path)}: {one_line(error.strerror or error)}")
-
-
-@contextmanager
-def explained(action: str, path: str) -> Iterator[None]:
-    """Turns an `OSError` in the block into a `DataError` that names the action and the path."""
-    try:
-        yield
-    except OSError as error:
-        raise failure(action, path, error) from error
-
-
-def one_line(message: object) -> str:
-    return " ".join(str(message).split())
+_UNKNOWN_TYPE = "application/octet-stream"
+# Not `mimetypes`, whose answers depend on the machine.
+_CONTENT_TYPES = {
+    "atom": "application/atom+xml",
+    "html": "text/html; charset=utf-8",
+    "json": "application/json",
+    "jsonl": "application/x-ndjson",
+    "md": "text/markdown; charset=utf-8",
+    "parquet": "application/vnd.apache.parquet",
+}
 
 
-def shown(path: str) -> str:
-    """Gives the path as valid Unicode, whatever the locale made of its bytes."""
-    return path.encode(errors="surrogateescape").decode(errors="replace")
-
-
-def is_local(path: str) -> bool:
-    return "://" not in path
-
-
-def absolute(path: PathLike) -> str:
-    """Makes a path mean the same on a worker with another working directory."""
-    path = os.fspath(path).removeprefix("file://")
-    if not path:
-        raise DataError("a path is empty")
+def _store_of(path: str) -> LocalDisk | ObjectStore:
     if is_local(path):
-        return os.path.abspath(os.path.expanduser(path))
-    try:
-        FileSystems.get_filesystem(path)
-    except ValueError:
-        hint = "s3:// needs beamsum's aws extra, and gs:// its gcp extra"
-        raise DataError(f"no file system is installed for {path} ({hint})") from None
-    return path.rstrip("/")
-
-
-def join(folder: str, *names: str) -> str:
-    return "/".join([folder.rstrip("/"), *names])
-
-
-def unique_path(folder: str, extension: str) -> str:
-    return join(folder, f"{uuid.uuid4().hex}.{extension}")
-
-
-def relative(path: str, folder: str) -> str | None:
-    """Says where `path` lies in `folder`, links resolved: "" if they are the same, None if outside."""
-    path, folder = (os.path.realpath(one) if is_local(one) else one for one in (path, folder))
-    inside = join(folder, "")
-    return (path + "/").removeprefix(inside).rstrip("/") if (path + "/").startswith(inside) else None
-
-
-def same_place(one: PathLike, other: PathLike) -> bool:
-    return relative(absolute(one), absolute(other)) == ""
+        return LocalDisk()
+    return Hdfs(path) if path.startswith("hdfs://") else ObjectStore()
 
 
 def is_file(path: str) -> bool:
-    if is_local(path):
-        return os.path.isfile(path)
     with explained("reach", path):
-        return path.count("/") > 2 and bool(FileSystems.exists(path))
+        return _store_of(path).is_file(path)
 
 
 def size_of(path: str) -> int:
@@ -97,50 +44,20 @@ def size_of(path: str) -> int:
 
 def list_files(folder: str) -> dict[str, int]:
     """Lists every file at any depth in a folder, with its size. A missing folder gives nothing."""
-    if not is_local(folder):
-        return _objects(join(folder, ""))
     with explained("list", folder):
-        return dict(_walk(folder, ())) if os.path.isdir(folder) else {}
+        return _store_of(folder).list_files(folder)
 
 
-def _walk(folder: str, above: tuple[str, ...]) -> Iterator[tuple[str, int]]:
-    real = os.path.realpath(folder)
-    if real in above:  # a link that leads in a circle
-        return
-    for entry in list(os.scandir(folder)):
-        if entry.is_dir():
-            yield from _walk(entry.path, (*above, real))
-        elif entry.is_file():
-            yield entry.path, entry.stat().st_size
-        elif entry.is_symlink():
-            yield entry.path, 0  # broken: whoever reads it will say so
-
-
-def _objects(prefix: str) -> dict[str, int]:
-    with explained("list", prefix):
-        [matches] = FileSystems.match([WILDCARD.split(prefix)[0] + "**"])
-    found = {match.path: match.size_in_bytes for match in matches.metadata_list}
-    return {path: size for path, size in found.items() if path.startswith(prefix) and not path.endswith("/")}
+def list_folders(parent: str) -> list[str]:
+    """Lists the names of the folders directly in a folder, in order. A missing folder gives nothing."""
+    with explained("list", parent):
+        return sorted(_store_of(parent).list_folders(parent))
 
 
 def match_pattern(pattern: str, literal_brackets: bool) -> dict[str, int]:
     """Lists the files that a pattern matches, and those in the folders that it matches, with their sizes."""
-    if not is_local(pattern):
-        masked = pattern.replace("[", "\0") if literal_brackets else pattern
-        wanted = re.compile(FileSystem.translate_pattern(masked.replace("**/", "**")).replace("\0", r"\["))
-        objects = _objects(WILDCARD.split(pattern)[0])
-        return {path: size for path, size in objects.items() if any(map(wanted.match, _and_parents(path)))}
-    # Not `FileSystems.match`, which finds no folders and cannot take brackets literally.
-    pattern = os.path.expanduser(pattern)
-    found: dict[str, int] = {}
-    for match in glob.glob(pattern.replace("[", "[[]") if literal_brackets else pattern, recursive=True):
-        path = os.path.abspath(match)
-        found |= {path: size_of(path)} if is_file(path) else list_files(path)
-    return found
-
-
-def _and_parents(path: str) -> list[str]:
-    return [path[: slash.start()] for slash in re.finditer("/|$", path)]
+    with explained("list", pattern):
+        return _store_of(pattern).match(pattern, literal_brackets)
 
 
 def open_file(path: str) -> io.BufferedReader:
@@ -152,11 +69,24 @@ def open_file(path: str) -> io.BufferedReader:
 
 
 def create_file(path: str) -> BinaryIO:
-    """Opens a file to write bytes as they are given, whatever its extension."""
-    stream: BinaryIO = FileSystems.create(path, compression_type=CompressionTypes.UNCOMPRESSED)
+    """Opens a new file to write bytes as they are given. Its extension sets only its content type."""
+    has_type = not path.startswith("hdfs://")  # where Beam would log a warning for each file
+    content_type = _CONTENT_TYPES.get(_extension(path), _UNKNOWN_TYPE) if has_type else _UNKNOWN_TYPE
+    stream: BinaryIO = FileSystems.create(path, content_type, CompressionTypes.UNCOMPRESSED)
     if isinstance(stream, io.BufferedWriter):  # the default buffer holds about one row
-        return io.BufferedWriter(stream.detach(), 1 << 18)
+        raw = stream.detach()
+        allow_empty_upload(raw)
+        return io.BufferedWriter(raw, 1 << 18)
     return stream
+
+
+def draft_path(folder: str, name: str) -> str:
+    """A new path in `folder` for a file that will move to `name`, which keeps the draft's content type."""
+    return unique_path(folder, _extension(name) if _extension(name) in _CONTENT_TYPES else "draft")
+
+
+def _extension(path: str) -> str:
+    return path.rpartition(".")[2]
 
 
 def read_bytes(path: str) -> bytes:
@@ -170,45 +100,33 @@ def write_bytes(path: str, data: bytes) -> None:
 
 
 def make_folder(folder: str) -> None:
-    """Makes a local folder if it is missing. Not `FileSystems.mkdirs`, which fails on one that exists."""
-    if is_local(folder):
-        with explained("create", folder):
-            os.makedirs(folder, exist_ok=True)
+    """Makes a folder if it is missing, on a file system that has folders."""
+    with explained("create", folder):
+        _store_of(folder).make_folder(folder)
 
 
 def move(pairs: list[tuple[str, str]]) -> None:
     """Moves files. Each appears at its new path whole or not at all, and replaces what was there."""
-    if pairs and not is_local(pairs[0][1]):
-        with explained("write", pairs[0][1]):
-            FileSystems.rename([source for source, _ in pairs], [target for _, target in pairs])
-        return
-    for source, target in pairs:  # Beam's local rename cannot replace a file on Windows
-        make_folder(os.path.dirname(target))
-        with explained("write", target):
-            os.replace(source, target)
+    if pairs:
+        with explained("write", _named([target for _, target in pairs])):
+            _store_of(pairs[0][1]).move(pairs)
 
 
 def delete_files(paths: list[str]) -> None:
-    if paths and not is_local(paths[0]):
-        if not paths[0].startswith("s3://") and any(map(WILDCARD.search, paths)):
-            raise DataError(f"cannot delete {paths[0]}: Beam would take its *, ? or [ for a pattern")
-        with explained("delete", paths[0]):
-            FileSystems.delete(paths)
-        return
-    for path in paths:
-        with explained("delete", path), suppress(FileNotFoundError):
-            os.remove(path)
+    if paths:
+        with explained("delete", _named(paths)):
+            _store_of(paths[0]).delete_files(paths)
+
+
+def _named(paths: list[str]) -> str:
+    return paths[0] if len(paths) == 1 else f"{paths[0]} or one of {len(paths) - 1} more"
 
 
 def delete_folder(folder: str) -> None:
-    if not is_local(folder):
-        delete_files(list(list_files(folder)))
-        return
-    with explained("delete", folder), suppress(FileNotFoundError):
-        shutil.rmtree(folder)
+    with explained("delete", folder):
+        _store_of(folder).delete_folder(folder)
 
 
 def delete_folder_if_empty(folder: str) -> None:
-    if is_local(folder):
-        with suppress(OSError):
-            os.rmdir(folder)
+    with suppress(*FAULTS):
+        _store_of(folder).delete_folder_if_empty(folder)

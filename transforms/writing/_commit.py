@@ -4,7 +4,6 @@ A commit may be killed at any step, or run twice. Before it touches anything it 
 manifest in the staging folder as a journal, from which any later commit learns which files are beamsum's.
 """
 
-import os
 from collections import Counter
 from dataclasses import dataclass, replace
 
@@ -32,7 +31,7 @@ class Attempt:
 
     def check(self) -> None:
         """Refuses a folder that this run may not fill."""
-        if storage.is_local(self.folder.path) and os.path.isfile(self.folder.path):
+        if storage.is_file(self.folder.path):
             raise DataError(f"the output {self.folder.path} is a file, not a folder")
         if not self.folder.is_finished():
             return

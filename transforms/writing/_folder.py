@@ -1,6 +1,5 @@
 """An output folder: its layout, and reading a finished one."""
 
-import os
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -73,7 +72,7 @@ class OutputFolder:
 
     def replace(self, name: str, data: bytes) -> None:
         """Writes a file whole or not at all."""
-        draft = storage.unique_path(self.locate(STAGING), "draft")
+        draft = storage.draft_path(self.locate(STAGING), name)
         storage.write_bytes(draft, data)
         storage.move([(draft, self.locate(name))])
 
@@ -95,10 +94,5 @@ def read_shard(path: str) -> Iterator[dict[str, Any]]:
 def finished_folders(parent: storage.PathLike) -> list[OutputFolder]:
     """The folders directly in `parent` that have a manifest, by name."""
     parent = storage.absolute(parent)
-    if storage.is_local(parent):
-        with storage.explained("list", parent):
-            names = set(os.listdir(parent)) if os.path.isdir(parent) else set()
-    else:
-        names = {path[len(parent) + 1 :].partition("/")[0] for path in storage.list_files(parent)}
-    folders = (OutputFolder(storage.join(parent, name)) for name in sorted(names))
+    folders = (OutputFolder(storage.join(parent, name)) for name in storage.list_folders(parent))
     return [folder for folder in folders if folder.is_finished()]

@@ -44,7 +44,7 @@ class Shard:
         self.rows += 1
         try:
             self._write(row)
-        except OSError as error:  # not `explained`, which costs too much for each row
+        except storage.FAULTS as error:  # not `explained`, which costs too much for each row
             raise storage.failure("write", self.path, error) from error
 
     def close(self) -> Tally:
@@ -138,6 +138,6 @@ def stage_file(named: tuple[str, bytes], staging: str) -> Tally:
     name, data = named
     if not is_inside(name):
         raise ValueError(f"{name!r} is not a path within the output folder")
-    path = storage.unique_path(staging, "file")
+    path = storage.draft_path(staging, name)
     storage.write_bytes(path, data)
     return Tally(files=[StagedFile(None, name, path, len(data))])
