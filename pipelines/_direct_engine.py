@@ -16,7 +16,7 @@ from apache_beam.runners.portability.fn_api_runner import fn_runner
 from apache_beam.runners.portability.portable_runner import JobServiceHandle
 from apache_beam.transforms.environments import SubprocessSDKEnvironment
 
-from beamsum.transforms.plumbing import WORKER_READER_THREADS, WORKER_THREAD
+from beamsum.transforms.plumbing import WORKER_READER_THREADS, WORKER_THREAD, servers_on_loopback
 
 _WORKER_LOST = (
     "beamsum: a worker process died, so the run is not finished. "
@@ -28,10 +28,15 @@ class DirectEngine(fn_runner.FnApiRunner):
     """`FnApiRunner`, which `DirectRunner` falls back to after it has tried to download Prism.
 
     Left to itself it does not tell worker processes the options, such as an S3 endpoint, cannot start them
-    from a path with a space in it, and waits for ever when one dies.
+    from a path with a space in it, listens for them on every network interface, and waits for ever when
+    one dies.
     """
 
     def run_pipeline(self, pipeline: Pipeline, options: PipelineOptions) -> fn_runner.RunnerResult:
+        with servers_on_loopback():
+            return self._run(pipeline, options)
+
+    def _run(self, pipeline: Pipeline, options: PipelineOptions) -> fn_runner.RunnerResult:
         direct = options.view_as(DirectOptions)
         if direct.direct_running_mode != "multi_processing":
             return super().run_pipeline(pipeline, options)
