@@ -1,6 +1,7 @@
 """The flags that `summarize` and `digest` share. Their names are those of the transforms' arguments."""
 
 import argparse
+import sys
 from collections.abc import Callable
 from dataclasses import fields
 from typing import Any
@@ -8,7 +9,7 @@ from typing import Any
 from beamsum.core.clustering import CLUSTERERS
 from beamsum.core.methods import METHODS, Options
 from beamsum.core.records import DataError, iso_date
-from beamsum.pipelines._errors import UsageError
+from beamsum.pipelines._errors import UsageError, printable
 
 _FIELD_DEFAULTS = {
     "text": "text",
@@ -25,8 +26,29 @@ _READING = (
 )
 
 
+class _LastValue(argparse.Action):
+    """Stores a flag's one value. Scripts override one by repeating it, so that warns and is no error."""
+
+    _was_given = False
+
+    def __call__(
+        self, parser: argparse.ArgumentParser, args: argparse.Namespace, value: Any, flag: str | None = None
+    ) -> None:
+        if self._was_given:
+            _warn_if_dropped(str(flag), getattr(args, self.dest), value)
+        self._was_given = True
+        setattr(args, self.dest, value)
+
+
+def _warn_if_dropped(flag: str, earlier: object, later: object) -> None:
+    if earlier != later:
+        warning = f"{flag} takes one value, so {later!r} replaces {earlier!r}"
+        print(f"Warning: {printable(warning)}", file=sys.stderr)
+
+
 def add_job_flags(parser: argparse.ArgumentParser) -> None:
     parser.usage = "%(prog)s --input PATH [PATH ...] --output DIR [options]"
+    parser.register("action", None, _LastValue)  # for the flags that a command adds later, too
     _add_input_flags(parser)
     _add_summary_flags(parser)
     _add_output_flags(parser)
@@ -73,7 +95,12 @@ def _add_summary_flags(parser: argparse.ArgumentParser) -> None:
     add(
         "--keyphrases", type=whole_number(0), metavar="N", help=f"0 for none (default: {defaults.keyphrases})"
     )
-    add("--stop-words", metavar="FILE", help="more stop words and phrases, one on each line")
+    add(
+        "--stop-words",
+        action="append",
+        metavar="FILE",
+        help="more stop words, one on each line; may be repeated",
+    )
     add("--themes", type=_themes, metavar="K|auto", help="how many themes (default: auto)")
     add("--clusterer", metavar="NAME", help=f"{', '.join(CLUSTERERS)} (default: the method's)")
     add("--depth", type=whole_number(1), metavar="N", help=f"levels of themes (default: {defaults.depth})")
@@ -113,14 +140,22 @@ def summary_options(args: argparse.Namespace) -> dict[str, Any]:
     given = {field.name: getattr(args, field.name, None) for field in fields(Options)}
     options = {name: value for name, value in given.items() if value is not None}
     if "method_options" in options:
-        options["method_options"] = dict(options["method_options"])
+        options["method_options"] = _method_options(options["method_options"])
     if "stop_words" in options:
-        options["stop_words"] = _stop_words(options["stop_words"])
+        options["stop_words"] = tuple(word for path in options["stop_words"] for word in _stop_words(path))
     try:
         Options(**options)
     except ValueError as error:
         raise UsageError(str(error)) from None
     return options
+
+
+def _method_options(pairs: list[tuple[str, str]]) -> dict[str, str]:
+    settings: dict[str, str] = {}
+    for key, value in pairs:
+        _warn_if_dropped(f"--method-option {key}", settings.get(key, value), value)
+        settings[key] = value
+    return settings
 
 
 def _stop_words(path: str) -> tuple[str, ...]:

@@ -16,7 +16,7 @@ class WriteCommandOutput(beam.PTransform):
 
     output: Output
     errors: RejectLog
-    group_by: str | None
+    group_by: str | list[str] | None
     queries: str | None
 
     def expand(self, rows: beam.PCollection[Summary]) -> beam.PCollection[str]:

@@ -13,8 +13,9 @@ from hypothesis import HealthCheck, settings
 from beamsum.schemas import Document, Reject
 from beamsum.transforms.plumbing import Tally, merge_tallies
 from beamsum.transforms.reading import ReadDocuments
-from beamsum.transforms.reading._documents import close_tally, read_part
+from beamsum.transforms.reading._documents import read_part
 from beamsum.transforms.reading._find import find_inputs
+from beamsum.transforms.reading._outcome import PartOutcome, close_file, close_tally
 from beamsum.transforms.reading._plan import count_records, number_parts, plan_parts
 
 seeded = settings(
@@ -48,16 +49,20 @@ CLEAN = jsonl(RECORDS)
 class Reading:
     def __init__(self, path, workers=1, **arguments):
         settings = ReadDocuments(path, **arguments)._settings
-        self.parts = []
-        for file in find_inputs([str(path)], False).files:
+        inputs = find_inputs([str(path)], settings.allow_empty)
+        self.parts, results = [], []
+        for file in inputs.files:
             planned = plan_parts(file, settings, workers)
-            self.parts += number_parts((part, count_records(part)) for part in planned)
-        results = [result for part in self.parts for result in read_part(part, settings, {})]
+            parts = list(number_parts((part, count_records(part)) for part in planned))
+            read = [result for part in parts for result in read_part(part, settings, {})]
+            outcomes = [result for result in read if isinstance(result, PartOutcome)]
+            self.parts += parts
+            results += [*read, *(close_file(outcomes, settings) if outcomes else ())]
         self.placed = [result for result in results if isinstance(result, Document)]
         self.documents = [replace(document, file=None, position=None) for document in self.placed]
         self.rejects = [result for result in results if isinstance(result, Reject)]
         tally = merge_tallies(result for result in results if isinstance(result, Tally))
-        self.tally = close_tally(tally, settings, [str(path)], False, [])
+        self.tally = close_tally(tally, settings, [str(path)], inputs.unmatched)
         assert (
             self.tally.counts["read"] == len(self.placed) + len(self.rejects) + self.tally.counts["filtered"]
         )

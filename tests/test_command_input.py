@@ -112,3 +112,27 @@ def test_arbitrary_records_are_all_accounted_for(save, run, out, flags):
         texts = {source["id"]: source["text"] for source in row["documents"]}
         assert row["summary"]
         assert all(texts[s["doc_id"]][s["start"] : s["end"]] == s["text"] for s in row["sentences"])
+
+
+def test_several_fields_make_one_group_and_never_run_together(save, run, out):
+    pairs = [("a", "b,c"), ("a,b", "c"), ("a", "b,c"), ("d", "c"), ("a", None)]
+    records = [
+        {"id": n, "desk": desk, "day": day, "text": "Buses ran."} for n, (desk, day) in enumerate(pairs)
+    ]
+    queries = save(jsonl([{"group": ["a", "b,c"], "query": "buses"}]), "queries.jsonl")
+    flags = ["--group-by", "desk", "--group-by", "day", "--queries", queries, "--language", "en"]
+    result = run(save(jsonl(records)), *flags)
+    sizes = {tuple(json.loads(row["group"])): len(row["documents"]) for row in out.rows("summaries")}
+    assert sizes == {("a", "b,c"): 2, ("a,b", "c"): 1, ("d", "c"): 1}
+    assert out.manifest().reject_reasons == {"no_group": 1}
+    assert "got a general summary: 2 in all" in result.stderr
+
+
+def test_no_repeated_flag_is_dropped_in_silence(save, run, out):
+    words = [f"--stop-words={save(word.encode(), word)}" for word in ("ferry", "buses")]
+    flags = ["--query", "port", "--query", "harbour", "--language", "en", "--language", "en", *words]
+    result = run(save(jsonl([{"text": "The ferry stopped. Buses ran to the harbour."}])), *flags)
+    assert result.stderr.count("Warning") == 1
+    assert "--query takes one value, so 'harbour' replaces 'port'" in result.stderr
+    options = out.manifest().options
+    assert (options["query"], sorted(options["stop_words"])) == ("harbour", ["buses", "ferry"])

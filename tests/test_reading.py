@@ -25,6 +25,16 @@ from beamsum.transforms.reading._find import find_inputs
 from beamsum.transforms.reading._queries import read_queries
 from beamsum.transforms.reading.base import _lines
 
+
+def zstd_with_long_window(data):
+    """What `zstd --long=31` makes of a pipe."""
+    parameters = zstandard.ZstdCompressionParameters(window_log=31)
+    packer = zstandard.ZstdCompressor(compression_params=parameters).compressobj()
+    packed = packer.compress(data) + packer.flush()
+    assert zstandard.get_frame_parameters(packed).window_size == 1 << 31
+    return packed
+
+
 SAME_AS_CLEAN = {
     "bom.jsonl": b"\xef\xbb\xbf" + CLEAN,
     "joined-boms.jsonl": b"".join(b"\xef\xbb\xbf" + jsonl([record]) for record in RECORDS),
@@ -42,6 +52,9 @@ SAME_AS_CLEAN = {
     "nan-for-null.jsonl": CLEAN.replace(b"null", b"NaN"),
     "NEWS.JSONL.GZ": gzip.compress(CLEAN),
     "members.jsonl.gz": gzip.compress(CLEAN[:50]) + gzip.compress(CLEAN[50:]),
+    "zero-padded.jsonl.gz": gzip.compress(CLEAN[:50]) + bytes(9) + gzip.compress(CLEAN[50:]) + bytes(20_000),
+    "long-window.jsonl.zst": zstd_with_long_window(CLEAN),
+    "skippable-frame.jsonl.zst": b"\x50\x2a\x4d\x18\2\0\0\0ab" + zstandard.compress(CLEAN),
     "unpacked.jsonl.gz": CLEAN,
     "news.jsonl.bz2": bz2.compress(CLEAN),
     "news.jsonl.zst": zstandard.compress(CLEAN[:50]) + zstandard.compress(CLEAN[50:]),
@@ -117,11 +130,6 @@ UNUSABLE = {
     ),
     "utf16.jsonl": (CLEAN.decode().encode("utf-16"), "not UTF-8.*--encoding"),
     "utf16le.jsonl": (CLEAN.decode().encode("utf-16-le"), "not UTF-8.*--encoding"),
-    "latin.jsonl": (CLEAN + '{"text": "café"}\n'.encode("cp1252"), ":4: the text is not UTF-8"),
-    "latin.jsonl.gz": (
-        gzip.compress(CLEAN + '{"text": "café"}\n'.encode("cp1252")),
-        ":4: the text is not UTF-8",
-    ),
     "news.zip": (b"PK\x03\x04", "archive"),
     "empty.jsonl": (b"\n\n", "--allow-empty"),
 }
@@ -210,7 +218,7 @@ def test_any_damage_gives_documents_rejects_or_one_line(save, name, changes):
         assert coder.decode(coder.encode(row)) == row
 
 
-@pytest.mark.parametrize("pack", [bytes, zstandard.compress])
+@pytest.mark.parametrize("pack", [bytes, zstandard.compress, gzip.compress])
 def test_a_huge_line_is_rejected_without_being_held(save, pack):
     path = save(pack(b'{"text": "' + b"a" * 40_000_000 + b'"}\n' + CLEAN))
     tracemalloc.start()

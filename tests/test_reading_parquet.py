@@ -1,6 +1,7 @@
 """Parquet as it really comes. All texts are invented."""
 
 import json
+import tracemalloc
 from datetime import UTC, datetime
 from decimal import Decimal
 
@@ -10,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from reading_support import EXPECTED, RECORDS, Reading, parquet, seeded
 
+from beamsum.core.records import DataError
 from beamsum.schemas import Document
 from beamsum.transforms.reading.formats import _parquet
 
@@ -68,3 +70,54 @@ def test_strings_that_are_not_marked_as_such(save):
 def test_a_file_without_the_sentences_column_is_split_as_usual(save):
     reading = Reading(save(parquet(pa.Table.from_pylist(RECORDS)), "a.parquet"), sentences_field="parts")
     assert (reading.documents, reading.tally.warnings) == (EXPECTED, ["no record has the field 'parts'"])
+
+
+@pytest.mark.parametrize("column", ["text", "title"])
+def test_an_oversized_value_that_many_rows_repeat_is_not_held_for_each(save, monkeypatch, column):
+    monkeypatch.setattr(_parquet, "_WORST_BATCH_BYTES", 1 << 20)
+    values = pa.DictionaryArray.from_arrays([0] * 300 + [1] * 100, ["Buses ran.", "a" * 400_000])
+    table = pa.table({"id": range(400), "text": ["Buses ran."] * 400} | {column: values})
+    path = save(parquet(table, compression="zstd", store_schema=False), "a.parquet")
+    tracemalloc.start()
+    reading = Reading(path, max_record_bytes=100_000)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert len(reading.documents) == 300 and peak < 8_000_000
+    assert [(row.id, row.reason, row.record) for row in reading.rejects] == [
+        (str(key), "too_large", "a" * 1000) for key in range(300, 400)
+    ]
+
+
+def test_a_huge_column_of_oversized_rows_is_refused_unread(save, monkeypatch):
+    monkeypatch.setattr(_parquet, "_LARGEST_OVERSIZED_COLUMN", 10_000)
+    table = pa.table({"text": ["a" * 2000] * 10, "image": [b"a" * 9000] * 10})
+    path = save(parquet(table, use_dictionary=False, write_statistics=False), "a.parquet")
+    with pytest.raises(DataError, match=r"a\.parquet: a row group unpacks to .*--max-record-bytes"):
+        Reading(path, max_record_bytes=1000)
+    assert len(Reading(path, max_record_bytes=3000).documents) == 10
+
+
+DATA = "lake/news/data/day=1/part-0.parquet"
+
+
+@pytest.mark.parametrize("given", [".", "lake/news", "lake/news/data/day=1", DATA, "**/*.parquet", "link"])
+@pytest.mark.parametrize(
+    ("log", "kind"),
+    [
+        ("_delta_log/00000000000000000000.json", "a Delta Lake"),
+        (".hoodie/hoodie.properties", "a Hudi"),
+        ("metadata/v3.metadata.json", "an Iceberg"),
+        ("metadata/00001-5f1c-77aa.gz.metadata.json", "an Iceberg"),
+    ],
+)
+def test_a_table_with_a_log_is_refused_by_name(save, tmp_path, log, kind, given):
+    (tmp_path / "link").symlink_to(save(parquet(pa.Table.from_pylist(RECORDS)), DATA))
+    save(b"{}", f"lake/news/{log}")
+    with pytest.raises(DataError, match=f"lake/news is {kind} table"):
+        Reading(tmp_path / given)
+
+
+def test_parquet_beside_a_table_or_other_metadata_is_read(save):
+    save(b"{}", "table/_delta_log/0.json")
+    save(b"{}", "metadata/crawl.metadata.json")
+    assert Reading(save(parquet(pa.Table.from_pylist(RECORDS)), "export/a.parquet")).documents == EXPECTED

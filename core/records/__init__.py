@@ -2,9 +2,12 @@
 
 from beamsum.core.records._dates import date_argument, iso_date
 from beamsum.core.records._documents import (
+    PLAIN_NAMES,
     FieldNames,
     content_id,
+    date_of_record,
     document_from_record,
+    group_key,
     id_of_record,
     text_of,
 )
@@ -24,6 +27,7 @@ from beamsum.core.records._values import (
 
 __all__ = [
     "MISSING",
+    "PLAIN_NAMES",
     "BadRecord",
     "DataError",
     "FieldNames",
@@ -34,9 +38,11 @@ __all__ = [
     "clean_text",
     "content_id",
     "date_argument",
+    "date_of_record",
     "document_from_record",
     "fold_name",
     "from_dict",
+    "group_key",
     "id_of_record",
     "iso_date",
     "kind_of",

@@ -7,6 +7,7 @@ from typing import Any
 
 from beamsum.core.records._dates import iso_date
 from beamsum.core.records._errors import BadRecord
+from beamsum.core.records._json import to_json
 from beamsum.core.records._values import (
     MISSING,
     Lookup,
@@ -37,13 +38,24 @@ class FieldNames:
     query: str | None = "query"
     keep: tuple[str, ...] = ()
     needs_group: bool = False
+    more_groups: tuple[str, ...] = ()  # fields that make up a needed group together with `group`
+
+    def group_by(self) -> tuple[str, ...]:
+        """The fields that each record needs for its group."""
+        return (self.group, *self.more_groups) if self.needs_group else ()
 
     def wanted(self) -> list[str]:
         """Every field that is read."""
-        return [name for name in vars(self).values() if isinstance(name, str)] + list(self.keep)
+        single = [name for name in vars(self).values() if isinstance(name, str)]
+        return [*single, *self.more_groups, *self.keep]
+
+    def asked_for(self) -> set[str]:
+        """The fields that the user named, and may have mistyped."""
+        return set(self.wanted()) - set(PLAIN_NAMES.wanted()) | set(self.keep)
 
 
 _DEFAULT_NAMES = FieldNames()
+PLAIN_NAMES = FieldNames(sentences=None, language=None, query=None)  # what is read from a file unasked
 
 
 def content_id(text: str, *details: str | None) -> str:
@@ -83,7 +95,9 @@ def document_from_record(
         id=_key(fields, names.id) or "",
         text=text_of(fields, names.text, required=not sentences),
         title=optional("title", names.title),
-        group=_group(fields, names.group) if names.needs_group else optional("group", names.group),
+        group=group_key([_group(fields, name) for name in names.group_by()])
+        if names.needs_group
+        else optional("group", names.group),
         published=_date("published", fields.get(names.published), on_unreadable),
         updated=_updated(fields, names.updated, on_unreadable),
         url=optional("url", names.url),
@@ -105,6 +119,19 @@ def id_of_record(record: Any, names: FieldNames = _DEFAULT_NAMES) -> str | None:
         return _key(Lookup(as_mapping(record) or {}), names.id)
     except BadRecord:
         return None
+
+
+def date_of_record(record: Any, names: FieldNames) -> str | None:
+    """The date of a record that may be bad in any way."""
+    try:
+        return iso_date(Lookup(as_mapping(record) or {}).get(names.published))
+    except BadRecord:
+        return None
+
+
+def group_key(values: list[str]) -> str:
+    """The group for the values of one or more fields. Several make a JSON array, so no two groups merge."""
+    return values[0] if len(values) == 1 else to_json(values).decode()
 
 
 def text_of(fields: Lookup, name: str, required: bool) -> str:

@@ -2,12 +2,16 @@
 
 
 class BadRecord(ValueError):
-    """Pipelines turn this into a reject row, with `reason` as its short code."""
+    """Pipelines turn this into a reject row, with `reason` as its short code.
 
-    def __init__(self, reason: str, message: str) -> None:
+    `record` is what could be made of the record, if that is enough to tell its id and its date.
+    """
+
+    def __init__(self, reason: str, message: str, record: object = None) -> None:
         super().__init__(reason, message)
         self.reason = reason
         self.message = message
+        self.record = record
 
     def __str__(self) -> str:
         return self.message

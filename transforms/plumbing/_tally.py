@@ -41,6 +41,7 @@ class Tally:
     """`examples` has the first case of each kind of trouble. The types are Arrow's, by kept field.
 
     `missing` has the first few of `missing_total` entries: whole losses first, and then by name.
+    `unread_bytes` is how much of the `input_bytes` was in files that were rejected as unreadable.
     """
 
     counts: Counter[str] = field(default_factory=Counter)
@@ -53,6 +54,8 @@ class Tally:
     details: dict[str, Any] = field(default_factory=dict)
     missing: list[MissingInput] = field(default_factory=list)
     missing_total: int = 0
+    input_bytes: int = 0
+    unread_bytes: int = 0
 
     def miss(self, missing: MissingInput) -> None:
         self.missing = _first_few([*self.missing, missing])
@@ -79,6 +82,8 @@ def merge_tallies(tallies: Iterable[Tally]) -> Tally:
         total.details |= tally.details
         total.missing = _first_few(total.missing + tally.missing)
         total.missing_total += tally.missing_total
+        total.input_bytes += tally.input_bytes
+        total.unread_bytes += tally.unread_bytes
         for kind, case in tally.examples.items():
             total.note(kind, *case)
         for name, types in tally.declared_types.items():

@@ -8,146 +8,171 @@ from apache_beam.metrics import Metrics
 
 from beamsum.core.records import (
     MISSING,
+    PLAIN_NAMES,
     BadRecord,
     DataError,
     FieldNames,
     Lookup,
     as_label,
     clean_text,
+    date_of_record,
     document_from_record,
     id_of_record,
     to_json,
 )
 from beamsum.core.text import language_code
 from beamsum.schemas import Document, Reject
-from beamsum.transforms.plumbing import Tally
-from beamsum.transforms.reading._choose import describe_formats
+from beamsum.transforms.reading._outcome import PartOutcome
+from beamsum.transforms.reading._plan import file_problem
 from beamsum.transforms.reading.base import (
     EXCERPT,
+    DamagedStream,
     FileWarning,
+    Format,
     Part,
     ReadSettings,
+    is_longer,
     partition_fields,
     too_large,
 )
 from beamsum.transforms.storage import shown
 
-PLAIN_NAMES = FieldNames(sentences=None, language=None, query=None)
 _UNREADABLE_KINDS = {"published": "unreadable_dates", "updated": "unreadable_updates"}
 
 
 def read_part(
     part: Part, settings: ReadSettings, queries: dict[str, str]
-) -> Iterator[Document | Reject | Tally]:
-    """Gives a part's documents and rejects, and last the tally of what was read."""
-    file, tally, names = shown(part.path), Tally(), settings.names
-    format = part.format
-    if format is None:
-        tally.counts["skipped_files"] += 1
-        tally.note("skipped_files", file, None, f"not {describe_formats(settings.input_format)}")
-        yield tally
+) -> Iterator[Document | Reject | PartOutcome]:
+    """Gives a part's documents and rejects, and last the outcome of reading it."""
+    if part.format is None:
+        yield PartOutcome(part, problem=part.problem, unread_bytes=part.size)
         return
-    if format.fixed_fields:  # the field flags are for the run's other files
-        names = replace(PLAIN_NAMES, group=names.group, needs_group=names.needs_group, keep=names.keep)
-    unseen, partition = _asked_for(names), partition_fields(part.path)
-    read = Metrics.counter("beamsum", "read")
+    reader = _PartReader(part, part.format, settings, queries)
+    outcome = reader.outcome
+    try:
+        yield from reader.read()
+    except DataError as error:
+        outcome.problem = file_problem(error, part.path, settings)
+        outcome.unread_bytes = part.size
+        if isinstance(error, DamagedStream) and outcome.tally.counts["records"]:
+            outcome.unread_bytes -= error.sound_bytes // part.shares
+    reader.note_fields()
+    yield outcome
 
-    def on_unreadable(attribute: str, value: Any) -> None:
-        kind = _UNREADABLE_KINDS.get(attribute, "unreadable_values")
-        tally.counts[kind] += 1
-        tally.note(kind, file, position, f"{attribute} is {_excerpt(value)[:80]}")
 
-    for position, record, source in format.read(part, settings):
-        if isinstance(record, FileWarning):
-            tally.counts["faulty_files"] += 1
-            tally.note("faulty_files", file, position, record.message)
-            continue
-        tally.counts["read"] += 1
-        read.inc()
-        try:
-            if isinstance(record, BadRecord):
-                raise record
-            if partition and isinstance(record, dict):
-                record |= {name: partition[name] for name in partition if Lookup(record).get(name) is MISSING}
-            document = document_from_record(record, names, on_unreadable)
-            if source is None and _is_longer(document.text, settings.max_record_bytes):
-                source = document.text[:EXCERPT]
-                raise too_large(settings.max_record_bytes)
-            if settings.html and not format.fixed_fields and not document.sentences:
+class _PartReader:
+    """Reads one part, and keeps its outcome up to date, so that damage loses nothing that came before it."""
+
+    def __init__(self, part: Part, format: Format, settings: ReadSettings, queries: dict[str, str]) -> None:
+        self.outcome = PartOutcome(part)
+        self._part, self._format, self._settings, self._queries = part, format, settings, queries
+        self._tally = self.outcome.tally
+        self._file = shown(part.path)
+        self._position: int | None = None
+        self._names = _names_for_feeds(settings.names) if format.fixed_fields else settings.names
+        self._unseen = self._names.asked_for()
+        self._partition = partition_fields(part.path)
+
+    def read(self) -> Iterator[Document | Reject]:
+        counts, metric = self._tally.counts, Metrics.counter("beamsum", "read")
+        for position, record, source in self._format.read(self._part, self._settings):
+            self._position = position
+            if isinstance(record, FileWarning):
+                self._note("faulty_files", record.message)
+                continue
+            counts["read"] += 1
+            counts["records"] += 1  # unlike "read", without the rejects that stand for a file
+            metric.inc()
+            fields = record.record if isinstance(record, BadRecord) else record
+            try:
+                self._add_partition(fields)
+                if self._is_outside(fields):
+                    counts["filtered"] += 1
+                    continue
+                if isinstance(record, BadRecord):
+                    raise record
+                document = self._document(record, has_source=source is not None)
+            except BadRecord as error:
+                yield self._reject(error, fields, source)
+            else:
+                yield document
+
+    def note_fields(self) -> None:
+        """Records which of the fields that the user named were there, and the types of the kept ones."""
+        counts, keep = self._tally.counts, self._names.keep
+        counts.update(f"has {name}" for name in self._names.asked_for() - self._unseen)
+        if keep and (counts["valid"] or counts["filtered"]):
+            declare = self._format.column_types
+            undeclared: dict[str, set[Any]] = {name: {None} for name in keep}
+            self._tally.declared_types = declare(self._part.path, keep) if declare else undeclared
+
+    def _add_partition(self, record: Any) -> None:
+        if self._partition and isinstance(record, dict):
+            fields = Lookup(record)
+            record |= {name: value for name, value in self._partition.items() if fields.get(name) is MISSING}
+
+    def _is_outside(self, record: Any) -> bool:
+        since, until = self._settings.since, self._settings.until
+        if since is None and until is None:
+            return False
+        published = date_of_record(record if isinstance(record, dict) else self._partition, self._names)
+        if published is None:
+            return False
+        return published < (since or "") or (until is not None and published >= until)
+
+    def _document(self, record: Any, has_source: bool) -> Document:
+        settings, names = self._settings, self._names
+        document = document_from_record(record, names, self._on_unreadable)
+        if not has_source and is_longer(document.text, settings.max_record_bytes):
+            raise too_large(settings.max_record_bytes)
+        if not self._format.fixed_fields:
+            if settings.html and not document.sentences:
                 document.text = _without_markup(document.text)
-            if unseen:
-                unseen = {name for name in unseen if Lookup(record).get(name) is MISSING}
-        except BadRecord as error:
-            message = clean_text(error.message)
-            yield Reject(
-                file, position, id_of_record(record, names), error.reason, message, source or _excerpt(record)
-            )
-            continue
-        tally.counts["valid"] += 1
-        if _is_outside(document.published, settings):
-            tally.counts["filtered"] += 1
-            continue
-        if not (format.fixed_fields or settings.html) and (
-            "</p>" in document.text or "</div>" in document.text
-        ):
-            tally.counts["markup"] += 1
-            tally.note("markup", file, position, f"id {document.id!r}")
+            elif not settings.html and ("</p>" in document.text or "</div>" in document.text):
+                self._note("markup", f"id {document.id!r}")
         if document.language and language_code(document.language) is None:
-            tally.counts["unknown_languages"] += 1
-            tally.note("unknown_languages", file, position, repr(document.language[:20]))
-        if queries:
-            document.query = queries.get(as_label(document.group if names.needs_group else document.id) or "")
+            self._note("unknown_languages", repr(document.language[:20]))
+        if self._unseen:
+            self._unseen = {name for name in self._unseen if Lookup(record).get(name) is MISSING}
+        self._tally.counts["valid"] += 1
+        if self._queries:
+            key = as_label(document.group if names.needs_group else document.id)
+            document.query = self._queries.get(key or "")
             if document.query is None:
-                tally.counts["without_query"] += 1
-                tally.note("without_query", file, position, f"id {document.id!r}")
-        document.file, document.position = file, position
-        yield document
+                self._note("without_query", f"id {document.id!r}")
+        document.file, document.position = self._file, self._position
+        return document
 
-    tally.counts.update(f"has {name}" for name in _asked_for(names) - unseen)
-    if names.keep and tally.counts["valid"]:
-        undeclared: dict[str, set[Any]] = {name: {None} for name in names.keep}
-        tally.declared_types = (
-            format.column_types(part.path, names.keep) if format.column_types else undeclared
-        )
-    yield tally
+    def _reject(self, error: BadRecord, record: Any, source: str | None) -> Reject:
+        message = clean_text(error.message)
+        self._tally.counts["bad_records"] += 1
+        if error.reason == "wrong_encoding":
+            self._note(error.reason, message)
+        if self._position is None:
+            self.outcome.is_bad_feed, self.outcome.unread_bytes = True, self._part.size
+        if source is None:
+            source = _excerpt(record)[: EXCERPT if error.reason == "too_large" else None]
+        key = id_of_record(record, self._names)
+        return Reject(self._file, self._position, key, error.reason, message, source)
 
+    def _on_unreadable(self, attribute: str, value: Any) -> None:
+        kind = _UNREADABLE_KINDS.get(attribute, "unreadable_values")
+        self._note(kind, f"{attribute} is {_excerpt(value)[:80]}")
 
-def close_tally(
-    tally: Tally, settings: ReadSettings, paths: list[str], allow_empty: bool, notes: list[str]
-) -> Tally:
-    """Turns the tally of all parts into the manifest's counts and warnings."""
-    counts = tally.counts
-    troubles = {
-        "unreadable_dates": "some dates were ambiguous or unreadable, so their articles count as undated",
-        "unreadable_updates": "some times of update were ambiguous or unreadable, and were left out",
-        "unreadable_values": "some values were lists or objects where text is expected, and were left out",
-        "without_query": "some documents have no query in the queries file, and got a general summary",
-        "faulty_files": "some files were read in spite of a fault",
-        "unknown_languages": "some language codes are unknown, and were ignored",
-        "markup": "some texts have HTML tags, which only --html removes",
-        "skipped_files": "some files were skipped",
-    }
-    warnings = [
-        f"{what}: {counts[kind]:,} in all, first {tally.example(kind)}"
-        for kind, what in troubles.items()
-        if counts[kind]
-    ]
-    if not counts["read"] and not allow_empty:
-        skipped = "".join(f"; {warning}" for warning in warnings)
-        raise DataError(
-            f"the input is empty: no record in {', '.join(paths)} (--allow-empty accepts that){skipped}"
-        )
-    if counts["valid"]:
-        absent = sorted(name for name in _asked_for(settings.names) if not counts[f"has {name}"])
-        warnings += [f"no record has the field {name!r}" for name in absent]
-    result = Tally(warnings=notes + warnings, declared_types=tally.declared_types)
-    result.counts.update({name: counts[name] for name in ("read", "filtered", "unreadable_dates")})
-    return result
+    def _note(self, kind: str, what: str) -> None:
+        self._tally.counts[kind] += 1
+        self._tally.note(kind, self._file, self._position, what)
 
 
-def _asked_for(names: FieldNames) -> set[str]:
-    """Lists the fields that the user named, and may have mistyped."""
-    return set(names.wanted()) - set(PLAIN_NAMES.wanted()) | set(names.keep)
+def _names_for_feeds(names: FieldNames) -> FieldNames:
+    """Leaves out the field flags, which are for the run's other files."""
+    return replace(
+        PLAIN_NAMES,
+        group=names.group,
+        more_groups=names.more_groups,
+        needs_group=names.needs_group,
+        keep=names.keep,
+    )
 
 
 def _without_markup(html: str) -> str:
@@ -157,16 +182,6 @@ def _without_markup(html: str) -> str:
     if not text:
         raise BadRecord("empty_text", "the HTML shows no text")
     return text
-
-
-def _is_longer(text: str, limit: int) -> bool:
-    return len(text) * 4 > limit and (len(text) > limit or len(text.encode()) > limit)
-
-
-def _is_outside(published: str | None, settings: ReadSettings) -> bool:
-    if published is None:
-        return False
-    return published < (settings.since or "") or (settings.until is not None and published >= settings.until)
 
 
 def _excerpt(value: Any) -> str:

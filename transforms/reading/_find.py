@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from beamsum.core.records import DataError
 from beamsum.transforms import storage
+from beamsum.transforms.reading._lakehouse import refuse_tables
 from beamsum.transforms.reading.base import InputFile
 
 
@@ -55,6 +56,7 @@ def find_inputs(patterns: list[str], allow_empty: bool) -> Inputs:
             if file.named or real not in files:
                 files[real] = file
     inputs.files = sorted(files.values(), key=lambda file: file.path)
+    refuse_tables(inputs.files)
     return inputs
 
 

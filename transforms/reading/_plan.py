@@ -3,17 +3,30 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from beamsum.core.records import DataError
 from beamsum.transforms.reading._choose import choose_format
 from beamsum.transforms.reading.base import InputFile, Part, ReadSettings
+from beamsum.transforms.storage import shown
 
 
 def plan_parts(file: InputFile, settings: ReadSettings, workers: int) -> list[Part]:
-    """Cuts a file into parts as its format says. A skipped file gives one part with no format."""
-    chosen = choose_format(file, settings.encoding, settings.input_format)
-    if chosen is None:
-        return [Part(file.path)]
-    format, head = chosen
-    return [replace(part, format=format) for part in format.plan(head, settings, workers)]
+    """Cuts a file into parts as its format says. A skipped or bad file gives one part with no format."""
+    try:
+        chosen = choose_format(file, settings.encoding, settings.input_format)
+        if chosen is None:
+            return [Part(file.path)]
+        format, head = chosen
+        parts = format.plan(head, settings, workers)
+    except DataError as error:
+        return [Part(file.path, size=file.size, problem=file_problem(error, file.path, settings))]
+    return [replace(part, format=format, size=file.size // len(parts)) for part in parts]
+
+
+def file_problem(error: DataError, path: str, settings: ReadSettings) -> str:
+    """Words why a file cannot be read, for its reject. Raises the error if such a file must end the run."""
+    if not settings.reject_bad_files:
+        raise error
+    return str(error).removeprefix("cannot read ").removeprefix(f"{shown(path)}: ")
 
 
 def count_records(part: Part) -> int:

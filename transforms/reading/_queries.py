@@ -1,6 +1,6 @@
 """The file that gives each group its query."""
 
-from beamsum.core.records import BadRecord, DataError, Lookup, as_label
+from beamsum.core.records import BadRecord, DataError, Lookup, as_label, group_key
 from beamsum.transforms.reading._json_lines import read_json_lines
 from beamsum.transforms.storage import PathLike
 
@@ -12,7 +12,7 @@ def read_queries(path: PathLike) -> dict[str, str]:
     for number, row in read_json_lines(path):
         fields = Lookup(row)
         try:
-            group, query = as_label(fields.get("group")), as_label(fields.get("query"))
+            group, query = _group(fields.get("group")), as_label(fields.get("query"))
         except (TypeError, BadRecord):
             raise DataError(f"{path}:{number}: 'group' and 'query' must each be one string") from None
         if query is None:
@@ -24,3 +24,9 @@ def read_queries(path: PathLike) -> dict[str, str]:
     if not queries:
         raise DataError(f"{path}: no row has a 'query'; the fields are: {fields.names()}")
     return queries
+
+
+def _group(value: object) -> str | None:
+    """Reads one value, or a list with a value for each field that the run groups by."""
+    labels = [as_label(one) or "" for one in (value if isinstance(value, list) else [value])]
+    return group_key(labels) if labels and all(labels) else None

@@ -23,9 +23,10 @@ from beamsum.transforms.plumbing import (
     with_account,
 )
 from beamsum.transforms.reading._choose import formats_named
-from beamsum.transforms.reading._documents import close_tally, read_part
+from beamsum.transforms.reading._documents import read_part
 from beamsum.transforms.reading._estimate import estimate_records
 from beamsum.transforms.reading._find import find_inputs
+from beamsum.transforms.reading._outcome import PartOutcome, close_file, close_tally
 from beamsum.transforms.reading._plan import count_records, number_parts, plan_parts
 from beamsum.transforms.reading._queries import read_queries
 from beamsum.transforms.reading.base import MAX_RECORD_BYTES, InputFile, Part, ReadSettings
@@ -48,7 +49,7 @@ class ReadDocuments(beam.PTransform):
             for these, dotted for nested fields.
         updated_field: The time of a record's last change, which decides between versions of an article.
         group_field: Fills `Document.group`, and a record without it is bad. By default, `group` is
-            read where there is one.
+            read where there is one. A list of fields gives a JSON array of their values.
         sentences_field: A list of sentences that is used as given.
         language_field: Each document's language code.
         html: Whether the text is HTML, to be turned into plain text. That of feeds always is.
@@ -58,6 +59,8 @@ class ReadDocuments(beam.PTransform):
         encoding: Of JSON files. XML feeds declare their own.
         max_record_bytes: A larger record is bad.
         allow_empty: Whether input with no records is fine.
+        reject_bad_files: Whether a file that cannot be read is one `Reject` for the error handler, as in
+            `beamsum digest`. If this is false, or there is no handler, such a file fails the pipeline.
         error_handler: Receives a `Reject` for each bad record. Without one, a bad record fails the pipeline.
     """
 
@@ -73,7 +76,7 @@ class ReadDocuments(beam.PTransform):
         updated_field: str = "updated",
         url_field: str = "url",
         source_field: str = "source",
-        group_field: str | None = None,
+        group_field: str | Sequence[str] | None = None,
         sentences_field: str | None = None,
         language_field: str | None = None,
         html: bool = False,
@@ -84,9 +87,11 @@ class ReadDocuments(beam.PTransform):
         encoding: str = "utf-8",
         max_record_bytes: int = MAX_RECORD_BYTES,
         allow_empty: bool = False,
+        reject_bad_files: bool = True,
         error_handler: ErrorHandler | None = None,
     ) -> None:
         given = {name: value for name, value in locals().items() if name not in _NOT_RECORDED}
+        group, *more_groups = _distinct(group_field or "group")
         names = FieldNames(
             text=text_field,
             id=id_field,
@@ -95,12 +100,13 @@ class ReadDocuments(beam.PTransform):
             updated=updated_field,
             url=url_field,
             source=source_field,
-            group=group_field or "group",
+            group=group,
+            more_groups=tuple(more_groups),
             needs_group=group_field is not None,
             sentences=sentences_field,
             language=language_field,
             query=None,
-            keep=(keep,) if isinstance(keep, str) else tuple(dict.fromkeys(keep)),
+            keep=_distinct(keep),
         )
         first, last = date_argument("since", since), date_argument("until", until)
         if first and last and first >= last:
@@ -109,17 +115,24 @@ class ReadDocuments(beam.PTransform):
             raise ValueError(f"max_record_bytes must be 1 to {_LARGEST_ELEMENT:,}, not {max_record_bytes}")
         formats_named(input_format)  # refuses an unknown name before the pipeline starts
         self._settings = ReadSettings(
-            names, _encoding(encoding), max_record_bytes, first, last, html, input_format
+            names,
+            _encoding(encoding),
+            max_record_bytes,
+            first,
+            last,
+            html,
+            input_format,
+            allow_empty,
+            reject_bad_files=reject_bad_files and error_handler is not None,
         )
         self._paths = [os.fspath(one) for one in ([path] if isinstance(path, str | os.PathLike) else path)]
         self._queries = None if queries is None else os.fspath(queries)
         as_json = {"keep": list(names.keep), "queries": self._queries, "since": first, "until": last}
         self._arguments = {"input": self._paths, **given, **as_json}
-        self._allow_empty = allow_empty
         self._error_handler = error_handler
 
     def expand(self, begin: beam.pvalue.PBegin) -> beam.PCollection[Document]:
-        inputs = find_inputs(self._paths, self._allow_empty)
+        inputs = find_inputs(self._paths, self._settings.allow_empty)
         queries = {} if self._queries is None else read_queries(self._queries)
         workers = begin.pipeline.options.view_as(DirectOptions).direct_num_workers or os.cpu_count() or 1
         parts = (
@@ -134,15 +147,18 @@ class ReadDocuments(beam.PTransform):
         )
         read = partial(_read_ahead, settings=self._settings, queries=queries)
         errors = RejectLog(then=self._error_handler)
-        results = parts | "Read" >> FlatMapOrReject(read, Any, errors if self._error_handler else None)
-        separate = beam.FlatMap(_tag_tallies).with_output_types(Document)
-        outputs = results | "Separate" >> separate.with_outputs("tallies", main="documents")
-        outputs.tallies.element_type = Tally
-        unmatched = [f"no input at {pattern}" for pattern in inputs.unmatched]
+        handler = errors if self._error_handler else None
+        results = parts | "Read" >> FlatMapOrReject(read, Any, handler)
+        separate = beam.FlatMap(_tag_outcomes).with_output_types(Document)
+        outputs = results | "Separate" >> separate.with_outputs("outcomes", main="documents")
+        outputs.outcomes.element_type = beam.typehints.KV[bytes, PartOutcome]
         tally = (
-            outputs.tallies
+            outputs.outcomes
+            | "OutcomesByFile" >> beam.GroupByKey()
+            | "Outcomes" >> beam.Values()
+            | "CloseFiles" >> FlatMapOrReject(partial(close_file, settings=self._settings), Tally, handler)
             | "Tally" >> beam.CombineGlobally(merge_tallies)
-            | "Check" >> beam.Map(close_tally, self._settings, self._paths, self._allow_empty, unmatched)
+            | "Check" >> beam.Map(close_tally, self._settings, self._paths, inputs.unmatched)
         )
         reading = Reading(
             self._arguments,
@@ -174,8 +190,15 @@ def _read_ahead(part: Part, settings: ReadSettings, queries: dict[str, str]) -> 
     yield from burst
 
 
-def _tag_tallies(result: Any) -> Iterator[Any]:
-    yield beam.pvalue.TaggedOutput("tallies", result) if isinstance(result, Tally) else result
+def _tag_outcomes(result: Any) -> Iterator[Any]:
+    if isinstance(result, PartOutcome):
+        yield beam.pvalue.TaggedOutput("outcomes", (os.fsencode(result.part.path), result))
+    else:
+        yield result
+
+
+def _distinct(names: str | Iterable[str]) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else tuple(dict.fromkeys(names))
 
 
 def _encoding(name: str) -> str:

@@ -10,16 +10,23 @@ from beamsum.transforms.reading.base._format import (
     Part,
     ReadSettings,
     Records,
+    is_longer,
     too_large,
 )
 from beamsum.transforms.reading.base._head import Head, InputFile, is_json_object, read_head
 from beamsum.transforms.reading.base._lines import count_lines, plan_ranges, plan_shares, read_lines
 from beamsum.transforms.reading.base._partitions import partition_fields
-from beamsum.transforms.reading.base._streams import estimate_count, not_in_encoding, open_content
+from beamsum.transforms.reading.base._streams import (
+    DamagedStream,
+    estimate_count,
+    not_in_encoding,
+    open_content,
+)
 
 __all__ = [
     "EXCERPT",
     "MAX_RECORD_BYTES",
+    "DamagedStream",
     "FileWarning",
     "Format",
     "Head",
@@ -31,6 +38,7 @@ __all__ = [
     "estimate_count",
     "find_columns",
     "is_json_object",
+    "is_longer",
     "not_in_encoding",
     "open_content",
     "partition_fields",

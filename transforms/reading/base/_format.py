@@ -34,6 +34,8 @@ class ReadSettings:
     until: str | None = None
     html: bool = False
     input_format: str | None = None
+    allow_empty: bool = False
+    reject_bad_files: bool = False
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,10 @@ class Part:
         block: Which of the file's blocks holds the range, such as a Parquet row group.
         streamed: Whether the file can only be read from its start, as when it is compressed.
         share, shares: A streamed file is read by `shares` workers, and each keeps its `share` of the records.
-        format: Filled in after planning. It stays None for a file that is skipped.
+        format: Filled in after planning. It stays None for a file that is skipped or has a problem.
+        size: Filled in after planning: about how many of the file's stored bytes the part stands for.
+        is_blank: Whether the file has no content, though a download or an export should have given it some.
+        problem: Why the file cannot be read, if planning found that out and it is to be a reject.
     """
 
     path: str
@@ -58,6 +63,9 @@ class Part:
     share: int = 0
     shares: int = 1
     format: "Format | None" = None
+    size: int = 0
+    is_blank: bool = False
+    problem: str | None = None
 
 
 def _one_part(head: Head, settings: ReadSettings, workers: int) -> list[Part]:
@@ -99,6 +107,12 @@ class Format:
     fixed_fields: bool = False
 
 
-def too_large(limit: int) -> BadRecord:
+def too_large(limit: int, record: Any = None) -> BadRecord:
     """Makes the reject for a record that is over the limit."""
-    return BadRecord("too_large", f"the record is over the limit of {limit:,} bytes (--max-record-bytes)")
+    message = f"the record is over the limit of {limit:,} bytes (--max-record-bytes)"
+    return BadRecord("too_large", message, record)
+
+
+def is_longer(text: str, limit: int) -> bool:
+    """Tells whether a text has more than `limit` bytes in UTF-8, and encodes it only if in doubt."""
+    return len(text) * 4 > limit and (len(text) > limit or len(text.encode()) > limit)

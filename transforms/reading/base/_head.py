@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import PurePosixPath
 
 from beamsum.core.records import parse_json
-from beamsum.transforms.reading.base._streams import open_content
+from beamsum.transforms.reading.base._streams import DamagedStream, open_content
 
 _HEAD_BYTES = 1 << 16
 
@@ -56,9 +56,16 @@ class Head:
 
 
 def read_head(file: InputFile, encoding: str = "utf-8") -> Head:
-    """Reads the first 64 kB of a file's content."""
-    with open_content(file.path) as (content, stored):
-        return Head(file, content.read(_HEAD_BYTES), content is not stored, encoding, file.suffixes)
+    """Reads the first 64 kB of a file's content, or the lines of JSON that come before damage."""
+    data = bytearray()
+    try:
+        with open_content(file.path) as (content, stored):
+            while len(data) < _HEAD_BYTES and (line := content.readline(_HEAD_BYTES - len(data))):
+                data += line
+    except DamagedStream:
+        if not any(map(is_json_object, data.decode(encoding, errors="replace").split("\n"))):
+            raise
+    return Head(file, bytes(data), content is not stored, encoding, file.suffixes)
 
 
 def is_json_object(line: str) -> bool:

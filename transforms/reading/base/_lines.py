@@ -3,10 +3,11 @@
 Beam's `ReadFromText` is not used: it gives no line numbers, and holds a line of any length in memory.
 """
 
+import codecs
 import io
 import sys
 from collections.abc import Callable, Iterator
-from typing import AnyStr
+from typing import AnyStr, cast
 
 from beamsum.core.records import DataError
 from beamsum.transforms import storage
@@ -19,6 +20,11 @@ _LARGEST_PART = 1 << 25
 _PARTS_WANTED = 64
 _CHUNK = 1 << 20
 _LINES_PER_TURN = 32
+
+# Whatever cannot be decoded is passed on as the byte FF, which is never UTF-8, so it costs only its line.
+# "surrogateescape" alone does that only for bytes over 127, which is too little for UTF-16.
+_MARK_BAD_BYTES = "beamsum.mark"
+codecs.register_error(_MARK_BAD_BYTES, lambda error: ("\udcff", cast(UnicodeDecodeError, error).end))
 
 
 def plan_ranges(file: InputFile) -> list[Part]:
@@ -69,14 +75,14 @@ def _read_range(part: Part, settings: ReadSettings) -> Iterator[tuple[int, bytes
 
 def _read_share(part: Part, settings: ReadSettings) -> Iterator[tuple[int, bytes]]:
     limit = settings.max_record_bytes
-    errors = "surrogateescape" if settings.encoding == "utf-8" else "strict"
-    with open_content(part.path) as (content, _):
+    errors = "surrogateescape" if settings.encoding == "utf-8" else _MARK_BAD_BYTES
+    with open_content(part.path, checked=settings.reject_bad_files) as (content, _):
         stream = io.TextIOWrapper(content, settings.encoding, errors)
         try:
             for number, line in enumerate(iter(lambda: _next_line(stream.readline, "\n", limit), ""), 1):
                 if number // _LINES_PER_TURN % part.shares == part.share:
-                    yield number, line.encode(errors=errors)
-        except UnicodeError:
+                    yield number, line.encode(errors="surrogateescape")
+        except UnicodeError:  # such as UTF-16 with no byte order mark
             raise DataError(f"{storage.shown(part.path)}: {not_in_encoding(settings.encoding)}") from None
 
 

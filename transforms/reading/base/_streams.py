@@ -5,37 +5,54 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import BinaryIO
 
-import pyarrow as pa
-
 from beamsum.core.records import DataError
+from beamsum.transforms.reading.base._codecs import CORRUPTION, Unpacked, codec_of
 from beamsum.transforms.storage import explained, one_line, open_file, shown
 
 _BYTES_SAMPLED = 1 << 23
-_CODECS = {b"\x1f\x8b": "gzip", b"BZh": "bz2", b"\x28\xb5\x2f\xfd": "zstd", b"\x50\x2a\x4d\x18": "zstd"}
+_BUFFER = 1 << 16
 
 
-def _codec_of(stored: io.BufferedReader) -> str | None:
-    head = stored.peek(4)
-    return next((codec for magic, codec in _CODECS.items() if head.startswith(magic)), None)
+class DamagedStream(DataError):
+    """A compressed file is cut short or corrupt. Its first `sound_bytes` stored bytes are not affected."""
+
+    sound_bytes = 0
 
 
 @contextmanager
-def open_content(path: str) -> Iterator[tuple[BinaryIO, io.BufferedReader]]:
+def open_content(path: str, *, checked: bool = False) -> Iterator[tuple[BinaryIO, io.BufferedReader]]:
     """Opens a file's content and its stored bytes, which are one object unless it is compressed.
 
-    Arrow unpacks it, because Beam's `CompressedFile` takes a truncated file for a whole one.
+    Corrupt data unpacks to wrong text long before a checksum shows it. So a caller that keeps what it read
+    before an error must ask for `checked`, which unpacks the file twice and gives none of that text.
     """
     with explained("read", path), open_file(path) as stored:
-        codec = _codec_of(stored)
+        codec = codec_of(stored)
         if codec is None:
             yield stored, stored
             return
+        unpacked = Unpacked(stored, codec, _find_corruption(stored, codec) if checked else None)
         try:
-            yield io.BufferedReader(pa.CompressedInputStream(stored, codec), 1 << 16), stored
-        except (OSError, pa.ArrowException) as error:
-            raise DataError(
-                f"{shown(path)}: truncated or damaged {codec} data ({one_line(error)})"
-            ) from error
+            yield io.BufferedReader(unpacked, _BUFFER), stored
+        except (EOFError, *CORRUPTION) as error:
+            damage = DamagedStream(f"{shown(path)}: truncated or damaged {codec} data ({one_line(error)})")
+            damage.sound_bytes = stored.tell() if isinstance(error, EOFError) else unpacked.members_end
+            raise damage from error
+
+
+def _find_corruption(stored: io.BufferedReader, codec: str) -> tuple[int, Exception] | None:
+    """Gives the number of sound members before a corrupt one, with its error."""
+    unpacked = Unpacked(stored, codec)
+    try:
+        while unpacked.read(_BUFFER):
+            pass
+    except EOFError:
+        pass  # all that comes before a cut is sound
+    except CORRUPTION as error:
+        return unpacked.members, error
+    finally:
+        stored.seek(0)
+    return None
 
 
 def estimate_count(path: str, size: int, *marks: bytes) -> float:

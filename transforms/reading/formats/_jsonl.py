@@ -2,9 +2,10 @@
 
 import re
 from json import JSONDecodeError
+from pathlib import PurePath
 from typing import Any
 
-from beamsum.core.records import BadRecord, DataError, clean_text, parse_json
+from beamsum.core.records import BadRecord, clean_text, parse_json
 from beamsum.transforms.reading.base import (
     EXCERPT,
     Format,
@@ -22,7 +23,6 @@ from beamsum.transforms.reading.base import (
     read_lines,
     too_large,
 )
-from beamsum.transforms.storage import shown
 
 LINE_SUFFIXES = frozenset({".jsonl", ".ndjson", ".jl"})
 _PADDING = " \t\r\n\f\xa0\ufeff\x1a"  # with the BOM, and the mark that DOS tools put at a file's end
@@ -59,23 +59,34 @@ def _objection(head: Head) -> str | None:
         return None
     if not head.is_whole_file and head.suffixes & LINE_SUFFIXES and len(lines) == 1:
         return None
+    if first.startswith("<"):
+        return "this is not JSON lines, but markup such as a server's error page"
     return "this is not JSON lines, nor any other format that beamsum reads"
 
 
 def _plan(head: Head, settings: ReadSettings, workers: int) -> list[Part]:
+    if not head.text and head.is_whole_file and _should_have_lines(head.file):
+        return [Part(head.file.path, streamed=True, is_blank=True)]
     ends_lines_with_cr = b"}\r{" in head.data
     if head.compressed or settings.encoding != "utf-8" or ends_lines_with_cr:
         return plan_shares(head.file, workers)
     return plan_ranges(head.file)
 
 
+def _should_have_lines(file: InputFile) -> bool:
+    """Tells a file of data from a marker such as `DONE`, and from the empty parts that Spark writes."""
+    is_data = file.named or bool(file.suffixes & JSON_LINES.suffixes)
+    return is_data and not PurePath(file.path).name.startswith("part-")
+
+
 def _read(part: Part, settings: ReadSettings) -> Records:
     for number, line in read_lines(part, settings):
-        yield from _record(part.path, number, line, settings.max_record_bytes)
+        yield from _record(number, line, settings)
 
 
-def _record(path: str, number: int, line: bytes, limit: int) -> Records:
+def _record(number: int, line: bytes, settings: ReadSettings) -> Records:
     """Gives a line's record, or nothing for a blank line."""
+    limit = settings.max_record_bytes
     if len(line) > limit and len(line.removesuffix(b"\n").removesuffix(b"\r")) > limit:
         yield number, too_large(limit), line[:EXCERPT].decode(errors="replace")
         return
@@ -83,13 +94,17 @@ def _record(path: str, number: int, line: bytes, limit: int) -> Records:
         text = clean_text(line.decode(errors="surrogatepass")).strip(_PADDING)
     except UnicodeDecodeError:
         text = line.decode(errors="replace").strip(_PADDING)
-        # A broken line may just be cut within a character. Bad bytes in a whole one show a wrong encoding.
-        if not isinstance(_parse(text), BadRecord):
-            raise DataError(f"{shown(path)}:{number}: {not_in_encoding('utf-8')}") from None
-        yield number, BadRecord("invalid_json", "the line is cut short, or is not UTF-8 (--encoding)"), text
+        yield number, _undecodable(_parse(text), settings.encoding), text
         return
     if text:
         yield number, _parse(text), text
+
+
+def _undecodable(record: Any, encoding: str) -> BadRecord:
+    # A broken line may just be cut within a character. Bad bytes in a whole one show a wrong encoding.
+    if isinstance(record, BadRecord):
+        return BadRecord("invalid_json", f"the line is cut short, or is not {encoding.upper()} (--encoding)")
+    return BadRecord("wrong_encoding", not_in_encoding(encoding), record)
 
 
 def _parse(text: str) -> Any:

@@ -5,12 +5,14 @@ Beam's `ReadFromParquet` is not used: it gives no row numbers, and loads a whole
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from beamsum.core.records import MISSING, DataError, Lookup
 from beamsum.transforms.reading.base import (
+    EXCERPT,
     Format,
     Head,
     InputFile,
@@ -21,12 +23,15 @@ from beamsum.transforms.reading.base import (
     partition_fields,
     plain_type,
     to_records,
+    too_large,
 )
 from beamsum.transforms.storage import explained, one_line, open_file, shown
 
 _SUFFIXES = frozenset({".parquet", ".pq"})
 _BATCH_BYTES = 1 << 20
 _BATCH_ROWS = 256
+_WORST_BATCH_BYTES = 1 << 26
+_LARGEST_OVERSIZED_COLUMN = 1 << 28
 ROWS_PER_PART = 500
 # A part must decode its row group from the start, so more parts would cost more than they gain.
 _PARTS_PER_ROW_GROUP = 8
@@ -38,7 +43,11 @@ def open_parquet(path: str) -> Iterator[pq.ParquetFile]:
     with explained("read", path), open_file(path) as stream:
         try:
             yield pq.ParquetFile(
-                stream, buffer_size=_BATCH_BYTES, pre_buffer=False, coerce_int96_timestamp_unit="us"
+                stream,
+                buffer_size=_BATCH_BYTES,
+                pre_buffer=False,
+                coerce_int96_timestamp_unit="us",
+                page_checksum_verification=True,
             )
         except (pa.ArrowException, OSError, UnicodeDecodeError) as error:
             raise DataError(f"{shown(path)}: truncated or damaged Parquet ({one_line(error)})") from error
@@ -60,10 +69,10 @@ def _plan(head: Head, settings: ReadSettings, workers: int) -> list[Part]:
     with open_parquet(file.path) as parquet:
         schema = parquet.schema_arrow
         sizes = [parquet.metadata.row_group(index).num_rows for index in range(parquet.num_row_groups)]
-    needed = {} if names.sentences and find_columns(schema, names.sentences) else {"text": names.text}
-    if names.needs_group and Lookup(partition_fields(file.path)).get(names.group) is MISSING:
-        needed["group"] = names.group
-    for role, name in needed.items():
+    needed = [] if names.sentences and find_columns(schema, names.sentences) else [("text", names.text)]
+    partition = Lookup(partition_fields(file.path))
+    needed += [("group", name) for name in names.group_by() if partition.get(name) is MISSING]
+    for role, name in needed:
         if sum(sizes) and not find_columns(schema, name):
             found = ", ".join(sorted(schema.names))
             raise DataError(f"{shown(file.path)}: there is no {role} field {name!r}; the fields are: {found}")
@@ -90,18 +99,55 @@ def _read(part: Part, settings: ReadSettings) -> Records:
         columns = sorted(
             {column for name in settings.names.wanted() for column, _ in find_columns(schema, name)}
         )
-        rows = max(1, min(_BATCH_ROWS, _BATCH_BYTES * stored.num_rows // max(stored.total_byte_size, 1)))
+        rows = _rows_per_batch(part, stored, columns, settings.max_record_bytes)
         end = stored.num_rows if part.end is None else part.end
         offset = 0
         for batch in parquet.iter_batches(rows, [part.block], columns, use_threads=False):
             first, last = max(part.start, offset), min(end, offset + len(batch))
             if first < last:
-                records = to_records(batch.slice(first - offset, last - first))
-                for position, record in enumerate(records, part.first + first - part.start):
-                    yield position, record, None
+                records = _within_limit(batch.slice(first - offset, last - first), settings.max_record_bytes)
+                for position, (record, source) in enumerate(records, part.first + first - part.start):
+                    yield position, record, source
             offset += len(batch)
             if offset >= end:
                 return
+
+
+def _rows_per_batch(part: Part, stored: pq.RowGroupMetaData, columns: list[str], limit: int) -> int:
+    """Chooses how many rows to decode at a time, or refuses a row group that cannot be decoded in bounds."""
+    chunks = [stored.column(index) for index in range(stored.num_columns)]
+    prefixes = tuple(f"{column}." for column in columns)
+    sizes = [one.total_uncompressed_size for one in chunks if f"{one.path_in_schema}.".startswith(prefixes)]
+    # Arrow unpacks a page whole, and a page may be all of a column's rows.
+    if max(sizes, default=0) > max(_LARGEST_OVERSIZED_COLUMN, limit * stored.num_rows):
+        raise DataError(
+            f"{shown(part.path)}: a row group unpacks to {sum(sizes):,} bytes, and its rows are on average "
+            f"over the limit of {limit:,} bytes (--max-record-bytes)"
+        )
+    # A value is stored once however many rows repeat it, so each row may be as large as all that is stored.
+    size = max(sum(sizes), 1)
+    return max(1, min(_BATCH_ROWS, _BATCH_BYTES * int(stored.num_rows) // size, _WORST_BATCH_BYTES // size))
+
+
+def _within_limit(batch: pa.RecordBatch, limit: int) -> Iterator[tuple[Any, str | None]]:
+    """Gives each row's record, or a bad record and an excerpt if one of its fields is over the limit."""
+    may_be_over = batch.get_total_buffer_size() > limit
+    for record in to_records(batch):
+        large = [name for name, value in record.items() if _size(value) > limit] if may_be_over else []
+        if large:
+            rest = {name: value for name, value in record.items() if name not in large}
+            yield too_large(limit, rest), str(record[large[0]])[:EXCERPT]
+        else:
+            yield record, None
+
+
+def _size(value: Any) -> int:
+    """Counts the bytes of the text in a value, which may be nested."""
+    if isinstance(value, dict | list):
+        return sum(map(_size, value.values() if isinstance(value, dict) else value))
+    if isinstance(value, str):
+        return len(value if value.isascii() else value.encode())
+    return len(value) if isinstance(value, bytes) else 0
 
 
 def _estimate(file: InputFile) -> float:
