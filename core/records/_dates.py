@@ -1,6 +1,7 @@
 """Dates in the forms that people write them, read without guessing and without the clock or the locale."""
 
 import re
+from contextlib import suppress
 from datetime import UTC, date, datetime, tzinfo
 from decimal import Decimal
 from email.utils import parsedate_to_datetime
@@ -13,6 +14,7 @@ _ZONES = {
     **{"UT": 0, "UTC": 0, "GMT": 0, "Z": 0, "WET": 0, "WEST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3},
     **{"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7},
     **{"HKT": 8, "SGT": 8, "JST": 9, "KST": 9, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13},
+    **{"MEZ": 1, "MESZ": 2, "MSK": 3, "SAST": 2, "AWST": 8},
 }
 _REGIONS = {"ET": "New_York", "CT": "Chicago", "MT": "Denver", "PT": "Los_Angeles"}  # with summer time
 # What programs write for "no date". Taken at their word, `since` would drop the article.
@@ -25,6 +27,16 @@ _RFC_2822 = re.compile(
 )
 _FULL_YEAR = re.compile(r"(?<![\d+])[12]\d{3}(?!\d)")
 _GMT_BEFORE_OFFSET = re.compile(r"(GMT|UTC) ?(?=[+-]\d)")
+_NAME = rf"(?<=[\d ])(?:(?![AP]M\b)[A-Z]{{2,5}}|(?i:{'|'.join(_ZONES)}))"
+_OFFSET = r"(?P<hours>[+-]\d\d?)(?::?(?P<minutes>\d\d))?"
+# What follows a time: a zone's name, an offset, or both in either order.
+_ZONE = re.compile(rf"(?P<first>{_NAME})? ?(?P<offset>{_OFFSET})? ?(?P<last>{_NAME})?$")
+_DOTTED_TIME = re.compile(r"(?<![\d.:])(\d\d?)\.(\d\d)(?= ?[ap]\.?m)", re.IGNORECASE)
+_ENDS_IN_DATE = re.compile(r" \w+-\w+-\d+$")  # the end of "14:30 25-03-2026" is no offset
+_SMALL_GMT = re.compile(r"\b(gmt|utc)\b", re.IGNORECASE)
+_CLOCK = re.compile(r"\d[:h]\d\d|\d\.\d\d(?= [^\d ])|\d ?[時时点시]")
+# Outside North America these are also China's, Australia's, Malaysia's and the Philippines' times.
+_AMERICAN_BY_RFC = {"CST", "CDT", "EST", "MST", "PST"}
 _COMMENT = re.compile(r"(?<=\d) ?(\([\w ]+\)|\[[\w/]+\])$")
 
 
@@ -78,7 +90,8 @@ def _from_text(text: str) -> datetime | None:
     if _NUMBER.fullmatch(text):
         return _from_number(int(text.partition(".")[0]))
     if _RFC_2822.fullmatch(text):
-        return parsedate_to_datetime(text)
+        with suppress(ValueError):  # the month may not be English
+            return parsedate_to_datetime(text)
     if _RARER_ISO.match(text):
         from dateutil.parser import isoparse
 
@@ -94,16 +107,45 @@ def _from_text(text: str) -> datetime | None:
 
 @lru_cache(maxsize=4096)
 def _from_prose(text: str) -> datetime | None:
+    """Reads a date in English, or else in the other languages if all that know its words agree."""
+    text = _SMALL_GMT.sub(lambda name: name[0].upper(), text)
+    # dateutil reads "GMT+2" as two hours behind, the POSIX way, which no publisher means.
+    text, zone = _split_zone(_GMT_BEFORE_OFFSET.sub("", _COMMENT.sub("", text)))
+    if text.isascii():
+        with suppress(ValueError):
+            return _from_english(f"{text} {zone}".strip())
+    from beamsum.core.records._date_words import english_dates  # slow to set up
+
+    if zone in _AMERICAN_BY_RFC and not text.isascii():
+        return None
+    moments = {_from_english(f"{english} {zone}".strip()) for english in english_dates(text)}
+    return moments.pop() if len(moments) == 1 else None
+
+
+def _split_zone(text: str) -> tuple[str, str]:
+    """Cuts off a closing zone, as one name in capitals or one offset. It is "" if there is none."""
+    clock = _CLOCK.search(text)
+    zone = _ZONE.search(text, clock.end()) if clock else None
+    if zone is None or (zone["first"] and zone["last"]) or _ENDS_IN_DATE.search(text):
+        return text, ""
+    name, offset = (zone["first"] or zone["last"] or "").upper(), zone["offset"]
+    if offset and name in _ZONES.keys() - _AMERICAN_BY_RFC:
+        hours, minutes = int(zone["hours"]), int(zone["minutes"] or 0)
+        if (hours, minutes) != (_ZONES[name], 0):
+            raise ValueError(f"{offset} is not the offset of {name}")
+    return text[: zone.start()].rstrip(), offset or name
+
+
+def _from_english(text: str) -> datetime | None:
     """Parses under opposite assumptions: if the results differ, the text leaves something open."""
     from dateutil.parser import parse
 
-    # dateutil reads "GMT+2" as two hours behind, the POSIX way, which no publisher means.
-    text = _GMT_BEFORE_OFFSET.sub("", _COMMENT.sub("", text))
+    text = _DOTTED_TIME.sub(r"\1:\2", text)  # dateutil would drop the minutes
     year = _FULL_YEAR.search(text)
     if year is None:
         return None
     one = parse(text, default=datetime(2000, 1, 1), tzinfos=_zone_offset)
-    other = parse(text, default=datetime(2004, 3, 3), tzinfos=_zone_offset, dayfirst=year.start() > 0)
+    other = parse(text, default=datetime(2004, 3, 28), tzinfos=_zone_offset, dayfirst=year.start() > 0)
     return one if one == other and str(one.year) in _FULL_YEAR.findall(text) else None
 
 
