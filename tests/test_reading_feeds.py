@@ -15,6 +15,7 @@ RSS = """<?xml version="1.0" encoding="windows-1252"?>
 <pubDate>Thu, 05 Mar 2026 09:30:00 EST</pubDate><description>A teaser.</description>
 <content:encoded><![CDATA[<p>The <b>café</b> reopened.</p>
 <script>x()</script><p>Fish &amp; chips<br>sold.</p>]]></content:encoded>
+<updated xmlns="http://www.w3.org/2005/Atom">2026-03-09T00:00:00Z</updated>
 <card><image>a.png</image></card><author><name>A. Writer</name><title>Port reporter</title></author></item>
 <item><title>Only a headline</title><link>https://post.example/b</link></item>
 </channel></rss>"""
@@ -33,6 +34,7 @@ JSON_FEED = {
             "title": "Café & ferry",
             "url": "https://post.example/a",
             "date_published": "2026-03-05T14:30:00Z",
+            "date_modified": "2026-03-09T00:00:00Z",
             "content_html": "<p>The café reopened.</p><p>Fish &amp; chips<br>sold.</p>",
         },
         {"title": "Only a headline", "url": "https://post.example/b"},
@@ -52,9 +54,10 @@ FEEDS = {
 def test_feeds_become_text_whatever_the_field_flags(save, name):
     text = "The café reopened.\n\nFish & chips\nsold."
     a, b = "https://post.example/a", "https://post.example/b"
+    dates = {"published": "2026-03-05T14:30:00Z", "updated": "2026-03-09T00:00:00Z"}
     for pack in (bytes, gzip.compress):
         assert Reading(save(pack(FEEDS[name]), name), text_field="maintext").documents == [
-            Document("a", text, "Café & ferry", published="2026-03-05T14:30:00Z", url=a, source="Port Post"),
+            Document("a", text, "Café & ferry", url=a, source="Port Post", **dates),
             Document(b, "Only a headline", "Only a headline", url=b, source="Port Post"),
         ]
 

@@ -32,6 +32,12 @@ def describe_formats(name: str | None) -> str:
 
 def guess_format(head: Head) -> Format:
     """Picks the first format that recognises a file, or else JSON lines, whose first line may be broken."""
+    format = _first_to_recognise(head)
+    # Where the name suggests one format and the content shows another, the content is right.
+    return format if format is JSON_LINES else _marked_format(head) or format
+
+
+def _first_to_recognise(head: Head) -> Format:
     return next((format for format in FORMATS if format.recognises(head)), JSON_LINES)
 
 
@@ -44,10 +50,10 @@ def choose_format(file: InputFile, encoding: str, name: str | None = None) -> tu
     data_suffixes = _COMPRESSED.union(_OTHER_DATA, *(format.suffixes for format in FORMATS))
     may_skip = not file.named and not file.suffixes & data_suffixes
     is_note = may_skip and bool(file.suffixes & _NOTES)
-    if is_note and name is None:
-        return None
     head = read_head(file, encoding)
-    if is_note and not any(format.recognises(head) for format in formats_named(name)):
+    # A name such as www.paper.md.2026-03-04 only looks like a note's. JSON lines may well be a log.
+    candidates = [format for format in formats_named(name) if name or format is not JSON_LINES]
+    if is_note and not any(format.recognises(head) for format in candidates):
         return None
     format = guess_format(head) if name is None else _closest(head, formats_named(name))
     problem = _packing_problem(head) or _objection(format, head)
@@ -77,7 +83,7 @@ def _objection(format: Format, head: Head) -> str | None:
 
 def _marked_format(head: Head) -> Format | None:
     """Finds the format that the content shows, whatever the file's name. JSON lines has no such mark."""
-    format = guess_format(replace(head, suffixes=frozenset()))
+    format = _first_to_recognise(replace(head, suffixes=frozenset()))
     return None if format is JSON_LINES else format
 
 

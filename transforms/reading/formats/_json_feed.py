@@ -1,6 +1,7 @@
 """JSON Feed: a saved feed, with one record for each item."""
 
 import re
+from pathlib import PurePath
 
 from beamsum.core.records import BadRecord
 from beamsum.transforms.reading.base import (
@@ -37,7 +38,8 @@ def _objection(head: Head) -> str | None:
 def _read(part: Part, settings: ReadSettings) -> Records:
     from beamsum.core.feeds import json_feed_records  # slow to import
 
-    return read_feed(part, settings, lambda data: json_feed_records(_decode(data, settings.encoding)))
+    name = PurePath(part.path).name
+    return read_feed(part, settings, lambda data: json_feed_records(_decode(data, settings.encoding), name))
 
 
 def _decode(data: bytes, encoding: str) -> str:

@@ -1,8 +1,11 @@
 """RSS and Atom: a saved feed, with one record for each entry."""
 
 import re
+from pathlib import PurePath
+from typing import Any
 
 from beamsum.transforms.reading.base import (
+    FileWarning,
     Format,
     Head,
     InputFile,
@@ -15,12 +18,17 @@ from beamsum.transforms.reading.base import (
 
 _SUFFIXES = frozenset({".rss", ".atom", ".rdf", ".xml"})
 _ROOT = re.compile(rb"<(\w+:)?(rss|feed|RDF)[\s>]")
+# The root is the first element: only a declaration, comments and a document type stand before it.
+_STARTS_AS_FEED = re.compile(rb"(?>\s+|<!--.*?-->|<[?!][^<>]*>?|\]\s*>)*+" + _ROOT.pattern, re.DOTALL)
+_PAGE_SUFFIXES = frozenset({".html", ".md"})  # such a file may just quote a feed
 
 
 def _recognises(head: Head) -> bool:
     # A download that failed leaves an error page under the feed's name. That is a bad feed, not a bad run.
     if head.suffixes & _SUFFIXES:
         return not head.ascii.startswith(b"{")
+    if head.suffixes & _PAGE_SUFFIXES:
+        return bool(_STARTS_AS_FEED.match(head.ascii))
     return head.ascii.startswith(b"<") and (".json" in head.suffixes or bool(_ROOT.search(head.ascii)))
 
 
@@ -29,9 +37,15 @@ def _objection(head: Head) -> str | None:
 
 
 def _read(part: Part, settings: ReadSettings) -> Records:
-    from beamsum.core.feeds import xml_feed_records  # slow to import
+    from beamsum.core.feeds import decode_xml, xml_feed_records  # slow to import
 
-    return read_feed(part, settings, xml_feed_records)
+    def parse(data: bytes) -> list[Any]:
+        xml, problem = decode_xml(data, settings.encoding)
+        records = xml_feed_records(xml, PurePath(part.path).name)
+        return [*records, FileWarning(problem)] if problem else records
+
+    for position, record, source in read_feed(part, settings, parse):
+        yield None if isinstance(record, FileWarning) else position, record, source
 
 
 def _estimate(file: InputFile) -> float:

@@ -1,0 +1,103 @@
+"""An entry's body as the article's own text, without what feed software adds to it."""
+
+import re
+from dataclasses import dataclass
+from html import unescape
+from typing import Any
+
+from beamsum.core.feeds._links import resolve, split_address
+from beamsum.core.markup import html_to_text
+
+_TAIL = 2000  # characters at the end of a body in which a footer is looked for
+_LINK = re.compile(
+    r"""<a\s[^<>]*?href\s*=\s*["']([^"'<>]*)["'][^<>]*>(.*?)</a\s*>""", re.IGNORECASE | re.DOTALL
+)
+_TRACKING = re.compile(r"(^|&)utm_[^&]*")
+_EMBEDDED_FILE = re.compile(r"(!\[[^\[\]]*\]\()?data:[\w.+-]+/[\w.+-]+;base64,[\w+/=]*(?(1)\)?)", re.ASCII)
+_FINISHED = re.compile(r"""(\n|[.!?…。！？।؟][\])"'”’»」]* *)\Z""")
+_LONGEST_READ_MORE = 30  # characters, besides the title
+_LONGEST_CREDIT = 60  # characters, besides the title and the site's name
+_LONGEST_SITE = 100  # characters
+# For footers that have lost their links. With links, a footer is known in any language.
+_CREDIT = re.compile(
+    "|".join(
+        f"(?:{opening})(?= .+ (?:{verb}) .{{1,{_LONGEST_SITE}}}$)"
+        for opening, verb in {
+            "The (?:post|article)": "appeared first on|first appeared on",
+            "Der Beitrag|Der Artikel": "erschien zuerst auf",
+            "(?:L['’]|Cet )article": "est apparu en premier sur",
+            "La entrada": "(?:se publicó|aparece|apareció) primero en",
+            "L['’]articolo": "proviene da|sembra essere il primo su",
+            "O post|O conteúdo": "apare(?:ceu|ce) primeiro em",
+            "Het bericht": "verscheen eerst op",
+            "Inlägget": "dök först upp på",
+            "Artykuł": "pochodzi z serwisu",
+            "Сообщение|Запись": "появились сначала на|впервые появилась",
+        }.items()
+    )
+)
+_MEDIUM = (
+    " on Medium, where people are continuing the conversation by highlighting and responding to this story."
+)
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What a footer would name: the entry's title and address, and the feed's title."""
+
+    title: str
+    url: Any
+    site: str
+
+
+def body_text(body: str, is_html: bool, origin: Origin) -> str:
+    """Gives a body as plain text, without Base64 files, a "Read more" link or a closing credit."""
+    text = html_to_text(body) if is_html else body
+    if ";base64," in text:
+        text = _EMBEDDED_FILE.sub("", text)
+    to_entry, to_site = _link_texts(body[-_TAIL:], origin) if is_html else ([], [])
+    return _without_read_more(_without_credit(text.strip(), to_entry, to_site, origin), to_entry, origin)
+
+
+def _link_texts(html: str, origin: Origin) -> tuple[list[str], list[str]]:
+    """Lists the texts of the links to the entry itself, and of those to its site."""
+    entry = split_address(origin.url)
+    to_entry, to_site = [], []
+    for address, inner in _LINK.findall(html):
+        link = split_address(resolve(unescape(address), entry.geturl()))
+        is_above = link.netloc == entry.netloc and entry.path.startswith(link.path.rstrip("/"))
+        query, entry_query = (_TRACKING.sub("", part.query) for part in (link, entry))
+        text = html_to_text(inner)
+        if not text:
+            continue
+        if is_above and (link.path.rstrip("/"), query) == (entry.path.rstrip("/"), entry_query):
+            to_entry.append(text)
+        elif is_above or text == origin.site:
+            to_site.append(text)
+    return to_entry, to_site
+
+
+def _without_credit(text: str, to_entry: list[str], to_site: list[str], origin: Origin) -> str:
+    rest, _, last = text.rpartition("\n")
+    if len(last) <= _TAIL and to_entry and to_site and to_entry[-1] in last and to_site[-1] in last:
+        wording = last.removesuffix(_MEDIUM).replace(to_entry[-1], "", 1).replace(to_site[-1], "", 1)
+        # The credit may share its line with the article, which must not go with it.
+        before_title = last.partition(to_entry[-1])[0]
+        if len(wording) <= _LONGEST_CREDIT and not re.search(r"[.!?…。]", before_title):
+            return rest.rstrip()
+    # The shortest match first: a sentence of the article, such as "The post office shut", may open alike.
+    for found in reversed(list(_CREDIT.finditer(text, max(len(rest), len(text) - _TAIL)))):
+        credit = text[found.start() :]
+        if origin.title and origin.title in credit and (to_site or (origin.site and origin.site in credit)):
+            return text[: found.start()].rstrip()
+    return text
+
+
+def _without_read_more(text: str, to_entry: list[str], origin: Origin) -> str:
+    """Removes a closing link to the entry itself, unless it is a part of the last sentence."""
+    for link in reversed(to_entry):
+        rest = text.removesuffix(link)
+        is_short = len(link.replace(origin.title, "")) <= _LONGEST_READ_MORE
+        if rest != text and is_short and _FINISHED.search(rest[-_TAIL:]):
+            return rest.rstrip()
+    return text
