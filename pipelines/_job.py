@@ -3,7 +3,7 @@
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 import apache_beam as beam
 from apache_beam.options.pipeline_options import PipelineOptions
@@ -12,7 +12,7 @@ from apache_beam.runners.runner import PipelineState
 from beamsum.core.records import DataError
 from beamsum.pipelines._errors import Failure, UsageError, printable
 from beamsum.pipelines._progress import Progress
-from beamsum.transforms.writing import Manifest, OutputFolder, clear_staged_files
+from beamsum.transforms.writing import Manifest, OutputFolder, is_dry_run
 
 
 @contextmanager
@@ -43,7 +43,7 @@ def run_job(
         with wrong_usage():  # such as a --previous that is the output
             rows = documents | summarize
         _ = progress.watch_writing(rows) | write
-        if not _execute(pipeline, folder):
+        if not _execute(pipeline):
             print("The job graph was built. This was a dry run, so nothing was written.", file=sys.stderr)
             return None
 
@@ -54,21 +54,13 @@ def run_job(
     return manifest
 
 
-def _execute(pipeline: beam.Pipeline, folder: OutputFolder) -> bool:
-    flags = pipeline.options.get_all_options()
-    if flags.get("dry_run") or flags.get("template_location"):
-        pipeline.run()
+def _execute(pipeline: beam.Pipeline) -> bool:
+    result = pipeline.run()
+    if is_dry_run(pipeline.options):
         return False
-    clear_staged_files(folder)
-    try:
-        result = pipeline.run()
-        result.wait_until_finish()
-        if result.state != PipelineState.DONE:
-            raise Failure(f"the job ended as {result.state}")
-    except Exception:
-        with suppress(DataError):
-            clear_staged_files(folder)
-        raise
+    result.wait_until_finish()
+    if result.state != PipelineState.DONE:
+        raise Failure(f"the job ended as {result.state}")
     return True
 
 

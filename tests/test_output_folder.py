@@ -10,8 +10,8 @@ import pytest
 
 from beamsum.core.records import DataError
 from beamsum.transforms import storage
-from beamsum.transforms.writing import Manifest, OutputFolder, clear_staged_files, finished_folders
-from beamsum.transforms.writing._commit import Attempt
+from beamsum.transforms.writing import Manifest, OutputFolder
+from beamsum.transforms.writing._commit import Attempt, clear_staged_files
 from beamsum.transforms.writing._shards import Shard, stage_file
 
 OLD = {"summaries": ["old 1", "old 2", "old 3"], "rejects": ["old"], "state": ["old"], "page": "old.html"}
@@ -151,23 +151,61 @@ def test_of_two_runs_at_once_the_later_fails_and_harms_nothing(out):
     assert_holds_exactly(out, NEW)
 
 
+def change_manifest(path, change):
+    manifest = path / "_manifest.json"
+    is_raw = isinstance(change, bytes)
+    manifest.write_bytes(change if is_raw else json.dumps(json.loads(manifest.read_text()) | change).encode())
+
+
+def test_a_newer_run_is_neither_read_nor_replaced(out):
+    change_manifest(out, {"format_version": 2})
+    for use in (OutputFolder(out).manifest, stage(out, NEW)):
+        with pytest.raises(DataError, match="newer than this beamsum"):
+            use()
+
+
 @pytest.mark.parametrize(
-    ("change", "cause"),
+    "change",
     [
-        ({"format_version": 2}, "newer than this beamsum"),
-        ({"format_version": "one"}, "damaged"),
-        ({"counts": []}, "damaged"),
-        ({"files": ["../elsewhere.txt"]}, "damaged"),
-        ({"files": ["/elsewhere.txt"]}, "damaged"),
+        b"",
+        b'{"format_version": 1, "fil',
+        b"\xff\x00",
+        b"{}",
+        {"format_version": "one"},
+        {"counts": []},
+        {"files": ["../elsewhere.txt"]},
+        {"files": ["/elsewhere.txt"]},
     ],
 )
-def test_a_manifest_that_cannot_be_trusted_is_neither_read_nor_replaced(out, change, cause):
-    manifest = out / "_manifest.json"
-    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | change))
-    with pytest.raises(DataError, match=cause):
+def test_a_damaged_manifest_is_not_read_but_can_be_replaced(out, change):
+    (out.parent / "elsewhere.txt").write_text("mine")
+    change_manifest(out, change)
+    again = {**NEW, "page": OLD["page"]}
+    with pytest.raises(DataError, match="damaged"):
         OutputFolder(out).manifest()
-    with pytest.raises(DataError, match=cause):
-        stage(out, NEW)()
+    with pytest.raises(DataError, match="--overwrite"):
+        stage(out, again, overwrite=False)()
+    stage(out, again)()
+    assert_holds_exactly(out, again)
+    assert (out.parent / "elsewhere.txt").exists()
+
+
+def test_a_kill_while_a_damaged_run_is_replaced(out, monkeypatch):
+    change_manifest(out, b"{")
+    again = {**NEW, "page": OLD["page"]}
+    for steps in itertools.count():
+        path = shutil.copytree(out, out.with_name(f"killed {steps}"))
+        finished = run_until(stage(path, again), steps, monkeypatch)
+        stage(path, again)()
+        assert_holds_exactly(path, again)
+        if finished:
+            break
+
+
+def test_another_programs_manifest_is_not_replaced(tmp_path):
+    (tmp_path / "_manifest.json").write_text('{"tables": []}')
+    with pytest.raises(DataError, match="not written by beamsum"):
+        stage(tmp_path, NEW)()
 
 
 def test_a_folder_that_is_not_whole_is_refused(out):
@@ -180,9 +218,3 @@ def test_a_folder_that_is_not_whole_is_refused(out):
         damage()
         with pytest.raises(DataError, match=cause):
             OutputFolder(out).rows("summaries")
-
-
-def test_finished_folders(out):
-    stage(out.with_name("unfinished"), NEW)
-    assert [folder.path for folder in finished_folders(out.parent)] == [str(out)]
-    assert finished_folders(out / "absent") == []

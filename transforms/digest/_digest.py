@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import date
+from operator import attrgetter
 from typing import Any
 
 import apache_beam as beam
@@ -77,17 +78,20 @@ class Digest(Chain):
             raise ValueError("Digest needs bounded input, since it compares all the articles of a night.")
         account = account_of(documents)
         # Not before this: a remote folder can be read only once the pipeline has given Beam its options.
-        history = history_of(self._previous, _path(self.output), self._until or _until_of(account))
+        until = self._until or _until_of(account)
+        history = history_of(self._previous, _path(self.output), until, _since_of(account))
         errors = RejectLog(then=self.error_handler or FailOnRejects(ROUTINE_REJECTS))
 
         split = SplitSentences(error_handler=errors, **self._for_first_stage())
         articles = in_one_window(documents, "Documents") | split
-        night = (
+        start = (
             articles
             | "Dates" >> beam.Map(_published)
             | "Newest" >> beam.CombineGlobally(_latest)
-            | "Night" >> beam.Map(history.tonight)
+            | "Start" >> beam.Map(history.start)
         )
+        night = start | "Night" >> beam.Map(attrgetter("night"))
+        warnings = start | "Warnings" >> beam.FlatMap(attrgetter("warnings"))
         state = (
             night
             | "FindState" >> beam.FlatMap(_state_shards)
@@ -103,7 +107,7 @@ class Digest(Chain):
 
         arguments = {"previous": self._previous, "remember": self.remember}
         digest = Digesting(
-            arguments, history.refuse_as_output, night, told["state"], told["seen"], errors.sources
+            arguments, history.refuse_as_output, night, told["state"], told["seen"], errors.sources, warnings
         )
         return with_account(told["stories"], replace(account, options=(self._options,), digests=(digest,)))
 
@@ -125,6 +129,10 @@ def _path(path: PathLike | None) -> str | None:
 def _until_of(account: Account) -> str | None:
     ends = (reading.arguments["until"] for reading in account.readings)
     return max(filter(None, ends), default=None)
+
+
+def _since_of(account: Account) -> str | None:
+    return min((reading.arguments["since"] or "" for reading in account.readings), default="") or None
 
 
 def _published(article: Group) -> str:

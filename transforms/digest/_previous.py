@@ -1,14 +1,27 @@
-"""Which earlier run a digest goes on from."""
+"""Which earlier run a digest goes on from, and what the user must know about that choice."""
 
+import logging
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
 
 from beamsum.core.records import DataError
-from beamsum.core.stories import STATE_VERSION
-from beamsum.transforms.storage import absolute, is_file, list_files, relative, same_place
-from beamsum.transforms.writing import MANIFEST, STAGING, OutputFolder, finished_folders
+from beamsum.core.stories import STATE_VERSION, from_row
+from beamsum.transforms.storage import (
+    absolute,
+    is_file,
+    join,
+    list_files,
+    list_folders,
+    relative,
+    same_place,
+    shown,
+)
+from beamsum.transforms.writing import MANIFEST, SHARD, STAGING, NewerDataError, OutputFolder, read_shard
 
 _SAME_FOLDER = "--previous is the same folder as --output. Give each night a folder of its own."
+# A night that had no --until ends at its newest article, so some hours before the next --since are usual.
+_USUAL_LULL = timedelta(days=1)
 
 
 @dataclass
@@ -22,10 +35,19 @@ class Night:
 
 @dataclass
 class EarlierRun:
-    """A finished digest."""
+    """A finished digest. `until` is that of its reader."""
 
     path: str
     night: Night
+    until: str | None = None
+
+
+@dataclass
+class Start:
+    """The night, and the warnings about the runs before it."""
+
+    night: Night
+    warnings: list[str]
 
 
 @dataclass
@@ -36,6 +58,25 @@ class History:
     output: str | None  # tonight's folder, if it is known
     until: str | None
     named: bool = False  # --previous is the run itself
+    since: str | None = None
+    warnings: list[str] = field(default_factory=list)  # of the folders that could not be opened
+
+    def start(self, newest: str) -> Start:
+        """Chooses as `tonight` does, but reads the chosen run, and passes over each that is damaged."""
+        runs, warnings = {run.path: run for run in self.runs}, list(self.warnings)
+        while (night := replace(self, runs=list(runs.values())).tonight(newest)).previous:
+            try:
+                _check_whole(OutputFolder(night.previous))
+            except DataError as error:
+                if self.named:
+                    raise
+                warnings.append(_passed_over(runs.pop(night.previous).path, error))
+            else:
+                warnings += _gap(runs[night.previous], self.since)
+                break
+        for warning in warnings:
+            logging.getLogger(__name__).warning(warning)
+        return Start(night, warnings)
 
     def tonight(self, newest: str) -> Night:
         """The night, given the date of its newest article, which is empty if none has a date."""
@@ -86,8 +127,11 @@ class History:
         return found
 
 
-def history_of(previous: str | None, output: str | None, until: str | None) -> History:
+def history_of(
+    previous: str | None, output: str | None, until: str | None, since: str | None = None
+) -> History:
     """The runs at `previous`, which is one run or a folder of runs."""
+    output = output and absolute(output)
     if previous is None:
         return History([], output, until)
     if output and same_place(previous, output):
@@ -105,10 +149,17 @@ def history_of(previous: str | None, output: str | None, until: str | None) -> H
             raise DataError(
                 f"{previous} was not written by beamsum digest, so it has no stories to continue."
             )
-        return History([run], output, until, named=True)
-    others = [each for each in finished_folders(previous) if not (output and same_place(each.path, output))]
-    runs = [_open(each) for each in others]
-    return History([run for run in runs if run], output, until)
+        return History([run], output, until, named=True, since=since)
+    history = History([], output, until, since=since)
+    for path in (join(folder.path, name) for name in list_folders(folder.path)):
+        try:
+            if not (output and same_place(path, output)) and (run := _open(OutputFolder(path))):
+                history.runs.append(run)
+        except NewerDataError:
+            raise
+        except DataError as error:
+            history.warnings.append(_passed_over(path, error))
+    return history
 
 
 def _check_apart(previous: str, output: str) -> None:
@@ -119,15 +170,62 @@ def _check_apart(previous: str, output: str) -> None:
 
 
 def _open(folder: OutputFolder) -> EarlierRun | None:
+    """Reads a digest's manifest. Any other folder gives None, as does a night that failed before it wrote."""
+    if not folder.is_finished():
+        if list_files(folder.locate("state")) and any(map(SHARD.fullmatch, folder.sizes())):
+            raise DataError(f"{folder.locate(MANIFEST)} is missing")
+        return None
     manifest = folder.read_manifest(MANIFEST)
     if manifest.command != "digest":
         return None
-    if manifest.details["state_version"] > STATE_VERSION:
-        raise DataError(
-            f"{folder.path} has digest state of version {manifest.details['state_version']}, "
-            f"and this release reads up to {STATE_VERSION}. Upgrade beamsum."
-        )
-    return EarlierRun(folder.path, Night(**manifest.details["night"]))
+    try:
+        if (version := manifest.details["state_version"]) <= STATE_VERSION:
+            run = EarlierRun(folder.path, Night(**manifest.details["night"]), manifest.options.get("until"))
+            _check_types(run)
+            return run
+    except (KeyError, TypeError, ValueError):
+        raise DataError(f"{folder.locate(MANIFEST)} is damaged: it does not describe its night") from None
+    raise NewerDataError(
+        f"{folder.path} has digest state of version {version}, "
+        f"and this release reads up to {STATE_VERSION}. Upgrade beamsum."
+    )
+
+
+def _check_types(run: EarlierRun) -> None:
+    if type(run.night.number) is not int or not isinstance(run.night.previous, str | None):
+        raise TypeError
+    if any(
+        time is not None and not datetime.fromisoformat(time).tzinfo for time in (run.night.time, run.until)
+    ):
+        raise ValueError
+
+
+def _check_whole(folder: OutputFolder) -> None:
+    """Raises `DataError` unless every shard has its size and every row of the state can be read."""
+    for path in folder.paths("state"):
+        for row in read_shard(path):
+            try:
+                from_row(row)
+            except (KeyError, TypeError, ValueError):
+                raise DataError(f"{path} is damaged: it has a row that is not digest state") from None
+
+
+def _passed_over(path: str, error: DataError) -> str:
+    return shown(f"passed over the damaged run {path}, so its news may be told again: {error}")
+
+
+def _gap(last: EarlierRun, since: str | None) -> list[str]:
+    """Warns if tonight's dates start after those of the last run ended."""
+    end = last.until or last.night.time
+    if not end or not since:
+        return []
+    allowed = timedelta() if last.until else _USUAL_LULL
+    if datetime.fromisoformat(since) - datetime.fromisoformat(end) <= allowed:
+        return []
+    return [
+        f"there is a gap: the last run, {shown(last.path)}, ends at {end}, and --since is {since}, so this "
+        f"digest misses the articles in between; --since {end} takes them in"
+    ]
 
 
 def _name(path: str) -> str:

@@ -87,6 +87,7 @@ class WriteDigest(beam.PTransform):
             tables={"state": digest.state},
             files=digest.night | "Pages" >> pages,
             details=digest.night | beam.FlatMap(_details),
+            warnings=digest.warnings,
         )
         return write_run(contents, self._output)
 

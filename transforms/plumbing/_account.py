@@ -37,6 +37,7 @@ class Digesting:
     state: beam.PCollection[dict[str, Any]]
     seen: beam.PCollection[Any]
     rejects: list[beam.PCollection[Reject]]
+    warnings: beam.PCollection[str]
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Files and folders on any of Beam's file systems."""
 
+from beamsum.transforms.storage._claims import claimed
 from beamsum.transforms.storage._faults import FAULTS, explained, failure, one_line
 from beamsum.transforms.storage._files import (
     create_file,
@@ -18,6 +19,7 @@ from beamsum.transforms.storage._files import (
     size_of,
     write_bytes,
 )
+from beamsum.transforms.storage._locks import BusyError
 from beamsum.transforms.storage._paths import (
     PathLike,
     absolute,
@@ -34,8 +36,10 @@ from beamsum.transforms.storage._patterns import WILDCARD
 __all__ = [
     "FAULTS",
     "WILDCARD",
+    "BusyError",
     "PathLike",
     "absolute",
+    "claimed",
     "create_file",
     "delete_files",
     "delete_folder",

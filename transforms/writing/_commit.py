@@ -4,17 +4,20 @@ A commit may be killed at any step, or run twice. Before it touches anything it 
 manifest in the staging folder as a journal, from which any later commit learns which files are beamsum's.
 """
 
+import json
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 
 from beamsum.core.records import DataError
 from beamsum.transforms import storage
 from beamsum.transforms.plumbing import StagedFile
-from beamsum.transforms.writing._folder import MANIFEST, SHARD, STAGING, OutputFolder, shard_name
-from beamsum.transforms.writing._manifest import Manifest
+from beamsum.transforms.writing._folder import CLAIM, MANIFEST, SHARD, STAGING, OutputFolder, shard_name
+from beamsum.transforms.writing._manifest import DamagedDataError, Manifest
 
 _JOURNAL = ".journal"
-_TABLES = {"summaries", "rejects"}
+_TABLES = {"summaries", "rejects", "state"}
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,21 @@ class Attempt:
             return
         if not self.overwrite:
             raise DataError(f"{self.folder.path} already holds a finished run; --overwrite replaces it")
-        self.folder.read_manifest(MANIFEST)  # without it, there is no telling which files to remove
+        if _files_listed(self.folder, MANIFEST) is None and _is_another_programs(self.folder):
+            raise self.folder.in_the_way(MANIFEST)
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        """Has the folder to itself within this, and frees the space of a run that failed."""
+        with self.folder.claimed():
+            self.check()  # again, since another run may have finished in the meantime
+            clear_staged_files(self.folder)
+            try:
+                yield
+            except Exception:
+                with suppress(DataError):
+                    storage.delete_folder(self.staging)
+                raise
 
     def commit(self, manifest: Manifest, staged: list[StagedFile]) -> None:
         folder, targets = self.folder, _final_names(staged)
@@ -48,7 +65,7 @@ class Attempt:
         journal = f"{STAGING}/{self.id}.new{_JOURNAL}"
 
         if not waiting and MANIFEST in present and storage.read_bytes(folder.locate(MANIFEST)) == content:
-            storage.delete_folder(folder.locate(STAGING))  # an earlier try got this far
+            clear_staged_files(folder, keep_journals=False)  # an earlier try got this far
             return
         for name, file in targets.items():
             size = present.get(_name_in(folder, file), present.get(name) if journal in present else None)
@@ -57,9 +74,11 @@ class Attempt:
                     f"{file.path} is gone or has changed; is another run writing to {folder.path}?"
                 )
         self.check()
-        ours = _written_by_beamsum(folder, present, _TABLES | {file.table for file in staged if file.table})
-        # With shards but no record of them, someone removed the manifest, and the pages are that run's too.
-        is_orphaned = bool(ours) and not _records(present)
+        listings = [_files_listed(folder, record) for record in _records(present)]
+        shards = _shards(present, _TABLES | {file.table for file in staged if file.table})
+        ours = shards | ({name for listing in listings for name in listing or ()} & present.keys())
+        # A manifest was damaged or removed, so nothing lists the pages, but they are that run's too.
+        is_orphaned = None in listings or (bool(shards) and not listings)
         for name in targets.keys() & present.keys() - ours:
             if not is_orphaned:
                 raise folder.in_the_way(name)
@@ -74,17 +93,17 @@ class Attempt:
         storage.move([(file.path, folder.locate(name)) for name, file in waiting.items()])
         storage.make_folder(folder.locate("rejects"))
         folder.replace(MANIFEST, content)
-        storage.delete_folder(folder.locate(STAGING))
+        clear_staged_files(folder, keep_journals=False)
 
 
-def clear_staged_files(folder: OutputFolder) -> None:
-    """Frees the space of runs that failed, but keeps their journals."""
+def clear_staged_files(folder: OutputFolder, keep_journals: bool = True) -> None:
+    """Frees the space of every run's staged files, so only the holder of the folder's claim may call it."""
     staging = folder.locate(STAGING)
-    files = storage.list_files(staging)
-    if any(path.endswith(_JOURNAL) for path in files):
-        storage.delete_files([path for path in files if not path.endswith(_JOURNAL)])
-    else:
-        storage.delete_folder(staging)
+    files = [path for path in storage.list_files(staging) if not path.startswith(folder.locate(CLAIM, ""))]
+    storage.delete_files([path for path in files if not (keep_journals and path.endswith(_JOURNAL))])
+    for name in storage.list_folders(staging):
+        storage.delete_folder_if_empty(storage.join(staging, name))
+    storage.delete_folder_if_empty(staging)
 
 
 def _final_names(staged: list[StagedFile]) -> dict[str, StagedFile]:
@@ -108,7 +127,22 @@ def _records(present: dict[str, int]) -> list[str]:
     ]
 
 
-def _written_by_beamsum(folder: OutputFolder, present: dict[str, int], tables: set[str]) -> set[str]:
-    listed = {name for record in _records(present) for name in folder.read_manifest(record).files}
-    shards = {name for name in present if (shard := SHARD.fullmatch(name)) and shard["table"] in tables}
-    return (listed & present.keys()) | shards
+def _files_listed(folder: OutputFolder, record: str) -> list[str] | None:
+    """The files that a manifest or a journal lists, or None if it is damaged."""
+    try:
+        return folder.read_manifest(record).files
+    except DamagedDataError:
+        return None
+
+
+def _shards(present: dict[str, int], tables: set[str]) -> set[str]:
+    return {name for name in present if (shard := SHARD.fullmatch(name)) and shard["table"] in tables}
+
+
+def _is_another_programs(folder: OutputFolder) -> bool:
+    """Whether the manifest is sound JSON of another kind, with no shard of beamsum's beside it."""
+    try:
+        is_ours = "format_version" in json.loads(storage.read_bytes(folder.locate(MANIFEST)))
+    except (ValueError, TypeError, RecursionError):
+        return False
+    return not is_ours and not _shards(folder.sizes(), _TABLES)

@@ -1,7 +1,9 @@
 """An output folder: its layout, and reading a finished one."""
 
+import os
 import re
 from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from beamsum.core.records import DataError
@@ -11,6 +13,7 @@ from beamsum.transforms.writing._manifest import Manifest, is_inside, parse_mani
 
 MANIFEST = "_manifest.json"
 STAGING = "_beamsum_staging"
+CLAIM = f"{STAGING}/claim"
 SHARD = re.compile(r"(?P<table>[^/]+)/beamsum-\d{5,}\.(jsonl|parquet)")
 
 
@@ -29,6 +32,22 @@ class OutputFolder:
 
     def is_finished(self) -> bool:
         return storage.is_file(self.locate(MANIFEST))
+
+    @contextmanager
+    def claimed(self) -> Iterator[None]:
+        """Keeps every other run out of the folder, or raises `DataError` if one is in it."""
+        with ExitStack() as held:
+            if storage.is_local(self.path) and not os.path.exists(self.path):
+                held.callback(storage.delete_folder_if_empty, self.path)
+            held.callback(storage.delete_folder_if_empty, self.locate(STAGING))
+            try:
+                with storage.explained("write", self.path):
+                    held.enter_context(storage.claimed(self.locate(CLAIM)))
+            except storage.BusyError:
+                raise DataError(
+                    f"another run is writing to {self.path}; wait for it to end, or choose another folder"
+                ) from None
+            yield
 
     def manifest(self) -> Manifest:
         """Raises `DataError` unless the folder holds a whole run that this release can read."""
@@ -58,16 +77,16 @@ class OutputFolder:
 
     def add_file(self, name: str, data: bytes) -> str:
         """Adds a file to a finished run. The manifest lists it, so it goes when the run is replaced."""
-        manifest = self.manifest()
         if not is_inside(name):
             raise ValueError(f"{name!r} is not a path within the folder")
-        if name not in manifest.files:
-            if storage.is_file(self.locate(name)):
-                raise self.in_the_way(name)
-            manifest.files.append(name)
-            self.replace(MANIFEST, manifest.to_bytes())
-        self.replace(name, data)
-        storage.delete_folder_if_empty(self.locate(STAGING))
+        with self.claimed():
+            manifest = self.manifest()
+            if name not in manifest.files:
+                if storage.is_file(self.locate(name)):
+                    raise self.in_the_way(name)
+                manifest.files.append(name)
+                self.replace(MANIFEST, manifest.to_bytes())
+            self.replace(name, data)
         return self.locate(name)
 
     def replace(self, name: str, data: bytes) -> None:
@@ -89,10 +108,3 @@ def read_shard(path: str) -> Iterator[dict[str, Any]]:
                 yield from to_records(batch)
         return
     yield from (row for _, row in read_json_lines(path))
-
-
-def finished_folders(parent: storage.PathLike) -> list[OutputFolder]:
-    """The folders directly in `parent` that have a manifest, by name."""
-    parent = storage.absolute(parent)
-    folders = (OutputFolder(storage.join(parent, name)) for name in storage.list_folders(parent))
-    return [folder for folder in folders if folder.is_finished()]

@@ -12,6 +12,14 @@ from beamsum.core.records import DataError, to_json
 FORMAT_VERSION = 1
 
 
+class DamagedDataError(DataError):
+    """A manifest makes no sense. The command finds a worker's error by the ending of this name."""
+
+
+class NewerDataError(DataError):
+    """A folder is whole, but only a later release can read it."""
+
+
 def _installed_version() -> str:
     try:
         return version("beamsum")
@@ -40,14 +48,14 @@ class Manifest:
 
 
 def parse_manifest(data: bytes, path: str) -> Manifest:
-    damaged = DataError(f"{path} is damaged, or was not written by beamsum")
+    damaged = DamagedDataError(f"{path} is damaged, or was not written by beamsum")
     try:
         values = json.loads(data)
         is_newer = values["format_version"] > FORMAT_VERSION
     except (ValueError, TypeError, KeyError, RecursionError):
         raise damaged from None
     if is_newer:
-        raise DataError(
+        raise NewerDataError(
             f"{path} has format version {values['format_version']}, which is newer than this beamsum "
             f"reads ({FORMAT_VERSION}); upgrade beamsum"
         )

@@ -18,6 +18,7 @@ from beamsum.transforms.writing._judge import judge_counts
 from beamsum.transforms.writing._kept import kept_type, retype
 from beamsum.transforms.writing._manifest import Manifest
 from beamsum.transforms.writing._shards import FORMATS, WriteShards, stage_file
+from beamsum.transforms.writing._while_running import while_running
 
 
 @dataclass
@@ -106,6 +107,7 @@ def write_run(contents: Contents, output: Output) -> beam.PCollection[str]:
         contents.routine_rejects,
     )
     ending.run.check()
+    while_running(rows.pipeline, ending.run.running)
 
     staging, format = ending.run.staging, ending.manifest.format
     write_rejects = partial(WriteShards, staging, "rejects")
