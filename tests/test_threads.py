@@ -18,7 +18,23 @@ def blas_threads():
     return {library["num_threads"] for library in threadpool_info() if library["user_api"] == "blas"}
 
 
-def test_the_blas_limit_lasts_until_its_last_holder_leaves():
+def set_blas_threads(count):
+    """Sets it from a thread that then ends, since threadpoolctl may obey only a count's living setter."""
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(threadpool_limits, count, user_api="blas").result()
+
+
+@pytest.fixture
+def three_blas_threads():
+    before = max(blas_threads(), default=1)
+    set_blas_threads(3)
+    if blas_threads() != {3}:
+        pytest.skip("this BLAS has no thread count for the whole process")
+    yield
+    set_blas_threads(before)
+
+
+def test_the_blas_limit_lasts_until_its_last_holder_leaves(three_blas_threads):
     entered, may_leave = Event(), Event()
 
     def hold():
@@ -26,9 +42,7 @@ def test_the_blas_limit_lasts_until_its_last_holder_leaves():
             entered.set()
             assert may_leave.wait(PATIENCE)
 
-    with threadpool_limits(3, user_api="blas"), ThreadPoolExecutor(1) as pool:
-        if blas_threads() != {3}:
-            pytest.skip("this BLAS has no thread count to set")
+    with ThreadPoolExecutor(1) as pool:
         first = pool.submit(hold)
         assert entered.wait(PATIENCE)
         with one_thread():
