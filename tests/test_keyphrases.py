@@ -1,5 +1,6 @@
 """Keyphrases. All text is invented."""
 
+import pytest
 from invented import FLOOD, planted
 
 from beamsum.core import summarize
@@ -73,3 +74,53 @@ def test_each_theme_has_its_own_phrases():
 def test_none_are_given_when_none_are_wanted():
     row = summarize(FLOOD, keyphrases=0)
     assert row.keyphrases == [] and all(theme.keyphrases == [] for theme in row.themes)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "SARS-CoV-2",
+        "Vega-4",
+        "Vega-4.5",
+        "K-27",
+        "H7N2",
+        "9-Lives",
+        "Lee-Z",
+        "X-band",
+        "C++",
+        "F#",
+        "Arden+",
+        "Vale.js",
+        ".NET",
+        "Ma'arev",
+        "Hawai’i",
+        "N'Dalo",
+        "L'Arden",
+        "d'Arvo",
+    ],
+)
+def test_a_name_with_digits_signs_or_an_apostrophe_is_one_phrase(name):
+    text = f"The board chose {name} on Monday. Critics of {name} were few. It will pay for {name}, too."
+    assert phrases(text)[0] == name
+
+
+@pytest.mark.parametrize(
+    ("language", "frame", "name"),
+    [
+        ("fr", "Il est avec {0}. Sans {0}, tout change.", "N'Dalo"),
+        ("fr", "Il parle de l'{0}. Lorsqu'{0} est là, tout change.", "Arden"),
+        ("it", "Si parla dell'{0}. Nell'{0} tutto cambia.", "Arden"),
+        ("de", "Er spricht von {0}. Mit {0} wird alles anders.", "Ma'arev"),
+        ("es", "Habla de la {0}. Con la {0} todo cambia.", "covid-19"),
+        ("tr", "{0}'da bir şey yok. {0}'ya da bu kadar.", "Arda"),
+        ("uk", "Це {0}. Але {0} вже тут.", "подвір'я"),
+        ("en", "It is {0}'s turn. {0}'ll be there.", "Arden"),
+    ],
+)
+def test_each_language_parts_a_name_from_its_own_elisions_and_endings(language, frame, name):
+    assert phrases(frame.format(name), language=language)[0] == name
+
+
+def test_names_that_differ_in_a_sign_or_a_number_are_different_phrases():
+    found = phrases("She uses C++ and C#. He flew the K-27 and the K-31. They won 3-1 in 2030-31.")
+    assert {"C++", "C#", "K-27", "K-31"} <= set(found) and not any("3-" in p or "20" in p for p in found)

@@ -63,15 +63,18 @@ def read_article(document: Document, *, language: str, stemmer: str, unit: str) 
         document = replace(document, text="\n".join(document.sentences))
         spans = _locate(document.sentences or [], document.text)
     text = clean_text(document.text)
+    plain = composed(text)
     if language == AUTO and document.language:
         language = code_or_auto(document.language)
     if language == AUTO:
-        language = detect_language(composed(text))
+        language = detect_language(plain)
 
     labels: set[int] = set()
     given = spans is not None
     if spans is None:
-        spans, labels = (_paragraphs(text), labels) if unit == "paragraph" else _sentences(text, language)
+        spans, labels = (
+            (_paragraphs(text), labels) if unit == "paragraph" else _sentences(text, plain, language)
+        )
     sentences = [text[start:end] for start, end in spans]
     tokens = lexicon_for(language, stemmer).tokenize(sentences)
     if not (tokens & WORD).any():
@@ -79,7 +82,8 @@ def read_article(document: Document, *, language: str, stemmer: str, unit: str) 
     ends = (tokens == END).nonzero()[0] + 1
     starts = np.concatenate(([0], ends[:-1]))
     words = np.add.reduceat(tokens & COUNTED, starts) // COUNTED
-    grades = grade_sentences(list(map(composed, sentences)), tokens, starts, words, given)
+    plain_sentences = sentences if plain == text else list(map(composed, sentences))
+    grades = grade_sentences(plain_sentences, tokens, starts, words, given)
     for index in labels:
         grades[index] = BOILERPLATE
 
@@ -106,8 +110,8 @@ def _locate(sentences: list[str], text: str) -> list[Span] | None:
     return spans
 
 
-def _sentences(text: str, language: str) -> tuple[list[Span], set[int]]:
-    plain = composed(text)
+def _sentences(text: str, plain: str, language: str) -> tuple[list[Span], set[int]]:
+    """Finds the sentences in `plain`, the composed form of the text, and gives their spans in the text."""
     spans, labels = split_sentences(plain, language)
     if plain != text:
         edges = offsets_in(text, chain.from_iterable(spans))

@@ -1,9 +1,16 @@
-"""Lines that are no part of the article: credits, bylines and calls to action."""
+"""Lines that are no part of the article: credits, bylines and calls to action.
+
+News uses the same words ("Getty Images sued", "the bank uses cookies"), so a word alone proves nothing.
+A line is boilerplate if it has a form that news never has. Unless it names a speaker, it is also boilerplate
+if it tells the reader what to do, describes a picture, is a label with no verb, or is the site speaking.
+"""
 
 import re
+from collections.abc import Callable
 
 import regex
 
+import beamsum.core.text._english as _english
 from beamsum.core.text._tokens import word_set
 
 # Only a sentence with one of these tokens is looked at.
@@ -15,72 +22,179 @@ CUES = word_set("""
     seen share shown sign skip slideshow story subscribe subscriber subscribers subscription try update
     updated video watch wayback www
 """)
-_OPENING = re.compile(
-    r"""
-    \W*(?:advertisement|related(?:\ \w+)?\s*:|read\ (?:more|also|next)|(?:more|watch|video|credit)\s*:
-      | updated?\s*:?\ \w*\.?\ ?\d | file\s*[-–—:] | buy\ photo | please\ try\ again
-      | (?:file\ )?(?:photo(?:graph)?|image|picture|media)s?
-        (?:\ (?:credit|caption|copyright|source|by|via|courtesy)\b|\s*[:|/])
-      | (?:courtesy|enlarge|slideshow)\b | copyright\ (?:\d{4}|\(c\)|by\b)
-      | share\ (?:this|on)\b | follow\ (?:us\b|@|\w+\ (?:\w+\ )?on\ )
-      | (?:please\ )?(?:sign\ (?:up|in)|log\ ?in|subscribe|click|download\ (?:the|our)|e-?mail\ (?:us|\S+@)
-                       |contact\ (?:us|the\ author))\b
-      | (?:additional\ )?reporting\ by | editing\ by | get\ (?:the|our)\ .{0,50}(?:app|newsletter)\b
-      | in\ this\ .{0,50}\b(?:photo|image|picture) | this\ .{0,50}\b(?:photo|image|picture)\ .{0,60}shows
-      | (?:read|watch|see|check)\ .{0,80}\bbelow\b )
+
+_Search = Callable[[str], re.Match[str] | None]
+
+
+def _keyed(patterns: dict[str, str]) -> dict[str, _Search]:
+    """Compiles patterns that are tried only where their key occurs, since searching for all is slow."""
+    return {key: re.compile(pattern or re.escape(key)).search for key, pattern in patterns.items()}
+
+
+# Forms that news never has.
+_PICTURE = r"(?:file\ )?(?:photo(?:graph)?|image|picture|media)s?"
+_SURE_OPENING = re.compile(
+    rf"""
+    \W*(?:related(?:\ \w+)?\s*: | (?:more|watch|video|credit|courtesy|slideshow)\s*: | file\s*[-–—:]\s
+      | read\ (?:more|also|next)(?:\s*(?:[^\w\s,]|$)|\ (?:about|at|from|here|in|of|on|trending)\b)
+      | updated?\s*:\ \w*\.?\ ?\d | buy\ photo | please\ try\ again | enlarge\ (?:this|image|photo)
+      | {_PICTURE}(?:\ (?:credits?|caption|courtesy)\b|\ (?:copyright|source)\s*[:,]|\s*[:|/])
+      | image\ copyright | copyright\ (?:\d{{4}}|\(c\))
+      | in\ this\ .{{0,50}}\b(?:photo(?:graph)?|image|picture)\b
+      | this\ .{{0,50}}\b(?:photo|image|picture),?\ .{{0,60}}shows )
     """,
     re.VERBOSE,
 )
-# Each pattern is tried only on a sentence that holds its key, since searching for all at once is slow.
-_ANYWHERE = {
-    key: re.compile(pattern or re.escape(key)).search
-    for key, pattern in {
+_GLUED_LABEL = re.compile(r"CLOSE |\W*(?i:advertisement|read (?:more|also|next)|sign up)(?:\W*$|\W+[A-Z])")
+_SURE = _keyed(
+    {
         "©": "",
         "| ": r"(?:^| )\| ",
+        "pic.twitter": "",
+        "://t.co/": "",
+        "(@": r"\(@\w+\)(?: (?:on )?\w+ \d\d?, \d{4}| has (?:more|the story)| reports|\W*$)",
+        "@": r"@\w+\.[\w.]*\w$",
+        "reach": r"\b(?:be reached|reach \w+(?: \w+)?) (?:at|on|by|via) .{0,40}(?:@|://|www\.)",
+        "skip ": r"\bskip (?:in (?:\d|skip)|to (?:main|content)|ad\b|\w+ post\b)",
+        "all rights reserved": r"all rights reserved\W*$|copyright",
+        "redistributed": r"(?:not be published|rewritten).{0,40}redistributed",
+        "contributed ": r"contributed (?:reporting|to this (?:report|story|article|post|piece)\b(?!['’]))",
+        "getty images": r"(?:[/(:”]|\bvia|\bfor) ?getty images\b(?!['’])",
+        "photo": r"\b(?:ap|afp|epa|file|staff|handout) photo\s*(?:[/:)]|by\b|\W*$)|\((?:\w+ )?photo\b",
+        "(": r"\((?:\w+ )?(?:image\b|credit\s*:)|\((?:pictured|left|right|above)\)",
+        " caption": r"(?:hide|toggle) caption",
+        "pictured ": r"pictured (?:above|below|here|left|right)\b|\b(?:is|are) pictured ",
+        "file photo": r"\bthis .{0,30}file photo",
+        "this story": r"version of this story|this story (?:has been|will be|was) (?:\w+ )?"
+        r"(?:updated|corrected|published|posted|amended|edited|produced)",
+        "continue": r"continues below|(?:^|\bto |\W )continue reading\W*$|reading the main story",
+    }
+)
+# The same, where the capitals matter: a credit before its caption, and who stands where in a picture.
+_AFTER_NAME = r"(?:[A-Z][^\s,]{0,30}|\d), (?:at |far |from )?"
+_SURE_BY_CAPITALS = _keyed(
+    {
+        "Getty Images ": r"Getty Images (?!Holdings|Inc|CEO|Chief)[A-Z\d]",
+        "(@": r"\(@\w+\) [A-Z]",
+        "left,": _AFTER_NAME + "left,",
+        "right,": _AFTER_NAME + "right,",
+        " cent": _AFTER_NAME + "cent(?:er|re),",
+    }
+)
+
+_CALL_TO_ACTION = re.compile(
+    r"""
+    \W*(?:please\ )?
+      (?: (?:sign\ (?:up|in)|log\ ?in|subscribe|click)
+          (?:\s*(?:[^\w\s-]|$)
+            | \ (?:above|and|at|below|for|here|now|on|or|the|this|through|to|today|using|with)\b)
+        | download\ (?:the|our)\b | e-?mail\ (?:us\b|\S+@) | contact\ (?:us|the\ author)\b
+        | share\ (?:this|on)\b | follow\ (?:us\b|@|(?!ups?\b)\w+\ (?:\w+\ )?on\ )
+        | skip\ (?:in|to|ad|\w+\ post)\b | get\ (?:the|our)\ .{0,50}(?:app|newsletter)\b
+        | (?:read|watch|see|check)\ .{0,80}\bbelow\b(?!\ (?:the|a|zero|\d)) )
+    """,
+    re.VERBOSE,
+)
+
+# With no verb these are labels. With one they are the subject of news: "Photos by the artist sold well."
+_LABEL_OPENING = re.compile(
+    rf"""
+    \W*(?:advertisement|courtesy|enlarge|slideshow|copyright\ by|(?:additional\ )?reporting\ by|editing\ by
+      | {_PICTURE}\ (?:copyright|source|by|via) | updated?\ \w*\.?\ ?\d+\w* )\b
+    """,
+    re.VERBOSE,
+)
+_LABELS = _keyed(
+    {
         "://": "",
         "www.": "",
-        "pic.twitter": "",
         "@": r"\(@\w+\)|\w@\w+\.\w",
-        "skip ": r"\bskip (?:in|to|ad|\w+ post)\b",
-        "all rights reserved": "",
-        "redistributed": r"(?:not be published|rewritten).{0,40}redistributed",
-        "contributed ": r"contributed (?:reporting|to this)",
-        "getty images": "",
-        "photo": r"\b(?:ap|afp|epa|file|staff|handout) photo|\((?:\w+ )?photo\b",
-        "(": r"\((?:\w+ )?(?:image|credit)\b|\((?:pictured|left|right|above)\)",
-        " caption": r"(?:hide|toggle) caption",
-        "pictured ": r"pictured (?:above|below|here|left|right)|\b(?:is|are) pictured ",
+        "getty images": r"getty images(?! [a-z]+s\b)",
+        "photo": r"\b(?:ap|afp|epa|file|staff|handout) photo\b",
         "left,": r", (?:at |far |from )?left,",
         "right,": r", (?:at |far |from )?right,",
         " cent": r", (?:at )?cent(?:er|re),",
-        " seen ": r"\b(?:is|are) seen (?:at|on|during|outside|near|here|after)\b",
-        " seen in ": r"\b(?:is|are) seen in (?!.*\bas\b)",
+        " pose": r"\bposes? (?:for (?:a |the )?(?:photo|picture|portrait|camera)|with\b)",
+    }
+)
+_CAPTION_VERB = re.compile(
+    r"""\b(?:is|are)\ (?:(?:seen|shown)\ here\b
+        | seen\ in\ front\ of\b
+        | (?:seen|shown)\ (?:at|in|on|during|outside|near|after)\b(?!.{0,200}\bas\b)
+          .{0,200}\b(?:photo|picture|image|video
+                      | (?:mon|tues|wednes|thurs|fri|satur|sun)day | \d\d?,?\ (?:\w+\ )?\d{4})
+    )""",
+    re.VERBOSE,
+)
+
+# These are boilerplate when the site says them to its reader.
+_SITE_MATTERS = _keyed(
+    {
+        "://": "",
+        "www.": "",
+        "@": r"\w@\w+\.\w",
         "sign up for ": r"\bsign up for (?:digital|our|free|the \w+ newsletter)",
         " subscription": r"\b(?:this|digital) subscription",
-        " shown ": r"\b(?:is|are) shown (?:at|during|outside|near|here|after)\b",
-        " pose": r"\bposes? (?:for (?:a |the )?(?:photo|picture|portrait|camera)|with\b)",
-        "this story": r"version of this story|this story (?:has been|will be|was)",
         "could not be loaded": "",
         "click ": r"\bclick (?:here|on the)",
         "newsletter": r"\b(?:our|free|daily|this) (?:\w+ ){0,3}newsletters?\b",
         "your ": r"\byour (?:inbox|browser|e-?mail|subscription)",
-        " cookies": r"\b(?:we use|uses|use of) cookies",
+        " cookies": r"\b(?:use|uses|use of) cookies",
         "enable javascript": "",
-        "continue": r"continues below|continue reading",
+        "continue reading": "",
         "for subscrib": "",
         "crawl": r"\bcrawl (?:data|of|was)|\bweb crawl",
         "wayback machine": "",
-    }.items()
-}
-_BYLINE = regex.compile(r"(?:By|BY|Written by) (?:\p{Lu}[\p{L}.'’-]*,? ?|and |for |the ){2,12}$")
+    }
+)
+_SITE_SPEAKS = re.compile(
+    r"""\b(?:we|our|you|your|please|thanks?|click\ here|for\ more|more\ information|subscribers\ only
+          | this\ (?:web)?(?:site|page|video|content|article|story|newsletter|subscription|crawl|data)
+          | (?:video|media|player|comments|transcript)\ could\ not
+          | or\ sign\ up | (?:available|found|online)\ (?:online\ )?at )\b
+        | (?:^\W*|,\ )(?:visit|go\ to|see|enable|get)\b""",
+    re.VERBOSE,
+)
+_ATTRIBUTION = re.compile(r"\b(?:said|says|told|tells|warned|warns|wrote|heard|ruled|according to)\b")
+_TENSED = word_set(_english.TENSED)
+_NO_VERBS = word_set(_english.NOT_VERBS_OR_ADVERBS) | word_set(
+    "copyrighted pictured published reserved undated updated"
+)
+_LOWER_CASE_WORD = re.compile(r"(?<!\S)[a-z']+(?=[,.;:!?]?(?!\S))")
+_BYLINE = regex.compile(r"(?:By|BY|Written by) (?:\p{Lu}[\p{L}.'’-]*+,? ?|and |for |the ){2,12}$")
 
 
 def is_boilerplate(text: str) -> bool:
+    """Judges a sentence that has one of the `CUES`."""
     lower = text.lower()
-    if _OPENING.match(lower) or text.startswith("CLOSE "):
+    if (
+        _SURE_OPENING.match(lower)
+        or _GLUED_LABEL.match(text)
+        or _has(_SURE, lower)
+        or _has(_SURE_BY_CAPITALS, text)
+    ):
         return True
-    return any(_ANYWHERE[key](lower) for key in filter(lower.__contains__, _ANYWHERE))
+    suspect = (
+        _CALL_TO_ACTION.match(lower)
+        or _CAPTION_VERB.search(lower)
+        or (_has(_SITE_MATTERS, lower) and _SITE_SPEAKS.search(lower))
+        or ((_LABEL_OPENING.match(lower) or _has(_LABELS, lower)) and not _has_verb(text))
+    )
+    return bool(suspect) and not _ATTRIBUTION.search(lower)
 
 
 def is_byline(text: str) -> bool:
     return text[0] in "BW" and len(text) < 100 and bool(_BYLINE.match(text))
+
+
+def _has(patterns: dict[str, _Search], text: str) -> bool:
+    for key in patterns:  # noqa: SIM110 (a generator is slower)
+        if key in text and patterns[key](text):
+            return True
+    return False
+
+
+def _has_verb(text: str) -> bool:
+    """Looks for a verb that reports, outside the names, the addresses and the ", left," of a caption."""
+    words = _LOWER_CASE_WORD.findall(re.sub(r"\bleft[,)]", "", text))
+    return any(word in _TENSED or (word.endswith("ed") and word not in _NO_VERBS) for word in words)

@@ -39,7 +39,7 @@ starting taking telling trying turning using
 monday tuesday wednesday thursday friday saturday sunday january february march april june july august
 september october november december jan feb aug sept oct nov dec today tomorrow tonight yesterday
 morning afternoon evening night day days week weeks weekend month months year years hour hours minute minutes
-time times a.m p.m am pm last next past recent early earlier late later latest current previous
+time times o'clock a.m p.m am pm last next past recent early earlier late later latest current previous
 two three four five six seven eight nine ten eleven twelve twenty dozen dozens hundred hundreds thousand
 thousands million millions billion billions percent cent half first second third
 aboard abroad afloat aground alive apart aside dead eastward northward southward westward

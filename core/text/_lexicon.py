@@ -6,29 +6,25 @@ from functools import lru_cache
 from itertools import accumulate, pairwise
 
 import numpy as np
-import regex
 
 from beamsum.core.numerics import Ints
 from beamsum.core.text._boilerplate import CUES
 from beamsum.core.text._forms import composed, offsets_in
-from beamsum.core.text._tokens import COUNTED, CUE, END, HYPHENATED, PAIRED, WIDTH_SHIFT, token_for
+from beamsum.core.text._pieces import piece_pattern
+from beamsum.core.text._tokens import (
+    CAPITAL,
+    CONTENT,
+    COUNTED,
+    CUE,
+    END,
+    HYPHENATED,
+    PAIRED,
+    PHRASAL,
+    WIDTH_SHIFT,
+    token_for,
+)
 from beamsum.core.text._words import UNSPACED, Words
 
-_LETTERS = r"[\p{L}\p{N}][\p{L}\p{M}\p{N}\u200c\u200d\u00ad]{0,99}"
-_PIECE = regex.compile(
-    rf"""(?P<word>
-            (?:(?<=[\p{{L}}\p{{M}}\p{{N}}])[-‐‑])?
-            (?: (?:\p{{L}}\.){{2,9}}(?!\p{{L}})                 # U.S.
-              | \d{{1,15}}(?:[.,:]\d{{1,15}}){{1,5}}[a-z]{{0,3}}  # 1,250.5 or 1.2bn
-              | \p{{L}}{{1,9}}[nN]['’][tT]\b                 # do not, as one stop word
-              | (?:O|[DL][ae])['’]\p{{Lu}}\p{{L}}{{1,30}}        # O'Brien, where l'Europe is two words
-              | {_LETTERS}(?:[&״]\p{{L}}{{1,9}}|(?<=[א-ת])"[א-ת]{{1,2}}\b)?
-            )
-          | (?<=[\p{{L}}\p{{M}}\p{{N}}.])['’](?i:s|re|ve|ll|d|m)\b
-        )
-        | [^\p{{L}}\p{{N}}]""",
-    regex.VERBOSE,
-)
 _CACHED_CHUNKS = 250_000
 _CACHED_LENGTH = 40
 _token_bytes = struct.Struct("q").pack
@@ -42,6 +38,7 @@ class Lexicon(dict[str, bytes]):
 
     def __init__(self, language: str, stemmer: str) -> None:
         self._word = lru_cache(_CACHED_CHUNKS // 4)(Words(language, stemmer).token)
+        self._pieces = piece_pattern(language).finditer
 
     def tokenize(self, sentences: Iterable[str]) -> Ints:
         """The tokens of the sentences, with an END token after each."""
@@ -69,15 +66,20 @@ class Lexicon(dict[str, bytes]):
 
     def _split(self, chunk: str) -> bytes:
         unspaced = not chunk.isascii() and UNSPACED.search(chunk)
-        tokens = []
+        tokens: list[int] = []
         for part in _break_words(chunk) if unspaced else [chunk]:
             counted = COUNTED if unspaced else 0
-            for match in _PIECE.finditer(part):
+            for match in self._pieces(part):
                 piece = match[0]
                 if not match.lastgroup:
                     token = token_for(piece) | _MARK_FLAGS.get(piece, 0)
-                elif piece[0] in "-‐‑":
+                elif match["joint"]:
                     token = self._word(piece[1:]) | HYPHENATED
+                    if _is_name(
+                        tokens[-1], token, part[max(match.start() - 2, 0) : match.start()], piece[1:]
+                    ):
+                        tokens[-1] |= PHRASAL
+                        token |= PHRASAL
                 else:
                     token, counted = self._word(piece) | counted, 0
                 tokens.append(token + (len(piece) << WIDTH_SHIFT))
@@ -85,6 +87,18 @@ class Lexicon(dict[str, bytes]):
             tokens[0] |= COUNTED
         tokens[0] += 1 << WIDTH_SHIFT  # the space before
         return struct.pack(f"{len(tokens)}q", *tokens)
+
+
+def _is_name(left: int, right: int, left_end: str, right_text: str) -> bool:
+    """Says whether a hyphen joins a word to a number or a letter, neither of which is a keyphrase alone.
+
+    So it does in "COVID-19", "Jay-Z" and "X-ray".
+    """
+    if not left & right & CONTENT:
+        return False
+    if left & PHRASAL:
+        return right_text[0].isdigit() or (len(right_text) == 1 and bool(right & CAPITAL))
+    return len(left_end) == 1 and left_end.isalpha() and bool(right & PHRASAL)
 
 
 @lru_cache(64)

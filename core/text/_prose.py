@@ -19,7 +19,7 @@ FRAGMENT = 2
 HEADING = 3  # any line that is not a sentence
 BOILERPLATE = 4
 
-_SENTENCE_END = regex.compile(r"[\p{Sentence_Terminal}…;][\p{Pe}\p{Pf}\p{Pi}\"'\s]*$")
+_SENTENCE_END = regex.compile(r"[\p{Sentence_Terminal}…;][\p{Pe}\p{Pf}\p{Pi}\"'*_~\s]*$")
 _CITATION_END = re.compile(r"\.\s?(?:\[\w+\])+$")
 _OPENING_QUOTES = "\"“‘'`«„「『—–-"
 _LEANING_PHRASE = re.compile(
@@ -34,9 +34,12 @@ _SCENE = re.compile(
     r" (?:during|near|outside|after|following|ahead of|as (?:he|she|they)|at the|in front of) "
 )
 _FULL_DATE = re.compile(r"(?:\b[A-Z][a-z]+\.? \d\d?,|\b\d\d? [A-Z][a-z]+) \d{4}\.$")
+# A caption tacks its date on, where a report says "on Monday, May 4, 2031."
 _CAPTION_DATE = re.compile(r"(?:day|[A-Z][a-z]+\.?), [A-Z][a-z]+\.? \d\d?, \d{4}\.$")
+_REPORTED_DATE = re.compile(r"\b(?:on|by|for|from|since|to|until|is|was) \w+\.?, \w+\.? \d\d?, \d{4}\.$")
 _CREDIT = re.compile(r"photo|image|credit", re.IGNORECASE)
-_OPEN_SINGLE_QUOTE = re.compile(r"[:,] ['‘][A-Z](?:[^'’]|['’]\w)*$")
+_OPEN_SINGLE_QUOTE = re.compile(r"[:,] ['‘][A-Z]")
+_CLOSING_SINGLE_QUOTE = re.compile(r"['’](?!\w)")
 _ELLIPSES = ("...", "…")
 _FEWEST_WORDS = 7
 
@@ -130,7 +133,11 @@ def _is_caption(text: str, flags: int) -> bool:
     """Amid reporting: a scene in the bare present tense, or one that closes on a full date."""
     if not flags & TENSED:
         return bool(_SCENE.search(text) or _FULL_DATE.search(text[-25:]))
-    return text[-2:-1].isdigit() and bool(_CAPTION_DATE.search(text[-45:]))
+    return (
+        text[-2:-1].isdigit()
+        and bool(_CAPTION_DATE.search(text[-45:]))
+        and not _REPORTED_DATE.search(text[-45:])
+    )
 
 
 def _is_incomplete(text: str) -> bool:
@@ -141,4 +148,7 @@ def _is_incomplete(text: str) -> bool:
     if not text.isascii():
         quotes -= len(HEBREW_ACRONYM_MARK.findall(text))
         quotes += sum(map(text.count, "“”„«»「」"))
-    return quotes % 2 == 1 or bool(_OPEN_SINGLE_QUOTE.search(text))
+    if quotes % 2 == 1:
+        return True
+    has_single = " '" in text or " ‘" in text
+    return has_single and bool(_OPEN_SINGLE_QUOTE.search(_CLOSING_SINGLE_QUOTE.split(text)[-1]))

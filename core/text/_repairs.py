@@ -2,20 +2,15 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
 
 import regex
 
-from beamsum.core.text._stop_words import STOP_WORDS
+from beamsum.core.text._abbreviations import NUMBERING, TITLES, WEEKDAYS
+from beamsum.core.text._stop_words import stop_words_of
 from beamsum.core.text._tokens import fold_word, word_set
 
 LONGEST_SENTENCE = 1200
 HEBREW_ACRONYM_MARK = re.compile('(?<=[א-ת])"(?=[א-ת]{1,2}(?![א-ת]))')  # typed as a quotation mark
-_TITLES = word_set("""
-    Mr Mrs Ms Mx Dr Drs Prof Rev Fr Hon Gov Rep Reps Sens Gen Lt Col Maj Capt Cmdr Adm Sgt Cpl Pvt Pfc Spc
-    Brig Det Insp Supt Atty Pres Messrs Mme Mlle Sra Srta Dra Sig Dott Mgr Ing Mt Ft vs v
-    ул им гр проф акад κ κα
-""")
 # Most boundaries are like this, and need no closer look.
 _PLAIN_BOUNDARY = re.compile(r"""[a-z ]{3}[a-z]{3}\.["']{0,2} [A-Z`"]\Z""").search
 _DOTTED = regex.compile(
@@ -30,6 +25,12 @@ _DOTTED_ORDINALS = word_set("cs da de et fi hr hu lv no pl sk sl sr tr")  # lang
 _NO_SPACE_AFTER_STOP = regex.compile(
     r"(?:[\p{Ll}\p{M}]{2}|\d|[)\"”])[.!?][\"”]?\0[\"“]?(?:\p{Lu}\p{M}*\p{Ll}|[AI] |\p{Lu}{2,4} )"
 )
+_CITATION = regex.compile(r"(?P<word>\p{L}*)\. ?(?:\[[\w ,;–-]+\])+$")
+_NUMBER = re.compile(r"[(\[]?[A-Z]?\d")
+_YEAR = re.compile(r"\d{4}\b")
+_DAY_AND_MONTH = regex.compile(r"\b\d\d?(?:\.|er)? (?:de )?\p{L}{3,5}\.$")
+_ENGLISH_MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-zA-Z]{0,6}"
+_AFTER_WEEKDAY = regex.compile(rf"\d|{_ENGLISH_MONTH}\.? \d|[-–—&/] ?(?P<day>\p{{L}}+)")
 
 
 def rejoined(pieces: list[str], language: str) -> Iterator[str]:
@@ -51,6 +52,8 @@ def _runs_on(before: str, after: str, language: str) -> bool:
     ending, opening = before[-40:].rstrip(), after[:40].lstrip()
     if not ending or not opening or opening[0] in ",;:.!?)]":
         return True
+    if ending[-1] == "]":
+        return _goes_on_after_citation(ending, opening, language)
     if ending[-1] not in ".!?\"”’')":
         return False
     if not before[-1].isspace() and not after[0].isspace():
@@ -63,7 +66,8 @@ def _runs_on(before: str, after: str, language: str) -> bool:
         return not (is_plain and (language == "en" or before.lstrip()[0].islower()))
     if ending[-1] != ".":
         return False
-    if last_word[:-1].lstrip("(\"“‘'`") in _TITLES:
+    word = last_word[:-1].lstrip("([\"“‘'`")
+    if word in TITLES or _opens_reference(word, opening) or _opens_date(word, ending, opening, language):
         return True
     if language != "en" and opening[0].isdigit() and is_plain and len(last_word) <= 4:
         return True
@@ -75,10 +79,37 @@ def _runs_on(before: str, after: str, language: str) -> bool:
     return False
 
 
+def _goes_on_after_citation(ending: str, opening: str, language: str) -> bool:
+    """sentencex cuts after any stop with a number in square brackets, as if that were a footnote."""
+    cited = _CITATION.search(ending)
+    if not cited:
+        return False
+    if cited["word"].lower() in NUMBERING:
+        return (
+            not _starts_sentence(opening.split(maxsplit=1)[0].rstrip(","), language) or opening[0].islower()
+        )
+    return opening[0].islower()
+
+
+def _opens_reference(word: str, opening: str) -> bool:
+    """As in "Eq. (3)", "Figs. 2 and 3" and "et al. (Vale, 2031)"."""
+    return (word == "al" and opening[0] in "([") or (
+        word.lower() in NUMBERING and bool(_NUMBER.match(opening))
+    )
+
+
+def _opens_date(word: str, ending: str, opening: str, language: str) -> bool:
+    """As in "Sun. Mar. 1", "Mon. - Fri." and "3 févr. 2031"."""
+    if language != "en" and _YEAR.match(opening) and _DAY_AND_MONTH.search(ending):
+        return True
+    weekdays, day = WEEKDAYS.get(language, ()), word.rpartition("-")[2]
+    if day.lower() not in weekdays:
+        return False
+    if language == "en" and (day.islower() or ending.lower().endswith("the sun.")):  # "There they sat."
+        return False
+    rest = _AFTER_WEEKDAY.match(opening)
+    return rest is not None and (not rest["day"] or rest["day"].lower() in weekdays)
+
+
 def _starts_sentence(word: str, language: str) -> bool:
-    return word in _SENTENCE_STARTERS if language == "en" else fold_word(word) in _stop_words(language)
-
-
-@cache
-def _stop_words(language: str) -> frozenset[str]:
-    return word_set(STOP_WORDS.get(language, ""))
+    return word in _SENTENCE_STARTERS if language == "en" else fold_word(word) in stop_words_of(language)

@@ -1,11 +1,14 @@
 """Sentence boundaries: sentencex's, within each block of text, with its known faults repaired."""
 
 import re
+from collections.abc import Iterable
 
 import regex
 import sentencex
 
+from beamsum.core.text._emphasis import may_have_emphasis, split_around_emphasis
 from beamsum.core.text._layout import BULLET, Span, blocks
+from beamsum.core.text._masks import without_final_words, without_quotes, without_strays
 from beamsum.core.text._repairs import HEBREW_ACRONYM_MARK, LONGEST_SENTENCE, rejoined
 
 _WINDOW = 3000  # sentencex is quadratic in a paragraph's length
@@ -13,7 +16,7 @@ _LONGEST_QUOTATION = 320  # a shorter one stays whole, with its speaker
 _PIECE_OF_RUN_ON = re.compile(r".{200,400}?[;,:，；、](?=\s|[^\x00-\xff])|.{1,400}(?!\S)|.{1,400}", re.DOTALL)
 # Thai has no full stop: a space ends a clause or a sentence.
 _THAI_SENTENCE = re.compile(r".{60,}?[ก-ๅ็-๎]\s+(?=[ก-ฮเ-ไ])(?!และ|หรือ|ซึ่ง|ที่|ว่า|เพื่อ)(?=.{25})|.+", re.DOTALL)
-_NO_QUOTES = str.maketrans(dict.fromkeys("\"'`“”‘’„«»‹›「」『』()[]（）", "_"))
+_INNER_STOP = re.compile(r"[.?!]\W{0,3}\s+[^\sa-z]").search
 _CLOSERS = re.compile(r"[\"'”’»」』)\]）]*\s*")
 
 _NAME = r"\p{Lu}[\p{L}\p{M}.'’-]*"
@@ -33,6 +36,7 @@ def split_sentences(text: str, language: str) -> tuple[list[Span], set[int]]:
     """Spans that cover every character but white space, and which of them are datelines or list bullets."""
     spans: list[Span] = []
     labels: set[int] = set()
+    split = _split_around_emphasis if may_have_emphasis(text) else _split
     for start, end in blocks(text):
         label: re.Match[str] | regex.Match[str] | None = BULLET.match(text, start, end)
         if not label and _DATELINE_HINT.search(text, start, min(start + 80, end)):
@@ -44,11 +48,22 @@ def split_sentences(text: str, language: str) -> tuple[list[Span], set[int]]:
         block = text[start:end].replace("\n", " ").replace("\r", " ")
         if language == "he":
             block = HEBREW_ACRONYM_MARK.sub("״", block)
-        for sentence in rejoined(_segment(block, language), language):
+        for sentence in split(block, language):
             if not sentence.isspace():
                 spans.append(_stripped(sentence, start))
             start += len(sentence)
     return spans, labels
+
+
+def _split(block: str, language: str) -> Iterable[str]:
+    pieces = _segment(block, language)
+    return pieces if len(pieces) == 1 else rejoined(pieces, language)
+
+
+def _split_around_emphasis(block: str, language: str) -> Iterable[str]:
+    if not may_have_emphasis(block):
+        return _split(block, language)
+    return split_around_emphasis(block, lambda plain: _split(plain, language))
 
 
 def _stripped(piece: str, start: int) -> Span:
@@ -57,6 +72,8 @@ def _stripped(piece: str, start: int) -> Span:
 
 def _segment(block: str, language: str) -> list[str]:
     """Pieces that join to give the block."""
+    if 0 < len(block) <= _WINDOW:  # as most are
+        return _cut(block, language)
     pieces: list[str] = []
     start = 0
     while start < len(block):
@@ -73,17 +90,30 @@ def _cut(window: str, language: str) -> list[str]:
     for piece in _by_sentencex(window, window, language):
         if language == "th":
             pieces += _THAI_SENTENCE.findall(piece)
-        elif len(piece) > _LONGEST_QUOTATION:
-            pieces += _by_sentencex(piece, piece.translate(_NO_QUOTES), language)
+        elif len(piece) > _LONGEST_QUOTATION or _has_inner_stop(piece):
+            pieces += _cut_again(piece, language)
         else:
             pieces.append(piece)
-    if max(map(len, pieces)) <= LONGEST_SENTENCE:
+    if len(window) <= LONGEST_SENTENCE or max(map(len, pieces)) <= LONGEST_SENTENCE:
         return pieces
     return [
         part
         for piece in pieces
         for part in (_PIECE_OF_RUN_ON.findall(piece) if len(piece) > LONGEST_SENTENCE else [piece])
     ]
+
+
+def _has_inner_stop(piece: str) -> bool:
+    """Looks for the marks before it searches, since most pieces have none but at their end."""
+    body = piece[:-3]
+    return ("." in body or "?" in body or "!" in body) and bool(_INNER_STOP(piece))
+
+
+def _cut_again(piece: str, language: str) -> list[str]:
+    """Cuts a piece that may be several sentences, with what misled sentencex hidden."""
+    masked = without_quotes(piece) if len(piece) > _LONGEST_QUOTATION else without_strays(piece)
+    masked = without_final_words(masked, language)
+    return [piece] if masked == piece else _by_sentencex(piece, masked, language)
 
 
 def _by_sentencex(text: str, masked: str, language: str) -> list[str]:

@@ -4,6 +4,8 @@ Words are cut at apostrophes and hyphens, so elided forms and suffixes stand bar
 list the pieces that ICU's word breaker yields.
 """
 
+from functools import cache
+
 # Function words, auxiliaries and the reporting verbs of news.
 STOP_WORDS: dict[str, str] = {
     "ar": (
@@ -352,3 +354,8 @@ STOP_WORDS: dict[str, str] = {
         "不會 他的 他說 说 說 称 稱 表示 指出 据 據 根据 根據"
     ),
 }
+
+
+@cache
+def stop_words_of(language: str) -> frozenset[str]:
+    return frozenset(STOP_WORDS.get(language, "").split())
