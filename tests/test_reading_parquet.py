@@ -13,6 +13,8 @@ from reading_support import EXPECTED, RECORDS, Reading, parquet, seeded
 
 from beamsum.core.records import DataError
 from beamsum.schemas import Document
+from beamsum.transforms.reading._lakehouse import refuse_tables
+from beamsum.transforms.reading.base import InputFile
 from beamsum.transforms.reading.formats import _parquet
 
 
@@ -72,12 +74,13 @@ def test_a_file_without_the_sentences_column_is_split_as_usual(save):
     assert (reading.documents, reading.tally.warnings) == (EXPECTED, ["no record has the field 'parts'"])
 
 
+@pytest.mark.parametrize("keeps_type", [False, True])
 @pytest.mark.parametrize("column", ["text", "title"])
-def test_an_oversized_value_that_many_rows_repeat_is_not_held_for_each(save, monkeypatch, column):
+def test_an_oversized_value_that_many_rows_repeat_is_not_held_for_each(save, monkeypatch, column, keeps_type):
     monkeypatch.setattr(_parquet, "_WORST_BATCH_BYTES", 1 << 20)
     values = pa.DictionaryArray.from_arrays([0] * 300 + [1] * 100, ["Buses ran.", "a" * 400_000])
     table = pa.table({"id": range(400), "text": ["Buses ran."] * 400} | {column: values})
-    path = save(parquet(table, compression="zstd", store_schema=False), "a.parquet")
+    path = save(parquet(table, compression="zstd", store_schema=keeps_type), "a.parquet")
     tracemalloc.start()
     reading = Reading(path, max_record_bytes=100_000)
     peak = tracemalloc.get_traced_memory()[1]
@@ -121,3 +124,19 @@ def test_parquet_beside_a_table_or_other_metadata_is_read(save):
     save(b"{}", "table/_delta_log/0.json")
     save(b"{}", "metadata/crawl.metadata.json")
     assert Reading(save(parquet(pa.Table.from_pylist(RECORDS)), "export/a.parquet")).documents == EXPECTED
+
+
+def test_a_remote_table_is_found_without_a_request_for_each_partition(monkeypatch):
+    asked = []
+
+    def list_files(folder):
+        asked.append(folder)
+        if folder.startswith("s3://lake/_"):
+            raise DataError("access denied")
+        return {f"{folder}/v1.metadata.json": 2} if folder == "s3://lake/news/metadata" else {}
+
+    monkeypatch.setattr("beamsum.transforms.storage.list_files", list_files)
+    refuse_tables(InputFile(f"s3://lake/plain/day={day}/a.parquet", 1, False) for day in range(99))
+    assert len(asked) == 9
+    with pytest.raises(DataError, match="s3://lake/news is an Iceberg table"):
+        refuse_tables([InputFile("s3://lake/news/data/a.parquet", 1, True)])

@@ -3,7 +3,7 @@
 Beam's `ReadFromParquet` is not used: it gives no row numbers, and loads a whole row group at once.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -94,18 +94,21 @@ def _column_types(path: str, keep: tuple[str, ...]) -> dict[str, set[pa.DataType
 
 
 def _read(part: Part, settings: ReadSettings) -> Records:
+    limit = settings.max_record_bytes
     with open_parquet(part.path) as parquet:
         schema, stored = parquet.schema_arrow, parquet.metadata.row_group(part.block)
-        columns = sorted(
-            {column for name in settings.names.wanted() for column, _ in find_columns(schema, name)}
-        )
-        rows = _rows_per_batch(part, stored, columns, settings.max_record_bytes)
+        types = dict(column for name in settings.names.wanted() for column in find_columns(schema, name))
+        sizes = _unpacked_sizes(stored, types)
+        _refuse_oversized(part.path, max(sizes.values(), default=0), stored.num_rows, limit)
+        # A column of dictionary type stays small until it is converted, and each batch copies its dictionary.
+        plain = [size for column, size in sizes.items() if not pa.types.is_dictionary(types[column])]
+        decoded = _rows_at_a_time(sum(plain), stored.num_rows)
+        converted = _rows_at_a_time(sum(sizes.values()), stored.num_rows)
         end = stored.num_rows if part.end is None else part.end
         offset = 0
-        for batch in parquet.iter_batches(rows, [part.block], columns, use_threads=False):
-            first, last = max(part.start, offset), min(end, offset + len(batch))
-            if first < last:
-                records = _within_limit(batch.slice(first - offset, last - first), settings.max_record_bytes)
+        for batch in parquet.iter_batches(decoded, [part.block], sorted(types), use_threads=False):
+            for first in range(max(part.start, offset), min(end, offset + len(batch)), converted):
+                records = _within_limit(batch.slice(first - offset, min(converted, end - first)), limit)
                 for position, (record, source) in enumerate(records, part.first + first - part.start):
                     yield position, record, source
             offset += len(batch)
@@ -113,20 +116,26 @@ def _read(part: Part, settings: ReadSettings) -> Records:
                 return
 
 
-def _rows_per_batch(part: Part, stored: pq.RowGroupMetaData, columns: list[str], limit: int) -> int:
-    """Chooses how many rows to decode at a time, or refuses a row group that cannot be decoded in bounds."""
+def _unpacked_sizes(stored: pq.RowGroupMetaData, columns: Iterable[str]) -> dict[str, int]:
+    """Gives the bytes that each column, with all that is nested in it, has in a row group once unpacked."""
     chunks = [stored.column(index) for index in range(stored.num_columns)]
-    prefixes = tuple(f"{column}." for column in columns)
-    sizes = [one.total_uncompressed_size for one in chunks if f"{one.path_in_schema}.".startswith(prefixes)]
-    # Arrow unpacks a page whole, and a page may be all of a column's rows.
-    if max(sizes, default=0) > max(_LARGEST_OVERSIZED_COLUMN, limit * stored.num_rows):
+    sizes = [(f"{chunk.path_in_schema}.", chunk.total_uncompressed_size) for chunk in chunks]
+    return {column: sum(size for path, size in sizes if path.startswith(f"{column}.")) for column in columns}
+
+
+def _refuse_oversized(path: str, size: int, rows: int, limit: int) -> None:
+    """Arrow unpacks a page whole, and one page may hold all of a column's rows."""
+    if size > max(_LARGEST_OVERSIZED_COLUMN, limit * rows):
         raise DataError(
-            f"{shown(part.path)}: a row group unpacks to {sum(sizes):,} bytes, and its rows are on average "
+            f"{shown(path)}: a row group unpacks to {size:,} bytes, and its rows are on average "
             f"over the limit of {limit:,} bytes (--max-record-bytes)"
         )
-    # A value is stored once however many rows repeat it, so each row may be as large as all that is stored.
-    size = max(sum(sizes), 1)
-    return max(1, min(_BATCH_ROWS, _BATCH_BYTES * int(stored.num_rows) // size, _WORST_BATCH_BYTES // size))
+
+
+def _rows_at_a_time(size: int, rows: int) -> int:
+    """A value is stored once however many rows repeat it, so at worst each row has all `size` bytes."""
+    size = max(size, 1)
+    return max(1, min(_BATCH_ROWS, _BATCH_BYTES * rows // size, _WORST_BATCH_BYTES // size))
 
 
 def _within_limit(batch: pa.RecordBatch, limit: int) -> Iterator[tuple[Any, str | None]]:
