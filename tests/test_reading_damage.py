@@ -65,6 +65,8 @@ BAD_FILES = {
     "limit.json": b"Rate limit exceeded",
     "gateway.jsonl": b"<!DOCTYPE html>\n<html><p>Try again later.</p>\n" + b"<br>" * 9000,
     "gateway.xml": b"<!DOCTYPE html>\n<html><p>Try again later.</p>\n" + b"<br>" * 9000,
+    "script.json": b'<html><script type="application/ld+json">\n{"name": "Down"}\n</script>\n<p>\n</html>\n',
+    "noise.jsonl": random.Random(1).randbytes(4000) + b"\n{" + random.Random(2).randbytes(4000),
     "nothing.jsonl.gz": b"",
     "cut.jsonl.gz": gzip.compress(CLEAN)[:30],
     "cut.parquet": parquet(pa.Table.from_pylist(RECORDS))[:-20],

@@ -170,6 +170,8 @@ def _key(fields: Lookup, name: str) -> str | None:
 
 def _group(fields: Lookup, name: str) -> str:
     group = as_label(_key(fields, name))
+    if group is None and fields.get(name) is not MISSING:
+        raise BadRecord("no_group", f"field {name!r} has no value to group by")
     if group is None:
         raise BadRecord("no_group", f"there is no {name!r} to group by; the fields are: {fields.names()}")
     return group

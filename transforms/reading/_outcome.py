@@ -1,6 +1,5 @@
 """What reading came to: first for each file, and then for the whole input."""
 
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import PurePath
@@ -12,8 +11,6 @@ from beamsum.transforms.reading._choose import describe_formats
 from beamsum.transforms.reading.base import InputFile, Part, ReadSettings, read_head
 from beamsum.transforms.storage import shown
 
-_WEB_PAGE = re.compile(rb"<(!doctype\s+html|html|head|body)\b", re.IGNORECASE)
-_WEB_PAGE_START = 500  # bytes, which leave room for a comment or an XML declaration
 _ABOUT_THE_DATA = ("readme", "license", "licence")  # skipped like any unknown file, but nobody misses them
 _SMALL_FILE = 10_000  # bytes; an unreadable file up to this size weighs as one record and no more
 _TROUBLES = {
@@ -93,10 +90,9 @@ def _file_reject(tally: Tally, name: str, reason: str, message: str) -> Reject:
 def _is_web_page(path: str) -> bool:
     """Tells a server's error page, whose size says nothing about how much input was lost."""
     try:
-        start = read_head(InputFile(path, 0, named=True)).ascii[:_WEB_PAGE_START]
+        return read_head(InputFile(path, 0, named=True)).is_web_page
     except DataError:
         return False
-    return start.startswith(b"<") and bool(_WEB_PAGE.search(start))
 
 
 def close_tally(tally: Tally, settings: ReadSettings, paths: list[str], unmatched: list[str]) -> Tally:

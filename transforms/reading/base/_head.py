@@ -9,6 +9,8 @@ from beamsum.core.records import parse_json
 from beamsum.transforms.reading.base._streams import DamagedStream, open_content
 
 _HEAD_BYTES = 1 << 16
+_WEB_PAGE = re.compile(rb"<(!doctype\s+html|html|head|body)\b", re.IGNORECASE)
+_WEB_PAGE_START = 500  # bytes, which leave room for a comment or an XML declaration
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,10 @@ class Head:
     @property
     def is_whole_file(self) -> bool:
         return len(self.data) < _HEAD_BYTES
+
+    @property
+    def is_web_page(self) -> bool:
+        return self.ascii.startswith(b"<") and bool(_WEB_PAGE.search(self.ascii[:_WEB_PAGE_START]))
 
     @cached_property
     def ascii(self) -> bytes:

@@ -28,6 +28,9 @@ LINE_SUFFIXES = frozenset({".jsonl", ".ndjson", ".jl"})
 _PADDING = " \t\r\n\f\xa0\ufeff\x1a"  # with the BOM, and the mark that DOS tools put at a file's end
 _CSV_HEADER = re.compile(r'[\w ."-]*([,;|\t][\w ."()/#:-]*)+')
 _ARRAY = re.compile(r'\[\s*[{"\]]')
+_RECORD_START = re.compile(
+    r"""\s*\{\s*["']?\w[\w .-]*["']?\s*:\s*["'\d]"""
+)  # a brace alone occurs in any binary file
 _HEADER_CHARACTERS = 200  # enough to tell a header by
 
 
@@ -42,6 +45,8 @@ def _objection(head: Head) -> str | None:
         return not_in_encoding(head.encoding)
     if not lines:
         return None
+    if head.is_web_page:  # its scripts may have lines that look like records
+        return "this is not JSON lines, but a web page, such as a server's error page"
     first = lines[0].strip()
     records_follow = any(is_json_object(line) for line in lines[1:-1] or lines[1:])
     is_array = first == "[" or (_ARRAY.match(text) and (first.endswith(",") or not records_follow))
@@ -55,12 +60,10 @@ def _objection(head: Head) -> str | None:
         len(lines) > 1 and _CSV_HEADER.fullmatch(first[:_HEADER_CHARACTERS])
     ):
         return "this looks like CSV, not JSON lines; convert it to JSON lines or Parquet"
-    if any(line.lstrip().startswith("{") for line in lines):
+    if any(_RECORD_START.match(line) for line in lines):
         return None
     if not head.is_whole_file and head.suffixes & LINE_SUFFIXES and len(lines) == 1:
         return None
-    if first.startswith("<"):
-        return "this is not JSON lines, but markup such as a server's error page"
     return "this is not JSON lines, nor any other format that beamsum reads"
 
 
