@@ -4,6 +4,7 @@ import errno
 import os
 import tempfile
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
@@ -17,7 +18,7 @@ from beamsum.core.records import DataError
 from beamsum.schemas import Summary
 from beamsum.transforms import Summarize, WriteSummaries, storage
 from beamsum.transforms.storage import _leases, _locks
-from beamsum.transforms.writing import OutputFolder
+from beamsum.transforms.writing import OutputFolder, _while_running
 from beamsum.transforms.writing._folder import CLAIM
 
 RECORD = {"id": "ferry", "text": "The ferry stopped. Buses ran instead."}
@@ -159,3 +160,13 @@ def test_a_submitted_job_has_the_folder_until_it_ends(tmp_path, dry_run):
     assert is_busy(folder) != dry_run
     result.wait_until_finish()
     assert not is_busy(folder)
+
+
+def test_a_job_that_nobody_waits_for_frees_the_folder(tmp_path, monkeypatch):
+    monkeypatch.setattr(_while_running, "_SECONDS_PER_POLL", 0.01)
+    folder, pipeline = OutputFolder(tmp_path / "out"), beam.Pipeline(Cluster(), PipelineOptions([]))
+    _ = pipeline | beam.Create([]).with_output_types(Summary) | WriteSummaries(folder.path)
+    result = pipeline.run()
+    assert is_busy(folder)
+    result._state = PipelineState.FAILED
+    assert any(time.sleep(0.01) or not is_busy(folder) for _ in range(6000))

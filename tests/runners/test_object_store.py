@@ -1,9 +1,11 @@
 """Input, output and `--previous` on s3://, against a moto server on loopback."""
 
 import json
+import signal
 
 import boto3
 import pytest
+from cluster import wait_until
 from downloads import CHECKOUT
 from moto.server import ThreadedMotoServer
 
@@ -78,3 +80,22 @@ def test_a_missing_bucket_is_named(start, flags, bucket):
     command = start("summarize", "--input", "s3://elsewhere/in", *flags)
     assert command.status() == 1
     assert "s3://elsewhere/in" in command.log.read_text()
+
+
+def test_a_busy_folder_is_refused_until_its_run_is_killed(start, flags, bucket, download, output_of):
+    job = ["summarize", "--input", "s3://news/in/night-1.jsonl", *flags]
+
+    def keys():
+        return [stored.key for stored in bucket.objects.filter(Prefix="busy/")]
+
+    first = start(*job, output="s3://news/busy")
+    wait_until(keys, "the claim")
+    first.process.send_signal(signal.SIGSTOP)
+    second = start(*job, output="s3://news/busy")
+    assert second.status() == 1
+    assert "another run is writing" in second.log.read_text()
+
+    first.process.kill()
+    assert first.status() == -signal.SIGKILL and keys()
+    start(*job, output="s3://news/busy").succeeds()
+    assert output_of(download("busy")).counts["summaries"] == 12

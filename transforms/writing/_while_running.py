@@ -6,7 +6,6 @@ that one pipeline, and the `wait_until_finish` of its result.
 
 import atexit
 import threading
-import time
 from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack, suppress
 from typing import Any
@@ -42,29 +41,34 @@ def while_running(pipeline: beam.Pipeline, context: Callable[[], AbstractContext
 
 
 def _has_ended(result: PipelineResult) -> bool:
-    return bool(PipelineState.is_terminal(result.state))
+    with suppress(Exception):  # the job goes on while its runner cannot be reached
+        return bool(PipelineState.is_terminal(result.state))
+    return False
 
 
 def _hold_until_the_end(result: PipelineResult, held: ExitStack) -> None:
-    wait = result.wait_until_finish
+    wait, left, leaving = result.wait_until_finish, threading.Event(), threading.Lock()
+    held.callback(left.set)
+
+    def leave() -> None:
+        with leaving:  # so the process does not exit while the thread is halfway
+            held.close()
 
     def wait_and_leave(*arguments: Any, **settings: Any) -> Any:
         try:
             state = wait(*arguments, **settings)
         except BaseException:
-            with held.pop_all():  # so the context learns of the failure
+            with leaving, held.pop_all():  # so the context learns of the failure
                 raise
-        if _has_ended(result):  # or else the caller's time ran out
-            held.close()
+        if state is None or PipelineState.is_terminal(state):  # or else the caller's time ran out
+            leave()
         return state
 
     def leave_if_nobody_waits() -> None:
-        with suppress(Exception):  # the runner cannot be asked any more
-            while not _has_ended(result):
-                time.sleep(_SECONDS_PER_POLL)
-            time.sleep(_SECONDS_PER_POLL)  # a caller that waits goes first
-            held.close()
+        while not left.wait(_SECONDS_PER_POLL):
+            if _has_ended(result):
+                leave()
 
     result.wait_until_finish = wait_and_leave
     threading.Thread(target=leave_if_nobody_waits, daemon=True).start()
-    atexit.register(held.close)
+    atexit.register(leave)
