@@ -96,6 +96,8 @@ def test_none_are_given_when_none_are_wanted():
         "Hawai’i",
         "N'Dalo",
         "L'Arden",
+        "A-road",
+        "PM2.5",
         "d'Arvo",
     ],
 )

@@ -120,6 +120,8 @@ def test_page_furniture_is_left_out_even_when_there_is_room(line):
         "Prices for subscribers to the route will rise in June.",
         "Passengers who click on the false refund link are losing money.",
         "Hackers defaced www.ferry.example on Sunday night.",
+        "Watch sales at the pier shop fell below forecasts.",
+        "In this case the image of the island was harmed.",
         "Similar faults are seen in older boats.",
         '"Check your inbox for a refund," the operator told passengers.',
         "The boat was last inspected on Friday, March 7, 2031.",

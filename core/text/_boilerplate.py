@@ -40,8 +40,8 @@ _SURE_OPENING = re.compile(
       | updated?\s*:\ \w*\.?\ ?\d | buy\ photo | please\ try\ again | enlarge\ (?:this|image|photo)
       | {_PICTURE}(?:\ (?:credits?|caption|courtesy)\b|\ (?:copyright|source)\s*[:,]|\s*[:|/])
       | image\ copyright | copyright\ (?:\d{{4}}|\(c\))
-      | in\ this\ .{{0,50}}\b(?:photo(?:graph)?|image|picture)\b
-      | this\ .{{0,50}}\b(?:photo|image|picture),?\ .{{0,60}}shows )
+      | in\ this\ (?:(?!the\ ).){{0,50}}\b(?:photo(?:graph)?|image|picture)\b
+      | this\ (?:(?!the\ ).){{0,50}}\b(?:photo|image|picture),?\ .{{0,60}}shows )
     """,
     re.VERBOSE,
 )
@@ -86,12 +86,15 @@ _CALL_TO_ACTION = re.compile(
     r"""
     \W*(?:please\ )?
       (?: (?:sign\ (?:up|in)|log\ ?in|subscribe|click)
-          (?:\s*(?:[^\w\s-]|$)
-            | \ (?:above|and|at|below|for|here|now|on|or|the|this|through|to|today|using|with)\b)
-        | download\ (?:the|our)\b | e-?mail\ (?:us\b|\S+@) | contact\ (?:us|the\ author)\b
-        | share\ (?:this|on)\b | follow\ (?:us\b|@|(?!ups?\b)\w+\ (?:\w+\ )?on\ )
+          (?:\s*(?:[^\w\s&-]|$)
+            | \ (?:above|at|below|for|here|now|on|or|the|this|through|to|today|using|with)\b
+            | \ and\ (?:get|receive|save)\b)
+        | download\ (?:the|our)\b | e-?mail\ (?:us\b(?!-)|\S+@) | contact\ (?:us|the\ author)\b
+        | share\ (?:this\b|on\ (?:\w+\W*$|facebook|twitter|linkedin|whatsapp|pinterest|more))
+        | follow\ (?:us\b|@|(?!ups?\b)\w+\ (?:\w+\ )?on\ )
         | skip\ (?:in|to|ad|\w+\ post)\b | get\ (?:the|our)\ .{0,50}(?:app|newsletter)\b
-        | (?:read|watch|see|check)\ .{0,80}\bbelow\b(?!\ (?:the|a|zero|\d)) )
+        | (?:read|watch|see|check)\ (?:(?:an?|all|her|his|how|it|more|our|out|part|the|their|what)\b.{0,80}
+                                     | (?:\w+\ )?)\bbelow\b(?!\ (?:the|a|zero|\d)) )
     """,
     re.VERBOSE,
 )
@@ -99,7 +102,8 @@ _CALL_TO_ACTION = re.compile(
 # With no verb these are labels. With one they are the subject of news: "Photos by the artist sold well."
 _LABEL_OPENING = re.compile(
     rf"""
-    \W*(?:advertisement|courtesy|enlarge|slideshow|copyright\ by|(?:additional\ )?reporting\ by|editing\ by
+    \W*(?:advertisement|courtesy(?!\ [a-z]+s\b)|enlarge|slideshow
+      | copyright\ by|(?:additional\ )?reporting\ by|editing\ by
       | {_PICTURE}\ (?:copyright|source|by|via) | updated?\ \w*\.?\ ?\d+\w* )\b
     """,
     re.VERBOSE,
@@ -176,7 +180,7 @@ def is_boilerplate(text: str) -> bool:
         return True
     suspect = (
         _CALL_TO_ACTION.match(lower)
-        or _CAPTION_VERB.search(lower)
+        or (("seen " in lower or "shown " in lower) and _CAPTION_VERB.search(lower))
         or (_has(_SITE_MATTERS, lower) and _SITE_SPEAKS.search(lower))
         or ((_LABEL_OPENING.match(lower) or _has(_LABELS, lower)) and not _has_verb(text))
     )

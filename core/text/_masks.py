@@ -21,7 +21,7 @@ _QUOTATION_OR_STRAY = regex.compile(
        | (?P<stray>{_OPENER}|(?<=\d)")""",
     regex.VERBOSE,
 )
-_MAY_HAVE_STRAY = re.compile(r"""['‘`"](?:(?<!\w.)(?<![`"])[^\s`]|(?<=\d"))""").search
+_MAY_HAVE_STRAY = re.compile(r"""['‘`"](?:(?<![\w'`].)(?<!")\w|(?<=\d"))""").search
 
 _STOP_BEFORE_WORD = re.compile(
     r"""\.\s+["“‘'`«„¿¡]{0,2}(?=(?P<first>[^\W\d_a-z][^\W\d_]*)(?P<then>.{0,3}))"""

@@ -43,6 +43,8 @@ def _compiled(with_apostrophe: str) -> regex.Pattern[str]:
                   | (?:O|[DL][ae])['’]\p{{Lu}}[\p{{L}}\p{{M}}]{{1,30}}   # O'Brien, where l'Europe is two
                   | {with_apostrophe}                                    # Chang'e
                   | \p{{Lu}}[{_HYPHENS}]\d{{1,4}}\p{{L}}?\b               # F-16
+                  | A[{_HYPHENS}]\p{{L}}{{3,30}}\b                       # A-level, though "A" is a stop word
+                  | \p{{L}}{{1,15}}(?:\d{{1,4}}\.\d{{1,4}}|\$\p{{L}}{{1,15}})\b    # PM2.5, Ke$ha
                   | (?<![\w{_HYPHENS}])\d[{_HYPHENS}]\p{{Lu}}\p{{Ll}}{{1,30}}\b    # 7-Eleven
                   | \p{{L}}[\p{{L}}\p{{M}}\d]{{0,29}}(?:\+\+\d{{0,2}}|[+\#])(?![\w+\#])  # C++, C#
                   | (?<![\w.])\.NET\b
