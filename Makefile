@@ -3,11 +3,13 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+FLOORS := build/floors
+SLOW_TESTS := digest_transform interruptions pages storage
 PACKAGES := schemas core transforms pipelines
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check \
 	--constraint constraints.txt --config-settings editable_mode=strict --editable
 
-.PHONY: demo test lint benchmarks install clean FORCE
+.PHONY: demo test test-floors lint benchmarks install clean FORCE
 .DELETE_ON_ERROR:
 
 demo: $(VENV)/installed
@@ -22,6 +24,17 @@ demo: $(VENV)/installed
 
 test: $(VENV)/installed-dev
 	$(BIN)/python -m pytest
+
+# With every dependency at the oldest version that pyproject.toml allows. It installs from a copy, so that it
+# can run beside the other targets, and leaves out the slow tests, which try the browser and Beam itself.
+test-floors:
+	rm -rf $(FLOORS) && mkdir -p $(FLOORS)/source
+	cp -R pyproject.toml README.md $(PACKAGES) $(FLOORS)/source
+	$(PYTHON) scripts/floors.py > $(FLOORS)/constraints.txt
+	$(PYTHON) -m venv $(FLOORS)/env
+	$(FLOORS)/env/bin/python -m pip install --quiet --disable-pip-version-check \
+		--constraint $(FLOORS)/constraints.txt '$(FLOORS)/source[dev]'
+	$(FLOORS)/env/bin/python -m pytest -p no:cacheprovider $(SLOW_TESTS:%=--ignore=tests/test_%.py) $(PYTEST_FLAGS)
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .
