@@ -6,13 +6,14 @@ import sys
 from typing import TYPE_CHECKING
 
 from beamsum.pipelines._errors import Failure, UsageError, printable
-from beamsum.pipelines._flags import whole_number
+from beamsum.pipelines._flags import LastValue, whole_number
 
 if TYPE_CHECKING:
     from beamsum.pipelines._score_table import Scored
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.register("action", None, LastValue)
     count = whole_number(1)
     parser.add_argument(
         "--summaries",

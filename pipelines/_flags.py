@@ -26,7 +26,7 @@ _READING = (
 )
 
 
-class _LastValue(argparse.Action):
+class LastValue(argparse.Action):
     """Stores a flag's one value. Scripts override one by repeating it, so that warns and is no error."""
 
     _was_given = False
@@ -48,7 +48,7 @@ def _warn_if_dropped(flag: str, earlier: object, later: object) -> None:
 
 def add_job_flags(parser: argparse.ArgumentParser) -> None:
     parser.usage = "%(prog)s --input PATH [PATH ...] --output DIR [options]"
-    parser.register("action", None, _LastValue)  # for the flags that a command adds later, too
+    parser.register("action", None, LastValue)  # for the flags that a command adds later, too
     _add_input_flags(parser)
     _add_summary_flags(parser)
     _add_output_flags(parser)

@@ -2,6 +2,7 @@
 
 import json
 import random
+from dataclasses import dataclass
 from pathlib import Path
 
 from beamsum.core.methods import Options
@@ -38,3 +39,29 @@ def group_of(text, id="a", *, options=None, **fields):
 
 def read_lines(*paths):
     return [json.loads(line) for path in paths for line in path.read_bytes().splitlines()]
+
+
+@dataclass
+class Night:
+    folder: Path
+
+    @property
+    def rows(self):
+        return sorted(self.table("summaries"), key=lambda row: row["rank"])
+
+    @property
+    def counts(self):
+        counts = json.loads((self.folder / "_manifest.json").read_text())["counts"]
+        return [counts[name] for name in ("read", "used", "rejected", "filtered", "seen")]
+
+    def table(self, name):
+        return read_lines(*(self.folder / name).glob("*.jsonl"))
+
+    def story(self, id):
+        """The row that lists an article, if any does."""
+        rows = [row for row in self.rows if id in [each["id"] for each in row["documents"]]]
+        assert len(rows) <= 1
+        return rows[0] if rows else None
+
+    def files(self):
+        return {path: path.read_bytes() for path in self.folder.rglob("*") if path.is_file()}

@@ -4,11 +4,9 @@ import html
 import json
 import random
 import shutil
-from dataclasses import dataclass
-from pathlib import Path
 
 import pytest
-from digest_support import NEWS, read_lines, record_on
+from digest_support import NEWS, Night, read_lines, record_on
 
 from beamsum.pipelines import main
 
@@ -32,32 +30,6 @@ FERRY_RETURNS = {
     "Sound Ferries said that the freight barge would no longer cross Wendle Sound.",
 }
 RETOLD = record_on("retold", "retold")
-
-
-@dataclass
-class Night:
-    folder: Path
-
-    @property
-    def rows(self):
-        return sorted(self.table("summaries"), key=lambda row: row["rank"])
-
-    @property
-    def counts(self):
-        counts = json.loads((self.folder / "_manifest.json").read_text())["counts"]
-        return [counts[name] for name in ("read", "used", "rejected", "filtered", "seen")]
-
-    def table(self, name):
-        return read_lines(*(self.folder / name).glob("*.jsonl"))
-
-    def story(self, id):
-        """The row that lists an article, if any does."""
-        rows = [row for row in self.rows if id in [each["id"] for each in row["documents"]]]
-        assert len(rows) <= 1
-        return rows[0] if rows else None
-
-    def files(self):
-        return {path: path.read_bytes() for path in self.folder.rglob("*") if path.is_file()}
 
 
 def digest(runs, day, files, *flags):
@@ -193,7 +165,7 @@ def test_of_a_split_story_the_nearer_part_keeps_the_id(first, second):
 
 
 def test_an_empty_night_carries_the_state_forward(first, empty, fourth):
-    assert empty.rows == [] and "Nothing new." in (empty.folder / "digest.html").read_text()
+    assert empty.rows == [] and "Some input is missing" in (empty.folder / "digest.html").read_text()
     row = fourth.story("ferry-returns")
     assert (row["group"], row["status"]) == (first.story("courier-318")["group"], "continuing")
 
@@ -247,7 +219,7 @@ def test_a_previous_run_that_cannot_be_continued_is_refused(beamsum, first, tmp_
         (refusal(first.folder / "digest.md"), 2, "is a file"),
         (refusal(unfinished), 1, "not a finished"),
         (refusal(damaged), 1, "is missing"),
-        (refusal(edited("c", '"state_version": 1', '"state_version": 99')), 1, "Upgrade beamsum"),
+        (refusal(edited("c", '"state_version": 2', '"state_version": 99')), 1, "Upgrade beamsum"),
         (refusal(edited("d", '"command": "digest"', '"command": "summarize"')), 1, "no stories to continue"),
     ]:
         assert status == expected_status and cause in message

@@ -23,7 +23,7 @@ def contents(folder):
     manifest = json.loads((folder / "_manifest.json").read_text().replace(str(folder.parent), "RUNS"))
     tables = {
         table: sorted(map(json.dumps, read_lines(*(folder / table).glob("*.jsonl"))))
-        for table in ("summaries", "state", "rejects")
+        for table in ("summaries", "state", "seen", "rejects")
     }
     pages = {page.name: page.read_text() for page in folder.glob("digest.*")}
     assert len(pages) == 3 and tables["summaries"] and tables["state"]
@@ -39,7 +39,9 @@ def by_command(tmp_path_factory):
     return runs
 
 
-def test_the_chain_gives_the_commands_folder_and_a_night_can_be_run_again(new_pipeline, by_command, tmp_path):
+def test_the_chain_gives_the_commands_folder_and_a_night_can_be_run_again(
+    new_pipeline, by_command, tmp_path, caplog
+):
     for day in (FIRST, SECOND, SECOND):
         with new_pipeline() as p:
             _ = (
@@ -49,6 +51,7 @@ def test_the_chain_gives_the_commands_folder_and_a_night_can_be_run_again(new_pi
                 | WriteDigest(tmp_path / day, top=3, overwrite=True)
             )
         assert contents(tmp_path / day) == contents(by_command / day)
+    assert "type hint" not in caplog.text
 
 
 def test_the_chain_in_yaml(new_pipeline, by_command, tmp_path):

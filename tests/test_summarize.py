@@ -3,7 +3,9 @@
 import math
 from dataclasses import replace
 
+import apache_beam as beam
 import pytest
+from apache_beam.testing.util import assert_that, equal_to
 from invented import FERRY, FLOOD, METHODS, labels_of, planted
 
 from beamsum.core import summarize
@@ -16,6 +18,7 @@ from beamsum.core.stages import (
     split_document,
 )
 from beamsum.schemas import Document
+from beamsum.transforms import Summarize
 
 FIRST, SECOND, THIRD = (f"{part}." for part in FERRY[:-1].split(". "))
 PLANTED = Document("d", sentences=planted([0, 1, 2], each=16)[0])
@@ -225,3 +228,27 @@ def test_wrong_options_name_their_cause(options, message):
 def test_nothing_to_summarize_is_an_error(text):
     with pytest.raises(ValueError, match=r"no word|no documents"):
         summarize(text)
+
+
+def test_identical_texts_with_no_id_are_each_listed(new_pipeline):
+    reviews = [{"text": "Works great.", "product": "kettle"}] * 5 + [
+        {"text": "The lid leaks.", "product": "kettle"}
+    ]
+    row = summarize([review["text"] for review in reviews])
+    assert len({each.id for each in row.documents}) == 6 and row.summary.count("Works great.") == 1
+    with new_pipeline() as p:
+        rows = p | beam.Create(reviews) | Summarize(group_by="product")
+        assert_that(rows | beam.Map(lambda row: row.documents), equal_to([row.documents]))
+
+
+@pytest.mark.parametrize(
+    "texts", [("Nine died.", "Nobody died at all."), ("Nine people died.", "None died.")]
+)
+def test_the_version_that_was_updated_last_wins_whatever_its_length(texts):
+    versions = [
+        Document("a", text, published="2026-01-05", updated=f"2026-01-05T0{n}:00Z")
+        for n, text in enumerate(texts)
+    ]
+    for order in (versions, versions[::-1]):
+        with pytest.warns(match="another version"):
+            assert summarize(order).summary == texts[1]

@@ -9,7 +9,7 @@ from apache_beam.transforms.error_handling import CollectingErrorHandler
 
 from beamsum.schemas import Reject
 from beamsum.transforms.digest import Digest, WriteDigest
-from beamsum.transforms.plumbing import Concatenate, yaml_source
+from beamsum.transforms.plumbing import Concatenate, WithSeveralCollections, yaml_source
 from beamsum.transforms.reading import ReadDocuments
 from beamsum.transforms.stages import Summarize
 from beamsum.transforms.writing import WriteSummaries
@@ -55,7 +55,7 @@ def _with_error_output(
     return _WithErrorOutput(build, error_handling["output"])
 
 
-class _WithErrorOutput(beam.PTransform):
+class _WithErrorOutput(WithSeveralCollections):
     def __init__(self, build: Callable[..., beam.PTransform], output: str) -> None:
         self._build = build
         self._output = output

@@ -42,14 +42,37 @@ class Draft:
         self._unindexed.append(row)
         self.room -= int(self.costs[row])
 
+    def remove(self, row: int) -> None:
+        """Takes a sentence out, with those that lean on it. It still counts for `repeats`."""
+        while row in self.rows:
+            self.rows.remove(row)
+            self.room += int(self.costs[row])
+            row += 1
+            if row not in self.rows or self.grades[row] != DEPENDENT or not self.graph.index[row]:
+                break
+        self.length = None
+
+    def cut_to_fit(self) -> None:
+        """Shortens the only sentence to the budget."""
+        (row,) = self.rows
+        article = self.graph.articles[self.graph.doc[row]]
+        self.length = fitting_length(article, int(self.graph.index[row]), self.budget)
+
+    def was_told(self, row: int) -> bool:
+        """Whether it retells a sentence of an earlier digest."""
+        return bool(self.told) and self._index().was_told(row)
+
     def repeats(self, row: int) -> bool:
         """Whether it repeats a chosen or a told sentence. The index is built only when first asked."""
         if not self.rows and not self.told:
             return False
+        return row in self._index()
+
+    def _index(self) -> Repeats:
         self._repeats = self._repeats or Repeats(self.graph, self.knobs, self.told)
         while self._unindexed:
             self._repeats.add(self._unindexed.pop(0))
-        return row in self._repeats
+        return self._repeats
 
     def reads_well(self, row: int) -> bool:
         """Whether it stands alone, or follows the chosen sentence that it leans on."""
@@ -84,9 +107,8 @@ class Draft:
             self.fill(order[grades == HEADING].tolist())
         if not self.rows:
             self._add_best(order[grades.argsort(kind="stable")].tolist())
-            for row in self.rows:
-                article = self.graph.articles[self.graph.doc[row]]
-                self.length = fitting_length(article, int(self.graph.index[row]), self.budget)
+            if self.rows:
+                self.cut_to_fit()
 
     def _is_long_enough(self) -> bool:
         """Whether it has all the sentences asked for, or half of any other budget."""
@@ -99,8 +121,10 @@ class Draft:
 
     def _add_best(self, order: list[int]) -> None:
         """Adds the first sentence that is of a tolerable grade and no repeat, whether or not it fits."""
-        worst = max(DEPENDENT, int(np.min(self.grades))) if self.told else HEADING
+        # Where the rest was told, a heading is no news. A teaser that has nothing better may be.
+        best_in_document = np.minimum.reduceat(self.grades, (self.graph.index == 0).nonzero()[0])
+        worst = np.clip(best_in_document, FRAGMENT if self.told else HEADING, HEADING)[self.graph.doc]
         for row in order:
-            if self.grades[row] <= worst and not self.repeats(row):
+            if self.grades[row] <= worst[row] and not self.repeats(row):
                 self.add(row)
                 return

@@ -1,9 +1,9 @@
 """Whether a sentence says what another has said (Cai et al., section 3.5)."""
 
-import re
 from collections import defaultdict, deque
 from functools import partial
 
+from beamsum.core.claims import Change, Claim, change_between
 from beamsum.core.matrices import Graph
 from beamsum.core.numerics import Floats, Ints
 from beamsum.core.settings import Knobs
@@ -11,7 +11,6 @@ from beamsum.core.text import fold_word
 
 # A repeat shares rare terms with its original, so the list for a common term can be cut short.
 _KEPT_PER_TERM = 32
-_NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 
 
 class Repeats:
@@ -24,27 +23,44 @@ class Repeats:
         self._vector_of = graph.vectors.by_rows()
         self._chosen = _Index()
         self._texts = {_folded(text) for text in told}
-        self._told = _Index()
-        self._numbers = {number for text in told for number in _NUMBER.findall(text)}
+        self._told_texts = frozenset(self._texts)
+        self._told = told
+        self._told_index = _Index()
+        self._told_claims: dict[int, Claim] = {}
         if told:
             vector_of = graph.vectorize(told).by_rows()
             for row in range(len(told)):
-                self._told.add(row, _entries(*vector_of(row)))
+                self._told_index.add(row, _entries(*vector_of(row)))
 
     def add(self, row: int) -> None:
         self._texts.add(_folded(self._graph.text(row)))
         self._chosen.add(row, _entries(*self._vector_of(row)))
 
     def __contains__(self, row: int) -> bool:
-        text = self._graph.text(row)
-        if _folded(text) in self._texts:
+        if _folded(self._graph.text(row)) in self._texts:
             return True
-        entries = _entries(*self._vector_of(row))
-        if self._chosen.closest(entries) >= self._threshold:
+        return bool(self._chosen.alike(_entries(*self._vector_of(row)), self._threshold)) or self.was_told(
+            row
+        )
+
+    def was_told(self, row: int) -> bool:
+        """Whether it retells a told sentence, and none that was told since then says otherwise."""
+        if not self._told:
+            return False
+        text, language = self._graph.text(row), self._graph.language
+        if _folded(text) in self._told_texts:
             return True
-        # A known sentence with a new figure in it is news.
-        is_known = self._told.closest(entries) >= self._told_threshold
-        return is_known and self._numbers.issuperset(_NUMBER.findall(text))
+        alike = self._told_index.alike(_entries(*self._vector_of(row)), self._told_threshold)
+        if not alike:
+            return False
+        claim = Claim(text, language)
+        for place in sorted(alike, reverse=True):
+            if place not in self._told_claims:
+                self._told_claims[place] = Claim(self._told[place], language)
+            change = change_between(self._told_claims[place], claim)
+            if change in (Change.NONE, Change.CORRECTION):
+                return change is Change.NONE
+        return False
 
 
 class _Index:
@@ -59,13 +75,13 @@ class _Index:
         for column, value in entries:
             self._uses[column].append((row, value))
 
-    def closest(self, entries: list[tuple[int, float]]) -> float:
-        """The highest cosine with any row, or -1 if none shares a term."""
+    def alike(self, entries: list[tuple[int, float]], least: float) -> list[int]:
+        """The rows that share a term with these entries, and have at least this cosine with them."""
         cosines: defaultdict[int, float] = defaultdict(float)
         for column, value in entries:
             for row, other in self._uses.get(column, ()):
                 cosines[row] += value * other
-        return round(max(cosines.values(), default=-1.0), 9)
+        return [row for row, cosine in cosines.items() if round(cosine, 9) >= least]
 
 
 def _entries(columns: Ints, values: Floats) -> list[tuple[int, float]]:

@@ -5,21 +5,28 @@ from beamsum.core.stages._steps import (
     build_matrix,
     cluster_sentences,
     merge_groups,
+    outdated_version,
     rank_sentences,
     rejected,
     select_sentences,
     split_document,
 )
 from beamsum.core.stages._summarize import summarize
+from beamsum.core.stages._versions import host_of, latest_versions, time_of, with_distinct_ids
 
 __all__ = [
     "Group",
     "build_matrix",
     "cluster_sentences",
+    "host_of",
+    "latest_versions",
     "merge_groups",
+    "outdated_version",
     "rank_sentences",
     "rejected",
     "select_sentences",
     "split_document",
     "summarize",
+    "time_of",
+    "with_distinct_ids",
 ]

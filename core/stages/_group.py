@@ -26,6 +26,7 @@ class Group:
     articles: list[Article]
     options: Options
     told: tuple[str, ...] = ()  # sentences that the reader has had, which the summary must not repeat
+    is_story: bool = False  # its articles report one event, so a later one may overturn an earlier one
     graph: Graph | None = None
     labels: Ints | None = None
     ranking: Ranking | None = None

@@ -11,8 +11,9 @@ from beamsum.core.numerics import one_thread
 from beamsum.core.ranking import from_scores
 from beamsum.core.records import BadRecord, to_json
 from beamsum.core.rows import describe
-from beamsum.core.selection import Draft, by_score
+from beamsum.core.selection import Draft, by_score, tell_the_latest
 from beamsum.core.stages._group import Group, made_by
+from beamsum.core.stages._versions import is_same_unnamed_text, latest_versions, time_of, with_distinct_ids
 from beamsum.core.text import Article, read_article
 from beamsum.schemas import Document, Reject, Summary
 
@@ -44,17 +45,20 @@ def merge_groups(key: str, groups: Iterable[Group]) -> Iterator[Group | Reject]:
         if size > options.max_group_sentences:
             yield from (rejected(each.document, _too_large(key, options)) for each in chain(held, articles))
             return
-    versions: dict[str, list[Article]] = {}
-    for article in held:
-        versions.setdefault(article.document.id, []).append(article)
-    for id_, same in versions.items():
-        if len(same) > 1:
-            same.sort(key=_recency)
-            error = BadRecord(
-                "duplicate_id", f"the group {key!r} has another version of {id_!r}, which is used"
-            )
-            yield from (rejected(earlier.document, error) for earlier in same[:-1])
-    yield Group(key, sorted((same[-1] for same in versions.values()), key=_reading_order), options)
+    kept, outdated = latest_versions(held)
+    by_id = {article.document.id: article for article in kept}
+    for article in outdated:
+        if is_same_unnamed_text(article, by_id[article.document.id]):  # such as two users' "Works great."
+            kept.append(replace(article, duplicate_of=article.document.id))
+        else:
+            yield outdated_version(article, key)
+    yield Group(key, sorted(with_distinct_ids(kept), key=_reading_order), options)
+
+
+def outdated_version(article: Article, key: str) -> Reject:
+    """The reject for a version that a later one replaces in the group `key`."""
+    message = f"the group {key!r} has another version of {article.document.id!r}, which is used"
+    return rejected(article.document, BadRecord("duplicate_id", message))
 
 
 def build_matrix(group: Group) -> Group:
@@ -97,6 +101,8 @@ def select_sentences(group: Group) -> Summary:
     with one_thread():
         (by_score if options.ranker else METHODS[options.method].select)(draft, ranking)
         draft.finish(ranking.scores)
+        if group.is_story:
+            tell_the_latest(draft, ranking.scores, [time_of(each.document) for each in graph.articles])
         return describe(group.key, group.articles, draft, ranking, options)
 
 
@@ -119,13 +125,6 @@ def _articles_of(groups: Iterable[Group], options: Options) -> Iterator[Article]
 def _too_large(key: str, options: Options) -> BadRecord:
     limit = options.max_group_sentences
     return BadRecord("group_too_large", f"{key!r} has over {limit:,} sentences; raise max_group_sentences")
-
-
-def _recency(article: Article) -> tuple[str, int, bytes, str, int]:
-    """Between versions of one date the content decides, since the order of the input must not."""
-    document = article.document
-    content = to_json(replace(document, file=None, position=None))
-    return document.published or "", len(document.text), content, document.file or "", document.position or 0
 
 
 def _reading_order(article: Article) -> tuple[bool, str, str]:

@@ -43,8 +43,8 @@ def summarize(
     """Summarizes one text, or a list of texts or `Document`s as one group, as `Summarize` would.
 
     Raises `ValueError` for a wrong option, a text with no word, or a group over the limit. Of documents with
-    one id the latest is used, with a warning; a repeated text with no id counts once. Time and memory grow
-    in step with the text.
+    one id the latest is used, with a warning; a repeated text with no id is marked as a copy. Time and
+    memory grow in step with the text.
     """
     arguments = locals()
     options = options_from({name: arguments[name] for name in OPTION_NAMES})
@@ -66,7 +66,6 @@ def _split(given: str | Document, options: Options) -> Group:
 def _merged(documents: list[str | Document], options: Options) -> Group:
     """The group takes the `group` value that its documents share, or else their lowest id."""
     groups = [_split(document, options) for document in documents]
-    named = {document.id for document in documents if isinstance(document, Document)}
     if not groups:
         raise ValueError("there are no documents to summarize")
     shared = {group.articles[0].document.group for group in groups}
@@ -76,6 +75,6 @@ def _merged(documents: list[str | Document], options: Options) -> Group:
             merged = result
         elif result.reason != "duplicate_id":
             raise BadRecord(result.reason, result.message)
-        elif result.id in named:
+        else:
             warnings.warn(result.message, stacklevel=4)
     return merged

@@ -1,10 +1,12 @@
 """From a feed's articles to stories: copies, clusters, headlines, and what one night tells the next."""
 
+from beamsum.core.stories._clock import is_ahead, newest_credible, without_dates_ahead
 from beamsum.core.stories._clusters import average_link, cluster_block, link_similar, nearest_edges
 from beamsum.core.stories._copies import BANDS, band_keys, fingerprint, link_copies
-from beamsum.core.stories._headlines import headline_of, outlet_of, prominence
+from beamsum.core.stories._excerpts import outlet_of, shortened
+from beamsum.core.stories._headlines import headline_of, prominence
 from beamsum.core.stories._memory import (
-    after_telling,
+    Telling,
     continue_story,
     knowing_what_was_told,
     story_id,
@@ -12,8 +14,18 @@ from beamsum.core.stories._memory import (
     vector_of,
 )
 from beamsum.core.stories._merging import lead_article, merge_copies, merge_story
-from beamsum.core.stories._revisions import news_in, remember_article
-from beamsum.core.stories._state import STATE_VERSION, SeenArticle, ToldStory, from_row, to_row
+from beamsum.core.stories._revisions import remember_article
+from beamsum.core.stories._seen import Seen, sort_out_seen
+from beamsum.core.stories._state import (
+    STATE_VERSION,
+    Excerpt,
+    SeenArticle,
+    ToldStory,
+    after_showing,
+    from_row,
+    to_row,
+    unshown_in,
+)
 from beamsum.core.stories._tables import (
     Table,
     add_tallies,
@@ -26,17 +38,28 @@ from beamsum.core.stories._tables import (
     tally,
     uid_of,
 )
-from beamsum.core.stories._vectors import article_vector, distinct_terms, key_terms, mean_vector, uid_in
+from beamsum.core.stories._templates import stories_in
+from beamsum.core.stories._vectors import (
+    article_vector,
+    distinct_terms,
+    key_terms,
+    mean_vector,
+    uid_in,
+    vectors_alone,
+)
 from beamsum.core.stories._wording import words_in
 
 __all__ = [
     "BANDS",
     "STATE_VERSION",
+    "Excerpt",
+    "Seen",
     "SeenArticle",
     "Table",
+    "Telling",
     "ToldStory",
     "add_tallies",
-    "after_telling",
+    "after_showing",
     "article_vector",
     "average_link",
     "band_keys",
@@ -49,6 +72,7 @@ __all__ = [
     "fingerprint",
     "from_row",
     "headline_of",
+    "is_ahead",
     "key_terms",
     "knowing_what_was_told",
     "lead_article",
@@ -58,19 +82,25 @@ __all__ = [
     "merge_copies",
     "merge_story",
     "nearest_edges",
-    "news_in",
+    "newest_credible",
     "outlet_of",
     "prominence",
     "remember_article",
     "repeated",
     "scramble",
+    "shortened",
+    "sort_out_seen",
     "stable_hash",
+    "stories_in",
     "story_id",
     "tally",
     "to_row",
     "uid_in",
     "uid_of",
     "uid_of_story",
+    "unshown_in",
     "vector_of",
+    "vectors_alone",
+    "without_dates_ahead",
     "words_in",
 ]

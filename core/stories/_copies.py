@@ -81,12 +81,8 @@ def _open_alike(openings: NDArray[Any]) -> NDArray[Any]:
     return alike
 
 
-def original_of(copies: list[Article]) -> Article:
-    """The earliest; among equals the one with the least added to it."""
-
-    def precedence(article: Article) -> tuple[bool, str, int, str, int]:
-        document = article.document
-        date = document.published
-        return date is None, date or "", int(article.words.sum()), document.id, uid_of(document)
-
-    return min(copies, key=precedence)
+def precedence(article: Article) -> tuple[bool, str, int, str, int]:
+    """Sorts an original before its copies: the earliest, and among equals the one with the least added."""
+    document = article.document
+    date = document.published
+    return date is None, date or "", int(article.words.sum()), document.id, uid_of(document)

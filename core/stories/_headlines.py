@@ -1,24 +1,19 @@
 """What a story is called, and how high it stands."""
 
 import math
-import re
 import textwrap
 from collections import Counter
 
+from beamsum.core.stories._excerpts import outlet_of
 from beamsum.core.stories._vectors import day_of
 from beamsum.core.text import CONTENT, lexicon_for, terms_of
-from beamsum.schemas import Source, Summary
+from beamsum.schemas import Summary
 
-_HOST = re.compile(r"\s*https?://(?:[^/?#@]*@)?(?:www\.)?([^/?#:\s]+)", re.IGNORECASE)
 _SHORT_TITLE = 5  # in content words; shorter ones gain nothing more by their brevity
 _LONGEST_HEADLINE = 200
+_LONGEST_READ = 1000  # characters of a title
 _COPY_WEIGHT = 0.25
 _AGE_OF_UNDATED = 1.0  # days
-
-
-def outlet_of(document: Source) -> str | None:
-    host = _HOST.match(document.url or "")
-    return document.source or (host[1].lower() if host else None)
 
 
 def headline_of(row: Summary, stemmer: str) -> str:
@@ -30,7 +25,10 @@ def headline_of(row: Summary, stemmer: str) -> str:
         return set(terms_of(tokens[tokens & CONTENT != 0]).tolist())
 
     titled = [document for document in row.documents if document.title and document.title.strip()]
-    titles = [each.title or "" for each in [each for each in titled if not each.duplicate_of] or titled]
+    titles = [
+        (each.title or "")[:_LONGEST_READ]
+        for each in [each for each in titled if not each.duplicate_of] or titled
+    ]
     if not titles:
         earliest = min(row.sentences, key=lambda sentence: sentence.index, default=None)
         return _shortened(earliest.text if earliest else row.documents[0].id)
@@ -62,5 +60,7 @@ def prominence(row: Summary, night: str | None) -> float:
 def _shortened(text: str) -> str:
     text = " ".join(text.split())
     return (
-        text if len(text) <= _LONGEST_HEADLINE else textwrap.wrap(text[:1000], _LONGEST_HEADLINE - 1)[0] + "…"
+        text
+        if len(text) <= _LONGEST_HEADLINE
+        else textwrap.wrap(text[:_LONGEST_READ], _LONGEST_HEADLINE - 1)[0] + "…"
     )

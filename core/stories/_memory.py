@@ -1,17 +1,23 @@
 """How a story goes on from night to night: its id, its words, and what it has told."""
 
 import math
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
-from beamsum.core.stages import Group
-from beamsum.core.stories._state import ToldStory
+from beamsum.core.claims import Change, Claim, change_between, gist_of
+from beamsum.core.stages import Group, time_of
+from beamsum.core.stories._excerpts import excerpt_of, lead_of, prose_of, shortened
+from beamsum.core.stories._footers import footer_after
+from beamsum.core.stories._state import Excerpt, Told, ToldStory
 from beamsum.core.stories._tables import short_hash, stable_hash
-from beamsum.core.stories._vectors import as_vectors, make_vector, mean_vector
+from beamsum.core.stories._vectors import as_vectors, day_of, make_vector, mean_vector
 from beamsum.core.stories._vocabulary import as_terms, as_words
 from beamsum.core.text import Article
 from beamsum.schemas import Document, Source, Summary
 
 _SENTENCES_KEPT = 200
+_SENTENCES_CHECKED = 50  # of an article that comes late, and of those told since
+_SAME_FACT = 0.6  # the share of the longer one's terms that two sentences have in common
+_UNSHOWN = 2  # sentences that are kept of a night on which the story was on no page
 _WEIGHT_OF_THE_PAST = 10  # in articles, so that a long story's vector follows its latest turn
 
 
@@ -31,40 +37,123 @@ def vector_of(story: ToldStory, stemmer: str) -> bytes:
 
 
 def continue_story(
-    new_id: str, vectors: list[bytes], articles: list[Article], earlier: list[ToldStory], stemmer: str
+    new_id: str,
+    vectors: list[bytes],
+    articles: list[Article],
+    earlier: list[ToldStory],
+    stemmer: str,
+    night: str | None,
 ) -> ToldStory:
-    """Tonight's cluster as a story. Where earlier stories merge, the largest gives its id."""
+    """Tonight's articles as a story. Where earlier stories merge, the largest gives its id."""
     earlier = sorted(earlier, key=lambda story: (-story.size, story.id))
     vector = mean_vector(0, vectors + [vector_of(story, stemmer) for story in earlier], remembered=True)
-    day = float(as_vectors([vector])["day"][0])
+    day = min(float(as_vectors([vector])["day"][0]), day_of(night) if night else math.inf)
     return ToldStory(
         age=0,
         id=earlier[0].id if earlier else new_id,
         size=int(as_vectors(vectors)["size"].sum()) + sum(story.size for story in earlier),
         day=None if math.isnan(day) else round(day, 3),
         words=as_words(vector, articles, [story.words for story in earlier], stemmer),
-        told=[pair for story in reversed(earlier) for pair in story.told],
+        told=[each for story in reversed(earlier) for each in story.told],
+        lead=earlier[0].lead if earlier else None,
+        unshown=earlier[0].unshown if earlier else [],
     )
 
 
 def knowing_what_was_told(group: Group, story: ToldStory) -> Group:
-    """Tonight's group of a story, with the sentences that its summary must not repeat."""
-    return replace(group, told=(*group.told, *_still_standing(story, group.articles)))
+    """Tonight's group of a story, with the sentences that its summary must not have."""
+    standing = _still_standing(story, group.articles)
+    overtaken = [text for article in group.originals() for text in _overtaken(article, standing)]
+    gists = {gist_of(each.text) for each in standing}
+    footers = [text for article in group.originals() if gists for text in footer_after(article, gists)]
+    return replace(group, told=(*footers, *overtaken, *group.told, *(each.text for each in standing)))
 
 
-def _still_standing(story: ToldStory, articles: list[Article]) -> list[str]:
+@dataclass
+class Telling:
+    """A story that has articles tonight, with what its memory needs of them once the summary is made."""
+
+    story: ToldStory
+    status: str  # "new" or "continuing"
+    lead: Excerpt  # of the latest article
+    times: dict[int, str | None]  # by each article's name
+
+    @staticmethod
+    def of(story: ToldStory, articles: list[Article]) -> "Telling":
+        latest = max(articles, key=lambda article: time_of(article.document) or "")
+        standing = {shortened(each.text) for each in _still_standing(story, articles)}
+        return Telling(
+            replace(story, unshown=[each for each in story.unshown if each.text in standing]),
+            "continuing" if story.told else "new",
+            lead_of(latest),
+            _times_by_name(articles),
+        )
+
+    def after(self, row: Summary) -> ToldStory:
+        """The story once this row is out. Until a page shows it, it keeps its beginning and its last turn."""
+        sources = {source.id: source for source in row.documents}
+        told, excerpts = [], []
+        for sentence in row.sentences:
+            source = sources[sentence.doc_id]
+            told.append(Told(" ".join(sentence.text.split()), _name(source), self.times.get(_name(source))))
+            excerpts.append(excerpt_of(source, told[-1].text, row.language))
+        claims = [Claim(each.text, row.language) for each in told] if self.story.unshown else []
+        unshown = [
+            each
+            for each in self.story.unshown
+            if not any(_are_on_one_fact(Claim(each.text, row.language), new) for new in claims)
+        ]
+        if len(unshown) > 2 * _UNSHOWN:
+            unshown = unshown[:_UNSHOWN] + unshown[-_UNSHOWN:]
+        return replace(
+            self.story,
+            told=(self.story.told + told)[-max(_SENTENCES_KEPT, len(told)) :],
+            lead=self.lead,
+            unshown=unshown + excerpts[:_UNSHOWN],
+        )
+
+
+def _still_standing(story: ToldStory, articles: list[Article]) -> list[Told]:
     """What was told, less what its own article has since withdrawn, so that a correction can be told."""
-    names = {_name(article.document) for article in articles}
-    if names.isdisjoint(name for _, name in story.told):
-        return [text for text, _ in story.told]
-    texts = [" ".join(article.document.text.split()) for article in articles]
-    return [told for told, name in story.told if name not in names or any(told in text for text in texts)]
+    times = _times_by_name(articles)
+    revised = [
+        each for each in story.told if each.article in times and not _is_later(each, times[each.article])
+    ]
+    texts = [" ".join(article.document.text.split()) for article in articles] if revised else []
+    withdrawn = [each for each in revised if not any(each.text in text for text in texts)]
+    return [each for each in story.told if each not in withdrawn]
 
 
-def after_telling(story: ToldStory, row: Summary) -> ToldStory:
-    names = {document.id: _name(document) for document in row.documents}
-    tonight = [(" ".join(each.text.split()), names[each.doc_id]) for each in row.sentences]
-    return replace(story, told=(story.told + tonight)[-max(_SENTENCES_KEPT, len(tonight)) :])
+def _overtaken(article: Article, told: list[Told]) -> list[str]:
+    """The sentences of an article that came late, which a newer one that was told has already replaced."""
+    time, name = time_of(article.document), _name(article.document)
+    newer = [each for each in told if _is_later(each, time)][-_SENTENCES_CHECKED:]
+    claims = [(Claim(each.text, article.language), each.article == name) for each in newer]
+    overtaken = []
+    for index in prose_of(article)[:_SENTENCES_CHECKED] if newer else ():
+        text = " ".join(article.sentence(index).split())
+        old = Claim(text, article.language)
+        if any(_are_on_one_fact(old, new) if is_own else _corrects(old, new) for new, is_own in claims):
+            overtaken.append(text)
+    return overtaken
+
+
+def _times_by_name(articles: list[Article]) -> dict[int, str | None]:
+    """The time of each article's latest version."""
+    documents = sorted((article.document for article in articles), key=lambda each: time_of(each) or "")
+    return {_name(document): time_of(document) for document in documents}
+
+
+def _is_later(told: Told, time: str | None) -> bool:
+    return told.time is not None and time is not None and told.time > time
+
+
+def _corrects(old: Claim, new: Claim) -> bool:
+    return _are_on_one_fact(old, new) and change_between(old, new) is Change.CORRECTION
+
+
+def _are_on_one_fact(one: Claim, other: Claim) -> bool:
+    return len(one.terms & other.terms) >= _SAME_FACT * max(len(one.terms), len(other.terms), 1)
 
 
 def _name(document: Document | Source) -> int:

@@ -3,11 +3,13 @@
 from bisect import bisect
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from beamsum.core.stages import Group, merge_groups
-from beamsum.core.stories._copies import original_of
+from beamsum.core.stages import Group, latest_versions, merge_groups, outdated_version, with_distinct_ids
+from beamsum.core.stories._copies import precedence
+from beamsum.core.stories._originals import true_copies
 from beamsum.core.text import END, Article
 from beamsum.schemas import Reject
 
@@ -21,25 +23,52 @@ def lead_article(group: Group) -> Article:
 
 
 def merge_copies(groups: list[Group]) -> Iterator[Group | Reject]:
-    """One group, named after the original, in which every other article is marked as its copy."""
-    if groups:
-        original = original_of([lead_article(group) for group in groups]).document.id
-        marked = [
-            replace(group, articles=[_mark(each, original) for each in group.articles]) for group in groups
-        ]
-        yield from _merge(original, marked)
+    """Near copies as one group for each original, named after it, in which the others are marked.
+
+    An article that says something which the earlier ones do not is an original itself.
+    """
+    group_of = {id(article): group for group in groups for article in group.articles}
+    kept, outdated = latest_versions(article for group in groups for article in group.articles)
+    yield from (outdated_version(article, article.document.id) for article in outdated)
+    for copies in true_copies(kept):
+        told = _told_in([group_of[id(article)] for article in copies])
+        marked = _marked(with_distinct_ids(copies))
+        yield Group(marked[0].document.id, marked, groups[0].options, told)
 
 
 def merge_story(key: str, sets: list[Group]) -> Iterator[Group | Reject]:
+    """Sets of copies as one group, after a reject for each version that a later one replaces."""
     sets = _within(sets[0].options.max_group_sentences, sets)
-    for result in _merge(key, sets):
-        yield _adopt_orphans(result, sets) if isinstance(result, Group) else result
+    kept, outdated = latest_versions(article for copies in sets for article in copies.articles)
+    yield from (outdated_version(article, key) for article in outdated)
+    distinct = dict(zip(map(id, kept), with_distinct_ids(kept), strict=True))
+    remarked = []
+    for copies in sets:
+        # Where the original was replaced by a later version, its earliest copy takes its place.
+        left = [
+            distinct[id(article)]
+            for article in sorted(copies.articles, key=_original_first)
+            if id(article) in distinct
+        ]
+        remarked.append(replace(copies, articles=_marked(left)))
+    for result in merge_groups(key, remarked):
+        yield result if isinstance(result, Reject) else replace(result, told=_told_in(sets), is_story=True)
 
 
-def _merge(key: str, groups: list[Group]) -> Iterator[Group | Reject]:
-    told = tuple(sorted({text for group in groups for text in group.told}))
-    for result in merge_groups(key, groups):
-        yield replace(result, told=told) if isinstance(result, Group) else result
+def _marked(copies: list[Article]) -> list[Article]:
+    """The first as the original, and the others as its copies."""
+    return [
+        replace(each, duplicate_of=copies[0].document.id if place else None)
+        for place, each in enumerate(copies)
+    ]
+
+
+def _original_first(article: Article) -> tuple[bool, Any]:
+    return article.duplicate_of is not None, precedence(article)
+
+
+def _told_in(groups: list[Group]) -> tuple[str, ...]:
+    return tuple(sorted({text for group in groups for text in group.told}))
 
 
 def _within(limit: int, sets: list[Group]) -> list[Group]:
@@ -60,19 +89,3 @@ def _opening(article: Article, sentences: int) -> Article:
         grades=article.grades[:sentences],
         tokens=article.tokens[: last_token + 1],
     )
-
-
-def _adopt_orphans(story: Group, sets: list[Group]) -> Group:
-    """Where an original was rejected, as when another outlet uses its id, a copy takes its place."""
-    kept = {id(article): article for article in story.articles}
-    for copies in sets:
-        orphans = [article for article in copies.articles if id(article) in kept]
-        if orphans and id(lead_article(copies)) not in kept:
-            original = original_of(orphans).document.id
-            kept.update({id(article): _mark(article, original) for article in orphans})
-    return replace(story, articles=list(kept.values()))
-
-
-def _mark(article: Article, original: str) -> Article:
-    """Other versions under the original's id stay unmarked: only the latest of them is kept."""
-    return replace(article, duplicate_of=None if article.document.id == original else original)

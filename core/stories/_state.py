@@ -1,55 +1,102 @@
 """What one night leaves for the next, as rows of JSON. docs/stories.md describes them.
 
 Every later release must read these rows, so they hold plain words and the hashes of `_wording`, never terms.
+A row of version 1 lacks the fields that have a default here.
 """
 
 from base64 import b64decode, b64encode
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, field
+from itertools import zip_longest
 from typing import Any
 
 from beamsum.core.stories._vocabulary import Vocabulary
 from beamsum.core.stories._wording import Wording
 
-STATE_VERSION = 1
+STATE_VERSION = 2
+
+
+@dataclass
+class Excerpt:
+    """One sentence, with what is needed to cite its article and to tell that article from others."""
+
+    text: str
+    id: str
+    title: str | None
+    url: str | None
+    outlet: str | None
+    time: str | None
+    language: str
 
 
 @dataclass
 class SeenArticle:
-    """`age` counts the nights since it was last in the input. `names` are hashes of its id and address."""
+    """An article that was in the input within the last few nights."""
 
-    age: int
-    names: list[int]
+    age: int  # nights since it was last there
+    names: list[int]  # hashes of its id and address
     fingerprint: bytes
     wording: Wording
+    gists: bytes = b""  # a hash of each sentence's gist, in four bytes
+    lead: Excerpt | None = None  # its first sentence of prose
+    ending: str = ""  # and its last
+
+
+@dataclass
+class Told:
+    """A sentence of an earlier summary, with a hash of its article's name, and that article's time."""
+
+    text: str
+    article: int
+    time: str | None = None
 
 
 @dataclass
 class ToldStory:
-    """`age` counts the nights since its last article. `told` pairs each sentence with its article's name."""
+    """A story that had an article within the last few nights."""
 
-    age: int
+    age: int  # nights since its last article
     id: str
     size: int
     day: float | None
     words: Vocabulary
-    told: list[tuple[str, int]]
+    told: list[Told]
+    lead: Excerpt | None = None  # of its latest article
+    unshown: list[Excerpt] = field(default_factory=list)  # the gist of nights on which no page had it
 
 
 def to_row(memory: SeenArticle | ToldStory) -> dict[str, Any]:
-    if isinstance(memory, ToldStory):
-        row = {"kind": "story", **vars(memory)}
-        row["said"] = row.pop("told")
-        return row
-    fingerprint, wording = (b64encode(data).decode() for data in (memory.fingerprint, memory.wording.bits))
-    return {"kind": "article", **vars(memory), "fingerprint": fingerprint, "wording": wording}
+    """The row of the state for an article or a story."""
+    row = vars(memory) | {"lead": memory.lead and asdict(memory.lead)}
+    if isinstance(memory, SeenArticle):
+        binary = {"fingerprint": memory.fingerprint, "wording": memory.wording.bits, "gists": memory.gists}
+        return {"kind": "article", **row, **{name: b64encode(data).decode() for name, data in binary.items()}}
+    del row["told"]
+    return {
+        "kind": "story",
+        **row,
+        "said": [(each.text, each.article) for each in memory.told],
+        "said_at": [each.time for each in memory.told],
+        "unshown": [asdict(each) for each in memory.unshown],
+    }
 
 
 def from_row(row: dict[str, Any]) -> SeenArticle | ToldStory:
-    """Last night's row, one night older."""
-    age = row["age"] + 1
+    """Last night's row, of any version, one night older."""
+    age, lead = row["age"] + 1, Excerpt(**row["lead"]) if row.get("lead") else None
     if row["kind"] == "article":
-        return SeenArticle(
-            age, row["names"], b64decode(row["fingerprint"]), Wording(b64decode(row["wording"]))
+        fingerprint, bits, gists = (
+            b64decode(row.get(name, "")) for name in ("fingerprint", "wording", "gists")
         )
-    told = [(text, name) for text, name in row["said"]]
-    return ToldStory(age, row["id"], row["size"], row["day"], row["words"], told)
+        return SeenArticle(age, row["names"], fingerprint, Wording(bits), gists, lead, row.get("ending", ""))
+    told = [Told(text, name, time) for (text, name), time in zip_longest(row["said"], row.get("said_at", ()))]
+    return ToldStory(age, row["id"], row["size"], row["day"], row["words"], told, lead, unshown_in(row))
+
+
+def unshown_in(row: dict[str, Any]) -> list[Excerpt]:
+    """What a story's row has that no page has shown."""
+    return [Excerpt(**each) for each in row.get("unshown", ())]
+
+
+def after_showing(row: dict[str, Any], shown: set[str]) -> dict[str, Any]:
+    """A row of tonight's state, once the stories with these ids are on the pages."""
+    return row | {"unshown": []} if row.get("id") in shown else row

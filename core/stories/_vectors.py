@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from beamsum.core.numerics import Floats, Ints, best_first, divide, factorize, sums
-from beamsum.core.stories._tables import Table, count_of
+from beamsum.core.stories._tables import Table, count_of, uid_of
 from beamsum.core.text import BOILERPLATE, CONTENT, END, STOP_WORDS, Article, terms_of
 
 UNIT = 65535  # the weight that stands for 1
@@ -61,6 +61,11 @@ def article_vector(article: Article, uid: int, frequencies: Table) -> bytes:
     terms, weights = _strongest(terms, (1 + np.log(counts)) * (1 + firsts / _LEAD_TERMS) ** -_DECAY * idf)
     weights = divide(UNIT * weights, np.sqrt(np.square(weights).sum()))
     return make_vector(uid, 1, day_of(article.document.published), False, terms, weights)
+
+
+def vectors_alone(articles: list[Article]) -> list[bytes]:
+    """The vectors of articles that were taken out of their cluster, made without the feed's frequencies."""
+    return [article_vector(article, uid_of(article.document), Table()) for article in articles]
 
 
 def mean_vector(uid: int, records: list[bytes], *, remembered: bool) -> bytes:

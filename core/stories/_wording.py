@@ -4,7 +4,6 @@ The digest's state holds these, so nothing here may depend on a language, a stem
 a sentence splitter, and any change needs a new version of the state.
 """
 
-import unicodedata
 from dataclasses import dataclass
 from zlib import crc32
 
@@ -13,6 +12,7 @@ import regex
 
 from beamsum.core.numerics import Bools, Ints, factorize
 from beamsum.core.stories._tables import scramble
+from beamsum.core.text import normalized
 
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]+")
 _WORD = regex.compile(r"[\p{L}\p{M}\p{N}]+")
@@ -41,7 +41,7 @@ class Wording:
 
 def words_in(text: str) -> Ints:
     """A hash of each word, whatever its case, its Unicode form and the punctuation around it."""
-    folded = unicodedata.normalize("NFKC", text).casefold()
+    folded = normalized("NFKC", text).casefold()
     return _hashes(_WORD.findall(_UNSPACED.sub(_in_threes, folded)))
 
 

@@ -66,4 +66,4 @@ def test_summarize_ships_the_wheel(dry_run):
 def test_digest_names_the_image(dry_run):
     job = dry_run("digest", "--sdk_container_image=registry.example/beamsum:1")
     assert job["image"] == "registry.example/beamsum:1"
-    assert any("WriteSummaries" in step for step in job["steps"])
+    assert any("WriteDigest" in step for step in job["steps"])

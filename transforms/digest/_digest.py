@@ -1,10 +1,8 @@
 """The `Digest` transform."""
 
 import os
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import date
-from operator import attrgetter
 from typing import Any
 
 import apache_beam as beam
@@ -13,8 +11,8 @@ from apache_beam.transforms.error_handling import ErrorHandler
 from beamsum.core.methods import takes_options
 from beamsum.core.records import date_argument
 from beamsum.core.stages import Group
-from beamsum.core.stories import lead_article
 from beamsum.schemas import Story
+from beamsum.transforms.digest._dating import DateTheNight
 from beamsum.transforms.digest._night import TellStories
 from beamsum.transforms.digest._previous import Night, history_of
 from beamsum.transforms.plumbing import (
@@ -84,14 +82,8 @@ class Digest(Chain):
 
         split = SplitSentences(error_handler=errors, **self._for_first_stage())
         articles = in_one_window(documents, "Documents") | split
-        start = (
-            articles
-            | "Dates" >> beam.Map(_published)
-            | "Newest" >> beam.CombineGlobally(_latest)
-            | "Start" >> beam.Map(history.start)
-        )
-        night = start | "Night" >> beam.Map(attrgetter("night"))
-        warnings = start | "Warnings" >> beam.FlatMap(attrgetter("warnings"))
+        start = articles | DateTheNight(history)
+        night, warnings = start["night"], start["warnings"]
         state = (
             night
             | "FindState" >> beam.FlatMap(_state_shards)
@@ -133,14 +125,6 @@ def _until_of(account: Account) -> str | None:
 
 def _since_of(account: Account) -> str | None:
     return min((reading.arguments["since"] or "" for reading in account.readings), default="") or None
-
-
-def _published(article: Group) -> str:
-    return lead_article(article).document.published or ""
-
-
-def _latest(dates: Iterable[str]) -> str:
-    return max(dates, default="")
 
 
 def _state_shards(night: Night) -> list[str]:

@@ -20,14 +20,20 @@ from beamsum.core.stories import (
     lead_article,
     link_copies,
     merge_copies,
-    news_in,
     remember_article,
+    sort_out_seen,
     uid_in,
     words_in,
 )
 from beamsum.transforms.digest._pairs import LabelByPairs, as_table, first_shared
 from beamsum.transforms.digest._parcels import Parcel, make_parcel, open_parcel
-from beamsum.transforms.plumbing import Concatenate, FlatMapOrReject, account_of, with_account
+from beamsum.transforms.plumbing import (
+    Concatenate,
+    FlatMapOrReject,
+    WithSeveralCollections,
+    account_of,
+    with_account,
+)
 
 
 class RemoveDuplicates(beam.PTransform):
@@ -52,10 +58,10 @@ class RemoveDuplicates(beam.PTransform):
         return with_account(groups, account_of(articles))
 
 
-class RemoveSeen(beam.PTransform):
+class RemoveSeen(WithSeveralCollections):
     """`RemoveDuplicates` with a memory. Takes `articles` and the earlier nights' `SeenArticle`s.
 
-    Gives the `news` as `Parcel`s, a count of the articles `seen` before, and the `memory` for the next night.
+    Gives the `news` as `Parcel`s, a row for each article `seen` before, and the `memory` for the next night.
     """
 
     def __init__(self, *, error_handler: ErrorHandler | None) -> None:
@@ -111,7 +117,7 @@ def _fingerprint(group: Group) -> bytes:
 
 
 def _remember(group: Group) -> SeenArticle:
-    return remember_article(lead_article(group).document)
+    return remember_article(lead_article(group))
 
 
 def _fingerprint_in(article: SeenArticle) -> bytes:
@@ -143,6 +149,6 @@ def _opened(label: int, parcels: Iterable[Parcel]) -> list[Group]:
 
 def _drop_seen(label: int, copies: dict[str, Any]) -> Iterator[Any]:
     tonight = _opened(label, copies["tonight"])
-    news = news_in(tonight, list(copies["earlier"]))
+    news, seen = sort_out_seen(tonight, list(copies["earlier"]))
     yield news
-    yield TaggedOutput("seen", len(tonight) - len(news))
+    yield from (TaggedOutput("seen", row) for row in seen)

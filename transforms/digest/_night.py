@@ -1,7 +1,6 @@
 """One night's digest: from documents and last night's memory to ranked stories and tonight's memory."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
 
 import apache_beam as beam
@@ -10,20 +9,25 @@ from apache_beam.transforms.error_handling import ErrorHandler
 
 from beamsum.core.stages import Group
 from beamsum.core.stories import (
+    Seen,
     SeenArticle,
     Table,
+    Telling,
     ToldStory,
-    after_telling,
     continue_story,
     from_row,
     headline_of,
     knowing_what_was_told,
     lead_article,
     merge_story,
+    stories_in,
     story_id,
     to_row,
+    uid_of,
     uid_of_story,
     vector_of,
+    vectors_alone,
+    without_dates_ahead,
 )
 from beamsum.schemas import Reject, Story, Summary
 from beamsum.transforms.digest._duplicates import RemoveSeen
@@ -31,21 +35,13 @@ from beamsum.transforms.digest._parcels import open_parcel
 from beamsum.transforms.digest._previous import Night
 from beamsum.transforms.digest._rank import RankStories
 from beamsum.transforms.digest._stories import find_stories, label_of
-from beamsum.transforms.plumbing import Concatenate, FlatMapOrReject
+from beamsum.transforms.plumbing import Concatenate, FlatMapOrReject, WithSeveralCollections
 
 
-@dataclass
-class _Telling:
-    """A story that has articles tonight."""
-
-    story: ToldStory
-    status: str
-
-
-class TellStories(beam.PTransform):
+class TellStories(WithSeveralCollections):
     """Takes split `articles`, the `state` rows of the night before, and one `night`.
 
-    Gives the ranked `stories`, counts of the articles `seen` before, and the new `state` rows. What has been
+    Gives the ranked `stories`, a row for each article `seen` before, and the new `state` rows. What has been
     absent for `remember` nights is left out of those. `summarize` is the chain from groups to summaries.
     """
 
@@ -90,7 +86,7 @@ class TellStories(beam.PTransform):
         }
 
 
-class _FindStories(beam.PTransform):
+class _FindStories(WithSeveralCollections):
     """Gives each cluster's label with its `articles`, their `vectors` and the `earlier` stories in it."""
 
     def __init__(self, stemmer: str) -> None:
@@ -115,19 +111,27 @@ def _label_story(story: ToldStory, labels: Table) -> tuple[int, ToldStory]:
 
 
 def _continue(labelled: tuple[int, dict[str, Any]], night: Night, stemmer: str) -> Iterator[Any]:
-    """A cluster as a story with its sets of copies. Earlier stories with no article tonight stay quiet."""
+    """Each story of a cluster, with its sets of copies. One with no article tonight stays quiet."""
     label, cluster = labelled
-    earlier = list(cluster["earlier"])
-    sets = [open_parcel(parcel) for parcel in sorted(cluster["articles"], key=lambda parcel: parcel.uid)]
-    if not sets:
-        yield from (TaggedOutput("quiet", story) for story in earlier)
+    parcels = sorted(cluster["articles"], key=lambda parcel: parcel.uid)
+    remembered = sorted(cluster["earlier"], key=lambda story: story.id)
+    if not parcels:
+        yield from (TaggedOutput("quiet", story) for story in remembered)
         return
-    leads = [lead_article(group) for group in sets]
-    story = continue_story(story_id(label, night.number), list(cluster["vectors"]), leads, earlier, stemmer)
-    yield _Telling(story, "continuing" if earlier else "new"), sets
+    tonight = [without_dates_ahead(open_parcel(parcel), night.time) for parcel in parcels]
+    for sets, earlier in stories_in(tonight, remembered):
+        if not sets:
+            yield from (TaggedOutput("quiet", story) for story in earlier)
+            continue
+        leads = [lead_article(group) for group in sets]
+        is_whole = len(sets) == len(tonight)
+        vectors = list(cluster["vectors"]) if is_whole else vectors_alone(leads)
+        new_id = story_id(label if is_whole else uid_of(leads[0].document), night.number)
+        story = continue_story(new_id, vectors, leads, earlier, stemmer, night.time)
+        yield Telling.of(story, leads), sets
 
 
-def _as_group(tonight: tuple[_Telling, list[Group]]) -> Iterator[Group | Reject]:
+def _as_group(tonight: tuple[Telling, list[Group]]) -> Iterator[Group | Reject]:
     """The story's articles as one group, which knows what the story has told."""
     story, sets = tonight[0].story, tonight[1]
     for result in merge_story(story.id, sets):
@@ -138,7 +142,7 @@ def _summary_by_id(row: Summary) -> tuple[str, Any]:
     return row.group, row
 
 
-def _telling_by_id(tonight: tuple[_Telling, list[Group]]) -> tuple[str, _Telling]:
+def _telling_by_id(tonight: tuple[Telling, list[Group]]) -> tuple[str, Telling]:
     return tonight[0].story.id, tonight[0]
 
 
@@ -149,10 +153,11 @@ def _tell(by_id: tuple[str, dict[str, Any]], stemmer: str) -> Iterator[Any]:
     story = telling.story
     for row in matched["summary"]:  # none if all its articles were rejected
         if row.sentences:
-            story = after_telling(story, row)
+            story = telling.after(row)
             yield Story(**vars(row), rank=0, headline=headline_of(row, stemmer), status=telling.status)
         else:
-            yield TaggedOutput("seen", len(row.documents))
+            seen = (Seen.of(source, "retelling", story.lead, story.id) for source in row.documents)
+            yield from (TaggedOutput("seen", each) for each in seen)
     if story.told:
         yield TaggedOutput("memory", story)
 

@@ -24,8 +24,10 @@ from beamsum.core.stories import (
     mean_vector,
     merge_story,
     nearest_edges,
+    stories_in,
     story_id,
     uid_in,
+    uid_of,
 )
 from beamsum.schemas import Reject
 from beamsum.transforms.digest._pairs import CountKeys, LabelByPairs, as_table, first_shared, most_shared
@@ -123,5 +125,11 @@ def _label_article(parcel: Parcel, *rounds: Table) -> tuple[int, Any]:
     return label_of(parcel.uid, *rounds), parcel
 
 
-def _merge(story: tuple[int, Iterable[Parcel]]) -> Iterator[Group | Reject]:
-    return merge_story(story_id(story[0], night=1), list(map(open_parcel, story[1])))
+def _merge(cluster: tuple[int, Iterable[Parcel]]) -> Iterator[Group | Reject]:
+    label, parcels = cluster
+    stories = stories_in(
+        [open_parcel(parcel) for parcel in sorted(parcels, key=lambda parcel: parcel.uid)], []
+    )
+    for sets, _ in stories:
+        own_label = label if len(stories) == 1 else uid_of(lead_article(sets[0]).document)
+        yield from merge_story(story_id(own_label, night=1), sets)

@@ -2,17 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict
-from operator import attrgetter
 from typing import Any
 
 import apache_beam as beam
-from apache_beam.pvalue import AsSingleton
 
-from beamsum.core.stories import STATE_VERSION
+from beamsum.core.stories import STATE_VERSION, Seen
 from beamsum.schemas import Reject, Story
 from beamsum.transforms.digest._digest import ROUTINE_REJECTS
 from beamsum.transforms.digest._previous import Night
-from beamsum.transforms.pages import Edition, digest_files
+from beamsum.transforms.digest._publish import Publish
 from beamsum.transforms.plumbing import account_of
 from beamsum.transforms.storage import PathLike
 from beamsum.transforms.writing import Contents, Output, recorded_options, write_run
@@ -64,9 +62,9 @@ class WriteDigest(beam.PTransform):
         (digest,) = account.digests
         digest.refuse_as_output(self._output.folder.path)
 
-        top = stories | "Top" >> beam.combiners.Top.Smallest(self._top, key=attrgetter("rank"))
-        totals = stories | beam.Map(_sizes) | beam.CombineGlobally(beam.combiners.TupleCombineFn(sum, sum))
-        pages = beam.FlatMap(_pages, AsSingleton(top), AsSingleton(totals), self._page_title)
+        published = {"stories": stories, "state": digest.state, "night": digest.night} | Publish(
+            self._top, self._page_title, account.readings
+        )
         rejects = [source for reading in account.readings for source in reading.rejects] + digest.rejects
         options = {
             **(account.readings[0].arguments if len(account.readings) == 1 else {}),
@@ -84,24 +82,16 @@ class WriteDigest(beam.PTransform):
             routine_rejects=ROUTINE_REJECTS,
             is_whole=account.is_whole and self._rejects is None,
             counts=digest.seen | beam.Map(_as_seen),
-            tables={"state": digest.state},
-            files=digest.night | "Pages" >> pages,
+            tables={"state": published["state"], "seen": digest.seen},
+            files=published["pages"],
             details=digest.night | beam.FlatMap(_details),
             warnings=digest.warnings,
         )
         return write_run(contents, self._output)
 
 
-def _sizes(story: Story) -> tuple[int, int]:
-    return 1, len(story.documents)
-
-
-def _as_seen(count: int) -> tuple[str, int]:
-    return "seen", count
-
-
-def _pages(night: Night, top: list[Story], totals: tuple[int, int], title: str) -> list[tuple[str, bytes]]:
-    return digest_files(top, Edition(title, night.time, night.number, *totals))
+def _as_seen(row: Seen) -> tuple[str, int]:
+    return "seen", 1
 
 
 def _details(night: Night) -> Iterator[tuple[str, Any]]:

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from beamsum.core.stories import outlet_of
-from beamsum.schemas import Summary
-from beamsum.transforms.pages._render import web_address
+from beamsum.schemas import Source, Summary
+from beamsum.transforms.pages._render import cut_short, web_address
 
 _LISTED_SOURCES = 25  # and every source that is cited; the rows have them all
 _KEYPHRASES = 5
@@ -39,8 +39,8 @@ def card_of(row: Summary) -> Card:
     citations = {
         document.id: Citation(
             number,
-            document.title or document.id,
-            outlet_of(document),
+            cut_short(document.title or document.id),
+            _outlet(document),
             web_address(document.url),
             document.published,
             is_copy=document.duplicate_of is not None,
@@ -51,8 +51,13 @@ def card_of(row: Summary) -> Card:
         sentences=[(" ".join(each.text.split()), citations[each.doc_id]) for each in row.sentences],
         sources=list(citations.values()),
         articles=len(row.documents),
-        outlets=list(dict.fromkeys(filter(None, map(outlet_of, listed + row.documents)))),
+        outlets=list(dict.fromkeys(filter(None, map(_outlet, listed + row.documents)))),
         newest=max((document.published for document in row.documents if document.published), default=None),
         keyphrases=[phrase.text for phrase in row.keyphrases[:_KEYPHRASES]],
         language=row.language,
     )
+
+
+def _outlet(document: Source) -> str | None:
+    outlet = outlet_of(document)
+    return outlet and cut_short(outlet)

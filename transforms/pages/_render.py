@@ -12,6 +12,7 @@ _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufff
 _WEB_ADDRESS = re.compile(r"https?://[^\s/?#\\]", re.IGNORECASE)
 _MARKDOWN_SIGN = re.compile(r"[\\`*_\[\]{}#]|^[-+]|(?<=\d)[.)](?= )")
 _MARKDOWN_ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "~": "&#126;", "$": "&#36;"})
+_LONGEST_LABEL, _LONGEST_ADDRESS = 300, 2000  # characters, so that one huge title cannot fill a page
 _MONTHS = "January February March April May June July August September October November December"
 
 
@@ -22,7 +23,16 @@ def render(template: str, **values: Any) -> bytes:
 def web_address(url: str | None) -> str | None:
     """The address, if it is http or https, with nothing in it that could end a link."""
     url = _NOT_IN_XML.sub("", url or "").strip()
-    return quote(url, safe="%/:?#@!$&*+,;=[]") if _WEB_ADDRESS.match(url) else None
+    return (
+        quote(url, safe="%/:?#@!$&*+,;=[]")
+        if _WEB_ADDRESS.match(url) and len(url) <= _LONGEST_ADDRESS
+        else None
+    )
+
+
+def cut_short(label: str) -> str:
+    """A title or a name at a length that a page has room for."""
+    return label if len(label) <= _LONGEST_LABEL else label[:_LONGEST_LABEL].rstrip() + "…"
 
 
 def _markdown(text: str) -> str:
@@ -51,5 +61,7 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters.update(markdown=_markdown, date=_date, counted=_counted)
+    environment.filters.update(
+        markdown=_markdown, date=_date, counted=_counted, short=cut_short, link=web_address
+    )
     return environment

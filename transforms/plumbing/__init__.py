@@ -15,6 +15,7 @@ from beamsum.transforms.plumbing._coders import register_row_coders
 from beamsum.transforms.plumbing._concatenate import Concatenate
 from beamsum.transforms.plumbing._keywords import Chain, Stage
 from beamsum.transforms.plumbing._rejects import FailOnRejects, FlatMapOrReject, RejectLog
+from beamsum.transforms.plumbing._several import WithSeveralCollections
 from beamsum.transforms.plumbing._tally import MissingInput, StagedFile, Tally, merge_tallies
 from beamsum.transforms.plumbing._windows import in_one_window
 
@@ -33,6 +34,7 @@ __all__ = [
     "Stage",
     "StagedFile",
     "Tally",
+    "WithSeveralCollections",
     "account_of",
     "allow_empty_upload",
     "beam_flag_parser",

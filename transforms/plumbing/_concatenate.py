@@ -4,8 +4,10 @@ from typing import Any
 
 import apache_beam as beam
 
+from beamsum.transforms.plumbing._several import WithSeveralCollections
 
-class Concatenate(beam.PTransform):
+
+class Concatenate(WithSeveralCollections):
     """`beam.Flatten` for a tuple of collections, with a step of its own before each input.
 
     Beam's Java job servers fuse a `Flatten` into the stage that makes an input, unless that input has other

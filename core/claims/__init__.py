@@ -1,0 +1,16 @@
+"""Whether a sentence that is like another retells it, corrects it, or is about something else."""
+
+from beamsum.core.claims._claim import Claim
+from beamsum.core.claims._compare import Change, change_between, changes_a_figure
+from beamsum.core.claims._words import Word, gist_of, split_dateline, words_of
+
+__all__ = [
+    "Change",
+    "Claim",
+    "Word",
+    "change_between",
+    "changes_a_figure",
+    "gist_of",
+    "split_dateline",
+    "words_of",
+]

@@ -1,0 +1,94 @@
+"""What one sentence asserts, as far as its words show."""
+
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+from beamsum.core.claims._word_lists import HEDGES, NEGATIONS
+from beamsum.core.claims._words import Word, split_dateline, words_of
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A figure, with the terms of the nearest content words before and after it, which say what it counts."""
+
+    text: str
+    before: int | None
+    after: int | None
+
+    def counts_the_same_as(self, other: "Figure") -> bool:
+        alone = self.before is None and self.after is None
+        same_before = self.before is not None and self.before == other.before
+        return alone or same_before or (self.after is not None and self.after == other.after)
+
+
+class Claim:
+    """A sentence's words, names, figures, negations and hedges. A dateline is kept apart, as `place`."""
+
+    def __init__(self, sentence: str, language: str) -> None:
+        place, text = split_dateline(sentence)
+        self.language = language
+        self.words = words_of(text, language)
+        self.place = frozenset(word.term for word in words_of(place, language)) if place else frozenset()
+
+    @cached_property
+    def content(self) -> list[Word]:
+        hedges = _hedges(self.language)
+        return [word for word in self.words if word.is_content and word.text not in hedges]
+
+    @cached_property
+    def terms(self) -> frozenset[int]:
+        return frozenset(word.term for word in self.content)
+
+    @cached_property
+    def names(self) -> frozenset[int]:
+        """The terms of the capitalised words. The first word counts only if the second is capitalised too."""
+        opens_with_name = len(self.words) > 1 and self.words[1].is_capital
+        return frozenset(
+            word.term
+            for word in self.content
+            if word.is_capital and (opens_with_name or word is not self.words[0])
+        )
+
+    @cached_property
+    def times(self) -> frozenset[str]:
+        """The weekdays and months, by their first three letters, which an abbreviation shares."""
+        return frozenset(word.text[:3] for word in self.words if word.is_time)
+
+    @cached_property
+    def figures(self) -> list[Figure]:
+        return [
+            Figure(word.text, _first_term(self.words[:place][::-1]), _first_term(self.words[place:]))
+            for place, word in enumerate(self.words)
+            if word.is_figure
+        ]
+
+    @cached_property
+    def negated(self) -> frozenset[int | None]:
+        """The term that follows each negation."""
+        negations = _negations(self.language)
+        return frozenset(
+            _first_term(self.words[place + 1 :])
+            for place, word in enumerate(self.words)
+            if word.text in negations or word.text.endswith("n't")
+        )
+
+    @cached_property
+    def hedges(self) -> frozenset[int]:
+        """The kinds of hedge that it has, such as the future or a possibility."""
+        kinds = _hedges(self.language)
+        return frozenset(kinds[word.text] for word in self.words if word.text in kinds and not word.is_time)
+
+
+def _first_term(words: list[Word]) -> int | None:
+    return next((word.term for word in words if word.is_content), None)
+
+
+@cache
+def _negations(language: str) -> frozenset[str]:
+    return frozenset(NEGATIONS.get(language, "").split())
+
+
+@cache
+def _hedges(language: str) -> dict[str, int]:
+    kinds = HEDGES.get(language, "").split("|")
+    return {word: number for number, kind in enumerate(kinds) for word in kind.split()}

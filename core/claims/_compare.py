@@ -1,0 +1,142 @@
+"""How a later sentence stands to an earlier one that has many of its words.
+
+Words cannot show that two different verbs mean the same. So only a sentence that adds nothing is a retelling:
+between a repeat told and news lost, nothing is lost.
+"""
+
+from enum import Enum, auto
+from itertools import pairwise
+
+from beamsum.core.claims._claim import Claim
+from beamsum.core.claims._word_lists import OPPOSITES, SMALL_SYNONYMS
+from beamsum.core.claims._words import Word
+
+_OPPOSITES = [pair.split() for pair in OPPOSITES.split("|")]
+_SMALL_SYNONYMS = [set(kind.split()) for kind in SMALL_SYNONYMS.split("|")]
+_MOST_BETWEEN = 4  # words between two names or figures that change places
+_ONLY_JOINS = {"and", "or", "et", "und", "y", "e", "en", "i", "a", "и"}
+
+
+class Change(Enum):
+    NONE = auto()  # a retelling
+    CORRECTION = auto()  # both cannot hold: a negation, a figure, a hedge or who did what has changed
+    SUBJECT = auto()  # it has other names
+    WORDING = auto()  # it has other words, which may or may not mean something else
+
+
+def change_between(old: Claim, new: Claim) -> Change:
+    """What the new sentence changes."""
+    if (old.names - new.terms and new.names - old.terms) or _differ(old.place, new.place):
+        return Change.SUBJECT
+    if _contradicts(old, new):
+        return Change.CORRECTION
+    if _adds(old, new) or _drops_a_qualifier(old, new) or _alters_a_small_word(old, new):
+        return Change.WORDING
+    return Change.NONE
+
+
+def _contradicts(old: Claim, new: Claim) -> bool:
+    return (
+        old.negated != new.negated
+        or old.hedges != new.hedges
+        or _differ(old.times, new.times)
+        or changes_a_figure(old, new)
+        or _has_the_opposite(old, new)
+        or _swaps_roles(old, new)
+    )
+
+
+def _differ(old: frozenset[int] | frozenset[str], new: frozenset[int] | frozenset[str]) -> bool:
+    """Whether each has something that the other lacks."""
+    return not (old <= new or new <= old)
+
+
+def changes_a_figure(old: Claim, new: Claim) -> bool:
+    """Whether the two give different figures for the same thing."""
+    kept = {figure.text for figure in old.figures} & {figure.text for figure in new.figures}
+    return any(
+        before.counts_the_same_as(after)
+        for before in old.figures
+        for after in new.figures
+        if before.text not in kept and after.text not in kept
+    )
+
+
+def _has_the_opposite(old: Claim, new: Claim) -> bool:
+    before, after = ({word.text for word in claim.words} for claim in (old, new))
+    return any(
+        len(set(pair) & (before - after)) == len(set(pair) & (after - before)) == 1 for pair in _OPPOSITES
+    )
+
+
+def _swaps_roles(old: Claim, new: Claim) -> bool:
+    """Whether two things stand on the other sides of the same words: "Rovers beat United", "from 5 to 3"."""
+    links = _links(old)
+    return any((right, between, left) in links for left, between, right in _links(new) - links)
+
+
+def _links(claim: Claim) -> set[tuple[str, tuple[str, ...], str]]:
+    """Each two names or figures that follow one another, with the few words between them."""
+    places = [place for place, word in enumerate(claim.words) if word.is_figure or word.is_capital]
+    runs: list[list[int]] = []  # a name may have several words
+    for place in places:
+        if place and claim.words[place].is_capital and claim.words[place - 1].is_capital:
+            runs[-1].append(place)
+        else:
+            runs.append([place])
+    links = set()
+    for left, right in pairwise(runs):
+        between = tuple(word.text for word in claim.words[left[-1] + 1 : right[0]])
+        if len(between) <= _MOST_BETWEEN and not (between and _ONLY_JOINS.issuperset(between)):
+            links.add((claim.words[left[-1]].text, between, claim.words[right[-1]].text))
+    return links
+
+
+def _adds(old: Claim, new: Claim) -> bool:
+    """Whether it has a new term, or a figure that the old sentence does not give for the same thing."""
+    is_sole = len(old.figures) == 1
+    return not new.terms <= old.terms or not all(
+        any(
+            figure.text == known.text and (is_sole or figure.counts_the_same_as(known))
+            for known in old.figures
+        )
+        for figure in new.figures
+    )
+
+
+def _drops_a_qualifier(old: Claim, new: Claim) -> bool:
+    """Whether a word that governed one of its words is gone: "refused to resign" and "resigned"."""
+    kept = {word.term: word.text for word in new.content}
+    for word, following in pairwise(old.content):
+        if word.term in kept or following.term not in kept or word.is_capital or following.is_capital:
+            continue
+        # English tells an adjective that was merely left out: its noun stays as it was.
+        if new.language != "en" or word.is_verb or kept[following.term] != following.text:
+            return True
+    return False
+
+
+def _alters_a_small_word(old: Claim, new: Claim) -> bool:
+    """Whether the same terms in the same order have another inflection, or another word in between.
+
+    This needs no word list, and so finds "fermera" for "a fermé", and "für" for "gegen".
+    """
+    before, after = ([word for word in claim.words if not word.is_neutral] for claim in (old, new))
+    if [word.term for word in old.content] != [word.term for word in new.content]:
+        return False
+    if any(map(_is_inflected, old.content, new.content)):
+        return True
+    if sorted(word.text for word in before) == sorted(word.text for word in after):
+        return False
+    if len(before) != len(after):
+        return new.language != "en"  # whose words that matter when added or dropped are all listed
+    return not all(map(_mean_the_same, before, after))
+
+
+def _is_inflected(old: Word, new: Word) -> bool:
+    is_synonym = old.text[:2] != new.text[:2]
+    return old.text != new.text and not is_synonym
+
+
+def _mean_the_same(old: Word, new: Word) -> bool:
+    return old.term == new.term or any({old.text, new.text} <= kind for kind in _SMALL_SYNONYMS)

@@ -1,0 +1,139 @@
+"""A sentence as the words that a comparison of claims needs, with figures in one spelling."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from functools import lru_cache
+
+import regex
+
+from beamsum.core.claims._word_lists import CALENDAR, NEUTRAL, STATES, SYNONYMS, TENS, UNITS
+from beamsum.core.text import (
+    CONTENT,
+    MODIFIER,
+    PHRASAL,
+    TENSED,
+    WORD,
+    fold_word,
+    lexicon_for,
+    normalized,
+    terms_of,
+    widths_of,
+)
+
+LONGEST_SENTENCE = 1000  # characters that are compared, so that a comparison takes a bounded time
+
+# Such as "PORT AVERLY (Wire) - " or "(CNN) ". The place is in capitals, or is followed by its agency.
+_DATELINE = regex.compile(
+    r"""(?: (?P<place>\p{Lu}[\p{Lu}.'’\s]{2,30})(?:,[\w.,'’\s]{2,30})?
+            (?:\([^()]{2,30}\))?\s*(?:[-–—]+\s|[–—:])
+          | (?P<place>\p{Lu}[\w.,'’\s]{1,40})?\([^()]{2,30}\)\s*[-–—]+
+          | \(\p{Lu}\w{1,20}\)
+        )\s*(?=[\p{Lu}\p{N}"“'‘])""",
+    regex.VERBOSE,
+)
+_NUMBER_WORDS = {word: value for value, word in enumerate(UNITS.split())}
+_NUMBER_WORDS |= {word: 10 * tens for tens, word in enumerate(TENS.split(), 2)}
+_NUMBER_WORD = re.compile(
+    rf"\b(?:({'|'.join(TENS.split())})[- ])?({'|'.join(_NUMBER_WORDS)})\b", re.IGNORECASE
+)
+_NO_ONE = re.compile(r"\bno[ -]one\b", re.IGNORECASE)
+_PER_CENT = re.compile(r"\s?(?:per ?cent\b|%)")
+_THOUSANDS = re.compile(r"(?<=\d)[,\u00a0\u202f ](?=\d{3}(?!\d))")
+_UNIT = re.compile(r"\b(\d+(?:[.,]\d+)?)(?=[a-z]{1,3}\b)")  # as in 425kg
+_ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd|th)\b")
+_SIGN_BEFORE = regex.compile(r"(?:(?<![\w)])[-−+])?\p{Sc}?$")
+_PIECE = regex.compile(r"(?:(?<!\w)[-−](?=\d))?[\w\p{Sc}%]+")
+_NEUTRAL, _CALENDAR, _STATES = (frozenset(words.split()) for words in (NEUTRAL, CALENDAR, STATES))
+
+
+@dataclass(frozen=True)
+class Word:
+    """One word. `term` is the same for its inflections and synonyms, and `text` is in lower case."""
+
+    text: str
+    term: int
+    is_content: bool  # not a stop word, a neutral word, a figure or a time
+    is_capital: bool
+    is_figure: bool
+    is_time: bool  # a weekday or a month
+    is_neutral: bool
+    is_verb: bool  # of an event, which is known in English only
+
+
+def split_dateline(text: str) -> tuple[str, str]:
+    """The place that a dateline names, which may be empty, and the text after the dateline."""
+    dateline = _DATELINE.match(text)
+    return (dateline["place"] or "", text[dateline.end() :]) if dateline else ("", text)
+
+
+def gist_of(sentence: str) -> str:
+    """A text that sentences share if they differ only in dateline, punctuation, case or neutral words.
+
+    It is quick enough to take of every sentence of a feed, and it needs no language.
+    """
+    text = _NO_ONE.sub("nobody", normalized("NFKC", split_dateline(sentence)[1])).casefold()
+    return " ".join(
+        str(_NUMBER_WORDS.get(word, word)) for word in _PIECE.findall(text) if word not in _NEUTRAL
+    )
+
+
+def words_of(text: str, language: str) -> list[Word]:
+    """The words of a text, without its punctuation. A figure has its sign, currency and per cent with it."""
+    text = _in_one_spelling(text, language)
+    tokens = lexicon_for(language, "snowball").tokenize([text])
+    ends = (widths_of(tokens).cumsum() - 1).tolist()  # the first token counts a space before the text
+    synonyms = _synonyms() if language == "en" else {}
+    words = []
+    for token, term, start, end in zip(
+        tokens.tolist(), terms_of(tokens).tolist(), [0, *ends], ends, strict=False
+    ):
+        if not token & WORD:
+            continue
+        spelled = text[start:end].lstrip(" -‐‑")
+        folded, is_figure = fold_word(spelled), spelled[:1].isdigit()
+        if is_figure:
+            folded = _with_signs(text, end - len(spelled), end)
+        is_time = spelled[:1].isupper() and folded in _CALENDAR
+        is_neutral = language == "en" and folded in _NEUTRAL
+        is_no_noun = bool(token & (TENSED | MODIFIER)) or not token & PHRASAL
+        words.append(
+            Word(
+                text=folded,
+                term=synonyms.get(term, term),
+                is_content=bool(token & CONTENT) and not (is_figure or is_time or is_neutral),
+                is_capital=spelled[:1].isupper(),
+                is_figure=is_figure,
+                is_time=is_time,
+                is_neutral=is_neutral,
+                is_verb=language == "en" and is_no_noun and folded not in _STATES,
+            )
+        )
+    return words
+
+
+def _in_one_spelling(text: str, language: str) -> str:
+    text = _THOUSANDS.sub("", normalized("NFKC", " ".join(text[:LONGEST_SENTENCE].split())))
+    if language == "en":
+        text = _ORDINAL.sub("", _NUMBER_WORD.sub(_in_digits, _NO_ONE.sub("nobody", text)))
+    return " ".join(_UNIT.sub(r"\1 ", _PER_CENT.sub("%", text)).split())
+
+
+def _in_digits(number: re.Match[str]) -> str:
+    return str(sum(_NUMBER_WORDS.get(word.lower(), 0) for word in number.groups() if word))
+
+
+def _with_signs(text: str, start: int, end: int) -> str:
+    """The figure at this place, so that -5, $5 and 5% all differ from 5."""
+    sign = _SIGN_BEFORE.search(text, max(start - 2, 0), start)
+    after = text[end : end + 2].strip()[:1]
+    unit = after if after == "%" or (after and unicodedata.category(after) == "Sc") else ""
+    return (sign[0].replace("−", "-") if sign else "") + text[start:end].lower() + unit
+
+
+@lru_cache(1)
+def _synonyms() -> dict[int, int]:
+    """From the term of each listed word to that of the first word of its kind."""
+    lexicon = lexicon_for("en", "snowball")
+    kinds = [terms_of(lexicon.tokenize([kind]))[:-1].tolist() for kind in SYNONYMS.split("|")]
+    return {term: terms[0] for terms in kinds for term in terms}

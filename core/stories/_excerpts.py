@@ -1,0 +1,37 @@
+"""Single sentences of an article, kept with their source."""
+
+from beamsum.core.stages import host_of, time_of
+from beamsum.core.stories._state import Excerpt
+from beamsum.core.text import FRAGMENT, Article
+from beamsum.schemas import Document, Source
+
+_LONGEST = 600  # characters of any one value, so that one huge title cannot swell the state
+
+
+def outlet_of(document: Document | Source) -> str | None:
+    """Who published it: its `source`, or else the host of its address."""
+    return document.source or host_of(document.url)
+
+
+def prose_of(article: Article) -> list[int]:
+    """The places of the sentences that are prose, or else of the best that it has."""
+    places: list[int] = (article.grades <= max(FRAGMENT, article.grades.min())).nonzero()[0].tolist()
+    return places
+
+
+def lead_of(article: Article) -> Excerpt:
+    """Its first sentence of prose."""
+    return excerpt_of(article.document, article.sentence(prose_of(article)[0]), article.language)
+
+
+def excerpt_of(document: Document | Source, sentence: str, language: str) -> Excerpt:
+    """A sentence of this document."""
+    time = time_of(document) if isinstance(document, Document) else document.published
+    title, outlet = (text and shortened(text) for text in (document.title, outlet_of(document)))
+    url = document.url if len(document.url or "") <= _LONGEST else None
+    return Excerpt(shortened(sentence), shortened(document.id), title, url, outlet, time, language)
+
+
+def shortened(text: str) -> str:
+    """On one line, and of a bounded length."""
+    return " ".join(text[:_LONGEST].split()) + ("…" if len(text) > _LONGEST else "")

@@ -1,0 +1,93 @@
+"""Splits a cluster whose articles fill one template, so that each thing they tell has a story."""
+
+from collections import Counter, defaultdict, deque
+from functools import partial
+
+from beamsum.core.stages import Group
+from beamsum.core.stories._merging import lead_article
+from beamsum.core.stories._state import ToldStory
+from beamsum.core.stories._subjects import (
+    Subject,
+    own_names,
+    own_topics,
+    share_a_template,
+    subject_of_article,
+    subject_of_story,
+)
+
+_KEPT_PER_KEY = 16  # so that the time grows in step with the cluster
+_MOST_COMPARED = 6
+
+
+def stories_in(sets: list[Group], earlier: list[ToldStory]) -> list[tuple[list[Group], list[ToldStory]]]:
+    """A cluster's sets of copies and remembered stories, as those of each story that it holds."""
+    if len(sets) + len(earlier) == 1:
+        return [(sets, earlier)]
+    subjects = [*(subject_of_article(lead_article(each)) for each in sets), *map(subject_of_story, earlier)]
+    return [
+        (
+            [sets[at] for at in part if at < len(sets)],
+            [earlier[at - len(sets)] for at in part if at >= len(sets)],
+        )
+        for part in map(sorted, _split(subjects))
+    ]
+
+
+def _split(subjects: list[Subject]) -> list[list[int]]:
+    """The places of the subjects in each story. It is one story if no two fill a template differently."""
+    own = _own_terms(subjects)
+    parts: list[list[int]] = []
+    parts_with: defaultdict[int, deque[int]] = defaultdict(partial(deque, maxlen=_KEPT_PER_KEY))
+    for place, terms in own.items():
+        sharing = sorted({number for term in terms for number in parts_with[term]})
+        same = (
+            number
+            for number in sharing
+            if terms <= subjects[parts[number][0]].mentions
+            or own[parts[number][0]] <= subjects[place].mentions
+        )
+        number = next(same, len(parts))
+        if number == len(parts):
+            parts.append([])
+            for term in terms:
+                parts_with[term].append(number)
+        parts[number].append(place)
+
+    # An article in other words goes with the one template whose subject it names.
+    rest: list[int] = []
+    for place, subject in enumerate(subjects):
+        if place not in own:
+            named = {number for term in subject.names | subject.topics for number in parts_with[term]}
+            (parts[named.pop()] if len(named) == 1 else rest).append(place)
+    return [*parts, rest] if rest else parts
+
+
+def _own_terms(subjects: list[Subject]) -> dict[int, frozenset[int]]:
+    """For each subject that fills a template, in order, the terms that set it apart from the others."""
+    names: defaultdict[int, frozenset[int]] = defaultdict(frozenset)
+    topics: defaultdict[int, list[tuple[int, frozenset[int]]]] = defaultdict(list)
+    for one, other in _pairs_with_one_template(subjects):
+        for a, b in ((one, other), (other, one)):
+            if terms := own_names(subjects[a], subjects[b]):
+                names[a] |= terms
+            elif terms := own_topics(subjects[a], subjects[b]):
+                topics[a].append((b, terms))
+    # Two articles that differ in a word may be an event and its reversal. Three that all differ are a series.
+    for place, rivals in topics.items():
+        first = subjects[rivals[0][0]]
+        if any(own_topics(first, subjects[rival]) for rival, _ in rivals[1:]):
+            names[place] = names[place].union(*(terms for _, terms in rivals))
+    return dict(sorted(names.items()))
+
+
+def _pairs_with_one_template(subjects: list[Subject]) -> list[tuple[int, int]]:
+    """Each subject with the few earlier ones whose frames are most like its own."""
+    having: defaultdict[tuple[str, str], deque[int]] = defaultdict(partial(deque, maxlen=_KEPT_PER_KEY))
+    pairs = []
+    for place, subject in enumerate(subjects):
+        shared = Counter(other for pair in subject.frame for other in having[pair])
+        nearest = sorted(shared, key=lambda other: (-shared[other], -other))[:_MOST_COMPARED]
+        pairs += [(place, other) for other in nearest if share_a_template(subject, subjects[other])]
+        for pair in subject.frame:
+            having[pair].append(place)
+    return pairs
