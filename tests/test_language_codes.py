@@ -55,3 +55,9 @@ def test_the_manifest_counts_the_documents_with_unknown_codes(beamsum, save, tmp
     assert beamsum("summarize", "--input", path, "--output", out, "--language-field", "lang").status == 0
     [warning] = json.loads((out / "_manifest.json").read_text())["warnings"]
     assert "language codes are unknown" in warning and "2 in all" in warning and "'Deutsch'" in warning
+
+
+def test_the_command_warns_of_an_unknown_option(beamsum, save, tmp_path):
+    path = save(json.dumps({"text": GERMAN}).encode())
+    result = beamsum("summarize", "--input", path, "--output", tmp_path / "out", "--language", "zq")
+    assert result.status == 0 and "Warning: the language code 'zq' is unknown" in result.stderr

@@ -3,7 +3,6 @@
 They are cut apart from the summarizer's own terms, so that a change to a method cannot move its yardstick.
 """
 
-import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice
@@ -13,6 +12,7 @@ import Stemmer
 from icu4py.breakers import WordBreaker
 
 from beamsum.core.evaluation._irregular import BASE_FORMS
+from beamsum.core.text import normalized
 
 # In scripts written without spaces each character is a token, so that scores depend on no dictionary.
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー]"
@@ -24,7 +24,7 @@ _TOKEN = regex.compile(
 
 
 def _tokens(text: str) -> list[str]:
-    return _TOKEN.findall(unicodedata.normalize("NFC", text.casefold()))
+    return _TOKEN.findall(normalized("NFC", text.casefold()))
 
 
 @lru_cache(maxsize=100_000)
@@ -47,7 +47,7 @@ def phrase_key(phrase: str, language: str) -> tuple[str, ...]:
 
 def cut(text: str, max_words: int | None = None, max_bytes: int | None = None) -> str:
     """The start of a text, up to a number of UTF-8 bytes or of words, counted as the word budget counts."""
-    start = "".join(islice(_words(unicodedata.normalize("NFC", text)), max_words)).lstrip()
+    start = "".join(islice(_words(normalized("NFC", text)), max_words)).lstrip()
     return start.encode(errors="replace")[:max_bytes].decode(errors="ignore")
 
 
