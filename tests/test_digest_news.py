@@ -65,6 +65,7 @@ AIRSHIP = (
     "The airship Corvina broke from its mooring at Hallin airfield in a gale. The owners said that its "
     "envelope was not damaged. Ground crew chased the trailing ropes across two fields."
 )
+SNOW = "All schools will stay shut on Tuesday because of heavy snow. Buses are running only on cleared roads."
 MINE = "Rescuers said that {} miners are trapped in the Kesh copper shaft after a rockfall."
 CANAL = "The Ardle canal lock failed and drained the upper basin. Engineers said that {} narrowboats sank."
 
@@ -80,6 +81,10 @@ ONE = [
     article("mine-2", MINE.format("four"), at=f"{FIRST}T12:00:00Z"),
     frost("Cobb"),
     outage("Northgate"),
+    *(
+        article(f"snow-{town}", f"{town.upper()} (Wire) - {SNOW}", f"Snow shuts {town}")
+        for town in ("Ely", "Wick")
+    ),
     *map(recall, ("kettles", "toasters", "blenders")),
     match("Lindow", "Marbury", "3-1", "Ines Kato"),
     match("Oakhanger", "Pelsall", "2-0", "Ruth Amadi"),
@@ -178,12 +183,13 @@ def test_two_feeds_may_use_one_id(nights):
     [
         *((0, f"recall-{product}") for product in ("kettles", "toasters", "blenders")),
         *((0, f"match-{team}") for team in ("Lindow", "Oakhanger")),
+        *((0, f"snow-{town}") for town in ("Ely", "Wick")),
         *((1, id) for id in ("frost-Wendle", "frost-Lode", "water-Southmead")),
     ],
 )
 def test_each_filling_of_a_template_is_a_story_of_its_own(nights, night, id):
     row = nights[night].story(id)
-    assert (len(row["documents"]), row["status"], row["sentences"][0]["index"]) == (1, "new", 0)
+    assert (len(row["documents"]), row["status"], bool(row["summary"])) == (1, "new", True)
     assert id.partition("-")[2] in row["headline"]
 
 

@@ -8,6 +8,7 @@ from functools import lru_cache
 import regex
 
 from beamsum.core.claims._word_lists import CALENDAR, NEUTRAL, STATES, SYNONYMS, TENS, UNITS
+from beamsum.core.records import normalized
 from beamsum.core.text import (
     CONTENT,
     MODIFIER,
@@ -16,7 +17,6 @@ from beamsum.core.text import (
     WORD,
     fold_word,
     lexicon_for,
-    normalized,
     terms_of,
     widths_of,
 )

@@ -12,7 +12,7 @@ import Stemmer
 from icu4py.breakers import WordBreaker
 
 from beamsum.core.evaluation._irregular import BASE_FORMS
-from beamsum.core.text import normalized
+from beamsum.core.records import normalized
 
 # In scripts written without spaces each character is a token, so that scores depend on no dictionary.
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー]"

@@ -14,6 +14,7 @@ from beamsum.core.records._documents import (
 from beamsum.core.records._errors import BadRecord, DataError
 from beamsum.core.records._json import parse_json, to_json
 from beamsum.core.records._rows import from_dict, to_dict
+from beamsum.core.records._unicode import normalized
 from beamsum.core.records._values import (
     MISSING,
     Lookup,
@@ -46,6 +47,7 @@ __all__ = [
     "id_of_record",
     "iso_date",
     "kind_of",
+    "normalized",
     "parse_json",
     "text_of",
     "to_dict",

@@ -1,7 +1,6 @@
 """Finding a value in a record, and making it safe to pass on."""
 
 import re
-import unicodedata
 from collections.abc import Mapping
 from dataclasses import is_dataclass
 from datetime import date
@@ -11,6 +10,7 @@ from typing import Any
 from uuid import UUID
 
 from beamsum.core.records._errors import BadRecord
+from beamsum.core.records._unicode import normalized
 
 MISSING: Any = object()
 MAX_DEPTH = 32
@@ -60,7 +60,7 @@ def as_mapping(record: Any) -> Mapping[Any, Any] | None:
 
 def fold_name(name: object) -> str:
     """What two spellings of one field name have in common."""
-    return unicodedata.normalize("NFKC", str(name)).strip().casefold()
+    return normalized("NFKC", str(name)).strip().casefold()
 
 
 @lru_cache(maxsize=32)  # the records of a file mostly have the same keys
@@ -96,7 +96,7 @@ class Lookup:
 def as_label(value: Any) -> str | None:
     """A key or title as text, with its accents composed, so that both spellings of "é" are one label."""
     label = as_identifier(value)
-    return label and unicodedata.normalize("NFC", label)
+    return label and normalized("NFC", label)
 
 
 def as_identifier(value: Any) -> str | None:

@@ -1,5 +1,6 @@
 """Single sentences of an article, kept with their source."""
 
+from beamsum.core.claims import split_dateline
 from beamsum.core.stages import host_of, time_of
 from beamsum.core.stories._state import Excerpt
 from beamsum.core.text import FRAGMENT, Article
@@ -20,8 +21,14 @@ def prose_of(article: Article) -> list[int]:
 
 
 def lead_of(article: Article) -> Excerpt:
-    """Its first sentence of prose."""
-    return excerpt_of(article.document, article.sentence(prose_of(article)[0]), article.language)
+    """Its first sentence of prose, with its dateline if that names a place."""
+    first = prose_of(article)[0]
+    text = article.sentence(first)
+    if first:
+        dated = f"{article.sentence(first - 1)} {text}"
+        place, rest = split_dateline(dated)
+        text = dated if place and rest == text else text
+    return excerpt_of(article.document, text, article.language)
 
 
 def excerpt_of(document: Document | Source, sentence: str, language: str) -> Excerpt:

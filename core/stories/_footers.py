@@ -4,7 +4,7 @@ import numpy as np
 
 from beamsum.core.claims import Claim, gist_of
 from beamsum.core.numerics import Bools
-from beamsum.core.stories._excerpts import lead_of, outlet_of
+from beamsum.core.stories._excerpts import lead_of, outlet_of, prose_of
 from beamsum.core.text import BOILERPLATE, PERSONAL, Article
 
 _ON_TOPIC_TERMS, _ON_TOPIC_SHARE = 2, 1 / 3  # either will do, of terms shared with the known text
@@ -42,7 +42,7 @@ def footer_after(article: Article, told: set[str]) -> list[str]:
     is_told = np.array([gist_of(sentence) in told for sentence in sentences])
     footer = footer_of(article, is_told, [], is_edit=np.zeros(len(sentences), dtype=bool))
     is_plain = any(_speaks_for_the_outlet(article, index) for index in footer)
-    is_all = np.count_nonzero(is_told) + len(footer) == len(sentences)
+    is_all = all(is_told[index] or index in footer for index in prose_of(article))
     return [sentences[index] for index in footer] if is_plain and is_all else []
 
 

@@ -11,8 +11,8 @@ import numpy as np
 import regex
 
 from beamsum.core.numerics import Bools, Ints, factorize
+from beamsum.core.records import normalized
 from beamsum.core.stories._tables import scramble
-from beamsum.core.text import normalized
 
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]+")
 _WORD = regex.compile(r"[\p{L}\p{M}\p{N}]+")

@@ -2,7 +2,6 @@
 
 from beamsum.core.text._article import Article, read_article
 from beamsum.core.text._codes import code_or_auto, is_language_tag, language_code
-from beamsum.core.text._forms import normalized
 from beamsum.core.text._lexicon import Lexicon, lexicon_for
 from beamsum.core.text._prose import BOILERPLATE, DEPENDENT, FRAGMENT, HEADING, STANDS_ALONE
 from beamsum.core.text._stop_words import STOP_WORDS
@@ -56,7 +55,6 @@ __all__ = [
     "is_language_tag",
     "language_code",
     "lexicon_for",
-    "normalized",
     "read_article",
     "terms_of",
     "widths_of",

@@ -7,7 +7,7 @@ with white space collapsed, so their widths lead back to the source's spelling.
 from hashlib import blake2b
 
 from beamsum.core.numerics import Ints
-from beamsum.core.text._forms import normalized
+from beamsum.core.records import normalized
 
 # The low byte is a token's part in a keyphrase.
 PHRASAL = 1 << 0  # may be part of a keyphrase
