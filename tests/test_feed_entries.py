@@ -145,6 +145,7 @@ SITE_LINK = '<a rel="nofollow" href="https://canal.example">The Canal</a>'
         f' <a href="{SITE}wend#more-7">Weiterlesen →</a>'
         f"<p>Der Beitrag {TITLE_LINK} erschien zuerst auf {SITE_LINK}.</p>",
         " The post Lock shut appeared first on Canal News.",
+        "<p>The post Lock&nbsp;shut appeared first on&nbsp;Canal News.</p>",
         "<p>L’article Lock shut est apparu en premier sur Canal News.</p>",
         f'<p><a href="{SITE}wend">Continue reading Lock shut</a></p>',
     ],

@@ -12,6 +12,7 @@ _TAIL = 2000  # characters at the end of a body in which a footer is looked for
 _LINK = re.compile(
     r"""<a\s[^<>]*?href\s*=\s*["']([^"'<>]*)["'][^<>]*>(.*?)</a\s*>""", re.IGNORECASE | re.DOTALL
 )
+_SPACE = re.compile(r"\s")  # no-break spaces too
 _TRACKING = re.compile(r"(^|&)utm_[^&]*")
 _EMBEDDED_FILE = re.compile(r"(!\[[^\[\]]*\]\()?data:[\w.+-]+/[\w.+-]+;base64,[\w+/=]*(?(1)\)?)", re.ASCII)
 _FINISHED = re.compile(r"""(\n|[.!?…。！？।؟][\])"'”’»」]* *)\Z""")
@@ -85,11 +86,13 @@ def _without_credit(text: str, to_entry: list[str], to_site: list[str], origin: 
         before_title = last.partition(to_entry[-1])[0]
         if len(wording) <= _LONGEST_CREDIT and not re.search(r"[.!?…。]", before_title):
             return rest.rstrip()
+    start = max(len(rest), len(text) - _TAIL)
+    tail, title, site = (_SPACE.sub(" ", part) for part in (text[start:], origin.title, origin.site))
     # The shortest match first: a sentence of the article, such as "The post office shut", may open alike.
-    for found in reversed(list(_CREDIT.finditer(text, max(len(rest), len(text) - _TAIL)))):
-        credit = text[found.start() :]
-        if origin.title and origin.title in credit and (to_site or (origin.site and origin.site in credit)):
-            return text[: found.start()].rstrip()
+    for found in reversed(list(_CREDIT.finditer(tail))):
+        credit = tail[found.start() :]
+        if title and title in credit and (to_site or (site and site in credit)):
+            return text[: start + found.start()].rstrip()
     return text
 
 
