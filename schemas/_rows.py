@@ -3,7 +3,7 @@
 They are not frozen, and their annotations are not postponed, because Beam's `RowCoder` supports neither.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 
@@ -26,6 +26,7 @@ class Document:
     position: int | None = None
     # New fields go last. They cannot be keyword-only, because `RowCoder` builds a row by position.
     updated: str | None = None  # when this version was made, which decides between versions of one id
+    snapshot: str | None = field(default=None, compare=False)  # a saved feed; the later name decides next
 
     def __post_init__(self) -> None:
         if not self.text and self.sentences:

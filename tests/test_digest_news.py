@@ -115,10 +115,11 @@ TWO = [
     later("abbey-2", "For £40,000, the abbey at Selwick sold its medieval psalter to a museum."),
     later("quarry-2", LONG.replace("Nobody was trapped.", "Two drivers were trapped.")),
     later(
-        "airship-copy",
+        "airship-footer",
         "HALLIN (Wire) - " + AIRSHIP.replace("said", "stated") + FOOTER,
         "Gale frees airship",
     ),
+    later("airship-copy", AIRSHIP.replace("said", "stated") + " Tell us what you saw."),
     article("mine-1", MINE.format("thirty"), at=f"{FIRST}T09:00:00Z"),
     article("zoo", "A keeper was mauled by a lynx at Farrow zoo and is critical.", updated=f"{FIRST}T10:00Z"),
     *(frost(valley, at=f"{SECOND}T08:00:00Z") for valley in ("Wendle", "Lode")),
@@ -196,7 +197,8 @@ def test_each_filling_of_a_template_is_a_story_of_its_own(nights, night, id):
 def test_every_seen_article_is_listed_with_what_it_repeats(nights):
     first, second = nights
     seen = {row["id"]: row for row in second.table("seen")}
-    assert seen.keys() == {"abbey-2", "airship-copy", "mine-1", "zoo"} and second.counts[-1] == 4
+    assert seen.keys() == {"abbey-2", "airship-copy", "airship-footer", "mine-1", "zoo"}
+    assert second.counts[-1] == len(seen)
     copy, retelling = seen["airship-copy"], seen["abbey-2"]
     assert (copy["reason"], copy["repeats_id"], copy["repeats_url"]) == ("copy", "airship", ONE[5]["url"])
     assert (retelling["reason"], retelling["repeats_id"]) == ("retelling", "abbey")
@@ -275,3 +277,15 @@ def test_the_pages_name_missing_input_and_do_not_call_the_night_quiet(nights, tm
     for page in pages():
         assert "Nothing new" not in page and re.search("lt;b&.*gt;/wire.json", page)
         assert str(tmp_path) not in page
+
+
+@pytest.mark.parametrize("tolls", [("Six", "No"), ("No", "Six")])
+def test_of_an_rss_entry_with_no_time_of_update_the_last_save_is_told(tmp_path, tolls):
+    for hour, toll in zip((9, 10), tolls, strict=True):
+        entry = f"<guid>weir</guid><description>{toll} canoeists were hurt at Marl weir.</description>"
+        feed = f"<rss version='2.0'><channel><title>Post</title><item>{entry}</item></channel></rss>"
+        (tmp_path / f"post-{hour}.xml").write_text(feed)
+    assert main(["digest", "--input", str(tmp_path / "*.xml"), "--output", str(tmp_path / "out")]) == 0
+    assert [row["summary"] for row in Night(tmp_path / "out").rows] == [
+        f"{toll} canoeists were hurt at Marl weir."
+    ]

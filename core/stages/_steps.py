@@ -108,7 +108,7 @@ def select_sentences(group: Group) -> Summary:
 
 def rejected(document: Document, error: BadRecord) -> Reject:
     """The reject row for a document."""
-    place = ("file", "position")
+    place = ("file", "position", "snapshot")
     record = {
         name: value for name, value in vars(document).items() if value is not None and name not in place
     }

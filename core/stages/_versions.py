@@ -12,6 +12,7 @@ from beamsum.schemas import Document
 
 _HOST = re.compile(r"\s*https?://(?:[^/?#@]*@)?(?:www\.)?([^/?#:\s]+)", re.IGNORECASE)
 _DERIVED_ID = re.compile(r"[0-9a-f]{20}")  # what `content_id` gives a record that has no id
+_LONGEST_NUMBER = 20  # digits in a file's name, padded so that 9 sorts before 10
 _FEEDS_COMPARED = 64  # so that an id which thousands of feeds use takes a bounded time for each
 
 
@@ -79,14 +80,10 @@ def _are_versions(one: Document, other: Document) -> bool:
     return not any(a and b and a != b for a, b in origins)
 
 
-def _recency(article: Article) -> tuple[str, str, bytes, str, int]:
-    """Between versions of one time a hash decides, since neither length nor the order of the input may."""
+def _recency(article: Article) -> tuple[str, str, str, bytes, str, int]:
+    """Sorts versions by time, and then by the feed's saves. At last a hash decides, as length must not."""
     document = article.document
-    content = blake2b(to_json(replace(document, file=None, position=None))).digest()
-    return (
-        time_of(document) or "",
-        document.updated or "",
-        content,
-        document.file or "",
-        document.position or 0,
-    )
+    content = blake2b(to_json(replace(document, file=None, position=None, snapshot=None))).digest()
+    save = re.sub(r"\d+", lambda digits: digits[0].zfill(_LONGEST_NUMBER), document.snapshot or "")
+    place = document.file or "", document.position or 0
+    return time_of(document) or "", document.updated or "", save, content, *place

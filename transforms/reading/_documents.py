@@ -141,6 +141,7 @@ class _PartReader:
             if document.query is None:
                 self._note("without_query", f"id {document.id!r}")
         document.file, document.position = self._file, self._position
+        document.snapshot = self._file if self._format.is_snapshot else None
         return document
 
     def _reject(self, error: BadRecord, record: Any, source: str | None) -> Reject:

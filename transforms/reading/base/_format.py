@@ -92,6 +92,7 @@ class Format:
         column_types: Gives the types that a file declares for the fields that `--keep` names.
         fixed_fields: Whether `read` gives plain text under beamsum's own field names, so that
             the field flags and `--html` do not apply.
+        is_snapshot: Whether a file shows a source at one moment, so that a later file has later versions.
     """
 
     name: str
@@ -105,6 +106,7 @@ class Format:
     estimate: Callable[[InputFile], float]
     column_types: Callable[[str, tuple[str, ...]], dict[str, set[pa.DataType]]] | None = None
     fixed_fields: bool = False
+    is_snapshot: bool = False
 
 
 def too_large(limit: int, record: Any = None) -> BadRecord:

@@ -63,4 +63,5 @@ JSON_FEED = Format(
     read=_read,
     estimate=_estimate,
     fixed_fields=True,
+    is_snapshot=True,
 )

@@ -61,4 +61,5 @@ XML_FEED = Format(
     read=_read,
     estimate=_estimate,
     fixed_fields=True,
+    is_snapshot=True,
 )
