@@ -5,6 +5,7 @@ import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
 
+import numpy as np
 import regex
 
 from beamsum.core.claims._word_lists import CALENDAR, NEUTRAL, STATES, SYNONYMS, TENS, UNITS
@@ -21,7 +22,8 @@ from beamsum.core.text import (
     widths_of,
 )
 
-LONGEST_SENTENCE = 1000  # characters that are compared, so that a comparison takes a bounded time
+_CACHED_WORDS = 50_000
+_LONGEST_SENTENCE = 1000  # characters that are compared, so that a comparison takes a bounded time
 
 # Such as "PORT AVERLY (Wire) - " or "(CNN) ". The place is in capitals, or is followed by its agency.
 _DATELINE = regex.compile(
@@ -32,6 +34,7 @@ _DATELINE = regex.compile(
         )\s*(?=[\p{Lu}\p{N}"“'‘])""",
     regex.VERBOSE,
 )
+_MARK_OF_DATELINE, _LONGEST_DATELINE = re.compile(r"[(:–—]|- "), 100  # a quick test, for most sentences
 _NUMBER_WORDS = {word: value for value, word in enumerate(UNITS.split())}
 _NUMBER_WORDS |= {word: 10 * tens for tens, word in enumerate(TENS.split(), 2)}
 _NUMBER_WORD = re.compile(
@@ -45,6 +48,7 @@ _ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd|th)\b")
 _SIGN_BEFORE = regex.compile(r"(?:(?<![\w)])[-−+])?\p{Sc}?$")
 _PIECE = regex.compile(r"(?:(?<!\w)[-−](?=\d))?[\w\p{Sc}%]+")
 _NEUTRAL, _CALENDAR, _STATES = (frozenset(words.split()) for words in (NEUTRAL, CALENDAR, STATES))
+_IN_GIST = dict.fromkeys(_NEUTRAL, "") | {word: str(value) for word, value in _NUMBER_WORDS.items()}
 
 
 @dataclass(frozen=True)
@@ -63,7 +67,7 @@ class Word:
 
 def split_dateline(text: str) -> tuple[str, str]:
     """The place that a dateline names, which may be empty, and the text after the dateline."""
-    dateline = _DATELINE.match(text)
+    dateline = _MARK_OF_DATELINE.search(text, 0, _LONGEST_DATELINE) and _DATELINE.match(text)
     return (dateline["place"] or "", text[dateline.end() :]) if dateline else ("", text)
 
 
@@ -72,10 +76,9 @@ def gist_of(sentence: str) -> str:
 
     It is quick enough to take of every sentence of a feed, and it needs no language.
     """
-    text = _NO_ONE.sub("nobody", normalized("NFKC", split_dateline(sentence)[1])).casefold()
-    return " ".join(
-        str(_NUMBER_WORDS.get(word, word)) for word in _PIECE.findall(text) if word not in _NEUTRAL
-    )
+    text = normalized("NFKC", split_dateline(sentence)[1]).casefold()
+    words = [_IN_GIST.get(word, word) for word in _PIECE.findall(text.replace("no one ", "nobody "))]
+    return " ".join(filter(None, words))
 
 
 def words_of(text: str, language: str) -> list[Word]:
@@ -83,37 +86,39 @@ def words_of(text: str, language: str) -> list[Word]:
     text = _in_one_spelling(text, language)
     tokens = lexicon_for(language, "snowball").tokenize([text])
     ends = (widths_of(tokens).cumsum() - 1).tolist()  # the first token counts a space before the text
-    synonyms = _synonyms() if language == "en" else {}
     words = []
-    for token, term, start, end in zip(
-        tokens.tolist(), terms_of(tokens).tolist(), [0, *ends], ends, strict=False
-    ):
-        if not token & WORD:
-            continue
-        spelled = text[start:end].lstrip(" -‐‑")
-        folded, is_figure = fold_word(spelled), spelled[:1].isdigit()
-        if is_figure:
-            folded = _with_signs(text, end - len(spelled), end)
-        is_time = spelled[:1].isupper() and folded in _CALENDAR
-        is_neutral = language == "en" and folded in _NEUTRAL
-        is_no_noun = bool(token & (TENSED | MODIFIER)) or not token & PHRASAL
-        words.append(
-            Word(
-                text=folded,
-                term=synonyms.get(term, term),
-                is_content=bool(token & CONTENT) and not (is_figure or is_time or is_neutral),
-                is_capital=spelled[:1].isupper(),
-                is_figure=is_figure,
-                is_time=is_time,
-                is_neutral=is_neutral,
-                is_verb=language == "en" and is_no_noun and folded not in _STATES,
-            )
-        )
+    for token, start, end in zip(tokens.tolist(), [0, *ends], ends, strict=False):
+        if token & WORD:
+            spelled = text[start:end].lstrip(" -‐‑")
+            if spelled[:1].isdigit():
+                words.append(
+                    _word(_with_signs(text, end - len(spelled), end), token, language, is_figure=True)
+                )
+            else:
+                words.append(_word(spelled, token, language))
     return words
 
 
+@lru_cache(_CACHED_WORDS)
+def _word(spelled: str, token: int, language: str, is_figure: bool = False) -> Word:
+    folded, is_capital, is_english = fold_word(spelled), spelled[:1].isupper(), language == "en"
+    (term,) = terms_of(np.array([token])).tolist()
+    is_time, is_neutral = is_capital and folded in _CALENDAR, is_english and folded in _NEUTRAL
+    is_no_noun = bool(token & (TENSED | MODIFIER)) or not token & PHRASAL
+    return Word(
+        text=folded,
+        term=_synonyms().get(term, term) if is_english else term,
+        is_content=bool(token & CONTENT) and not (is_figure or is_time or is_neutral),
+        is_capital=is_capital,
+        is_figure=is_figure,
+        is_time=is_time,
+        is_neutral=is_neutral,
+        is_verb=is_english and is_no_noun and folded not in _STATES,
+    )
+
+
 def _in_one_spelling(text: str, language: str) -> str:
-    text = _THOUSANDS.sub("", normalized("NFKC", " ".join(text[:LONGEST_SENTENCE].split())))
+    text = _THOUSANDS.sub("", normalized("NFKC", " ".join(text[:_LONGEST_SENTENCE].split())))
     if language == "en":
         text = _ORDINAL.sub("", _NUMBER_WORD.sub(_in_digits, _NO_ONE.sub("nobody", text)))
     return " ".join(_UNIT.sub(r"\1 ", _PER_CENT.sub("%", text)).split())

@@ -106,6 +106,7 @@ def _similarities(vectors: NDArray[Any]) -> Floats:
     terms, columns = factorize(vectors["terms"].ravel().astype(np.int64))
     rows = np.arange(count + 1) * width
     matrix = csr_array((vectors["weights"].ravel().astype(np.int64), columns, rows), (count, len(terms)))
+    matrix.eliminate_zeros()  # a short text's vector is padded with them, all under one term
     gaps = np.fmax(np.abs(np.subtract.outer(vectors["day"], vectors["day"])) - _DAYS_OF_GRACE, 0)
     similarity: Floats = (matrix @ matrix.T).toarray() / UNIT * (1 - _FADE * gaps / (gaps + _DAYS_TO_FADE))
     remembered = vectors["remembered"].astype(int)

@@ -17,6 +17,7 @@ from beamsum.core.stories._subjects import (
 
 _KEPT_PER_KEY = 16  # so that the time grows in step with the cluster
 _MOST_COMPARED = 6
+_SEVERAL = 3
 
 
 def stories_in(sets: list[Group], earlier: list[ToldStory]) -> list[tuple[list[Group], list[ToldStory]]]:
@@ -35,7 +36,7 @@ def stories_in(sets: list[Group], earlier: list[ToldStory]) -> list[tuple[list[G
 
 def _split(subjects: list[Subject]) -> list[list[int]]:
     """The places of the subjects in each story. It is one story if no two fill a template differently."""
-    own = _own_terms(subjects)
+    own = _without_common_terms(_own_terms(subjects), subjects)
     parts: list[list[int]] = []
     parts_with: defaultdict[int, deque[int]] = defaultdict(partial(deque, maxlen=_KEPT_PER_KEY))
     for place, terms in own.items():
@@ -78,6 +79,19 @@ def _own_terms(subjects: list[Subject]) -> dict[int, frozenset[int]]:
         if any(own_topics(first, subjects[rival]) for rival, _ in rivals[1:]):
             names[place] = names[place].union(*(terms for _, terms in rivals))
     return dict(sorted(names.items()))
+
+
+def _without_common_terms(
+    own: dict[int, frozenset[int]], subjects: list[Subject]
+) -> dict[int, frozenset[int]]:
+    """In a story of mostly ordinary articles, a name that several of them mention sets no article apart."""
+    ordinary = [subject for place, subject in enumerate(subjects) if place not in own]
+    if len(ordinary) <= len(own):
+        return own
+    wanted = frozenset().union(*own.values())
+    mentions = Counter(term for subject in ordinary for term in wanted & subject.mentions)
+    common = {term for term, count in mentions.items() if count >= _SEVERAL}
+    return {place: terms - common for place, terms in own.items() if terms - common}
 
 
 def _pairs_with_one_template(subjects: list[Subject]) -> list[tuple[int, int]]:
