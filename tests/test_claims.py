@@ -12,6 +12,7 @@ en Prices rose by 3 per cent to £1,200. | Prices rose by 3% to £1200.
 en Governor Ines Marlow vetoed the harbour tax on Friday, ending a row. | Marlow vetoed the harbour tax.
 en The school will not open on Friday. | The school won't open on Friday.
 en The ferry sank in Wendle Sound. | PORT AVERLY (Wire) - The ferry sank in Wendle Sound.
+en The inn flooded after the storm. | The inn was flooded following the storm, officials said.
 en Rovers and United signed the charter. | United and Rovers signed the charter.
 en The old stone bridge collapsed in the flood. | In the flood the old bridge collapsed.
 fr Le maire de Vals a démissionné après le vote. | Après le vote, le maire de Vals a démissionné.
@@ -28,6 +29,7 @@ en The deal is worth $5 million. | The deal is worth £5 million.
 en The rate moved from 5 to 3. | The rate moved from 3 to 5.
 en Exports are up in the north. | In the north, exports are down.
 en Selby Rovers beat Averly United at home. | Averly United beat Selby Rovers at home.
+en The bishop is in hospital. | The bishop is out of hospital.
 en The vote takes place on Monday. | The vote takes place on Thursday.
 en The panel approved the dam but not the road. | The panel approved the road but not the dam.
 fr Le pont est ouvert aux camions. | Le pont n'est pas ouvert aux camions.
@@ -47,6 +49,7 @@ en The jury convicted the driver of fraud. | The jury acquitted the driver of fr
 en The minister refused to resign over the leak. | The minister resigned over the leak.
 en The minister resigned over the leak. | The minister withdrew after she resigned over the leak.
 en The blast left 3 dead and 10 injured. | The blast left 10 dead.
+en The union called off the strike. | The union called the strike.
 en The port is closing to tankers. | The port is closed to tankers.
 fr Le pont fermera aux camions. | Le pont a fermé aux camions.
 de Der Rat stimmte für den Plan. | Der Rat stimmte gegen den Plan.

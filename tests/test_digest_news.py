@@ -80,6 +80,15 @@ ONE = [
     article("airship", AIRSHIP, "Airship breaks loose", url="https://wire.example/airship"),
     article("mine-2", MINE.format("four"), at=f"{FIRST}T12:00:00Z"),
     frost("Cobb"),
+    article(
+        "probe-1",
+        "The Lyra space probe has lost contact with mission control near Jupiter. Engineers fear a leak.",
+    ),
+    article(
+        "probe-2",
+        "Mission control regains contact with the Lyra space probe.",
+        at=f"{FIRST}T14:00:00Z",
+    ),
     outage("Northgate"),
     *(
         article(f"snow-{town}", f"{town.upper()} (Wire) - {SNOW}", f"Snow shuts {town}")
@@ -104,6 +113,7 @@ ONE = [
         "comet", "Amateur astronomers photographed a green comet over Tarn Fell.", at="2062-04-06T08:00:00Z"
     ),
 ]
+ONE_BY_ID = {each["id"]: each for each in ONE}
 TWO = [
     later("jury-2", "A jury has acquitted the jockey Bram Oller of race fixing.", "Oller cleared"),
     later(
@@ -163,6 +173,10 @@ def test_within_a_night_the_later_figure_replaces_the_earlier(nights):
     assert [each["duplicate_of"] for each in row["documents"]] == [None, None]
 
 
+def test_within_a_night_a_reversal_in_other_words_is_told(nights):
+    assert nights[0].story("probe-1")["summary"].endswith(ONE_BY_ID["probe-2"]["text"])
+
+
 def test_the_version_that_was_updated_last_is_told_though_it_is_shorter(nights):
     assert nights[0].story("zoo")["summary"].endswith("is recovering.")
 
@@ -200,7 +214,11 @@ def test_every_seen_article_is_listed_with_what_it_repeats(nights):
     assert seen.keys() == {"abbey-2", "airship-copy", "airship-footer", "mine-1", "zoo"}
     assert second.counts[-1] == len(seen)
     copy, retelling = seen["airship-copy"], seen["abbey-2"]
-    assert (copy["reason"], copy["repeats_id"], copy["repeats_url"]) == ("copy", "airship", ONE[5]["url"])
+    assert (copy["reason"], copy["repeats_id"], copy["repeats_url"]) == (
+        "copy",
+        "airship",
+        ONE_BY_ID["airship"]["url"],
+    )
     assert (retelling["reason"], retelling["repeats_id"]) == ("retelling", "abbey")
     assert retelling["story"] == first.story("abbey")["group"]
 
@@ -257,7 +275,7 @@ def test_changing_the_name_figure_or_polarity_of_a_lead_never_leaves_an_article_
 def test_the_pages_name_missing_input_and_do_not_call_the_night_quiet(nights, tmp_path):
     feeds = tmp_path / "feeds"
     (feeds / "<b>").mkdir(parents=True)
-    (feeds / "good.jsonl").write_text(json.dumps(ONE[3]) + "\n")
+    (feeds / "good.jsonl").write_text(json.dumps(ONE_BY_ID["abbey"]) + "\n")
 
     def pages():
         flags = [

@@ -8,10 +8,11 @@ from enum import Enum, auto
 from itertools import pairwise
 
 from beamsum.core.claims._claim import Claim
-from beamsum.core.claims._word_lists import OPPOSITES, SMALL_SYNONYMS
+from beamsum.core.claims._word_lists import OPPOSITES, PARTICLES, SMALL_SYNONYMS
 from beamsum.core.claims._words import Word
 
 _OPPOSITES = [pair.split() for pair in OPPOSITES.split("|")]
+_PARTICLES = frozenset(PARTICLES.split())
 _SMALL_SYNONYMS = [set(kind.split()) for kind in SMALL_SYNONYMS.split("|")]
 _MOST_BETWEEN = 4  # words between two names or figures that change places
 _ONLY_JOINS = {"and", "or", "et", "und", "y", "e", "en", "i", "a", "и"}
@@ -30,7 +31,12 @@ def change_between(old: Claim, new: Claim) -> Change:
         return Change.SUBJECT
     if _contradicts(old, new):
         return Change.CORRECTION
-    if _adds(old, new) or _drops_a_qualifier(old, new) or _alters_a_small_word(old, new):
+    if (
+        _adds(old, new)
+        or _alters_a_particle(old, new)
+        or _drops_a_qualifier(old, new)
+        or _alters_a_small_word(old, new)
+    ):
         return Change.WORDING
     return Change.NONE
 
@@ -102,6 +108,21 @@ def _adds(old: Claim, new: Claim) -> bool:
         )
         for figure in new.figures
     )
+
+
+def _alters_a_particle(old: Claim, new: Claim) -> bool:
+    """Whether a word that both sentences have is followed by other particles in each."""
+
+    def particles(claim: Claim) -> set[tuple[int, str]]:
+        shared = {word.term for word in old.words} & {word.term for word in new.words}
+        pairs = pairwise(claim.words)
+        return {
+            (word.term, after.text)
+            for word, after in pairs
+            if after.text in _PARTICLES and word.term in shared
+        }
+
+    return particles(old) != particles(new)
 
 
 def _drops_a_qualifier(old: Claim, new: Claim) -> bool:

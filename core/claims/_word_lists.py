@@ -77,20 +77,23 @@ HEDGES = {
 
 # English has these lists too. In other languages a like word counts as a change, which loses no news.
 OPPOSITES = """up down | above below | over under | more less | more fewer | most least | before after
-    | for against | on off | inside outside | all some | many few | always sometimes | yes no"""
+    | for against | on off | inside outside | all some | many few | always sometimes | yes no | in out"""
+
+# A verb means something else with one of these or without it: "called the strike", "called off the strike".
+PARTICLES = "out off up down away against"
 
 # They say who spoke or when, or only link two words.
 NEUTRAL = """a an the that has have had said says say stated states state added adds told announced announces
-    confirmed confirms reported reports noted according today yesterday also mr mrs ms"""
+    confirmed confirms reported reports noted according today yesterday also mr mrs ms official officials
+    spokesman spokeswoman spokesperson"""
 
 # A retelling may put one of these for another of its kind.
-SMALL_SYNONYMS = (
-    "is are was were has have had been | in at on | which who that | because as since | after following"
-)
+SMALL_SYNONYMS = "is are was were has have had been | in at on | which who that | because as since"
 
 SYNONYMS = """close shut | resign quit | buy bought purchase acquire | injure hurt wound | begin began start
     | find found discover | arrest detain | fire blaze | rise rose risen increase | fall fell fallen drop
-    | repair fix mend | halt stop | big large | home house"""
+    | repair fix mend | halt stop | big large | home house | lose lost loss | win won | sell sold sale
+    | pay paid | die death dead"""
 
 # Verbs that tell how things stand, and so no event.
 STATES = """appear appears believe believes claim claims claimed continue continues face faces include

@@ -120,7 +120,9 @@ def _word(spelled: str, token: int, language: str, is_figure: bool = False) -> W
 def _in_one_spelling(text: str, language: str) -> str:
     text = _THOUSANDS.sub("", normalized("NFKC", " ".join(text[:_LONGEST_SENTENCE].split())))
     if language == "en":
-        text = _ORDINAL.sub("", _NUMBER_WORD.sub(_in_digits, _NO_ONE.sub("nobody", text)))
+        text = _ORDINAL.sub(
+            "", _NUMBER_WORD.sub(_in_digits, _NO_ONE.sub("nobody", text.replace(" following ", " after ")))
+        )
     return " ".join(_UNIT.sub(r"\1 ", _PER_CENT.sub("%", text)).split())
 
 

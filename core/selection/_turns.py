@@ -26,11 +26,12 @@ def newest_turn(draft: Draft, times: list[str | None]) -> int | None:
     for row in leads:
         document = graph.articles[graph.doc[row]].document
         lead = Claim(graph.text(row), graph.language)
-        # Only English tells its verbs. Elsewhere any word but a name may be the one.
+        # Only English verbs are known, and not all. Where none is, any word but a name may be the one.
+        has_verb = any(word.is_verb for word in lead.content)
         new = {
             word.term
             for word in lead.content
-            if (word.is_verb or graph.language != "en") and not word.is_capital
+            if (word.is_verb or not has_verb) and not word.is_capital
             if word.term not in known_terms and word.text not in known_text
         }
         in_title = any(word.term in new for word in words_of(document.title or "", graph.language))
