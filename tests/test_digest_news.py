@@ -80,6 +80,10 @@ ONE = [
     article("airship", AIRSHIP, "Airship breaks loose", url="https://wire.example/airship"),
     article("mine-2", MINE.format("four"), at=f"{FIRST}T12:00:00Z"),
     frost("Cobb"),
+    *(
+        article("pilot", f"Police named the balloon pilot as {name}.", updated=f"{FIRST}T{hour}:00Z")
+        for name, hour in (("Karl Denby", 10), ("Ivo Ash", 11))
+    ),
     article(
         "probe-1",
         "The Lyra space probe has lost contact with mission control near Jupiter. Engineers fear a leak.",
@@ -179,6 +183,7 @@ def test_within_a_night_a_reversal_in_other_words_is_told(nights):
 
 def test_the_version_that_was_updated_last_is_told_though_it_is_shorter(nights):
     assert nights[0].story("zoo")["summary"].endswith("is recovering.")
+    assert nights[0].story("pilot")["summary"].endswith("Ivo Ash.")
 
 
 def test_what_arrives_late_does_not_undo_a_correction(nights):

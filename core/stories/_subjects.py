@@ -137,15 +137,13 @@ def _is_label(words: list[Word], place: int) -> bool:
 
 
 def _frame(words: list[Word]) -> Frame:
-    masked = (
-        _FIGURE
-        if word.is_figure
-        else _NAME
-        if (word.is_capital and word.is_content) or word.is_time
-        else word.text
-        for word in words
-    )
-    return frozenset(pairwise(word for word, _ in groupby(masked)))
+    return frozenset(pairwise(word for word, _ in groupby(map(_masked, words))))
+
+
+def _masked(word: Word) -> str:
+    if word.is_figure:
+        return _FIGURE
+    return _NAME if (word.is_capital and word.is_content) or word.is_time else word.text
 
 
 def _terms(words: Iterable[Word]) -> frozenset[int]:

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict, deque
 from functools import partial
 
-from beamsum.core.stages import Group
+from beamsum.core.stages import Group, latest_versions
 from beamsum.core.stories._merging import lead_article
 from beamsum.core.stories._state import ToldStory
 from beamsum.core.stories._subjects import (
@@ -24,14 +24,26 @@ def stories_in(sets: list[Group], earlier: list[ToldStory]) -> list[tuple[list[G
     """A cluster's sets of copies and remembered stories, as those of each story that it holds."""
     if len(sets) + len(earlier) == 1:
         return [(sets, earlier)]
-    subjects = [*(subject_of_article(lead_article(each)) for each in sets), *map(subject_of_story, earlier)]
-    return [
-        (
-            [sets[at] for at in part if at < len(sets)],
-            [earlier[at - len(sets)] for at in part if at >= len(sets)],
-        )
-        for part in map(sorted, _split(subjects))
+    # An outdated version stays with the latest, which replaces it, even if that corrects its main name.
+    outdated = {id(article) for article in latest_versions(map(lead_article, sets))[1]}
+    current = [each for each in sets if id(lead_article(each)) not in outdated]
+    versions: defaultdict[str, list[Group]] = defaultdict(list)
+    for each in sets:
+        if id(lead_article(each)) in outdated:
+            versions[lead_article(each).document.id].append(each)
+
+    subjects = [
+        *(subject_of_article(lead_article(each)) for each in current),
+        *map(subject_of_story, earlier),
     ]
+    stories = []
+    for part in map(sorted, _split(subjects)):
+        tonight = [current[place] for place in part if place < len(current)]
+        tonight += [
+            version for each in tonight for version in versions.pop(lead_article(each).document.id, ())
+        ]
+        stories.append((tonight, [earlier[place - len(current)] for place in part if place >= len(current)]))
+    return stories
 
 
 def _split(subjects: list[Subject]) -> list[list[int]]:
