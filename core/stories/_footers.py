@@ -1,5 +1,7 @@
 """Tells an outlet's footer from an update at the end of a text that is otherwise known."""
 
+import re
+
 import numpy as np
 
 from beamsum.core.claims import Claim, gist_of
@@ -8,6 +10,11 @@ from beamsum.core.stories._excerpts import lead_of, outlet_of, prose_of
 from beamsum.core.text import BOILERPLATE, PERSONAL, Article
 
 _ON_TOPIC_TERMS, _ON_TOPIC_SHARE = 2, 1 / 3  # either will do, of terms shared with the known text
+# Where the text comes from. A note that it was corrected is news, and does not match.
+_CREDIT = re.compile(
+    r"\b[Tt]his (?:article|report|story|piece|post)(?: \w+){0,3} "
+    r"(?:appeared|published|republished|reprinted|syndicated|produced|provided|supplied)\b"
+)
 _QUOTATION_MARKS = frozenset('"“”«»„「')
 
 
@@ -47,11 +54,11 @@ def footer_after(article: Article, told: set[str]) -> list[str]:
 
 
 def _speaks_for_the_outlet(article: Article, index: int) -> bool:
-    """Whether a sentence is boilerplate, names the outlet, or says "we" or "you" outside a quotation."""
+    """Whether a sentence is boilerplate or a credit, names the outlet, or says "we" or "you" outside a quotation."""
     text, outlet = article.sentence(index), outlet_of(article.document)
     is_personal = (article.lexicon.tokenize([text]) & PERSONAL).any() and _QUOTATION_MARKS.isdisjoint(text)
     names_outlet = outlet is not None and f" {gist_of(outlet)} " in f" {gist_of(text)} "
-    return bool(is_personal or names_outlet or article.grades[index] == BOILERPLATE)
+    return bool(is_personal or names_outlet or _CREDIT.search(text) or article.grades[index] == BOILERPLATE)
 
 
 def _is_on(topic: set[int], article: Article, index: int) -> bool:
