@@ -54,7 +54,7 @@ def footer_after(article: Article, told: set[str]) -> list[str]:
 
 
 def _speaks_for_the_outlet(article: Article, index: int) -> bool:
-    """Whether a sentence is boilerplate or a credit, names the outlet, or says "we" or "you" outside a quotation."""
+    """Whether a sentence is boilerplate or a credit, names the outlet, or says "we" or "you" unquoted."""
     text, outlet = article.sentence(index), outlet_of(article.document)
     is_personal = (article.lexicon.tokenize([text]) & PERSONAL).any() and _QUOTATION_MARKS.isdisjoint(text)
     names_outlet = outlet is not None and f" {gist_of(outlet)} " in f" {gist_of(text)} "
