@@ -312,3 +312,11 @@ def test_of_an_rss_entry_with_no_time_of_update_the_last_save_is_told(tmp_path, 
     assert [row["summary"] for row in Night(tmp_path / "out").rows] == [
         f"{toll} canoeists were hurt at Marl weir."
     ]
+
+
+def test_a_huge_title_fills_no_page_and_does_not_swell_the_state(tmp_path):
+    huge = ONE_BY_ID["airship"] | {"title": "Airship " * 100_000, "source": "Wire " * 100_000}
+    night = digest(tmp_path, FIRST, [huge])
+    assert main(["report", str(night.folder)]) == 0
+    files = [*night.folder.glob("digest.*"), night.folder / "report.html", *night.folder.glob("state/*")]
+    assert len(files) == 5 and max(path.stat().st_size for path in files) < 20_000
