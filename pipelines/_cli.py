@@ -11,7 +11,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from typing import Any, NoReturn
 
-from beamsum.core.text import is_language_tag, language_code
 from beamsum.pipelines._errors import Failure, UsageError, printable
 
 _COMMANDS = {
@@ -41,7 +40,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         with nullcontext() if args.verbose else _libraries_silenced():
             if args.verbose:
                 logging.basicConfig(level=logging.INFO)
-            _warn_of_unknown_language(getattr(args, "language", None))
             args.run(args, beam_args)
     except UsageError as error:
         _say(args.command, _with_hint(str(error), args.flags))
@@ -104,12 +102,6 @@ def _explain(error: BaseException) -> str:
     lines = text.strip().splitlines()
     cause = lines[-1] if "Traceback" in text else lines[0]  # Python puts it last, and Java first
     return f"{_STEP_NAME.sub('', cause)} (--verbose shows the details)"
-
-
-def _warn_of_unknown_language(tag: str | None) -> None:
-    """Prints what `Options` says as a Python warning, which the command silences."""
-    if tag and is_language_tag(tag) and language_code(tag) is None:
-        print(f"Warning: the language code {tag!r} is unknown, so the language is detected", file=sys.stderr)
 
 
 def _say(command: str, message: str) -> None:

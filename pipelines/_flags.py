@@ -9,6 +9,7 @@ from typing import Any
 from beamsum.core.clustering import CLUSTERERS
 from beamsum.core.methods import METHODS, Options
 from beamsum.core.records import DataError, iso_date
+from beamsum.core.text import is_language_tag, language_code
 from beamsum.pipelines._errors import UsageError, printable
 
 _FIELD_DEFAULTS = {
@@ -147,7 +148,14 @@ def summary_options(args: argparse.Namespace) -> dict[str, Any]:
         Options(**options)
     except ValueError as error:
         raise UsageError(str(error)) from None
+    _warn_of_unknown_language(args.language)
     return options
+
+
+def _warn_of_unknown_language(tag: str | None) -> None:
+    """Prints what `Options` says as a Python warning, which the command silences."""
+    if tag and is_language_tag(tag) and language_code(tag) is None:
+        print(f"Warning: the language code {tag!r} is unknown, so the language is detected", file=sys.stderr)
 
 
 def _method_options(pairs: list[tuple[str, str]]) -> dict[str, str]:

@@ -1,6 +1,8 @@
 """The shape of the source: layers, one door for each package, and no circles."""
 
 import ast
+import subprocess
+import sys
 from graphlib import TopologicalSorter
 from pathlib import Path
 
@@ -63,3 +65,8 @@ def test_no_files_and_no_packages_import_each_other_in_a_circle():
 def test_schemas_and_core_never_name_beam():
     plain = [path for module, path in FILES.items() if module.startswith(("beamsum.schemas", "beamsum.core"))]
     assert plain and [path for path in plain if "apache_beam" in path.read_text(encoding="utf-8")] == []
+
+
+def test_a_worker_starts_without_numpy_so_that_it_can_still_limit_its_threads():
+    check = "import sys, beamsum.pipelines._worker; sys.exit('numpy' in sys.modules)"
+    assert subprocess.run([sys.executable, "-P", "-c", check]).returncode == 0
