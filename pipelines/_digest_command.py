@@ -7,7 +7,7 @@ from beamsum.pipelines._flags import add_job_flags, reading_options, summary_opt
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_job_flags(parser)
+    add_job_flags(parser, default_method="briefing")
     group = parser.add_argument_group("digest")
     group.add_argument(
         "--previous",

@@ -47,11 +47,11 @@ def _warn_if_dropped(flag: str, earlier: object, later: object) -> None:
         print(f"Warning: {printable(warning)}", file=sys.stderr)
 
 
-def add_job_flags(parser: argparse.ArgumentParser) -> None:
+def add_job_flags(parser: argparse.ArgumentParser, default_method: str) -> None:
     parser.usage = "%(prog)s --input PATH [PATH ...] --output DIR [options]"
     parser.register("action", None, LastValue)  # for the flags that a command adds later, too
     _add_input_flags(parser)
-    _add_summary_flags(parser)
+    _add_summary_flags(parser, default_method)
     _add_output_flags(parser)
 
 
@@ -76,10 +76,15 @@ def _add_input_flags(parser: argparse.ArgumentParser) -> None:
     add("--allow-empty", action="store_true", help="input with no records is no error")
 
 
-def _add_summary_flags(parser: argparse.ArgumentParser) -> None:
+def _add_summary_flags(parser: argparse.ArgumentParser, default_method: str) -> None:
     add = parser.add_argument_group("summaries").add_argument
     defaults = Options()
-    add("--method", metavar="NAME", help=f"{', '.join(METHODS)} (default: {defaults.method})")
+    add(
+        "--method",
+        metavar="NAME",
+        default=default_method,
+        help=f"{', '.join(METHODS)} (default: %(default)s)",
+    )
     add("--max-words", type=whole_number(1), metavar="N", help="the budget (default: 100 words)")
     add("--max-bytes", type=whole_number(1), metavar="N", help="the budget in bytes of UTF-8")
     add("--max-sentences", type=whole_number(1), metavar="N", help="the budget in sentences")
@@ -106,7 +111,12 @@ def _add_summary_flags(parser: argparse.ArgumentParser) -> None:
     add("--clusterer", metavar="NAME", help=f"{', '.join(CLUSTERERS)} (default: the method's)")
     add("--depth", type=whole_number(1), metavar="N", help=f"levels of themes (default: {defaults.depth})")
     add("--language", metavar="CODE|auto", help="such as en or fr (default: auto)")
-    add("--explain", action="store_true", default=None, help="list every sentence in its theme's `members`")
+    add(
+        "--explain",
+        action="store_true",
+        default=None,
+        help="add each theme's `members`, and each sentence's `reason` in a briefing",
+    )
     add("--keep-text", action="store_true", default=None, help="copy each text to its entry of `documents`")
     add(
         "--max-group-sentences",

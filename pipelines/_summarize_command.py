@@ -7,7 +7,7 @@ from beamsum.pipelines._flags import add_job_flags, reading_options, summary_opt
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_job_flags(parser)
+    add_job_flags(parser, default_method="coverage")
     add = parser.add_argument_group("summarize").add_argument
     add(
         "--group-by",

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any, get_args, get_origin, get_type_hints
 if TYPE_CHECKING:
     import pyarrow as pa
 
+_ADDED_LATER = {("Sentence", "reason")}  # rows of earlier releases lack these, and are still valid
+
 
 @cache
 def _columns(row_type: Any) -> list[tuple[str, Any, bool]]:
@@ -49,7 +51,8 @@ def json_schema(row_type: type) -> dict[str, Any]:
         schema: dict[str, Any]
         if _is_row(hint):
             properties = {name: convert(inner, optional) for name, inner, optional in _columns(hint)}
-            schema = {"type": "object", "properties": properties, "required": list(properties)}
+            required = [name for name in properties if (hint.__name__, name) not in _ADDED_LATER]
+            schema = {"type": "object", "properties": properties, "required": required}
         elif get_origin(hint) is list:
             schema = {"type": "array", "items": convert(get_args(hint)[0])}
         else:

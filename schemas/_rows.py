@@ -44,6 +44,7 @@ class Sentence:
     text: str
     score: float
     theme: int
+    reason: str | None = None  # why `briefing` chose it, under `explain`
 
 
 @dataclass

@@ -6,7 +6,17 @@ from beamsum.core.methods import Options
 from beamsum.core.stages import build_matrix, split_document
 from beamsum.schemas import Document
 
-METHODS = ["coverage", "reinforced", "mutual", "global-rank", "local-rank", "cluster-hits", "lexrank", "lead"]
+METHODS = [
+    "coverage",
+    "briefing",
+    "reinforced",
+    "mutual",
+    "global-rank",
+    "local-rank",
+    "cluster-hits",
+    "lexrank",
+    "lead",
+]
 
 FERRY = (
     "The harbour ferry stopped running on Monday after an engine fault. Engineers said the ferry engine "

@@ -10,7 +10,7 @@ from digest_support import FOOTER, NEWS, group_of, read_lines, record_on, text_o
 from scipy.cluster.hierarchy import fcluster, linkage
 
 from beamsum.core.methods import Options
-from beamsum.core.stories import _clusters, _tables, _vectors, headline_of, prominence
+from beamsum.core.stories import _clusters, _tables, _vectors, prominence
 from beamsum.core.stories._vocabulary import as_terms, as_words
 from beamsum.schemas import Sentence, Source, Summary
 from beamsum.transforms import (
@@ -122,19 +122,6 @@ def test_remembered_words_follow_tonights_stems_and_stop_words():
 def row_of(*documents, summary=""):
     sentences = [Sentence("a", 0, 0, len(summary), summary, 1.0, 0)]
     return Summary("s", summary, sentences, [], [], list(documents), "en", [])
-
-
-def test_the_headline_is_the_title_that_the_others_agree_with():
-    titles = (
-        "What a day",
-        "Island ferry halted by engine fa...",
-        "Engine failure halts island ferry",
-        "No ferry",
-    )
-    row = row_of(*(Source(title, title) for title in titles), summary="The island ferry lost its engine.")
-    assert headline_of(row, "snowball") == titles[2]
-    assert headline_of(row_of(Source("a"), summary="The ferry\nstopped."), "snowball") == "The ferry stopped."
-    assert len(headline_of(row_of(Source("a", "word " * 500)), "snowball")) <= 200
 
 
 def test_more_outlets_and_fresher_articles_rank_higher():

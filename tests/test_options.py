@@ -134,7 +134,8 @@ def test_every_option_is_listed_with_its_type_default_and_meaning(public):
     parameters = inspect.signature(public).parameters
     assert not [each for each in parameters.values() if each.kind is each.VAR_KEYWORD]
     for name in OPTION_NAMES:
-        assert parameters[name].default == (getattr(Options, name) if public in CHAINS else None)
+        default = "briefing" if (public.__name__, name) == ("Digest", "method") else getattr(Options, name)
+        assert parameters[name].default == (default if public in CHAINS else None)
     for name, parameter in parameters.items():
         assert parameter.annotation is not parameter.empty
         assert name == "documents" or f" {name}: " in public.__doc__

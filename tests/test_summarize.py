@@ -69,7 +69,7 @@ def test_explain_gives_every_sentence_a_score():
     assert row.sentences[0].score == members[row.sentences[0].index][1]
 
 
-@pytest.mark.parametrize("method", [name for name in METHODS if name != "lead"])
+@pytest.mark.parametrize("method", [name for name in METHODS if name not in ("lead", "briefing")])
 def test_a_query_steers_every_method(method):
     assert summarize(FERRY, method=method, query="buses", max_sentences=1).summary == THIRD
     assert "barley" in summarize(FLOOD, method=method, query="What did farmers lose?", max_words=20).summary

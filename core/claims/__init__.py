@@ -1,12 +1,13 @@
 """Whether a sentence that is like another retells it, corrects it, or is about something else."""
 
-from beamsum.core.claims._claim import Claim
+from beamsum.core.claims._claim import Claim, Figure
 from beamsum.core.claims._compare import Change, change_between, changes_a_figure
 from beamsum.core.claims._words import Word, gist_of, split_dateline, words_of
 
 __all__ = [
     "Change",
     "Claim",
+    "Figure",
     "Word",
     "change_between",
     "changes_a_figure",

@@ -11,8 +11,8 @@ Public = TypeVar("Public", bound=Callable[..., Any])
 _OPTIONS = """
 
 Options:
-    method: "coverage" (the default), "reinforced", "mutual", "global-rank", "local-rank",
-        "cluster-hits", "lexrank" or "lead".
+    method: "coverage", "briefing", "reinforced", "mutual", "global-rank", "local-rank", "cluster-hits",
+        "lexrank" or "lead". The default is "briefing" in a digest, and "coverage" elsewhere.
     max_words: The budget in words. Give at most one of the four budgets; with none it is 100 words.
     max_bytes: The budget in bytes of UTF-8.
     max_sentences: The budget in sentences.
@@ -25,7 +25,7 @@ Options:
     clusterer: "segments", "spectral" or "kmeans". By default, the method's own.
     depth: How many levels of themes there are: 1 by default.
     language: A code such as "en", or "auto" (the default) to detect each document's.
-    explain: Whether each theme lists its sentences in `members`.
+    explain: Whether each theme lists its sentences in `members`, and a briefing's sentences their `reason`.
     keep_text: Whether each entry of a row's `documents` has its text.
     max_group_sentences: A group with more sentences is rejected: 200,000 by default.
     ranker: Your own function from a group's counts, a `scipy.sparse.csr_array` of sentences by terms,

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from beamsum.core import ranking, selection
+from beamsum.core import briefing, ranking, selection
 from beamsum.core.matrices import Graph
 from beamsum.core.numerics import Ints
 from beamsum.core.ranking import Ranking
@@ -14,7 +14,10 @@ from beamsum.core.settings import Knobs
 
 @dataclass(frozen=True)
 class Method:
-    """`knobs` are those that it takes beyond the common ones. `literal` has the paper's own settings."""
+    """`knobs` are those that it takes beyond the common ones. `literal` has the paper's own settings.
+
+    The summary of a method that `composes` is final: it is neither filled up nor mended afterwards.
+    """
 
     clusterer: str
     rank: Callable[[Graph, Ints, Knobs], Ranking]
@@ -23,6 +26,7 @@ class Method:
     defaults: dict[str, Any] = field(default_factory=dict)
     literal: dict[str, Any] = field(default_factory=dict)
     literal_clusterer: str | None = None
+    composes: bool = False
 
 
 COMMON_KNOBS = (
@@ -44,6 +48,7 @@ def _cai(clusterer: str, rank: Any, select: Any, *knobs: str) -> Method:
 
 METHODS = {
     "coverage": Method("segments", ranking.salience, selection.cover),
+    "briefing": Method("segments", ranking.salience, briefing.brief, composes=True),
     "reinforced": _cai("spectral", ranking.reinforced, selection.by_score, "lambda", "rounds"),
     "mutual": Method("spectral", ranking.mutual, selection.by_turns, _WEIGHTED, _PAPERS, _ZHA_LITERAL),
     "global-rank": _cai("kmeans", ranking.global_rank, selection.by_score, "lambda"),

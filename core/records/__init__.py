@@ -13,6 +13,7 @@ from beamsum.core.records._documents import (
 )
 from beamsum.core.records._errors import BadRecord, DataError
 from beamsum.core.records._json import parse_json, to_json
+from beamsum.core.records._origin import host_of, outlet_of, time_of
 from beamsum.core.records._rows import from_dict, to_dict
 from beamsum.core.records._unicode import normalized
 from beamsum.core.records._values import (
@@ -44,12 +45,15 @@ __all__ = [
     "fold_name",
     "from_dict",
     "group_key",
+    "host_of",
     "id_of_record",
     "iso_date",
     "kind_of",
     "normalized",
+    "outlet_of",
     "parse_json",
     "text_of",
+    "time_of",
     "to_dict",
     "to_json",
 ]

@@ -3,19 +3,18 @@
 from beamsum.core.methods import Options
 from beamsum.core.ranking import Ranking
 from beamsum.core.rows._themes import describe_themes
-from beamsum.core.selection import Draft
+from beamsum.core.selection import Choice, Draft
 from beamsum.core.text import Article
 from beamsum.schemas import Sentence, Source, Summary
 
 
 def describe(key: str, articles: list[Article], draft: Draft, ranking: Ranking, options: Options) -> Summary:
     """The row for a finished draft."""
-    rows = sorted(draft.rows)
-    sentences = [_sentence(draft, ranking, row) for row in rows]
+    sentences = [_sentence(draft, ranking, choice, options.explain) for choice in draft.choices()]
     keyphrases, themes = describe_themes(draft, ranking, options)
     return Summary(
         group=key,
-        summary=" ".join(sentences[0].text.split() if draft.length else map(draft.graph.text, rows)),
+        summary=" ".join(word for sentence in sentences for word in sentence.text.split()),
         sentences=sentences,
         keyphrases=keyphrases,
         themes=themes,
@@ -25,12 +24,15 @@ def describe(key: str, articles: list[Article], draft: Draft, ranking: Ranking, 
     )
 
 
-def _sentence(draft: Draft, ranking: Ranking, row: int) -> Sentence:
+def _sentence(draft: Draft, ranking: Ranking, choice: Choice, explain: bool) -> Sentence:
+    row = choice.row
     article, index = draft.graph.articles[draft.graph.doc.item(row)], draft.graph.index.item(row)
     start, end = article.spans[index].tolist()
     end = start + draft.length if draft.length else end
+    start += choice.skip
     text, score = article.document.text[start:end], round(ranking.scores.item(row), 6)
-    return Sentence(article.document.id, index, start, end, text, score, ranking.labels.item(row))
+    reason = choice.reason if explain else None
+    return Sentence(article.document.id, index, start, end, text, score, ranking.labels.item(row), reason)
 
 
 def _source(article: Article, keep_text: bool) -> Source:

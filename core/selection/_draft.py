@@ -1,6 +1,7 @@
 """A summary in the making, with the rules that every selector keeps."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -12,6 +13,15 @@ from beamsum.core.settings import Budget, Knobs
 from beamsum.core.text import BOILERPLATE, DEPENDENT, FRAGMENT, HEADING, STANDS_ALONE
 
 _LOOKED_BACK = 50  # sentences, so that a check takes a bounded time
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A chosen sentence, with why it is there and how many characters are left off its start."""
+
+    row: int
+    reason: str | None = None
+    skip: int = 0
 
 
 class Draft:
@@ -34,6 +44,7 @@ class Draft:
             self.grades = np.where(graph.grades == BOILERPLATE, BOILERPLATE, STANDS_ALONE)
         self.rows: set[int] = set()
         self.length: int | None = None
+        self._composed: list[Choice] = []
         self._repeats: Repeats | None = None
         self._unindexed: list[int] = []
 
@@ -41,6 +52,16 @@ class Draft:
         self.rows.add(row)
         self._unindexed.append(row)
         self.room -= int(self.costs[row])
+
+    def compose(self, choices: list[Choice]) -> None:
+        """Fills an empty draft with these sentences, to be read in this order."""
+        self._composed = choices
+        for choice in choices:
+            self.add(choice.row)
+
+    def choices(self) -> list[Choice]:
+        """The sentences in the order that `compose` gave, or else in that of the documents."""
+        return self._composed or [Choice(row) for row in sorted(self.rows)]
 
     def remove(self, row: int) -> None:
         """Takes a sentence out, with those that lean on it. It still counts for `repeats`."""

@@ -12,13 +12,12 @@ from beamsum.core.stages._steps import (
     split_document,
 )
 from beamsum.core.stages._summarize import summarize
-from beamsum.core.stages._versions import host_of, latest_versions, time_of, with_distinct_ids
+from beamsum.core.stages._versions import latest_versions, with_distinct_ids
 
 __all__ = [
     "Group",
     "build_matrix",
     "cluster_sentences",
-    "host_of",
     "latest_versions",
     "merge_groups",
     "outdated_version",
@@ -27,6 +26,5 @@ __all__ = [
     "select_sentences",
     "split_document",
     "summarize",
-    "time_of",
     "with_distinct_ids",
 ]

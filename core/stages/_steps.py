@@ -13,7 +13,7 @@ from beamsum.core.records import BadRecord, to_json
 from beamsum.core.rows import describe
 from beamsum.core.selection import Draft, by_score, tell_the_latest
 from beamsum.core.stages._group import Group, made_by
-from beamsum.core.stages._versions import is_same_unnamed_text, latest_versions, time_of, with_distinct_ids
+from beamsum.core.stages._versions import is_same_unnamed_text, latest_versions, with_distinct_ids
 from beamsum.core.text import Article, read_article
 from beamsum.schemas import Document, Reject, Summary
 
@@ -98,11 +98,13 @@ def select_sentences(group: Group) -> Summary:
     graph, ranking = made_by("BuildMatrices", group.graph), made_by("RankSentences", group.ranking)
     knobs = replace(options.knobs, readable=False) if options.ranker else options.knobs
     draft = Draft(graph, options.budget, knobs, group.told)
+    method = METHODS[options.method]
     with one_thread():
-        (by_score if options.ranker else METHODS[options.method].select)(draft, ranking)
-        draft.finish(ranking.scores)
-        if group.is_story:
-            tell_the_latest(draft, ranking.scores, [time_of(each.document) for each in graph.articles])
+        (by_score if options.ranker else method.select)(draft, ranking)
+        if options.ranker or not method.composes:
+            draft.finish(ranking.scores)
+            if group.is_story:
+                tell_the_latest(draft, ranking.scores)
         return describe(group.key, group.articles, draft, ranking, options)
 
 

@@ -6,27 +6,13 @@ from dataclasses import replace
 from hashlib import blake2b
 from itertools import count
 
-from beamsum.core.records import iso_date, to_json
+from beamsum.core.records import host_of, time_of, to_json
 from beamsum.core.text import Article
 from beamsum.schemas import Document
 
-_HOST = re.compile(r"\s*https?://(?:[^/?#@]*@)?(?:www\.)?([^/?#:\s]+)", re.IGNORECASE)
 _DERIVED_ID = re.compile(r"[0-9a-f]{20}")  # what `content_id` gives a record that has no id
 _LONGEST_NUMBER = 20  # digits in a file's name, padded so that 9 sorts before 10
 _FEEDS_COMPARED = 64  # so that an id which thousands of feeds use takes a bounded time for each
-
-
-def host_of(url: str | None) -> str | None:
-    """The site of a web address, without `www.`."""
-    host = _HOST.match(url or "")
-    return host[1].lower() if host else None
-
-
-def time_of(document: Document) -> str | None:
-    """When the text was last changed, as far as is known."""
-    return max(
-        filter(None, (document.published, document.updated and iso_date(document.updated))), default=None
-    )
 
 
 def latest_versions(articles: Iterable[Article]) -> tuple[list[Article], list[Article]]:

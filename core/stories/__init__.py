@@ -1,10 +1,16 @@
-"""From a feed's articles to stories: copies, clusters, headlines, and what one night tells the next."""
+"""From a feed's articles to stories: copies, clusters, ranks, and what one night tells the next."""
 
 from beamsum.core.stories._clock import is_ahead, newest_credible, without_dates_ahead
 from beamsum.core.stories._clusters import average_link, cluster_block, link_similar, nearest_edges
 from beamsum.core.stories._copies import BANDS, band_keys, fingerprint, link_copies
-from beamsum.core.stories._excerpts import outlet_of, shortened
-from beamsum.core.stories._headlines import headline_of, prominence
+from beamsum.core.stories._excerpts import shortened
+from beamsum.core.stories._furniture import (
+    SAMPLED_PER_OUTLET,
+    Page,
+    furniture_in,
+    page_by_outlet,
+    without_furniture,
+)
 from beamsum.core.stories._memory import (
     Telling,
     continue_story,
@@ -14,6 +20,7 @@ from beamsum.core.stories._memory import (
     vector_of,
 )
 from beamsum.core.stories._merging import lead_article, merge_copies, merge_story
+from beamsum.core.stories._prominence import prominence
 from beamsum.core.stories._revisions import remember_article
 from beamsum.core.stories._seen import Seen, sort_out_seen
 from beamsum.core.stories._state import (
@@ -26,6 +33,7 @@ from beamsum.core.stories._state import (
     to_row,
     unshown_in,
 )
+from beamsum.core.stories._stubs import NO_STORY, unless_a_stub
 from beamsum.core.stories._tables import (
     Table,
     add_tallies,
@@ -51,8 +59,11 @@ from beamsum.core.stories._wording import words_in
 
 __all__ = [
     "BANDS",
+    "NO_STORY",
+    "SAMPLED_PER_OUTLET",
     "STATE_VERSION",
     "Excerpt",
+    "Page",
     "Seen",
     "SeenArticle",
     "Table",
@@ -71,7 +82,7 @@ __all__ = [
     "distinct_terms",
     "fingerprint",
     "from_row",
-    "headline_of",
+    "furniture_in",
     "is_ahead",
     "key_terms",
     "knowing_what_was_told",
@@ -83,7 +94,7 @@ __all__ = [
     "merge_story",
     "nearest_edges",
     "newest_credible",
-    "outlet_of",
+    "page_by_outlet",
     "prominence",
     "remember_article",
     "repeated",
@@ -98,9 +109,11 @@ __all__ = [
     "uid_in",
     "uid_of",
     "uid_of_story",
+    "unless_a_stub",
     "unshown_in",
     "vector_of",
     "vectors_alone",
     "without_dates_ahead",
+    "without_furniture",
     "words_in",
 ]

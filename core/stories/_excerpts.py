@@ -1,17 +1,12 @@
 """Single sentences of an article, kept with their source."""
 
 from beamsum.core.claims import split_dateline
-from beamsum.core.stages import host_of, time_of
+from beamsum.core.records import outlet_of, time_of
 from beamsum.core.stories._state import Excerpt
 from beamsum.core.text import FRAGMENT, Article
 from beamsum.schemas import Document, Source
 
 _LONGEST = 600  # characters of any one value, so that one huge title cannot swell the state
-
-
-def outlet_of(document: Document | Source) -> str | None:
-    """Who published it: its `source`, or else the host of its address."""
-    return document.source or host_of(document.url)
 
 
 def prose_of(article: Article) -> list[int]:

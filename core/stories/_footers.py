@@ -6,7 +6,8 @@ import numpy as np
 
 from beamsum.core.claims import Claim, gist_of
 from beamsum.core.numerics import Bools
-from beamsum.core.stories._excerpts import lead_of, outlet_of, prose_of
+from beamsum.core.records import outlet_of
+from beamsum.core.stories._excerpts import lead_of, prose_of
 from beamsum.core.text import BOILERPLATE, PERSONAL, Article
 
 _ON_TOPIC_TERMS, _ON_TOPIC_SHARE = 2, 1 / 3  # either will do, of terms shared with the known text

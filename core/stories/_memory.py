@@ -4,7 +4,8 @@ import math
 from dataclasses import dataclass, replace
 
 from beamsum.core.claims import Change, Claim, change_between, gist_of
-from beamsum.core.stages import Group, time_of
+from beamsum.core.records import time_of
+from beamsum.core.stages import Group
 from beamsum.core.stories._excerpts import excerpt_of, lead_of, prose_of, shortened
 from beamsum.core.stories._footers import footer_after
 from beamsum.core.stories._state import Excerpt, Told, ToldStory
@@ -103,6 +104,7 @@ class Telling:
             for each in self.story.unshown
             if not any(_are_on_one_fact(Claim(each.text, row.language), new) for new in claims)
         ]
+        unshown = unshown or self._context_for(row)
         if len(unshown) > 2 * _UNSHOWN:
             unshown = unshown[:_UNSHOWN] + unshown[-_UNSHOWN:]
         return replace(
@@ -111,6 +113,14 @@ class Telling:
             lead=self.lead,
             unshown=unshown + excerpts[:_UNSHOWN],
         )
+
+    def _context_for(self, row: Summary) -> list[Excerpt]:
+        """The lead that was told before, if tonight's news is from further down and so leans on it."""
+        first, lead = row.sentences[0], Claim(self.lead.text, self.lead.language)
+        if shortened(first.doc_id) != self.lead.id or shortened(first.text) in self.lead.text:
+            return []
+        told = (Claim(each.text, self.lead.language) for each in self.story.told[-_SENTENCES_CHECKED:])
+        return [self.lead] if any(change_between(each, lead) is Change.NONE for each in told) else []
 
 
 def _still_standing(story: ToldStory, articles: list[Article]) -> list[Told]:

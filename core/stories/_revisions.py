@@ -27,7 +27,7 @@ def remember_article(article: Article) -> SeenArticle:
         names=names_of(document),
         fingerprint=fingerprint(document, words),
         wording=Wording.of(document.text, words),
-        gists=_gists(article).tobytes(),
+        gists=gists_of(article).tobytes(),
         lead=lead_of(article),
         ending=shortened(article.sentence(prose_of(article)[-1])),
     )
@@ -46,7 +46,7 @@ def news_sentences(article: Article, known: list[SeenArticle]) -> Bools:
     """
     is_prose = np.zeros(len(article.spans), dtype=bool)
     is_prose[prose_of(article)] = True
-    is_known = np.isin(_gists(article), np.frombuffer(b"".join(seen.gists for seen in known), "<u4"))
+    is_known = np.isin(gists_of(article), np.frombuffer(b"".join(seen.gists for seen in known), "<u4"))
     if is_known[is_prose].all():
         return is_prose & ~is_known
     has_gists = any(seen.gists for seen in known)
@@ -62,7 +62,8 @@ def news_sentences(article: Article, known: list[SeenArticle]) -> Bools:
     return news
 
 
-def _gists(article: Article) -> NDArray[np.uint32]:
+def gists_of(article: Article) -> NDArray[np.uint32]:
+    """A hash of each sentence's gist."""
     gists = (gist_of(article.sentence(index)) for index in range(len(article.spans)))
     return np.fromiter((crc32(gist.encode()) for gist in gists), "<u4")
 

@@ -3,7 +3,8 @@
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
-from beamsum.core.stages import Group, time_of
+from beamsum.core.records import time_of
+from beamsum.core.stages import Group
 from beamsum.core.stories._excerpts import lead_of, shortened
 from beamsum.core.stories._revisions import names_of, news_sentences
 from beamsum.core.stories._state import Excerpt, SeenArticle

@@ -11,6 +11,7 @@ from apache_beam.transforms.error_handling import ErrorHandler
 from beamsum.core.methods import takes_options
 from beamsum.core.records import date_argument
 from beamsum.core.stages import Group
+from beamsum.core.stories import NO_STORY, unless_a_stub
 from beamsum.schemas import Story
 from beamsum.transforms.digest._dating import DateTheNight
 from beamsum.transforms.digest._night import TellStories
@@ -20,6 +21,7 @@ from beamsum.transforms.plumbing import (
     Chain,
     Digesting,
     FailOnRejects,
+    FlatMapOrReject,
     RejectLog,
     account_of,
     in_one_window,
@@ -35,7 +37,8 @@ from beamsum.transforms.stages import (
 from beamsum.transforms.storage import PathLike
 from beamsum.transforms.writing import OutputFolder, read_shard
 
-ROUTINE_REJECTS = ("duplicate_id",)  # a feed that is saved every hour repeats its entries
+# A feed that is saved every hour repeats its entries, and any crawl meets paywalls.
+ROUTINE_REJECTS = ("duplicate_id", NO_STORY)
 
 
 @takes_options
@@ -55,9 +58,11 @@ class Digest(Chain):
         output: The folder that `WriteDigest` is given. Name it here to run a night again in a folder of
             runs, so that the digest does not go on from itself.
         error_handler: Receives a `Reject` for each record that cannot be used. Without it, such a record
-            fails the pipeline, unless it is only another version of an article (`duplicate_id`).
+            fails the pipeline, unless it is only another version of an article (`duplicate_id`) or a page
+            with no story (`no_story`).
     """
 
+    method: str = "briefing"
     previous: PathLike | None = None
     remember: int = 7
     until: str | date | None = None
@@ -81,7 +86,11 @@ class Digest(Chain):
         errors = RejectLog(then=self.error_handler or FailOnRejects(ROUTINE_REJECTS))
 
         split = SplitSentences(error_handler=errors, **self._for_first_stage())
-        articles = in_one_window(documents, "Documents") | split
+        articles = (
+            in_one_window(documents, "Documents")
+            | split
+            | "DropStubs" >> FlatMapOrReject(unless_a_stub, Group, errors)
+        )
         start = articles | DateTheNight(history)
         night, warnings = start["night"], start["warnings"]
         state = (

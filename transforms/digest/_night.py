@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from typing import Any
 
 import apache_beam as beam
-from apache_beam.pvalue import AsSingleton, TaggedOutput
+from apache_beam.pvalue import AsDict, AsSingleton, TaggedOutput
 from apache_beam.transforms.error_handling import ErrorHandler
 
+from beamsum.core.briefing import headline_of
 from beamsum.core.stages import Group
 from beamsum.core.stories import (
     Seen,
@@ -16,7 +17,6 @@ from beamsum.core.stories import (
     ToldStory,
     continue_story,
     from_row,
-    headline_of,
     knowing_what_was_told,
     lead_article,
     merge_story,
@@ -28,9 +28,11 @@ from beamsum.core.stories import (
     vector_of,
     vectors_alone,
     without_dates_ahead,
+    without_furniture,
 )
 from beamsum.schemas import Reject, Story, Summary
 from beamsum.transforms.digest._duplicates import RemoveSeen
+from beamsum.transforms.digest._furniture import FindFurniture
 from beamsum.transforms.digest._parcels import open_parcel
 from beamsum.transforms.digest._previous import Night
 from beamsum.transforms.digest._rank import RankStories
@@ -65,9 +67,10 @@ class TellStories(WithSeveralCollections):
             | "FindStories" >> _FindStories(stemmer)
             | "Continue" >> beam.FlatMap(_continue, night, stemmer).with_outputs("quiet", main="tonight")
         )
+        furniture = AsDict(articles["memory"] | FindFurniture())
         summaries = (
             clusters.tonight
-            | "Merge" >> FlatMapOrReject(_as_group, Group, errors)
+            | "Merge" >> FlatMapOrReject(_as_group, Group, errors, furniture)
             | "Summarize" >> self._summarize
         )
         told = (
@@ -76,7 +79,7 @@ class TellStories(WithSeveralCollections):
                 "telling": clusters.tonight | beam.Map(_telling_by_id),
             }
             | "Match" >> beam.CoGroupByKey()
-            | "Tell" >> beam.FlatMap(_tell, stemmer).with_outputs("memory", "seen", main="stories")
+            | "Tell" >> beam.FlatMap(_tell).with_outputs("memory", "seen", main="stories")
         )
         memory = (articles["memory"], clusters.quiet, told.memory) | "Memory" >> Concatenate()
         return {
@@ -131,11 +134,16 @@ def _continue(labelled: tuple[int, dict[str, Any]], night: Night, stemmer: str) 
         yield Telling.of(story, leads), sets
 
 
-def _as_group(tonight: tuple[Telling, list[Group]]) -> Iterator[Group | Reject]:
+def _as_group(
+    tonight: tuple[Telling, list[Group]], furniture: dict[str, frozenset[int]]
+) -> Iterator[Group | Reject]:
     """The story's articles as one group, which knows what the story has told."""
     story, sets = tonight[0].story, tonight[1]
     for result in merge_story(story.id, sets):
-        yield result if isinstance(result, Reject) else knowing_what_was_told(result, story)
+        if isinstance(result, Reject):
+            yield result
+        else:
+            yield from without_furniture(knowing_what_was_told(result, story), furniture)
 
 
 def _summary_by_id(row: Summary) -> tuple[str, Any]:
@@ -146,7 +154,7 @@ def _telling_by_id(tonight: tuple[Telling, list[Group]]) -> tuple[str, Telling]:
     return tonight[0].story.id, tonight[0]
 
 
-def _tell(by_id: tuple[str, dict[str, Any]], stemmer: str) -> Iterator[Any]:
+def _tell(by_id: tuple[str, dict[str, Any]]) -> Iterator[Any]:
     """The story's row, or else its articles as seen, and what the next night must know of it."""
     _, matched = by_id
     (telling,) = matched["telling"]
@@ -154,7 +162,7 @@ def _tell(by_id: tuple[str, dict[str, Any]], stemmer: str) -> Iterator[Any]:
     for row in matched["summary"]:  # none if all its articles were rejected
         if row.sentences:
             story = telling.after(row)
-            yield Story(**vars(row), rank=0, headline=headline_of(row, stemmer), status=telling.status)
+            yield Story(**vars(row), rank=0, headline=headline_of(row), status=telling.status)
         else:
             seen = (Seen.of(source, "retelling", story.lead, story.id) for source in row.documents)
             yield from (TaggedOutput("seen", each) for each in seen)

@@ -1,8 +1,11 @@
 """A summary as every page shows it: sentences that cite a numbered list of sources."""
 
 from dataclasses import dataclass
+from datetime import datetime
 
-from beamsum.core.stories import outlet_of
+from beamsum.core.briefing import misleads
+from beamsum.core.claims import Claim
+from beamsum.core.records import outlet_of
 from beamsum.schemas import Source, Summary
 from beamsum.transforms.pages._render import cut_short, web_address
 
@@ -22,7 +25,7 @@ class Citation:
 
 @dataclass
 class Card:
-    sentences: list[tuple[str, Citation]]
+    sentences: list[tuple[str, Citation, str | None]]  # each with its day, where its "today" needs one
     sources: list[Citation]
     articles: int
     outlets: list[str]
@@ -47,15 +50,28 @@ def card_of(row: Summary) -> Card:
         )
         for number, document in enumerate(listed, 1)
     }
+    newest = max((document.published for document in row.documents if document.published), default=None)
+    cited_texts = [(" ".join(each.text.split()), citations[each.doc_id]) for each in row.sentences]
     return Card(
-        sentences=[(" ".join(each.text.split()), citations[each.doc_id]) for each in row.sentences],
+        sentences=[
+            (text, source, _day_needed(text, row.language, source.published, newest))
+            for text, source in cited_texts
+        ],
         sources=list(citations.values()),
         articles=len(row.documents),
         outlets=list(dict.fromkeys(filter(None, map(_outlet, listed + row.documents)))),
-        newest=max((document.published for document in row.documents if document.published), default=None),
+        newest=newest,
         keyphrases=[phrase.text for phrase in row.keyphrases[:_KEYPHRASES]],
         language=row.language,
     )
+
+
+def _day_needed(text: str, language: str, written: str | None, newest: str | None) -> str | None:
+    """The day of a sentence that would mislead under the date of the story's newest article."""
+    if not written or not newest:
+        return None
+    times = datetime.fromisoformat(written), datetime.fromisoformat(newest)
+    return written[:10] if misleads(Claim(text, language), *times) else None
 
 
 def _outlet(document: Source) -> str | None:

@@ -14,14 +14,19 @@ class FlatMapOrReject(beam.PTransform):
     """A `FlatMap` whose `Reject` results go to the error handler, or fail the pipeline if there is none."""
 
     def __init__(
-        self, function: Callable[..., Iterable[Any]], output_type: Any, error_handler: ErrorHandler | None
+        self,
+        function: Callable[..., Iterable[Any]],
+        output_type: Any,
+        error_handler: ErrorHandler | None,
+        *side_inputs: Any,
     ) -> None:
         self._divert = _Divert(function, handled=error_handler is not None)
+        self._side_inputs = side_inputs
         self._output_type = output_type
         self._error_handler = error_handler
 
     def expand(self, elements: beam.PCollection[Any]) -> beam.PCollection[Any]:
-        divert = beam.ParDo(self._divert).with_output_types(self._output_type)
+        divert = beam.ParDo(self._divert, *self._side_inputs).with_output_types(self._output_type)
         outputs = elements | "Apply" >> divert.with_outputs("rejects", main="results")
         outputs.rejects.element_type = Reject
         if self._error_handler is not None:
@@ -34,8 +39,8 @@ class _Divert(beam.DoFn):
         self._function = function
         self._handled = handled
 
-    def process(self, element: Any) -> Iterator[Any]:
-        for result in self._function(element):
+    def process(self, element: Any, *side_inputs: Any) -> Iterator[Any]:
+        for result in self._function(element, *side_inputs):
             if not isinstance(result, Reject):
                 yield result
             elif self._handled:

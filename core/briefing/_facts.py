@@ -1,0 +1,116 @@
+"""Whether a sentence adds a fact to the story."""
+
+from itertools import pairwise
+
+from beamsum.core.briefing._dossier import Dossier
+from beamsum.core.briefing._junk import turns_away
+from beamsum.core.briefing._lines import Line, counts_in
+from beamsum.core.briefing._references import leans
+from beamsum.core.claims import changes_a_figure
+
+# A sentence retells the briefing if this share of its terms is there already. Another writer uses other
+# words for the same fact, so less will do between articles.
+_KNOWN_IN_RUN, _KNOWN_ACROSS = 0.6, 0.5
+# It also does if it has this share of one chosen sentence's terms,
+_ECHO_IN_RUN, _ECHO_ACROSS, _FEWEST_ECHOED = 0.45, 0.4, 3
+# if this share of its own is in what other articles of the day wrote for the chosen sentences.
+_KNOWN_IN_OTHER_WORDS = 0.7
+# or if it has this share, and only figures that were given.
+_KNOWN_WITH_FIGURES = 0.3
+_SMALL_COUNTS = {"1", "2"}  # they are in too many sentences to mark a fact
+_FIRM_LINK = 2  # terms that tie a sentence to a text
+
+
+def retells(line: Line, chosen: list[Line], dossier: Dossier) -> bool:
+    """Whether it mostly says what the chosen sentences have said."""
+    if any(_echoes(line, each) for each in chosen):
+        return True
+    counts = {figure.text for figure in counts_in(line.claim)} - _SMALL_COUNTS
+    if (
+        counts
+        and not counts.difference(*(each.figures for each in chosen))
+        and _share_known(line, chosen) >= _KNOWN_WITH_FIGURES
+    ):
+        return True
+    if line.tells_its_title_again and chosen[0].tells_its_title_again and line.figures <= chosen[0].figures:
+        return True
+    if all(each.report is line.report for each in chosen):
+        return _share_known(line, chosen) >= _KNOWN_IN_RUN
+    rewordings = [
+        other
+        for each in chosen
+        for other in dossier.witnesses(each)
+        if each.report is not line.report and not other.report.is_past_beside(each.report)
+    ]
+    return (
+        _share_known(line, chosen) >= _KNOWN_ACROSS
+        or _share_known(line, chosen + rewordings) >= _KNOWN_IN_OTHER_WORDS
+    )
+
+
+def contradicts(line: Line, chosen: list[Line]) -> bool:
+    """Whether it gives another figure than a chosen sentence of another article does, for the same thing."""
+    return any(changes_a_figure(each.claim, line.claim) for each in chosen if each.report is not line.report)
+
+
+def belongs(line: Line, chosen: list[Line], dossier: Dossier) -> bool:
+    """Whether it is on the story: it connects to what is told, or other articles bear it out."""
+    subject = line.report.headline.terms.union(*(each.terms for each in chosen))
+    links = line.terms & subject
+    if turns_away(line):
+        return len(links) >= _FIRM_LINK and bool(line.claim.names & subject)
+    if not any(each.report is line.report and each.index + 1 == line.index for each in chosen):
+        return len(links) >= _FIRM_LINK or _has_a_name_of(line, chosen) or bool(dossier.witnesses(line))
+    if links or dossier.witnesses(line) or leans(line) or len(_links_within_article(line)) >= _FIRM_LINK:
+        return True
+    brings_in_others = bool(line.claim.names) or line.words[0].text in ("a", "an")
+    return line.is_tensed and not brings_in_others
+
+
+def is_on_its_article(line: Line) -> bool:
+    """Whether it has a term of its title or of its article's other sentences. A promotion has none."""
+    title = line.report.headline.terms
+    return not title or bool(line.terms & title or _links_within_article(line))
+
+
+def _has_a_name_of(line: Line, chosen: list[Line]) -> bool:
+    return any(line.terms & each.claim.names for each in chosen)
+
+
+def _links_within_article(line: Line) -> frozenset[int]:
+    return line.terms & frozenset().union(*(each.terms for each in line.report.top if each.row != line.row))
+
+
+def _share_known(line: Line, known: list[Line]) -> float:
+    """The share of its terms and figures that these sentences have."""
+    terms = line.terms.difference(*(each.terms for each in known))
+    figures = line.figures.difference(*(each.figures for each in known))
+    return 1 - (len(terms) + len(figures)) / max(len(line.terms) + len(line.figures), 1)
+
+
+def _echoes(line: Line, other: Line) -> bool:
+    shared = len(line.terms & other.terms) + len(line.figures & other.figures)
+    share = _ECHO_IN_RUN if line.report is other.report else _ECHO_ACROSS
+    if shared >= _FEWEST_ECHOED and (_side_phrases(line) - _referred_to(line)) & _side_phrases(other):
+        return True
+    return shared >= max(_FEWEST_ECHOED, share * (len(other.terms) + len(other.figures)))
+
+
+def _side_phrases(line: Line) -> set[tuple[int, int]]:
+    """Its pairs of terms that are neither a name nor the subject, which a title shows. They mark one fact."""
+    title = line.report.headline.terms
+    return {
+        (first.term, second.term)
+        for first, second in pairwise(line.claim.content)
+        if title and not (first.is_capital or second.is_capital) and not {first.term, second.term} <= title
+    }
+
+
+def _referred_to(line: Line) -> set[tuple[int, int]]:
+    """The pairs that follow a "the", as in "the rebel group", and so point back without telling again."""
+    words = line.words
+    return {
+        (first.term, second.term)
+        for before, first, second in zip(words, words[1:], words[2:], strict=False)
+        if before.text == "the"
+    }

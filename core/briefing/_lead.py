@@ -1,0 +1,109 @@
+"""The sentences that could open the briefing."""
+
+import math
+from collections import Counter
+from itertools import islice
+
+from beamsum.core.briefing._dossier import Dossier
+from beamsum.core.briefing._facts import is_on_its_article
+from beamsum.core.briefing._junk import is_junk
+from beamsum.core.briefing._lines import Line, Report
+from beamsum.core.briefing._references import dangles, opens_with_a_known_thing
+from beamsum.core.briefing._stale import is_stale
+from beamsum.core.selection import newest_turn
+
+_DEPTH = 5  # an article has told its news within so many sentences
+_NEARLY_AS_APT = (
+    0.6  # an earlier sentence opens an article if it tells the event this well, beside a later one
+)
+# How well an opening must tell the event, beside the best opening.
+_GOOD_LEAD, _ON_THE_STORY = 0.7, 0.5
+_FEWEST_TO_TELL_MAIN = 5  # fewer articles cannot show that the latest is only a sidelight
+_OF_ITS_TITLE, _FEWEST_OF_TITLE = 0.25, 2  # the share of a title's terms that its news has, and their number
+_USUAL_LENGTH = 10  # terms that are added to each length, so that a very short sentence gains little
+_MOST_LEADS = 8
+
+
+def find_leads(dossier: Dossier) -> list[Line]:
+    """A few sentences, each from another article, that stand alone and tell the latest main event."""
+    openings = [line for report in dossier.reports if (line := _opening(report, dossier))]
+    openings = [line for line in openings if _tells_its_title(line)] or openings
+    if not openings:
+        return []
+    event = _event(dossier.reports)
+    best = max(_aptness(line, event) for line in openings)
+    on_the_story = [line for line in openings if _aptness(line, event) >= _ON_THE_STORY * best]
+    is_small = len(openings) < _FEWEST_TO_TELL_MAIN
+    since_turn = _since_the_newest_turn(openings if is_small else on_the_story, dossier)
+    leads = since_turn or on_the_story
+    if since_turn or is_small:
+        leads = [line for line in leads if line.report.is_of_one_day_with(leads[-1].report)]
+        event = _event([line.report for line in leads])
+    leads = [line for line in leads if _is_as_written(line)] or leads
+    leads.sort(key=lambda line: -_aptness(line, event))
+    least = _GOOD_LEAD * _aptness(leads[0], event)
+    return [line for line in leads[:_MOST_LEADS] if _aptness(line, event) >= least]
+
+
+def _since_the_newest_turn(openings: list[Line], dossier: Dossier) -> list[Line]:
+    """Those that are no older than the story's newest turn, if it has taken one."""
+    turn = newest_turn(dossier.draft, dossier.rivals.times)
+    if turn is None:
+        return []
+    return [line for line in openings if not line.report.is_older_than(dossier.line(turn).report)]
+
+
+def _event(reports: list[Report]) -> Counter[int]:
+    """How many of the articles have each term in their title or first sentence."""
+    return Counter(
+        term
+        for report in reports
+        for term in report.headline.terms.union(*(line.terms for line in report.top[:1]))
+    )
+
+
+def _aptness(line: Line, event: Counter[int]) -> float:
+    """How much of the event a sentence and its title tell, for their length. Their own votes do not count."""
+    terms = line.terms | line.report.headline.terms
+    votes = sum(max(event[term] - 1, 0) for term in terms)
+    return votes / math.sqrt(len(terms) + _USUAL_LENGTH)
+
+
+def _opening(report: Report, dossier: Dossier) -> Line | None:
+    """The first sentence that tells an article's news and needs nothing before it. A teaser does not."""
+    lines = [line for line in islice(report.prose(), _DEPTH) if not is_junk(line) and is_on_its_article(line)]
+    lines = [line.without_connective() or line for line in lines]
+    lines = [line for line in lines if line is lines[0] or not opens_with_a_known_thing(line)]
+    lines = [line for line in lines if _can_open(line, dossier)]
+    least = _NEARLY_AS_APT * max(map(_shared_with_title, lines), default=0)
+    return next((line for line in lines if _shared_with_title(line) >= least), None)
+
+
+def _is_as_written(line: Line) -> bool:
+    """Whether its writer put it first, and did not count on the title to say what "the tanker" is."""
+    above = (each for each in line.report.top if each.index < line.index)
+    return all(map(is_junk, above)) and not opens_with_a_known_thing(line)
+
+
+def _shared_with_title(line: Line) -> int:
+    return len(line.terms & line.report.headline.terms)
+
+
+def _tells_its_title(line: Line) -> bool:
+    """Whether it has the news that its title names. With no title, only the first sentence is trusted to."""
+    title = line.report.headline.terms
+    if len(title) < _FEWEST_OF_TITLE:
+        return line.opens_article
+    return _shared_with_title(line) >= max(_OF_ITS_TITLE * len(title), _FEWEST_OF_TITLE)
+
+
+def _can_open(line: Line, dossier: Dossier) -> bool:
+    """Whether it fits, stands alone, still holds and has not been told."""
+    draft = dossier.draft
+    return (
+        line.cost <= draft.room
+        and line.is_tensed
+        and not dangles(line, [])
+        and not draft.was_told(line.row)
+        and not is_stale(line, line, dossier)
+    )

@@ -1,0 +1,195 @@
+"""An article and its sentences, as the briefing reads them."""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from functools import cached_property
+from itertools import islice, pairwise
+
+import regex
+
+from beamsum.core.briefing._titles import clean_title
+from beamsum.core.briefing._word_lists import CONNECTIVES, SPEECH, listed, phrases
+from beamsum.core.claims import Claim, Figure, Word, split_dateline
+from beamsum.core.records import time_of
+from beamsum.core.selection import Draft
+from beamsum.core.text import DEPENDENT, STANDS_ALONE, TENSED, Article
+
+_TOP = 25  # sentences of prose, in which an article has its main facts
+_NEWS_CYCLE = timedelta(days=1)  # articles that are closer in time tell the same state of a story
+_YEAR = regex.compile(r"(?:19|20)\d\d")
+_QUOTED = regex.compile(
+    r'"[^"]*"?|“[^”]*”?|``.*?(?:\'\'|$)|«[^»]*»?|„[^“”]*[“”]?|(?<!\w)[‘\'].*?(?:[’\'](?!\w)|$)'
+)
+_MOST_OF_A_TITLE, _FEWEST_OF_A_TITLE = 0.6, 3  # a share of its terms, and their number
+_SHORTEST_QUOTATION = 4  # words; fewer are a name or a term
+
+# Such as "THE MOON GARDEN According to…", where a heading has lost its line end.
+_GLUED_HEADING = regex.compile(r"(?:\p{Lu}[\p{Lu}'’-]+[:?!]? ){3,}(?=\p{Lu}\p{Ll})")
+# Such as "Marlow, Ohio (CNN) The…" or "Ohio, USA -- The…", which `split_dateline` is too careful to take.
+_DATELINE = regex.compile(
+    r"(?:\p{Lu}[\w.'’-]*,? ){1,5}(?:\(\p{Lu}{2,6}\) ?(?=\p{Lu})|(?:--|—) (?=\p{Lu}\w* \p{Ll}))"
+)
+
+
+class Line:
+    """One sentence. `text` starts `skip` characters in, past a dateline, a glued heading or a "But"."""
+
+    def __init__(self, report: "Report", index: int, row: int, grade: int, cost: int) -> None:
+        self.report, self.index, self.row, self.grade, self.cost = report, index, row, grade, cost
+        self.language = report.article.language
+        whole = report.article.sentence(index)
+        self.skip = len(whole) - len(_without_labels(whole, report.title))
+        self.text = " ".join(whole[self.skip :].split())
+
+    @cached_property
+    def claim(self) -> Claim:
+        return Claim(self.text, self.language)
+
+    @property
+    def terms(self) -> frozenset[int]:
+        return self.claim.terms
+
+    @property
+    def words(self) -> list[Word]:
+        return self.claim.words
+
+    @cached_property
+    def spellings(self) -> frozenset[str]:
+        """Its words in lower case."""
+        return frozenset(word.text for word in self.words)
+
+    @cached_property
+    def figures(self) -> frozenset[str]:
+        return frozenset(figure.text for figure in self.claim.figures)
+
+    @property
+    def years(self) -> list[int]:
+        return [int(figure) for figure in self.figures if _YEAR.fullmatch(figure)]
+
+    @cached_property
+    def own_voice(self) -> str:
+        """The text without its quotations."""
+        return _QUOTED.sub(" ", self.text)
+
+    @property
+    def has_quotation(self) -> bool:
+        return len(self.text.split()) - len(self.own_voice.split()) >= _SHORTEST_QUOTATION
+
+    @cached_property
+    def names_a_speaker(self) -> bool:
+        return bool(self.spellings & listed(SPEECH.get(self.language, "")))
+
+    @cached_property
+    def is_tensed(self) -> bool:
+        """Whether it has a verb that reports. Only English ones are known, so other languages pass."""
+        return self.language != "en" or bool(
+            (self.report.article.lexicon.tokenize([self.text]) & TENSED).any()
+        )
+
+    @property
+    def before(self) -> "Line | None":
+        return self.report.line(self.index - 1) if self.index else None
+
+    @property
+    def after(self) -> "Line | None":
+        return self.report.line(self.index + 1) if self.index + 1 < self.report.length else None
+
+    @property
+    def opens_article(self) -> bool:
+        """Whether it is the first sentence of prose."""
+        return bool(self.report.top) and self.row == self.report.top[0].row
+
+    @property
+    def tells_its_title_again(self) -> bool:
+        """Whether it has so much of its article's title that it tells the same event."""
+        title = self.report.headline.terms
+        return len(self.terms & title) >= max(_MOST_OF_A_TITLE * len(title), _FEWEST_OF_A_TITLE)
+
+    @cached_property
+    def opens_paragraph(self) -> bool:
+        spans, text = self.report.article.spans, self.report.article.document.text
+        return not self.index or "\n" in text[spans[self.index - 1, 1] : spans[self.index, 0]]
+
+    def without_connective(self) -> "Line | None":
+        """The same sentence from after its "But" or "Notably,", if a capital follows that."""
+        for connective in phrases(CONNECTIVES.get(self.language, "")):
+            rest = self.text.removeprefix(connective + " ")
+            if rest != self.text and rest[0].isupper():
+                line = Line(self.report, self.index, self.row, min(self.grade, STANDS_ALONE), self.cost)
+                whole = self.report.article.sentence(self.index)
+                line.skip = len(whole) - len(whole[self.skip :].split(maxsplit=len(connective.split()))[-1])
+                line.text = rest
+                return line
+        return None
+
+
+class Report:
+    """One article of the story. Its sentences are read only when they are asked for."""
+
+    def __init__(self, draft: Draft, place: int) -> None:
+        self.article: Article = draft.graph.articles[place]
+        self.first_row = int(draft.graph.doc.searchsorted(place))
+        self.length = len(self.article.spans)
+        self.title = clean_title(self.article.document)
+        time = time_of(self.article.document)
+        self.time = datetime.fromisoformat(time) if time else None
+        self._draft = draft
+        self._lines: dict[int, Line] = {}
+
+    def line(self, index: int) -> Line:
+        if index not in self._lines:
+            row = self.first_row + index
+            self._lines[index] = Line(
+                self, index, row, self._draft.grades.item(row), self._draft.costs.item(row)
+            )
+        return self._lines[index]
+
+    def prose(self, start: int = 0) -> Iterator[Line]:
+        """Its whole sentences, from this index on."""
+        grades = self._draft.grades[self.first_row : self.first_row + self.length]
+        return (self.line(index) for index in range(start, self.length) if grades[index] <= DEPENDENT)
+
+    @cached_property
+    def top(self) -> list[Line]:
+        return list(islice(self.prose(), _TOP))
+
+    @cached_property
+    def headline(self) -> Claim:
+        return Claim(self.title or "", self.article.language)
+
+    @cached_property
+    def figures(self) -> frozenset[str]:
+        """Those of its title and its top."""
+        return frozenset(each.text for each in self.headline.figures).union(
+            *(line.figures for line in self.top)
+        )
+
+    def is_older_than(self, other: "Report") -> bool:
+        return self.time is not None and other.time is not None and self.time < other.time
+
+    def is_past_beside(self, other: "Report") -> bool:
+        """Whether it is older by a day or more, so that events may have overtaken it."""
+        return self.time is not None and other.time is not None and other.time - self.time >= _NEWS_CYCLE
+
+    def is_of_one_day_with(self, other: "Report") -> bool:
+        """Whether neither is a day older than the other, as far as is known."""
+        return not self.is_past_beside(other) and not other.is_past_beside(self)
+
+
+def counts_in(claim: Claim) -> list[Figure]:
+    """Its figures, but for years and days of the month."""
+    days = {
+        word.text
+        for pair in pairwise(claim.words)
+        if any(word.is_time and not word.text.endswith("day") for word in pair)
+        for word in pair
+    }
+    return [each for each in claim.figures if not _YEAR.fullmatch(each.text) and each.text not in days]
+
+
+def _without_labels(sentence: str, title: str | None) -> str:
+    """A sentence without the dateline, heading or title that is glued to its start."""
+    if title and sentence.startswith(title) and sentence[len(title) :].lstrip()[:1].isupper():
+        sentence = sentence[len(title) :].lstrip()
+    heading = _GLUED_HEADING.match(sentence) or _DATELINE.match(sentence)
+    return split_dateline(sentence[heading.end() :] if heading else sentence)[1]

@@ -1,0 +1,60 @@
+"""Sentences that a briefing must have if they fit, however it would read without them."""
+
+from itertools import islice
+
+from beamsum.core.briefing._dossier import Dossier
+from beamsum.core.briefing._junk import is_junk
+from beamsum.core.briefing._lines import Line
+from beamsum.core.briefing._order import CORRECTION, ON_THE_QUERY, OTHER_ACCOUNT
+from beamsum.core.briefing._references import dangles
+from beamsum.core.briefing._stale import is_stale
+from beamsum.core.claims import Claim, changes_a_figure
+from beamsum.core.numerics import best_first
+from beamsum.core.text import STANDS_ALONE
+
+_MOST_TRIED = 50  # sentences, so that the time is bounded for any story
+
+
+def required_beside(lead: Line, dossier: Dossier) -> dict[int, str]:
+    """Their rows, the most needed first, each with its reason."""
+    required = dict.fromkeys(dossier.corrections, CORRECTION)
+    for row in _other_accounts(lead, dossier):
+        if not any(dossier.rivals.is_same(row, other) for other in required):
+            required[row] = OTHER_ACCOUNT
+    for row in _answer(lead, dossier):
+        required.setdefault(row, ON_THE_QUERY)
+    required.pop(lead.row, None)
+    return required
+
+
+def _other_accounts(lead: Line, dossier: Dossier) -> list[int]:
+    """Nearly the lead's words for something else, where nothing says which holds: both may be news."""
+    rivals = dossier.rivals
+    figures_are_settled = lead.report.is_older_than(dossier.reports[-1])  # later articles have had their say
+    return [
+        row
+        for row in rivals.of(lead.row)
+        if rivals.stands_beside(row, lead.row)
+        and not (figures_are_settled and changes_a_figure(lead.claim, dossier.line(row).claim))
+    ]
+
+
+def _answer(lead: Line, dossier: Dossier) -> list[int]:
+    """The best sentence that has a word of the query which the lead lacks, if there is a query."""
+    draft = dossier.draft
+    asked = Claim(draft.graph.query_text or "", lead.language).terms - lead.terms
+    rows = (
+        (row for row in best_first(dossier.scores).tolist() if draft.grades[row] == STANDS_ALONE)
+        if asked
+        else ()
+    )
+    for line in map(dossier.line, islice(rows, _MOST_TRIED)):
+        reads_well = not is_junk(line) and not dangles(line, [lead], borrowed=True)
+        if (
+            line.terms & asked
+            and reads_well
+            and not draft.was_told(line.row)
+            and not is_stale(line, lead, dossier)
+        ):
+            return [line.row]
+    return []
