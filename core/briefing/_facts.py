@@ -1,12 +1,13 @@
 """Whether a sentence adds a fact to the story."""
 
+from collections.abc import Iterator
 from itertools import pairwise
 
 from beamsum.core.briefing._dossier import Dossier
 from beamsum.core.briefing._junk import turns_away
 from beamsum.core.briefing._lines import Line, counts_in
 from beamsum.core.briefing._references import leans
-from beamsum.core.claims import changes_a_figure
+from beamsum.core.claims import Word, changes_a_figure
 
 # A sentence retells the briefing if this share of its terms is there already. Another writer uses other
 # words for the same fact, so less will do between articles.
@@ -25,12 +26,7 @@ def retells(line: Line, chosen: list[Line], dossier: Dossier) -> bool:
     """Whether it mostly says what the chosen sentences have said."""
     if any(_echoes(line, each) for each in chosen):
         return True
-    counts = {figure.text for figure in counts_in(line.claim)} - _SMALL_COUNTS
-    if (
-        counts
-        and not counts.difference(*(each.figures for each in chosen))
-        and _share_known(line, chosen) >= _KNOWN_WITH_FIGURES
-    ):
+    if _gives_only_known_figures(line, chosen) and _share_known(line, chosen) >= _KNOWN_WITH_FIGURES:
         return True
     if line.tells_its_title_again and chosen[0].tells_its_title_again and line.figures <= chosen[0].figures:
         return True
@@ -81,6 +77,13 @@ def _links_within_article(line: Line) -> frozenset[int]:
     return line.terms & frozenset().union(*(each.terms for each in line.report.top if each.row != line.row))
 
 
+def _gives_only_known_figures(line: Line, chosen: list[Line]) -> bool:
+    """Whether it has a count, and the reader has had them all. "Of the $5 billion" only points back."""
+    counts = {figure.text for figure in counts_in(line.claim)} - _SMALL_COUNTS
+    counts -= {word.text for before, of, word in _triples(line) if (before.text, of.text) == ("of", "the")}
+    return bool(counts) and not counts.difference(*(each.figures for each in chosen))
+
+
 def _share_known(line: Line, known: list[Line]) -> float:
     """The share of its terms and figures that these sentences have."""
     terms = line.terms.difference(*(each.terms for each in known))
@@ -108,9 +111,8 @@ def _side_phrases(line: Line) -> set[tuple[int, int]]:
 
 def _referred_to(line: Line) -> set[tuple[int, int]]:
     """The pairs that follow a "the", as in "the rebel group", and so point back without telling again."""
-    words = line.words
-    return {
-        (first.term, second.term)
-        for before, first, second in zip(words, words[1:], words[2:], strict=False)
-        if before.text == "the"
-    }
+    return {(first.term, second.term) for before, first, second in _triples(line) if before.text == "the"}
+
+
+def _triples(line: Line) -> Iterator[tuple[Word, Word, Word]]:
+    return zip(line.words, line.words[1:], line.words[2:], strict=False)

@@ -11,7 +11,7 @@ _LONGEST_HEADLINE = 200  # characters
 _MOST_TITLES = 50  # of the latest articles, beside the first sentence's own
 _FEWEST_TERMS = 4  # a shorter title that shares nothing with its story is the name of a site or a section
 _SHORT_TITLE = 5  # in terms; shorter ones gain nothing more by their brevity
-_OWN_TITLE = 1.5  # how much better another article's title must fit than that of the first sentence's own
+_OWN_TITLE = 2  # how much better another article's title must fit than that of the first sentence's own
 _LABEL_PHRASES, _LABEL_WORDS = 3, 6
 
 

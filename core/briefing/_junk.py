@@ -23,6 +23,7 @@ _FULL_DATE = re.compile(
 )
 _PAST_OR_FUTURE = re.compile(r"\b(?:was|were|has|have|had|will|said|says)\b")
 _HANDLE = re.compile(r"\(@\w+\)|pic\.twitter|://t\.co/|A post shared by")
+_OPENS_A_QUOTATION = re.compile(r"(?<!\S)['‘]\w")
 _PERSONAL = re.compile(r"\b(?:I|[Mm]y|me|[Ww]e|[Oo]ur|us|[Yy]ou|[Yy]our)\b")
 _ABOUT_THE_PAGE = re.compile(
     r"\b(?:originally (?:appeared|published)|appeared first on|[Tt]his (?:article|story|post|page)"
@@ -38,7 +39,8 @@ def is_junk(line: Line) -> bool:
         or _is_caption(line)
         or _is_embedded_post(line)
         or _speaks_to_the_reader(line)
-        or line.own_voice.endswith((":", ".'", ".’"))  # it announces something, or ends a long quotation
+        or line.text.endswith(":")
+        or (line.text.endswith((".'", ".’")) and not _OPENS_A_QUOTATION.search(line.text))
         or gist_of(line.text) == gist_of(line.report.title or "")
     )
 

@@ -30,19 +30,42 @@ def find_leads(dossier: Dossier) -> list[Line]:
     openings = [line for line in openings if _tells_its_title(line)] or openings
     if not openings:
         return []
-    event = _event(dossier.reports)
-    best = max(_aptness(line, event) for line in openings)
-    on_the_story = [line for line in openings if _aptness(line, event) >= _ON_THE_STORY * best]
-    is_small = len(openings) < _FEWEST_TO_TELL_MAIN
-    since_turn = _since_the_newest_turn(openings if is_small else on_the_story, dossier)
-    leads = since_turn or on_the_story
-    if since_turn or is_small:
-        leads = [line for line in leads if line.report.is_of_one_day_with(leads[-1].report)]
-        event = _event([line.report for line in leads])
+    leads = _of_the_latest_event(openings, dossier)
     leads = [line for line in leads if _is_as_written(line)] or leads
+    event = _event(
+        [
+            report
+            for report in dossier.reports
+            if any(report.is_of_one_day_with(line.report) for line in leads)
+        ]
+    )
     leads.sort(key=lambda line: -_aptness(line, event))
     least = _GOOD_LEAD * _aptness(leads[0], event)
     return [line for line in leads[:_MOST_LEADS] if _aptness(line, event) >= least]
+
+
+def _of_the_latest_event(openings: list[Line], dossier: Dossier) -> list[Line]:
+    """Those of the day on which the story last moved, or all that are on it if nothing shows that day.
+
+    In a story of many articles, a late sidelight does not count.
+    """
+    event = _event(dossier.reports)
+    least = _ON_THE_STORY * max(_aptness(line, event) for line in openings)
+    is_small = len(openings) < _FEWEST_TO_TELL_MAIN
+    on_the_story = [line for line in openings if is_small or _aptness(line, event) >= least]
+    since_turn = _since_the_newest_turn(on_the_story, dossier)
+    moves = [
+        line for line in on_the_story if is_small or line in since_turn or _has_a_new_title(line, dossier)
+    ]
+    if not moves:
+        return on_the_story
+    return [line for line in since_turn or on_the_story if line.report.is_of_one_day_with(moves[-1].report)]
+
+
+def _has_a_new_title(line: Line, dossier: Dossier) -> bool:
+    """Whether it and its title have a term that no title of an earlier day has."""
+    earlier = (report.headline.terms for report in dossier.reports if report.is_past_beside(line.report))
+    return bool((line.terms & line.report.headline.terms).difference(*earlier))
 
 
 def _since_the_newest_turn(openings: list[Line], dossier: Dossier) -> list[Line]:

@@ -28,6 +28,7 @@ _GLUED_HEADING = regex.compile(r"(?:\p{Lu}[\p{Lu}'’-]+[:?!]? ){3,}(?=\p{Lu}\p{
 # Such as "Marlow, Ohio (CNN) The…" or "Ohio, USA -- The…", which `split_dateline` is too careful to take.
 _DATELINE = regex.compile(
     r"(?:\p{Lu}[\w.'’-]*,? ){1,5}(?:\(\p{Lu}{2,6}\) ?(?=\p{Lu})|(?:--|—) (?=\p{Lu}\w* \p{Ll}))"
+    r"|\p{Lu}\w+, \p{Lu}\w+ [-–] (?=\p{Lu})"
 )
 
 

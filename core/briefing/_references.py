@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice, pairwise
+from itertools import islice
 
 import regex
 
@@ -12,7 +12,6 @@ from beamsum.core.briefing._word_lists import (
     POINTERS,
     PRONOUNS,
     SELF_EVIDENT,
-    SPEECH,
     STAND_INS,
     TITLES,
     listed,
@@ -51,6 +50,7 @@ _ONE_PERSON = {"he", "she", "him", "her", "his"}
 _POINTING_THIS = re.compile(
     r"\b(?:[Tt]his|[Tt]hose) (?!week|month|year|morning|afternoon|evening|season|who|\w+day)"
     r"|(?:, |\b(?:in|of|at|for|with|by|on|from|after|since) )that (?!is|was|the|an?\b)|\b(?:that|so)\.$"
+    r"|\bthat['’]s\b|\b(?:says|said) that (?:is|was|will|would)\b"
 )
 _OPENING_QUOTES = "\"“‘'`«„「『"
 _ANNOUNCES_A_POST = {"posted", "tweeted", "wrote", "twitter", "facebook", "instagram"}
@@ -67,6 +67,8 @@ def dangles(line: Line, earlier: list[Line], *, borrowed: bool = False) -> bool:
     if earlier and not borrowed and _follows(line, earlier[-1]):
         return _lacks_a_speaker(line, earlier[-1]) or _names_a_thing_left_out(line, known)
     if not earlier and not line.opens_article and _unknown_things(line, known):
+        return True
+    if borrowed and opens_with_a_known_thing(line) and line.claim.content[0].term not in known:
         return True
     return leans(line) or _names_an_unknown_thing(line, known) or _has_a_name_left_out(line, known)
 
@@ -126,9 +128,11 @@ def _has_bare_name(line: Line, known: frozenset[int]) -> bool:
         and not _BEFORE_A_PLACE.search(line.text, max(start - _LONGEST_PREPOSITION, 0), start)
     }
     bare -= known | in_full
-    speakers = {word.term for word, after in pairwise(line.words) if after.text in listed(SPEECH["en"])}
+    # Where an article's start is lost, a speaker's full name may come only later.
+    speakers = {term for term in bare if _speaks(term, line)}
     for above in islice(line.report.prose(), _LOOKED_BACK):
-        if not bare or (above.index >= line.index and bare.isdisjoint(speakers)):
+        bare = bare if above.index < line.index else bare & speakers
+        if not bare:
             break
         found = [name for _, name in _names(above)]
         if any(len(name) > 1 and not bare.isdisjoint((name[0].term, name[-1].term)) for name in found):
@@ -136,6 +140,11 @@ def _has_bare_name(line: Line, known: frozenset[int]) -> bool:
         if above.row != line.row:
             bare -= {name[0].term for name in found}  # its writer needed no more than the one word
     return False
+
+
+def _speaks(term: int, line: Line) -> bool:
+    spellings = {word.text for word in line.words if word.term == term}
+    return any(f"{spelling} said" in line.text.lower() for spelling in spellings)
 
 
 def _has_loose_pronoun(line: Line) -> bool:
@@ -197,7 +206,7 @@ def _has_a_name_left_out(line: Line, known: frozenset[int]) -> bool:
         for start, name in _names(line)
         if len(name) == _WORDS_OF_A_PLAIN_NAME and not _AFTER_A_ROLE_OR_IN.search(line.text, 0, start)
     ]
-    unknown = [name for name in names if name.isdisjoint(known)]
+    unknown = [name for name in names if name.isdisjoint(known | line.report.headline.terms)]
     above = [each for each in line.report.top if each.index < line.index and unknown and not is_junk(each)]
     return any(name <= each.terms for name in unknown for each in above)
 
