@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import re
 import shutil
 from xml.etree import ElementTree
 
@@ -61,6 +62,18 @@ def stories():
 @pytest.fixture(scope="module")
 def files(stories):
     return dict(digest_files(stories, Edition(MARKUP, "2025-03-11T00:00:00Z", 2, 30, 40)))
+
+
+@pytest.mark.parametrize("name", ["digest.html", "digest.md", "digest.atom"])
+def test_a_sentence_whose_today_has_passed_is_shown_with_its_date(name):
+    documents = [
+        Document("a", "Dockers at Selby walked out today.", published="2026-03-02T08:00:00Z"),
+        Document("b", "Cranes were oiled in the rain.", published="2026-03-03T08:00:00Z"),
+        Document("c", "Eleven ships are stranded today.", published="2026-03-04T08:00:00Z"),
+    ]
+    story = Story(**vars(summarize(documents)), rank=1, headline="Strike", status="new")
+    page = dict(digest_files([story], Edition("News", None, 1, 1, 3)))[name].decode()
+    assert re.findall(r"\((\d+) March 2026\)", page) == ["2"]
 
 
 @pytest.fixture(scope="module")

@@ -31,7 +31,7 @@ def compose(lead: Line, dossier: Dossier) -> list[Line]:
             room -= line.cost
     others = facts_of_others(lead, dossier)
     while len(chosen := run + borrowed) < _MOST_SENTENCES:
-        has_enough = room <= (1 - _ENOUGH) * dossier.draft.room
+        has_enough = dossier.draft.room - room >= _ENOUGH * dossier.draft.allowed
         own = _next_in_run(run, borrowed, dossier, room, has_enough)
         other = _best_of(others, chosen, dossier, room, has_enough)
         if other and (
@@ -57,7 +57,11 @@ def _next_in_run(
 ) -> Line | None:
     """The next sentence of the lead's article that adds something."""
     last = run[-1]
-    for passed_over, line in enumerate(islice(last.report.prose(last.index + 1), _LONGEST_GAP)):
+    has_enough = has_enough or (len(dossier.reports) == 1 and len(run) > 1)  # nothing can vouch for a leap
+    following = (
+        line for line in islice(last.report.prose(last.index + 1), _LONGEST_GAP) if not is_junk(line)
+    )
+    for passed_over, line in enumerate(following):
         if passed_over and has_enough and len(dossier.witnesses(line)) < _AFTER_A_GAP:
             continue
         if line.index != last.index + 1:

@@ -2,17 +2,16 @@
 
 A sentence from the middle of an article takes that article's event for granted. So it is borrowed only from
 an article on the lead's own event, whose opening in turn would be a repeat. Of an article on another event,
-it is the opening that can be borrowed.
+it is the opening that can be borrowed. Background, which many articles tell, can come from any.
 """
 
-from collections.abc import Iterator
 from datetime import timedelta
 
 from beamsum.core.briefing._dossier import Dossier
 from beamsum.core.briefing._lines import Line, Report
 from beamsum.core.briefing._stale import may_be_overtaken
 
-_SAME_EVENT = 0.35  # the share of terms that two articles on one event have in common, in title and opening
+_SAME_EVENT = 0.35  # the kinship of two articles on one event
 _ONE_EVENT = timedelta(days=2)  # further apart, like articles may be on two events of one kind
 _ONE_CHAPTER = timedelta(days=30)  # further apart, nothing of one can be trusted beside the other
 _WIDELY_TOLD = 3  # other articles that bear a fact out
@@ -43,25 +42,23 @@ def is_background(line: Line, dossier: Dossier) -> bool:
     )
 
 
-def _facts_of(report: Report, lead: Line, dossier: Dossier) -> Iterator[Line]:
+def _facts_of(report: Report, lead: Line, dossier: Dossier) -> list[Line]:
+    is_teaser = len(report.top) <= _TEASER
+    lines = [line for line in report.top if is_teaser or len(line.words) >= _FEWEST_WORDS]
+    if report is lead.report:
+        return [line for line in lines if line.index > lead.index and is_background(line, dossier)]
+    openings = [line for line in lines if line.opens_article or line.tells_its_title_again]
+    rest = [line for line in lines if line not in openings]
     is_same_day = report.is_of_one_day_with(lead.report)
     is_same_event = _kinship(report, lead) >= _SAME_EVENT
-    is_teaser = len(report.top) <= _TEASER
-    for line in report.top:
-        if (len(line.words) < _FEWEST_WORDS and not is_teaser) or (
-            report is lead.report and line.index <= lead.index
-        ):
-            continue
-        if line.opens_article or line.tells_its_title_again:
-            may_be_borrowed = not is_same_event and not is_same_day and bool(dossier.witnesses(line))
-        elif is_same_event and _are_within(_ONE_EVENT, report, lead.report) and report is not lead.report:
-            may_be_borrowed = (is_teaser and is_same_day) or len(dossier.witnesses(line)) >= (
-                1 if is_same_day else _WIDELY_TOLD
-            )
-        else:
-            may_be_borrowed = is_background(line, dossier)
-        if may_be_borrowed:
-            yield line
+    if is_same_event and is_same_day:
+        return [line for line in rest if is_teaser or dossier.witnesses(line)]
+    if is_same_event and _are_within(_ONE_EVENT, report, lead.report):
+        return [line for line in rest if len(dossier.witnesses(line)) >= _WIDELY_TOLD]
+    background = [line for line in rest if is_background(line, dossier)]
+    if is_same_event or is_same_day:  # on one day, leads that share few words still tell one event
+        return background
+    return [line for line in openings if dossier.witnesses(line)] + background
 
 
 def _are_within(span: timedelta, report: Report, other: Report) -> bool:
@@ -69,5 +66,6 @@ def _are_within(span: timedelta, report: Report, other: Report) -> bool:
 
 
 def _kinship(report: Report, lead: Line) -> float:
+    """The share of terms that an article has in common with the lead's, in title and opening."""
     ours, theirs = lead.terms | lead.report.headline.terms, report.top[0].terms | report.headline.terms
     return len(ours & theirs) / max(min(len(ours), len(theirs)), 1)

@@ -31,7 +31,11 @@ def retells(line: Line, chosen: list[Line], dossier: Dossier) -> bool:
     if line.tells_its_title_again and chosen[0].tells_its_title_again and line.figures <= chosen[0].figures:
         return True
     if all(each.report is line.report for each in chosen):
-        return _share_known(line, chosen) >= _KNOWN_IN_RUN
+        # A writer goes on about the same people and things, so those do not count.
+        said = {word.term for word in line.claim.content[1:]} - line.claim.names
+        new = said.difference(*(each.terms for each in chosen))
+        has_new_figure = bool(line.figures.difference(*(each.figures for each in chosen)))
+        return not has_new_figure and len(said) - len(new) >= _KNOWN_IN_RUN * len(said)
     rewordings = [
         other
         for each in chosen

@@ -46,10 +46,9 @@ def _is_older(source: Source, other: Source) -> bool:
 
 
 def _still_holds(title: Claim, told: Claim) -> bool:
-    """Whether an earlier title says nothing but what the summary does, apart from names and nouns."""
-    verbs = {word.term for word in title.content if word.is_verb or title.language != "en"}
-    is_plain = not title.negated and not title.hedges
-    return is_plain and verbs <= told.terms and _counts(title) <= _counts(told)
+    """Whether an earlier title says nothing but what the summary does. One other word can turn it around."""
+    is_plain = not (title.negated or title.hedges or told.negated)
+    return is_plain and title.terms <= told.terms and _counts(title) <= _counts(told)
 
 
 def _standing(title: str, is_own: bool, lead: Claim, told: Claim) -> tuple[bool, bool, bool, float]:
@@ -79,9 +78,10 @@ def _counts(claim: Claim) -> set[str]:
 
 
 def _label(row: Summary) -> str:
-    """The best keyphrases that the first sentence has, in its order. With none, its first words."""
-    first = " ".join(row.sentences[0].text.split())
-    phrases = [phrase.text for phrase in row.keyphrases if phrase.text in first][:_LABEL_PHRASES]
-    label = ", ".join(sorted(phrases, key=first.index))
+    """The best keyphrases of the summary, in its order. With none, its first words."""
+    # Away from its "not", a phrase would say the opposite.
+    plain = " ".join(each.text for each in row.sentences if not Claim(each.text, row.language).negated)
+    phrases = [phrase.text for phrase in row.keyphrases if phrase.text in plain][:_LABEL_PHRASES]
+    label = ", ".join(sorted(phrases, key=plain.index))
     label = label or " ".join(row.summary.split()[:_LABEL_WORDS]).rstrip(".,") + "…"
     return label[:1].upper() + label[1:]

@@ -5,7 +5,7 @@ import re
 from beamsum.core.briefing._lines import Line
 from beamsum.core.briefing._word_lists import DIGRESSIONS, phrases
 from beamsum.core.claims import gist_of
-from beamsum.core.text import BOILERPLATE, DEPENDENT, HEADING
+from beamsum.core.text import DEPENDENT, HEADING
 
 _LONGEST_CAPTION = 3  # sentences before their credit
 _LONGEST_HEADING = 8  # words
@@ -23,6 +23,7 @@ _FULL_DATE = re.compile(
 )
 _PAST_OR_FUTURE = re.compile(r"\b(?:was|were|has|have|had|will|said|says)\b")
 _HANDLE = re.compile(r"\(@\w+\)|pic\.twitter|://t\.co/|A post shared by")
+_SIGNATURE = re.compile(rf"(?:[—–-] ?[^()]{{0,50}})?(?:{_HANDLE.pattern})")
 _OPENS_A_QUOTATION = re.compile(r"(?<!\S)['‘]\w")
 _PERSONAL = re.compile(r"\b(?:I|[Mm]y|me|[Ww]e|[Oo]ur|us|[Yy]ou|[Yy]our)\b")
 _ABOUT_THE_PAGE = re.compile(
@@ -96,10 +97,11 @@ def _is_embedded_post(line: Line) -> bool:
     before, after = line.before, line.after
     if line.names_a_speaker:
         return False
-    is_signed = (
-        after is not None and after.grade == BOILERPLATE and bool(_HANDLE.match(after.text.lstrip("—– ")))
+    is_signed = after is not None and after.grade > DEPENDENT and bool(_SIGNATURE.match(after.text))
+    is_announced = (
+        before is not None and before.text.endswith(":") and before.is_tensed and len(before.words) > 1
     )
-    return is_signed or bool(_HANDLE.search(line.text)) or (before is not None and before.text.endswith(":"))
+    return is_signed or is_announced or bool(_HANDLE.search(line.text))
 
 
 def _speaks_to_the_reader(line: Line) -> bool:

@@ -13,9 +13,7 @@ from beamsum.core.briefing._stale import is_stale
 from beamsum.core.selection import newest_turn
 
 _DEPTH = 5  # an article has told its news within so many sentences
-_NEARLY_AS_APT = (
-    0.6  # an earlier sentence opens an article if it tells the event this well, beside a later one
-)
+_NEARLY_AS_APT = 0.6  # of a later sentence's title terms; with so many, an earlier one opens the article
 # How well an opening must tell the event, beside the best opening.
 _GOOD_LEAD, _ON_THE_STORY = 0.7, 0.5
 _FEWEST_TO_TELL_MAIN = 5  # fewer articles cannot show that the latest is only a sidelight
@@ -28,20 +26,29 @@ def find_leads(dossier: Dossier) -> list[Line]:
     """A few sentences, each from another article, that stand alone and tell the latest main event."""
     openings = [line for report in dossier.reports if (line := _opening(report, dossier))]
     openings = [line for line in openings if _tells_its_title(line)] or openings
-    if not openings:
-        return []
+    turn = _turn_without_a_lead(openings, dossier)
+    if turn or not openings:
+        return [turn] if turn else []
     leads = _of_the_latest_event(openings, dossier)
     leads = [line for line in leads if _is_as_written(line)] or leads
-    event = _event(
-        [
-            report
-            for report in dossier.reports
-            if any(report.is_of_one_day_with(line.report) for line in leads)
-        ]
-    )
+    of_their_days = [
+        each for each in dossier.reports if any(each.is_of_one_day_with(lead.report) for lead in leads)
+    ]
+    event = _event(of_their_days)
     leads.sort(key=lambda line: -_aptness(line, event))
     least = _GOOD_LEAD * _aptness(leads[0], event)
     return [line for line in leads[:_MOST_LEADS] if _aptness(line, event) >= least]
+
+
+def _turn_without_a_lead(openings: list[Line], dossier: Dossier) -> Line | None:
+    """The newest turn of a small story, if all good openings are older. A poor lead beats an outdated one."""
+    row = newest_turn(dossier.draft, dossier.rivals.times)
+    if row is None or len(dossier.reports) >= _FEWEST_TO_TELL_MAIN:
+        return None
+    turn = dossier.line(row)
+    if not all(line.report.is_older_than(turn.report) for line in openings):
+        return None
+    return _opening(turn.report, dossier) or (turn if openings else None)
 
 
 def _of_the_latest_event(openings: list[Line], dossier: Dossier) -> list[Line]:
@@ -51,7 +58,7 @@ def _of_the_latest_event(openings: list[Line], dossier: Dossier) -> list[Line]:
     """
     event = _event(dossier.reports)
     least = _ON_THE_STORY * max(_aptness(line, event) for line in openings)
-    is_small = len(openings) < _FEWEST_TO_TELL_MAIN
+    is_small = len(dossier.reports) < _FEWEST_TO_TELL_MAIN
     on_the_story = [line for line in openings if is_small or _aptness(line, event) >= least]
     since_turn = _since_the_newest_turn(on_the_story, dossier)
     moves = [
@@ -70,7 +77,8 @@ def _has_a_new_title(line: Line, dossier: Dossier) -> bool:
 
 def _since_the_newest_turn(openings: list[Line], dossier: Dossier) -> list[Line]:
     """Those that are no older than the story's newest turn, if it has taken one."""
-    turn = newest_turn(dossier.draft, dossier.rivals.times)
+    # A rewording that is taken for a turn does no harm here: it is as good a lead as any.
+    turn = newest_turn(dossier.draft, dossier.rivals.times, few_leads=_FEWEST_TO_TELL_MAIN - 1)
     if turn is None:
         return []
     return [line for line in openings if not line.report.is_older_than(dossier.line(turn).report)]
@@ -104,8 +112,9 @@ def _opening(report: Report, dossier: Dossier) -> Line | None:
 
 def _is_as_written(line: Line) -> bool:
     """Whether its writer put it first, and did not count on the title to say what "the tanker" is."""
-    above = (each for each in line.report.top if each.index < line.index)
-    return all(map(is_junk, above)) and not opens_with_a_known_thing(line)
+    above = [each for each in line.report.top if each.index < line.index]
+    is_first = all(map(is_junk, above)) or above[0].text == line.text  # a page may show its lead twice
+    return is_first and not opens_with_a_known_thing(line)
 
 
 def _shared_with_title(line: Line) -> int:

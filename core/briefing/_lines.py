@@ -24,7 +24,7 @@ _MOST_OF_A_TITLE, _FEWEST_OF_A_TITLE = 0.6, 3  # a share of its terms, and their
 _SHORTEST_QUOTATION = 4  # words; fewer are a name or a term
 
 # Such as "THE MOON GARDEN According to…", where a heading has lost its line end.
-_GLUED_HEADING = regex.compile(r"(?:\p{Lu}[\p{Lu}'’-]+[:?!]? ){3,}(?=\p{Lu}\p{Ll})")
+_GLUED_HEADING = regex.compile(r"(?:\p{Lu}[\p{Lu}'’-]+[:?!]? ){3,}(?=\p{Lu} ?\p{Ll})")
 # Such as "Marlow, Ohio (CNN) The…" or "Ohio, USA -- The…", which `split_dateline` is too careful to take.
 _DATELINE = regex.compile(
     r"(?:\p{Lu}[\w.'’-]*,? ){1,5}(?:\(\p{Lu}{2,6}\) ?(?=\p{Lu})|(?:--|—) (?=\p{Lu}\w* \p{Ll}))"

@@ -46,6 +46,7 @@ _PLACES = {"in", "from", "at", "on", "'s"}
 _DEFINITE_SUBJECT = re.compile(r"(?:The|(?:When|After|As) the) ")
 _WORDS_OF_A_PLAIN_NAME = 2  # a longer one usually has its title with it
 _AFTER_A_ROLE_OR_IN = re.compile(r"\b(?:[a-z]{5,}|in|near),? $")
+_LOOSE_IT = re.compile(r"\b(?:to|of|at|with|about) it\b|^\w+ed [^,]+, it\b")  # "…referred to it as…"
 _ONE_PERSON = {"he", "she", "him", "her", "his"}
 _POINTING_THIS = re.compile(
     r"\b(?:[Tt]his|[Tt]hose) (?!week|month|year|morning|afternoon|evening|season|who|\w+day)"
@@ -66,7 +67,11 @@ def dangles(line: Line, earlier: list[Line], *, borrowed: bool = False) -> bool:
         return True
     if earlier and not borrowed and _follows(line, earlier[-1]):
         return _lacks_a_speaker(line, earlier[-1]) or _names_a_thing_left_out(line, known)
-    if not earlier and not line.opens_article and _unknown_things(line, known):
+    if (
+        not earlier
+        and not line.opens_article
+        and (_unknown_things(line, known) or _LOOSE_IT.search(line.own_voice))
+    ):
         return True
     if borrowed and opens_with_a_known_thing(line) and line.claim.content[0].term not in known:
         return True
@@ -190,7 +195,8 @@ def _things(line: Line) -> Iterator[list[Word]]:
 def _noun_phrase(words: list[Word]) -> tuple[list[Word], str]:
     """The phrase with which these words open, and the word after it."""
     for end, word in enumerate(words):
-        if not (word.is_content or word.is_figure) or (word.is_verb and end):
+        follows_a_plural = end > 0 and words[end - 1].text.endswith("s") and not words[end - 1].is_capital
+        if not (word.is_content or word.is_figure) or (word.is_verb and end) or follows_a_plural:
             return words[:end], word.text
     return words, ""
 

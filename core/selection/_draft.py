@@ -1,7 +1,7 @@
 """A summary in the making, with the rules that every selector keeps."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -27,6 +27,7 @@ class Choice:
 class Draft:
     """Holds the sentences chosen so far, as `rows`, and the `room` that is left in the budget's unit.
 
+    `allowed` is the whole budget, and `whole_room` that or the whole text, whichever is less.
     `told` has the sentences of earlier digests, which are not to be repeated. Where no sentence fitted,
     `length` says how many characters of the only one are kept.
     """
@@ -36,9 +37,9 @@ class Draft:
         self.budget = budget
         self.knobs = knobs
         self.told = told
-        self.costs, room = costs_and_room(graph, budget)
+        self.costs, self.allowed = costs_and_room(graph, budget)
         self.total_cost = int(self.costs.sum())
-        self.room = self.whole_room = min(room, self.total_cost)
+        self.room = self.whole_room = min(self.allowed, self.total_cost)
         self.grades = graph.grades
         if not knobs.readable:
             self.grades = np.where(graph.grades == BOILERPLATE, BOILERPLATE, STANDS_ALONE)
@@ -76,6 +77,7 @@ class Draft:
     def cut_to_fit(self) -> None:
         """Shortens the only sentence to the budget."""
         (row,) = self.rows
+        self._composed = [replace(choice, skip=0) for choice in self._composed]  # `length` is from its start
         article = self.graph.articles[self.graph.doc[row]]
         self.length = fitting_length(article, int(self.graph.index[row]), self.budget)
 

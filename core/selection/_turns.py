@@ -13,7 +13,7 @@ _FEW_LEADS = 2  # with more, a new word must be in the title too, or it is likel
 _ON_THE_STORY = 2  # terms shared with earlier openings, or with what was told
 
 
-def newest_turn(draft: Draft, times: list[str | None]) -> int | None:
+def newest_turn(draft: Draft, times: list[str | None], few_leads: int = _FEW_LEADS) -> int | None:
     """The latest opening whose main word is new to the story, if any is. `times` are by sentence."""
     graph = draft.graph
     leads: list[int] = ((graph.position == 0) & (draft.grades == STANDS_ALONE)).nonzero()[0].tolist()
@@ -37,7 +37,7 @@ def newest_turn(draft: Draft, times: list[str | None]) -> int | None:
         in_title = any(word.term in new for word in words_of(document.title or "", graph.language))
         is_later = bool(draft.told) or (times[row] or "") > (times[leads[0]] or times[row] or "")
         is_on_the_story = len(lead.terms & known_terms) >= _ON_THE_STORY
-        if new and is_later and is_on_the_story and (in_title or len(leads) <= _FEW_LEADS):
+        if new and is_later and is_on_the_story and (in_title or len(leads) <= few_leads):
             turns.append((in_title, times[row] or "", row))
         known_terms |= lead.terms
         known_text += fold_word(f" {document.title or ''} {document.text}")

@@ -76,13 +76,13 @@ def _subject_of(page: Page) -> frozenset[int]:
 
 
 def _marked(article: Article, furniture: frozenset[int] | None) -> Article:
-    """A sentence that has a word of the article's own title is kept: it may be the news, quoted elsewhere."""
+    """A sentence that is on the article's own title is kept: it may be the news, quoted elsewhere."""
     if not furniture:
         return article
     places = [place for place, gist in enumerate(gists_of(article).tolist()) if gist in furniture]
     title = Claim(article.document.title or "", article.language).terms if places else frozenset()
     grades = article.grades.copy()
     for place in places:
-        if title and title.isdisjoint(Claim(article.sentence(place), article.language).terms):
+        if title and len(title & Claim(article.sentence(place), article.language).terms) < _RELATED:
             grades[place] = BOILERPLATE
     return replace(article, grades=grades)
