@@ -92,6 +92,14 @@ def test_a_lead_that_needs_no_introduction_is_preferred():
     assert first == FIRE
 
 
+def test_a_lead_with_the_full_name_is_preferred_to_one_with_the_surname():
+    short = "Brandvold is retiring after nine seasons as captain of Harwick Rovers."
+    whole = "Harwick Rovers captain Oskar Brandvold is retiring and will leave the team in May."
+    title = "Rovers captain Brandvold is retiring after nine seasons"
+    more = "Brandvold scored 61 goals for Rovers and won two cups as captain."
+    assert told(article(title, short, more, hour=9), article(title, whole))[0] == whole
+
+
 def test_each_outlets_lead_is_told_once_and_another_article_earns_its_place_with_a_new_fact():
     loss = "Insurers put the cost of the warehouse fire at 3 million pounds."
     reworded = "Flames gutted a Harwick lumber depot on Monday and left only its walls standing."

@@ -12,10 +12,9 @@ from beamsum.core.briefing._required import required_beside
 from beamsum.core.briefing._stale import is_stale
 
 _LONGEST_GAP = 4  # sentences; after so many that add nothing, the article's news has run out
-_HOME_ADVANTAGE = (
-    2.0  # another article's sentence must be worth this many times the run's next, word for word
-)
-_LEAST_YIELD = 0.2  # and this share of the lead's worth
+# Word for word, another article's sentence must be worth this many times the run's next,
+_HOME_ADVANTAGE = 2.0
+_LEAST_YIELD = 0.2  # and this share of the lead
 _AFTER_A_GAP = 2  # witnesses that a sentence needs if the run must leap to it, and has enough already
 _ENOUGH = 0.5  # with this share of the budget used, no sentence is sought out only to fill it
 _MOST_SENTENCES = 40  # so that the time is bounded for any budget

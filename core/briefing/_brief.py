@@ -10,7 +10,7 @@ from beamsum.core.briefing._required import required_beside
 from beamsum.core.ranking import Ranking
 from beamsum.core.selection import Draft
 
-_NEARLY_AS_GOOD = 0.9  # of the worth of the best briefing
+_NEARLY_AS_GOOD = 0.97  # of the worth of the best briefing
 
 
 def brief(draft: Draft, ranking: Ranking) -> None:

@@ -8,7 +8,7 @@ from beamsum.core.briefing._dossier import Dossier
 from beamsum.core.briefing._facts import is_on_its_article
 from beamsum.core.briefing._junk import is_junk
 from beamsum.core.briefing._lines import Line, Report
-from beamsum.core.briefing._references import dangles, opens_with_a_known_thing
+from beamsum.core.briefing._references import dangles, opens_with_a_known_thing, shortens_a_name_of
 from beamsum.core.briefing._stale import is_stale
 from beamsum.core.selection import newest_turn
 
@@ -31,6 +31,7 @@ def find_leads(dossier: Dossier) -> list[Line]:
         return [turn] if turn else []
     leads = _of_the_latest_event(openings, dossier)
     leads = [line for line in leads if _is_as_written(line)] or leads
+    leads = [line for line in leads if not shortens_a_name_of(line, leads)] or leads
     of_their_days = [
         each for each in dossier.reports if any(each.is_of_one_day_with(lead.report) for lead in leads)
     ]

@@ -83,9 +83,7 @@ class Line:
     @cached_property
     def is_tensed(self) -> bool:
         """Whether it has a verb that reports. Only English ones are known, so other languages pass."""
-        return self.language != "en" or bool(
-            (self.report.article.lexicon.tokenize([self.text]) & TENSED).any()
-        )
+        return self.language != "en" or self.report.has_a_verb(self.text)
 
     @property
     def before(self) -> "Line | None":
@@ -164,6 +162,10 @@ class Report:
         return frozenset(each.text for each in self.headline.figures).union(
             *(line.figures for line in self.top)
         )
+
+    def has_a_verb(self, text: str) -> bool:
+        """Whether these words of the article have an English verb with a tense."""
+        return bool((self.article.lexicon.tokenize([text]) & TENSED).any())
 
     def is_older_than(self, other: "Report") -> bool:
         return self.time is not None and other.time is not None and self.time < other.time

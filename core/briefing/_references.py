@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, pairwise
 
 import regex
 
 from beamsum.core.briefing._junk import is_junk
 from beamsum.core.briefing._lines import Line
 from beamsum.core.briefing._word_lists import (
+    COLLECTIVES,
     POINTERS,
     PRONOUNS,
     SELF_EVIDENT,
@@ -86,6 +87,15 @@ def opens_with_a_known_thing(line: Line) -> bool:
     phrase, following = _noun_phrase(words_of(line.text[subject.end() :], "en"))
     is_common = bool(phrase) and not phrase[-1].is_capital and phrase[-1].text not in listed(SELF_EVIDENT)
     return is_common and following not in _EXPLAINS | _PLACES
+
+
+def shortens_a_name_of(line: Line, others: list[Line]) -> bool:
+    """Whether its subject is a surname alone, which one of the others gives in full."""
+    surnames = {name[-1].term for other in others for _, name in _names(other) if len(name) > 1}
+    return any(
+        first.term in surnames and line.report.has_a_verb(second.text)
+        for first, second in pairwise(line.words[:2])
+    )
 
 
 def leans(line: Line) -> bool:
@@ -188,7 +198,10 @@ def _things(line: Line) -> Iterator[list[Word]]:
             each.text in listed(SELF_EVIDENT) for each in phrase[-1:]
         )
         is_repeated = any(each.term == other.term for each in phrase for other in words[:place])
-        if phrase and not (following in _EXPLAINS or is_evident or is_repeated):
+        is_named = any(each.text in listed(COLLECTIVES) for each in phrase[:1]) and any(
+            other.is_capital for other in words[1:place]
+        )
+        if phrase and not (following in _EXPLAINS or is_evident or is_repeated or is_named):
             yield phrase
 
 

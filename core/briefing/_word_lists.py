@@ -120,6 +120,9 @@ SELF_EVIDENT = """afternoon air area autumn beginning city coast country day eas
     morning most nation next night north only past planet police public region sea season second sky south
     spring state summer sun third time top way weather week weekend west winter world year"""
 
+# They stand for people whom a name can introduce: "the Rovers … the team".
+COLLECTIVES = "couple duo group pair team trio"
+
 # They stand for an event, a text or a person that must have been told.
 STAND_INS = """accident announcement attack case change comment comments couple deal decision discovery duo
     episode event finding findings group incident issue letter man measure measures men message move news pair
