@@ -71,6 +71,14 @@ def test_pages_with_no_story_are_rejects_that_do_not_fail_the_night(nights):
     assert rejects == dict.fromkeys([*STUBS, "empty"], "no_story")
 
 
+def test_a_night_of_mostly_stubs_says_so_and_is_not_called_quiet(nights, tmp_path, capsys):
+    locked_out = [record(name, "Council approves new harbour wall", text) for name, text in STUBS.items()]
+    page = (digest(tmp_path / "out", locked_out).folder / "digest.md").read_text()
+    assert "5 of 5 pages had no story" in page and "Nothing new" not in page
+    assert "5 of 5 pages had no story" in capsys.readouterr().err
+    assert "no story" not in (nights[1].folder / "digest.md").read_text()
+
+
 def test_what_an_outlet_repeats_across_unrelated_articles_is_left_out_on_later_nights_too(nights):
     assert nights[0].story("fire")["summary"] == FIRE
     assert nights[1].story("vote")["summary"] == "Harwick elected its youngest mayor."

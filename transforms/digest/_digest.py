@@ -13,12 +13,14 @@ from beamsum.core.records import date_argument
 from beamsum.core.stages import Group
 from beamsum.core.stories import NO_STORY, unless_a_stub
 from beamsum.schemas import Story
+from beamsum.transforms.digest._blocked import NoticeBlockedPages
 from beamsum.transforms.digest._dating import DateTheNight
 from beamsum.transforms.digest._night import TellStories
 from beamsum.transforms.digest._previous import Night, history_of
 from beamsum.transforms.plumbing import (
     Account,
     Chain,
+    Concatenate,
     Digesting,
     FailOnRejects,
     FlatMapOrReject,
@@ -85,14 +87,12 @@ class Digest(Chain):
         history = history_of(self._previous, _path(self.output), until, _since_of(account))
         errors = RejectLog(then=self.error_handler or FailOnRejects(ROUTINE_REJECTS))
 
-        split = SplitSentences(error_handler=errors, **self._for_first_stage())
-        articles = (
-            in_one_window(documents, "Documents")
-            | split
-            | "DropStubs" >> FlatMapOrReject(unless_a_stub, Group, errors)
+        pages = in_one_window(documents, "Documents") | SplitSentences(
+            error_handler=errors, **self._for_first_stage()
         )
+        articles = pages | "DropStubs" >> FlatMapOrReject(unless_a_stub, Group, errors)
         start = articles | DateTheNight(history)
-        night, warnings = start["night"], start["warnings"]
+        night = start["night"]
         state = (
             night
             | "FindState" >> beam.FlatMap(_state_shards)
@@ -106,9 +106,18 @@ class Digest(Chain):
             error_handler=errors,
         )
 
-        arguments = {"previous": self._previous, "remember": self.remember}
+        rejects = tuple(errors.sources) | "Rejects" >> Concatenate()
+        blocked = {"pages": pages, "rejects": rejects} | NoticeBlockedPages()
+
         digest = Digesting(
-            arguments, history.refuse_as_output, night, told["state"], told["seen"], errors.sources, warnings
+            arguments={"previous": self._previous, "remember": self.remember},
+            refuse_as_output=history.refuse_as_output,
+            night=night,
+            state=told["state"],
+            seen=told["seen"],
+            rejects=errors.sources,
+            blocked=blocked,
+            warnings=(start["warnings"], blocked) | "Warnings" >> Concatenate(),
         )
         return with_account(told["stories"], replace(account, options=(self._options,), digests=(digest,)))
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 import apache_beam as beam
-from apache_beam.pvalue import AsDict, AsSingleton
+from apache_beam.pvalue import AsDict, AsList, AsSingleton
 
 from beamsum.core.stories import Excerpt, after_showing, unshown_in
 from beamsum.schemas import Story
@@ -13,7 +13,10 @@ from beamsum.transforms.plumbing import Reading, WithSeveralCollections, merge_t
 
 
 class Publish(WithSeveralCollections):
-    """Takes the `stories`, the `state` rows and the `night`. Gives the `pages`, and the `state` to store."""
+    """Makes the `pages`, and the `state` to store once they are shown.
+
+    Takes the `stories`, the `state` rows, the `night`, and any notice that the input was `blocked`.
+    """
 
     def __init__(self, top: int, title: str, readings: tuple[Reading, ...]) -> None:
         self._top = top
@@ -32,6 +35,7 @@ class Publish(WithSeveralCollections):
             AsSingleton(top),
             AsSingleton(totals),
             AsDict(unshown),
+            AsList(inputs["blocked"]),
             *(AsSingleton(reading.tally) for reading in self._readings),
         )
         return {"pages": pages, "state": state | "Shown" >> beam.Map(after_showing, shown)}
@@ -59,11 +63,14 @@ def _pages(
     top: list[Story],
     totals: tuple[int, int],
     unshown: dict[str, list[Excerpt]],
+    blocked: list[str],
     *tallies: Any,  # of the readers. Beam misreads any other annotation here
 ) -> list[tuple[str, bytes]]:
     read = merge_tallies(tallies)
     missing = [(_last_steps(each.name), each.cause) for each in read.missing]
-    edition = Edition(title, night.time, night.number, *totals, missing, read.missing_total - len(missing))
+    unlisted = read.missing_total - len(missing)
+    missing += [("Articles", notice) for notice in blocked]
+    edition = Edition(title, night.time, night.number, *totals, missing, unlisted)
     return digest_files(top, edition, unshown)
 
 

@@ -62,9 +62,8 @@ class WriteDigest(beam.PTransform):
         (digest,) = account.digests
         digest.refuse_as_output(self._output.folder.path)
 
-        published = {"stories": stories, "state": digest.state, "night": digest.night} | Publish(
-            self._top, self._page_title, account.readings
-        )
+        inputs = {"stories": stories, "state": digest.state, "night": digest.night, "blocked": digest.blocked}
+        published = inputs | Publish(self._top, self._page_title, account.readings)
         rejects = [source for reading in account.readings for source in reading.rejects] + digest.rejects
         options = {
             **(account.readings[0].arguments if len(account.readings) == 1 else {}),

@@ -37,6 +37,7 @@ class Digesting:
     state: beam.PCollection[dict[str, Any]]
     seen: beam.PCollection[Any]
     rejects: list[beam.PCollection[Reject]]
+    blocked: beam.PCollection[str]  # a notice for the pages, if most of the input had no story
     warnings: beam.PCollection[str]
 
 
