@@ -16,6 +16,7 @@ def check(case):
 @pytest.mark.parametrize(
     "case",
     [
+        "en: 'It was my life,' the owner said.| 'Nobody can rebuild it in a week.",
         "en: The pier dates from the '60s.| It is rotten.| The anglers' club wants a new one.",
         "en: The class of ‘08 met again.| Few came.| The teachers’ table was empty.",
         "en: The coach said to get 'em early.| They did.| Fans were singin' till dawn.",

@@ -36,6 +36,8 @@ _AFTER_WEEKDAY = regex.compile(rf"\d|{_ENGLISH_MONTH}\.? \d|[-–—&/] ?(?P<day
 def rejoined(pieces: list[str], language: str) -> Iterator[str]:
     sentence = ""
     for piece in pieces:
+        if sentence.endswith(" '") and piece[0].isupper():  # it opens a quotation that is never closed
+            sentence, piece = sentence[:-1], "'" + piece
         if sentence and (
             _PLAIN_BOUNDARY(sentence[-10:] + piece[0])
             or len(sentence) > LONGEST_SENTENCE
