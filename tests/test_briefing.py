@@ -100,6 +100,19 @@ def test_a_lead_with_the_full_name_is_preferred_to_one_with_the_surname():
     assert told(article(title, short, more, hour=9), article(title, whole))[0] == whole
 
 
+def test_a_lead_that_only_sets_a_scene_gives_way():
+    scene = "Heading into spring, the Harwick timber warehouse was full when a fire destroyed it."
+    title = "Fire destroys Harwick timber warehouse"
+    assert told(article(title, scene, CREWS, hour=9), article(title, FIRE))[0] == FIRE
+
+
+def test_the_day_of_most_articles_leads_though_their_titles_are_loose():
+    old = article("Timber price rises on new tariff", "The timber price rose after a new tariff was set.")
+    falls = ["Timber lost a fifth of its value on Monday.", "Traders sold timber heavily on Monday."]
+    new = [article("Timber takes a battering", lead, day=9, hour=n) for n, lead in enumerate(falls)]
+    assert told(old, *new)[0] in falls
+
+
 def test_each_outlets_lead_is_told_once_and_another_article_earns_its_place_with_a_new_fact():
     loss = "Insurers put the cost of the warehouse fire at 3 million pounds."
     reworded = "Flames gutted a Harwick lumber depot on Monday and left only its walls standing."
@@ -175,6 +188,7 @@ def test_nothing_is_told_without_its_introduction(introduction, dangling):
         ['"It was the worst warehouse blaze in years."'],
         ["The mayor of Harwick wrote on her page:", "Such a sad night for the warehouse staff was had."],
         ["Sad night for Harwick, as the warehouse was loved.", "— Ida Quill (@quill) March 2, 2026"],
+        ["The warehouse's owners didn't immediately reply to a request for comment."],
         ["A new thriller by Mona Reeve has topped the charts."],
     ],
 )
@@ -186,14 +200,17 @@ def test_what_is_not_the_story_is_left_out_though_there_is_room(junk):
     "opening",
     [
         "Firefighter Tom Reyes (4) is helped from a Harwick warehouse, Monday, March 2, 2026, in Essex.",
+        "Ida Quill is a Harwick timber and warehouse enthusiast who lives by the sea.",
         "Celebrating a century of the Courier! Readers have saved thousands with weekly coupons.",
     ],
 )
-def test_a_caption_or_a_promotion_does_not_lead(opening):
+def test_a_caption_a_promotion_or_a_note_on_the_author_does_not_lead(opening):
     assert of_the_fire(opening, FIRE) == [FIRE]
 
 
-@pytest.mark.parametrize("label", ["HARWICK (Wire) - ", "NIGHT OF FLAMES ", "Harwick, Essex (HBC) "])
+@pytest.mark.parametrize(
+    "label", ["HARWICK (Wire) - ", "NIGHT OF FLAMES ", "Harwick, Essex (HBC) ", "Monday, 2 March 2026 "]
+)
 def test_the_start_moves_past_a_dateline_or_a_glued_heading(label):
     assert of_the_fire(label + FIRE) == [FIRE]
 
@@ -209,6 +226,24 @@ def test_a_french_story_drops_what_points_to_a_sentence_that_is_left_out():
     pointing = "La police de Valmont a entendu cet homme mardi."
     document = article("Un incendie détruit un entrepôt à Valmont", lead, long, pointing)
     assert told(document, max_words=30, language="fr") == [lead]
+
+
+@pytest.mark.parametrize(("between", "is_told"), [(" ", False), ("\n\n", True)])
+def test_after_a_gap_a_language_with_unspoken_subjects_goes_on_only_at_a_paragraph(between, is_told):
+    lead = "Požár v pondělí zničil sklad dřeva v Lipnici, uvedli hasiči."
+    long = "Hlídač " + "velmi unavený a " * 10 + "vyděšený ucítil kouř ve skladu."
+    unspoken = "Podle policie opustil sklad v Lipnici před půlnocí."
+    document = article("Požár zničil sklad dřeva v Lipnici", lead, long + between + unspoken)
+    assert (unspoken in told(document, max_words=30, language="cs")) == is_told
+
+
+def test_a_mr_whom_the_article_never_introduces_is_left_out():
+    assert of_the_fire(FIRE, "Mr Brandvold said the warehouse had no insurance.") == [FIRE]
+
+
+def test_a_quotation_that_is_not_closed_is_left_out():
+    said = "'The warehouse was my life,' owner Ida Quill said."
+    assert of_the_fire(FIRE, f"{said} 'Nobody can rebuild a warehouse in a week.") == [FIRE, said]
 
 
 def test_a_query_brings_in_its_answer():

@@ -4,7 +4,7 @@ import re
 
 from beamsum.core.briefing._lines import Line
 from beamsum.core.briefing._word_lists import DIGRESSIONS, phrases
-from beamsum.core.claims import gist_of
+from beamsum.core.claims import Claim, gist_of
 from beamsum.core.text import DEPENDENT, HEADING
 
 _LONGEST_CAPTION = 3  # sentences before their credit
@@ -31,6 +31,8 @@ _ABOUT_THE_PAGE = re.compile(
     r"|(?i:see|watch|read|check|listen)\b.*\b(?:above|below|here)[.:]$"
     r"|(?:video|photo|image|picture|chart|map|tweet)s? (?:above|below))"
 )
+_DESCRIBES_SOMEONE = re.compile(r"(?!The )((?:[A-Z][\w.'’-]+ ){2,3})is (?:an?|\w+['’]s) ")
+_NO_COMMENT = re.compile(r"(?:\bnot|n['’]t) (?:\w+ ){0,3}(?:re(?:ply|spond|turn)|reached)\b.*\bcomment\b")
 
 
 def is_junk(line: Line) -> bool:
@@ -39,9 +41,11 @@ def is_junk(line: Line) -> bool:
         line.grade > DEPENDENT
         or _is_caption(line)
         or _is_embedded_post(line)
+        or _is_on_the_author(line)
         or _speaks_to_the_reader(line)
+        or bool(_NO_COMMENT.search(line.text))
         or line.text.endswith(":")
-        or (line.text.endswith((".'", ".’")) and not _OPENS_A_QUOTATION.search(line.text))
+        or _is_half_a_quotation(line)
         or gist_of(line.text) == gist_of(line.report.title or "")
     )
 
@@ -102,6 +106,20 @@ def _is_embedded_post(line: Line) -> bool:
         before is not None and before.text.endswith(":") and before.is_tensed and len(before.words) > 1
     )
     return is_signed or is_announced or bool(_HANDLE.search(line.text))
+
+
+def _is_half_a_quotation(line: Line) -> bool:
+    if line.text.endswith((".'", ".’")):
+        return not _OPENS_A_QUOTATION.search(line.text)
+    return not line.own_voice.strip() and line.text.endswith(".")
+
+
+def _is_on_the_author(line: Line) -> bool:
+    """Whether the article opens by describing someone whom its title does not name."""
+    described = _DESCRIBES_SOMEONE.match(line.text)
+    if described is None or line.index >= _LONGEST_CAPTION or not line.report.title:
+        return False
+    return Claim(described[1], line.language).terms.isdisjoint(line.report.headline.terms)
 
 
 def _speaks_to_the_reader(line: Line) -> bool:

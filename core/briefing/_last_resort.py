@@ -43,7 +43,7 @@ def _faults(line: Line, dossier: Dossier) -> tuple[int, ...]:
         is_stale(line, line, dossier),
         line.cost > dossier.draft.room,
         line.report.is_past_beside(dossier.reports[-1]),
-        not line.opens_article and dangles(line, []),
         line.terms.isdisjoint(line.report.headline.terms),
+        not line.opens_article and dangles(line, []),
         line.index,
     )

@@ -29,6 +29,7 @@ _GLUED_HEADING = regex.compile(r"(?:\p{Lu}[\p{Lu}'’-]+[:?!]? ){3,}(?=\p{Lu} ?\
 _DATELINE = regex.compile(
     r"(?:\p{Lu}[\w.'’-]*,? ){1,5}(?:\(\p{Lu}{2,6}\) ?(?=\p{Lu})|(?:--|—) (?=\p{Lu}\w* \p{Ll}))"
     r"|\p{Lu}\w+, \p{Lu}\w+ [-–] (?=\p{Lu})"
+    r"|\p{L}{4,},? \d\d?\.? \p{L}+ \d{4} (?=\p{Lu}\p{Ll}* \p{Ll})"  # "Lundi 2 mars 2026 Un…"
 )
 
 

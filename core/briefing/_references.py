@@ -25,6 +25,7 @@ _BETWEEN_PARTS = (
     r"(?:(?<=\b\w{1,4})\.)? (?:(?:al|el|de|van|von|bin)[ -])?"  # an initial's stop, or a particle
 )
 _NAME = regex.compile(f"{_CAPITALISED}(?:{_BETWEEN_PARTS}{_CAPITALISED})*")
+_MR_SURNAME = regex.compile(rf"\bM(?:r|rs|s)\.? ({_CAPITALISED}+)(?! \p{{Lu}})")
 _BEFORE_A_PLACE = re.compile(r"\b(?:[Tt]he|[Ii]n|[Aa]t|near|across|an?) $")
 _LONGEST_PREPOSITION = len("across ")
 _LOOKED_BACK = 50  # sentences of an article in which a name's introduction is sought
@@ -64,10 +65,12 @@ def dangles(line: Line, earlier: list[Line], *, borrowed: bool = False) -> bool:
     A `borrowed` sentence must not need the one before it, even if that one is there.
     """
     known = frozenset(word.term for each in earlier for word in each.words)
-    if _has_bare_name(line, known):
+    if _has_bare_name(line, known) or _has_a_surname_with_a_title(line, known):
         return True
     if earlier and not borrowed and _follows(line, earlier[-1]):
         return _lacks_a_speaker(line, earlier[-1]) or _names_a_thing_left_out(line, known)
+    if earlier and line.language != "en" and not line.opens_paragraph:
+        return True  # an unspoken subject cannot be seen, but it seldom opens a paragraph
     if (
         not earlier
         and not line.opens_article
@@ -155,6 +158,12 @@ def _has_bare_name(line: Line, known: frozenset[int]) -> bool:
         if above.row != line.row:
             bare -= {name[0].term for name in found}  # its writer needed no more than the one word
     return False
+
+
+def _has_a_surname_with_a_title(line: Line, known: frozenset[int]) -> bool:
+    """Whether it has a "Mr Quill", which takes an introduction for granted."""
+    surnames = (words_of(match[1], line.language) for match in _MR_SURNAME.finditer(line.own_voice))
+    return any(words[0].term not in known for words in surnames) and not line.opens_article
 
 
 def _speaks(term: int, line: Line) -> bool:
