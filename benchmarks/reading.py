@@ -24,6 +24,7 @@ CRAWL_FIELDS = ["--id-field", "dId", "--date-field", "date_publish", "--source-f
 WHOLE_FEEDS = {
     "crawl": ("feeds/news-please.jsonl.gz", CRAWL_FIELDS, 20),
     "early-crawl": ("feeds/news-please.jsonl.gz", [*CRAWL_FIELDS, "--until", "2018-01-20"], 20),
+    "bbc": ("bbc/documents.jsonl.gz", [], 20),
     "french": ("multiling2011_fr/documents.jsonl.gz", [], 10),
     "czech": ("multiling2011_cs/documents.jsonl.gz", [], 10),
 }
