@@ -33,7 +33,7 @@ from beamsum.core.stories._state import (
     to_row,
     unshown_in,
 )
-from beamsum.core.stories._stubs import NO_STORY, unless_a_stub
+from beamsum.core.stories._stubs import NO_STORY, is_stub, unless_a_stub
 from beamsum.core.stories._tables import (
     Table,
     add_tallies,
@@ -84,6 +84,7 @@ __all__ = [
     "from_row",
     "furniture_in",
     "is_ahead",
+    "is_stub",
     "key_terms",
     "knowing_what_was_told",
     "lead_article",

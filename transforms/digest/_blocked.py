@@ -1,31 +1,27 @@
 """Notices a night on which most pages had no story, as when a crawler has been locked out."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import apache_beam as beam
-from apache_beam.pvalue import AsSingleton
 
-from beamsum.core.stories import NO_STORY
-from beamsum.schemas import Reject
-from beamsum.transforms.plumbing import WithSeveralCollections
+from beamsum.core.stages import Group
+from beamsum.core.stories import is_stub, lead_article
 
 
-class NoticeBlockedPages(WithSeveralCollections):
-    """Takes all the `pages` and the `rejects`. Gives one notice if over half had no story, or else none."""
+class NoticeBlockedPages(beam.PTransform):
+    """Takes split pages. Gives one notice if over half of them are stubs, and otherwise none."""
 
-    def expand(self, inputs: dict[str, beam.PCollection[Any]]) -> beam.PCollection[str]:
-        pages = inputs["pages"] | "CountPages" >> beam.combiners.Count.Globally()
+    def expand(self, pages: beam.PCollection[Group]) -> beam.PCollection[str]:
         return (
-            inputs["rejects"]
-            | beam.Filter(_has_no_story)
-            | "CountStubs" >> beam.combiners.Count.Globally()
-            | beam.FlatMap(_notice, AsSingleton(pages))
+            pages
+            | beam.Map(_stubs_and_pages)
+            | beam.CombineGlobally(beam.combiners.TupleCombineFn(sum, sum))
+            | beam.FlatMapTuple(_notice)
         )
 
 
-def _has_no_story(reject: Reject) -> bool:
-    return reject.reason == NO_STORY
+def _stubs_and_pages(page: Group) -> tuple[int, int]:
+    return int(is_stub(lead_article(page))), 1
 
 
 def _notice(stubs: int, pages: int) -> Iterator[str]:

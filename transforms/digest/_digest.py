@@ -106,8 +106,7 @@ class Digest(Chain):
             error_handler=errors,
         )
 
-        rejects = tuple(errors.sources) | "Rejects" >> Concatenate()
-        blocked = {"pages": pages, "rejects": rejects} | NoticeBlockedPages()
+        blocked = pages | NoticeBlockedPages()
 
         digest = Digesting(
             arguments={"previous": self._previous, "remember": self.remember},

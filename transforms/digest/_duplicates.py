@@ -70,14 +70,16 @@ class RemoveSeen(WithSeveralCollections):
     def expand(self, inputs: dict[str, beam.PCollection[Any]]) -> dict[str, beam.PCollection[Any]]:
         articles, earlier = inputs["articles"], inputs["earlier"]
         known = (articles | "Remember" >> beam.Map(_remember), earlier) | "Known" >> Concatenate()
-        labels = _label_copies(known | "Fingerprint" >> beam.Map(_fingerprint_in))
+        # Both readers follow the shuffle, since Flink charges memory for each output of the step before it.
+        versions = known | beam.Map(_by_uid) | "Versions" >> beam.GroupByKey()
+        labels = _label_copies(versions | "Fingerprint" >> beam.FlatMap(_fingerprints_in))
         alone, linked = _set_apart(articles, labels)
         sets = (
             {"tonight": linked, "earlier": earlier | "RouteEarlier" >> beam.FlatMap(_route_earlier, labels)}
             | "Copies" >> beam.CoGroupByKey()
             | "DropSeen" >> beam.FlatMapTuple(_drop_seen).with_outputs("seen", main="news")
         )
-        memory = known | beam.Map(_by_uid) | "Versions" >> beam.GroupByKey() | beam.Map(_youngest)
+        memory = versions | beam.Map(_youngest)
         return {"news": _rejoin(alone, sets.news, self._error_handler), "seen": sets.seen, "memory": memory}
 
 
@@ -120,8 +122,8 @@ def _remember(group: Group) -> SeenArticle:
     return remember_article(lead_article(group))
 
 
-def _fingerprint_in(article: SeenArticle) -> bytes:
-    return article.fingerprint
+def _fingerprints_in(versions: tuple[int, Iterable[SeenArticle]]) -> list[bytes]:
+    return [article.fingerprint for article in versions[1]]
 
 
 def _by_uid(article: SeenArticle) -> tuple[int, SeenArticle]:

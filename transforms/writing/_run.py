@@ -10,7 +10,14 @@ from typing import Any
 import apache_beam as beam
 
 from beamsum.schemas import Reject, Summary
-from beamsum.transforms.plumbing import StagedFile, Tally, account_of, in_one_window, merge_tallies
+from beamsum.transforms.plumbing import (
+    Concatenate,
+    StagedFile,
+    Tally,
+    account_of,
+    in_one_window,
+    merge_tallies,
+)
 from beamsum.transforms.storage import PathLike, shown
 from beamsum.transforms.writing._commit import Attempt
 from beamsum.transforms.writing._folder import MANIFEST, OutputFolder
@@ -127,7 +134,7 @@ def write_run(contents: Contents, output: Output) -> beam.PCollection[str]:
     ]
     total = (
         (*tallies, *(reading.tally for reading in readings))
-        | "Gather" >> beam.Flatten()
+        | "Gather" >> Concatenate()
         | "Sum" >> beam.CombineGlobally(merge_tallies)
         | "Judge" >> beam.Map(ending.judge)
     )
