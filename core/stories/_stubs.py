@@ -26,7 +26,7 @@ _SITE_MATTERS = re.compile(
       | free\ (?:articles|trial)
       | (?:digital|full|unlimited)\ access | (?:continue|keep)\ reading | members\ only | (?:an|your)\ account
       | javascript | cookies | ad[ -]?block | captcha | not\ a\ robot | access\ denied | page\ not\ found
-      | this\ (?:article|content|page|story)\ is
+      | this\ (?:article|content|page|story)\ is\ (?:for|only|not?|reserved|exclusive|(?:un)?available)\b
       | abonn | connectez | se\ connecter | mot\ de\ passe | anmelden | einloggen | passwort | weiterlesen
       | suscr[ií] | inici[ae]r?\ sesi | contraseña | abbona | accedi | assinante | assine | inloggen
       | předplat | přihla[sš] | přihlá[sš] | prenumer | zaloguj | подпис[кч] | войдите""",
