@@ -14,7 +14,7 @@ from beamsum.core.claims import Word, changes_a_figure
 _KNOWN_IN_RUN, _KNOWN_ACROSS = 0.6, 0.5
 # It also does if it has this share of one chosen sentence's terms,
 _ECHO_IN_RUN, _ECHO_ACROSS, _FEWEST_ECHOED = 0.45, 0.4, 3
-# if this share of its own is in what other articles of the day wrote for the chosen sentences.
+# if this share of its own is in what other articles of the day wrote for the chosen sentences,
 _KNOWN_IN_OTHER_WORDS = 0.7
 # or if it has this share, and only figures that were given.
 _KNOWN_WITH_FIGURES = 0.3

@@ -9,7 +9,7 @@ import regex
 
 from beamsum.core.briefing._titles import clean_title
 from beamsum.core.briefing._word_lists import CONNECTIVES, SPEECH, listed, phrases
-from beamsum.core.claims import Claim, Figure, Word, split_dateline
+from beamsum.core.claims import Claim, Figure, Word, split_dateline, words_of
 from beamsum.core.records import time_of
 from beamsum.core.selection import Draft
 from beamsum.core.text import DEPENDENT, STANDS_ALONE, TENSED, Article
@@ -47,7 +47,7 @@ class Line:
     def claim(self) -> Claim:
         return Claim(self.text, self.language)
 
-    @property
+    @cached_property
     def terms(self) -> frozenset[int]:
         return self.claim.terms
 
@@ -72,6 +72,10 @@ class Line:
     def own_voice(self) -> str:
         """The text without its quotations."""
         return _QUOTED.sub(" ", self.text)
+
+    @cached_property
+    def own_words(self) -> list[Word]:
+        return self.words if self.own_voice == self.text else words_of(self.own_voice, self.language)
 
     @property
     def has_quotation(self) -> bool:

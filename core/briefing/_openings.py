@@ -23,9 +23,13 @@ def opening(report: Report, dossier: Dossier) -> Line | None:
     lines = [line for line in islice(report.prose(), _DEPTH) if not is_junk(line) and is_on_its_article(line)]
     lines = [line.without_connective() or line for line in lines]
     lines = [line for line in lines if line is lines[0] or not opens_with_a_known_thing(line)]
-    lines = [line for line in lines if _can_open(line, dossier)]
-    least = _NEARLY_AS_APT * max(map(shared_with_title, lines), default=0)
-    return next((line for line in lines if shared_with_title(line) >= least), None)
+    most_apt_first = sorted(lines, key=shared_with_title, reverse=True)
+    best = next((line for line in most_apt_first if _can_open(line, dossier)), None)
+    if best is None:
+        return None
+    least = _NEARLY_AS_APT * shared_with_title(best)
+    nearly_as_apt = (line for line in lines if shared_with_title(line) >= least)
+    return next(line for line in nearly_as_apt if line is best or _can_open(line, dossier))
 
 
 def best_put(openings: list[Line]) -> list[Line]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice, pairwise
 
 import regex
@@ -21,29 +22,15 @@ from beamsum.core.claims import Word, words_of
 from beamsum.core.text import DEPENDENT
 
 _CAPITALISED = r"\p{Lu}[\p{L}\p{M}'’-]*"
-_BETWEEN_PARTS = (
-    r"(?:(?<=\b\w{1,4})\.)? (?:(?:al|el|de|van|von|bin)[ -])?"  # an initial's stop, or a particle
-)
+# A space, with an initial's stop before it or a particle after it.
+_BETWEEN_PARTS = r"(?:(?<=\b\w{1,4})\.)? (?:(?:al|el|de|van|von|bin)[ -])?"
 _NAME = regex.compile(f"{_CAPITALISED}(?:{_BETWEEN_PARTS}{_CAPITALISED})*")
 _MR_SURNAME = regex.compile(rf"\bM(?:r|rs|s)\.? ({_CAPITALISED}+)(?! \p{{Lu}})")
 _BEFORE_A_PLACE = re.compile(r"\b(?:[Tt]he|[Ii]n|[Aa]t|near|across|an?) $")
 _LONGEST_PREPOSITION = len("across ")
+_CACHED_NAMES = 10_000
 _LOOKED_BACK = 50  # sentences of an article in which a name's introduction is sought
-_EXPLAINS = {
-    "of",
-    "that",
-    "who",
-    "which",
-    "where",
-    "whose",
-    "between",
-    "known",
-    "called",
-    "to",
-    "for",
-    "against",
-    "over",
-}
+_EXPLAINS = listed("of that who which where whose between known called to for against over")
 _PLACES = {"in", "from", "at", "on", "'s"}
 _DEFINITE_SUBJECT = re.compile(r"(?:The|(?:When|After|As) the) ")
 _WORDS_OF_A_PLAIN_NAME = 2  # a longer one usually has its title with it
@@ -123,16 +110,17 @@ def _follows(line: Line, last: Line) -> bool:
     )
 
 
-def _names(line: Line) -> Iterator[tuple[int, list[Word]]]:
+def _names(line: Line) -> Iterator[tuple[int, tuple[Word, ...]]]:
     """Each run of capitalised words with where it starts, less any "The", "Mr" or weekday."""
     for match in _NAME.finditer(line.text):
-        words = [
-            word
-            for word in words_of(match[0], line.language)
-            if word.is_content and word.text not in listed(TITLES)
-        ]
-        if words:
+        if words := _words_of_name(match[0], line.language):
             yield match.start(), words
+
+
+@lru_cache(_CACHED_NAMES)
+def _words_of_name(name: str, language: str) -> tuple[Word, ...]:
+    words = words_of(name, language)
+    return tuple(word for word in words if word.is_content and word.text not in listed(TITLES))
 
 
 def _has_bare_name(line: Line, known: frozenset[int]) -> bool:
@@ -173,7 +161,7 @@ def _speaks(term: int, line: Line) -> bool:
 
 def _has_loose_pronoun(line: Line) -> bool:
     """Whether "he" or "they" comes before anyone whom it could mean."""
-    words = words_of(line.own_voice, line.language)
+    words = line.own_words
     for place, word in enumerate(words):
         if word.text in listed(PRONOUNS):
             is_of_a_thing = word.text in _ONE_PERSON and words[0].text == "the"  # "The army said he…"
@@ -198,7 +186,7 @@ def _things(line: Line) -> Iterator[list[Word]]:
     """The words after each "the" that the sentence does not explain, as "the owner of the ship" does."""
     if line.language != "en":
         return
-    words = words_of(line.own_voice, "en")
+    words = line.own_words
     for place, word in enumerate(words):
         if word.text != "the":
             continue

@@ -14,7 +14,7 @@ from beamsum.core.briefing._word_lists import (
     listed,
     phrases,
 )
-from beamsum.core.claims import Claim, Figure, words_of
+from beamsum.core.claims import Claim, Figure
 
 _DAYS_IN_A_WEEK = 7
 _SAME_SUBJECT = 3  # terms
@@ -60,7 +60,7 @@ def may_be_overtaken(line: Line, lead: Line, dossier: Dossier) -> bool:
     """
     if not line.report.is_past_beside(lead.report):
         return False
-    voice = {word.text for word in words_of(line.own_voice, line.language)}
+    voice = {word.text for word in line.own_words}
     if line.language != "en" or not voice.isdisjoint(listed(FUTURE)):
         return True
     is_told_again = any(not each.report.is_past_beside(lead.report) for each in dossier.witnesses(line))

@@ -37,8 +37,10 @@ _DATELINE = regex.compile(
 _MARK_OF_DATELINE, _LONGEST_DATELINE = re.compile(r"[(:–—]|- "), 100  # a quick test, for most sentences
 _NUMBER_WORDS = {word: value for value, word in enumerate(UNITS.split())}
 _NUMBER_WORDS |= {word: 10 * tens for tens, word in enumerate(TENS.split(), 2)}
+_FIRST_LETTERS = "".join(sorted({word[0] for word in _NUMBER_WORDS}))  # a quick test, for most words
 _NUMBER_WORD = re.compile(
-    rf"\b(?:({'|'.join(TENS.split())})[- ])?({'|'.join(_NUMBER_WORDS)})\b", re.IGNORECASE
+    rf"\b(?=[{_FIRST_LETTERS}])(?:({'|'.join(TENS.split())})[- ])?({'|'.join(_NUMBER_WORDS)})\b",
+    re.IGNORECASE,
 )
 _NO_ONE = re.compile(r"\bno[ -]one\b", re.IGNORECASE)
 _PER_CENT = re.compile(r"\s?(?:per ?cent\b|%)")
