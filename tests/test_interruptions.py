@@ -72,11 +72,11 @@ def test_a_full_disk(tmp_path, command, beamsum, monkeypatch):
     assert beamsum(*command, "--id-field", "text").status == 0
     old, create = groups(tmp_path), storage.create_file
     for full_at, format, left in ((1, "parquet", old), (3, "jsonl", None)):  # a shard, and the manifest
-        created = []
+        streams = []
 
-        def create_until_full(path, created=created, full_at=full_at):
-            created.append(path)
-            return open("/dev/full", "wb") if len(created) >= full_at else create(path)
+        def create_until_full(path, streams=streams, full_at=full_at):
+            streams.append(open("/dev/full", "wb") if len(streams) + 1 >= full_at else create(path))  # noqa: SIM115
+            return streams[-1]
 
         with monkeypatch.context() as patch:
             for module in (storage, storage._files):
@@ -85,6 +85,7 @@ def test_a_full_disk(tmp_path, command, beamsum, monkeypatch):
         assert (result.status, groups(tmp_path)) == (1, left)
         [message] = result.stderr.splitlines()
         assert f"cannot write {tmp_path / 'out'}" in message and message.endswith("No space left on device")
+        assert streams[full_at - 1].closed
 
     assert beamsum(*command).status == 0
     assert groups(tmp_path) == ["north", "south"]

@@ -4,6 +4,7 @@ A file counts only once its tally has come out of the bundle, so a failed or rep
 """
 
 from collections.abc import Iterator
+from contextlib import closing, suppress
 from typing import Any
 
 import apache_beam as beam
@@ -45,15 +46,19 @@ class Shard:
         try:
             self._write(row)
         except storage.FAULTS as error:  # not `explained`, which costs too much for each row
+            self._abandon()
             raise storage.failure("write", self.path, error) from error
 
     def close(self) -> Tally:
-        with storage.explained("write", self.path):
+        with storage.explained("write", self.path), closing(self._stream):
             self._finish()
             size = self._stream.tell()
-            self._stream.close()
         self.tally.files.append(StagedFile(self._table, self._first, self.path, size))
         return self.tally
+
+    def _abandon(self) -> None:
+        with suppress(*storage.FAULTS):  # the first fault is the one to report
+            self._stream.close()
 
     def _write(self, row: Any) -> None:
         self._stream.write(to_json(row) + b"\n")
