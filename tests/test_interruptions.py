@@ -85,7 +85,7 @@ def test_a_full_disk(tmp_path, command, beamsum, monkeypatch):
         assert (result.status, groups(tmp_path)) == (1, left)
         [message] = result.stderr.splitlines()
         assert f"cannot write {tmp_path / 'out'}" in message and message.endswith("No space left on device")
-        assert streams[full_at - 1].closed
+        assert all(stream.closed for stream in streams)
 
     assert beamsum(*command).status == 0
     assert groups(tmp_path) == ["north", "south"]

@@ -15,7 +15,7 @@ def both_ways(tag):
     return [summarize(GERMAN, language=tag), summarize(Document("d", GERMAN, language=tag))]
 
 
-@pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
+@pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize(
     ("code", "tags"),
     [

@@ -94,7 +94,7 @@ DEGENERATE = {
 }
 
 
-@pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
+@pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("kind", DEGENERATE)
 @pytest.mark.parametrize("method", METHODS)
 def test_every_method_runs_on_every_kind_of_group(method, kind):
