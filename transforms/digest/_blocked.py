@@ -21,6 +21,7 @@ class NoticeBlockedPages(beam.PTransform):
 
 
 def _stubs_and_pages(page: Group) -> tuple[int, int]:
+    # Testing each page again is cheap. Counting the rejects would give the fused step one more output.
     return int(is_stub(lead_article(page))), 1
 
 

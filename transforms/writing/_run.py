@@ -134,7 +134,7 @@ def write_run(contents: Contents, output: Output) -> beam.PCollection[str]:
     ]
     total = (
         (*tallies, *(reading.tally for reading in readings))
-        | "Gather" >> Concatenate()
+        | "Gather" >> Concatenate()  # so that a fused step's tallies are one output, which spares Flink
         | "Sum" >> beam.CombineGlobally(merge_tallies)
         | "Judge" >> beam.Map(ending.judge)
     )
