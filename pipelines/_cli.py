@@ -16,6 +16,8 @@ from beamsum.pipelines._errors import Failure, UsageError, printable
 _COMMANDS = {
     "summarize": "summarize each document, or each group of documents",
     "digest": "turn a night's articles into ranked stories, and tell what is new in them",
+    "fetch": "save the new entries of a list of feeds, for digest to read",
+    "roundup": "turn a span of nightly digests into one edition",
     "evaluate": "score a run's summaries against references",
     "report": "write a page that shows a run",
 }
