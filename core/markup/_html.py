@@ -1,6 +1,7 @@
 """HTML as plain text."""
 
 import re
+from typing import Any
 
 from resiliparse.extract.html2text import extract_plain_text
 from resiliparse.parse.html import HTMLTree
@@ -29,6 +30,11 @@ def html_to_text(html: str) -> str:
     simple = _DIVISION.sub("<p></p>", _BLOCK.sub(r"<\1p", html))
     text: str = extract_plain_text(f"<body>{simple}", alt_texts=False, skip_elements=["title"])
     return (spell_raised(text) if has_raised else text).strip()
+
+
+def parse_page(html: str) -> Any:
+    """Parses a whole page as a browser does, but with its bold, italic and other styles as plain spans."""
+    return HTMLTree.parse(_STYLE.sub(lambda tag: tag[0] if tag[2] in "aA" else f"<{tag[1]}span", html))
 
 
 def _edit_tree(html: str) -> str:
