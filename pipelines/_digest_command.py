@@ -2,8 +2,14 @@
 
 import argparse
 import sys
+from typing import Any
 
+from beamsum.core.sections import interests_from
+from beamsum.core.stories import STORY_SIMILARITY
+from beamsum.pipelines._edition_flags import add_edition_flags
 from beamsum.pipelines._flags import add_job_flags, reading_options, summary_options, whole_number
+
+_INTERESTS = ("sections", "mute", "mute_outlets")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,15 +28,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="forget a story or an article that this many runs in a row did not have (default: %(default)s)",
     )
     group.add_argument(
-        "--top",
-        type=whole_number(1),
-        default=20,
-        metavar="N",
-        help="stories on the pages; the rows have them all (default: %(default)s)",
+        "--story-similarity",
+        type=float,
+        default=STORY_SIMILARITY,
+        metavar="X",
+        help="how alike articles must be to tell one story; higher splits more (default: %(default)s)",
     )
+    many: dict[str, Any] = {"nargs": "+", "action": "extend"}
+    group.add_argument("--mute", **many, metavar="TERM", help="leave out the stories that are about these")
+    group.add_argument("--mute-outlets", **many, metavar="NAME", help="leave out these sources or sites")
     group.add_argument(
-        "--page-title", default="News digest", metavar="TEXT", help="heads the pages (default: %(default)s)"
+        "--index",
+        action="store_true",
+        help="keep index.html, latest.html and latest.atom beside the output folder",
     )
+    add_edition_flags(parser, default_title="News digest")
+    parser.set_defaults(sections=None)  # only a --config file can give them
 
 
 def run(args: argparse.Namespace, beam_args: list[str]) -> None:
@@ -43,18 +56,26 @@ def run(args: argparse.Namespace, beam_args: list[str]) -> None:
     errors = RejectLog()
     with wrong_usage():
         beam_options = pipeline_options(beam_args, args.workers)
-        read = ReadDocuments(args.input, error_handler=errors, **reading_options(args))
+        interests: dict[str, Any] = {name: getattr(args, name) or () for name in _INTERESTS}
+        keep = [*(args.keep or ()), *interests_from(**interests).kept_fields()]
+        reading: dict[str, Any] = reading_options(args) | {"keep": keep}
+        read = ReadDocuments(args.input, error_handler=errors, **reading)
         digest = Digest(
             previous=args.previous,
             remember=args.remember,
             output=args.output,
+            story_similarity=args.story_similarity,
             error_handler=errors,
+            **interests,
             **summary_options(args),
         )
         write = WriteDigest(
             args.output,
             top=args.top,
             page_title=args.page_title,
+            index=args.index,
+            mail_from=args.mail_from,
+            mail_to=args.mail_to or (),
             format=args.format,
             overwrite=args.overwrite,
             max_rejects=args.max_rejects,

@@ -1,4 +1,4 @@
-"""What `summarize` and `digest` have in common: read, run the command's own steps, write, and report."""
+"""What the commands that run a pipeline have in common: read, run their own steps, write, and report."""
 
 import sys
 import time
@@ -43,25 +43,34 @@ def run_job(
         with wrong_usage():  # such as a --previous that is the output
             rows = documents | summarize
         _ = progress.watch_writing(rows) | write
-        if not _execute(pipeline):
-            print("The job graph was built. This was a dry run, so nothing was written.", file=sys.stderr)
-            return None
-
-    manifest = folder.manifest()
-    for warning in manifest.warnings:
-        print(f"Warning: {printable(warning)}", file=sys.stderr)
+        is_done = _run(pipeline)
+    if not is_done:
+        return None
+    manifest = _warn(folder.manifest())
     print(printable(_closing_line(manifest, output, time.monotonic() - started)), file=sys.stderr)
     return manifest
 
 
-def _execute(pipeline: beam.Pipeline) -> bool:
+def execute(pipeline: beam.Pipeline, folder: OutputFolder) -> Manifest | None:
+    """Runs a pipeline that fills a folder, and prints its warnings. A dry run gives no manifest."""
+    return _warn(folder.manifest()) if _run(pipeline) else None
+
+
+def _run(pipeline: beam.Pipeline) -> bool:
     result = pipeline.run()
     if is_dry_run(pipeline.options):
+        print("The job graph was built. This was a dry run, so nothing was written.", file=sys.stderr)
         return False
     result.wait_until_finish()
     if result.state != PipelineState.DONE:
         raise Failure(f"the job ended as {result.state}")
     return True
+
+
+def _warn(manifest: Manifest) -> Manifest:
+    for warning in manifest.warnings:
+        print(f"Warning: {printable(warning)}", file=sys.stderr)
+    return manifest
 
 
 def _closing_line(manifest: Manifest, output: str, seconds: float) -> str:

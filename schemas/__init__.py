@@ -4,6 +4,7 @@ from beamsum.schemas._derived import arrow_schema, json_schema
 from beamsum.schemas._rows import (
     Document,
     Keyphrase,
+    Match,
     Member,
     Reject,
     Round,
@@ -12,11 +13,13 @@ from beamsum.schemas._rows import (
     Story,
     Summary,
     Theme,
+    TimelineEntry,
 )
 
 __all__ = [
     "Document",
     "Keyphrase",
+    "Match",
     "Member",
     "Reject",
     "Round",
@@ -25,6 +28,7 @@ __all__ = [
     "Story",
     "Summary",
     "Theme",
+    "TimelineEntry",
     "arrow_schema",
     "json_schema",
 ]

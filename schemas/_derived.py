@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any, get_args, get_origin, get_type_hints
 if TYPE_CHECKING:
     import pyarrow as pa
 
-_ADDED_LATER = {("Sentence", "reason")}  # rows of earlier releases lack these, and are still valid
+# Rows of earlier releases lack these, and are still valid.
+_ADDED_LATER = {"Sentence": {"reason"}, "Story": {"sections", "matches", "first_seen", "timeline"}}
 
 
 @cache
@@ -29,7 +30,7 @@ def arrow_schema(row_type: type, kept: "pa.DataType | None" = None) -> "pa.Schem
     """The schema of a row class in Parquet output. `kept` is the struct of the fields that `keep` names."""
     import pyarrow as pa
 
-    plain = {str: pa.string(), int: pa.int64(), float: pa.float64()}
+    plain = {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_()}
 
     def convert(hint: Any) -> pa.DataType:
         if _is_row(hint):
@@ -45,13 +46,13 @@ def arrow_schema(row_type: type, kept: "pa.DataType | None" = None) -> "pa.Schem
 
 def json_schema(row_type: type) -> dict[str, Any]:
     """The JSON Schema of a row class in JSONL output. It allows the fields of later releases."""
-    plain = {str: "string", int: "integer", float: "number", dict: "object"}
+    plain = {str: "string", int: "integer", float: "number", bool: "boolean", dict: "object"}
 
     def convert(hint: Any, nullable: bool = False) -> dict[str, Any]:
         schema: dict[str, Any]
         if _is_row(hint):
             properties = {name: convert(inner, optional) for name, inner, optional in _columns(hint)}
-            required = [name for name in properties if (hint.__name__, name) not in _ADDED_LATER]
+            required = [name for name in properties if name not in _ADDED_LATER.get(hint.__name__, ())]
             schema = {"type": "object", "properties": properties, "required": required}
         elif get_origin(hint) is list:
             schema = {"type": "array", "items": convert(get_args(hint)[0])}

@@ -114,12 +114,40 @@ class Summary:
 
 
 @dataclass
+class Match:
+    """A term that brought a story into a section."""
+
+    section: str
+    term: str
+
+
+@dataclass
+class TimelineEntry:
+    """A story on an earlier night: its headline, and its first sentence with that sentence's article."""
+
+    date: str | None  # the night's time
+    night: int  # and its number
+    story: str  # the id that the story had then, which differs if it has merged into another
+    headline: str
+    lead: str
+    doc_id: str
+    url: str | None
+    source: str | None
+    language: str
+    outdated: bool = False  # the lead has since been corrected or withdrawn
+
+
+@dataclass
 class Story(Summary):
     """A digest's row. `rank` counts from 1, and `status` is `new` or `continuing`."""
 
     rank: int
     headline: str
     status: str
+    sections: list[str] = field(default_factory=list)
+    matches: list[Match] = field(default_factory=list)
+    first_seen: str | None = None  # the time of the night that first told it
+    timeline: list[TimelineEntry] = field(default_factory=list)  # oldest first
 
 
 @dataclass

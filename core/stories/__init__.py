@@ -1,9 +1,15 @@
 """From a feed's articles to stories: copies, clusters, ranks, and what one night tells the next."""
 
 from beamsum.core.stories._clock import is_ahead, newest_credible, without_dates_ahead
-from beamsum.core.stories._clusters import average_link, cluster_block, link_similar, nearest_edges
+from beamsum.core.stories._clusters import (
+    STORY_SIMILARITY,
+    average_link,
+    cluster_block,
+    link_similar,
+    nearest_edges,
+)
 from beamsum.core.stories._copies import BANDS, band_keys, fingerprint, link_copies
-from beamsum.core.stories._excerpts import shortened
+from beamsum.core.stories._excerpts import prose_of, shortened
 from beamsum.core.stories._furniture import (
     SAMPLED_PER_OUTLET,
     Page,
@@ -22,7 +28,8 @@ from beamsum.core.stories._memory import (
 from beamsum.core.stories._merging import lead_article, merge_copies, merge_story
 from beamsum.core.stories._prominence import prominence
 from beamsum.core.stories._revisions import remember_article
-from beamsum.core.stories._seen import Seen, sort_out_seen
+from beamsum.core.stories._roundup import Instalment, round_up
+from beamsum.core.stories._seen import MUTED, Seen, sort_out_seen
 from beamsum.core.stories._state import (
     STATE_VERSION,
     Excerpt,
@@ -59,10 +66,13 @@ from beamsum.core.stories._wording import words_in
 
 __all__ = [
     "BANDS",
+    "MUTED",
     "NO_STORY",
     "SAMPLED_PER_OUTLET",
     "STATE_VERSION",
+    "STORY_SIMILARITY",
     "Excerpt",
+    "Instalment",
     "Page",
     "Seen",
     "SeenArticle",
@@ -97,8 +107,10 @@ __all__ = [
     "newest_credible",
     "page_by_outlet",
     "prominence",
+    "prose_of",
     "remember_article",
     "repeated",
+    "round_up",
     "scramble",
     "shortened",
     "sort_out_seen",

@@ -14,7 +14,7 @@ from beamsum.core.numerics import AverageLink, Floats, Ints, factorize, maxima, 
 from beamsum.core.stories._tables import Table, links, scramble
 from beamsum.core.stories._vectors import UNIT, as_vectors
 
-SIMILARITY = 0.18  # the mean cosine from which articles tell one story
+STORY_SIMILARITY = 0.18  # the mean cosine from which articles tell one story, by default
 _WEAKEST_EDGE = 0.08  # an edge too weak to join on still counts towards a mean
 _NEIGHBOURS = 16
 # Similarity is scaled by how many of the two are remembered stories. To hide a new event under an old id is
@@ -27,11 +27,11 @@ _FADE = 0.2  # the share of their similarity that articles lose by being far apa
 _EDGE = np.dtype([("a", "<i8"), ("b", "<i8"), ("similarity", "<u2"), ("size_a", "<u4"), ("size_b", "<u4")])
 
 
-def link_similar(block: list[bytes]) -> NDArray[Any]:
+def link_similar(block: list[bytes], threshold: float) -> NDArray[Any]:
     """The edges from each vector of a block to its nearest neighbours there."""
     vectors = as_vectors(block)
     similarity = _similarities(vectors)
-    a, b = (similarity >= _WEAKEST_EDGE * UNIT).nonzero()
+    a, b = (similarity >= min(_WEAKEST_EDGE, threshold / 2) * UNIT).nonzero()
     strong = similarity[a, b] >= _nth_largest(similarity, _NEIGHBOURS)[a]
     a, b = a[strong], b[strong]
     edges = np.empty(len(a), _EDGE)
@@ -53,7 +53,7 @@ def nearest_edges(edges: NDArray[Any]) -> NDArray[Any]:
     return nearest
 
 
-def average_link(edges: NDArray[Any]) -> Table:
+def average_link(edges: NDArray[Any], threshold: float) -> Table:
     """Label every linked vector with the lowest uid of its cluster.
 
     Each pass joins all pairs of clusters that are each other's nearest, which gives the same clusters as
@@ -73,7 +73,7 @@ def average_link(edges: NDArray[Any]) -> Table:
         means = totals / (sizes[a] * sizes[b])
         best = np.maximum(maxima(a, means, count), maxima(b, means, count))
         # A mean never exceeds its parts, so a cluster with no strong edge now will never have one.
-        unsettled = np.minimum(best[a], best[b]) >= SIMILARITY * UNIT
+        unsettled = np.minimum(best[a], best[b]) >= threshold * UNIT
         mutual = (unsettled & (means == best[a]) & (means == best[b])).nonzero()[0]
         joined = mutual[_disjoint(a[mutual], b[mutual], count)]
         renamed = np.arange(count)
@@ -85,11 +85,11 @@ def average_link(edges: NDArray[Any]) -> Table:
     return Table(uids, uids[labels])
 
 
-def cluster_block(block: list[bytes]) -> NDArray[Any]:
+def cluster_block(block: list[bytes], threshold: float) -> NDArray[Any]:
     """Links from each vector that has joined a cluster of its block to that cluster's label."""
     vectors = as_vectors(block)
     clusters = AverageLink(_similarities(vectors), vectors["size"])
-    while clusters.means[pair := clusters.closest()] >= SIMILARITY * UNIT:
+    while clusters.means[pair := clusters.closest()] >= threshold * UNIT:
         clusters.join(*pair)
     uids = vectors["uid"]
     lowest_uids = uids.copy()

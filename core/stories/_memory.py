@@ -10,10 +10,11 @@ from beamsum.core.stories._excerpts import excerpt_of, lead_of, prose_of, shorte
 from beamsum.core.stories._footers import footer_after
 from beamsum.core.stories._state import Excerpt, Told, ToldStory
 from beamsum.core.stories._tables import short_hash, stable_hash
+from beamsum.core.stories._timeline import entry_of, first_seen_of, joined, marked_outdated
 from beamsum.core.stories._vectors import as_vectors, day_of, make_vector, mean_vector
 from beamsum.core.stories._vocabulary import as_terms, as_words
 from beamsum.core.text import Article
-from beamsum.schemas import Document, Source, Summary
+from beamsum.schemas import Document, Source, Story, Summary, TimelineEntry
 
 _SENTENCES_KEPT = 200
 _SENTENCES_CHECKED = 50  # of an article that comes late, and of those told since
@@ -58,6 +59,8 @@ def continue_story(
         told=[each for story in reversed(earlier) for each in story.told],
         lead=earlier[0].lead if earlier else None,
         unshown=earlier[0].unshown if earlier else [],
+        first_seen=first_seen_of(earlier, night),
+        timeline=joined(story.timeline for story in earlier),
     )
 
 
@@ -83,14 +86,27 @@ class Telling:
     def of(story: ToldStory, articles: list[Article]) -> "Telling":
         latest = max(articles, key=lambda article: time_of(article.document) or "")
         standing = {shortened(each.text) for each in _still_standing(story, articles)}
+        withdrawn = {shortened(each.text) for each in story.told} - standing
         return Telling(
-            replace(story, unshown=[each for each in story.unshown if each.text in standing]),
+            replace(
+                story,
+                unshown=[each for each in story.unshown if each.text in standing],
+                timeline=marked_outdated(story.timeline, withdrawn),
+            ),
             "continuing" if story.told else "new",
             lead_of(latest),
             _times_by_name(articles),
         )
 
-    def after(self, row: Summary) -> ToldStory:
+    def timeline_before(self, row: Summary) -> list[TimelineEntry]:
+        """The story's earlier nights, with a mark on each lead that this row corrects."""
+        timeline = self.story.timeline
+        claims = [Claim(each.text, row.language) for each in row.sentences] if timeline else []
+        leads = {entry.lead: Claim(entry.lead, entry.language) for entry in timeline}
+        corrected = {text for text, old in leads.items() if any(corrects(old, new) for new in claims)}
+        return marked_outdated(timeline, corrected)
+
+    def after(self, row: Story, night: int, date: str | None) -> ToldStory:
         """The story once this row is out. Until a page shows it, it keeps its beginning and its last turn."""
         sources = {source.id: source for source in row.documents}
         told, excerpts = [], []
@@ -112,6 +128,7 @@ class Telling:
             told=(self.story.told + told)[-max(_SENTENCES_KEPT, len(told)) :],
             lead=self.lead,
             unshown=unshown + excerpts[:_UNSHOWN],
+            timeline=joined([row.timeline, [entry_of(row, night, date)]]),
         )
 
     def _context_for(self, row: Summary) -> list[Excerpt]:
@@ -143,7 +160,7 @@ def _overtaken(article: Article, told: list[Told]) -> list[str]:
     for index in prose_of(article)[:_SENTENCES_CHECKED] if newer else ():
         text = " ".join(article.sentence(index).split())
         old = Claim(text, article.language)
-        if any(_are_on_one_fact(old, new) if is_own else _corrects(old, new) for new, is_own in claims):
+        if any(_are_on_one_fact(old, new) if is_own else corrects(old, new) for new, is_own in claims):
             overtaken.append(text)
     return overtaken
 
@@ -158,7 +175,8 @@ def _is_later(told: Told, time: str | None) -> bool:
     return told.time is not None and time is not None and told.time > time
 
 
-def _corrects(old: Claim, new: Claim) -> bool:
+def corrects(old: Claim, new: Claim) -> bool:
+    """Whether two sentences are on one fact, and cannot both hold."""
     return _are_on_one_fact(old, new) and change_between(old, new) is Change.CORRECTION
 
 

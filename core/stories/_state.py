@@ -1,7 +1,7 @@
 """What one night leaves for the next, as rows of JSON. docs/stories.md describes them.
 
 Every later release must read these rows, so they hold plain words and the hashes of `_wording`, never terms.
-A row of version 1 lacks the fields that have a default here.
+A row of an earlier version may lack the fields that have a default here.
 """
 
 from base64 import b64decode, b64encode
@@ -11,8 +11,9 @@ from typing import Any
 
 from beamsum.core.stories._vocabulary import Vocabulary
 from beamsum.core.stories._wording import Wording
+from beamsum.schemas import TimelineEntry
 
-STATE_VERSION = 2
+STATE_VERSION = 3
 
 
 @dataclass
@@ -62,6 +63,8 @@ class ToldStory:
     told: list[Told]
     lead: Excerpt | None = None  # of its latest article
     unshown: list[Excerpt] = field(default_factory=list)  # the gist of nights on which no page had it
+    first_seen: str | None = None
+    timeline: list[TimelineEntry] = field(default_factory=list)
 
 
 def to_row(memory: SeenArticle | ToldStory) -> dict[str, Any]:
@@ -77,6 +80,7 @@ def to_row(memory: SeenArticle | ToldStory) -> dict[str, Any]:
         "said": [(each.text, each.article) for each in memory.told],
         "said_at": [each.time for each in memory.told],
         "unshown": [asdict(each) for each in memory.unshown],
+        "timeline": [asdict(each) for each in memory.timeline],
     }
 
 
@@ -89,7 +93,18 @@ def from_row(row: dict[str, Any]) -> SeenArticle | ToldStory:
         )
         return SeenArticle(age, row["names"], fingerprint, Wording(bits), gists, lead, row.get("ending", ""))
     told = [Told(text, name, time) for (text, name), time in zip_longest(row["said"], row.get("said_at", ()))]
-    return ToldStory(age, row["id"], row["size"], row["day"], row["words"], told, lead, unshown_in(row))
+    return ToldStory(
+        age=age,
+        id=row["id"],
+        size=row["size"],
+        day=row["day"],
+        words=row["words"],
+        told=told,
+        lead=lead,
+        unshown=unshown_in(row),
+        first_seen=row.get("first_seen"),
+        timeline=[TimelineEntry(**each) for each in row.get("timeline", ())],
+    )
 
 
 def unshown_in(row: dict[str, Any]) -> list[Excerpt]:

@@ -1,7 +1,8 @@
 """The `Digest` transform."""
 
 import os
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
 from datetime import date
 from typing import Any
 
@@ -10,11 +11,13 @@ from apache_beam.transforms.error_handling import ErrorHandler
 
 from beamsum.core.methods import takes_options
 from beamsum.core.records import date_argument
+from beamsum.core.sections import Interests, interests_from
 from beamsum.core.stages import Group
-from beamsum.core.stories import NO_STORY, unless_a_stub
+from beamsum.core.stories import NO_STORY, STORY_SIMILARITY, unless_a_stub
 from beamsum.schemas import Story
 from beamsum.transforms.digest._blocked import NoticeBlockedPages
 from beamsum.transforms.digest._dating import DateTheNight
+from beamsum.transforms.digest._muting import without_outlets
 from beamsum.transforms.digest._night import TellStories
 from beamsum.transforms.digest._previous import Night, history_of
 from beamsum.transforms.plumbing import (
@@ -59,6 +62,11 @@ class Digest(Chain):
             newest article.
         output: The folder that `WriteDigest` is given. Name it here to run a night again in a folder of
             runs, so that the digest does not go on from itself.
+        sections: Parts of the page, each a mapping with a `name` and any of `include`, `exclude`, `fields`,
+            `language` and `top`. Each row lists the sections that it is in.
+        mute: Terms. A story that is about one of them is left out.
+        mute_outlets: Names or sites, whose articles are left out.
+        story_similarity: How alike articles must be to tell one story, from 0 to 1. Higher splits more.
         error_handler: Receives a `Reject` for each record that cannot be used. Without it, such a record
             fails the pipeline, unless it is only another version of an article (`duplicate_id`) or a page
             with no story (`no_story`).
@@ -69,12 +77,19 @@ class Digest(Chain):
     remember: int = 7
     until: str | date | None = None
     output: PathLike | None = None
+    sections: Sequence[Mapping[str, Any]] = ()
+    mute: Sequence[str] = ()
+    mute_outlets: Sequence[str] = ()
+    story_similarity: float = STORY_SIMILARITY
     error_handler: ErrorHandler | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if type(self.remember) is not int or self.remember < 1:
             raise ValueError(f"remember must be a whole number of at least 1, not {self.remember!r}")
+        if type(self.story_similarity) not in (int, float) or not 0 < self.story_similarity <= 1:
+            raise ValueError(f"story_similarity must be above 0 and at most 1, not {self.story_similarity!r}")
+        self._interests = interests_from(self.sections, self.mute, self.mute_outlets)
         self._previous = _path(self.previous)
         self._until = date_argument("until", self.until)
 
@@ -82,6 +97,7 @@ class Digest(Chain):
         if not documents.is_bounded:
             raise ValueError("Digest needs bounded input, since it compares all the articles of a night.")
         account = account_of(documents)
+        _check_fields_are_kept(self._interests, account)
         # Not before this: a remote folder can be read only once the pipeline has given Beam its options.
         until = self._until or _until_of(account)
         history = history_of(self._previous, _path(self.output), until, _since_of(account))
@@ -90,6 +106,7 @@ class Digest(Chain):
         pages = in_one_window(documents, "Documents") | SplitSentences(
             error_handler=errors, **self._for_first_stage()
         )
+        pages, muted = without_outlets(pages, self._interests.mute_outlets)
         articles = pages | "DropStubs" >> FlatMapOrReject(unless_a_stub, Group, errors)
         start = articles | DateTheNight(history)
         night = start["night"]
@@ -103,17 +120,24 @@ class Digest(Chain):
             summarize=_SummarizeGroups(self._after_shuffles()),
             stemmer=self._options.knobs.stemmer,
             remember=self.remember,
+            similarity=self.story_similarity,
+            interests=self._interests,
             error_handler=errors,
         )
 
         blocked = pages | NoticeBlockedPages()
 
         digest = Digesting(
-            arguments={"previous": self._previous, "remember": self.remember},
+            arguments={
+                "previous": self._previous,
+                "remember": self.remember,
+                "story_similarity": self.story_similarity,
+                **asdict(self._interests),
+            },
             refuse_as_output=history.refuse_as_output,
             night=night,
             state=told["state"],
-            seen=told["seen"],
+            seen=told["seen"] if muted is None else (told["seen"], muted) | "LeftOut" >> Concatenate(),
             rejects=errors.sources,
             blocked=blocked,
             warnings=(start["warnings"], blocked) | "Warnings" >> Concatenate(),
@@ -129,6 +153,12 @@ class _SummarizeGroups(beam.PTransform):
         return (
             groups | BuildMatrices(**self._options) | ClusterSentences() | RankSentences() | SelectSentences()
         )
+
+
+def _check_fields_are_kept(interests: Interests, account: Account) -> None:
+    for name in interests.kept_fields():
+        if account.readings and not any(name in reading.arguments["keep"] for reading in account.readings):
+            raise ValueError(f"A section asks for the field {name!r}, so give ReadDocuments keep=[{name!r}].")
 
 
 def _path(path: PathLike | None) -> str | None:

@@ -1,6 +1,7 @@
 """One night's digest: from documents and last night's memory to ranked stories and tonight's memory."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
 import apache_beam as beam
@@ -8,8 +9,10 @@ from apache_beam.pvalue import AsDict, AsSingleton, TaggedOutput
 from apache_beam.transforms.error_handling import ErrorHandler
 
 from beamsum.core.briefing import headline_of
+from beamsum.core.sections import Interests, Placing, place_story
 from beamsum.core.stages import Group
 from beamsum.core.stories import (
+    MUTED,
     Seen,
     SeenArticle,
     Table,
@@ -40,23 +43,24 @@ from beamsum.transforms.digest._stories import find_stories, label_of
 from beamsum.transforms.plumbing import Concatenate, FlatMapOrReject, WithSeveralCollections
 
 
+@dataclass(kw_only=True, eq=False)
 class TellStories(WithSeveralCollections):
     """Takes split `articles`, the `state` rows of the night before, and one `night`.
 
-    Gives the ranked `stories`, a row for each article `seen` before, and the new `state` rows. What has been
-    absent for `remember` nights is left out of those. `summarize` is the chain from groups to summaries.
+    Gives the ranked `stories`, a row for each article `seen` before or muted, and the new `state` rows.
+    What has been absent for `remember` nights is left out of those. `summarize` is the chain from groups to
+    summaries.
     """
 
-    def __init__(
-        self, *, summarize: beam.PTransform, stemmer: str, remember: int, error_handler: ErrorHandler
-    ) -> None:
-        self._summarize = summarize
-        self._stemmer = stemmer
-        self._remember = remember
-        self._error_handler = error_handler
+    summarize: beam.PTransform
+    stemmer: str
+    remember: int
+    similarity: float
+    interests: Interests
+    error_handler: ErrorHandler
 
     def expand(self, inputs: dict[str, beam.PCollection[Any]]) -> dict[str, beam.PCollection[Any]]:
-        night, stemmer, errors = AsSingleton(inputs["night"]), self._stemmer, self._error_handler
+        night, stemmer, errors = AsSingleton(inputs["night"]), self.stemmer, self.error_handler
         earlier = inputs["state"] | "Recall" >> beam.Map(_recall).with_outputs("article", "story")
 
         articles = {"articles": inputs["articles"], "earlier": earlier.article} | RemoveSeen(
@@ -64,39 +68,41 @@ class TellStories(WithSeveralCollections):
         )
         clusters = (
             {"articles": articles["news"], "earlier": earlier.story}
-            | "FindStories" >> _FindStories(stemmer)
+            | "FindStories" >> _FindStories(stemmer, self.similarity)
             | "Continue" >> beam.FlatMap(_continue, night, stemmer).with_outputs("quiet", main="tonight")
         )
         furniture = AsDict(articles["memory"] | FindFurniture())
         summaries = (
             clusters.tonight
             | "Merge" >> FlatMapOrReject(_as_group, Group, errors, furniture)
-            | "Summarize" >> self._summarize
+            | "Summarize" >> self.summarize
         )
         told = (
             {
                 "summary": summaries | beam.Map(_summary_by_id),
-                "telling": clusters.tonight | beam.Map(_telling_by_id),
+                "telling": clusters.tonight | beam.Map(_telling_by_id, self.interests),
             }
             | "Match" >> beam.CoGroupByKey()
-            | "Tell" >> beam.FlatMap(_tell).with_outputs("memory", "seen", main="stories")
+            | "Tell" >> beam.FlatMap(_tell, night).with_outputs("memory", "seen", main="stories")
         )
         memory = (articles["memory"], clusters.quiet, told.memory) | "Memory" >> Concatenate()
         return {
             "stories": told.stories | "Rank" >> RankStories(night),
             "seen": (articles["seen"], told.seen) | "Seen" >> Concatenate(),
-            "state": memory | "Forget" >> beam.FlatMap(_unless_forgotten, self._remember),
+            "state": memory | "Forget" >> beam.FlatMap(_unless_forgotten, self.remember),
         }
 
 
 class _FindStories(WithSeveralCollections):
     """Gives each cluster's label with its `articles`, their `vectors` and the `earlier` stories in it."""
 
-    def __init__(self, stemmer: str) -> None:
+    def __init__(self, stemmer: str, similarity: float) -> None:
         self._stemmer = stemmer
+        self._similarity = similarity
 
     def expand(self, inputs: dict[str, beam.PCollection[Any]]) -> beam.PCollection[Any]:
-        found = find_stories(inputs["articles"], inputs["earlier"] | beam.Map(vector_of, self._stemmer))
+        remembered = inputs["earlier"] | beam.Map(vector_of, self._stemmer)
+        found = find_stories(inputs["articles"], self._similarity, remembered)
         earlier = inputs["earlier"] | beam.Map(_label_story, found.labels)
         return {
             "articles": found.articles,
@@ -150,21 +156,36 @@ def _summary_by_id(row: Summary) -> tuple[str, Any]:
     return row.group, row
 
 
-def _telling_by_id(tonight: tuple[Telling, list[Group]]) -> tuple[str, Telling]:
-    return tonight[0].story.id, tonight[0]
+def _telling_by_id(
+    tonight: tuple[Telling, list[Group]], interests: Interests
+) -> tuple[str, tuple[Telling, Placing]]:
+    telling, sets = tonight
+    articles = [article for copies in sets for article in copies.articles]
+    return telling.story.id, (telling, place_story(articles, telling.story.timeline, interests))
 
 
-def _tell(by_id: tuple[str, dict[str, Any]]) -> Iterator[Any]:
-    """The story's row, or else its articles as seen, and what the next night must know of it."""
+def _tell(by_id: tuple[str, dict[str, Any]], night: Night) -> Iterator[Any]:
+    """The story's row, or else its articles as seen or muted, and what the next night must know of it."""
     _, matched = by_id
-    (telling,) = matched["telling"]
+    ((telling, placing),) = matched["telling"]
     story = telling.story
-    for row in matched["summary"]:  # none if all its articles were rejected
-        if row.sentences:
-            story = telling.after(row)
-            yield Story(**vars(row), rank=0, headline=headline_of(row), status=telling.status)
+    for summary in matched["summary"]:  # none if all its articles were rejected
+        if summary.sentences and not placing.is_muted:
+            row = Story(
+                **vars(summary),
+                rank=0,
+                headline=headline_of(summary),
+                status=telling.status,
+                sections=placing.sections,
+                matches=placing.matches,
+                first_seen=story.first_seen,
+                timeline=telling.timeline_before(summary),
+            )
+            story = telling.after(row, night.number, night.time)
+            yield row
         else:
-            seen = (Seen.of(source, "retelling", story.lead, story.id) for source in row.documents)
+            reason, repeats = (MUTED, None) if placing.is_muted else ("retelling", story.lead)
+            seen = (Seen.of(source, reason, repeats, story.id) for source in summary.documents)
             yield from (TaggedOutput("seen", each) for each in seen)
     if story.told:
         yield TaggedOutput("memory", story)

@@ -59,18 +59,19 @@ class History:
     until: str | None
     named: bool = False  # --previous is the run itself
     since: str | None = None
-    warnings: list[str] = field(default_factory=list)  # of the folders that could not be opened
+    damaged: dict[str, str] = field(default_factory=dict)  # the folders that could not be opened, and why
 
     def start(self, newest: str) -> Start:
         """Chooses as `tonight` does, but reads the chosen run, and passes over each that is damaged."""
-        runs, warnings = {run.path: run for run in self.runs}, list(self.warnings)
+        runs = {run.path: run for run in self.runs}
+        warnings = [_passed_over(path, cause) for path, cause in self.damaged.items()]
         while (night := replace(self, runs=list(runs.values())).tonight(newest)).previous:
             try:
                 _check_whole(OutputFolder(night.previous))
             except DataError as error:
                 if self.named:
                     raise
-                warnings.append(_passed_over(runs.pop(night.previous).path, error))
+                warnings.append(_passed_over(runs.pop(night.previous).path, str(error)))
             else:
                 warnings += _gap(runs[night.previous], self.since)
                 break
@@ -86,7 +87,7 @@ class History:
             return Night(time, 1, None)
         continued = {_name(run.night.previous) for run in before if run.night.previous}
         ends = [run for run in before if _name(run.path) not in continued] or before
-        last = max(ends, key=lambda run: (run.night.time or "", run.night.number, _natural(run.path)))
+        last = in_time_order(ends)[-1]
         return Night(time or last.night.time, last.night.number + 1, last.path)
 
     def refuse_as_output(self, path: str) -> None:
@@ -145,7 +146,7 @@ def history_of(
         folder.manifest()  # refuses a run that is not whole
         if output:
             _check_apart(folder.path, output)
-        if (run := _open(folder)) is None:
+        if (run := open_run(folder)) is None:
             raise DataError(
                 f"{previous} was not written by beamsum digest, so it has no stories to continue."
             )
@@ -153,13 +154,18 @@ def history_of(
     history = History([], output, until, since=since)
     for path in (join(folder.path, name) for name in list_folders(folder.path)):
         try:
-            if not (output and same_place(path, output)) and (run := _open(OutputFolder(path))):
+            if not (output and same_place(path, output)) and (run := open_run(OutputFolder(path))):
                 history.runs.append(run)
         except NewerDataError:
             raise
         except DataError as error:
-            history.warnings.append(_passed_over(path, error))
+            history.damaged[path] = str(error)
     return history
+
+
+def in_time_order(runs: list[EarlierRun]) -> list[EarlierRun]:
+    """The runs, oldest first."""
+    return sorted(runs, key=lambda run: (run.night.time or "", run.night.number, _natural(run.path)))
 
 
 def _check_apart(previous: str, output: str) -> None:
@@ -169,7 +175,7 @@ def _check_apart(previous: str, output: str) -> None:
         raise ValueError("--output is inside the run that --previous names, which must not change.")
 
 
-def _open(folder: OutputFolder) -> EarlierRun | None:
+def open_run(folder: OutputFolder) -> EarlierRun | None:
     """Reads a digest's manifest. Any other folder gives None, as does a night that failed before it wrote."""
     if not folder.is_finished():
         if list_files(folder.locate("state")) and any(map(SHARD.fullmatch, folder.sizes())):
@@ -210,8 +216,8 @@ def _check_whole(folder: OutputFolder) -> None:
                 raise DataError(f"{path} is damaged: it has a row that is not digest state") from None
 
 
-def _passed_over(path: str, error: DataError) -> str:
-    return shown(f"passed over the damaged run {path}, so its news may be told again: {error}")
+def _passed_over(path: str, cause: str) -> str:
+    return shown(f"passed over the damaged run {path}, so its news may be told again: {cause}")
 
 
 def _gap(last: EarlierRun, since: str | None) -> list[str]:

@@ -11,6 +11,7 @@ from apache_beam.transforms.error_handling import ErrorHandler
 from beamsum.core.numerics import Ints
 from beamsum.core.stages import Group
 from beamsum.core.stories import (
+    STORY_SIMILARITY,
     Table,
     article_vector,
     average_link,
@@ -34,19 +35,7 @@ from beamsum.transforms.digest._pairs import CountKeys, LabelByPairs, as_table, 
 from beamsum.transforms.digest._parcels import Parcel, make_parcel, open_parcel
 from beamsum.transforms.plumbing import Concatenate, FlatMapOrReject, account_of, with_account
 
-_SPARSE: dict[str, Any] = {
-    "choose": partial(first_shared, most=10),
-    "link": link_similar,
-    "prune": nearest_edges,
-    "label": average_link,
-}
-_DENSE: dict[str, Any] = {
-    "choose": most_shared,
-    "link": cluster_block,
-    "prune": distinct_links,
-    "label": components,
-}
-_ROUNDS = (_SPARSE, _DENSE, _SPARSE)
+_KEYS_POSTED = 10  # the strongest shared terms, under each of which a vector meets others
 
 
 class GroupStories(beam.PTransform):
@@ -66,7 +55,7 @@ class GroupStories(beam.PTransform):
 
     def expand(self, articles: beam.PCollection[Any]) -> beam.PCollection[Any]:
         stories = (
-            find_stories(articles | beam.Map(make_parcel)).articles
+            find_stories(articles | beam.Map(make_parcel), STORY_SIMILARITY).articles
             | "Stories" >> beam.GroupByKey()
             | "Merge" >> FlatMapOrReject(_merge, Group, self._error_handler)
         )
@@ -82,20 +71,43 @@ class Found:
     labels: Any
 
 
-def find_stories(articles: beam.PCollection[Any], earlier: beam.PCollection[Any] | None = None) -> Found:
+def find_stories(
+    articles: beam.PCollection[Any], threshold: float, earlier: beam.PCollection[Any] | None = None
+) -> Found:
     """The vectors of `earlier` stories take part in the last round, once tonight's stories have formed."""
     frequencies = articles | beam.Map(_distinct_terms) | "Frequencies" >> CountKeys()
     vectors = articles | beam.Map(_vector, as_table(frequencies))
     rounds = []
-    for number, kind in enumerate(_ROUNDS, 1):
-        last = number == len(_ROUNDS)
+    kinds = (_sparse_round, _dense_round, _sparse_round)
+    for number, kind in enumerate(kinds, 1):
+        last = number == len(kinds)
         every = (vectors, earlier) | "WithEarlier" >> Concatenate() if last and earlier else vectors
-        labels = every | f"Round{number}" >> LabelByPairs(keys_of=key_terms, **kind)
+        labels = every | f"Round{number}" >> kind(threshold)
         rounds.append(as_table(labels))
         vectors = vectors | f"Relabel{number}" >> beam.Map(_label_vector, rounds[-1])
         if not last:
             vectors = vectors | f"Clusters{number}" >> beam.GroupByKey() | f"Mean{number}" >> beam.Map(_mean)
     return Found(articles | beam.Map(_label_article, *rounds), vectors, rounds[-1])
+
+
+def _sparse_round(threshold: float) -> LabelByPairs:
+    return LabelByPairs(
+        keys_of=key_terms,
+        choose=partial(first_shared, most=_KEYS_POSTED),
+        link=partial(link_similar, threshold=threshold),
+        prune=nearest_edges,
+        label=partial(average_link, threshold=threshold),
+    )
+
+
+def _dense_round(threshold: float) -> LabelByPairs:
+    return LabelByPairs(
+        keys_of=key_terms,
+        choose=most_shared,
+        link=partial(cluster_block, threshold=threshold),
+        prune=distinct_links,
+        label=components,
+    )
 
 
 def label_of(uid: int, *rounds: Table) -> int:

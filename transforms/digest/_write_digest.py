@@ -1,17 +1,21 @@
 """The `WriteDigest` transform."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
 
 import apache_beam as beam
+from apache_beam.pvalue import AsList, AsSingleton
 
-from beamsum.core.stories import STATE_VERSION, Seen
+from beamsum.core.stories import MUTED, STATE_VERSION, Seen, after_showing
 from beamsum.schemas import Reject, Story
 from beamsum.transforms.digest._digest import ROUTINE_REJECTS
+from beamsum.transforms.digest._index import check_index, headlines_for_index, update_index
+from beamsum.transforms.digest._links import links_to, runs_before
 from beamsum.transforms.digest._previous import Night
 from beamsum.transforms.digest._publish import Publish
-from beamsum.transforms.plumbing import account_of
+from beamsum.transforms.pages import INDEX, Edition, Envelope, Front
+from beamsum.transforms.plumbing import account_of, merge_tallies
 from beamsum.transforms.storage import PathLike
 from beamsum.transforms.writing import Contents, Output, recorded_options, write_run
 
@@ -24,8 +28,10 @@ class WriteDigest(beam.PTransform):
 
     Args:
         path: The folder, on any Beam file system.
-        top: How many stories the pages show. The rows have them all.
+        top: How many stories the front page shows in full, and each section that has no `top` of its own.
         page_title: Heads the pages, and gives the Atom feed its id.
+        index: Whether to keep `index.html`, `latest.html` and `latest.atom` in the folder above `path`.
+        mail_from, mail_to: The sender and the recipients that `digest.eml` names.
         format: Of the rows: "jsonl" or "parquet".
         overwrite: Whether to replace a finished run. It stays whole until the new one is written in full.
         rejects: The `Reject` rows to write and count. By default, those of `ReadDocuments` and `Digest`.
@@ -38,6 +44,9 @@ class WriteDigest(beam.PTransform):
         *,
         top: int = 20,
         page_title: str = "News digest",
+        index: bool = False,
+        mail_from: str | None = None,
+        mail_to: str | Sequence[str] = (),
         format: str = "jsonl",
         overwrite: bool = False,
         rejects: beam.PCollection[Reject] | None = None,
@@ -50,6 +59,8 @@ class WriteDigest(beam.PTransform):
         self._output = Output(path, format, overwrite, max_rejects)
         self._top = top
         self._page_title = page_title
+        self._index = index
+        self._envelope = Envelope(mail_from, (mail_to,) if isinstance(mail_to, str) else tuple(mail_to))
         self._rejects = rejects
 
     def expand(self, stories: beam.PCollection[Story]) -> beam.PCollection[str]:
@@ -60,10 +71,23 @@ class WriteDigest(beam.PTransform):
                 "chained by | between them. Pass other collections to those steps as side inputs."
             )
         (digest,) = account.digests
-        digest.refuse_as_output(self._output.folder.path)
+        folder = self._output.folder
+        digest.refuse_as_output(folder.path)
+        if self._index:
+            check_index(folder)
 
-        inputs = {"stories": stories, "state": digest.state, "night": digest.night, "blocked": digest.blocked}
-        published = inputs | Publish(self._top, self._page_title, account.readings)
+        edition = digest.night | "Edition" >> beam.Map(
+            _edition,
+            self._page_title,
+            folder.path,
+            self._index,
+            AsList(digest.blocked),
+            *(AsSingleton(reading.tally) for reading in account.readings),
+        )
+        published = {"stories": stories, "edition": edition, "state": digest.state} | Publish(
+            top=self._top, sections=digest.arguments["sections"], envelope=self._envelope
+        )
+        state = digest.state | "AfterShowing" >> beam.Map(after_showing, AsSingleton(published["shown"]))
         rejects = [source for reading in account.readings for source in reading.rejects] + digest.rejects
         options = {
             **(account.readings[0].arguments if len(account.readings) == 1 else {}),
@@ -81,18 +105,50 @@ class WriteDigest(beam.PTransform):
             routine_rejects=ROUTINE_REJECTS,
             is_whole=account.is_whole and self._rejects is None,
             counts=digest.seen | beam.Map(_as_seen),
-            tables={"state": published["state"], "seen": digest.seen},
-            files=published["pages"],
-            details=digest.night | beam.FlatMap(_details),
+            tables={"state": state, "seen": digest.seen},
+            files=published["files"],
+            details=digest.night | beam.FlatMap(_details, AsSingleton(published["front"])),
             warnings=digest.warnings,
         )
-        return write_run(contents, self._output)
+        manifest = write_run(contents, self._output)
+        return (
+            manifest | "Index" >> beam.Map(update_index, folder, self._page_title)
+            if self._index
+            else manifest
+        )
+
+
+def _edition(
+    night: Night,
+    title: str,
+    output: str,
+    has_index: bool,
+    blocked: list[str],
+    *tallies: Any,  # of the readers. Beam misreads any other annotation here
+) -> Edition:
+    read = merge_tallies(tallies)
+    missing = [(_last_steps(each.name), each.cause) for each in read.missing]
+    return Edition(
+        title,
+        night.time,
+        night.number,
+        missing=missing + [("Articles", notice) for notice in blocked],
+        more_missing=read.missing_total - len(missing),
+        earlier=links_to(runs_before(night), output),
+        index=f"../{INDEX}" if has_index else None,
+    )
+
+
+def _last_steps(path: str) -> str:
+    """A file with its folder, which tells apart feeds of one name. Readers need not see the whole path."""
+    return "/".join(path.rstrip("/").split("/")[-2:])
 
 
 def _as_seen(row: Seen) -> tuple[str, int]:
-    return "seen", 1
+    return "filtered" if row.reason == MUTED else "seen", 1
 
 
-def _details(night: Night) -> Iterator[tuple[str, Any]]:
+def _details(night: Night, front: Front) -> Iterator[tuple[str, Any]]:
+    yield headlines_for_index(front)
     yield "night", asdict(night)
     yield "state_version", STATE_VERSION

@@ -1,43 +1,81 @@
-"""The night's top stories in three forms."""
+"""An edition's files: the front page in each of its forms, and the pages of the other stories."""
 
 import uuid
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
 
 from beamsum.core.stories import Excerpt, shortened
 from beamsum.schemas import Story
 from beamsum.transforms.pages._card import card_of
+from beamsum.transforms.pages._edition import STORIES_PER_PAGE, Edition, Front, page_name, rank_of
+from beamsum.transforms.pages._mail import Envelope, mail_of
 from beamsum.transforms.pages._render import render
 
+FRONT_PAGE, FEED = "digest.html", "digest.atom"
+
 _NO_DATE = "1970-01-01T00:00:00Z"  # Atom demands a date, and the clock would make a rerun differ
+_AT_A_GLANCE = 8  # headlines
+_IN_MAIL = 20  # headlines of each list; Gmail cuts a message off at about 100 kB
+_CHAT_BYTES = 2000  # fits one message of the common chat services
 
 
-@dataclass
-class Edition:
-    """`stories` and `articles` count the whole night, and `number` the nights so far."""
-
-    title: str
-    night: str | None
-    number: int
-    stories: int
-    articles: int
-    missing: list[tuple[str, str]] = field(default_factory=list)  # input that was not read, and why
-    more_missing: int = 0  # that is not listed
-
-
-def digest_files(
-    top: list[Story], edition: Edition, unshown: Mapping[str, list[Excerpt]] | None = None
+def front_files(
+    front: Front,
+    edition: Edition,
+    pages: Sequence[int] = (),
+    unshown: Mapping[str, list[Excerpt]] | None = None,
+    envelope: Envelope | None = None,
 ) -> list[tuple[str, bytes]]:
-    """Each file's name and content. `unshown` has, by story, sentences that no page has shown yet."""
-    stories = []
-    for story in sorted(top, key=lambda story: story.rank):
-        tonight = {shortened(sentence.text) for sentence in story.sentences}
-        earlier = [
-            each for each in (unshown or {}).get(story.group, ()) if shortened(each.text) not in tonight
-        ]
-        stories.append((story, card_of(story), earlier))
-    values = {"stories": stories, "edition": edition, "updated": edition.night or _NO_DATE, "urn": _urn}
-    return [(name, render(name, **values)) for name in ("digest.html", "digest.md", "digest.atom")]
+    """Each file's name and content.
+
+    `pages` numbers the further pages. `unshown` has, by story, sentences that no front page has shown yet.
+    """
+    values = {
+        "front": front,
+        "edition": edition,
+        "glance": front.shown[:_AT_A_GLANCE],
+        "cards": {story.group: card_of(story, edition.is_roundup) for story in front.shown},
+        "earlier": {story.group: _not_told_again(story, unshown or {}) for story in front.shown},
+        "in_mail": _IN_MAIL,
+        "pages": _page_links(pages),
+        "updated": edition.night or _NO_DATE,
+        "urn": _urn,
+    }
+    mail = mail_of(
+        edition, envelope or Envelope(), render("mail.txt", **values), render("mail.html", **values)
+    )
+    return [
+        *((name, render(name, **values)) for name in (FRONT_PAGE, "digest.md", FEED)),
+        ("digest.eml", mail),
+        ("digest.txt", _for_chat(values, front.shown[:_AT_A_GLANCE])),
+    ]
+
+
+def stories_page(
+    number: int, stories: Iterable[Story], edition: Edition, pages: Sequence[int]
+) -> tuple[str, bytes]:
+    """The name and content of one of the pages that follow the front page."""
+    cards = [(story, card_of(story, edition.is_roundup)) for story in sorted(stories, key=rank_of)]
+    neighbours = _page_links(page for page in pages if abs(page - number) == 1)
+    return page_name(number), render("stories.html", cards=cards, edition=edition, pages=neighbours)
+
+
+def _not_told_again(story: Story, unshown: Mapping[str, list[Excerpt]]) -> list[Excerpt]:
+    tonight = {shortened(sentence.text) for sentence in story.sentences}
+    return [each for each in unshown.get(story.group, ()) if shortened(each.text) not in tonight]
+
+
+def _page_links(pages: Iterable[int]) -> list[tuple[str, str]]:
+    """Each page's name, and the ranks that it has."""
+    return [
+        (page_name(page), f"{(page - 1) * STORIES_PER_PAGE + 1:,}–{page * STORIES_PER_PAGE:,}")
+        for page in sorted(pages)
+    ]
+
+
+def _for_chat(values: dict[str, object], stories: list[Story]) -> bytes:
+    """As many of the stories as fit in one message."""
+    texts = (render("digest.txt", **values, stories=stories[:count]) for count in range(len(stories), -1, -1))
+    return next((text for text in texts if len(text) <= _CHAT_BYTES), b"")
 
 
 def _urn(*parts: object) -> str:

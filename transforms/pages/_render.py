@@ -8,16 +8,28 @@ from urllib.parse import quote
 
 import jinja2
 
+from beamsum.transforms.pages._direction import (
+    direction_in,
+    direction_of,
+    isolated,
+    mark_for,
+    without_overrides,
+)
+
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _WEB_ADDRESS = re.compile(r"https?://[^\s/?#\\]", re.IGNORECASE)
 _MARKDOWN_SIGN = re.compile(r"[\\`*_\[\]{}#]|^[-+]|(?<=\d)[.)](?= )")
 _MARKDOWN_ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "~": "&#126;", "$": "&#36;"})
 _LONGEST_LABEL, _LONGEST_ADDRESS = 300, 2000  # characters, so that one huge title cannot fill a page
+_LONGEST_NAME = 40  # of an outlet or a keyphrase, of which several share a line
 _MONTHS = "January February March April May June July August September October November December"
+_PLAIN_FORMATS = ("md", "txt")  # their templates pass each value through `markdown` or `plain`
 
 
 def render(template: str, **values: Any) -> bytes:
-    return _NOT_IN_XML.sub("", _environment().get_template(template).render(values)).encode()
+    """A template filled with these values."""
+    page = _NOT_IN_XML.sub("", _environment().get_template(template).render(values))
+    return (page if template.endswith(_PLAIN_FORMATS) else without_overrides(page)).encode()
 
 
 def web_address(url: str | None) -> str | None:
@@ -30,21 +42,30 @@ def web_address(url: str | None) -> str | None:
     )
 
 
-def cut_short(label: str) -> str:
-    """A title or a name at a length that a page has room for."""
-    return label if len(label) <= _LONGEST_LABEL else label[:_LONGEST_LABEL].rstrip() + "…"
+def cut_short(label: str, longest: int = _LONGEST_LABEL) -> str:
+    """A title at a length that a page has room for."""
+    return label if len(label) <= longest else label[:longest].rstrip() + "…"
 
 
-def _markdown(text: str) -> str:
-    plain = " ".join(_NOT_IN_XML.sub(" ", text).split())
-    return _MARKDOWN_SIGN.sub(r"\\\g<0>", plain).translate(_MARKDOWN_ENTITIES)
+def short_name(name: str) -> str:
+    """An outlet's name or a keyphrase at a length that leaves room for others."""
+    return cut_short(name, _LONGEST_NAME)
 
 
-def _date(iso: str) -> str:
+def plain(text: str) -> str:
+    """The text on one line, with no control character."""
+    return " ".join(without_overrides(_NOT_IN_XML.sub(" ", text)).split())
+
+
+def date_in_words(iso: str) -> str:
     """In English whatever the locale, like the rest of the page."""
     time = datetime.fromisoformat(iso)
     day = f"{time.day} {_MONTHS.split()[time.month - 1]} {time.year}"
     return f"{day}, {time:%H:%M} UTC" if time.hour or time.minute else day
+
+
+def _markdown(text: str) -> str:
+    return _MARKDOWN_SIGN.sub(r"\\\g<0>", plain(text)).translate(_MARKDOWN_ENTITIES)
 
 
 def _counted(number: int, one: str, many: str | None = None) -> str:
@@ -55,13 +76,23 @@ def _counted(number: int, one: str, many: str | None = None) -> str:
 def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("beamsum.transforms.pages"),
-        autoescape=jinja2.select_autoescape(disabled_extensions=["md"], default=True),
+        autoescape=jinja2.select_autoescape(disabled_extensions=_PLAIN_FORMATS, default=True),
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
     environment.filters.update(
-        markdown=_markdown, date=_date, counted=_counted, short=cut_short, link=web_address
+        markdown=_markdown,
+        plain=plain,
+        date=date_in_words,
+        counted=_counted,
+        short=cut_short,
+        short_name=short_name,
+        link=web_address,
+        direction_in=direction_in,
+        direction_of=direction_of,
+        isolated=isolated,
+        mark=mark_for,
     )
     return environment

@@ -18,11 +18,13 @@ _UNKNOWN_TYPE = "application/octet-stream"
 # Not `mimetypes`, whose answers depend on the machine.
 _CONTENT_TYPES = {
     "atom": "application/atom+xml",
+    "eml": "message/rfc822",
     "html": "text/html; charset=utf-8",
     "json": "application/json",
     "jsonl": "application/x-ndjson",
     "md": "text/markdown; charset=utf-8",
     "parquet": "application/vnd.apache.parquet",
+    "txt": "text/plain; charset=utf-8",
 }
 
 

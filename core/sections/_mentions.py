@@ -1,0 +1,79 @@
+"""Finds a user's words and phrases in a text, whole, in any case and inflection."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import lru_cache
+
+from beamsum.core.records import clean_text
+from beamsum.core.text import CONTENT, fold_word, lexicon_for, terms_of, widths_of
+
+_STEMMER = "snowball"  # whichever the summaries use
+# A stem also joins "universe" to "university", so English words must be equal but for such an ending.
+_ENGLISH_ENDING = re.compile(r"(?:ies|ied|ying|es|ed|ing|[sey])$")
+_DOUBLED_END = re.compile(r"(.)\1$")
+_ACCENTS_AND_DOTS = re.compile(r"[\u0300-\u036f.]")
+
+
+@dataclass(frozen=True)
+class _Word:
+    spelling: str
+    bare: str  # in lower case, with no accents
+    stem: int
+    is_stop_word: bool
+
+
+def terms_in(text: str, language: str, terms: tuple[str, ...]) -> set[str]:
+    """Those of the terms that the text has."""
+    by_first_word, words = _index(terms, language), _words(text, language)
+    return {
+        term
+        for start, word in enumerate(words)
+        for key in (word.stem, word.bare)
+        for term, phrase in by_first_word.get(key, ())
+        if len(found := words[start : start + len(phrase)]) == len(phrase)
+        and all(_is_a_form(wanted, other, language) for wanted, other in zip(phrase, found, strict=True))
+    }
+
+
+@lru_cache(64)
+def _index(terms: tuple[str, ...], language: str) -> dict[int | str, list[tuple[str, list[_Word]]]]:
+    """Each term with its words, under both the stem and the bare spelling of the first."""
+    index = defaultdict(list)
+    for term in terms:
+        phrase = _words(term.strip("\"'“”"), language)
+        for key in (phrase[0].stem, phrase[0].bare):
+            index[key].append((term, phrase))
+    return dict(index)
+
+
+def _is_a_form(wanted: _Word, found: _Word, language: str) -> bool:
+    if wanted.is_stop_word and wanted.spelling.isupper() and len(wanted.bare) > 1:
+        return found.bare == wanted.bare and found.spelling.isupper()  # "WHO" is not "who"
+    if wanted.bare == found.bare:
+        return True
+    return wanted.stem == found.stem and (language != "en" or bool(_roots(wanted.bare) & _roots(found.bare)))
+
+
+def _roots(word: str) -> set[str]:
+    root = _ENGLISH_ENDING.sub("", word)
+    return {word, root, _DOUBLED_END.sub(r"\1", root), _ENGLISH_ENDING.sub("", root)}
+
+
+def _words(text: str, language: str) -> list[_Word]:
+    """A text's words and marks. A hyphen counts as a space."""
+    spaced = " " + " ".join(clean_text(text).split())  # as the tokens tile it
+    tokens = lexicon_for(language, _STEMMER).tokenize([spaced])[:-1]
+    ends = widths_of(tokens).cumsum().tolist()
+    return [
+        _word(spaced[start:end].lstrip(" -‐‑"), stem, language)
+        for start, end, stem in zip([0, *ends], ends, terms_of(tokens).tolist(), strict=False)
+    ]
+
+
+@lru_cache(50_000)
+def _word(spelling: str, stem: int, language: str) -> _Word:
+    bare = _ACCENTS_AND_DOTS.sub("", unicodedata.normalize("NFD", fold_word(spelling)))
+    is_stop_word = not (lexicon_for(language, _STEMMER).tokenize([bare]) & CONTENT).any()
+    return _Word(spelling, bare, stem, is_stop_word)

@@ -1,0 +1,62 @@
+"""`beamsum roundup`: a span of nightly digests as one edition."""
+
+import argparse
+import sys
+
+from beamsum.pipelines._edition_flags import add_edition_flags
+from beamsum.pipelines._errors import UsageError, printable
+from beamsum.pipelines._flags import LastValue, whole_number
+
+_RECORDED = ("digests", "top", "page_title", "max_words")  # in the manifest, with the dates
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s --digests DIR --output DIR [options]"
+    parser.register("action", None, LastValue)
+    add = parser.add_argument
+    add("--digests", required=True, metavar="DIR", help="the folder that has a folder for each night")
+    add("--output", required=True, metavar="DIR", help="a folder on any Beam file system")
+    add("--since", metavar="DATE", help="the time of the first night to take (UTC)")
+    add("--until", metavar="DATE", help="the time of the last night to take (UTC)")
+    add(
+        "--max-words",
+        type=whole_number(1),
+        default=150,
+        metavar="N",
+        help="for each story (default: %(default)s)",
+    )
+    add("--format", choices=["jsonl", "parquet"], default="jsonl", help="of the rows (default: jsonl)")
+    add("--overwrite", action="store_true", help="replace an earlier run in DIR")
+    add_edition_flags(parser, default_title="News roundup")
+
+
+def run(args: argparse.Namespace, beam_args: list[str]) -> None:
+    # These import Beam, which --help must not wait for.
+    import apache_beam as beam
+
+    from beamsum.core.records import date_argument
+    from beamsum.pipelines._job import execute, wrong_usage
+    from beamsum.pipelines._runner import pipeline_options
+    from beamsum.transforms.digest import WriteRoundup, span_of
+    from beamsum.transforms.pages import Envelope
+    from beamsum.transforms.writing import Output
+
+    with wrong_usage():
+        since, until = date_argument("--since", args.since), date_argument("--until", args.until)
+        if since and until and since > until:
+            raise UsageError(f"--since ({since}) must not be after --until ({until})")
+        pipeline = beam.Pipeline(options=pipeline_options(beam_args, workers=None))
+        write = WriteRoundup(
+            envelope=Envelope(args.mail_from, tuple(args.mail_to or ())),
+            span=span_of(args.digests, since, until),
+            output=Output(args.output, args.format, args.overwrite, max_rejects=0),
+            top=args.top,
+            page_title=args.page_title,
+            max_words=args.max_words,
+            options={name: getattr(args, name) for name in _RECORDED} | {"since": since, "until": until},
+        )
+    _ = pipeline | write
+    if manifest := execute(pipeline, write.output.folder):
+        stories, nights = manifest.counts["summaries"], len(write.span.runs)
+        what = f"{stories:,} {'story' if stories == 1 else 'stories'} of {nights:,} night{'s' * (nights > 1)}"
+        print(printable(f"Wrote {what} to {args.output}."), file=sys.stderr)

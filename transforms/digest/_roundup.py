@@ -1,0 +1,169 @@
+"""A span of nightly digests as one edition."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import apache_beam as beam
+from apache_beam.pvalue import AsDict, AsSingleton
+
+from beamsum.core.records import DataError, from_dict
+from beamsum.core.stories import Instalment, round_up
+from beamsum.schemas import Source, Story
+from beamsum.transforms.digest._links import links_to
+from beamsum.transforms.digest._previous import EarlierRun, Night, history_of, in_time_order
+from beamsum.transforms.digest._publish import Publish
+from beamsum.transforms.digest._rank import RankStories
+from beamsum.transforms.pages import Edition, Envelope
+from beamsum.transforms.storage import relative, shown
+from beamsum.transforms.writing import Contents, Output, OutputFolder, read_shard, write_run
+
+_TIMELESS = Night(None, 0, None)  # so that coverage alone ranks the stories, and freshness does not
+
+Shard = tuple[str, Night]
+
+
+@dataclass
+class Span:
+    """The whole nights of a folder from `since` to `until`, oldest first, and what is wrong with others."""
+
+    runs: list[EarlierRun] = field(default_factory=list)
+    summaries: list[Shard] = field(default_factory=list)
+    seen: list[Shard] = field(default_factory=list)
+    sections: dict[str, dict[str, Any]] = field(default_factory=dict)  # by name, the latest night's first
+    faults: list[str] = field(default_factory=list)
+
+
+def span_of(digests: str, since: str | None, until: str | None) -> Span:
+    """Finds a roundup's nights. Raises `DataError` if there is none."""
+    history = history_of(digests, None, None)
+    span = Span(faults=list(map(shown, history.damaged.values())))
+    for run in in_time_order(history.runs):
+        time, folder = run.night.time, OutputFolder(run.path)
+        if time is None and (since or until):
+            span.faults.append(f"{shown(run.path)} has no date")
+        elif time is None or (since or "") <= time <= (until or time):
+            try:
+                sections = {each["name"]: each for each in folder.manifest().options.get("sections", ())}
+            except DataError as error:
+                span.faults.append(str(error))
+                continue
+            span.runs.append(run)
+            span.summaries += [(path, run.night) for path in folder.paths("summaries")]
+            span.seen += [(path, run.night) for path in folder.paths("seen")]
+            span.sections = sections | {
+                name: one for name, one in span.sections.items() if name not in sections
+            }
+    if not span.runs:
+        times = sorted(filter(None, (run.night.time for run in history.runs)))
+        others = f" between these dates; its nights run from {times[0]} to {times[-1]}" if times else ""
+        raise DataError("; ".join([f"{digests} has no finished digest{others}", *span.faults[:1]]))
+    return span
+
+
+@dataclass(kw_only=True, eq=False)
+class WriteRoundup(beam.PTransform):
+    """Reads the rows of a span of nights, joins those of each story, and writes the edition's folder."""
+
+    span: Span
+    output: Output
+    top: int
+    page_title: str
+    max_words: int
+    envelope: Envelope
+    options: dict[str, Any]  # for the manifest
+
+    def __post_init__(self) -> None:
+        path = self.output.folder.path
+        for run in self.span.runs:
+            if relative(path, run.path) is not None or relative(run.path, path) is not None:
+                raise ValueError(f"--output overlaps the digest {shown(run.path)}; choose a separate folder")
+
+    def expand(self, begin: beam.pvalue.PBegin) -> beam.PCollection[str]:
+        told = begin | "ReadStories" >> _Read(self.span.summaries) | beam.Map(_instalment)
+        retold = begin | "ReadSeen" >> _Read(self.span.seen) | beam.FlatMap(_retelling)
+        heirs = AsDict(told | "Merges" >> beam.FlatMap(_merges) | beam.CombinePerKey(max))
+        timeless = begin | "Timeless" >> beam.Create([_TIMELESS])
+        stories = (
+            {
+                "told": told | "ByStory" >> beam.Map(_under_last_id, heirs),
+                "retold": retold | "RetoldByStory" >> beam.Map(_under_last_id, heirs),
+            }
+            | beam.CoGroupByKey()
+            | "RoundUp" >> beam.FlatMap(_round_up, self.max_words)
+            | "Rank" >> RankStories(AsSingleton(timeless))
+        )
+        edition = begin | "Edition" >> beam.Create([self._edition()])
+        published = {"stories": stories, "edition": edition} | Publish(
+            top=self.top, sections=list(self.span.sections.values()), envelope=self.envelope
+        )
+        warnings = [f"a night is left out: {fault}" for fault in self.span.faults]
+        contents = Contents(
+            rows=stories,
+            row_type=Story,
+            command="roundup",
+            options=self.options,
+            rejects=[],
+            files=published["files"],
+            warnings=begin | "Faults" >> beam.Create(warnings).with_output_types(str),
+        )
+        return write_run(contents, self.output)
+
+    def _edition(self) -> Edition:
+        first, last = self.span.runs[0].night, self.span.runs[-1].night
+        faults = len(self.span.faults)
+        return Edition(
+            self.page_title,
+            last.time,
+            last.number,
+            missing=[("Nights", f"{faults:,} could not be used")] if faults else [],
+            earlier=links_to(reversed(self.span.runs), self.output.folder.path),
+            is_roundup=True,
+            first_night=first.time,
+        )
+
+
+class _Read(beam.PTransform):
+    """Gives each row of the shards, with its night."""
+
+    def __init__(self, shards: list[Shard]) -> None:
+        self._shards = shards
+
+    def expand(self, begin: beam.pvalue.PBegin) -> beam.PCollection[Any]:
+        return begin | beam.Create(self._shards).with_output_types(Any) | beam.FlatMap(_rows_of)
+
+
+def _rows_of(shard: Any) -> Iterator[Any]:
+    path, night = shard
+    return ((row, night) for row in read_shard(path))
+
+
+def _instalment(read: Any) -> tuple[str, Any]:
+    row, night = read
+    return row["group"], Instalment(night.time, night.number, from_dict(Story, row))
+
+
+def _retelling(read: Any) -> Iterator[tuple[str, Any]]:
+    row, _ = read
+    if row["reason"] == "retelling":
+        yield row["story"], Source(row["id"], row["title"], row["url"], row["source"], row["published"])
+
+
+def _merges(keyed: tuple[str, Any]) -> list[tuple[str, tuple[int, str]]]:
+    """For each id that has ended, a night and the story that it was part of then."""
+    id, instalment = keyed
+    return [(entry.story, (instalment.night, id)) for entry in instalment.row.timeline if entry.story != id]
+
+
+def _under_last_id(keyed: tuple[str, Any], heirs: dict[str, tuple[int, str]]) -> tuple[str, Any]:
+    id, value = keyed
+    night = 0
+    while id in heirs and heirs[id][0] > night:  # only forwards, lest a night that was run again make a loop
+        night, id = heirs[id]
+    return id, value
+
+
+def _round_up(story: tuple[str, dict[str, Iterable[Any]]], max_words: int) -> Iterator[Story]:
+    id, parts = story
+    if told := list(parts["told"]):
+        yield round_up(id, told, list(parts["retold"]), max_words)
