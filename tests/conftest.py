@@ -63,3 +63,20 @@ def store(request, tmp_path, monkeypatch):
         FileSystems.set_options(PipelineOptions(store.flags))
         yield store
     FileSystems.set_options(None)
+
+
+@pytest.fixture
+def site():
+    """An invented news site on loopback: see tests/site_support.py."""
+    from site_support import Site
+
+    with Site() as site:
+        yield site
+
+
+@pytest.fixture
+def desk(beamsum, tmp_path):
+    """Runs `beamsum fetch` and `beamsum digest` in the test's folder: see tests/fetch_support.py."""
+    from fetch_support import Desk
+
+    return Desk(beamsum, tmp_path)

@@ -22,6 +22,7 @@ from beamsum.core.records import (
 )
 from beamsum.core.text import language_code
 from beamsum.schemas import Document, Reject
+from beamsum.transforms.reading._fetched import time_of_correction
 from beamsum.transforms.reading._outcome import PartOutcome
 from beamsum.transforms.reading._plan import file_problem
 from beamsum.transforms.reading.base import (
@@ -118,7 +119,9 @@ class _PartReader:
         published = date_of_record(record if isinstance(record, dict) else self._partition, self._names)
         if published is None:
             return False
-        return published < (since or "") or (until is not None and published >= until)
+        # A correction is news on the night that it comes, however old its article is.
+        times = filter(None, (published, time_of_correction(record)))
+        return all(time < (since or "") or (until is not None and time >= until) for time in times)
 
     def _document(self, record: Any, has_source: bool) -> Document:
         settings, names = self._settings, self._names

@@ -14,11 +14,15 @@ from beamsum.transforms.reading.base import InputFile
 
 @dataclass
 class Inputs:
-    """The files that were found, the folders that were listed, and the paths that gave nothing."""
+    """The files that were found, the folders that were listed, and the paths that gave nothing.
+
+    `fetch_files` is the bookkeeping of `beamsum fetch` in those folders.
+    """
 
     files: list[InputFile] = field(default_factory=list)
     folders: list[str] = field(default_factory=list)
     unmatched: list[str] = field(default_factory=list)
+    fetch_files: set[str] = field(default_factory=set)
 
     def refuse_as_output(self, output: str) -> None:
         """Raises if a run would replace its own input, or find its output among its input next time."""
@@ -41,6 +45,7 @@ def find_inputs(patterns: list[str], allow_empty: bool) -> Inputs:
         elif (listed := storage.list_files(path)) or os.path.isdir(path):
             found = _visible(listed, len(path.split("/")))
             inputs.folders.append(path)
+            inputs.fetch_files |= {file for file in listed if "/_fetch-" in file}
         elif os.path.exists(path):
             raise DataError(f"{pattern} is a pipe or a device; save its content to a file first")
         else:

@@ -95,7 +95,13 @@ def _is_web_page(path: str) -> bool:
         return False
 
 
-def close_tally(tally: Tally, settings: ReadSettings, paths: list[str], unmatched: list[str]) -> Tally:
+def close_tally(
+    tally: Tally,
+    settings: ReadSettings,
+    paths: list[str],
+    unmatched: list[str],
+    failed_feeds: list[MissingInput],
+) -> Tally:
     """Turns the tally of all files into the manifest's counts and warnings. Fails if nothing was read."""
     counts = tally.counts
     warnings = [
@@ -103,6 +109,9 @@ def close_tally(tally: Tally, settings: ReadSettings, paths: list[str], unmatche
         for kind, what in _TROUBLES.items()
         if counts[kind]
     ]
+    if failed_feeds:
+        first = failed_feeds[0]
+        warnings.append(f"some feeds could not be fetched: {len(failed_feeds):,} in all, first {first.cause}")
     if not counts["records"]:
         _check_quiet(tally, settings, paths, warnings)
     if counts["valid"]:
@@ -118,6 +127,8 @@ def close_tally(tally: Tally, settings: ReadSettings, paths: list[str], unmatche
         unread_bytes=tally.unread_bytes,
     )
     result.counts.update({name: counts[name] for name in ("read", "filtered", "unreadable_dates")})
+    for feed in failed_feeds:
+        result.miss(feed)
     for pattern in unmatched:
         result.miss(MissingInput(shown(pattern), "no file was found there"))
     if not counts["records"] and not result.missing:

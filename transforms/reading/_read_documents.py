@@ -25,6 +25,7 @@ from beamsum.transforms.plumbing import (
 from beamsum.transforms.reading._choose import formats_named
 from beamsum.transforms.reading._documents import read_part
 from beamsum.transforms.reading._estimate import estimate_records
+from beamsum.transforms.reading._fetched import failed_feeds
 from beamsum.transforms.reading._find import find_inputs
 from beamsum.transforms.reading._outcome import PartOutcome, close_file, close_tally
 from beamsum.transforms.reading._plan import count_records, number_parts, plan_parts
@@ -133,6 +134,7 @@ class ReadDocuments(beam.PTransform):
 
     def expand(self, begin: beam.pvalue.PBegin) -> beam.PCollection[Document]:
         inputs = find_inputs(self._paths, self._settings.allow_empty)
+        failed = failed_feeds(inputs.fetch_files, self._settings.until)
         queries = {} if self._queries is None else read_queries(self._queries)
         workers = begin.pipeline.options.view_as(DirectOptions).direct_num_workers or os.cpu_count() or 1
         parts = (
@@ -158,7 +160,7 @@ class ReadDocuments(beam.PTransform):
             | "Outcomes" >> beam.Values()
             | "CloseFiles" >> FlatMapOrReject(partial(close_file, settings=self._settings), Tally, handler)
             | "Tally" >> beam.CombineGlobally(merge_tallies)
-            | "Check" >> beam.Map(close_tally, self._settings, self._paths, inputs.unmatched)
+            | "Check" >> beam.Map(close_tally, self._settings, self._paths, inputs.unmatched, failed)
         )
         reading = Reading(
             self._arguments,

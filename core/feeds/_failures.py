@@ -1,0 +1,65 @@
+"""When each feed was failing. `beamsum fetch` keeps this log, and the digest's note on its sources tells it.
+
+It holds spans of time rather than the present, so that a night which is run again gets the same note.
+"""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+FAILURES_FILE = "_fetch-failures.json"
+_MOST_ENDED = 5000  # the oldest failures that are over are forgotten
+
+
+@dataclass
+class FeedFailure:
+    """A span in which a feed failed for one cause. Times are seconds since 1970.
+
+    Attributes:
+        since: When the feed began to fail for any cause.
+        end: The first run with another outcome, or None if there has been none.
+    """
+
+    key: str
+    name: str
+    address: str
+    cause: str
+    since: float
+    start: float
+    end: float | None = None
+
+
+@dataclass
+class FailureLog:
+    """The failures, those that are over first. The names of the fields are those in the file."""
+
+    first_run: float | None = None
+    failures: list[FeedFailure] = field(default_factory=list)
+
+    @staticmethod
+    def from_json(stored: dict[str, Any]) -> "FailureLog":
+        return FailureLog(stored["first_run"], [FeedFailure(**failure) for failure in stored["failures"]])
+
+    def add_run(self, now: float, failed: list[tuple[str, str, str, str]]) -> None:
+        """Records a run. `failed` has the key, name, address and cause of each feed that failed in it."""
+        self.first_run = self.first_run or now
+        ongoing = {failure.key: failure for failure in self.failing_at(None)}
+        for failure in ongoing.values():
+            failure.end = now
+        for key, name, address, cause in failed:
+            last = ongoing.get(key)
+            if last and last.cause == cause:
+                last.end = None
+            else:
+                self.failures.append(FeedFailure(key, name, address, cause, last.since if last else now, now))
+        ended = [failure for failure in self.failures if failure.end is not None]
+        self.failures = ended[-_MOST_ENDED:] + self.failing_at(None)
+
+    def failing_at(self, time: float | None) -> list[FeedFailure]:
+        """Lists the failures of the last run before `time`, or of the very last for None.
+
+        Where no run is that early, the first one counts: it saved whatever the folder has of that time.
+        """
+        if time is None:
+            return [failure for failure in self.failures if failure.end is None]
+        time = max(time, self.first_run or time)
+        return [one for one in self.failures if one.start <= time and (one.end is None or time < one.end)]

@@ -1,0 +1,74 @@
+"""The rules on addresses: which may be contacted, and which parts are secret."""
+
+import re
+from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
+from urllib.parse import unquote
+
+from urllib3.exceptions import LocationParseError
+from urllib3.util import Url, parse_url
+
+_PORTS = {"http": 80, "https": 443}
+_NAT64 = ip_network("64:ff9b::/96")  # a gateway passes these on to the IPv4 address in their last bytes
+_IPV6_INTERNET = ip_network("2000::/3")
+_USER = re.compile(r"(?<=://)[^/?#\s]*@")
+_PARAMETER = re.compile(r"(?<=[?&])([^?&#=]+)=([^&#]*)&?")
+_SECRET_NAME = re.compile(
+    r"token|secret|passw|credential|signature|session|(key|auth|\bpass|pwd|\bsig)$|^auth(?!or$)",
+    re.IGNORECASE,
+)
+
+
+def web_address(address: str) -> Url | None:
+    """Splits an http or https address, and gives None for anything else."""
+    try:
+        url = parse_url(address)
+    except LocationParseError:
+        return None
+    return url if url.scheme in _PORTS and url.host else None
+
+
+def origin_of(url: Url) -> str:
+    """Gives the scheme, host and port, which together have one robots.txt."""
+    return Url(url.scheme, host=url.host, port=None if url.port == _PORTS[str(url.scheme)] else url.port).url
+
+
+def is_public(ip: str) -> bool:
+    """Tells whether an IP address is on the internet, rather than private, loopback, link-local or such."""
+    address = ip_address(ip)
+    if isinstance(address, IPv6Address):
+        within = IPv4Address(address.packed[-4:]) if address in _NAT64 else None
+        address = address.ipv4_mapped or address.sixtofour or within or address
+    if isinstance(address, IPv6Address) and address not in _IPV6_INTERNET:
+        return False
+    return address.is_global and not address.is_multicast
+
+
+def may_contact(url: Url, ips: list[str], listed: Url) -> bool:
+    """Tells whether the feed at `listed` may lead to `url`, whose host has the addresses `ips`."""
+    return url.host == listed.host or all(map(is_public, ips))
+
+
+def is_this_machine(url: Url) -> bool:
+    """Tells whether the host is written as a loopback address or as `localhost`."""
+    try:
+        return ip_address(str(url.host).strip("[]")).is_loopback
+    except ValueError:
+        return url.host == "localhost"
+
+
+def login_for(url: Url, listed: Url) -> str | None:
+    """Gives the `user:password` of `listed`, if `url` is on the same site or on its move to https."""
+    secure = listed._replace(scheme="https", port=None) if listed.port in (None, _PORTS["http"]) else listed
+    if listed.auth and origin_of(url) in (origin_of(listed), origin_of(secure)):
+        user, _, password = listed.auth.partition(":")
+        return f"{unquote(user)}:{unquote(password)}"
+    return None
+
+
+def without_credentials(text: str, listed: Url) -> str:
+    """Removes any `user:password@` from an address, and the parameters that hold a secret of `listed`."""
+    parameters = _PARAMETER.findall(f"?{listed.query or ''}")
+    secrets = {unquote(value) for name, value in parameters if value and _SECRET_NAME.search(name)}
+    text = _USER.sub("", text)
+    rest = _PARAMETER.sub(lambda found: "" if unquote(found[2]) in secrets else found[0], text)
+    return text if rest == text else re.sub(r"[?&](?=#|$)", "", rest)

@@ -1,0 +1,82 @@
+"""Gets the pages of queued entries, and puts their text in the place of the teasers."""
+
+from collections import Counter, defaultdict
+from functools import partial
+from multiprocessing.pool import ThreadPool
+from threading import Lock
+
+from urllib3.util import Url
+
+from beamsum.core.methods import Options
+from beamsum.core.records import BadRecord, host_of
+from beamsum.core.stages import split_document
+from beamsum.core.stories import is_stub, lead_article
+from beamsum.core.web import page_record
+from beamsum.pipelines.fetching._client import Answer, Client
+from beamsum.pipelines.fetching._entries import add_page
+from beamsum.pipelines.fetching._errors import FetchError
+from beamsum.pipelines.fetching._feed_list import Feed
+from beamsum.pipelines.fetching._manners import Manners, NotNow
+from beamsum.pipelines.fetching._poll import THREADS
+from beamsum.pipelines.fetching._state import Queued, Record, State
+from beamsum.schemas import Document
+
+_MOST_TRIES = 3
+_LARGEST_PAGE = 5_000_000  # bytes, unpacked
+_ACCEPT = {"Accept": "text/html, application/xhtml+xml, */*;q=0.1"}
+_ONE_AT_A_TIME = Lock()  # parsing gains nothing from threads, and a large page takes much memory
+
+Job = tuple[Queued, Url]  # an entry, and the address of its feed
+
+
+def get_pages(feeds: list[Feed], state: State, client: Client) -> Counter[str | None]:
+    """Tries each wanted page once, the newest first. Counts why teasers stay, and the others under None."""
+    jobs = [
+        (queued, feed.url) for feed in feeds if feed.url for queued in state.feeds[feed.key].queue.values()
+    ]
+    jobs.sort(key=lambda job: (not job[0].is_saved, job[0].record["published"] or ""), reverse=True)
+    by_host: defaultdict[str | None, list[Job]] = defaultdict(list)
+    for queued, listed in jobs:
+        if queued.wants_page:
+            by_host[host_of(queued.record["url"])].append((queued, listed))
+    manners = Manners(client, state.sites)
+
+    def try_all(jobs: list[Job]) -> list[str | None]:
+        return [_try(queued, listed, client, manners) for queued, listed in jobs]
+
+    with ThreadPool(THREADS) as pool:
+        return Counter(cause for causes in pool.imap(try_all, by_host.values()) for cause in causes)
+
+
+def _try(queued: Queued, listed: Url, client: Client, manners: Manners) -> str | None:
+    """Gives the reason why the teaser stays, or None if it is replaced."""
+    turn = partial(manners.turn, listed=listed)
+    try:
+        answer = client.get(queued.record["url"], listed, _LARGEST_PAGE, _ACCEPT, turn)
+        add_page(queued, _article(answer, queued.record))
+    except NotNow:
+        return "the site's turn comes in a later run"
+    except FetchError as error:
+        queued.failures += 1
+        queued.wants_page = error.is_temporary and queued.failures < _MOST_TRIES
+        return str(error)
+    queued.wants_page = False
+    return None
+
+
+def _article(answer: Answer, entry: Record) -> Record:
+    """Reads a page, and raises `FetchError` unless it is better than the entry."""
+    try:
+        with _ONE_AT_A_TIME:
+            page = page_record(answer.data, answer.url.url, answer.headers.get("Content-Type"))
+            document = Document(entry["id"], page["text"], title=entry["title"])
+            is_paywall = is_stub(lead_article(split_document(document, Options())))
+    except BadRecord as error:
+        raise FetchError("the page has no readable text") from error
+    except Exception as error:  # whatever one page holds, the entries must be saved
+        raise FetchError(f"the page could not be parsed: {type(error).__name__}") from error
+    if is_paywall:
+        raise FetchError("the page is a paywall or the like")
+    if len(page["text"]) <= len(entry["text"]):
+        raise FetchError("the page has no more text than the feed")
+    return page

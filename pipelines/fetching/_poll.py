@@ -1,0 +1,61 @@
+"""Asks each feed whether it has changed, and queues what has."""
+
+import time
+from email.message import Message
+from multiprocessing.pool import ThreadPool
+from threading import Semaphore
+
+from beamsum.core.feeds import feed_records
+from beamsum.core.records import BadRecord
+from beamsum.pipelines.fetching._client import Answer, Client, Turn
+from beamsum.pipelines.fetching._entries import queue_changes, records_of
+from beamsum.pipelines.fetching._errors import FetchError
+from beamsum.pipelines.fetching._feed_list import Feed
+from beamsum.pipelines.fetching._state import FeedState, State
+
+THREADS = 16
+_AT_ONCE = 2  # requests to one host
+_LARGEST_FEED = 20_000_000  # bytes, unpacked
+_ACCEPT = "application/atom+xml, application/rss+xml, application/feed+json, application/xml;q=0.9, */*;q=0.8"
+_CONDITIONS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
+
+
+def poll_feeds(feeds: list[Feed], state: State, client: Client, now: str) -> None:
+    """Brings each feed's state up to date. That of a feed which failed has the cause as its `failure`."""
+    hosts: dict[str | None, Semaphore] = {}
+
+    def poll(feed: Feed) -> None:
+        own = state.feeds[feed.key]
+        if own.retry_at > time.time():
+            return
+        try:
+            _poll(feed, own, client, now, lambda url: hosts.setdefault(url.host, Semaphore(_AT_ONCE)))
+            own.failure, own.retry_at = None, 0
+        except FetchError as error:
+            own.failure, own.retry_at = str(error), error.retry_at
+
+    for feed in feeds:
+        state.feeds.setdefault(feed.key, FeedState()).listed_at = time.time()
+    with ThreadPool(THREADS) as pool:  # unlike an executor, it does not make Ctrl-C wait
+        pool.map(poll, feeds, chunksize=1)
+
+
+def _poll(feed: Feed, state: FeedState, client: Client, now: str, turn: Turn) -> None:
+    if feed.url is None:
+        raise FetchError("it is not an http or https address")
+    answer = client.get(feed.url.url, feed.url, _LARGEST_FEED, {"Accept": _ACCEPT, **state.conditions}, turn)
+    if answer.is_unchanged:
+        return
+    queue_changes(records_of(_entries(answer, feed.title or str(feed.url.host)), feed, feed.url), state, now)
+    state.conditions = {ask: answer.headers[tag] for tag, ask in _CONDITIONS.items() if tag in answer.headers}
+
+
+def _entries(answer: Answer, name: str) -> list[object]:
+    header = Message()
+    header["Content-Type"] = answer.headers.get("Content-Type", "")
+    try:
+        return feed_records(answer.data, answer.url.url, name, header.get_content_charset("utf-8"))
+    except BadRecord as error:
+        raise FetchError("it is not a whole RSS, Atom or JSON feed") from error
+    except Exception as error:  # whatever one feed holds, the others must be saved
+        raise FetchError(f"it could not be parsed: {type(error).__name__}") from error
