@@ -1,13 +1,24 @@
 """Fixtures that several test files share."""
 
 import os
+import shutil
 from dataclasses import dataclass
+from pathlib import Path
 
 import pytest
 
 # Set before NumPy loads: BLAS threads only fight over the cores on matrices this small.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
+
+BROWSER_FLAGS = """
+    --headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-sync
+    --disable-component-update --disable-dev-shm-usage --host-resolver-rules=MAP * ~NOTFOUND
+"""
+SCREENS = {
+    "phone": {"width": 360, "height": 740, "deviceScaleFactor": 1, "mobile": True},
+    "desktop": {"width": 1280, "height": 720, "deviceScaleFactor": 1, "mobile": False},
+}
 
 
 @dataclass
@@ -80,3 +91,45 @@ def desk(beamsum, tmp_path):
     from fetch_support import Desk
 
     return Desk(beamsum, tmp_path)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Chromium, which reaches no host."""
+    from selenium import webdriver
+
+    chromium = shutil.which(os.environ.get("CHROMIUM", "chromium"))
+    driver = shutil.which("chromedriver")
+    if not (chromium and driver):
+        stop = pytest.fail if os.environ.get("BEAMSUM_NEEDS_BROWSER") else pytest.skip
+        stop("needs chromium and chromedriver on the PATH")
+    options = webdriver.ChromeOptions()
+    options.binary_location = chromium
+    for flag in BROWSER_FLAGS.split("--")[1:]:
+        options.add_argument(f"--{flag.strip()}")
+    if hasattr(os, "geteuid") and os.geteuid() == 0:
+        options.add_argument("--no-sandbox")
+    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as browser:
+        browser.execute_cdp_cmd("Page.setBypassCSP", {"enabled": True})  # escaping alone must be enough
+        yield browser
+
+
+@pytest.fixture
+def show(browser, tmp_path):
+    """Opens a page's bytes or path. Gives a function that evaluates an expression for selected elements."""
+
+    def select(selector, expression="e.textContent"):
+        script = f"return [...document.querySelectorAll(arguments[0])].map(e => {expression})"
+        return browser.execute_script(script, selector)
+
+    def open_page(page, screen="phone"):
+        browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", SCREENS[screen])
+        path = page if isinstance(page, Path) else tmp_path / "page.html"
+        if path is not page:
+            path.write_bytes(page)
+        browser.get(path.as_uri())
+        assert browser.title != "ran"
+        assert select("script, img, iframe, link:not([rel=alternate]), object, [src], [onerror]") == []
+        return select
+
+    return open_page

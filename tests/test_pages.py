@@ -1,21 +1,17 @@
-"""The digest's pages and the report, as a browser, a Markdown renderer and a feed reader see them."""
+"""The digest's pages, as a browser, a Markdown renderer and a feed reader see them."""
 
 import io
-import json
-import os
 import re
-import shutil
 from xml.etree import ElementTree
 
 import feedparser
 import pytest
 from digest_support import NEWS, read_lines
 from markdown_it import MarkdownIt
-from selenium import webdriver
 
 from beamsum.core import summarize
 from beamsum.schemas import Document, Story
-from beamsum.transforms.pages import Edition, digest_files
+from beamsum.transforms.pages import Best, Edition, front_files, lay_out
 
 MARKUP = "</title><script>document.title='ran'</script><img src=x onerror=\"document.title='ran'\"> ]]> &amp;"
 MARKDOWN = "# [link](javascript:a) ![picture](x) <b>tag</b> *stars* `code` <https://a.example> {{ 1 }} \\"
@@ -30,10 +26,6 @@ ADDRESSES = {
     "//news.example/relative": None,
 }
 LINKS = set(ADDRESSES.values()) - {None}
-BROWSER_FLAGS = """
-    --headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-sync
-    --disable-component-update --disable-dev-shm-usage --host-resolver-rules=MAP * ~NOTFOUND
-"""
 ATOM = "{http://www.w3.org/2005/Atom}"
 
 
@@ -59,9 +51,13 @@ def stories():
     ]
 
 
+def files_of(stories, edition, **more):
+    return dict(front_files(lay_out(Best(stories, len(stories), 40), 20, []), edition, **more))
+
+
 @pytest.fixture(scope="module")
 def files(stories):
-    return dict(digest_files(stories, Edition(MARKUP, "2025-03-11T00:00:00Z", 2, 30, 40)))
+    return files_of(stories, Edition(MARKUP, "2025-03-11T00:00:00Z", 2))
 
 
 @pytest.mark.parametrize("name", ["digest.html", "digest.md", "digest.atom"])
@@ -72,46 +68,8 @@ def test_a_sentence_whose_today_has_passed_is_shown_with_its_date(name):
         Document("c", "Eleven ships are stranded today.", published="2026-03-04T08:00:00Z"),
     ]
     story = Story(**vars(summarize(documents)), rank=1, headline="Strike", status="new")
-    page = dict(digest_files([story], Edition("News", None, 1, 1, 3)))[name].decode()
+    page = files_of([story], Edition("News", None, 1))[name].decode()
     assert re.findall(r"\((\d+) March 2026\)", page) == ["2"]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which(os.environ.get("CHROMIUM", "chromium"))
-    driver = shutil.which("chromedriver")
-    if not (chromium and driver):
-        stop = pytest.fail if os.environ.get("BEAMSUM_NEEDS_BROWSER") else pytest.skip
-        stop("needs chromium and chromedriver on the PATH")
-    options = webdriver.ChromeOptions()
-    options.binary_location = chromium
-    for flag in BROWSER_FLAGS.split("--")[1:]:
-        options.add_argument(f"--{flag.strip()}")
-    if hasattr(os, "geteuid") and os.geteuid() == 0:
-        options.add_argument("--no-sandbox")
-    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as browser:
-        browser.execute_cdp_cmd("Page.setBypassCSP", {"enabled": True})  # escaping alone must be enough
-        phone = {"width": 360, "height": 740, "deviceScaleFactor": 1, "mobile": True}
-        browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", phone)
-        yield browser
-
-
-@pytest.fixture
-def show(browser, tmp_path):
-    """Opens a page, and gives a function that evaluates an expression for each element of a selector."""
-
-    def select(selector, expression="e.textContent"):
-        script = f"return [...document.querySelectorAll(arguments[0])].map(e => {expression})"
-        return browser.execute_script(script, selector)
-
-    def open_page(content):
-        (path := tmp_path / "page.html").write_bytes(content)
-        browser.get(path.as_uri())
-        assert browser.title != "ran"
-        assert select("script, img, iframe, link, object, [src], [onerror]") == []
-        return select
-
-    return open_page
 
 
 def addresses_of(stories):
@@ -183,35 +141,3 @@ def test_the_atom_entries_content_stays_text(show, files, stories):
     select = show(f'<meta charset="utf-8">{"".join(contents)}'.encode())
     assert sum(MARKUP in text for text in select(".summary")) == len(ADDRESSES)
     assert set(select("a", "e.href")) == addresses_of(stories)
-
-
-def test_the_report_draws_each_documents_themes_and_marks_the_summary(beamsum, show, tmp_path):
-    news = read_lines(NEWS / "night-1.jsonl")
-    records = [each | {"title": MARKUP, "group": MARKUP} for each in news] + [{"id": MARKUP, "group": "a"}]
-    (source := tmp_path / "news.jsonl").write_text("\n".join(map(json.dumps, records)))
-    out = tmp_path / "out"
-    flags = "--group-by", "group", "--explain", "--themes", 4, "--format", "parquet"
-    assert beamsum("summarize", "--input", source, "--output", out, *flags).status == 0
-    assert beamsum("report", out).status == 0
-    row = summarize([Document(**each) for each in records[:-1]], explain=True, themes=4)
-
-    select = show((out / "report.html").read_bytes())
-    counts = dict(zip(select(".counts dt"), select(".counts dd"), strict=True))
-    assert (counts["read"], counts["used"], counts["rejected"]) == ("13", "12", "1")
-    assert f"id {MARKUP}" in select("td small")[0] and select("article h2") == [MARKUP]
-    assert select("html", "e.scrollWidth") == [360]
-    assert select(".strip b", "e.title") == [each.text for each in row.sentences]
-
-    colours = select(".themes i", "getComputedStyle(e).backgroundColor")
-    assert len(set(colours)) == len(row.themes) == 4
-    stretch = "[getComputedStyle(i).backgroundColor, i.offsetWidth / e.offsetWidth]"
-    strips = select(".strip", f"[...e.querySelectorAll('i')].map(i => {stretch})")
-    for strip, document in zip(strips, row.documents, strict=True):
-        sizes = [sum(member.doc_id == document.id for member in theme.members) for theme in row.themes]
-        drawn = [sum(width for fill, width in strip if fill == colour) for colour in colours]
-        assert drawn == pytest.approx([size / sum(sizes) for size in sizes], abs=0.02)
-
-
-def test_a_report_needs_a_finished_run(beamsum, tmp_path):
-    result = beamsum("report", tmp_path)
-    assert result.status == 1 and "not a finished beamsum run" in result.stderr
