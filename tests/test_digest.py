@@ -128,7 +128,9 @@ def test_stories_are_ranked_and_the_pages_show_the_top(second):
     assert second.story("courier-332")["rank"] < second.story("estuarypost-646")["rank"]
     for name in ("digest.html", "digest.md", "digest.atom"):
         page = html.unescape((second.folder / name).read_text())
-        assert [row["rank"] for row in second.rows if row["headline"] in page] == [1, 2, 3]
+        assert [row["rank"] for row in second.rows if row["sentences"][0]["text"] in page] == [1, 2, 3]
+    front_page = html.unescape((second.folder / "digest.html").read_text())
+    assert all(row["headline"] in front_page for row in second.rows)
 
 
 def test_a_continuing_story_keeps_its_id_under_another_stemmer_and_repeats_nothing(first, second):
@@ -219,7 +221,7 @@ def test_a_previous_run_that_cannot_be_continued_is_refused(beamsum, first, tmp_
         (refusal(first.folder / "digest.md"), 2, "is a file"),
         (refusal(unfinished), 1, "not a finished"),
         (refusal(damaged), 1, "is missing"),
-        (refusal(edited("c", '"state_version": 2', '"state_version": 99')), 1, "Upgrade beamsum"),
+        (refusal(edited("c", '"state_version": 3', '"state_version": 99')), 1, "Upgrade beamsum"),
         (refusal(edited("d", '"command": "digest"', '"command": "summarize"')), 1, "no stories to continue"),
     ]:
         assert status == expected_status and cause in message

@@ -10,7 +10,7 @@ from digest_support import FOOTER, NEWS, group_of, read_lines, record_on, text_o
 from scipy.cluster.hierarchy import fcluster, linkage
 
 from beamsum.core.methods import Options
-from beamsum.core.stories import _clusters, _tables, _vectors, prominence
+from beamsum.core.stories import STORY_SIMILARITY, _clusters, _tables, _vectors, prominence
 from beamsum.core.stories._vocabulary import as_terms, as_words
 from beamsum.schemas import Sentence, Source, Summary
 from beamsum.transforms import (
@@ -41,9 +41,10 @@ def partition(labels):
 
 def stories_in(vectors, dense=False):
     if dense:
-        labels = _tables.components(_clusters.cluster_block(vectors))
+        labels = _tables.components(_clusters.cluster_block(vectors, STORY_SIMILARITY))
     else:
-        labels = _clusters.average_link(_clusters.nearest_edges(_clusters.link_similar(vectors)))
+        edges = _clusters.nearest_edges(_clusters.link_similar(vectors, STORY_SIMILARITY))
+        labels = _clusters.average_link(edges, STORY_SIMILARITY)
     return partition([labels.get(uid) or uid for uid in map(_vectors.uid_in, vectors)])
 
 
@@ -58,7 +59,7 @@ def test_both_kinds_of_round_are_average_link(seed, dense, monkeypatch):
         _vectors.make_vector(uid, 1, np.nan, False, np.arange(1, 61), point * _vectors.UNIT)
         for uid, point in enumerate(points, 1)
     ]
-    expected = partition(fcluster(linkage(points, "average", "cosine"), 1 - _clusters.SIMILARITY, "distance"))
+    expected = partition(fcluster(linkage(points, "average", "cosine"), 1 - STORY_SIMILARITY, "distance"))
     assert 1 < len(expected) < 16 and stories_in(vectors, dense) == expected
 
 
@@ -78,7 +79,7 @@ def test_articles_far_apart_in_time_are_less_alike():
     def similarity(published):
         dates = {"a": "2025-03-10", "b": published}
         groups = [group_of(text_on("a", seed=id), published=date) for id, date in dates.items()]
-        return _clusters.link_similar(vectors_of(groups))["similarity"][0]
+        return _clusters.link_similar(vectors_of(groups), STORY_SIMILARITY)["similarity"][0]
 
     assert similarity(None) == similarity("2025-03-12") > similarity("2025-04-12") > similarity("2026-04-12")
 

@@ -1,6 +1,7 @@
 """`ReadDocuments | Digest | WriteDigest` in a user's own pipeline, on the invented example feeds."""
 
 import json
+import re
 from dataclasses import replace
 
 import apache_beam as beam
@@ -25,8 +26,11 @@ def contents(folder):
         table: sorted(map(json.dumps, read_lines(*(folder / table).glob("*.jsonl"))))
         for table in ("summaries", "state", "seen", "rejects")
     }
-    pages = {page.name: page.read_text() for page in folder.glob("digest.*")}
-    assert len(pages) == 3 and tables["summaries"] and tables["state"]
+    # A link to the night before is relative, so it is longer if that night is in another folder of runs.
+    pages = {
+        page.name: re.sub(r"\.\./\.\./[^/]+/", "../", page.read_text()) for page in folder.glob("digest.*")
+    }
+    assert len(pages) == 5 and tables["summaries"] and tables["state"]
     return manifest | {"files": None, "sizes": None}, tables, pages
 
 

@@ -81,13 +81,13 @@ def test_markup_in_articles_stays_text_and_only_web_addresses_are_links(show, fi
     assert select("h1") == [MARKUP]
     assert select("h2") == [story.headline for story in stories]
     assert all(MARKUP in text for text in select(".summary")[1:])
-    assert set(select("a", "e.href")) == addresses_of(stories)
+    assert set(select("a:not([href^='#'])", "e.href")) == addresses_of(stories)
     assert select(".status") == [story.status for story in stories]
 
 
 def test_each_sentence_links_to_its_source(show, files, stories):
     urls = {each.id: each.url for each in stories[0].documents}
-    found = show(files["digest.html"])("#s1 .summary a", "[e.firstChild.textContent, e.href]")
+    found = show(files["digest.html"])("#s1 a.sentence", "[e.firstChild.textContent, e.href]")
     assert found == [[each.text, urls[each.doc_id]] for each in stories[0].sentences]
 
 

@@ -21,6 +21,7 @@ class _Word:
     spelling: str
     bare: str  # in lower case, with no accents
     stem: int
+    as_stem: int  # a stemmer can cut a word's base form, and yet make it the stem of its other forms
     is_stop_word: bool
 
 
@@ -39,11 +40,11 @@ def terms_in(text: str, language: str, terms: tuple[str, ...]) -> set[str]:
 
 @lru_cache(64)
 def _index(terms: tuple[str, ...], language: str) -> dict[int | str, list[tuple[str, list[_Word]]]]:
-    """Each term with its words, under both the stem and the bare spelling of the first."""
+    """Each term with its words, under the stems and the bare spelling of the first."""
     index = defaultdict(list)
     for term in terms:
         phrase = _words(term.strip("\"'“”"), language)
-        for key in (phrase[0].stem, phrase[0].bare):
+        for key in {phrase[0].stem, phrase[0].as_stem, phrase[0].bare}:
             index[key].append((term, phrase))
     return dict(index)
 
@@ -53,7 +54,9 @@ def _is_a_form(wanted: _Word, found: _Word, language: str) -> bool:
         return found.bare == wanted.bare and found.spelling.isupper()  # "WHO" is not "who"
     if wanted.bare == found.bare:
         return True
-    return wanted.stem == found.stem and (language != "en" or bool(_roots(wanted.bare) & _roots(found.bare)))
+    if language == "en":
+        return wanted.stem == found.stem and bool(_roots(wanted.bare) & _roots(found.bare))
+    return found.stem in (wanted.stem, wanted.as_stem)
 
 
 def _roots(word: str) -> set[str]:
@@ -76,4 +79,5 @@ def _words(text: str, language: str) -> list[_Word]:
 def _word(spelling: str, stem: int, language: str) -> _Word:
     bare = _ACCENTS_AND_DOTS.sub("", unicodedata.normalize("NFD", fold_word(spelling)))
     is_stop_word = not (lexicon_for(language, _STEMMER).tokenize([bare]) & CONTENT).any()
-    return _Word(spelling, bare, stem, is_stop_word)
+    as_stem = int(terms_of(lexicon_for(language, "none").tokenize([spelling]))[0])
+    return _Word(spelling, bare, stem, as_stem, is_stop_word)
