@@ -9,8 +9,11 @@ import sys
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
+from functools import cache
 from typing import Any, NoReturn
 
+from beamsum.pipelines._config import Config, read_config
+from beamsum.pipelines._config_keys import Keys
 from beamsum.pipelines._errors import Failure, UsageError, printable
 
 _COMMANDS = {
@@ -41,7 +44,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         with nullcontext() if args.verbose else _libraries_silenced():
             if args.verbose:
-                logging.basicConfig(level=logging.INFO)
+                logging.basicConfig()
+                logging.getLogger().setLevel(logging.INFO)  # importing Beam may have set the log up
             args.run(args, beam_args)
     except UsageError as error:
         _say(args.command, _with_hint(str(error), args.flags))
@@ -61,17 +65,50 @@ def _parse(argv: list[str]) -> tuple[argparse.Namespace, list[str]]:
     parser = _Parser(prog="beamsum", description="Extractive summaries, keyphrases and news digests.")
     parser.add_argument("--version", action="version", version=_version() if "--version" in argv else "")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    for name, purpose in _COMMANDS.items():
-        epilog = _STORAGE_NOTE if name == "report" else _BEAM_NOTE
-        command = commands.add_parser(
-            name, help=purpose, description=purpose.capitalize() + ".", epilog=epilog
-        )
-        if argv[:1] == [name]:
-            module = importlib.import_module(f"beamsum.pipelines._{name}_command")
-            module.add_arguments(command)
-            command.add_argument("--verbose", action="store_true", help="show Beam's log, and tracebacks")
-            command.set_defaults(run=module.run, flags=list(command._option_string_actions))
-    return parser.parse_known_args(argv)
+    parsers = {
+        name: commands.add_parser(name, help=purpose, description=purpose.capitalize() + ".")
+        for name, purpose in _COMMANDS.items()
+    }
+
+    @cache
+    def parser_of(name: str) -> argparse.ArgumentParser:
+        _add_flags(parsers[name], name)
+        return parsers[name]
+
+    if not argv or argv[0] not in _COMMANDS:
+        return parser.parse_known_args(argv)  # which ends with the help, the version or an error
+    command, *typed = argv
+    config = _config(command, typed, Keys(_COMMANDS, parser_of))
+    args, beam_args = parser.parse_known_args([command, *config.arguments, *typed])
+    if config.sections is not None:
+        args.sections = config.sections
+    return args, [*config.beam_arguments, *beam_args]
+
+
+def _add_flags(parser: argparse.ArgumentParser, command: str) -> None:
+    module = importlib.import_module(f"beamsum.pipelines._{command}_command")
+    parser.epilog = _STORAGE_NOTE if command == "report" else _BEAM_NOTE  # unless the command has its own
+    module.add_arguments(parser)
+    parser.add_argument("--config", metavar="FILE", help="TOML with the flags' names as keys; flags win")
+    parser.add_argument("--verbose", action="store_true", help="show the libraries' logs, and tracebacks")
+    parser.set_defaults(run=module.run, flags=list(parser._option_string_actions))
+
+
+def _config(command: str, typed: list[str], keys: Keys) -> Config:
+    """Reads the file that `--config` names. That comes first, as the file may give required flags."""
+    parser = keys.parser_of(command)
+    early = _Parser(prog=parser.prog, add_help=False)
+    early.add_argument("--config")
+    early.add_argument("-h", "--help", action="store_true")
+    found, _ = early.parse_known_args(typed)
+    if found.config is None or found.help:
+        return Config()
+    try:
+        with _libraries_silenced():  # a key of Beam's imports it
+            return read_config(found.config, command, typed, keys)
+    except UsageError as error:
+        _say(command, str(error))
+        raise SystemExit(2) from None
 
 
 class _Parser(argparse.ArgumentParser):
@@ -91,7 +128,8 @@ def _version() -> str:
 
 def _with_hint(message: str, flags: list[str]) -> str:
     unknown = re.search(r"knows the argument (--[\w-]+)", message)
-    close = difflib.get_close_matches(unknown[1], flags, n=1, cutoff=0.7) if unknown else []
+    known = flags + re.findall(r"Did you mean (--[\w-]+)", message)  # the nearest of Beam's
+    close = difflib.get_close_matches(unknown[1], known, n=1, cutoff=0.7) if unknown else []
     return f"{message.partition(' Did you mean')[0]} Did you mean {close[0]}?" if close else message
 
 

@@ -13,7 +13,10 @@ _LONGEST_TIMEOUT = 3600  # seconds
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.epilog = "It honours the variables http_proxy, https_proxy, all_proxy and no_proxy."
+    parser.epilog = (
+        "It runs no Beam, and takes none of Beam's options. "
+        "It honours the variables http_proxy, https_proxy, all_proxy and no_proxy."
+    )
     add = parser.add_argument
     add("--feeds", required=True, metavar="FILE", help="OPML, or one address on each line")
     add("--output", required=True, metavar="DIR", help="a local folder, for digest to take as --input")
