@@ -41,10 +41,10 @@ def terms_in(text: str, language: str, terms: tuple[str, ...]) -> set[str]:
 @lru_cache(64)
 def _index(terms: tuple[str, ...], language: str) -> dict[int | str, list[tuple[str, list[_Word]]]]:
     """Each term with its words, under the stems and the bare spelling of the first."""
-    index = defaultdict(list)
+    index: dict[int | str, list[tuple[str, list[_Word]]]] = defaultdict(list)
     for term in terms:
         phrase = _words(term.strip("\"'“”"), language)
-        for key in {phrase[0].stem, phrase[0].as_stem, phrase[0].bare}:
+        for key in (phrase[0].stem, phrase[0].as_stem, phrase[0].bare):
             index[key].append((term, phrase))
     return dict(index)
 
