@@ -61,7 +61,9 @@ def _add_input_flags(parser: argparse.ArgumentParser) -> None:
     add("--input", **many, required=True, metavar="PATH", help="file, folder or glob: JSONL, Parquet, feeds")
     # `ReadDocuments` checks the name: the table of formats imports Beam, which --help must not.
     add(
-        "--input-format", metavar="NAME", help="such as jsonl, parquet or feed (default: told from each file)"
+        "--input-format",
+        metavar="NAME",
+        help="such as jsonl, feed, html or warc (default: told from each file)",
     )
     for name, default in _FIELD_DEFAULTS.items():
         add(f"--{name}-field", metavar="FIELD", help=f"dotted if nested (default: {default})")

@@ -62,7 +62,7 @@ class Reading:
         self.documents = [replace(document, file=None, position=None) for document in self.placed]
         self.rejects = [result for result in results if isinstance(result, Reject)]
         tally = merge_tallies(result for result in results if isinstance(result, Tally))
-        self.tally = close_tally(tally, settings, [str(path)], inputs.unmatched)
+        self.tally = close_tally(tally, settings, [str(path)], inputs.unmatched, failed_feeds=[])
         assert (
             self.tally.counts["read"] == len(self.placed) + len(self.rejects) + self.tally.counts["filtered"]
         )

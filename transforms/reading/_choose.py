@@ -4,12 +4,12 @@ from dataclasses import replace
 
 from beamsum.core.records import DataError
 from beamsum.transforms.reading.base import Format, Head, InputFile, read_head
-from beamsum.transforms.reading.formats import FORMATS, JSON_LINES
+from beamsum.transforms.reading.formats import FORMATS, HTML, JSON_LINES
 from beamsum.transforms.storage import shown
 
 _COMPRESSED = {".gz", ".bz2", ".zst"}
 _OTHER_DATA = {".csv", ".tsv", ".xz", ".zip"}  # no format reads these, but to skip them would lose records
-_NOTES = {".md", ".html", ".py", ".sh", ".log", ".yaml", ".yml"}
+_NOTES = {".md", ".html", ".htm", ".py", ".sh", ".log", ".yaml", ".yml"}
 _SHORTEST_COMPRESSED = 4  # even nothing, once compressed, has more bytes
 _ARCHIVES = (b"PK\x03\x04", b"\xfd7zXZ", b"7z\xbc\xaf", b"\x04\x22\x4d\x18")  # zip, xz, 7z, lz4
 _TAR_MARKS, _TAR_MARK_OFFSET = (b"ustar\0", b"ustar  \0"), 257
@@ -34,7 +34,8 @@ def guess_format(head: Head) -> Format:
     """Picks the first format that recognises a file, or else JSON lines, whose first line may be broken."""
     format = _first_to_recognise(head)
     # Where the name suggests one format and the content shows another, the content is right.
-    return format if format is JSON_LINES else _marked_format(head) or format
+    # But a page may hold a feed's tags, as in the RDF that blogs add for trackbacks.
+    return format if format in (JSON_LINES, HTML) else _marked_format(head) or format
 
 
 def _first_to_recognise(head: Head) -> Format:

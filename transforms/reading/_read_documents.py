@@ -40,11 +40,11 @@ _NOT_RECORDED = ("self", "path", "error_handler")  # the other arguments go into
 
 
 class ReadDocuments(beam.PTransform):
-    """Reads JSON lines, Parquet and saved feeds as `Document`s.
+    """Reads JSON lines, Parquet, saved feeds, web pages and WARC as `Document`s.
 
     Args:
         path: A file, folder or glob on any Beam file system, or a list of them.
-        input_format: The format of every file, such as `jsonl`, `parquet` or `feed`. By default,
+        input_format: The format of every file, such as `jsonl`, `feed` or `warc`. By default,
             each file's content tells its format.
         text_field, id_field, title_field, date_field, url_field, source_field: The input's names
             for these, dotted for nested fields.
@@ -53,11 +53,11 @@ class ReadDocuments(beam.PTransform):
             read where there is one. A list of fields gives a JSON array of their values.
         sentences_field: A list of sentences that is used as given.
         language_field: Each document's language code.
-        html: Whether the text is HTML, to be turned into plain text. That of feeds always is.
+        html: Whether the text is HTML, to be turned into plain text. Feeds and pages need no flag.
         keep: Fields to copy into `Document.fields`.
         queries: JSON lines of `group` and `query`, matched with `group_field`, or else with the id.
         since, until: Keep documents with `since <= published < until`, and undated ones.
-        encoding: Of JSON files. XML feeds declare their own.
+        encoding: Of JSON files. XML feeds and web pages declare their own.
         max_record_bytes: A larger record is bad.
         allow_empty: Whether input with no records is fine.
         reject_bad_files: Whether a file that cannot be read is one `Reject` for the error handler, as in

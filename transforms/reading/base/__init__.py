@@ -1,6 +1,7 @@
-"""What formats are built from: the `Format` record, and helpers for streams, lines and columns."""
+"""What formats are built from: the `Format` record, and helpers for streams, lines, columns and pages."""
 
 from beamsum.transforms.reading.base._arrow import find_columns, plain_type, to_records
+from beamsum.transforms.reading.base._captures import Capture, read_captures
 from beamsum.transforms.reading.base._feeds import read_feed
 from beamsum.transforms.reading.base._format import (
     EXCERPT,
@@ -15,7 +16,9 @@ from beamsum.transforms.reading.base._format import (
 )
 from beamsum.transforms.reading.base._head import Head, InputFile, is_json_object, read_head
 from beamsum.transforms.reading.base._lines import count_lines, plan_ranges, plan_shares, read_lines
+from beamsum.transforms.reading.base._pages import PAGE_SUFFIXES, read_page
 from beamsum.transforms.reading.base._partitions import partition_fields
+from beamsum.transforms.reading.base._responses import Response
 from beamsum.transforms.reading.base._streams import (
     DamagedStream,
     estimate_count,
@@ -26,6 +29,8 @@ from beamsum.transforms.reading.base._streams import (
 __all__ = [
     "EXCERPT",
     "MAX_RECORD_BYTES",
+    "PAGE_SUFFIXES",
+    "Capture",
     "DamagedStream",
     "FileWarning",
     "Format",
@@ -34,6 +39,7 @@ __all__ = [
     "Part",
     "ReadSettings",
     "Records",
+    "Response",
     "count_lines",
     "estimate_count",
     "find_columns",
@@ -45,9 +51,11 @@ __all__ = [
     "plain_type",
     "plan_ranges",
     "plan_shares",
+    "read_captures",
     "read_feed",
     "read_head",
     "read_lines",
+    "read_page",
     "to_records",
     "too_large",
 ]

@@ -11,6 +11,7 @@ from beamsum.transforms.reading.base._streams import DamagedStream, open_content
 _HEAD_BYTES = 1 << 16
 _WEB_PAGE = re.compile(rb"<(!doctype\s+html|html|head|body)\b", re.IGNORECASE)
 _WEB_PAGE_START = 500  # bytes, which leave room for a comment or an XML declaration
+_WARC_START = b"WARC/"
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,10 @@ class Head:
     def is_web_page(self) -> bool:
         return self.ascii.startswith(b"<") and bool(_WEB_PAGE.search(self.ascii[:_WEB_PAGE_START]))
 
+    @property
+    def is_warc(self) -> bool:
+        return self.data.startswith(_WARC_START)
+
     @cached_property
     def ascii(self) -> bytes:
         """The data without NULs, a BOM and leading space, so that `<` or `{` shows in any encoding."""
@@ -62,14 +67,15 @@ class Head:
 
 
 def read_head(file: InputFile, encoding: str = "utf-8") -> Head:
-    """Reads the first 64 kB of a file's content, or the lines of JSON that come before damage."""
+    """Reads the first 64 kB of a file's content, or the lines of JSON or WARC that come before damage."""
     data = bytearray()
     try:
         with open_content(file.path) as (content, stored):
             while len(data) < _HEAD_BYTES and (line := content.readline(_HEAD_BYTES - len(data))):
                 data += line
     except DamagedStream:
-        if not any(map(is_json_object, data.decode(encoding, errors="replace").split("\n"))):
+        lines = data.decode(encoding, errors="replace").split("\n")
+        if not (data.startswith(_WARC_START) or any(map(is_json_object, lines))):
             raise
     return Head(file, bytes(data), content is not stored, encoding, file.suffixes)
 

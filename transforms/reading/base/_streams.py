@@ -14,7 +14,7 @@ _BUFFER = 1 << 16
 
 
 class DamagedStream(DataError):
-    """A compressed file is cut short or corrupt. Its first `sound_bytes` stored bytes are not affected."""
+    """A streamed file is cut short or corrupt. Its first `sound_bytes` stored bytes are not affected."""
 
     sound_bytes = 0
 

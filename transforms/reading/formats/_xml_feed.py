@@ -5,6 +5,7 @@ from pathlib import PurePath
 from typing import Any
 
 from beamsum.transforms.reading.base import (
+    PAGE_SUFFIXES,
     FileWarning,
     Format,
     Head,
@@ -20,14 +21,14 @@ _SUFFIXES = frozenset({".rss", ".atom", ".rdf", ".xml"})
 _ROOT = re.compile(rb"<(\w+:)?(rss|feed|RDF)[\s>]")
 # The root is the first element: only a declaration, comments and a document type stand before it.
 _STARTS_AS_FEED = re.compile(rb"(?>\s+|<!--.*?-->|<[?!][^<>]*>?|\]\s*>)*+" + _ROOT.pattern, re.DOTALL)
-_PAGE_SUFFIXES = frozenset({".html", ".md"})  # such a file may just quote a feed
+_TEXT_SUFFIXES = PAGE_SUFFIXES | {".md"}  # such a file may just quote a feed
 
 
 def _recognises(head: Head) -> bool:
     # A download that failed leaves an error page under the feed's name. That is a bad feed, not a bad run.
     if head.suffixes & _SUFFIXES:
         return not head.ascii.startswith(b"{")
-    if head.suffixes & _PAGE_SUFFIXES:
+    if head.suffixes & _TEXT_SUFFIXES:
         return bool(_STARTS_AS_FEED.match(head.ascii))
     return head.ascii.startswith(b"<") and (".json" in head.suffixes or bool(_ROOT.search(head.ascii)))
 
