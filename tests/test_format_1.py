@@ -44,6 +44,18 @@ def test_a_digest_goes_on_from_the_state(old, beamsum, tmp_path):
     assert (stories["courier-339"]["group"], stories["courier-339"]["status"]) == (FERRY, "continuing")
     assert (stories["estuarypost-646"]["status"], folder.manifest().counts["seen"]) == ("new", 1)
 
+    ferry = stories["courier-339"]
+    assert ferry["first_seen"].startswith("2025-03-10") and ferry["timeline"] == []
+    text = "The Skerry Island ferry Marigold has passed its sea trials in Wendle Sound with a new engine."
+    (third := tmp_path / "night-3.jsonl").write_text(json.dumps({"text": text, "published": "2025-03-13"}))
+    assert (
+        beamsum("digest", "--input", third, "--previous", folder.path, "--output", tmp_path / "last").status
+        == 0
+    )
+    (row,) = OutputFolder(tmp_path / "last").rows("summaries")
+    assert (row["group"], row["first_seen"]) == (FERRY, ferry["first_seen"])
+    assert [entry["headline"] for entry in row["timeline"]] == [ferry["headline"]]
+
 
 @pytest.mark.parametrize("cause", ["has no _manifest.json", "newer than this beamsum"])
 def test_every_command_refuses_a_folder_that_it_cannot_trust(old, beamsum, tmp_path, cause):
