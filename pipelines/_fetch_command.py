@@ -37,7 +37,7 @@ def run(args: argparse.Namespace, beam_args: list[str]) -> None:
 
     if beam_args:
         raise UsageError(_unknown(beam_args[0]))
-    if "://" in args.output or "://" in args.feeds:
+    if not args.output or "://" in args.output or "://" in args.feeds:
         raise UsageError("--feeds must be a local file, and --output a local folder")
     try:
         feeds = read_feed_list(args.feeds)

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import socket
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -83,6 +84,21 @@ def site():
 
     with Site() as site:
         yield site
+
+
+@pytest.fixture
+def named(site, monkeypatch):
+    """The site as `post.example`. Every name in `.example` leads to loopback, and no proxy is set."""
+    look_up = socket.getaddrinfo
+
+    def on_loopback(host, *arguments, **settings):
+        return look_up("127.0.0.1" if host.endswith(".example") else host, *arguments, **settings)
+
+    monkeypatch.setattr(socket, "getaddrinfo", on_loopback)
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    site.address = site.address.replace("127.0.0.1", "post.example")
+    return site
 
 
 @pytest.fixture

@@ -238,6 +238,7 @@ def test_the_state_forgets_old_entries_and_feeds_that_left_the_list(site, desk):
         (["--runner=FlinkRunner"], "--runner"),
         (["--timeout", "nan"], "expected over 0"),
         (["--feeds", "absent.opml"], "cannot read absent.opml"),
+        (["--output", ""], "a local folder"),  # a variable that cron does not set
         (["--output", "s3://bucket/feeds"], "a local folder"),
     ],
 )

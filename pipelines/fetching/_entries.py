@@ -1,5 +1,6 @@
 """Which of a feed's entries are new or changed, and the records that are saved for them."""
 
+from collections import Counter
 from dataclasses import replace
 from datetime import datetime, timedelta
 from itertools import islice
@@ -25,7 +26,7 @@ def records_of(entries: list[Any], feed: Feed, listed: Url) -> list[Record]:
 
 def queue_changes(records: list[Record], state: FeedState, now: str) -> None:
     """Queues the records that are new or changed, and remembers all of them."""
-    present = {}
+    present, own_pages = {}, _own_pages(records)
     for record in records:
         id_, known = record["id"], state.entries.get(record["id"])
         # Some feeds renew their dates, or the tracking codes in their links, at every request.
@@ -33,7 +34,7 @@ def queue_changes(records: list[Record], state: FeedState, now: str) -> None:
         if known is None or known.fingerprint != fingerprint:
             record = record if known is None else _as_correction(record, known, now)
             known = Known(fingerprint, record["published"] or now, record["updated"])
-            state.queue[id_] = Queued(record, wants_page=bool(record["url"]))
+            state.queue[id_] = Queued(record, wants_page=id_ in own_pages)
         present[id_] = known
     departed = ((id_, known) for id_, known in state.entries.items() if id_ not in present)
     state.entries = present | dict(islice(departed, _MOST_DEPARTED))
@@ -60,6 +61,14 @@ def add_page(queued: Queued, page: Record) -> None:
     updated = _just_after(_time_of(record)) if queued.is_saved else record["updated"]
     queued.record = record | filled | {"text": page["text"], "updated": updated}
     queued.is_saved = False
+
+
+def _own_pages(records: list[Record]) -> set[str]:
+    """The ids of the entries that have a page to themselves. Those of a live blog are parts of one."""
+    pages = {record["id"]: record["url"].partition("#")[0] for record in records if record["url"]}
+    titled = {(pages[record["id"]], record["title"] or record["text"]) for record in records if record["url"]}
+    titles = Counter(page for page, _ in titled)
+    return {id_ for id_, page in pages.items() if titles[page] == 1}
 
 
 def _record(entry: dict[str, Any], feed: Feed, listed: Url) -> Record:

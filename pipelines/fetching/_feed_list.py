@@ -1,5 +1,6 @@
 """The user's list of feeds: OPML, or one address on each line."""
 
+import html
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -15,6 +16,8 @@ from beamsum.pipelines.fetching._addresses import web_address, without_credentia
 _FEED_SCHEME = re.compile(r"^feed:(?://)?(https?://)?", re.IGNORECASE)
 _COMMENT = re.compile(r"(^|\s)#.*")
 _BARE_AMPERSAND = re.compile(r"&(?!(amp|lt|gt|quot|apos|#\d+|#x[\da-fA-F]+);)")  # common in exports
+_DECLARATION = re.compile(r"<\?xml\s.*?\?>")  # XML allows no blank line before it
+_HTML_ENTITY = re.compile(r"&\w+;")
 _KEY_DIGITS = 10
 
 Listing = tuple[str, str, str, tuple[str, ...]]  # its place in the file, the address, title and folders
@@ -59,13 +62,14 @@ def read_feed_list(path: str) -> list[Feed]:
 def _line_listings(text: str) -> Iterator[Listing]:
     for number, line in enumerate(text.splitlines(), 1):
         # Files that were joined have a byte order mark within.
-        if address := _COMMENT.sub("", line.replace("\ufeff", "")).strip():
-            yield f"line {number} of the list", address, "", ()
+        if words := _COMMENT.sub("", line.replace("\ufeff", "")).split():
+            # Newsboat writes tags after the address, and a spreadsheet may put it in quotes.
+            yield f"line {number} of the list", words[0].strip('"'), "", ()
 
 
 def _opml_listings(text: str, path: str) -> Iterator[Listing]:
     try:
-        root = ElementTree.fromstring(_BARE_AMPERSAND.sub("&amp;", text.lstrip()))
+        root = ElementTree.fromstring(_BARE_AMPERSAND.sub("&amp;", _DECLARATION.sub("", text)))
     except ElementTree.ParseError as error:
         raise DataError(f"{path} is not valid OPML: {error}") from None
     for number, (address, title, folders) in enumerate(_outlines(root, ()), 1):
@@ -77,12 +81,17 @@ def _outlines(
 ) -> Iterator[tuple[str, str, tuple[str, ...]]]:
     for element in parent:
         values = {name.lower(): value.strip() for name, value in element.items()}
-        title = " ".join((values.get("text") or values.get("title", "")).split())
+        title = _plain(values.get("text") or values.get("title", ""))
         if values.get("iscomment") == "true":
             continue
         if address := values.get("xmlurl"):
             yield address, title, folders
         yield from _outlines(element, (*folders, title) if title and not address else folders)
+
+
+def _plain(title: str) -> str:
+    """Exports leave HTML's entities in titles, though XML does not know them."""
+    return " ".join(_HTML_ENTITY.sub(lambda found: html.unescape(found[0]), title).split())
 
 
 def _feed(place: str, address: str, title: str, folders: tuple[str, ...]) -> Feed:

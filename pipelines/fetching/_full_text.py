@@ -1,6 +1,7 @@
 """Gets the pages of queued entries, and puts their text in the place of the teasers."""
 
 from collections import Counter, defaultdict
+from dataclasses import dataclass, field
 from functools import partial
 from multiprocessing.pool import ThreadPool
 from threading import Lock
@@ -12,6 +13,7 @@ from beamsum.core.records import BadRecord, host_of
 from beamsum.core.stages import split_document
 from beamsum.core.stories import is_stub, lead_article
 from beamsum.core.web import page_record
+from beamsum.pipelines.fetching._addresses import origin_of
 from beamsum.pipelines.fetching._client import Answer, Client
 from beamsum.pipelines.fetching._entries import add_page
 from beamsum.pipelines.fetching._errors import FetchError
@@ -26,42 +28,67 @@ _LARGEST_PAGE = 5_000_000  # bytes, unpacked
 _ACCEPT = {"Accept": "text/html, application/xhtml+xml, */*;q=0.1"}
 _ONE_AT_A_TIME = Lock()  # parsing gains nothing from threads, and a large page takes much memory
 
-Job = tuple[Queued, Url]  # an entry, and the address of its feed
+
+@dataclass
+class _Page:
+    """A wanted page, the address of a feed that links to it, and the entries that do."""
+
+    address: str
+    listed: Url
+    entries: list[Queued] = field(default_factory=list)
 
 
 def get_pages(feeds: list[Feed], state: State, client: Client) -> Counter[str | None]:
     """Tries each wanted page once, the newest first. Counts why teasers stay, and the others under None."""
-    jobs = [
-        (queued, feed.url) for feed in feeds if feed.url for queued in state.feeds[feed.key].queue.values()
-    ]
-    jobs.sort(key=lambda job: (not job[0].is_saved, job[0].record["published"] or ""), reverse=True)
-    by_host: defaultdict[str | None, list[Job]] = defaultdict(list)
-    for queued, listed in jobs:
-        if queued.wants_page:
-            by_host[host_of(queued.record["url"])].append((queued, listed))
+    by_host: defaultdict[str | None, list[_Page]] = defaultdict(list)
+    for page in _wanted_pages(feeds, state):
+        by_host[host_of(page.address)].append(page)
     manners = Manners(client, state.sites)
 
-    def try_all(jobs: list[Job]) -> list[str | None]:
-        return [_try(queued, listed, client, manners) for queued, listed in jobs]
+    def try_all(pages: list[_Page]) -> list[str | None]:
+        return [cause for page in pages for cause in _try(page, client, manners)]
 
     with ThreadPool(THREADS) as pool:
         return Counter(cause for causes in pool.imap(try_all, by_host.values()) for cause in causes)
 
 
-def _try(queued: Queued, listed: Url, client: Client, manners: Manners) -> str | None:
-    """Gives the reason why the teaser stays, or None if it is replaced."""
-    turn = partial(manners.turn, listed=listed)
+def _wanted_pages(feeds: list[Feed], state: State) -> list[_Page]:
+    queue = [(one, feed.url) for feed in feeds if feed.url for one in state.feeds[feed.key].queue.values()]
+    queue.sort(key=lambda pair: (not pair[0].is_saved, pair[0].record["published"] or ""), reverse=True)
+    pages: dict[tuple[str, str, str | None], _Page] = {}
+    for queued, listed in queue:
+        if queued.wants_page:
+            address = queued.record["url"]
+            key = address, origin_of(listed), listed.auth  # a site's feeds reach a page with the same rights
+            pages.setdefault(key, _Page(address, listed)).entries.append(queued)
+    return list(pages.values())
+
+
+def _try(page: _Page, client: Client, manners: Manners) -> list[str | None]:
+    """Gives for each entry the reason why its teaser stays, or None if it is replaced."""
+    turn = partial(manners.turn, listed=page.listed)
     try:
-        answer = client.get(queued.record["url"], listed, _LARGEST_PAGE, _ACCEPT, turn)
-        add_page(queued, _article(answer, queued.record))
+        answer = client.get(page.address, page.listed, _LARGEST_PAGE, _ACCEPT, turn)
     except NotNow:
-        return "the site's turn comes in a later run"
+        return ["the site's turn comes in a later run"] * len(page.entries)
     except FetchError as error:
-        queued.failures += 1
-        queued.wants_page = error.is_temporary and queued.failures < _MOST_TRIES
-        return str(error)
+        return [_keep_teaser(queued, error) for queued in page.entries]
+    return [_replace_teaser(queued, answer) for queued in page.entries]
+
+
+def _replace_teaser(queued: Queued, answer: Answer) -> str | None:
+    try:
+        add_page(queued, _article(answer, queued.record))
+    except FetchError as error:
+        return _keep_teaser(queued, error)
     queued.wants_page = False
     return None
+
+
+def _keep_teaser(queued: Queued, error: FetchError) -> str:
+    queued.failures += 1
+    queued.wants_page = error.is_temporary and queued.failures < _MOST_TRIES
+    return str(error)
 
 
 def _article(answer: Answer, entry: Record) -> Record:

@@ -1,0 +1,154 @@
+"""Where a feed may lead. The rule is tried as a function; every connection goes to a site of the test's."""
+
+import socket
+import ssl
+from base64 import b64encode
+from dataclasses import replace
+
+import pytest
+import trustme
+from fetch_support import FERRY, LOCK
+from site_support import Site, rss
+
+from beamsum.pipelines.fetching._addresses import login_for, may_contact, web_address, without_credentials
+
+LISTED, OTHER = web_address("https://post.example/rss"), web_address("https://other.example/ferry")
+PUBLIC = ["11.1.2.3", "172.32.0.1", "2a00::1", "::ffff:11.1.2.3", "64:ff9b::11.1.2.3"]
+PRIVATE = [
+    *("127.0.0.1", "127.9.9.9", "0.0.0.0", "10.1.2.3", "172.16.0.1", "192.168.1.1", "169.254.1.1"),
+    *("100.64.0.1", "224.0.0.1", "255.255.255.255", "::", "::1", "fd00::1", "fe80::1%eth0", "fec0::1"),
+    *("ff0e::1", "::ffff:10.1.2.3", "::10.1.2.3", "64:ff9b::10.1.2.3", "2002:a01:203::"),  # IPv4 within IPv6
+]
+REFUSED = "it leads to a private address on another host"
+
+
+@pytest.mark.parametrize("ip", PUBLIC)
+def test_a_public_address_may_be_on_any_host(ip):
+    assert may_contact(OTHER, [ip], LISTED)
+
+
+@pytest.mark.parametrize("ip", PRIVATE)
+def test_a_private_address_may_be_only_on_the_listed_host(ip):
+    assert may_contact(web_address("http://POST.example:8080/ferry"), [ip], LISTED)
+    assert not may_contact(web_address("https://www.post.example/"), [ip], LISTED)
+    assert not may_contact(OTHER, [PUBLIC[0], ip], LISTED)
+
+
+@pytest.mark.parametrize(
+    "text", ["file:///a", "ftp://post.example/", "javascript:a()", "//post.example/", "http://", "http://[/"]
+)
+def test_only_http_and_https_are_web_addresses(text):
+    assert web_address(text) is None
+
+
+@pytest.mark.parametrize(
+    ("scheme", "address", "login"),
+    [
+        ("http", "http://post.example:80/a", "ann:p@ss"),
+        ("http", "https://post.example/a", "ann:p@ss"),
+        ("https", "http://post.example/a", None),
+        ("https", "https://post.example:8443/a", None),
+        ("https", "https://www.post.example/a", None),
+    ],
+)
+def test_a_login_is_for_its_own_site_and_never_leaves_https(scheme, address, login):
+    assert login_for(web_address(address), web_address(f"{scheme}://ann:p%40ss@post.example/rss")) == login
+
+
+def test_only_secrets_are_taken_out_of_an_address():
+    listed = web_address("https://ann:hush@post.example/rss?author=bo&api_key=k1&desk=sea")
+    assert without_credentials(listed.url, listed) == "https://post.example/rss?author=bo&desk=sea"
+    assert without_credentials("https://post.example/a?k=k1#top", listed) == "https://post.example/a#top"
+
+
+@pytest.mark.parametrize("status", [301, 302, 303, 307, 308])
+def test_a_redirect_is_followed_and_links_start_from_where_it_ends(site, desk, status):
+    site.feed("/caf%C3%A9/rss", "Harbour Post", [replace(FERRY, link="ferry")])
+    as_sent = "café/rss".encode().decode("latin-1")
+    feed = site.serve("/old", status=status, headers={"Location": as_sent})
+    desk.fetch(feed), desk.fetch(feed)
+    [record] = desk.records
+    assert (record["url"], record["feed"]) == (f"{site.address}/caf%C3%A9/ferry", feed)
+    assert site.requests[-1].status == 304
+
+
+def test_five_redirects_are_followed_and_six_are_not(site, desk):
+    site.feed("/0", "Harbour Post", [FERRY])
+    *_, five, six = [site.redirect(f"/{number + 1}", f"/{number}") for number in range(6)]
+    assert f"{six}: it redirects more than 5 times" in desk.fetch(five, six).stderr
+    assert [record["feed"] for record in desk.records] == [five]
+
+
+def test_a_feed_is_not_followed_to_another_private_host_or_scheme(named, desk, save):
+    with Site() as inner:
+        inner.feed("/rss", "Intranet", [LOCK])
+        port = inner.address.rpartition(":")[2]
+        schemes = "it leads to something other than an http or https address"
+        targets = {
+            f"http://localhost:{port}/rss": REFUSED,
+            f"http://inner.example:{port}/rss": REFUSED,
+            f"http://2130706433:{port}/rss": REFUSED,  # 127.0.0.1 as one number
+            f"ftp://127.0.0.1:{port}/rss": schemes,
+            save(rss("Disk", [LOCK]).encode(), "disk.rss").as_uri(): schemes,
+        }
+        causes = {named.redirect(f"/{n}", to): cause for n, (to, cause) in enumerate(targets.items())}
+        warnings = desk.fetch(*causes).stderr.splitlines()[: len(causes)]
+    assert warnings == [f"Warning: {address}: {cause}" for address, cause in causes.items()]
+    assert (inner.requests, desk.records) == ([], [])
+
+
+def test_a_page_is_not_got_from_a_private_host_that_only_another_feed_has(named, desk):
+    with Site() as inner:
+        address = inner.address.replace("127.0.0.1", "inner.example")
+        inner.feed("/rss", "Intranet", [])
+        named.redirect("/robots.txt", f"{address}/robots.txt")
+        named.redirect("/lock", f"{address}/lock")
+        feed = named.feed("/rss", "Harbour Post", [replace(FERRY, link=f"{address}/ferry"), LOCK])
+        result = desk.fetch(feed, f"{address}/rss", flags=["--full-text"])
+    assert f"Kept the feed's text for 2 entries: {REFUSED}." in result.stderr
+    assert [request.path for request in inner.requests] == ["/rss"]
+
+
+def test_a_name_is_not_looked_up_again_after_its_check(named, desk, monkeypatch):
+    look_up, hosts = socket.getaddrinfo, []
+    monkeypatch.setattr(socket, "getaddrinfo", lambda *a, **k: hosts.append(a[0]) or look_up(*a, **k))
+    desk.fetch(named.feed("/rss", "Harbour Post", [FERRY]))
+    assert (desk.texts, hosts.count("post.example")) == ([FERRY.text], 1)
+
+
+def test_a_login_is_sent_to_its_site_alone_and_is_never_saved(site, desk):
+    with Site() as other:
+        feed = site.redirect("/rss", other.feed("/rss", "Harbour Post", [FERRY]))
+        desk.fetch(feed.replace("://", "://ann:hush@"))
+    assert site.requests[0].headers["Authorization"] == f"Basic {b64encode(b'ann:hush').decode()}"
+    assert (other.requests[0].headers["Authorization"], desk.texts) == (None, [FERRY.text])
+    assert [path for path in desk.folder.iterdir() if b"hush" in path.read_bytes()] == []
+
+
+def test_https_needs_a_trusted_certificate_for_the_host_and_has_the_same_deadline(
+    desk, tmp_path, monkeypatch
+):
+    authority, tls = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert("127.0.0.1").configure_cert(tls)
+    authority.cert_pem.write_to_path(tmp_path / "authority.pem")
+    with Site(tls=tls) as site:
+        feed = site.feed("/rss", "Harbour Post", [FERRY])
+        misnamed = feed.replace("127.0.0.1", "localhost")
+        assert f"{feed}: its certificate is not trusted" in desk.fetch(feed).stderr
+        monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "authority.pem"))
+        assert f"{misnamed}: its certificate is not trusted" in desk.fetch(feed, misnamed).stderr
+        assert "no whole answer" in desk.fetch(site.slow("/slow"), flags=["--timeout", 1]).stderr
+    assert desk.texts == [FERRY.text]
+
+
+def test_a_proxy_is_used_unless_no_proxy_names_the_host_and_the_rule_holds(named, desk, monkeypatch):
+    feed, moved = named.feed("/rss", "Harbour Post", [LOCK]), f"{named.address}/moved"
+    with Site() as proxy:
+        proxy.feed(feed, "Harbour Post", [FERRY])
+        proxy.redirect(moved, feed.replace("post.example", "inner.example"))
+        monkeypatch.setenv("http_proxy", proxy.address)
+        assert f"{moved}: {REFUSED}" in desk.fetch(feed, moved).stderr
+        monkeypatch.setenv("no_proxy", "post.example")
+        desk.fetch(feed)
+    assert sorted(request.path for request in proxy.requests) == [moved, feed]
+    assert desk.texts == [FERRY.text, LOCK.text]
