@@ -3,11 +3,8 @@
 import argparse
 import heapq
 import sys
-from collections import defaultdict
 
 from beamsum.pipelines._flags import whole_number
-
-_EXAMPLES = 3  # of each reason for a reject
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -40,9 +37,6 @@ def run(args: argparse.Namespace, beam_args: list[str]) -> None:
         folder.rows("summaries"),
         key=lambda row: (row.get("rank", 0), -len(row["documents"]), row["group"], row["summary"]),
     )
-    examples: dict[str, list[Reject]] = defaultdict(list)
-    for reject in folder.rows("rejects"):
-        if len(examples[reject["reason"]]) < _EXAMPLES:
-            examples[reject["reason"]].append(from_dict(Reject, reject))
+    rejects = (from_dict(Reject, row) for row in folder.rows("rejects"))
     rows = [from_dict(Story if "rank" in row else Summary, row) for row in shown]
-    print(f"Wrote {folder.add_file('report.html', report_page(manifest, rows, examples))}", file=sys.stderr)
+    print(f"Wrote {folder.add_file('report.html', report_page(manifest, rows, rejects))}", file=sys.stderr)
