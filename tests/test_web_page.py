@@ -53,8 +53,11 @@ def test_the_text_means_what_a_reader_sees():
     assert read(body=BODY + more)["text"] == f"{TEXT}\n\nIt burns 10⁶ litres a year, they say."
 
 
-def test_two_line_breaks_part_paragraphs():
-    assert read(body=f"<div>{'<br><br>'.join(PARAGRAPHS)}</div>")["text"] == TEXT
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("block", ["{}", "<div>{}</div>"])
+def test_two_line_breaks_part_paragraphs(layout, block):
+    body = "<br><br>".join(PARAGRAPHS).replace("The island", "<b>The island</b>")
+    assert read(body=block.format(body), layout=layout)["text"] == TEXT
 
 
 def test_tags_left_open_do_not_cut_the_text_short():
@@ -166,3 +169,17 @@ def test_threads_get_each_their_own_page():
     with ThreadPoolExecutor(8) as threads:
         texts = threads.map(lambda ending: read(body=f"{BODY}<p>{ending}</p>")["text"], endings)
     assert list(texts) == [f"{TEXT}\n\n{ending}" for ending in endings]
+
+
+def test_the_headlines_article_decides_between_the_dates_of_a_page():
+    dated = '<meta itemprop="datePublished" content="2026-03-0{}T08:00:00Z">'.format
+    html = page(body=dated(2) + BODY).replace("</main>", f"</main><article>Most read{dated(1)}</article>")
+    assert page_record(html.encode())["published"] == "2026-03-02T08:00:00Z"
+
+
+def test_a_page_that_shows_only_its_title_has_no_article_and_logs_nothing(caplog):
+    title = "Harbour cameras, live | Harbour Post"
+    for body in (f"<p>{title}</p>", "<script>draw()</script>"):
+        with pytest.raises(BadRecord, match="no main text"):
+            page_record(f"<html><title>{title}</title><body>{body}</body></html>".encode())
+    assert caplog.records == []

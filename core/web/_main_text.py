@@ -1,6 +1,8 @@
 """A page's main text. trafilatura finds it, and `html_to_text` words it as it does a feed's entries."""
 
+import logging
 import re
+from itertools import takewhile
 from typing import Any
 
 import lxml.html
@@ -17,7 +19,11 @@ _FURNITURE = (
 _MARKS_OF_ARTICLE = "h1, main, [itemprop=articleBody]"
 _LAYOUT_TABLES = "//table[.//h1 or .//table or .//td[count(.//p) > 1]]"
 _BLANK_LINE = re.compile(r"(<br>\s*){2,}")  # trafilatura would make one line break of it
+_INLINE = {"a", "abbr", "b", "br", "cite", "em", "font", "i", "q", "span", "strong", "sub", "sup", "u"}
 _FEWEST_CHARACTERS = 20  # less is a label, such as "Loading..." or a server's name
+
+# It warns of each page that has no article, without naming it. The page's reject says more.
+logging.getLogger("trafilatura").setLevel(logging.ERROR)
 
 
 def main_text(tree: Any, headlines: list[str]) -> str:
@@ -27,6 +33,7 @@ def main_text(tree: Any, headlines: list[str]) -> str:
     _remove_furniture(tree.body)
     page = _parse_for_trafilatura(_BLANK_LINE.sub("<p>", tree.document.html))
     _undo_layout_tables(page)
+    _wrap_openings(page)
     article = trafilatura.extract(
         page, output_format="html", favor_precision=True, include_comments=False, include_formatting=True
     )
@@ -58,3 +65,18 @@ def _undo_layout_tables(page: Any) -> None:
     for table in page.xpath(_LAYOUT_TABLES):
         for element in table.xpath(". | ./tbody | ./tbody/tr | ./tbody/tr/td"):
             element.tag = "div"
+
+
+def _wrap_openings(page: Any) -> None:
+    """Makes a paragraph of the bare text before a block's first one. trafilatura would drop it."""
+    for first in page.xpath("//*[self::div or self::section or self::article]/p[1]"):
+        inline = list(takewhile(lambda each: each.tag in _INLINE, first.itersiblings(preceding=True)))[::-1]
+        block, before = first.getparent(), (inline[0] if inline else first).getprevious()
+        holder, side = (block, "text") if before is None else (before, "tail")
+        bare = [getattr(holder, side), *(each.tail for each in inline)]
+        if any(text and text.strip() for text in bare):
+            opening = page.makeelement("p")
+            opening.text = bare[0]
+            setattr(holder, side, None)
+            opening.extend(inline)
+            first.addprevious(opening)

@@ -43,7 +43,7 @@ def page_record(data: bytes, address: str | None = None, content_type: str | Non
         "url": url,
         "source": site or host_of(url),
     }
-    text = main_text(tree, headlines=[title or "", *stated.headings()])
+    text = main_text(tree, headlines=[title or "", *stated.titles(), *stated.headings()])
     if not text:
         raise BadRecord("empty_text", "the page has no main text", record)
     if _is_misread(text):

@@ -77,13 +77,18 @@ class Statements:
         return [self._meta[name] for name in names if name in self._meta]
 
     def _only_date(self, selector: str, *unless: str) -> str | None:
-        """The date in the matching elements. If they differ, nothing tells which is the article's."""
-        others = ", ".join([_OTHER_STORIES, *unless])
-        dates = {
-            iso_date(element.getattr("datetime") or element.getattr("content") or element.text)
-            for element in select(self._root, f":is({selector}):not({others})")
-        }
-        return dates.pop() if len(dates) == 1 else None
+        """The date in the matching elements. If they differ, only the headline's `<article>` can decide."""
+        own = f":is({selector}):not({', '.join([_OTHER_STORIES, *unless])})"
+        headed = [article for article in select(self._root, "article") if select(article, "h1")]
+        return _agreed_date(self._root, own) or (_agreed_date(headed[0], own) if len(headed) == 1 else None)
+
+
+def _agreed_date(root: Any, selector: str) -> str | None:
+    dates = {
+        iso_date(element.getattr("datetime") or element.getattr("content") or element.text)
+        for element in select(root, selector)
+    }
+    return dates.pop() if len(dates) == 1 else None
 
 
 def _most_exact(dates: list[str]) -> str | None:
