@@ -40,7 +40,7 @@ from beamsum.transforms.digest._parcels import open_parcel
 from beamsum.transforms.digest._previous import Night
 from beamsum.transforms.digest._rank import RankStories
 from beamsum.transforms.digest._stories import find_stories, label_of
-from beamsum.transforms.plumbing import Concatenate, FlatMapOrReject, WithSeveralCollections
+from beamsum.transforms.plumbing import Concatenate, FlatMapOrReject, WithSeveralCollections, side_copy
 
 
 @dataclass(kw_only=True, eq=False)
@@ -60,7 +60,8 @@ class TellStories(WithSeveralCollections):
     error_handler: ErrorHandler
 
     def expand(self, inputs: dict[str, beam.PCollection[Any]]) -> dict[str, beam.PCollection[Any]]:
-        night, stemmer, errors = AsSingleton(inputs["night"]), self.stemmer, self.error_handler
+        night = AsSingleton(side_copy(inputs["night"], "Night"))
+        stemmer, errors = self.stemmer, self.error_handler
         earlier = inputs["state"] | "Recall" >> beam.Map(_recall).with_outputs("article", "story")
 
         articles = {"articles": inputs["articles"], "earlier": earlier.article} | RemoveSeen(

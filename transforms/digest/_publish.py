@@ -22,7 +22,7 @@ from beamsum.transforms.pages import (
     rank_of,
     stories_page,
 )
-from beamsum.transforms.plumbing import Concatenate, WithSeveralCollections
+from beamsum.transforms.plumbing import Concatenate, WithSeveralCollections, side_copy
 
 _EVERYTHING = ""  # the key of all stories, which no section can have as its name
 
@@ -40,26 +40,24 @@ class Publish(WithSeveralCollections):
     envelope: Envelope
 
     def expand(self, inputs: dict[str, beam.PCollection[Any]]) -> dict[str, Any]:
-        stories, edition = inputs["stories"], inputs["edition"]
+        stories, edition = inputs["stories"], AsSingleton(side_copy(inputs["edition"], "Edition"))
         tops = {section["name"]: section["top"] or self.top for section in self.sections}
         best = (
             stories
             | "BySection" >> beam.FlatMap(_by_section)
             | "Best" >> beam.CombinePerKey(_KeepBest(max([self.top, *tops.values()]) + LISTED))
         )
-        front = edition | "LayOut" >> beam.Map(_front, AsDict(best), self.top, tops)
+        front = inputs["edition"] | "LayOut" >> beam.Map(_front, AsDict(best), self.top, tops)
         shown = front | "Shown" >> beam.Map(_shown_ids)
 
         by_page = stories | "Page" >> beam.FlatMap(_on_later_page, AsSingleton(shown)) | beam.GroupByKey()
         numbers = AsList(by_page | "Numbers" >> beam.Keys())
-        later = by_page | "LaterPages" >> beam.Map(_later_page, AsSingleton(edition), numbers)
+        later = by_page | "LaterPages" >> beam.Map(_later_page, edition, numbers)
 
         unshown: Any = {}
         if "state" in inputs:
             unshown = AsDict(inputs["state"] | "Unshown" >> beam.FlatMap(_unshown, AsSingleton(shown)))
-        first = front | "FrontPage" >> beam.FlatMap(
-            front_files, AsSingleton(edition), numbers, unshown, self.envelope
-        )
+        first = front | "FrontPage" >> beam.FlatMap(front_files, edition, numbers, unshown, self.envelope)
         return {"files": (first, later) | "Files" >> Concatenate(), "front": front, "shown": shown}
 
 

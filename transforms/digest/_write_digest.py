@@ -14,7 +14,7 @@ from beamsum.transforms.digest._index import check_index, headlines_for_index, u
 from beamsum.transforms.digest._links import links_to, runs_before
 from beamsum.transforms.digest._previous import Night
 from beamsum.transforms.digest._publish import Publish
-from beamsum.transforms.pages import INDEX, Edition, Envelope, Front
+from beamsum.transforms.pages import INDEX, Edition, Envelope
 from beamsum.transforms.plumbing import account_of, merge_tallies
 from beamsum.transforms.storage import PathLike
 from beamsum.transforms.writing import Contents, Output, recorded_options, write_run
@@ -88,6 +88,7 @@ class WriteDigest(beam.PTransform):
             top=self._top, sections=digest.arguments["sections"], envelope=self._envelope
         )
         state = digest.state | "AfterShowing" >> beam.Map(after_showing, AsSingleton(published["shown"]))
+        headlines = published["front"] | "Headlines" >> beam.Map(headlines_for_index)
         rejects = [source for reading in account.readings for source in reading.rejects] + digest.rejects
         options = {
             **(account.readings[0].arguments if len(account.readings) == 1 else {}),
@@ -107,7 +108,7 @@ class WriteDigest(beam.PTransform):
             counts=digest.seen | beam.Map(_as_seen),
             tables={"state": state, "seen": digest.seen},
             files=published["files"],
-            details=digest.night | beam.FlatMap(_details, AsSingleton(published["front"])),
+            details=digest.night | beam.FlatMap(_details, AsSingleton(headlines)),
             warnings=digest.warnings,
         )
         manifest = write_run(contents, self._output)
@@ -148,7 +149,7 @@ def _as_seen(row: Seen) -> tuple[str, int]:
     return "filtered" if row.reason == MUTED else "seen", 1
 
 
-def _details(night: Night, front: Front) -> Iterator[tuple[str, Any]]:
-    yield headlines_for_index(front)
+def _details(night: Night, headlines: Any) -> Iterator[tuple[str, Any]]:
+    yield headlines
     yield "night", asdict(night)
     yield "state_version", STATE_VERSION
