@@ -153,12 +153,13 @@ def test_each_chosen_sentence_shows_its_number_theme_and_score(show, method):
 
 
 def test_the_numbers_of_neighbours_in_a_long_document_do_not_overlap(show):
-    sentences = [sentence for each in NIGHT for sentence in each.text.split(". ")]
+    sentences = [f"The ferry carried {number} cars on trip {number + 100}." for number in range(2, 62)]
     row = summarize(Document("long", sentences=sentences), explain=True, method="lead", max_sentences=12)
     select = show(page_of(row))
     [strip], [below], boxes = select(".strip", BOX), select(".chosen", BOX), select(".strip .badge", BOX)
     places = [(middle(box) - strip["left"]) / strip["width"] * len(sentences) for box in boxes]
     assert places == pytest.approx([each.index + 0.5 for each in row.sentences], abs=0.2) and len(boxes) == 12
+    assert [each.index for each in row.sentences] == list(range(12))
     for one, other in combinations(boxes, 2):
         assert one["right"] <= other["left"] or one["top"] != other["top"]
     assert max(box["bottom"] for box in boxes) <= below["top"]
