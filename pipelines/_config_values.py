@@ -9,6 +9,7 @@ from beamsum.pipelines._config_file import BACKSLASH_HINT
 from beamsum.pipelines._errors import UsageError
 
 _PATHS = ("PATH", "DIR", "FILE")  # how --help shows a flag's value
+_NAME_OR_FOLDER = "NAME|FOLDER"
 _PAIRS = "KEY=VALUE"
 
 
@@ -28,6 +29,8 @@ def arguments_for(parser: argparse.ArgumentParser, flag: str, value: Any, folder
     texts = [as_text(each) for each in (value if isinstance(value, list) else [value])]
     if action.metavar in _PATHS:
         texts = [_path(text, folder) for text in texts]
+    elif action.metavar == _NAME_OR_FOLDER:
+        texts = [_path(text, folder) if _is_a_folder(text, folder) else text for text in texts]
     try:
         for text in texts:
             parser._get_values(action, [text])
@@ -48,6 +51,10 @@ def _may_be_repeated(action: argparse.Action) -> bool:
     # Beam's own kinds of action, which gather values too, are neither of argparse's.
     is_beams = type(action).__module__.startswith("apache_beam")
     return is_beams or isinstance(action, argparse._AppendAction)
+
+
+def _is_a_folder(text: str, folder: str) -> bool:
+    return text.startswith((".", "~")) or os.path.isdir(os.path.join(folder, text))
 
 
 def _path(text: str, folder: str) -> str:

@@ -113,6 +113,14 @@ def _add_summary_flags(parser: argparse.ArgumentParser, default_method: str) -> 
     add("--clusterer", metavar="NAME", help=f"{', '.join(CLUSTERERS)} (default: the method's)")
     add("--depth", type=whole_number(1), metavar="N", help=f"levels of themes (default: {defaults.depth})")
     add("--language", metavar="CODE|auto", help="such as en or fr (default: auto)")
+    add("--model", metavar="NAME|FOLDER", help="a sentence model, to compare meanings as well as words")
+    add(
+        "--summary-language",
+        nargs="+",
+        action="extend",
+        metavar="CODE",
+        help="quote only articles in these languages, where there are any",
+    )
     add(
         "--explain",
         action="store_true",

@@ -89,6 +89,7 @@ class Source:
     duplicate_of: str | None = None
     text: str | None = None
     fields: dict[str, Any] | None = None
+    language: str | None = None
 
 
 @dataclass
@@ -148,6 +149,7 @@ class Story(Summary):
     matches: list[Match] = field(default_factory=list)
     first_seen: str | None = None  # the time of the night that first told it
     timeline: list[TimelineEntry] = field(default_factory=list)  # oldest first
+    untranslated: bool = False  # it is told in none of the languages of `summary_language`
 
 
 @dataclass

@@ -8,6 +8,7 @@ from beamsum.core.briefing._junk import turns_away
 from beamsum.core.briefing._lines import Line, counts_in
 from beamsum.core.briefing._references import leans
 from beamsum.core.claims import Word, changes_a_figure
+from beamsum.core.selection import rewords
 
 # A sentence retells the briefing if this share of its terms is there already. Another writer uses other
 # words for the same fact, so less will do between articles.
@@ -25,6 +26,9 @@ _FIRM_LINK = 2  # terms that tie a sentence to a text
 def retells(line: Line, chosen: list[Line], dossier: Dossier) -> bool:
     """Whether it mostly says what the chosen sentences have said."""
     if any(_echoes(line, each) for each in chosen):
+        return True
+    graph = dossier.draft.graph
+    if graph.meanings is not None and rewords(graph, line.row, [graph.text(each.row) for each in chosen]):
         return True
     if _gives_only_known_figures(line, chosen) and _share_known(line, chosen) >= _KNOWN_WITH_FIGURES:
         return True

@@ -20,8 +20,9 @@ def headline_of(row: Summary) -> str:
     first = row.sentences[0]
     lead, told = Claim(first.text, row.language), Claim(row.summary, row.language)
     own = next(each for each in row.documents if each.id == first.doc_id)
+    in_its_language = [each for each in row.documents if each.language in (None, own.language)]
     titles = {
-        title: source for source in [*row.documents[-_MOST_TITLES:], own] if (title := clean_title(source))
+        title: source for source in [*in_its_language[-_MOST_TITLES:], own] if (title := clean_title(source))
     }
     standings = {
         title: _standing(title, source is own, lead, told)

@@ -1,6 +1,6 @@
 """Sentences that a briefing must have if they fit, however it would read without them."""
 
-from itertools import islice
+from itertools import chain, islice, takewhile
 
 from beamsum.core.briefing._dossier import Dossier
 from beamsum.core.briefing._junk import is_junk
@@ -40,7 +40,7 @@ def _other_accounts(lead: Line, dossier: Dossier) -> list[int]:
 
 
 def _answer(lead: Line, dossier: Dossier) -> list[int]:
-    """The best sentence that has a word of the query which the lead lacks, if there is a query."""
+    """The best sentence that has a word of the query which the lead lacks, or is nearest to it in meaning."""
     draft = dossier.draft
     asked = Claim(draft.graph.query_text or "", lead.language).terms - lead.terms
     rows = (
@@ -48,10 +48,11 @@ def _answer(lead: Line, dossier: Dossier) -> list[int]:
         if asked
         else ()
     )
-    for line in map(dossier.line, islice(rows, _MOST_TRIED)):
+    nearer_than_lead = list(takewhile(lambda row: row != lead.row, draft.graph.answers))
+    for line in map(dossier.line, chain(islice(rows, _MOST_TRIED), nearer_than_lead)):
         reads_well = not is_junk(line) and not dangles(line, [lead], borrowed=True)
         if (
-            line.terms & asked
+            (line.terms & asked or line.row in nearer_than_lead[:1])
             and reads_well
             and not draft.was_told(line.row)
             and not is_stale(line, lead, dossier)

@@ -1,8 +1,8 @@
 """Whether a sentence that is like another retells it, corrects it, or is about something else."""
 
 from beamsum.core.claims._claim import Claim, Figure
-from beamsum.core.claims._compare import Change, change_between, changes_a_figure
-from beamsum.core.claims._words import Word, gist_of, split_dateline, words_of
+from beamsum.core.claims._compare import Change, change_between, changes_a_figure, contradicts
+from beamsum.core.claims._words import Word, gist_of, name_keys, split_dateline, words_of
 
 __all__ = [
     "Change",
@@ -11,7 +11,9 @@ __all__ = [
     "Word",
     "change_between",
     "changes_a_figure",
+    "contradicts",
     "gist_of",
+    "name_keys",
     "split_dateline",
     "words_of",
 ]

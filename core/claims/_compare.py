@@ -29,7 +29,7 @@ def change_between(old: Claim, new: Claim) -> Change:
     """What the new sentence changes."""
     if (old.names - new.terms and new.names - old.terms) or _differ(old.place, new.place):
         return Change.SUBJECT
-    if _contradicts(old, new):
+    if contradicts(old, new):
         return Change.CORRECTION
     if (
         _adds(old, new)
@@ -41,7 +41,8 @@ def change_between(old: Claim, new: Claim) -> Change:
     return Change.NONE
 
 
-def _contradicts(old: Claim, new: Claim) -> bool:
+def contradicts(old: Claim, new: Claim) -> bool:
+    """Whether a negation, a hedge, a day, a figure, a small word or who did what has changed."""
     return (
         old.negated != new.negated
         or old.hedges != new.hedges

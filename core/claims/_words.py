@@ -23,6 +23,7 @@ from beamsum.core.text import (
 )
 
 _CACHED_WORDS = 50_000
+_LETTERS_OF_A_NAME = 4
 _LONGEST_SENTENCE = 1000  # characters that are compared, so that a comparison takes a bounded time
 
 # Such as "PORT AVERLY (Wire) - " or "(CNN) ". The place is in capitals, or is followed by its agency.
@@ -42,6 +43,7 @@ _NUMBER_WORD = re.compile(
     rf"\b(?=[{_FIRST_LETTERS}])(?:({'|'.join(TENS.split())})[- ])?({'|'.join(_NUMBER_WORDS)})\b",
     re.IGNORECASE,
 )
+_ACCENT = re.compile(r"[\u0300-\u036f]")
 _NO_ONE = re.compile(r"\bno[ -]one\b", re.IGNORECASE)
 _PER_CENT = re.compile(r"\s?(?:per ?cent\b|%)")
 _THOUSANDS = re.compile(r"(?<=\d)[,\u00a0\u202f ](?=\d{3}(?!\d))")
@@ -99,6 +101,11 @@ def words_of(text: str, language: str) -> list[Word]:
             else:
                 words.append(_word(spelled, token, language))
     return words
+
+
+def name_keys(words: list[Word]) -> list[str]:
+    """The words' first letters without accents, which a name keeps in most languages and inflections."""
+    return [_ACCENT.sub("", unicodedata.normalize("NFD", word.text))[:_LETTERS_OF_A_NAME] for word in words]
 
 
 @lru_cache(_CACHED_WORDS)

@@ -2,5 +2,6 @@
 
 from beamsum.core.matrices._graph import Graph, build_graph
 from beamsum.core.matrices._matrix import Matrix
+from beamsum.core.matrices._meaning import add_meanings, rows_for_query, term_links, terms_to_link
 
-__all__ = ["Graph", "Matrix", "build_graph"]
+__all__ = ["Graph", "Matrix", "add_meanings", "build_graph", "rows_for_query", "term_links", "terms_to_link"]

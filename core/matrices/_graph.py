@@ -8,6 +8,7 @@ import numpy as np
 
 from beamsum.core.matrices._matrix import Matrix
 from beamsum.core.matrices._terms import find_terms, without_stop_phrases
+from beamsum.core.meaning import Meanings
 from beamsum.core.numerics import Floats, Ints, divide, opens_run, sums
 from beamsum.core.text import (
     BOILERPLATE,
@@ -51,6 +52,11 @@ class Graph:
     vectors: Matrix  # tf-idf, with rows of unit length
     query_text: str | None
     query: Floats | None = None  # a unit vector; None where the group has none of the query's terms
+    # With a model:
+    meanings: Meanings | None = None
+    answers: dict[int, float] = field(
+        default_factory=dict
+    )  # the rows nearest to the query, with their cosines
     _texts: dict[int, str] = field(default_factory=dict)
 
     @property

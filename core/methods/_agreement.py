@@ -9,7 +9,7 @@ from beamsum.core.methods._options import OPTION_NAMES, Options, options_from
 _ACTS_ON = {
     "SplitSentences": ("method", "method_options", "language", "max_group_sentences"),
     "GroupDocuments": (),
-    "BuildMatrices": ("stop_words", "query"),
+    "BuildMatrices": ("stop_words", "query", "model", "summary_language"),
     "ClusterSentences": ("themes", "clusterer"),
     "RankSentences": ("ranker",),
     "SelectSentences": (),

@@ -31,6 +31,10 @@ Options:
     ranker: Your own function from a group's counts, a `scipy.sparse.csr_array` of sentences by terms,
         to a score for each sentence. The best are then taken as they are, without the method's
         selection or the rules of readability; `Group.with_scores` keeps both.
+    model: A sentence model's name on the Hugging Face hub, its folder, or your own function from a list of
+        texts to their vectors; see docs/model.md. By default there is none.
+    summary_language: The reader's language codes, the preferred first. A group is told from its documents
+        in the first of them that it has, or else in a language of its own.
 """
 
 

@@ -1,16 +1,18 @@
 """The one set of options that flags, keyword arguments and YAML keys all fill."""
 
+import os
 import pickle
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from functools import cached_property, lru_cache
-from typing import Any
+from typing import Any, cast
 
 from beamsum.core.clustering import CLUSTERERS, MOST_THEMES
+from beamsum.core.meaning import Model, check_installed
 from beamsum.core.methods._table import COMMON_KNOBS, METHODS, SPECTRAL_KNOBS
 from beamsum.core.records import clean_text
 from beamsum.core.settings import READERS, Budget, Knobs, number, one_of, whole_number
-from beamsum.core.text import code_or_auto, is_language_tag
+from beamsum.core.text import code_or_auto, is_language_tag, language_code
 
 BUDGETS = ("max_words", "max_bytes", "max_sentences", "ratio")
 _DEFAULT_WORDS = 100
@@ -41,6 +43,8 @@ class Options:
     keep_text: bool = False
     max_group_sentences: int = 200_000
     ranker: Callable[[Any], Any] | None = None
+    model: Model | None = None
+    summary_language: tuple[str, ...] = _NO_WORDS
     knobs: Knobs = field(init=False, repr=False)
     given: Mapping[str, Any] = field(init=False, repr=False, compare=False)
 
@@ -59,6 +63,8 @@ class Options:
             self._set("max_words", _DEFAULT_WORDS)
         self._set("clusterer", self.clusterer or self._default_clusterer())
         self._set("knobs", self._read_knobs())
+        if isinstance(self.model, str):
+            check_installed()
 
     @property
     def budget(self) -> Budget:
@@ -166,6 +172,21 @@ def _language(value: Any) -> str:
     return code_or_auto(value)
 
 
+def _model(value: Any) -> Model:
+    model = os.fspath(value) if isinstance(value, os.PathLike) else value
+    if not (callable(model) or (isinstance(model, str) and model.strip())):
+        raise ValueError("a model's name, a folder, or a function from texts to vectors")
+    return cast(Model, model)
+
+
+def _languages(value: Any) -> tuple[str, ...]:
+    tags = [value] if isinstance(value, str) else list(value) if isinstance(value, Iterable) else [None]
+    codes = [language_code(tag) if isinstance(tag, str) else None for tag in tags]
+    if None in codes:
+        raise ValueError("a language code, such as en, or a list of them")
+    return tuple(dict.fromkeys(filter(None, codes)))
+
+
 _DEFAULTS = {option.name: option.default for option in fields(Options) if option.init}
 OPTION_NAMES = tuple(_DEFAULTS)
 _READERS: dict[str, Callable[[Any], Any]] = {
@@ -186,4 +207,6 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "keep_text": lambda value: _of_type(value, bool, "True or False"),
     "max_group_sentences": lambda value: whole_number(value, 1),
     "ranker": lambda value: _of_type(value, Callable, "a function from a matrix to scores"),
+    "model": _model,
+    "summary_language": _languages,
 }

@@ -49,9 +49,9 @@ def _cai(clusterer: str, rank: Any, select: Any, *knobs: str) -> Method:
 METHODS = {
     "coverage": Method("segments", ranking.salience, selection.cover),
     "briefing": Method("segments", ranking.salience, briefing.brief, composes=True),
-    "reinforced": _cai("spectral", ranking.reinforced, selection.by_score, "lambda", "rounds"),
+    "reinforced": _cai("spectral", ranking.reinforced, selection.by_score, "lambda", "rounds", "term_links"),
     "mutual": Method("spectral", ranking.mutual, selection.by_turns, _WEIGHTED, _PAPERS, _ZHA_LITERAL),
-    "global-rank": _cai("kmeans", ranking.global_rank, selection.by_score, "lambda"),
+    "global-rank": _cai("kmeans", ranking.global_rank, selection.by_score, "lambda", "term_links"),
     "local-rank": _cai("kmeans", ranking.local_rank, selection.by_turns, "lambda"),
     "cluster-hits": _cai("kmeans", ranking.cluster_hits, selection.by_score),
     "lexrank": Method("segments", ranking.lexrank, selection.by_score),

@@ -7,7 +7,7 @@ import numpy as np
 
 from beamsum.core.matrices import Graph, Matrix
 from beamsum.core.numerics import Floats, Ints, divide, factorize, in_order_of_appearance, one_thread
-from beamsum.core.ranking._bitype import reweighted, within_cluster_ranks
+from beamsum.core.ranking._bitype import reweighted, weighted_term_links, within_cluster_ranks
 from beamsum.core.ranking._ranking import Ranking, fixed_point
 from beamsum.core.ranking._weights import edge_weights
 from beamsum.core.settings import Knobs
@@ -24,10 +24,10 @@ _TRACE_DECIMALS = 6
 
 def reinforced(graph: Graph, labels: Ints, knobs: Knobs) -> Ranking:
     """Reassigns the sentences until the centres stop moving, then ranks by eq. 11."""
-    edges = edge_weights(graph, knobs)
+    edges, w_tt = edge_weights(graph, knobs), weighted_term_links(graph, knobs)
     sample = edges.entries(np.arange(len(edges.rows)) % (1 + len(edges.rows) // _EM_SAMPLE) == 0)
     trace = []
-    term_ranks, sentence_ranks = conditional_ranks(edges, labels, knobs.lambda_)
+    term_ranks, sentence_ranks = conditional_ranks(edges, labels, knobs.lambda_, w_tt)
     for _ in range(knobs.rounds):
         priors = cluster_priors(*entry_likelihoods(sample, term_ranks, sentence_ranks))
         mixtures = sentence_mixtures(sentence_ranks, priors)
@@ -38,19 +38,21 @@ def reinforced(graph: Graph, labels: Ints, knobs: Knobs) -> Ranking:
             )
         if (moved != labels).any():
             labels = moved
-            term_ranks, sentence_ranks = conditional_ranks(edges, labels, knobs.lambda_)
+            term_ranks, sentence_ranks = conditional_ranks(edges, labels, knobs.lambda_, w_tt)
         if movement <= _SETTLED:
             break
     ensemble = (sentence_ranks * cluster_importance(graph, labels)).sum(axis=1)  # eq. 11
     return reweighted(graph, in_order_of_appearance(labels), ensemble, knobs, trace)
 
 
-def conditional_ranks(edges: Matrix, labels: Ints, lambda_: float) -> tuple[Any, Floats]:
+def conditional_ranks(
+    edges: Matrix, labels: Ints, lambda_: float, w_tt: Matrix | None = None
+) -> tuple[Any, Floats]:
     """Ranks every term and sentence against every cluster.
 
     Gives r(t | C_k) of eq. 4, which is sparse, and r(s | C_k) of eq. 5, each with a column for each cluster.
     """
-    term_ranks = within_cluster_ranks(edges, labels, lambda_)[1].to_scipy().T.tocsr()
+    term_ranks = within_cluster_ranks(edges, labels, lambda_, w_tt)[1].to_scipy().T.tocsr()
     return term_ranks, _summing_to_one((edges.to_scipy() @ term_ranks).toarray(), axis=0)
 
 

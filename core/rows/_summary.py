@@ -46,4 +46,5 @@ def _source(article: Article, keep_text: bool) -> Source:
         duplicate_of=article.duplicate_of,
         text=document.text if keep_text or article.text_replaced else None,
         fields=document.fields,
+        language=article.language,
     )

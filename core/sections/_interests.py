@@ -33,6 +33,10 @@ class Interests:
         listed = (term for section in self.sections for term in section.include + section.exclude)
         return tuple(dict.fromkeys((*listed, *self.mute)))
 
+    def included_terms(self) -> tuple[str, ...]:
+        """Those that a model may find too. It never hides a story."""
+        return tuple(dict.fromkeys(term for section in self.sections for term in section.include))
+
     def kept_fields(self) -> list[str]:
         """The fields that sections ask about, and that a document has only if its reader keeps them."""
         names = dict.fromkeys(name for section in self.sections for name in section.fields)

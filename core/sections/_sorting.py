@@ -29,8 +29,16 @@ class Placing:
     is_muted: bool = False
 
 
-def place_story(articles: list[Article], timeline: list[TimelineEntry], interests: Interests) -> Placing:
-    """Sorts a story by tonight's articles, copies included, and by its earlier nights."""
+def place_story(
+    articles: list[Article],
+    timeline: list[TimelineEntry],
+    interests: Interests,
+    meant: frozenset[str] = frozenset(),
+) -> Placing:
+    """Sorts a story by tonight's articles, copies included, and by its earlier nights.
+
+    `meant` has the terms that a model has found it to be about.
+    """
     terms = interests.terms()
     originals = [article for article in articles if article.duplicate_of is None]
     known = {
@@ -40,12 +48,15 @@ def place_story(articles: list[Article], timeline: list[TimelineEntry], interest
         for term in terms_in(text, entry.language, terms)
     }
     subjects = [_subjects(article, terms, known) if terms else set() for article in originals]
+    with_meant = [subject | meant for subject in subjects]
     placing = Placing(is_muted=_share(interests.mute, subjects) >= _TO_EXCLUDE)
     for section in interests.sections:
-        is_wanted = not section.include or _share(section.include, subjects) >= _TO_INCLUDE
+        is_wanted = not section.include or _share(section.include, with_meant) >= _TO_INCLUDE
         if is_wanted and _share(section.exclude, subjects) < _TO_EXCLUDE and _has_origin(section, articles):
             placing.sections.append(section.name)
-            placing.matches += [Match(section.name, term) for term in _main_terms(section.include, subjects)]
+            placing.matches += [
+                Match(section.name, term) for term in _main_terms(section.include, with_meant)
+            ]
     return placing
 
 

@@ -1,9 +1,12 @@
 """The few sentences that the beam search chooses among, and the rules between them, as small tables."""
 
 from dataclasses import dataclass
+from itertools import permutations
 
 import numpy as np
 
+from beamsum.core.matrices import Graph
+from beamsum.core.meaning import Meanings, repeats_in_other_words
 from beamsum.core.numerics import Bools, Floats, Ints, sums
 from beamsum.core.selection._draft import Draft
 from beamsum.core.selection._gains import Gains
@@ -97,5 +100,16 @@ def _say_the_same(draft: Draft, rows: Ints) -> Bools:
         are_near = cosines >= tuning.rewording_cosine * threshold
         overlap = in_common >= tuning.rewording_overlap * threshold * in_shorter
         same |= (are_near | overlap) & (in_common >= tuning.rewording_terms) & (doc != doc[:, None])
+    if draft.graph.meanings is not None and threshold < 1:
+        same |= _reword_each_other(draft.graph, rows, draft.graph.meanings)
     same.flat[:: len(rows) + 1] = True  # the diagonal
     return same
+
+
+def _reword_each_other(graph: Graph, rows: Ints, meanings: Meanings) -> Bools:
+    """Says the same by a model, for the few of these sentences that have a vector."""
+    texts = [graph.text(row) for row in rows.tolist()]
+    same = np.zeros((len(rows), len(rows)), dtype=bool)
+    for a, b in permutations([place for place, text in enumerate(texts) if text in meanings.vectors], 2):
+        same[a, b] = repeats_in_other_words(texts[a], [texts[b]], graph.language, meanings)
+    return same | same.T

@@ -1,10 +1,12 @@
 """Whether a sentence says what another has said (Cai et al., section 3.5)."""
 
 from collections import defaultdict, deque
+from collections.abc import Sequence
 from functools import partial
 
 from beamsum.core.claims import Change, Claim, change_between
 from beamsum.core.matrices import Graph
+from beamsum.core.meaning import repeats_in_other_words, was_told_in_other_words
 from beamsum.core.numerics import Floats, Ints
 from beamsum.core.settings import Knobs
 from beamsum.core.text import fold_word
@@ -22,6 +24,7 @@ class Repeats:
         self._told_threshold = knobs.tuning.repeats.told_cosine
         self._vector_of = graph.vectors.by_rows()
         self._chosen = _Index()
+        self._chosen_texts: list[str] = []
         self._texts = {_folded(text) for text in told}
         self._told_texts = frozenset(self._texts)
         self._told = told
@@ -35,12 +38,15 @@ class Repeats:
     def add(self, row: int) -> None:
         self._texts.add(_folded(self._graph.text(row)))
         self._chosen.add(row, _entries(*self._vector_of(row)))
+        self._chosen_texts.append(self._graph.text(row))
 
     def __contains__(self, row: int) -> bool:
         if _folded(self._graph.text(row)) in self._texts:
             return True
-        return bool(self._chosen.alike(_entries(*self._vector_of(row)), self._threshold)) or self.was_told(
-            row
+        return (
+            bool(self._chosen.alike(_entries(*self._vector_of(row)), self._threshold))
+            or (self._threshold < 1 and rewords(self._graph, row, self._chosen_texts))
+            or self.was_told(row)
         )
 
     def was_told(self, row: int) -> bool:
@@ -51,16 +57,20 @@ class Repeats:
         if _folded(text) in self._told_texts:
             return True
         alike = self._told_index.alike(_entries(*self._vector_of(row)), self._told_threshold)
-        if not alike:
-            return False
-        claim = Claim(text, language)
         for place in sorted(alike, reverse=True):
             if place not in self._told_claims:
                 self._told_claims[place] = Claim(self._told[place], language)
-            change = change_between(self._told_claims[place], claim)
+            change = change_between(self._told_claims[place], Claim(text, language))
             if change in (Change.NONE, Change.CORRECTION):
                 return change is Change.NONE
-        return False
+        meanings = self._graph.meanings
+        return meanings is not None and was_told_in_other_words(text, self._told, language, meanings)
+
+
+def rewords(graph: Graph, row: int, texts: Sequence[str]) -> bool:
+    """Whether a model shows that a sentence says in other words what one of these texts does."""
+    meanings = graph.meanings
+    return meanings is not None and repeats_in_other_words(graph.text(row), texts, graph.language, meanings)
 
 
 class _Index:

@@ -25,6 +25,7 @@ class Knobs:
     theme_sentences: int = 1
     theme_share: float | None = None
     lambda_: float = 0.5
+    term_links: float = 0.0
     rounds: int = 10
     redundancy: float = 0.5
     readable: bool = True
@@ -95,6 +96,7 @@ READERS: dict[str, Callable[[Any], Any]] = {
     "theme_sentences": lambda value: _count(value, 100),
     "theme_share": lambda value: number(value, 0, 1),
     "lambda": lambda value: number(value, 0, 1),
+    "term_links": lambda value: number(value, 0, 1),
     "rounds": lambda value: _count(value, 1000),
     "redundancy": lambda value: number(value, 0, 1),
     "readable": _switch,

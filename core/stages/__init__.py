@@ -1,5 +1,6 @@
 """One function for each stage, the `Group` that passes between them, and their chain."""
 
+from beamsum.core.stages._embedding import embed_groups
 from beamsum.core.stages._group import Group
 from beamsum.core.stages._steps import (
     build_matrix,
@@ -18,6 +19,7 @@ __all__ = [
     "Group",
     "build_matrix",
     "cluster_sentences",
+    "embed_groups",
     "latest_versions",
     "merge_groups",
     "outdated_version",

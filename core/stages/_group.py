@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 from numpy.typing import ArrayLike
 
 from beamsum.core.matrices import Graph
+from beamsum.core.meaning import Meanings
 from beamsum.core.methods import Options
 from beamsum.core.numerics import Floats, Ints
 from beamsum.core.ranking import Ranking, from_scores
@@ -19,7 +20,8 @@ class Group:
     """The documents that get one summary, and what the stages have found out about them so far.
 
     Only `key`, `with_scores` and the properties are public. `sentences`, the rows of `matrix`, `themes` and
-    `scores` are in step, in reading order; so are `terms` and the columns. Marked duplicates take no part.
+    `scores` are in step, in reading order; so are `terms` and the columns. Marked duplicates take no part,
+    and nor do other languages than the summary's under `model` or `summary_language`.
     """
 
     key: str
@@ -27,6 +29,8 @@ class Group:
     options: Options
     told: tuple[str, ...] = ()  # sentences that the reader has had, which the summary must not repeat
     is_story: bool = False  # its articles report one event, so a later one may overturn an earlier one
+    language: str | None = None  # if it is set, only the articles in it are summarized
+    meanings: Meanings | None = None
     graph: Graph | None = None
     labels: Ints | None = None
     ranking: Ranking | None = None
@@ -67,6 +71,14 @@ class Group:
         return replace(self, ranking=from_scores(graph, labels, scores))
 
     def originals(self) -> list[Article]:
+        """The articles that are summarized."""
+        return [article for article in self.distinct_articles() if self.language in (None, article.language)]
+
+    def query_text(self) -> str | None:
+        """The options' query, or else the first that a document has."""
+        return self.options.query or next(filter(None, (each.document.query for each in self.articles)), None)
+
+    def distinct_articles(self) -> list[Article]:
         """The articles that are not marked as copies."""
         return [article for article in self.articles if article.duplicate_of is None] or self.articles
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import chain
 
 from beamsum.core.clustering import Passages, find_themes
-from beamsum.core.matrices import build_graph
+from beamsum.core.matrices import add_meanings, build_graph
 from beamsum.core.methods import METHODS, Options, check_same
 from beamsum.core.numerics import one_thread
 from beamsum.core.ranking import from_scores
@@ -13,6 +13,7 @@ from beamsum.core.records import BadRecord, to_json
 from beamsum.core.rows import describe
 from beamsum.core.selection import Draft, by_score, tell_the_latest
 from beamsum.core.stages._group import Group, made_by
+from beamsum.core.stages._languages import languages_in_order, openings_in_other_languages, supported_by_all
 from beamsum.core.stages._versions import is_same_unnamed_text, latest_versions, with_distinct_ids
 from beamsum.core.text import Article, read_article
 from beamsum.schemas import Document, Reject, Summary
@@ -64,9 +65,17 @@ def outdated_version(article: Article, key: str) -> Reject:
 def build_matrix(group: Group) -> Group:
     """Adds the graph of sentences and terms."""
     options = group.options
-    queries = (article.document.query for article in group.articles)
-    query = options.query or next(filter(None, queries), None)
-    graph = build_graph(group.originals(), options.stop_words, options.knobs.terms == "phrases", query)
+    if options.model is not None and group.meanings is None:
+        raise ValueError("these groups were split with a model, so give BuildMatrices the same model=")
+    if options.summary_language and group.language is None:
+        group = replace(group, language=languages_in_order(group)[0])
+    graph = build_graph(
+        group.originals(), options.stop_words, options.knobs.terms == "phrases", group.query_text()
+    )
+    if group.meanings is not None:
+        add_meanings(graph, group.meanings)
+    elif options.knobs.term_links:
+        raise ValueError("the method option term_links needs a model")
     return replace(group, graph=graph, labels=None, ranking=None)
 
 
@@ -89,11 +98,20 @@ def rank_sentences(group: Group) -> Group:
         ranking = METHODS[options.method].rank(graph, labels, options.knobs)
     else:
         ranking = from_scores(graph, labels, options.ranker(graph.counts.to_scipy()))
+    if group.meanings is not None and (openings := openings_in_other_languages(group)):
+        ranking = replace(ranking, scores=supported_by_all(graph, ranking.scores, openings))
     return replace(group, labels=ranking.labels, ranking=ranking)
 
 
 def select_sentences(group: Group) -> Summary:
     """Chooses the sentences and the keyphrases, and gives the row."""
+    draft, ranking = draft_of(group), made_by("RankSentences", group.ranking)
+    with one_thread():
+        return describe(group.key, group.articles, draft, ranking, group.options)
+
+
+def draft_of(group: Group) -> Draft:
+    """Chooses the sentences."""
     options = group.options
     graph, ranking = made_by("BuildMatrices", group.graph), made_by("RankSentences", group.ranking)
     knobs = replace(options.knobs, readable=False) if options.ranker else options.knobs
@@ -105,7 +123,7 @@ def select_sentences(group: Group) -> Summary:
             draft.finish(ranking.scores)
             if group.is_story:
                 tell_the_latest(draft, ranking.scores)
-        return describe(group.key, group.articles, draft, ranking, options)
+    return draft
 
 
 def rejected(document: Document, error: BadRecord) -> Reject:

@@ -1,11 +1,14 @@
 """The whole chain of stages for one group, with no Beam."""
 
+import os
 import warnings
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
+from beamsum.core.meaning import Model, encoder_for
 from beamsum.core.methods import OPTION_NAMES, Options, options_from, takes_options
 from beamsum.core.records import BadRecord
+from beamsum.core.stages._embedding import embed_groups
 from beamsum.core.stages._group import Group
 from beamsum.core.stages._steps import (
     build_matrix,
@@ -39,6 +42,8 @@ def summarize(
     keep_text: bool = False,
     max_group_sentences: int = 200_000,
     ranker: Callable[[Any], Any] | None = None,
+    model: Model | os.PathLike[str] | None = None,
+    summary_language: Iterable[str] = (),
 ) -> Summary:
     """Summarizes one text, or a list of texts or `Document`s as one group, as `Summarize` would.
 
@@ -54,6 +59,8 @@ def summarize(
         group = _merged(list(documents), options)
     else:
         raise TypeError(f"summarize takes a string, a Document or a list, not {type(documents).__name__}")
+    if options.model is not None:
+        (group,) = embed_groups([group], encoder_for(options.model))
     return select_sentences(rank_sentences(cluster_sentences(build_matrix(group))))
 
 

@@ -9,6 +9,7 @@ from beamsum.core.stories._clusters import (
     nearest_edges,
 )
 from beamsum.core.stories._copies import BANDS, band_keys, fingerprint, link_copies
+from beamsum.core.stories._embedding import senses_of
 from beamsum.core.stories._excerpts import prose_of, shortened
 from beamsum.core.stories._furniture import (
     SAMPLED_PER_OUTLET,
@@ -19,6 +20,7 @@ from beamsum.core.stories._furniture import (
 )
 from beamsum.core.stories._memory import (
     Telling,
+    Vectorizing,
     continue_story,
     knowing_what_was_told,
     story_id,
@@ -30,6 +32,7 @@ from beamsum.core.stories._prominence import prominence
 from beamsum.core.stories._revisions import remember_article
 from beamsum.core.stories._roundup import Instalment, round_up
 from beamsum.core.stories._seen import MUTED, Seen, sort_out_seen
+from beamsum.core.stories._senses import MEANING_KEYS, meaning_in
 from beamsum.core.stories._state import (
     STATE_VERSION,
     Excerpt,
@@ -58,6 +61,7 @@ from beamsum.core.stories._vectors import (
     article_vector,
     distinct_terms,
     key_terms,
+    keys_by_meaning_and_terms,
     mean_vector,
     uid_in,
     vectors_alone,
@@ -66,6 +70,7 @@ from beamsum.core.stories._wording import words_in
 
 __all__ = [
     "BANDS",
+    "MEANING_KEYS",
     "MUTED",
     "NO_STORY",
     "SAMPLED_PER_OUTLET",
@@ -79,6 +84,7 @@ __all__ = [
     "Table",
     "Telling",
     "ToldStory",
+    "Vectorizing",
     "add_tallies",
     "after_showing",
     "article_vector",
@@ -96,11 +102,13 @@ __all__ = [
     "is_ahead",
     "is_stub",
     "key_terms",
+    "keys_by_meaning_and_terms",
     "knowing_what_was_told",
     "lead_article",
     "link_copies",
     "link_similar",
     "mean_vector",
+    "meaning_in",
     "merge_copies",
     "merge_story",
     "nearest_edges",
@@ -112,6 +120,7 @@ __all__ = [
     "repeated",
     "round_up",
     "scramble",
+    "senses_of",
     "shortened",
     "sort_out_seen",
     "stable_hash",

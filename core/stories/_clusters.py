@@ -11,8 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from beamsum.core.numerics import AverageLink, Floats, Ints, factorize, maxima, sums
-from beamsum.core.stories._tables import Table, links, scramble
-from beamsum.core.stories._vectors import UNIT, as_vectors
+from beamsum.core.stories._senses import with_meaning
+from beamsum.core.stories._tables import Table, links, products, scramble
+from beamsum.core.stories._vectors import UNIT, as_vectors, senses_in
 
 STORY_SIMILARITY = 0.18  # the mean cosine from which articles tell one story, by default
 _WEAKEST_EDGE = 0.08  # an edge too weak to join on still counts towards a mean
@@ -30,7 +31,7 @@ _EDGE = np.dtype([("a", "<i8"), ("b", "<i8"), ("similarity", "<u2"), ("size_a", 
 def link_similar(block: list[bytes], threshold: float) -> NDArray[Any]:
     """The edges from each vector of a block to its nearest neighbours there."""
     vectors = as_vectors(block)
-    similarity = _similarities(vectors)
+    similarity = _similarities(block)
     a, b = (similarity >= min(_WEAKEST_EDGE, threshold / 2) * UNIT).nonzero()
     strong = similarity[a, b] >= _nth_largest(similarity, _NEIGHBOURS)[a]
     a, b = a[strong], b[strong]
@@ -88,7 +89,7 @@ def average_link(edges: NDArray[Any], threshold: float) -> Table:
 def cluster_block(block: list[bytes], threshold: float) -> NDArray[Any]:
     """Links from each vector that has joined a cluster of its block to that cluster's label."""
     vectors = as_vectors(block)
-    clusters = AverageLink(_similarities(vectors), vectors["size"])
+    clusters = AverageLink(_similarities(block), vectors["size"])
     while clusters.means[pair := clusters.closest()] >= threshold * UNIT:
         clusters.join(*pair)
     uids = vectors["uid"]
@@ -99,16 +100,14 @@ def cluster_block(block: list[bytes], threshold: float) -> NDArray[Any]:
     return links(uids[moved], labels[moved])
 
 
-def _similarities(vectors: NDArray[Any]) -> Floats:
-    from scipy.sparse import csr_array
-
-    count, width = vectors["terms"].shape
-    terms, columns = factorize(vectors["terms"].ravel().astype(np.int64))
-    rows = np.arange(count + 1) * width
-    matrix = csr_array((vectors["weights"].ravel().astype(np.int64), columns, rows), (count, len(terms)))
-    matrix.eliminate_zeros()  # a short text's vector is padded with them, all under one term
+def _similarities(block: list[bytes]) -> Floats:
+    """In the order of `as_vectors`."""
+    vectors, senses = as_vectors(block), senses_in(block)
+    similarity = products(vectors["terms"], vectors["weights"]) / UNIT
+    if any(senses):
+        similarity = with_meaning(similarity / UNIT, senses) * UNIT
     gaps = np.fmax(np.abs(np.subtract.outer(vectors["day"], vectors["day"])) - _DAYS_OF_GRACE, 0)
-    similarity: Floats = (matrix @ matrix.T).toarray() / UNIT * (1 - _FADE * gaps / (gaps + _DAYS_TO_FADE))
+    similarity *= 1 - _FADE * gaps / (gaps + _DAYS_TO_FADE)
     remembered = vectors["remembered"].astype(int)
     similarity *= _BY_REMEMBERED[np.add.outer(remembered, remembered)]
     np.fill_diagonal(similarity, 0)

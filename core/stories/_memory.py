@@ -11,8 +11,8 @@ from beamsum.core.stories._footers import footer_after
 from beamsum.core.stories._state import Excerpt, Told, ToldStory
 from beamsum.core.stories._tables import short_hash, stable_hash
 from beamsum.core.stories._timeline import entry_of, first_seen_of, joined, marked_outdated
-from beamsum.core.stories._vectors import as_vectors, day_of, make_vector, mean_vector
-from beamsum.core.stories._vocabulary import as_terms, as_words
+from beamsum.core.stories._vectors import as_vectors, day_of, make_vector, mean_vector, senses_in
+from beamsum.core.stories._vocabulary import as_terms, as_words, each_language_in_full
 from beamsum.core.text import Article
 from beamsum.schemas import Document, Source, Story, Summary, TimelineEntry
 
@@ -32,10 +32,21 @@ def uid_of_story(story: ToldStory) -> int:
     return int(story.id[1:], 16)
 
 
-def vector_of(story: ToldStory, stemmer: str) -> bytes:
+@dataclass(frozen=True)
+class Vectorizing:
+    """How tonight's vectors are made: with which stemmer, and which model, by its name."""
+
+    stemmer: str
+    model: str | None = None
+
+
+def vector_of(story: ToldStory, vectorizing: Vectorizing) -> bytes:
+    """A story whose sense another model made is compared by its words alone."""
     day = math.nan if story.day is None else story.day
     size = min(story.size, _WEIGHT_OF_THE_PAST)
-    return make_vector(uid_of_story(story), size, day, True, *as_terms(story.words, stemmer))
+    sense = story.sense if story.model == vectorizing.model else b""
+    words = story.words if sense or not story.sense else each_language_in_full(story.words, story.sense)
+    return make_vector(uid_of_story(story), size, day, True, *as_terms(words, vectorizing.stemmer)) + sense
 
 
 def continue_story(
@@ -43,24 +54,26 @@ def continue_story(
     vectors: list[bytes],
     articles: list[Article],
     earlier: list[ToldStory],
-    stemmer: str,
+    vectorizing: Vectorizing,
     night: str | None,
 ) -> ToldStory:
     """Tonight's articles as a story. Where earlier stories merge, the largest gives its id."""
     earlier = sorted(earlier, key=lambda story: (-story.size, story.id))
-    vector = mean_vector(0, vectors + [vector_of(story, stemmer) for story in earlier], remembered=True)
+    vector = mean_vector(0, vectors + [vector_of(story, vectorizing) for story in earlier], remembered=True)
     day = min(float(as_vectors([vector])["day"][0]), day_of(night) if night else math.inf)
     return ToldStory(
         age=0,
         id=earlier[0].id if earlier else new_id,
         size=int(as_vectors(vectors)["size"].sum()) + sum(story.size for story in earlier),
         day=None if math.isnan(day) else round(day, 3),
-        words=as_words(vector, articles, [story.words for story in earlier], stemmer),
+        words=as_words(vector, articles, [story.words for story in earlier], vectorizing.stemmer),
         told=[each for story in reversed(earlier) for each in story.told],
         lead=earlier[0].lead if earlier else None,
         unshown=earlier[0].unshown if earlier else [],
         first_seen=first_seen_of(earlier, night),
         timeline=joined(story.timeline for story in earlier),
+        model=vectorizing.model,
+        sense=senses_in([vector])[0],
     )
 
 

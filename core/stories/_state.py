@@ -65,6 +65,8 @@ class ToldStory:
     unshown: list[Excerpt] = field(default_factory=list)  # the gist of nights on which no page had it
     first_seen: str | None = None
     timeline: list[TimelineEntry] = field(default_factory=list)
+    model: str | None = None  # that made its sense
+    sense: bytes = b""
 
 
 def to_row(memory: SeenArticle | ToldStory) -> dict[str, Any]:
@@ -81,6 +83,7 @@ def to_row(memory: SeenArticle | ToldStory) -> dict[str, Any]:
         "said_at": [each.time for each in memory.told],
         "unshown": [asdict(each) for each in memory.unshown],
         "timeline": [asdict(each) for each in memory.timeline],
+        "sense": b64encode(memory.sense).decode(),
     }
 
 
@@ -104,6 +107,8 @@ def from_row(row: dict[str, Any]) -> SeenArticle | ToldStory:
         unshown=unshown_in(row),
         first_seen=row.get("first_seen"),
         timeline=[TimelineEntry(**each) for each in row.get("timeline", ())],
+        model=row.get("model"),
+        sense=b64decode(row.get("sense", "")),
     )
 
 

@@ -5,7 +5,7 @@ opens with a name which the other never mentions.
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 
 from beamsum.core.claims import Word, split_dateline, words_of
@@ -35,12 +35,21 @@ class Subject:
     outlet: str | None
     lead_frame: Frame
     frame: Frame
+    respelled: frozenset[int] = frozenset()  # its title and lead, as the terms of other languages
 
 
 def subject_of_article(article: Article) -> Subject:
     """The subject of one of tonight's articles."""
     following = [article.sentence(index) for index in prose_of(article)[1:_OPENING_SENTENCES]]
     return subject_of(lead_of(article), following, [article.document.text])
+
+
+def among_languages(subject: Subject, lead: Excerpt, languages: set[str]) -> Subject:
+    """The subject in a cluster of several languages, each of which stems a name in its own way."""
+    texts = (lead.title or "", lead.text)
+    others = languages - {lead.language}
+    respelled = _terms(word for code in others for text in texts for word in words_of(text, code))
+    return replace(subject, mentions=subject.mentions | respelled, respelled=respelled)
 
 
 def subject_of_story(story: ToldStory) -> Subject:

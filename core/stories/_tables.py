@@ -58,6 +58,18 @@ class Table:
         return np.where(self.keys[places] == keys, self.values[places], default)
 
 
+def products(keys: NDArray[Any], weights: NDArray[Any]) -> Floats:
+    """The product of every two sparse vectors, each given as a row of keys and a row of their weights."""
+    from scipy.sparse import csr_array
+
+    count, width = keys.shape
+    distinct, columns = factorize(keys.ravel().astype(np.int64))
+    rows = np.arange(count + 1) * width
+    matrix = csr_array((weights.ravel().astype(np.float64), columns, rows), (count, len(distinct)))
+    matrix.eliminate_zeros()  # a short vector is padded with them, all under one key
+    return np.asarray((matrix @ matrix.T).toarray())
+
+
 def links(sources: Ints, targets: Ints) -> NDArray[Any]:
     pairs = np.empty(len(sources), _LINK)
     pairs["a"], pairs["b"] = sources, targets

@@ -4,16 +4,19 @@ from collections import Counter, defaultdict, deque
 from functools import partial
 
 from beamsum.core.stages import Group, latest_versions
+from beamsum.core.stories._excerpts import lead_of
 from beamsum.core.stories._merging import lead_article
 from beamsum.core.stories._state import ToldStory
 from beamsum.core.stories._subjects import (
     Subject,
+    among_languages,
     own_names,
     own_topics,
     share_a_template,
     subject_of_article,
     subject_of_story,
 )
+from beamsum.core.text import Article
 
 _KEPT_PER_KEY = 16  # so that the time grows in step with the cluster
 _MOST_COMPARED = 6
@@ -32,10 +35,7 @@ def stories_in(sets: list[Group], earlier: list[ToldStory]) -> list[tuple[list[G
         if id(lead_article(each)) in outdated:
             versions[lead_article(each).document.id].append(each)
 
-    subjects = [
-        *(subject_of_article(lead_article(each)) for each in current),
-        *map(subject_of_story, earlier),
-    ]
+    subjects = _subjects(list(map(lead_article, current)), earlier)
     stories = []
     for part in map(sorted, _split(subjects)):
         tonight = [current[place] for place in part if place < len(current)]
@@ -44,6 +44,12 @@ def stories_in(sets: list[Group], earlier: list[ToldStory]) -> list[tuple[list[G
         ]
         stories.append((tonight, [earlier[place - len(current)] for place in part if place >= len(current)]))
     return stories
+
+
+def _subjects(articles: list[Article], earlier: list[ToldStory]) -> list[Subject]:
+    languages = {article.language for article in articles}.union(*(story.words for story in earlier))
+    tonight = [among_languages(subject_of_article(each), lead_of(each), languages) for each in articles]
+    return [*tonight, *map(subject_of_story, earlier)]
 
 
 def _split(subjects: list[Subject]) -> list[list[int]]:
@@ -70,7 +76,8 @@ def _split(subjects: list[Subject]) -> list[list[int]]:
     rest: list[int] = []
     for place, subject in enumerate(subjects):
         if place not in own:
-            named = {number for term in subject.names | subject.topics for number in parts_with[term]}
+            opening = subject.names | subject.topics | subject.respelled
+            named = {number for term in opening for number in parts_with[term]}
             (parts[named.pop()] if len(named) == 1 else rest).append(place)
     return [*parts, rest] if rest else parts
 

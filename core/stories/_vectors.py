@@ -2,6 +2,7 @@
 
 An article's vector has unit length and a cluster's is the mean of its members', so the product of two is the
 mean cosine between their articles. Weights are whole numbers, so that every machine gets the same products.
+With a model, a record goes on with a sense: see `_senses`.
 """
 
 from datetime import datetime
@@ -11,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from beamsum.core.numerics import Floats, Ints, best_first, divide, factorize, sums
+from beamsum.core.stories._senses import mean_sense, meaning_keys
 from beamsum.core.stories._tables import Table, count_of, uid_of
 from beamsum.core.text import BOILERPLATE, CONTENT, END, STOP_WORDS, Article, terms_of
 
@@ -40,7 +42,12 @@ VECTOR = np.dtype(
 
 def as_vectors(records: list[bytes]) -> NDArray[Any]:
     """One array, in an order that does not depend on the order given."""
-    return np.frombuffer(b"".join(sorted(records)), VECTOR)
+    return np.frombuffer(b"".join(record[: VECTOR.itemsize] for record in sorted(records)), VECTOR)
+
+
+def senses_in(records: list[bytes]) -> list[bytes]:
+    """Each record's sense, which may be empty, in the order of `as_vectors`."""
+    return [record[VECTOR.itemsize :] for record in sorted(records)]
 
 
 def distinct_terms(article: Article) -> Ints:
@@ -63,9 +70,13 @@ def article_vector(article: Article, uid: int, frequencies: Table) -> bytes:
     return make_vector(uid, 1, day_of(article.document.published), False, terms, weights)
 
 
-def vectors_alone(articles: list[Article]) -> list[bytes]:
-    """The vectors of articles that were taken out of their cluster, made without the feed's frequencies."""
-    return [article_vector(article, uid_of(article.document), Table()) for article in articles]
+def vectors_alone(articles: list[Article], cluster: list[bytes]) -> list[bytes]:
+    """The vectors of articles that were taken out of their cluster, made without the feed's frequencies.
+
+    They keep the cluster's sense.
+    """
+    sense = mean_sense(senses_in(cluster), as_vectors(cluster)["size"].astype(np.int64))
+    return [article_vector(article, uid_of(article.document), Table()) + sense for article in articles]
 
 
 def mean_vector(uid: int, records: list[bytes], *, remembered: bool) -> bytes:
@@ -79,7 +90,7 @@ def mean_vector(uid: int, records: list[bytes], *, remembered: bool) -> bytes:
     days = np.repeat(vectors["day"][dated], sizes[dated])
     # A story goes on from its latest night. Within a night, the median disregards a wrong date.
     day = float((np.max if remembered else np.median)(days)) if len(days) else np.nan
-    return make_vector(uid, size, day, remembered, terms, weights)
+    return make_vector(uid, size, day, remembered, terms, weights) + mean_sense(senses_in(records), sizes)
 
 
 def make_vector(uid: int, size: int, day: float, remembered: bool, terms: Ints, weights: Floats) -> bytes:
@@ -92,8 +103,14 @@ def make_vector(uid: int, size: int, day: float, remembered: bool, terms: Ints, 
 
 def key_terms(record: bytes) -> Ints:
     """The terms under which a vector may meet similar ones, strongest first."""
-    vector = np.frombuffer(record, VECTOR)[0]
+    vector = np.frombuffer(record, VECTOR, count=1)[0]
     return np.asarray(vector["terms"][:_KEY_TERMS][vector["weights"][:_KEY_TERMS] > 0], dtype=np.int64)
+
+
+def keys_by_meaning_and_terms(record: bytes) -> Ints:
+    """The same, after the keys under which a vector with a sense meets those that mean much the same."""
+    (sense,) = senses_in([record])
+    return np.concatenate((meaning_keys(sense), key_terms(record))) if sense else key_terms(record)
 
 
 def uid_in(record: bytes) -> int:

@@ -4,6 +4,7 @@ Terms are hashes of stems, and change with the stemmer, the stop words and the r
 word for each, and every night stems the words anew.
 """
 
+import math
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
@@ -11,7 +12,8 @@ import numpy as np
 
 from beamsum.core.numerics import Floats, Ints, factorize, sums
 from beamsum.core.records import clean_text
-from beamsum.core.stories._vectors import as_vectors, short_terms
+from beamsum.core.stories._senses import share_of_language
+from beamsum.core.stories._vectors import UNIT, as_vectors, short_terms
 from beamsum.core.text import CONTENT, END, Article, lexicon_for, terms_of, widths_of
 
 Vocabulary = dict[str, dict[str, int]]  # each language's words, with their weights
@@ -43,6 +45,15 @@ def as_terms(vocabulary: Vocabulary, stemmer: str) -> tuple[Ints, Floats]:
         weights.append(np.array(list(vocabulary[language].values()))[(tokens == END).cumsum()[content]])
     distinct, places = factorize(np.concatenate(terms))
     return distinct, sums(places, np.concatenate(weights), len(distinct))
+
+
+def each_language_in_full(vocabulary: Vocabulary, sense: bytes) -> Vocabulary:
+    """The words of a story in several languages, each weighed as if it were the story's only one."""
+    full = {}
+    for language, words in vocabulary.items():
+        share = max(share_of_language(sense, language), math.hypot(*words.values()) / UNIT)
+        full[language] = {word: round(weight / share) for word, weight in words.items()}
+    return full
 
 
 def _passage_of(article: Article) -> _Passage:

@@ -2,6 +2,7 @@
 
 from beamsum.core.text._article import Article, read_article
 from beamsum.core.text._codes import code_or_auto, is_language_tag, language_code
+from beamsum.core.text._languages import detect_language
 from beamsum.core.text._lexicon import Lexicon, lexicon_for
 from beamsum.core.text._prose import BOILERPLATE, DEPENDENT, FRAGMENT, HEADING, STANDS_ALONE
 from beamsum.core.text._stop_words import STOP_WORDS
@@ -51,6 +52,7 @@ __all__ = [
     "Article",
     "Lexicon",
     "code_or_auto",
+    "detect_language",
     "fold_word",
     "is_language_tag",
     "language_code",

@@ -9,7 +9,9 @@ from apache_beam.pvalue import AsDict, AsSingleton, TaggedOutput
 from apache_beam.transforms.error_handling import ErrorHandler
 
 from beamsum.core.briefing import headline_of
-from beamsum.core.sections import Interests, Placing, place_story
+from beamsum.core.meaning import Model, name_of_model
+from beamsum.core.methods import Options
+from beamsum.core.sections import Interests
 from beamsum.core.stages import Group
 from beamsum.core.stories import (
     MUTED,
@@ -18,6 +20,7 @@ from beamsum.core.stories import (
     Table,
     Telling,
     ToldStory,
+    Vectorizing,
     continue_story,
     from_row,
     knowing_what_was_told,
@@ -37,6 +40,7 @@ from beamsum.schemas import Reject, Story, Summary
 from beamsum.transforms.digest._duplicates import RemoveSeen
 from beamsum.transforms.digest._furniture import FindFurniture
 from beamsum.transforms.digest._parcels import open_parcel
+from beamsum.transforms.digest._placing import PlaceStories
 from beamsum.transforms.digest._previous import Night
 from beamsum.transforms.digest._rank import RankStories
 from beamsum.transforms.digest._stories import find_stories, label_of
@@ -53,7 +57,7 @@ class TellStories(WithSeveralCollections):
     """
 
     summarize: beam.PTransform
-    stemmer: str
+    options: Options
     remember: int
     similarity: float
     interests: Interests
@@ -61,7 +65,8 @@ class TellStories(WithSeveralCollections):
 
     def expand(self, inputs: dict[str, beam.PCollection[Any]]) -> dict[str, beam.PCollection[Any]]:
         night = AsSingleton(side_copy(inputs["night"], "Night"))
-        stemmer, errors = self.stemmer, self.error_handler
+        model, errors = self.options.model, self.error_handler
+        vectorizing = Vectorizing(self.options.knobs.stemmer, None if model is None else name_of_model(model))
         earlier = inputs["state"] | "Recall" >> beam.Map(_recall).with_outputs("article", "story")
 
         articles = {"articles": inputs["articles"], "earlier": earlier.article} | RemoveSeen(
@@ -69,8 +74,8 @@ class TellStories(WithSeveralCollections):
         )
         clusters = (
             {"articles": articles["news"], "earlier": earlier.story}
-            | "FindStories" >> _FindStories(stemmer, self.similarity)
-            | "Continue" >> beam.FlatMap(_continue, night, stemmer).with_outputs("quiet", main="tonight")
+            | "FindStories" >> _FindStories(vectorizing, self.similarity, model)
+            | "Continue" >> beam.FlatMap(_continue, night, vectorizing).with_outputs("quiet", main="tonight")
         )
         furniture = AsDict(articles["memory"] | FindFurniture())
         summaries = (
@@ -81,10 +86,13 @@ class TellStories(WithSeveralCollections):
         told = (
             {
                 "summary": summaries | beam.Map(_summary_by_id),
-                "telling": clusters.tonight | beam.Map(_telling_by_id, self.interests),
+                "telling": clusters.tonight | "Place" >> PlaceStories(self.interests, model),
             }
             | "Match" >> beam.CoGroupByKey()
-            | "Tell" >> beam.FlatMap(_tell, night).with_outputs("memory", "seen", main="stories")
+            | "Tell"
+            >> beam.FlatMap(_tell, night, self.options.summary_language).with_outputs(
+                "memory", "seen", main="stories"
+            )
         )
         memory = (articles["memory"], clusters.quiet, told.memory) | "Memory" >> Concatenate()
         return {
@@ -97,13 +105,14 @@ class TellStories(WithSeveralCollections):
 class _FindStories(WithSeveralCollections):
     """Gives each cluster's label with its `articles`, their `vectors` and the `earlier` stories in it."""
 
-    def __init__(self, stemmer: str, similarity: float) -> None:
-        self._stemmer = stemmer
+    def __init__(self, vectorizing: Vectorizing, similarity: float, model: Model | None) -> None:
+        self._vectorizing = vectorizing
+        self._model = model
         self._similarity = similarity
 
     def expand(self, inputs: dict[str, beam.PCollection[Any]]) -> beam.PCollection[Any]:
-        remembered = inputs["earlier"] | beam.Map(vector_of, self._stemmer)
-        found = find_stories(inputs["articles"], self._similarity, remembered)
+        remembered = inputs["earlier"] | beam.Map(vector_of, self._vectorizing)
+        found = find_stories(inputs["articles"], self._similarity, self._model, remembered)
         earlier = inputs["earlier"] | beam.Map(_label_story, found.labels)
         return {
             "articles": found.articles,
@@ -120,7 +129,7 @@ def _label_story(story: ToldStory, labels: Table) -> tuple[int, ToldStory]:
     return label_of(uid_of_story(story), labels), story
 
 
-def _continue(labelled: tuple[int, dict[str, Any]], night: Night, stemmer: str) -> Iterator[Any]:
+def _continue(labelled: tuple[int, dict[str, Any]], night: Night, vectorizing: Vectorizing) -> Iterator[Any]:
     """Each story of a cluster, with its sets of copies. One with no article tonight stays quiet."""
     label, cluster = labelled
     parcels = sorted(cluster["articles"], key=lambda parcel: parcel.uid)
@@ -135,9 +144,9 @@ def _continue(labelled: tuple[int, dict[str, Any]], night: Night, stemmer: str) 
             continue
         leads = [lead_article(group) for group in sets]
         is_whole = len(sets) == len(tonight)
-        vectors = list(cluster["vectors"]) if is_whole else vectors_alone(leads)
+        vectors = list(cluster["vectors"]) if is_whole else vectors_alone(leads, list(cluster["vectors"]))
         new_id = story_id(label if is_whole else uid_of(leads[0].document), night.number)
-        story = continue_story(new_id, vectors, leads, earlier, stemmer, night.time)
+        story = continue_story(new_id, vectors, leads, earlier, vectorizing, night.time)
         yield Telling.of(story, leads), sets
 
 
@@ -157,15 +166,7 @@ def _summary_by_id(row: Summary) -> tuple[str, Any]:
     return row.group, row
 
 
-def _telling_by_id(
-    tonight: tuple[Telling, list[Group]], interests: Interests
-) -> tuple[str, tuple[Telling, Placing]]:
-    telling, sets = tonight
-    articles = [article for copies in sets for article in copies.articles]
-    return telling.story.id, (telling, place_story(articles, telling.story.timeline, interests))
-
-
-def _tell(by_id: tuple[str, dict[str, Any]], night: Night) -> Iterator[Any]:
+def _tell(by_id: tuple[str, dict[str, Any]], night: Night, languages: tuple[str, ...]) -> Iterator[Any]:
     """The story's row, or else its articles as seen or muted, and what the next night must know of it."""
     _, matched = by_id
     ((telling, placing),) = matched["telling"]
@@ -181,6 +182,7 @@ def _tell(by_id: tuple[str, dict[str, Any]], night: Night) -> Iterator[Any]:
                 matches=placing.matches,
                 first_seen=story.first_seen,
                 timeline=telling.timeline_before(summary),
+                untranslated=bool(languages) and summary.language not in languages,
             )
             story = telling.after(row, night.number, night.time)
             yield row

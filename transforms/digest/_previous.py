@@ -40,6 +40,7 @@ class EarlierRun:
     path: str
     night: Night
     until: str | None = None
+    model: str | None = None
 
 
 @dataclass
@@ -59,6 +60,7 @@ class History:
     until: str | None
     named: bool = False  # --previous is the run itself
     since: str | None = None
+    model: str | None = None  # tonight's, by its name
     damaged: dict[str, str] = field(default_factory=dict)  # the folders that could not be opened, and why
 
     def start(self, newest: str) -> Start:
@@ -74,6 +76,7 @@ class History:
                 warnings.append(_passed_over(runs.pop(night.previous).path, str(error)))
             else:
                 warnings += _gap(runs[night.previous], self.since)
+                warnings += _other_model(runs[night.previous], self.model)
                 break
         for warning in warnings:
             logging.getLogger(__name__).warning(warning)
@@ -186,7 +189,8 @@ def open_run(folder: OutputFolder) -> EarlierRun | None:
         return None
     try:
         if (version := manifest.details["state_version"]) <= STATE_VERSION:
-            run = EarlierRun(folder.path, Night(**manifest.details["night"]), manifest.options.get("until"))
+            night, options = Night(**manifest.details["night"]), manifest.options
+            run = EarlierRun(folder.path, night, options.get("until"), options.get("model"))
             _check_types(run)
             return run
     except (KeyError, TypeError, ValueError):
@@ -232,6 +236,13 @@ def _gap(last: EarlierRun, since: str | None) -> list[str]:
         f"there is a gap: the last run, {shown(last.path)}, ends at {end}, and --since is {since}, so this "
         f"digest misses the articles in between; --since {end} takes them in"
     ]
+
+
+def _other_model(last: EarlierRun, model: str | None) -> list[str]:
+    if last.model == model:
+        return []
+    then, now = (f"the model {name}" if name else "no model" for name in (last.model, model))
+    return [f"the last run had {then}, and this one has {now}, so earlier stories go on by their words alone"]
 
 
 def _name(path: str) -> str:

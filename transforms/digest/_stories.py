@@ -1,6 +1,6 @@
 """Articles on one event become one group."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -8,9 +8,11 @@ from typing import Any
 import apache_beam as beam
 from apache_beam.transforms.error_handling import ErrorHandler
 
+from beamsum.core.meaning import Encoder, Model
 from beamsum.core.numerics import Ints
 from beamsum.core.stages import Group
 from beamsum.core.stories import (
+    MEANING_KEYS,
     STORY_SIMILARITY,
     Table,
     article_vector,
@@ -20,11 +22,13 @@ from beamsum.core.stories import (
     distinct_links,
     distinct_terms,
     key_terms,
+    keys_by_meaning_and_terms,
     lead_article,
     link_similar,
     mean_vector,
     merge_story,
     nearest_edges,
+    senses_of,
     stories_in,
     story_id,
     uid_in,
@@ -42,8 +46,8 @@ class GroupStories(beam.PTransform):
     """Groups the articles on one event, by their text, titles and dates. A lone article is a story too.
 
     Follows `SplitSentences` or `RemoveDuplicates`, and stands in the place of `GroupDocuments`. Articles are
-    compared only where they share a strong term. The last step of each round runs on one worker and sees
-    only edges, at most 16 for each article. The text is shuffled once.
+    compared only where they share a strong term or, with a `model`, have a like meaning. The last step of
+    each round runs on one worker and sees only edges, at most 16 for each article. The text is shuffled once.
 
     Args:
         error_handler: Receives the rejects `duplicate_id` and `group_too_large`. Without it, each fails the
@@ -54,8 +58,9 @@ class GroupStories(beam.PTransform):
         self._error_handler = error_handler
 
     def expand(self, articles: beam.PCollection[Any]) -> beam.PCollection[Any]:
+        model = next((options.model for options in account_of(articles).options), None)
         stories = (
-            find_stories(articles | beam.Map(make_parcel), STORY_SIMILARITY).articles
+            find_stories(articles | beam.Map(make_parcel), STORY_SIMILARITY, model).articles
             | "Stories" >> beam.GroupByKey()
             | "Merge" >> FlatMapOrReject(_merge, Group, self._error_handler)
         )
@@ -72,13 +77,23 @@ class Found:
 
 
 def find_stories(
-    articles: beam.PCollection[Any], threshold: float, earlier: beam.PCollection[Any] | None = None
+    articles: beam.PCollection[Any],
+    threshold: float,
+    model: Model | None,
+    earlier: beam.PCollection[Any] | None = None,
 ) -> Found:
     """The vectors of `earlier` stories take part in the last round, once tonight's stories have formed."""
     frequencies = articles | beam.Map(_distinct_terms) | "Frequencies" >> CountKeys()
-    vectors = articles | beam.Map(_vector, as_table(frequencies))
+    if model is None:
+        vectors = articles | beam.Map(_vector, as_table(frequencies))
+    else:
+        from beamsum.transforms.inference import WithModel
+
+        pairs = articles | beam.Map(_with_vector, as_table(frequencies))
+        vectors = pairs | "Embed" >> WithModel(_with_senses, model, bytes)
     rounds = []
-    kinds = (_sparse_round, _dense_round, _sparse_round)
+    sparse_round = partial(_sparse_round, keys=_KEYS_POSTED + (0 if model is None else MEANING_KEYS))
+    kinds: tuple[Callable[[float], LabelByPairs], ...] = (sparse_round, _dense_round, sparse_round)
     for number, kind in enumerate(kinds, 1):
         last = number == len(kinds)
         every = (vectors, earlier) | "WithEarlier" >> Concatenate() if last and earlier else vectors
@@ -90,10 +105,10 @@ def find_stories(
     return Found(articles | beam.Map(_label_article, *rounds), vectors, rounds[-1])
 
 
-def _sparse_round(threshold: float) -> LabelByPairs:
+def _sparse_round(threshold: float, keys: int) -> LabelByPairs:
     return LabelByPairs(
-        keys_of=key_terms,
-        choose=partial(first_shared, most=_KEYS_POSTED),
+        keys_of=keys_by_meaning_and_terms,
+        choose=partial(first_shared, most=keys),
         link=partial(link_similar, threshold=threshold),
         prune=nearest_edges,
         label=partial(average_link, threshold=threshold),
@@ -122,6 +137,15 @@ def _distinct_terms(parcel: Parcel) -> Ints:
 
 def _vector(parcel: Parcel, frequencies: Table) -> bytes:
     return article_vector(lead_article(open_parcel(parcel)), parcel.uid, frequencies)
+
+
+def _with_vector(parcel: Parcel, frequencies: Table) -> Any:
+    return parcel, _vector(parcel, frequencies)
+
+
+def _with_senses(pairs: Sequence[tuple[Parcel, bytes]], encoder: Encoder) -> list[bytes]:
+    senses = senses_of([lead_article(open_parcel(parcel)) for parcel, _ in pairs], encoder)
+    return [vector + sense for (_, vector), sense in zip(pairs, senses, strict=True)]
 
 
 def _label_vector(vector: bytes, labels: Table) -> tuple[int, bytes]:

@@ -1,5 +1,6 @@
 """A summary as every page shows it: sentences that cite a numbered list of sources."""
 
+from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import zip_longest
@@ -7,7 +8,7 @@ from itertools import zip_longest
 from beamsum.core.briefing import misleads
 from beamsum.core.claims import Claim
 from beamsum.core.records import outlet_of
-from beamsum.schemas import Source, Summary
+from beamsum.schemas import Source, Story, Summary
 from beamsum.transforms.pages._render import cut_short, short_name, web_address
 
 _LISTED_SOURCES = 25  # and every source that is cited; the rows have them all
@@ -23,6 +24,7 @@ class Citation:
     link: str | None  # its own address, or else that of a copy
     published: str | None
     is_copy: bool
+    language: str
 
 
 @dataclass
@@ -34,6 +36,12 @@ class Card:
     newest: str | None
     keyphrases: list[str]
     language: str
+    untranslated: bool
+
+    @property
+    def languages(self) -> list[str]:
+        """Those of its sources, in their order."""
+        return list(dict.fromkeys(source.language for source in self.sources))
 
     @property
     def link(self) -> str | None:
@@ -63,6 +71,7 @@ def card_of(row: Summary, spans_days: bool = False) -> Card:
         newest=newest,
         keyphrases=[short_name(phrase.text) for phrase in row.keyphrases[:_KEYPHRASES]],
         language=row.language,
+        untranslated=isinstance(row, Story) and row.untranslated,
     )
 
 
@@ -71,7 +80,7 @@ def _citations(row: Summary) -> dict[str, Citation]:
     quoted = {sentence.doc_id: sentence.text for sentence in reversed(row.sentences)}
     cited = dict.fromkeys(sentence.doc_id for sentence in row.sentences)
     copies = {each.duplicate_of: link for each in reversed(row.documents) if (link := web_address(each.url))}
-    listed = [by_id[id] for id in cited | dict.fromkeys(by_id)][: max(len(cited), _LISTED_SOURCES)]
+    listed = _listed([by_id[id] for id in cited], [each for each in row.documents if each.id not in cited])
     return {
         document.id: Citation(
             number,
@@ -80,9 +89,22 @@ def _citations(row: Summary) -> dict[str, Citation]:
             web_address(document.url) or copies.get(document.id),
             document.published,
             is_copy=document.duplicate_of is not None,
+            language=document.language or row.language,
         )
         for number, document in enumerate(listed, 1)
     }
+
+
+def _listed(cited: list[Source], others: list[Source]) -> list[Source]:
+    """The cited sources, and then others by language. Each language has its turn while there is room."""
+    counts: Counter[str | None] = Counter(each.language for each in cited)
+    turns = {}
+    for source in others:
+        counts[source.language] += 1
+        turns[source.id] = counts[source.language]
+    kept = sorted(others, key=lambda source: turns[source.id])[: max(_LISTED_SOURCES - len(cited), 0)]
+    own = {each.language for each in cited}
+    return cited + sorted(kept, key=lambda source: (source.language not in own, source.language or ""))
 
 
 def _title(document: Source, quoted: str | None) -> str:

@@ -6,6 +6,7 @@ from functools import cache
 from typing import Any
 from urllib.parse import quote
 
+import babel
 import jinja2
 
 from beamsum.transforms.pages._direction import (
@@ -68,6 +69,10 @@ def _markdown(text: str) -> str:
     return _MARKDOWN_SIGN.sub(r"\\\g<0>", plain(text)).translate(_MARKDOWN_ENTITIES)
 
 
+def _language_name(code: str) -> str:
+    return str(babel.Locale("en").languages.get(code, code))
+
+
 def _counted(number: int, one: str, many: str | None = None) -> str:
     return f"{number:,} {one if number == 1 else many or one + 's'}"
 
@@ -89,6 +94,7 @@ def _environment() -> jinja2.Environment:
         counted=_counted,
         short=cut_short,
         short_name=short_name,
+        language_name=_language_name,
         link=web_address,
         direction_in=direction_in,
         direction_of=direction_of,

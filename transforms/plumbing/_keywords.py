@@ -1,15 +1,17 @@
 """The options as fields, so that `help()` and editors show them on each transform that takes them."""
 
+import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import apache_beam as beam
 
+from beamsum.core.meaning import Model
 from beamsum.core.methods import OPTION_NAMES, options_from
 
 # Groups take their options across shuffles. These can be large, and no stage before a shuffle needs them.
-_LARGE = ("stop_words", "ranker")
+_LARGE = ("stop_words", "ranker", "model")
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -33,6 +35,8 @@ class Chain(beam.PTransform):
     keep_text: bool = False
     max_group_sentences: int = 200_000
     ranker: Callable[[Any], Any] | None = None
+    model: Model | os.PathLike[str] | None = None
+    summary_language: Iterable[str] = ()
 
     def __post_init__(self) -> None:
         self._options = options_from({name: getattr(self, name) for name in OPTION_NAMES})
@@ -65,6 +69,8 @@ class Stage(beam.PTransform):
     keep_text: bool | None = None
     max_group_sentences: int | None = None
     ranker: Callable[[Any], Any] | None = None
+    model: Model | os.PathLike[str] | None = None
+    summary_language: Iterable[str] | None = None
 
     def __post_init__(self) -> None:
         values = {name: getattr(self, name) for name in OPTION_NAMES}

@@ -19,6 +19,7 @@ from beamsum.core.stages import (
     Group,
     build_matrix,
     cluster_sentences,
+    embed_groups,
     merge_groups,
     rank_sentences,
     select_sentences,
@@ -115,11 +116,16 @@ class GroupDocuments(_LaterStage):
 
 @takes_options
 class BuildMatrices(_LaterStage):
-    """Builds each group's sparse matrix of sentences and terms."""
+    """Builds each group's sparse matrix of sentences and terms. With a `model`, it embeds them first."""
 
     _name = "BuildMatrices"
 
     def _apply(self, groups: beam.PCollection[Group]) -> beam.PCollection[Group]:
+        models = [self._given.get("model"), *(options.model for options in account_of(groups).options)]
+        if model := next((each for each in models if each is not None), None):
+            from beamsum.transforms.inference import WithModel
+
+            groups |= "Embed" >> WithModel(embed_groups, model, Group)
         return groups | "Apply" >> beam.Map(build_matrix)
 
 
