@@ -8,16 +8,22 @@ from beamsum.core.meaning import Meanings
 from beamsum.core.numerics import Floats, Ints, best_first, divide
 from beamsum.core.text import DEPENDENT
 
+_FOUND_BY_WORDS = 0.6  # the share of a query's weight; where the group has more, a model adds nothing
 _COMPARED_WITH_QUERY = 200  # sentences
 _ON_THE_QUERY = 0.3  # the cosine from which a sentence may be on a query's subject
 _ANSWERS = 10  # the nearest sentences, whose terms join the query
-_WEIGHT_OF_ANSWERS = 1.0  # beside the query's own terms
+_WEIGHT_OF_ANSWERS = 2.0  # beside the query's own terms
 _LINKED_TERMS = 300  # the most frequent
 _SYNONYMS, _MOST_LINKS = 0.7, 3  # the cosine from which two terms are linked, and the links of each
 
 
 def rows_for_query(graph: Graph) -> list[int]:
-    """The sentences to compare with the query: those with most of its words, and then the earliest."""
+    """The sentences to compare with the query: those with most of its words, and then the earliest.
+
+    There are none if there is no query, or if the group has most of its words.
+    """
+    if not graph.query_text or np.square(graph.vectorize([graph.query_text]).values).sum() >= _FOUND_BY_WORDS:
+        return []
     prose = np.flatnonzero(graph.grades <= max(DEPENDENT, graph.grades.min()))
     by_words = graph.relevance()
     promise = 1 / (1 + graph.position) + (0 if by_words is None else by_words)
@@ -27,9 +33,9 @@ def rows_for_query(graph: Graph) -> list[int]:
 def add_meanings(graph: Graph, meanings: Meanings) -> None:
     """Gives a new graph its vectors. Its query gains the terms of the sentences nearest in meaning."""
     graph.meanings = meanings
-    if not graph.query_text:
-        return
     rows = rows_for_query(graph)
+    if not graph.query_text or not rows:
+        return
     cosines = meanings.cosines([graph.query_text], [graph.text(row) for row in rows])[0]
     nearest = [place for place in best_first(cosines)[:_ANSWERS].tolist() if cosines[place] > _ON_THE_QUERY]
     graph.answers = {rows[place]: cosines.item(place) for place in nearest}

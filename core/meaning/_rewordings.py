@@ -4,21 +4,35 @@ A cosine cannot decide that: "is buying" and "is selling" give 0.95. So it only 
 sign of a change makes the sentence news. docs/model.md has what these rules catch and miss.
 """
 
+import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from beamsum.core.claims import Claim, contradicts, name_keys
 from beamsum.core.meaning._meanings import Meanings
 from beamsum.core.text import detect_language
 
-# The least cosines. To hold back tonight's news is worse than to leave a detail out of a summary.
-_IN_A_SUMMARY, _ACROSS_NIGHTS, _ACROSS_LANGUAGES = 0.62, 0.72, 0.8
-_ON_ONE_FACT = 0.45
-_TURN = 0.2  # a step of this length towards an opposite may be a reversal
-_CLEAR_TURN = 0.3
+
+@dataclass(frozen=True)
+class _Bar:
+    """What two sentences must meet to say the same. `turn` is as in `Meanings.turn_between`."""
+
+    least_cosine: float
+    most_turn: float
+
+
+_IN_A_SUMMARY = _Bar(0.68, 0.3)
+# To hold back tonight's news is worse than to leave a detail out of a summary.
+_SHORT_AND_TOLD = _Bar(0.72, 0.2)
+_LONG_AND_TOLD = _Bar(0.85, 0.12)  # one changed word moves a long sentence less
+_SHORT = 10  # terms
+_TRANSLATED = 0.8  # the least cosine in another language, whose words show less
+_ON_ONE_FACT, _CLEAR_TURN = 0.45, 0.3  # the cosine and the turn of a sentence that may overturn another
 # A writer who keeps most of a sentence means what is changed, so a rewording has this many new terms,
 _FEWEST_NEW, _SHARE_NEW = 2, 0.3
 _MOST_ADDED = 3  # but is longer by no more than this many
 _LONGER_IN_TRANSLATION = 1.5  # languages differ in how many terms they take
+_CLAUSE_END = re.compile(r"[,;:،，–—]| and ")
 
 
 def repeats_in_other_words(text: str, chosen: Sequence[str], language: str, meanings: Meanings) -> bool:
@@ -26,8 +40,8 @@ def repeats_in_other_words(text: str, chosen: Sequence[str], language: str, mean
     if text not in meanings.vectors:
         return False
     return any(
-        cosine >= _IN_A_SUMMARY
-        and meanings.turn_between(old, text) < _CLEAR_TURN
+        cosine >= _IN_A_SUMMARY.least_cosine
+        and meanings.turn_between(old, text) < _IN_A_SUMMARY.most_turn
         and _mostly_retells(Claim(old, language), Claim(text, language))
         for old, cosine in zip(chosen, meanings.cosines([text], chosen)[0], strict=True)
     )
@@ -38,14 +52,18 @@ def was_told_in_other_words(text: str, told: Sequence[str], language: str, meani
     if text not in meanings.vectors:
         return False
     new = Claim(text, language)
+    bar = _SHORT_AND_TOLD if len(new.terms) <= _SHORT else _LONG_AND_TOLD
     for old, cosine in reversed(list(zip(told, meanings.cosines([text], told)[0], strict=True))):
         if cosine < _ON_ONE_FACT:
             continue
         claim, turn = Claim(old, detect_language(old)), meanings.turn_between(old, text)
         if turn >= _CLEAR_TURN or _gives_other_figures(claim, new):
             return False
-        if turn < _TURN and _adds_nothing(claim, new, cosine):
-            return True
+        is_near = cosine >= bar.least_cosine and turn < bar.most_turn
+        if is_near and _has_no_new_figure(claim, new) and _has_no_new_name(claim, new):
+            if claim.language != language:
+                return cosine >= _TRANSLATED and _is_translated(claim, new)
+            return _adds_nothing(claim, new) and not _has_a_clause_of_its_own(claim, text)
     return False
 
 
@@ -53,23 +71,34 @@ def _mostly_retells(old: Claim, new: Claim) -> bool:
     return _is_reworded(old, new) and _has_no_new_figure(old, new) and bool(old.negated) == bool(new.negated)
 
 
-def _adds_nothing(old: Claim, new: Claim, cosine: float) -> bool:
-    if not _has_no_new_figure(old, new) or not _has_no_new_name(old, new):
-        return False
-    if old.language == new.language:
-        return (
-            cosine >= _ACROSS_NIGHTS
-            and _is_reworded(old, new)
-            and len(new.terms) <= len(old.terms) + _MOST_ADDED
-            and new.times <= old.times
-            and not contradicts(old, new)
-        )
+def _adds_nothing(old: Claim, new: Claim) -> bool:
     return (
-        cosine >= _ACROSS_LANGUAGES
-        and len(new.terms) <= _LONGER_IN_TRANSLATION * len(old.terms)
+        _is_reworded(old, new)
+        and len(new.terms) <= len(old.terms) + _MOST_ADDED
+        and new.times <= old.times
+        and not contradicts(old, new)
+        and _names_in_order(old, new) == _names_in_order(new, old)  # a vector does not show who did what
+    )
+
+
+def _is_translated(old: Claim, new: Claim) -> bool:
+    return (
+        len(new.terms) <= _LONGER_IN_TRANSLATION * len(old.terms)
         and bool(old.negated) == bool(new.negated)
         and bool(old.hedges) <= bool(new.hedges)
     )
+
+
+def _has_a_clause_of_its_own(old: Claim, text: str) -> bool:
+    """Whether some words between commas share no term with the old sentence, as an added fact does."""
+    clauses = (Claim(part, old.language).terms for part in _CLAUSE_END.split(text))
+    return any(len(terms) >= _FEWEST_NEW and terms.isdisjoint(old.terms) for terms in clauses)
+
+
+def _names_in_order(claim: Claim, other: Claim) -> list[int]:
+    """The names that both sentences have, as they come in the first."""
+    shared = (claim.names | other.names) & claim.terms & other.terms
+    return list(dict.fromkeys(word.term for word in claim.content if word.term in shared))
 
 
 def _is_reworded(old: Claim, new: Claim) -> bool:

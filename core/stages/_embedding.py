@@ -59,7 +59,8 @@ def _before_ranking(group: Group) -> list[str]:
     if not query and not links_terms:
         return []
     graph = made_by("BuildMatrices", build_matrix(group).graph)  # by words alone, as nothing has a vector yet
-    on_query = [query, *map(graph.text, rows_for_query(graph))] if query else []
+    answers = list(map(graph.text, rows_for_query(graph)))
+    on_query = [query, *answers] if query and answers else []
     return on_query + (terms_to_link(graph)[1] if links_terms else [])
 
 

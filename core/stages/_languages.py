@@ -14,7 +14,6 @@ from beamsum.core.text import DEPENDENT, Article
 _UP_TO_DATE = timedelta(hours=12)  # a language whose articles are all further behind may lack the latest turn
 _OTHER_ARTICLES, _OF_EACH = 8, 3  # the latest in other languages, and their first sentences
 _COMPARED = 24  # the best sentences in the language that is told
-_SUPPORT_POWER = 1.0
 
 
 def languages_in_order(group: Group) -> list[str]:
@@ -50,7 +49,7 @@ def supported_by_all(graph: Graph, scores: Floats, openings: list[list[str]]) ->
     texts = [graph.text(row) for row in rows]
     nearest = [graph.meanings.cosines(texts, opening).max(axis=1) for opening in openings]
     raised = scores.copy()
-    raised[rows] *= 1 + len(openings) * np.mean(np.maximum(nearest, 0) ** 2, axis=0) * _SUPPORT_POWER
+    raised[rows] *= 1 + np.square(np.maximum(nearest, 0)).sum(axis=0)
     return scaled(raised)
 
 

@@ -31,7 +31,7 @@ from beamsum.core.stories._merging import lead_article, merge_copies, merge_stor
 from beamsum.core.stories._prominence import prominence
 from beamsum.core.stories._revisions import remember_article
 from beamsum.core.stories._roundup import Instalment, round_up
-from beamsum.core.stories._seen import MUTED, Seen, sort_out_seen
+from beamsum.core.stories._seen import MUTED, RETELLING, Seen, sort_out_seen
 from beamsum.core.stories._senses import MEANING_KEYS, meaning_in
 from beamsum.core.stories._state import (
     STATE_VERSION,
@@ -73,6 +73,7 @@ __all__ = [
     "MEANING_KEYS",
     "MUTED",
     "NO_STORY",
+    "RETELLING",
     "SAMPLED_PER_OUTLET",
     "STATE_VERSION",
     "STORY_SIMILARITY",

@@ -14,7 +14,7 @@ from beamsum.core.stories._vectors import uid_in
 from beamsum.core.text import Article
 from beamsum.schemas import Document, Source
 
-MUTED = "muted"
+MUTED, RETELLING = "muted", "retelling"
 _VERSIONS_COMPARED = 32
 
 
@@ -27,7 +27,7 @@ class Seen:
     url: str | None
     source: str | None
     published: str | None
-    reason: str  # "copy" of an earlier article, "retelling" of what its story has told, or MUTED
+    reason: str  # "copy" of an earlier article, RETELLING of what its story has told, or MUTED
     repeats_id: str | None
     repeats_title: str | None
     repeats_url: str | None

@@ -15,6 +15,7 @@ from beamsum.core.sections import Interests
 from beamsum.core.stages import Group
 from beamsum.core.stories import (
     MUTED,
+    RETELLING,
     Seen,
     SeenArticle,
     Table,
@@ -187,7 +188,7 @@ def _tell(by_id: tuple[str, dict[str, Any]], night: Night, languages: tuple[str,
             story = telling.after(row, night.number, night.time)
             yield row
         else:
-            reason, repeats = (MUTED, None) if placing.is_muted else ("retelling", story.lead)
+            reason, repeats = (MUTED, None) if placing.is_muted else (RETELLING, story.lead)
             seen = (Seen.of(source, reason, repeats, story.id) for source in summary.documents)
             yield from (TaggedOutput("seen", each) for each in seen)
     if story.told:

@@ -8,7 +8,7 @@ import apache_beam as beam
 from apache_beam.pvalue import AsDict, AsSingleton
 
 from beamsum.core.records import DataError, from_dict
-from beamsum.core.stories import Instalment, round_up
+from beamsum.core.stories import RETELLING, Instalment, round_up
 from beamsum.schemas import Source, Story
 from beamsum.transforms.digest._links import links_to
 from beamsum.transforms.digest._previous import EarlierRun, Night, history_of, in_time_order
@@ -145,7 +145,7 @@ def _instalment(read: Any) -> tuple[str, Any]:
 
 def _retelling(read: Any) -> Iterator[tuple[str, Any]]:
     row, _ = read
-    if row["reason"] == "retelling":
+    if row["reason"] == RETELLING:
         yield row["story"], Source(row["id"], row["title"], row["url"], row["source"], row["published"])
 
 

@@ -7,14 +7,14 @@ from typing import Any
 import apache_beam as beam
 from apache_beam.pvalue import AsList, AsSingleton
 
-from beamsum.core.stories import MUTED, STATE_VERSION, Seen, after_showing
+from beamsum.core.stories import MUTED, RETELLING, STATE_VERSION, Seen, after_showing
 from beamsum.schemas import Reject, Story
 from beamsum.transforms.digest._digest import ROUTINE_REJECTS
 from beamsum.transforms.digest._index import check_index, headlines_for_index, update_index
 from beamsum.transforms.digest._links import links_to, runs_before
 from beamsum.transforms.digest._previous import Night
 from beamsum.transforms.digest._publish import Publish
-from beamsum.transforms.pages import INDEX, Edition, Envelope
+from beamsum.transforms.pages import INDEX, LISTED, Edition, Envelope
 from beamsum.transforms.plumbing import account_of, merge_tallies
 from beamsum.transforms.storage import PathLike
 from beamsum.transforms.writing import Contents, Output, recorded_options, write_run
@@ -76,12 +76,14 @@ class WriteDigest(beam.PTransform):
         if self._index:
             check_index(folder)
 
+        has_model = any(options.model is not None for options in account.options)
         edition = digest.night | "Edition" >> beam.Map(
             _edition,
             self._page_title,
             folder.path,
             self._index,
             AsList(digest.blocked),
+            AsSingleton(_retellings(digest.seen)) if has_model else [],
             *(AsSingleton(reading.tally) for reading in account.readings),
         )
         published = {"stories": stories, "edition": edition, "state": digest.state} | Publish(
@@ -119,12 +121,19 @@ class WriteDigest(beam.PTransform):
         )
 
 
+def _retellings(seen: beam.PCollection[Seen]) -> beam.PCollection[Any]:
+    """The latest articles that had nothing new. A model can be wrong about that, so the page names them."""
+    retellings = seen | "Retellings" >> beam.Filter(lambda row: row.reason == RETELLING)
+    return retellings | beam.combiners.Top.Of(LISTED, key=lambda row: (row.published or "", repr(row)))
+
+
 def _edition(
     night: Night,
     title: str,
     output: str,
     has_index: bool,
     blocked: list[str],
+    held_back: list[Any],
     *tallies: Any,  # of the readers. Beam misreads any other annotation here
 ) -> Edition:
     read = merge_tallies(tallies)
@@ -135,6 +144,7 @@ def _edition(
         night.number,
         missing=missing + [("Articles", notice) for notice in blocked],
         more_missing=read.missing_total - len(missing),
+        held_back=held_back,
         earlier=links_to(runs_before(night), output),
         index=f"../{INDEX}" if has_index else None,
     )

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from urllib.parse import quote
 
+from beamsum.core.stories import Seen
 from beamsum.schemas import Story, TimelineEntry
 from beamsum.transforms.pages._render import date_in_words
 
@@ -30,6 +31,7 @@ class Edition:
     more_missing: int = 0  # that is not listed
     earlier: list[EarlierNight] = field(default_factory=list)  # latest first
     index: str | None = None  # the link to the index of nights
+    held_back: list[Seen] = field(default_factory=list)  # articles that a model may have taken for repeats
     is_roundup: bool = False
     first_night: str | None = None
 
