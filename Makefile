@@ -4,12 +4,13 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 FLOORS := build/floors
+MODEL := build/model
 SLOW_TESTS := digest_transform interruptions pages storage
 PACKAGES := schemas core transforms pipelines
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check \
 	--constraint constraints.txt --config-settings editable_mode=strict --editable
 
-.PHONY: demo test test-floors lint benchmarks install clean FORCE
+.PHONY: demo test test-floors test-model lint benchmarks install clean FORCE
 .DELETE_ON_ERROR:
 
 demo: $(VENV)/installed
@@ -35,6 +36,15 @@ test-floors:
 	$(FLOORS)/env/bin/python -m pip install --quiet --disable-pip-version-check \
 		--constraint $(FLOORS)/constraints.txt '$(FLOORS)/source[dev]'
 	$(FLOORS)/env/bin/python -m pytest -p no:cacheprovider $(SLOW_TESTS:%=--ignore=tests/test_%.py) $(PYTEST_FLAGS)
+
+# With a real sentence model, which it downloads. PyTorch takes gigabytes, so it has an environment of its own.
+test-model:
+	rm -rf $(MODEL)/source && mkdir -p $(MODEL)/source
+	cp -R pyproject.toml README.md $(PACKAGES) $(MODEL)/source
+	$(PYTHON) -m venv $(MODEL)/env
+	$(MODEL)/env/bin/python -m pip install --quiet --disable-pip-version-check --no-cache-dir \
+		--constraint constraints.txt '$(MODEL)/source[model]' pytest
+	$(MODEL)/env/bin/python -m pytest -p no:cacheprovider tests/model $(PYTEST_FLAGS)
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .

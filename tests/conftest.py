@@ -42,7 +42,7 @@ def beamsum(capsys):
     return run
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def new_pipeline():
     """Makes pipelines on Beam's in-process engine. A bare `beam.Pipeline()` would try to download Prism."""
     import apache_beam as beam

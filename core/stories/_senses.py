@@ -19,10 +19,10 @@ _DIRECTIONS, MEANING_KEYS = 2048, 16
 
 # A cosine of meanings counts as much as a cosine of words of _WORTH * (cosine / _AT) ** _POWER.
 _AT, _WORTH, _POWER = 0.48, 0.18, 3
-# Within one language it has this share, up to a limit, so that the words must agree too.
-_SHARE_IN_A_LANGUAGE, _MOST_IN_A_LANGUAGE = 0.25, 0.36
 # Two earthquakes mean much the same. So where names differ it counts for less, and never for enough.
 _SHARED_NAMES, _WITH_OTHER_NAMES, _MOST_WITH_OTHER_NAMES = 0.1, 0.3, 0.15
+# Within one language it has this share. Unless names agree, it has a limit too, so that words must.
+_SHARE_IN_A_LANGUAGE, _MOST_WITHOUT_NAMES = 0.25, 0.45
 
 
 def sense_type(width: int) -> np.dtype[Any]:
@@ -81,7 +81,8 @@ def with_meaning(by_words: Floats, senses: list[bytes]) -> Floats:
     has_names = np.count_nonzero(each["weights"], axis=1) > 1
     doubted = np.minimum(meaning * _WITH_OTHER_NAMES, _MOST_WITH_OTHER_NAMES)
     across = np.where(np.outer(has_names, has_names), doubted + (meaning - doubted) * names_agree, meaning)
-    within = _SHARE_IN_A_LANGUAGE * np.minimum(meaning, _MOST_IN_A_LANGUAGE)
+    limited = np.minimum(meaning, _MOST_WITHOUT_NAMES)
+    within = _SHARE_IN_A_LANGUAGE * (limited + (meaning - limited) * names_agree)
     in_one_language = products(each["languages"], each["shares"])  # the share of their pairs of articles
     both = (1 - _SHARE_IN_A_LANGUAGE) * by_words + in_one_language * within + (1 - in_one_language) * across
     has_sense = each["shares"].any(axis=1)
