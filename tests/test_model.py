@@ -268,7 +268,14 @@ def test_the_next_night_holds_back_rewordings_and_translations_and_names_them(
         "encore": first.story("ferry")["group"],
     }
     assert show(night.folder / "digest.html")("#held-back a") == ["Purchase cleared", "Panne du bac"]
+    assert (night.folder / "digest.eml").read_text().count("Purchase cleared") == 2
     assert warnings_of(night) == []
+
+
+def test_a_desk_can_have_rewordings_told(new_pipeline, first, tmp_path):
+    options = {"model": toy_model, "previous": first.folder, "method_options": {"rewordings": "tell"}}
+    night = digest(new_pipeline, tmp_path / "2", [report("reworded", None, CLEARED, 3)], **options)
+    assert [(row["status"], row["summary"]) for row in night.rows] == [("continuing", CLEARED)]
 
 
 def test_news_in_another_language_is_told_where_the_readers_has_none(new_pipeline, first, tmp_path):

@@ -25,7 +25,7 @@ _IN_A_SUMMARY = _Bar(0.68, 0.3)
 # To hold back tonight's news is worse than to leave a detail out of a summary.
 _SHORT_AND_TOLD = _Bar(0.72, 0.2)
 _LONG_AND_TOLD = _Bar(0.85, 0.12)  # one changed word moves a long sentence less
-_SHORT = 10  # terms
+_SHORT = 8  # terms
 _TRANSLATED = 0.8  # the least cosine in another language, whose words show less
 _ON_ONE_FACT, _CLEAR_TURN = 0.45, 0.3  # the cosine and the turn of a sentence that may overturn another
 # A writer who keeps most of a sentence means what is changed, so a rewording has this many new terms,

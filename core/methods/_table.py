@@ -30,7 +30,7 @@ class Method:
 
 
 COMMON_KNOBS = (
-    *("stemmer", "unit", "terms", "redundancy", "readable"),
+    *("stemmer", "unit", "terms", "redundancy", "rewordings", "readable"),
     *("hierarchy", "theme_sentences", "theme_share"),
 )
 SPECTRAL_KNOBS = ("alpha", "link_span")

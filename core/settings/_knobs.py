@@ -28,6 +28,7 @@ class Knobs:
     term_links: float = 0.0
     rounds: int = 10
     redundancy: float = 0.5
+    rewordings: str = "skip"
     readable: bool = True
     literal: bool = False
     tuning: Tuning = DEFAULT_TUNING  # no method option sets it
@@ -99,6 +100,7 @@ READERS: dict[str, Callable[[Any], Any]] = {
     "term_links": lambda value: number(value, 0, 1),
     "rounds": lambda value: _count(value, 1000),
     "redundancy": lambda value: number(value, 0, 1),
+    "rewordings": lambda value: one_of(value, "skip", "tell"),
     "readable": _switch,
     "literal": _switch,
 }

@@ -39,7 +39,8 @@ def embed_groups(groups: Sequence[Group], encoder: Encoder) -> list[Group]:
 def _needs(group: Group) -> Needs:
     """Sets the group's language to the first in which it has something to tell."""
     languages = languages_in_order(group)
-    yield list(group.told[-_LATEST_TOLD:])
+    if group.options.knobs.rewordings == "skip":
+        yield list(group.told[-_LATEST_TOLD:])
     for language in languages:
         group.language = language
         yield _before_ranking(group)
