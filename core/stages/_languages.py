@@ -11,7 +11,7 @@ from beamsum.core.records import time_of
 from beamsum.core.stages._group import Group
 from beamsum.core.text import DEPENDENT, Article
 
-_UP_TO_DATE = timedelta(hours=12)  # a language whose articles are all further behind may lack the latest turn
+_UP_TO_DATE = timedelta(hours=2)  # a language whose articles are all further behind may lack the latest turn
 _OTHER_ARTICLES, _OF_EACH = 8, 3  # the latest in other languages, and their first sentences
 _COMPARED = 24  # the best sentences in the language that is told
 
