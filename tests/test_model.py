@@ -113,6 +113,7 @@ def test_a_rewording_is_a_repeat_within_a_summary(method):
         (CLEARED.replace("has cleared", "may clear"), False),
         (CLEARED.replace("a probe", "2 probes"), False),
         (CLEARED.replace("Norvik by Telmar", "Telmar by Norvik"), False),
+        (CLEARED.replace("of Norvik by Telmar", "by Norvik of Telmar"), False),
         (CLEARED.replace("Telmar", "Telmar and Orde"), False),
         (CLEARED.replace("Telmar.", "Telmar on Friday."), False),
         (CLEARED.replace("Telmar.", "Telmar, costing jobs."), False),

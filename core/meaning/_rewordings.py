@@ -32,6 +32,8 @@ _ON_ONE_FACT, _CLEAR_TURN = 0.45, 0.3  # the cosine and the turn of a sentence t
 _FEWEST_NEW, _SHARE_NEW = 2, 0.3
 _MOST_ADDED = 3  # but is longer by no more than this many
 _LONGER_IN_TRANSLATION = 1.5  # languages differ in how many terms they take
+# After these words a name is the one who acts: "A accused B" and "A was accused by B" are opposites.
+_BY = frozenset({"by", "from", "von", "vom", "durch", "par", "por", "door", "da", "av", "af", "przez"})
 _CLAUSE_END = re.compile(r"[,;:،，–—]| and ")
 
 
@@ -77,7 +79,7 @@ def _adds_nothing(old: Claim, new: Claim) -> bool:
         and len(new.terms) <= len(old.terms) + _MOST_ADDED
         and new.times <= old.times
         and not contradicts(old, new)
-        and _names_in_order(old, new) == _names_in_order(new, old)  # a vector does not show who did what
+        and _roles(old, new) == _roles(new, old)  # a vector does not show who did what
     )
 
 
@@ -95,10 +97,17 @@ def _has_a_clause_of_its_own(old: Claim, text: str) -> bool:
     return any(len(terms) >= _FEWEST_NEW and terms.isdisjoint(old.terms) for terms in clauses)
 
 
-def _names_in_order(claim: Claim, other: Claim) -> list[int]:
-    """The names that both sentences have, as they come in the first."""
+def _roles(claim: Claim, other: Claim) -> list[tuple[int, bool]]:
+    """The names that both sentences have, as they come in the first, and whether each follows a "by"."""
     shared = (claim.names | other.names) & claim.terms & other.terms
-    return list(dict.fromkeys(word.term for word in claim.content if word.term in shared))
+    roles: dict[int, bool] = {}
+    follows_by = False
+    for word in claim.words:
+        if not word.is_content:
+            follows_by = word.text in _BY or (follows_by and word.is_neutral)
+        elif word.term in shared:
+            roles.setdefault(word.term, follows_by)
+    return list(roles.items())
 
 
 def _is_reworded(old: Claim, new: Claim) -> bool:
