@@ -63,7 +63,7 @@ def translations(args: argparse.Namespace, scratch: Path) -> None:
 
 
 def rewordings(args: argparse.Namespace, scratch: Path) -> None:
-    """The sentences are invented, and were written by a model that had not seen the rules."""
+    """The sentences are invented. A model wrote them, without having seen the rules."""
     encoder, held_back = encoder_for(args.model), Counter()
     with Path(__file__).with_name("rewordings.tsv").open(encoding="utf-8") as lines:
         rows = list(csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE))

@@ -126,6 +126,33 @@ def test_across_nights_any_sign_of_a_change_makes_a_sentence_news(tonight, is_re
     assert was_told_in_other_words(tonight, [APPROVED], "en", meanings) == is_repeat
 
 
+@pytest.mark.parametrize(
+    ("language", "told", "tonight"),
+    [
+        ("en", "3 million", "3 billion"),
+        ("en", "12", "dozens of"),
+        ("fr", "cinq", "trois"),
+        ("fr", "des", "mille"),
+        ("es", "3.000", "cinco mil"),
+        ("de", "siebzehn", "neunundzwanzig"),
+        ("ru", "пяти", "девяти"),
+    ],
+)
+def test_a_new_figure_in_letters_is_news(language, told, tonight, monkeypatch):
+    monkeypatch.setattr("beamsum.core.meaning._rewordings.detect_language", lambda text: language)
+
+    def is_repeat(figure):
+        old, new = (
+            APPROVED.replace("an inquiry", f"{told} inquiry"),
+            CLEARED.replace("a probe", f"{figure} probe"),
+        )
+        vector = np.full(4, 63, np.int8)  # a model that sees no difference
+        meanings = Meanings(np.zeros((1, 4)), {old: vector, new: vector})
+        return was_told_in_other_words(new, [old], language, meanings)
+
+    assert is_repeat(told) and not is_repeat(tonight)
+
+
 def test_a_return_to_an_earlier_state_is_news():
     told = [APPROVED, APPROVED.replace("approved", "blocked")]
     encoder, texts = encoder_for(toy_model), [*told, CLEARED]

@@ -2,6 +2,7 @@
 
 from beamsum.core.claims._claim import Claim, Figure
 from beamsum.core.claims._compare import Change, change_between, changes_a_figure, contradicts
+from beamsum.core.claims._spelled_numbers import spelled_numbers
 from beamsum.core.claims._words import Word, gist_of, name_keys, split_dateline, words_of
 
 __all__ = [
@@ -14,6 +15,7 @@ __all__ = [
     "contradicts",
     "gist_of",
     "name_keys",
+    "spelled_numbers",
     "split_dateline",
     "words_of",
 ]

@@ -8,7 +8,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from beamsum.core.claims import Claim, contradicts, name_keys
+from beamsum.core.claims import Claim, contradicts, name_keys, spelled_numbers
 from beamsum.core.meaning._meanings import Meanings
 from beamsum.core.text import detect_language
 
@@ -62,7 +62,8 @@ def was_told_in_other_words(text: str, told: Sequence[str], language: str, meani
         if turn >= _CLEAR_TURN or _gives_other_figures(claim, new):
             return False
         is_near = cosine >= bar.least_cosine and turn < bar.most_turn
-        if is_near and _has_no_new_figure(claim, new) and _has_no_new_name(claim, new):
+        # A figure that is gone may have become words, such as "dozens".
+        if is_near and _figures(claim) == _figures(new) and _has_no_new_name(claim, new):
             if claim.language != language:
                 return cosine >= _TRANSLATED and _is_translated(claim, new)
             return _adds_nothing(claim, new) and not _has_a_clause_of_its_own(claim, text)
@@ -114,8 +115,8 @@ def _is_reworded(old: Claim, new: Claim) -> bool:
     return len(new.terms - old.terms) >= max(_FEWEST_NEW, _SHARE_NEW * len(new.terms))
 
 
-def _figures(claim: Claim) -> set[str]:
-    return {figure.text for figure in claim.figures}
+def _figures(claim: Claim) -> set[str | int]:
+    return {figure.text for figure in claim.figures} | spelled_numbers(claim)
 
 
 def _has_no_new_figure(old: Claim, new: Claim) -> bool:
