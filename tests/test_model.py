@@ -15,7 +15,7 @@ from beamsum.core import summarize
 from beamsum.core.matrices import Matrix
 from beamsum.core.meaning import Meanings, _model, cosines, encoder_for, was_told_in_other_words
 from beamsum.core.ranking._bitype import within_cluster_ranks
-from beamsum.core.stories._senses import make_sense, meaning_keys
+from beamsum.core.stories._senses import make_sense, meaning_keys, with_meaning
 from beamsum.schemas import Document
 from beamsum.transforms import (
     BuildMatrices,
@@ -225,6 +225,14 @@ def test_like_meanings_share_a_key_and_others_seldom_do():
     own, noise, other = rng.normal(size=(3, 200, 384))
     assert sum(bool(keys(a) & keys(a + b)) for a, b in zip(own, noise, strict=True)) >= 195
     assert sum(bool(keys(a) & keys(b)) for a, b in zip(own, other, strict=True)) <= 40
+
+
+def test_within_a_language_the_words_decide_between_articles_that_are_years_apart():
+    no_names, meaning = (np.zeros(0, np.int64), np.zeros(0)), np.full(4, 63, np.int8)
+    senses = [make_sense((np.array([language]), np.ones(1)), no_names, meaning) for language in (1, 1, 2)]
+    now, later = (with_meaning(np.full((3, 3), 0.1), senses, np.full((3, 3), days))[0] for days in (0, 1000))
+    assert now[1] > 0.18 and later[1] == pytest.approx(0.1, abs=0.01)
+    assert later[2] >= now[2] > 0.18
 
 
 def test_stages_take_the_model_from_the_first(new_pipeline):

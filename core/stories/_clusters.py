@@ -104,9 +104,9 @@ def _similarities(block: list[bytes]) -> Floats:
     """In the order of `as_vectors`."""
     vectors, senses = as_vectors(block), senses_in(block)
     similarity = products(vectors["terms"], vectors["weights"]) / UNIT
-    if any(senses):
-        similarity = with_meaning(similarity / UNIT, senses) * UNIT
     gaps = np.fmax(np.abs(np.subtract.outer(vectors["day"], vectors["day"])) - _DAYS_OF_GRACE, 0)
+    if any(senses):
+        similarity = with_meaning(similarity / UNIT, senses, gaps) * UNIT
     similarity *= 1 - _FADE * gaps / (gaps + _DAYS_TO_FADE)
     remembered = vectors["remembered"].astype(int)
     similarity *= _BY_REMEMBERED[np.add.outer(remembered, remembered)]

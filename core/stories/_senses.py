@@ -23,6 +23,7 @@ _AT, _WORTH, _POWER = 0.48, 0.18, 3
 _SHARED_NAMES, _WITH_OTHER_NAMES, _MOST_WITH_OTHER_NAMES = 0.1, 0.3, 0.15
 # Within one language it has this share. Unless names agree, it has a limit too, so that words must.
 _SHARE_IN_A_LANGUAGE, _MOST_WITHOUT_NAMES = 0.25, 0.45
+_DAYS_TO_HALF_SHARE = 90  # last year's launch means the same as today's, so there the words decide
 
 
 def sense_type(width: int) -> np.dtype[Any]:
@@ -73,7 +74,7 @@ def share_of_language(sense: bytes, language: str) -> float:
     return float(record["shares"][record["languages"] == short_hash(language)].sum())
 
 
-def with_meaning(by_words: Floats, senses: list[bytes]) -> Floats:
+def with_meaning(by_words: Floats, senses: list[bytes], days_apart: Floats) -> Floats:
     """Each two clusters' similarity by words and meaning together, on the scale of words alone."""
     each = as_senses(senses)
     meaning = _WORTH * (np.maximum(cosines(each["meaning"], each["meaning"]), 0) / _AT) ** _POWER
@@ -82,9 +83,10 @@ def with_meaning(by_words: Floats, senses: list[bytes]) -> Floats:
     doubted = np.minimum(meaning * _WITH_OTHER_NAMES, _MOST_WITH_OTHER_NAMES)
     across = np.where(np.outer(has_names, has_names), doubted + (meaning - doubted) * names_agree, meaning)
     limited = np.minimum(meaning, _MOST_WITHOUT_NAMES)
-    within = _SHARE_IN_A_LANGUAGE * (limited + (meaning - limited) * names_agree)
+    within = limited + (meaning - limited) * names_agree
+    share = _SHARE_IN_A_LANGUAGE / (1 + days_apart / _DAYS_TO_HALF_SHARE)
     in_one_language = products(each["languages"], each["shares"])  # the share of their pairs of articles
-    both = (1 - _SHARE_IN_A_LANGUAGE) * by_words + in_one_language * within + (1 - in_one_language) * across
+    both = (1 - share) * by_words + in_one_language * share * within + (1 - in_one_language) * across
     has_sense = each["shares"].any(axis=1)
     return np.where(np.outer(has_sense, has_sense), both.round(6), by_words)
 
