@@ -9,7 +9,11 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 # Rows of earlier releases lack these, and are still valid.
-_ADDED_LATER = {"Sentence": {"reason"}, "Story": {"sections", "matches", "first_seen", "timeline"}}
+_ADDED_LATER = {
+    "Sentence": {"reason"},
+    "Source": {"language"},
+    "Story": {"sections", "matches", "first_seen", "timeline", "untranslated"},
+}
 
 
 @cache

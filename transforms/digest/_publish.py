@@ -22,7 +22,7 @@ from beamsum.transforms.pages import (
     rank_of,
     stories_page,
 )
-from beamsum.transforms.plumbing import Concatenate, WithSeveralCollections, side_copy
+from beamsum.transforms.plumbing import Concatenate, WithSeveralCollections, restored, side_copy
 
 _EVERYTHING = ""  # the key of all stories, which no section can have as its name
 
@@ -40,7 +40,8 @@ class Publish(WithSeveralCollections):
     envelope: Envelope
 
     def expand(self, inputs: dict[str, beam.PCollection[Any]]) -> dict[str, Any]:
-        stories, edition = inputs["stories"], AsSingleton(side_copy(inputs["edition"], "Edition"))
+        stories = inputs["stories"] | "Restore" >> beam.Map(restored)
+        edition = AsSingleton(side_copy(inputs["edition"], "Edition"))
         tops = {section["name"]: section["top"] or self.top for section in self.sections}
         best = (
             stories

@@ -10,6 +10,7 @@ from beamsum.core.stories import Table, prominence, stable_hash
 from beamsum.schemas import Story
 from beamsum.transforms.digest._pairs import as_table
 from beamsum.transforms.digest._previous import Night
+from beamsum.transforms.plumbing import restored
 
 
 class RankStories(beam.PTransform):
@@ -33,4 +34,5 @@ def _ranks(standings: list[tuple[float, int]]) -> Table:
 
 
 def _with_rank(story: Story, ranks: Table) -> Story:
-    return replace(story, rank=ranks.get(stable_hash(story.group)) or 0)
+    row: Story = restored(story)
+    return replace(row, rank=ranks.get(stable_hash(story.group)) or 0)

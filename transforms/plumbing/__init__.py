@@ -11,7 +11,7 @@ from beamsum.transforms.plumbing._beam_internals import (
     servers_on_loopback,
     yaml_source,
 )
-from beamsum.transforms.plumbing._coders import register_row_coders
+from beamsum.transforms.plumbing._coders import register_row_coders, restored
 from beamsum.transforms.plumbing._concatenate import Concatenate
 from beamsum.transforms.plumbing._keywords import Chain, Stage
 from beamsum.transforms.plumbing._rejects import FailOnRejects, FlatMapOrReject, RejectLog
@@ -44,6 +44,7 @@ __all__ = [
     "in_one_window",
     "merge_tallies",
     "register_row_coders",
+    "restored",
     "servers_on_loopback",
     "side_copy",
     "with_account",

@@ -26,7 +26,7 @@ from beamsum.core.stages import (
     split_document,
 )
 from beamsum.schemas import Reject, Summary
-from beamsum.transforms.plumbing import FlatMapOrReject, Stage, account_of, with_account
+from beamsum.transforms.plumbing import FlatMapOrReject, Stage, account_of, restored, with_account
 from beamsum.transforms.stages._elements import GroupBy, as_document, check_group_by, key_of, reject_of
 
 _SUMMARIZED = Metrics.counter("beamsum", "summarized")
@@ -160,6 +160,7 @@ class SelectSentences(_LaterStage):
 
 
 def _split(element: Any, options: Options) -> Iterator[Group | Reject]:
+    element = restored(element)
     try:
         yield split_document(as_document(element), options)
     except BadRecord as error:

@@ -11,7 +11,7 @@ from apache_beam.transforms.error_handling import ErrorHandler
 from beamsum.core.methods import takes_options
 from beamsum.core.records import BadRecord
 from beamsum.schemas import Document, Reject, Summary
-from beamsum.transforms.plumbing import Chain, FlatMapOrReject, account_of, with_account
+from beamsum.transforms.plumbing import Chain, FlatMapOrReject, account_of, restored, with_account
 from beamsum.transforms.stages._elements import GroupBy, as_document, check_group_by, key_of, reject_of
 from beamsum.transforms.stages._stages import (
     BuildMatrices,
@@ -62,6 +62,7 @@ class Summarize(Chain):
 
 
 def _labelled(element: Any, by: GroupBy) -> Iterator[Document | Reject]:
+    element = restored(element)
     try:
         yield replace(as_document(element), group=key_of(element, by))
     except BadRecord as error:

@@ -16,7 +16,7 @@ from apache_beam.transforms.window import GlobalWindows
 from beamsum.core.records import to_dict, to_json
 from beamsum.schemas import Reject, Summary, arrow_schema
 from beamsum.transforms import storage
-from beamsum.transforms.plumbing import StagedFile, Tally
+from beamsum.transforms.plumbing import StagedFile, Tally, restored
 from beamsum.transforms.writing._kept import COMPRESSION, encode_fields
 from beamsum.transforms.writing._manifest import is_inside
 
@@ -109,6 +109,7 @@ class WriteShards(beam.DoFn):
         self._shard: Shard | None = None
 
     def process(self, row: Any) -> Iterator[Tally]:
+        row = restored(row)
         if self._shard is None:
             self._shard = FORMATS[self._format](self._staging, self._table, type(row))
         if self._table == "summaries":
