@@ -319,4 +319,4 @@ def test_a_huge_title_fills_no_page_and_does_not_swell_the_state(tmp_path):
     night = digest(tmp_path, FIRST, [huge])
     assert main(["report", str(night.folder)]) == 0
     files = [*night.folder.glob("digest.*"), night.folder / "report.html", *night.folder.glob("state/*")]
-    assert len(files) == 5 and max(path.stat().st_size for path in files) < 20_000
+    assert len(files) == 7 and max(path.stat().st_size for path in files) < 20_000

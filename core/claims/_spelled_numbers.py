@@ -2,8 +2,6 @@
 
 from functools import cache
 
-from icu4py.messageformat import MessageFormat
-
 from beamsum.core.claims._claim import Claim
 from beamsum.core.claims._words import words_of
 
@@ -19,6 +17,8 @@ def spelled_numbers(claim: Claim) -> set[int]:
 @cache
 def _number_terms(language: str) -> frozenset[int]:
     """The word for 1 is left out, as many languages also have it for "a"."""
+    from icu4py.messageformat import MessageFormat  # only runs with a model load ICU's spellings
+
     spelling = MessageFormat("{number, spellout}", language)
 
     def terms_of(number: int) -> set[int]:
