@@ -61,12 +61,15 @@ def test_summarize_with_worker_processes(start, flags, download, output_of):
     output_of(download("groups")).assert_equals(local.result())
 
 
-def test_digest_remembers_the_night_before(start, flags, download, output_of):
-    first = start("digest", "--input", NEWS / "night-1.jsonl")
+def test_digest_remembers_the_night_before(start, flags, download, output_of, tmp_path):
+    nights = tmp_path / "local"  # named alike inside, since a page links to the night before
+    first = start("digest", "--input", NEWS / "night-1.jsonl", output=nights / "1")
     start("digest", "--input", "s3://news/in/night-1.jsonl", *flags, output="s3://news/nights/1").succeeds()
     first.succeeds()
 
-    second = start("digest", "--input", NEWS / "night-2.jsonl", "--previous", first.output)
+    second = start(
+        "digest", "--input", NEWS / "night-2.jsonl", "--previous", first.output, output=nights / "2"
+    )
     stored = ["--input", "s3://news/in/night-2.jsonl", "--previous", "s3://news/nights/1", *flags]
     start("digest", *stored, output="s3://news/nights/2").succeeds()
 
