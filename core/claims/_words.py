@@ -9,7 +9,7 @@ import numpy as np
 import regex
 
 from beamsum.core.claims._word_lists import CALENDAR, NEUTRAL, STATES, SYNONYMS, TENS, UNITS
-from beamsum.core.records import normalized
+from beamsum.core.records import normalized, without_accents
 from beamsum.core.text import (
     CONTENT,
     MODIFIER,
@@ -43,7 +43,6 @@ _NUMBER_WORD = re.compile(
     rf"\b(?=[{_FIRST_LETTERS}])(?:({'|'.join(TENS.split())})[- ])?({'|'.join(_NUMBER_WORDS)})\b",
     re.IGNORECASE,
 )
-_ACCENT = re.compile(r"[\u0300-\u036f]")
 _NO_ONE = re.compile(r"\bno[ -]one\b", re.IGNORECASE)
 _PER_CENT = re.compile(r"\s?(?:per ?cent\b|%)")
 _THOUSANDS = re.compile(r"(?<=\d)[,\u00a0\u202f ](?=\d{3}(?!\d))")
@@ -105,7 +104,7 @@ def words_of(text: str, language: str) -> list[Word]:
 
 def name_keys(words: list[Word]) -> list[str]:
     """The words' first letters without accents, which a name keeps in most languages and inflections."""
-    return [_ACCENT.sub("", unicodedata.normalize("NFD", word.text))[:_LETTERS_OF_A_NAME] for word in words]
+    return [without_accents(word.text)[:_LETTERS_OF_A_NAME] for word in words]
 
 
 @lru_cache(_CACHED_WORDS)

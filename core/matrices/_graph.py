@@ -54,9 +54,7 @@ class Graph:
     query: Floats | None = None  # a unit vector; None where the group has none of the query's terms
     # With a model:
     meanings: Meanings | None = None
-    answers: dict[int, float] = field(
-        default_factory=dict
-    )  # the rows nearest to the query, with their cosines
+    answers: list[int] = field(default_factory=list)  # the rows on the query, the nearest first
     _texts: dict[int, str] = field(default_factory=dict)
 
     @property

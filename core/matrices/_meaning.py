@@ -5,7 +5,7 @@ import numpy as np
 from beamsum.core.matrices._graph import Graph
 from beamsum.core.matrices._matrix import Matrix
 from beamsum.core.meaning import Meanings
-from beamsum.core.numerics import Floats, Ints, best_first, divide
+from beamsum.core.numerics import Ints, best_first, unit_length
 from beamsum.core.text import DEPENDENT
 
 _FOUND_BY_WORDS = 0.6  # the share of a query's weight; where the group has more, a model adds nothing
@@ -38,11 +38,13 @@ def add_meanings(graph: Graph, meanings: Meanings) -> None:
         return
     cosines = meanings.cosines([graph.query_text], [graph.text(row) for row in rows])[0]
     nearest = [place for place in best_first(cosines)[:_ANSWERS].tolist() if cosines[place] > _ON_THE_QUERY]
-    graph.answers = {rows[place]: cosines.item(place) for place in nearest}
+    graph.answers = [rows[place] for place in nearest]
     weights = np.zeros(len(graph.doc))
-    weights[list(graph.answers)] = cosines[nearest] - _ON_THE_QUERY
+    weights[graph.answers] = cosines[nearest] - _ON_THE_QUERY
     if (found := graph.vectors.transposed_times(weights)).any():
-        graph.query = _unit((0 if graph.query is None else graph.query) + _WEIGHT_OF_ANSWERS * _unit(found))
+        graph.query = unit_length(
+            (0 if graph.query is None else graph.query) + _WEIGHT_OF_ANSWERS * unit_length(found)
+        )
 
 
 def terms_to_link(graph: Graph) -> tuple[Ints, list[str]]:
@@ -63,7 +65,3 @@ def term_links(graph: Graph) -> Matrix | None:
     is_linked = cosines >= np.maximum(least, _SYNONYMS)
     a, b = (is_linked | is_linked.T).nonzero()
     return Matrix(columns[a], columns[b], cosines[a, b], len(graph.terms), len(graph.terms))
-
-
-def _unit(vector: Floats) -> Floats:
-    return divide(vector, float(np.linalg.norm(vector)))

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from beamsum.core.meaning._model import Model, load_model, name_of_model
 from beamsum.core.meaning._probes import OPPOSITES, UNRELATED
-from beamsum.core.numerics import Floats, divide
+from beamsum.core.numerics import Floats, unit_length
 from beamsum.core.records import DataError
 
 # Rows of unit length, times SCALE and rounded. That hides nearly all the noise by which batches differ.
@@ -41,7 +41,7 @@ class Encoder:
         distinct = {text: place for place, text in enumerate(dict.fromkeys(texts))}
         if not distinct:
             return np.zeros((0, len(self._centre)), np.int8)
-        vectors = _unit(self._unit_vectors(list(distinct)) - self._centre)
+        vectors = unit_length(self._unit_vectors(list(distinct)) - self._centre)
         return np.rint(vectors * SCALE).astype(np.int8)[[distinct[text] for text in texts]]
 
     def encode_once(self, texts: tuple[str, ...]) -> Vectors:
@@ -54,7 +54,7 @@ class Encoder:
     def opposites(self) -> Floats:
         """For each of some turns that news takes, such as from "approved" to "blocked", its direction."""
         before, after = (self.encode(texts).astype(np.float64) for texts in zip(*OPPOSITES, strict=True))
-        return _unit(after - before)
+        return unit_length(after - before)
 
     def _unit_vectors(self, texts: Sequence[str]) -> Floats:
         with self._lock:
@@ -66,7 +66,7 @@ class Encoder:
             )
         if not np.isfinite(vectors).all():
             raise DataError(f"the model {self.name} gave a number that is not finite")
-        return _unit(vectors)
+        return unit_length(vectors)
 
 
 def encoder_for(model: Model) -> Encoder:
@@ -82,7 +82,3 @@ def cosines(rows: Vectors, columns: Vectors) -> Floats:
 
 
 _loaded = lru_cache(2)(Encoder)
-
-
-def _unit(rows: Floats) -> Floats:
-    return divide(rows, np.linalg.norm(rows, axis=1, keepdims=True))

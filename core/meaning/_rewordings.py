@@ -129,5 +129,5 @@ def _gives_other_figures(old: Claim, new: Claim) -> bool:
 
 def _has_no_new_name(old: Claim, new: Claim) -> bool:
     """Whether the old sentence has each name, in any inflection and with any accents."""
-    names = [word for word in new.content if word.term in new.names and not word.is_time]
+    names = [word for word in new.content if word.term in new.names]
     return set(name_keys(names)) <= set(name_keys(old.words))

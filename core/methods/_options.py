@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 from typing import Any, cast
 
 from beamsum.core.clustering import CLUSTERERS, MOST_THEMES
-from beamsum.core.meaning import Model, check_installed
+from beamsum.core.meaning import Model, check_installed, name_of_model
 from beamsum.core.methods._table import COMMON_KNOBS, METHODS, SPECTRAL_KNOBS
 from beamsum.core.records import clean_text
 from beamsum.core.settings import READERS, Budget, Knobs, number, one_of, whole_number
@@ -69,6 +69,10 @@ class Options:
     @property
     def budget(self) -> Budget:
         return Budget(self.max_words, self.max_bytes, self.max_sentences, self.ratio)
+
+    @property
+    def model_name(self) -> str | None:
+        return None if self.model is None else name_of_model(self.model)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Every group takes its options across a shuffle, so they are pickled, and checked, only once."""

@@ -15,6 +15,7 @@ from beamsum.core.numerics._arrays import (
     places_within,
     scaled,
     sums,
+    unit_length,
 )
 from beamsum.core.numerics._average_link import AverageLink
 from beamsum.core.numerics._threads import one_thread
@@ -36,4 +37,5 @@ __all__ = [
     "places_within",
     "scaled",
     "sums",
+    "unit_length",
 ]

@@ -25,6 +25,11 @@ def divide(values: Floats, by: Floats | Ints | float) -> Floats:
     return values / np.maximum(by, 1e-300)
 
 
+def unit_length(vectors: Floats) -> Floats:
+    """A vector, or each row of several, scaled to a length of 1. One of zeros stays as it is."""
+    return divide(vectors, np.linalg.norm(vectors, axis=-1, keepdims=True))
+
+
 def scaled(values: Floats) -> Floats:
     """Scaled to a largest value of 1, and rounded so that floating-point noise never decides a tie."""
     return divide(values, values.max(initial=0.0)).round(9)

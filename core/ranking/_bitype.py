@@ -4,7 +4,7 @@ import numpy as np
 
 from beamsum.core.clustering import cosines
 from beamsum.core.matrices import Graph, Matrix, term_links
-from beamsum.core.numerics import Floats, Ints, divide, one_thread, sums
+from beamsum.core.numerics import Floats, Ints, divide, one_thread, sums, unit_length
 from beamsum.core.ranking._ranking import Ranking, fixed_point
 from beamsum.core.ranking._weights import edge_weights, sentence_weights, toward_query
 from beamsum.core.settings import Knobs
@@ -80,7 +80,7 @@ def cluster_hits(graph: Graph, labels: Ints, knobs: Knobs) -> Ranking:
 
     def step(authorities: Floats) -> Floats:
         authorities = links @ (authorities @ links)
-        return divide(authorities, float(np.linalg.norm(authorities)))
+        return unit_length(authorities)
 
     with one_thread():
         authorities = fixed_point(step, np.ones(len(labels)))

@@ -6,7 +6,15 @@ from typing import Any
 import numpy as np
 
 from beamsum.core.matrices import Graph, Matrix
-from beamsum.core.numerics import Floats, Ints, divide, factorize, in_order_of_appearance, one_thread
+from beamsum.core.numerics import (
+    Floats,
+    Ints,
+    divide,
+    factorize,
+    in_order_of_appearance,
+    one_thread,
+    unit_length,
+)
 from beamsum.core.ranking._bitype import reweighted, weighted_term_links, within_cluster_ranks
 from beamsum.core.ranking._ranking import Ranking, fixed_point
 from beamsum.core.ranking._weights import edge_weights
@@ -89,7 +97,7 @@ def reassign(mixtures: Floats, labels: Ints) -> tuple[Ints, float]:
     A sentence with no terms stays where it is, unless it would be alone. A cluster that empties is dropped.
     """
     centres = _centres(mixtures, labels, mixtures.shape[1])
-    nearest = (_unit(mixtures) @ _unit(centres).T).round(_COSINE_DECIMALS).argmax(axis=1)
+    nearest = (unit_length(mixtures) @ unit_length(centres).T).round(_COSINE_DECIMALS).argmax(axis=1)
     has_terms = mixtures.any(axis=1)
     if not has_terms.any():
         return labels, 0.0
@@ -109,8 +117,8 @@ def quan(mixtures: Floats, labels: Ints) -> float:
     rows = rows[labels[rows].argsort(kind="stable")]
     present, clusters = factorize(labels[rows])
     starts = clusters.searchsorted(np.arange(len(present)))
-    points = _unit(mixtures[rows])
-    to_centre = (points * _unit(_centres(mixtures[rows], clusters, len(present)))[clusters]).sum(axis=1)
+    points = unit_length(mixtures[rows])
+    to_centre = (points * unit_length(_centres(mixtures[rows], clusters, len(present)))[clusters]).sum(axis=1)
     farthest = np.minimum.reduceat(np.minimum.reduceat(points @ points.T, starts, axis=1), starts)
     separation = farthest.sum(axis=1) - farthest.diagonal()
     return float((np.minimum.reduceat(to_centre, starts) / np.maximum(separation, _LEAST_SEPARATION)).sum())
@@ -127,10 +135,6 @@ def _centres(mixtures: Floats, labels: Ints, count: int) -> Floats:
     totals = np.zeros((count, mixtures.shape[1]))
     np.add.at(totals, labels, mixtures)
     return divide(totals, np.bincount(labels, mixtures.any(axis=1), count)[:, None])
-
-
-def _unit(rows: Floats) -> Floats:
-    return divide(rows, np.linalg.norm(rows, axis=1, keepdims=True))
 
 
 def _summing_to_one(values: Floats, axis: int) -> Floats:

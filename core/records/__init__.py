@@ -15,7 +15,7 @@ from beamsum.core.records._errors import BadRecord, DataError
 from beamsum.core.records._json import parse_json, to_json
 from beamsum.core.records._origin import host_of, outlet_of, time_of
 from beamsum.core.records._rows import from_dict, to_dict
-from beamsum.core.records._unicode import normalized
+from beamsum.core.records._unicode import normalized, without_accents
 from beamsum.core.records._values import (
     MISSING,
     Lookup,
@@ -56,4 +56,5 @@ __all__ = [
     "time_of",
     "to_dict",
     "to_json",
+    "without_accents",
 ]

@@ -13,6 +13,8 @@ from functools import cache
 
 from icu4py.messageformat import MessageFormat
 
+from beamsum.core.records._unicode import without_accents
+
 _LOCALES = re.findall(
     r"\w+",
     """
@@ -32,7 +34,6 @@ _OTHER_WORDS = {
 }
 _ENGLISH_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 _SHORTEST_ABBREVIATION = 3
-_ACCENTS = re.compile("[\u0300-\u036f]")
 _LETTER = r"[^\d\s,.:،'()/-]"  # \w would leave out the vowel signs of Indian scripts
 _WORD = re.compile(f"{_LETTER}+")
 _ORDINAL_ENDING = re.compile(r"(?<=\d)(st|nd|rd|th|er|\.?[o°])\b")
@@ -168,5 +169,4 @@ def _format(locale: str, pattern: str, moment: datetime) -> list[str]:
 
 def _fold(text: str) -> str:
     """Removes the differences of case, accents and apostrophes."""
-    plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", text.casefold()))
-    return plain.replace("’", "'").replace("ı", "i")
+    return without_accents(text.casefold()).replace("’", "'").replace("ı", "i")

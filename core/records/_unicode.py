@@ -8,6 +8,7 @@ import regex
 
 # No language stacks over 30 marks (Unicode's annex 15). The two half-width kana signs are marks in NFKC.
 _LONG_RUN_OF_MARKS = regex.compile(r"[\p{M}\uff9e\uff9f]{31,}")
+_ACCENT = regex.compile(r"[\u0300-\u036f]")
 
 
 def normalized(form: Literal["NFC", "NFKC"], text: str) -> str:
@@ -16,6 +17,11 @@ def normalized(form: Literal["NFC", "NFKC"], text: str) -> str:
         return text
     decomposed: Literal["NFD", "NFKD"] = "NFD" if form == "NFC" else "NFKD"
     return unicodedata.normalize(form, _LONG_RUN_OF_MARKS.sub(lambda run: _sorted(decomposed, run[0]), text))
+
+
+def without_accents(text: str) -> str:
+    """The text decomposed, and without the accents of Latin, Greek and Cyrillic letters."""
+    return _ACCENT.sub("", unicodedata.normalize("NFKD", text))
 
 
 def _sorted(form: Literal["NFD", "NFKD"], marks: str) -> str:

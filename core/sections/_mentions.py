@@ -1,19 +1,17 @@
 """Finds a user's words and phrases in a text, whole, in any case and inflection."""
 
 import re
-import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import lru_cache
 
-from beamsum.core.records import clean_text
+from beamsum.core.records import clean_text, without_accents
 from beamsum.core.text import CONTENT, fold_word, lexicon_for, terms_of, widths_of
 
 _STEMMER = "snowball"  # whichever the summaries use
 # A stem also joins "universe" to "university", so English words must be equal but for such an ending.
 _ENGLISH_ENDING = re.compile(r"(?:ies|ied|ying|es|ed|ing|[sey])$")
 _DOUBLED_END = re.compile(r"(.)\1$")
-_ACCENTS_AND_DOTS = re.compile(r"[\u0300-\u036f.]")
 
 
 @dataclass(frozen=True)
@@ -77,7 +75,7 @@ def _words(text: str, language: str) -> list[_Word]:
 
 @lru_cache(50_000)
 def _word(spelling: str, stem: int, language: str) -> _Word:
-    bare = _ACCENTS_AND_DOTS.sub("", unicodedata.normalize("NFD", fold_word(spelling)))
+    bare = without_accents(fold_word(spelling)).replace(".", "")
     is_stop_word = not (lexicon_for(language, _STEMMER).tokenize([bare]) & CONTENT).any()
     as_stem = int(terms_of(lexicon_for(language, "none").tokenize([spelling]))[0])
     return _Word(spelling, bare, stem, as_stem, is_stop_word)

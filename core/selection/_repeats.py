@@ -56,13 +56,14 @@ class Repeats:
         text, language = self._graph.text(row), self._graph.language
         if _folded(text) in self._told_texts:
             return True
-        alike = self._told_index.alike(_entries(*self._vector_of(row)), self._told_threshold)
-        for place in sorted(alike, reverse=True):
-            if place not in self._told_claims:
-                self._told_claims[place] = Claim(self._told[place], language)
-            change = change_between(self._told_claims[place], Claim(text, language))
-            if change in (Change.NONE, Change.CORRECTION):
-                return change is Change.NONE
+        if alike := self._told_index.alike(_entries(*self._vector_of(row)), self._told_threshold):
+            claim = Claim(text, language)
+            for place in sorted(alike, reverse=True):
+                if place not in self._told_claims:
+                    self._told_claims[place] = Claim(self._told[place], language)
+                change = change_between(self._told_claims[place], claim)
+                if change in (Change.NONE, Change.CORRECTION):
+                    return change is Change.NONE
         meanings = self._graph.meanings
         return meanings is not None and was_told_in_other_words(text, self._told, language, meanings)
 

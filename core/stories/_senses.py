@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from beamsum.core.meaning import Vectors, cosines
-from beamsum.core.numerics import Floats, Ints, best_first, divide, factorize, sums
+from beamsum.core.numerics import Floats, Ints, best_first, divide, factorize, sums, unit_length
 from beamsum.core.stories._tables import products, scramble, short_hash
 
 _LANGUAGES, _NAMES = 12, 16  # the most that a sense keeps
@@ -110,8 +110,7 @@ def _directions(width: int) -> NDArray[np.float32]:
 def make_sense(languages: tuple[Ints, Floats], names: tuple[Ints, Floats], meaning: Vectors) -> bytes:
     """A sense from its languages and its names, each as hashes with their weights, and its vector."""
     keys, weights = _heaviest(*names, _NAMES)
-    unit_weights = divide(weights, float(np.linalg.norm(weights)))
-    fields = (*_heaviest(*languages, _LANGUAGES), keys, unit_weights, meaning)
+    fields = (*_heaviest(*languages, _LANGUAGES), keys, unit_length(weights), meaning)
     return np.array([fields], sense_type(len(meaning))).tobytes()
 
 

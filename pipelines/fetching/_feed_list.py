@@ -38,6 +38,10 @@ class Feed:
     title: str
     folders: tuple[str, ...]
 
+    @property
+    def name(self) -> str:
+        return self.title or str(self.url.host if self.url else "The list of feeds")
+
 
 def read_feed_list(path: str) -> list[Feed]:
     """Reads each feed once, with all the folders that hold it. Raises `DataError` if there is none."""

@@ -46,7 +46,7 @@ def _poll(feed: Feed, state: FeedState, client: Client, now: str, turn: Turn) ->
     answer = client.get(feed.url.url, feed.url, _LARGEST_FEED, {"Accept": _ACCEPT, **state.conditions}, turn)
     if answer.is_unchanged:
         return
-    queue_changes(records_of(_entries(answer, feed.title or str(feed.url.host)), feed, feed.url), state, now)
+    queue_changes(records_of(_entries(answer, feed.name), feed, feed.url), state, now)
     state.conditions = {ask: answer.headers[tag] for tag, ask in _CONDITIONS.items() if tag in answer.headers}
 
 

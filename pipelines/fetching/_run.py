@@ -47,7 +47,7 @@ def fetch(feeds: list[Feed], output: str, *, full_text: bool, seconds: float) ->
 
         poll_feeds(feeds, state, client, now)
         failed = [(feed, cause) for feed in feeds if (cause := state.feeds[feed.key].failure)]
-        log.add_run(time.time(), [(feed.key, _name(feed), feed.address, cause) for feed, cause in failed])
+        log.add_run(time.time(), [(feed.key, feed.name, feed.address, cause) for feed, cause in failed])
         folder.keep(FAILURES_FILE, asdict(log))
 
         causes: Counter[str | None] = Counter()
@@ -76,10 +76,6 @@ def fetch(feeds: list[Feed], output: str, *, full_text: bool, seconds: float) ->
         teasers={cause: count for cause, count in causes.most_common() if cause},
         waiting=sum(len(state.feeds[feed.key].queue) for feed in feeds),
     )
-
-
-def _name(feed: Feed) -> str:
-    return feed.title or str(feed.url.host if feed.url else "The list of feeds")
 
 
 def _trim_queue(state: FeedState, most: int) -> None:

@@ -9,7 +9,6 @@ from typing import Any
 import apache_beam as beam
 from apache_beam.transforms.error_handling import ErrorHandler
 
-from beamsum.core.meaning import name_of_model
 from beamsum.core.methods import takes_options
 from beamsum.core.records import date_argument
 from beamsum.core.sections import Interests, interests_from
@@ -102,7 +101,7 @@ class Digest(Chain):
         # Not before this: a remote folder can be read only once the pipeline has given Beam its options.
         until = self._until or _until_of(account)
         history = history_of(self._previous, _path(self.output), until, _since_of(account))
-        history.model = None if self._options.model is None else name_of_model(self._options.model)
+        history.model = self._options.model_name
         errors = RejectLog(then=self.error_handler or FailOnRejects(ROUTINE_REJECTS))
 
         pages = in_one_window(documents, "Documents") | SplitSentences(

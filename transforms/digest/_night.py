@@ -9,7 +9,7 @@ from apache_beam.pvalue import AsDict, AsSingleton, TaggedOutput
 from apache_beam.transforms.error_handling import ErrorHandler
 
 from beamsum.core.briefing import headline_of
-from beamsum.core.meaning import Model, name_of_model
+from beamsum.core.meaning import Model
 from beamsum.core.methods import Options
 from beamsum.core.sections import Interests
 from beamsum.core.stages import Group
@@ -67,7 +67,7 @@ class TellStories(WithSeveralCollections):
     def expand(self, inputs: dict[str, beam.PCollection[Any]]) -> dict[str, beam.PCollection[Any]]:
         night = AsSingleton(side_copy(inputs["night"], "Night"))
         model, errors = self.options.model, self.error_handler
-        vectorizing = Vectorizing(self.options.knobs.stemmer, None if model is None else name_of_model(model))
+        vectorizing = Vectorizing(self.options.knobs.stemmer, self.options.model_name)
         earlier = inputs["state"] | "Recall" >> beam.Map(_recall).with_outputs("article", "story")
 
         articles = {"articles": inputs["articles"], "earlier": earlier.article} | RemoveSeen(

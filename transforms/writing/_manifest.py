@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, fields
 from importlib.metadata import PackageNotFoundError, version
 from typing import Any, get_origin
 
-from beamsum.core.meaning import name_of_model
 from beamsum.core.methods import OPTION_NAMES, Options
 from beamsum.core.records import DataError, to_json
 
@@ -85,7 +84,7 @@ def recorded_options(chains: Iterable[Options]) -> dict[str, Any]:
 def _as_json(options: Options) -> dict[str, Any]:
     values = {name: getattr(options, name) for name in OPTION_NAMES}
     values["method_options"] = dict(options.method_options or {})
-    values["model"] = None if options.model is None else name_of_model(options.model)
+    values["model"] = options.model_name
     if options.ranker is not None:
         values["ranker"] = getattr(options.ranker, "__qualname__", type(options.ranker).__name__)
     return values
