@@ -6,6 +6,7 @@ from beamsum.transforms.reading.base._feeds import read_feed
 from beamsum.transforms.reading.base._format import (
     EXCERPT,
     MAX_RECORD_BYTES,
+    Batches,
     FileWarning,
     Format,
     Part,
@@ -30,6 +31,7 @@ __all__ = [
     "EXCERPT",
     "MAX_RECORD_BYTES",
     "PAGE_SUFFIXES",
+    "Batches",
     "Capture",
     "DamagedStream",
     "FileWarning",

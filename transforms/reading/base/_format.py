@@ -14,6 +14,8 @@ EXCERPT = 1000  # characters kept of a record that is too large to keep whole
 
 # Each record's position from 1, the record or why it is bad, and its source text where there is one.
 Records = Iterator[tuple[int | None, Any, str | None]]
+# Rows that follow each other, after the position of the first.
+Batches = Iterator[tuple[int, pa.RecordBatch]]
 
 
 @dataclass(frozen=True)
@@ -88,6 +90,8 @@ class Format:
         plan: Cuts a file into parts, given the number of local workers. By default it is one part.
         count: Counts a part's records, for a format whose `plan` cannot know `Part.first`.
         read: Gives a part's records. A bad record is given as a `BadRecord`; a bad file raises `DataError`.
+        batches: Gives a part's rows with every column in its own type, for a format that declares types.
+            A file with no rows gives one empty batch. Without it, `enrich` takes the records of `read`.
         estimate: Says about how many records a file has, for the progress bar.
         column_types: Gives the types that a file declares for the fields that `--keep` names.
         fixed_fields: Whether `read` gives plain text under beamsum's own field names, so that
@@ -103,6 +107,7 @@ class Format:
     plan: Callable[[Head, ReadSettings, int], list[Part]] = _one_part
     count: Callable[[Part], int] | None = None
     read: Callable[[Part, ReadSettings], Records]
+    batches: Callable[[Part, ReadSettings], Batches] | None = None
     estimate: Callable[[InputFile], float]
     column_types: Callable[[str, tuple[str, ...]], dict[str, set[pa.DataType]]] | None = None
     fixed_fields: bool = False

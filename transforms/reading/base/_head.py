@@ -16,11 +16,17 @@ _WARC_START = b"WARC/"
 
 @dataclass(frozen=True)
 class InputFile:
-    """A file to read. `named` is false for one that was only found in a folder or by a pattern."""
+    """A file to read.
+
+    Attributes:
+        named: False for a file that was only found in a folder or by a pattern.
+        revision: Changes when the file's rows do though its bytes do not, as when a table's log deletes some.
+    """
 
     path: str
     size: int
     named: bool
+    revision: str = ""
 
     @property
     def suffixes(self) -> frozenset[str]:

@@ -13,6 +13,7 @@ import pyarrow.parquet as pq
 from beamsum.core.records import MISSING, DataError, Lookup
 from beamsum.transforms.reading.base import (
     EXCERPT,
+    Batches,
     Format,
     Head,
     InputFile,
@@ -83,7 +84,7 @@ def _plan(head: Head, settings: ReadSettings, workers: int) -> list[Part]:
             end = min(start + step, rows)
             parts.append(Part(file.path, start, end, first=rows_before + start + 1, block=index))
         rows_before += rows
-    return parts
+    return parts or [Part(file.path, end=0)]  # a file with no rows still has columns
 
 
 def _column_types(path: str, keep: tuple[str, ...]) -> dict[str, set[pa.DataType]]:
@@ -96,24 +97,42 @@ def _column_types(path: str, keep: tuple[str, ...]) -> dict[str, set[pa.DataType
 def _read(part: Part, settings: ReadSettings) -> Records:
     limit = settings.max_record_bytes
     with open_parquet(part.path) as parquet:
-        schema, stored = parquet.schema_arrow, parquet.metadata.row_group(part.block)
+        schema = parquet.schema_arrow
         types = dict(column for name in settings.names.wanted() for column in find_columns(schema, name))
-        sizes = _unpacked_sizes(stored, types)
-        _refuse_oversized(part.path, max(sizes.values(), default=0), stored.num_rows, limit)
-        # A column of dictionary type stays small until it is converted, and each batch copies its dictionary.
-        plain = [size for column, size in sizes.items() if not pa.types.is_dictionary(types[column])]
-        decoded = _rows_at_a_time(sum(plain), stored.num_rows)
-        converted = _rows_at_a_time(sum(sizes.values()), stored.num_rows)
-        end = stored.num_rows if part.end is None else part.end
-        offset = 0
-        for batch in parquet.iter_batches(decoded, [part.block], sorted(types), use_threads=False):
-            for first in range(max(part.start, offset), min(end, offset + len(batch)), converted):
-                records = _within_limit(batch.slice(first - offset, min(converted, end - first)), limit)
-                for position, (record, source) in enumerate(records, part.first + first - part.start):
-                    yield position, record, source
-            offset += len(batch)
-            if offset >= end:
-                return
+        for first, batch in _slices(parquet, part, dict(sorted(types.items())), limit):
+            for position, (record, source) in enumerate(_within_limit(batch, limit), first):
+                yield position, record, source
+
+
+def _batches(part: Part, settings: ReadSettings) -> Batches:
+    with open_parquet(part.path) as parquet:
+        schema = parquet.schema_arrow
+        if part.end == 0:
+            yield part.first, pa.RecordBatch.from_pylist([], schema)
+        yield from _slices(
+            parquet, part, {field.name: field.type for field in schema}, settings.max_record_bytes
+        )
+
+
+def _slices(parquet: pq.ParquetFile, part: Part, types: dict[str, pa.DataType], limit: int) -> Batches:
+    """Gives the columns that `types` names, in so few rows at a time that memory stays flat."""
+    if part.end == 0:
+        return
+    stored = parquet.metadata.row_group(part.block)
+    sizes = _unpacked_sizes(stored, types)
+    _refuse_oversized(part.path, max(sizes.values(), default=0), stored.num_rows, limit)
+    # A column of dictionary type stays small until it is converted, and each batch copies its dictionary.
+    plain = [size for column, size in sizes.items() if not pa.types.is_dictionary(types[column])]
+    decoded = _rows_at_a_time(sum(plain), stored.num_rows)
+    converted = _rows_at_a_time(sum(sizes.values()), stored.num_rows)
+    end = stored.num_rows if part.end is None else part.end
+    offset = 0
+    for batch in parquet.iter_batches(decoded, [part.block], list(types), use_threads=False):
+        for first in range(max(part.start, offset), min(end, offset + len(batch)), converted):
+            yield part.first + first - part.start, batch.slice(first - offset, min(converted, end - first))
+        offset += len(batch)
+        if offset >= end:
+            return
 
 
 def _unpacked_sizes(stored: pq.RowGroupMetaData, columns: Iterable[str]) -> dict[str, int]:
@@ -171,6 +190,7 @@ PARQUET = Format(
     recognises=_recognises,
     plan=_plan,
     read=_read,
+    batches=_batches,
     estimate=_estimate,
     column_types=_column_types,
 )
