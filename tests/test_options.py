@@ -11,12 +11,12 @@ from apache_beam.testing.util import assert_that, equal_to
 from invented import FERRY, FLOOD
 
 from beamsum import transforms as t
-from beamsum.core import summarize
+from beamsum.core import summarize, summarize_many
 from beamsum.core.clustering import CLUSTERERS
 from beamsum.core.methods import METHODS, OPTION_NAMES, Options
 from beamsum.schemas import Document
 
-CHAINS = [summarize, t.Summarize, t.AddSummary, t.Digest]
+CHAINS = [summarize, summarize_many, t.Summarize, t.AddSummary, t.Digest]
 STAGES = [
     t.SplitSentences,
     t.GroupDocuments,

@@ -2,6 +2,7 @@
 
 from beamsum.core.stages._embedding import embed_groups
 from beamsum.core.stages._group import Group
+from beamsum.core.stages._many import summarize_many
 from beamsum.core.stages._steps import (
     build_matrix,
     cluster_sentences,
@@ -12,7 +13,7 @@ from beamsum.core.stages._steps import (
     select_sentences,
     split_document,
 )
-from beamsum.core.stages._summarize import summarize
+from beamsum.core.stages._summarize import summarize, summarize_batch, summarize_document
 from beamsum.core.stages._versions import latest_versions, with_distinct_ids
 
 __all__ = [
@@ -28,5 +29,8 @@ __all__ = [
     "select_sentences",
     "split_document",
     "summarize",
+    "summarize_batch",
+    "summarize_document",
+    "summarize_many",
     "with_distinct_ids",
 ]

@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from beamsum.core.meaning import Model, encoder_for
@@ -54,25 +54,46 @@ def summarize(
     arguments = locals()
     options = options_from({name: arguments[name] for name in OPTION_NAMES})
     if isinstance(documents, str | Document):
-        group = _split(documents, options)
-    elif isinstance(documents, Iterable) and not isinstance(documents, bytes | dict):
-        group = _merged(list(documents), options)
-    else:
+        return summarize_document(_as_document(documents), options)
+    if not isinstance(documents, Iterable) or isinstance(documents, bytes | dict):
         raise TypeError(f"summarize takes a string, a Document or a list, not {type(documents).__name__}")
+    return _summaries_of([_merged(list(documents), options)], options)[0]
+
+
+def summarize_document(document: Document, options: Options) -> Summary:
+    """Summarizes one document alone. Raises `BadRecord` if it has no word, or too many sentences."""
+    return _summaries_of([split_document(document, options)], options)[0]
+
+
+def summarize_batch(documents: Sequence[Document], options: Options) -> list[Summary | BadRecord]:
+    """Gives for each document what `summarize_document` gives or raises. A model embeds them together."""
+    split = [_split_or_error(document, options) for document in documents]
+    summaries = iter(_summaries_of([each for each in split if isinstance(each, Group)], options))
+    return [next(summaries) if isinstance(each, Group) else each for each in split]
+
+
+def _summaries_of(groups: list[Group], options: Options) -> list[Summary]:
     if options.model is not None:
-        (group,) = embed_groups([group], encoder_for(options.model))
-    return select_sentences(rank_sentences(cluster_sentences(build_matrix(group))))
+        groups = embed_groups(groups, encoder_for(options.model))
+    return [select_sentences(rank_sentences(cluster_sentences(build_matrix(group)))) for group in groups]
 
 
-def _split(given: str | Document, options: Options) -> Group:
+def _split_or_error(document: Document, options: Options) -> Group | BadRecord:
+    try:
+        return split_document(document, options)
+    except BadRecord as error:
+        return error
+
+
+def _as_document(given: str | Document) -> Document:
     if not isinstance(given, str | Document):
         raise TypeError(f"each document must be a string or a Document, not {type(given).__name__}")
-    return split_document(Document("", given) if isinstance(given, str) else given, options)
+    return Document("", given) if isinstance(given, str) else given
 
 
 def _merged(documents: list[str | Document], options: Options) -> Group:
     """The group takes the `group` value that its documents share, or else their lowest id."""
-    groups = [_split(document, options) for document in documents]
+    groups = [split_document(_as_document(document), options) for document in documents]
     if not groups:
         raise ValueError("there are no documents to summarize")
     shared = {group.articles[0].document.group for group in groups}
