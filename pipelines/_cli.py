@@ -12,9 +12,10 @@ from contextlib import contextmanager, nullcontext
 from functools import cache
 from typing import Any, NoReturn
 
+from beamsum.pipelines._closing import INTERRUPTED, Closing
 from beamsum.pipelines._config import Config, read_config
 from beamsum.pipelines._config_keys import Keys
-from beamsum.pipelines._errors import Failure, UsageError, printable
+from beamsum.pipelines._errors import UsageError, explain, is_interrupt
 
 _COMMANDS = {
     "summarize": "summarize each document, or each group of documents",
@@ -24,23 +25,30 @@ _COMMANDS = {
     "evaluate": "score a run's summaries against references",
     "report": "write a page that shows a run",
 }
-_INTERRUPTED = 130  # as a shell reports Ctrl-C
 _BEAM_NOTE = "Beam's own options, such as --runner=FlinkRunner, pass through."
 _STORAGE_NOTE = "Beam's options for file systems, such as --s3_endpoint_url, pass through."
-# A worker's error reaches the command as text, within a traceback.
-_DATA_ERROR = re.compile(r"DataError: (.+)")
-_STEP_NAME = re.compile(r" ?\[while running '.*?'\]")
-_INTERRUPT = re.compile(r"^(RuntimeError: )?KeyboardInterrupt\b", re.MULTILINE)  # Beam wraps it
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Runs the `beamsum` command, and returns its exit status: 0 done, 1 failed, 2 wrong usage."""
+    typed = list(sys.argv[1:] if argv is None else argv)
     try:
-        args, beam_args = _parse(list(sys.argv[1:] if argv is None else argv))
+        args, beam_args = _parse(typed)
+    except UsageError as error:
+        return _closing(typed[0], "--json" in typed).fail("usage", str(error))
     except SystemExit as stop:
         return int(stop.code or 0)
     except KeyboardInterrupt:
-        return _INTERRUPTED
+        return INTERRUPTED
+    args.closing = _closing(args.command, getattr(args, "json", False), getattr(args, "output", None))
+    return _run(args, beam_args, args.closing)
+
+
+def _closing(command: str, as_json: bool, output: str | None = None) -> Closing:
+    return Closing(command, as_json and command != "evaluate", output)  # whose --json gives its figures
+
+
+def _run(args: argparse.Namespace, beam_args: list[str], closing: Closing) -> int:
     try:
         with nullcontext() if args.verbose else _libraries_silenced():
             if args.verbose:
@@ -48,16 +56,13 @@ def main(argv: Sequence[str] | None = None) -> int:
                 logging.getLogger().setLevel(logging.INFO)  # importing Beam may have set the log up
             args.run(args, beam_args)
     except UsageError as error:
-        _say(args.command, _with_hint(str(error), args.flags))
-        return 2
+        return closing.fail("usage", _with_hint(str(error), args.flags))
     except (Exception, KeyboardInterrupt) as error:
-        if _INTERRUPT.search(f"{type(error).__name__}: {error}"):
-            _say(args.command, "interrupted")
-            return _INTERRUPTED
+        if is_interrupt(error):
+            return closing.fail("interrupted", "interrupted")
         if args.verbose:
             logging.exception("The run failed")
-        _say(args.command, _explain(error))
-        return 1
+        return closing.fail(*explain(error))
     return 0
 
 
@@ -103,12 +108,8 @@ def _config(command: str, typed: list[str], keys: Keys) -> Config:
     found, _ = early.parse_known_args(typed)
     if found.config is None or found.help:
         return Config()
-    try:
-        with _libraries_silenced():  # a key of Beam's imports it
-            return read_config(found.config, command, typed, keys)
-    except UsageError as error:
-        _say(command, str(error))
-        raise SystemExit(2) from None
+    with _libraries_silenced():  # a key of Beam's imports it
+        return read_config(found.config, command, typed, keys)
 
 
 class _Parser(argparse.ArgumentParser):
@@ -117,7 +118,10 @@ class _Parser(argparse.ArgumentParser):
         super().__init__(allow_abbrev=False, **settings)
 
     def error(self, message: str) -> NoReturn:
-        self.exit(2, f"{self.prog}: {message} (see {self.prog} --help)\n")
+        message = f"{message} (see {self.prog} --help)"
+        if self.prog == "beamsum":  # no command was named
+            self.exit(2, f"beamsum: {message}\n")
+        raise UsageError(message)
 
 
 def _version() -> str:
@@ -131,21 +135,6 @@ def _with_hint(message: str, flags: list[str]) -> str:
     known = flags + re.findall(r"Did you mean (--[\w-]+)", message)  # the nearest of Beam's
     close = difflib.get_close_matches(unknown[1], known, n=1, cutoff=0.7) if unknown else []
     return f"{message.partition(' Did you mean')[0]} Did you mean {close[0]}?" if close else message
-
-
-def _explain(error: BaseException) -> str:
-    text = f"{type(error).__name__}: {error}"
-    if isinstance(error, Failure):
-        return str(error)
-    if found := _DATA_ERROR.findall(text):
-        return _STEP_NAME.sub("", found[0])
-    lines = text.strip().splitlines()
-    cause = lines[-1] if "Traceback" in text else lines[0]  # Python puts it last, and Java first
-    return f"{_STEP_NAME.sub('', cause)} (--verbose shows the details)"
-
-
-def _say(command: str, message: str) -> None:
-    print(f"beamsum {command}: {printable(message)}", file=sys.stderr)
 
 
 @contextmanager

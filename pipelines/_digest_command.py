@@ -2,14 +2,17 @@
 
 import argparse
 import sys
+from dataclasses import asdict
 from typing import Any
 
+from beamsum.core.methods import Options
 from beamsum.core.sections import interests_from
 from beamsum.core.stories import STORY_SIMILARITY
 from beamsum.pipelines._edition_flags import add_edition_flags
 from beamsum.pipelines._flags import add_job_flags, reading_options, summary_options, whole_number
 
 _INTERESTS = ("sections", "mute", "mute_outlets")
+_RECORDED = ("previous", "remember", "story_similarity", "top", "page_title")  # in the manifest, as typed
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -48,16 +51,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace, beam_args: list[str]) -> None:
     # These import Beam, which --help must not wait for.
-    from beamsum.pipelines._job import run_job, wrong_usage
-    from beamsum.pipelines._runner import pipeline_options
+    from beamsum.pipelines._job import new_pipeline, run_job, run_to_skip, skip, wrong_usage
     from beamsum.transforms import Digest, ReadDocuments, WriteDigest
+    from beamsum.transforms.digest import update_index
     from beamsum.transforms.plumbing import RejectLog
+    from beamsum.transforms.reading import arguments_of
+    from beamsum.transforms.writing import OutputFolder, recorded_options
 
     errors = RejectLog()
+    pipeline = new_pipeline(args, beam_args)
     with wrong_usage():
-        beam_options = pipeline_options(beam_args, args.workers)
+        options = summary_options(args)
         interests: dict[str, Any] = {name: getattr(args, name) or () for name in _INTERESTS}
-        keep = [*(args.keep or ()), *interests_from(**interests).kept_fields()]
+        wanted = interests_from(**interests)
+        keep = [*(args.keep or ()), *wanted.kept_fields()]
         reading: dict[str, Any] = reading_options(args) | {"keep": keep}
         read = ReadDocuments(args.input, error_handler=errors, **reading)
         digest = Digest(
@@ -67,7 +74,7 @@ def run(args: argparse.Namespace, beam_args: list[str]) -> None:
             story_similarity=args.story_similarity,
             error_handler=errors,
             **interests,
-            **summary_options(args),
+            **options,
         )
         write = WriteDigest(
             args.output,
@@ -80,7 +87,13 @@ def run(args: argparse.Namespace, beam_args: list[str]) -> None:
             overwrite=args.overwrite,
             max_rejects=args.max_rejects,
         )
-    manifest = run_job(beam_options, args.output, read, digest, write)
+    asked = arguments_of(read) | recorded_options([Options(**options)]) | asdict(wanted)
+    if finished := run_to_skip(args, asked | {name: getattr(args, name) for name in _RECORDED}):
+        if args.index:  # it follows the manifest, so the run may have been killed between the two
+            update_index(args.output, OutputFolder(args.output), args.page_title)
+        skip(args, finished)
+        return
+    manifest = run_job(args, pipeline, read, digest, write)
     if manifest and args.previous is not None:
         previous = manifest.details["night"]["previous"]
         first = f"{args.previous} has no finished digest from before this night, so every story is new."

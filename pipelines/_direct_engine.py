@@ -16,10 +16,11 @@ from apache_beam.runners.portability.fn_api_runner import fn_runner
 from apache_beam.runners.portability.portable_runner import JobServiceHandle
 from apache_beam.transforms.environments import SubprocessSDKEnvironment
 
+from beamsum.pipelines._closing import Closing
 from beamsum.transforms.plumbing import WORKER_READER_THREADS, WORKER_THREAD, servers_on_loopback
 
 _WORKER_LOST = (
-    "beamsum: a worker process died, so the run is not finished. "
+    "a worker process died, so the run is not finished. "
     "If the system killed it for lack of memory, use fewer --workers."
 )
 
@@ -29,8 +30,10 @@ class DirectEngine(fn_runner.FnApiRunner):
 
     Left to itself it does not tell worker processes the options, such as an S3 endpoint, cannot start them
     from a path with a space in it, listens for them on every network interface, and waits for ever when
-    one dies.
+    one dies. The process then ends on the spot, so the engine itself must report that to `closing`.
     """
+
+    closing: Closing
 
     def run_pipeline(self, pipeline: Pipeline, options: PipelineOptions) -> fn_runner.RunnerResult:
         with servers_on_loopback():
@@ -51,14 +54,14 @@ class DirectEngine(fn_runner.FnApiRunner):
         )
         direct.direct_running_mode = None  # or Beam puts its own command in place of that one
         try:
-            with _exiting_if_a_worker_dies():
+            with _exiting_if_a_worker_dies(self.closing):
                 return engine.run_pipeline(pipeline, options)
         finally:
             direct.direct_running_mode = "multi_processing"
 
 
 @contextmanager
-def _exiting_if_a_worker_dies() -> Iterator[None]:
+def _exiting_if_a_worker_dies(closing: Closing) -> Iterator[None]:
     """Beam raises only in the thread that watched the worker, and no exception would unblock the others."""
     first = threading.Lock()
 
@@ -67,8 +70,8 @@ def _exiting_if_a_worker_dies() -> Iterator[None]:
         if thread == WORKER_THREAD:
             first.acquire()  # one message, however many workers end
             interrupted = str(failure.exc_value).endswith(f"return code -{signal.SIGINT:d}")
-            print("beamsum: interrupted" if interrupted else _WORKER_LOST, file=sys.stderr, flush=True)
-            os._exit(128 + signal.SIGINT if interrupted else 1)
+            cause, message = ("interrupted", "interrupted") if interrupted else ("worker_lost", _WORKER_LOST)
+            os._exit(closing.fail(cause, message))
         elif thread not in WORKER_READER_THREADS:  # the same news, sooner
             previous(failure)
 

@@ -46,12 +46,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, beam_args: list[str]) -> None:
-    import apache_beam as beam
-
     from beamsum.core.evaluation import Scoring
     from beamsum.core.methods import Options
     from beamsum.pipelines._evaluate import score_runs
-    from beamsum.pipelines._runner import pipeline_options
+    from beamsum.pipelines._job import new_pipeline
     from beamsum.pipelines._score_table import figures, table
     from beamsum.transforms.writing import OutputFolder
 
@@ -59,7 +57,7 @@ def run(args: argparse.Namespace, beam_args: list[str]) -> None:
         raise UsageError(f"--summaries takes one run, or two to compare, not {len(args.summaries)}.")
     try:
         language = Options(language=args.language).language
-        pipeline = beam.Pipeline(options=pipeline_options(beam_args, args.workers))
+        pipeline = new_pipeline(args, beam_args)
     except ValueError as error:
         raise UsageError(str(error)) from None
     scoring = Scoring(args.max_words, args.max_bytes, args.keyphrases, language)

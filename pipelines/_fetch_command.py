@@ -4,6 +4,7 @@ import argparse
 import sys
 from typing import TYPE_CHECKING
 
+from beamsum.pipelines._closing import add_json_flag
 from beamsum.pipelines._errors import Failure, UsageError, printable
 
 if TYPE_CHECKING:
@@ -28,6 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="SECONDS",
         help="the longest that one request may take, to its last byte (default: %(default)s)",
     )
+    add_json_flag(parser)
 
 
 def run(args: argparse.Namespace, beam_args: list[str]) -> None:
@@ -46,13 +48,21 @@ def run(args: argparse.Namespace, beam_args: list[str]) -> None:
     try:
         report = fetch(feeds, args.output, full_text=args.full_text, seconds=args.timeout)
     except BusyFolder:
-        _say(f"Another fetch is writing to {args.output}, so this one does nothing.")
+        line = f"Another fetch is writing to {args.output}, so this one does nothing."
+        args.closing.succeed(line, {}, skipped=True)
         return
     except OSError as error:
-        raise Failure(f"cannot write to {args.output}: {error.strerror}") from error
-    _tell(report, len(feeds), args)
+        raise Failure(f"cannot write to {args.output}: {error.strerror}", "storage") from error
+    warnings = [*report.warnings, *(f"{address}: {cause}" for address, cause in report.failures)]
+    line = _closing_line(report, len(feeds), args)
     if len(report.failures) == len(feeds):
-        raise Failure("every feed failed")
+        for each in (*(f"Warning: {warning}" for warning in warnings), line):
+            _say(each)
+        raise Failure("every feed failed", "no_input")
+    for cause, count in report.teasers.items():
+        _say(f"Kept the feed's text for {_entries(count)}: {cause}.")
+    counts = {"saved": report.saved, "feeds": len(feeds), "failed_feeds": len(report.failures)}
+    args.closing.succeed(line, counts, warnings)
 
 
 def _seconds(text: str) -> float:
@@ -70,17 +80,13 @@ def _unknown(argument: str) -> str:
     return f"No part of fetch knows the argument {argument.partition('=')[0]}."
 
 
-def _tell(report: "Report", feeds: int, args: argparse.Namespace) -> None:
-    for warning in (*report.warnings, *(f"{address}: {cause}" for address, cause in report.failures)):
-        _say(f"Warning: {warning}")
-    for cause, count in report.teasers.items():
-        _say(f"Kept the feed's text for {_entries(count)}: {cause}.")
+def _closing_line(report: "Report", feeds: int, args: argparse.Namespace) -> str:
     changed = f" ({report.changed:,} corrected)" if report.changed else ""
     line = f"Saved {_entries(report.saved)}{changed} to {args.output}."
     line += f" Feeds: {feeds - len(report.failures):,} read, {len(report.failures):,} failed."
     if args.full_text:
         line += f" Pages: {report.pages:,} used, {report.waiting:,} left for a later run."
-    _say(line)
+    return line
 
 
 def _entries(count: int) -> str:

@@ -10,6 +10,7 @@ from beamsum.core.clustering import CLUSTERERS
 from beamsum.core.methods import METHODS, Options
 from beamsum.core.records import DataError, iso_date
 from beamsum.core.text import is_language_tag, language_code
+from beamsum.pipelines._closing import add_json_flag
 from beamsum.pipelines._errors import UsageError, printable
 
 _FIELD_DEFAULTS = {
@@ -149,6 +150,12 @@ def _add_output_flags(parser: argparse.ArgumentParser) -> None:
         help="fail if more than this share of the records is rejected (default: 0.5)",
     )
     add("--workers", type=whole_number(1), metavar="N", help="local worker processes (default: 1)")
+    add_scheduler_flags(parser)
+
+
+def add_scheduler_flags(parser: argparse.ArgumentParser) -> None:
+    add_json_flag(parser)
+    parser.add_argument("--skip-if-done", action="store_true", help="succeed if DIR already holds this run")
 
 
 def reading_options(args: argparse.Namespace) -> dict[str, Any]:

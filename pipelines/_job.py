@@ -1,17 +1,20 @@
 """What the commands that run a pipeline have in common: read, run their own steps, write, and report."""
 
-import sys
-import time
-from collections.abc import Iterator
+import argparse
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from typing import Any
 
 import apache_beam as beam
-from apache_beam.options.pipeline_options import PipelineOptions
 from apache_beam.runners.runner import PipelineState
 
-from beamsum.core.records import DataError
-from beamsum.pipelines._errors import Failure, UsageError, printable
+from beamsum.core.records import DataError, ExistingDataError, parse_json, to_json
+from beamsum.pipelines._closing import Closing
+from beamsum.pipelines._direct_engine import DirectEngine
+from beamsum.pipelines._errors import Failure, UsageError
 from beamsum.pipelines._progress import Progress
+from beamsum.pipelines._runner import pipeline_options
+from beamsum.transforms.plumbing import account_of
 from beamsum.transforms.writing import Manifest, OutputFolder, is_dry_run
 
 
@@ -26,40 +29,47 @@ def wrong_usage() -> Iterator[None]:
         raise UsageError(str(error)) from None
 
 
+def new_pipeline(args: argparse.Namespace, beam_args: list[str]) -> beam.Pipeline:
+    """A command's pipeline. Making it also gives Beam's file systems their options."""
+    with wrong_usage():
+        pipeline = beam.Pipeline(options=pipeline_options(beam_args, getattr(args, "workers", None)))
+    if isinstance(pipeline.runner, DirectEngine):
+        pipeline.runner.closing = args.closing
+    return pipeline
+
+
 def run_job(
-    options: PipelineOptions,
-    output: str,
+    args: argparse.Namespace,
+    pipeline: beam.Pipeline,
     read: beam.PTransform,
     summarize: beam.PTransform,
     write: beam.PTransform,
 ) -> Manifest | None:
     """Runs `read | summarize | write`, and says how it went. A dry run gives no manifest."""
-    started = time.monotonic()
-    folder = OutputFolder(output)
-    with wrong_usage():
-        pipeline = beam.Pipeline(options=options)
     with Progress(pipeline) as progress:
-        documents = progress.watch_reading(pipeline | read)
+        documents = pipeline | read
         with wrong_usage():  # such as a --previous that is the output
             rows = documents | summarize
-        _ = progress.watch_writing(rows) | write
-        is_done = _run(pipeline)
+        _ = rows | write
+        progress.watch(documents, "read", lambda document: 1)
+        progress.watch(rows, "summarized", lambda row: len(row.documents))
+        progress.show(account_of(documents).readings[0].estimate_records)
+        is_done = execute(pipeline, args.closing)
     if not is_done:
         return None
-    manifest = _warn(folder.manifest())
-    print(printable(_closing_line(manifest, output, time.monotonic() - started)), file=sys.stderr)
+    manifest = OutputFolder(args.output).manifest()
+    line = _closing_line(manifest, args.output, args.closing.seconds)
+    args.closing.succeed(line, manifest.counts, manifest.warnings)
     return manifest
 
 
-def execute(pipeline: beam.Pipeline, folder: OutputFolder) -> Manifest | None:
-    """Runs a pipeline that fills a folder, and prints its warnings. A dry run gives no manifest."""
-    return _warn(folder.manifest()) if _run(pipeline) else None
-
-
-def _run(pipeline: beam.Pipeline) -> bool:
+def execute(pipeline: beam.Pipeline, closing: Closing) -> bool:
+    """Runs a pipeline to its end. A dry run closes the command, and gives False."""
     result = pipeline.run()
     if is_dry_run(pipeline.options):
-        print("The job graph was built. This was a dry run, so nothing was written.", file=sys.stderr)
+        closing.succeed(
+            "The job graph was built. This was a dry run, so nothing was written.", {}, skipped=True
+        )
         return False
     result.wait_until_finish()
     if result.state != PipelineState.DONE:
@@ -67,10 +77,35 @@ def _run(pipeline: beam.Pipeline) -> bool:
     return True
 
 
-def _warn(manifest: Manifest) -> Manifest:
-    for warning in manifest.warnings:
-        print(f"Warning: {printable(warning)}", file=sys.stderr)
+def run_to_skip(args: argparse.Namespace, options: Mapping[str, Any]) -> Manifest | None:
+    """Under `--skip-if-done`, the manifest of a finished run with the same `options`, if there is one."""
+    folder = OutputFolder(args.output)
+    if not (args.skip_if_done and folder.is_finished()):
+        return None
+    try:
+        manifest = folder.manifest()
+        _check_is_the_same_run(manifest, args, options)
+    except DataError:
+        if args.overwrite:
+            return None
+        raise
     return manifest
+
+
+def skip(args: argparse.Namespace, finished: Manifest) -> None:
+    """Closes a command whose work was done before."""
+    line = f"{args.output} is up to date, so there is nothing to do."
+    args.closing.succeed(line, finished.counts, skipped=True)
+
+
+def _check_is_the_same_run(manifest: Manifest, args: argparse.Namespace, options: Mapping[str, Any]) -> None:
+    made = manifest.options | {"command": manifest.command, "format": manifest.format}
+    asked = parse_json(to_json({**options, "command": args.command, "format": args.format}).decode())
+    # An option that the manifest lacks came with a later release.
+    if others := [name for name, value in asked.items() if made.get(name, value) != value]:
+        raise ExistingDataError(
+            f"{args.output} holds a finished run with another {', '.join(others)}; --overwrite replaces it"
+        )
 
 
 def _closing_line(manifest: Manifest, output: str, seconds: float) -> str:

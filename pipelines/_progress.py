@@ -1,4 +1,4 @@
-"""A progress bar for local runs on a terminal.
+"""A run's progress on standard error: a bar on a terminal, and otherwise a line now and then.
 
 The direct engine reports nothing until it ends, so the workers append their counts to a temporary file.
 """
@@ -7,8 +7,11 @@ import os
 import sys
 import tempfile
 import threading
-from collections.abc import Iterator
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, suppress
+from datetime import timedelta
 from typing import Any, Self
 
 import apache_beam as beam
@@ -16,21 +19,25 @@ from apache_beam.runners.portability.fn_api_runner import FnApiRunner
 from tqdm import tqdm
 
 from beamsum.core.records import DataError
-from beamsum.transforms.plumbing import Reading, account_of
 
-_READ, _SUMMARIZED = b"r", b"s"
 _MARKS_PER_WRITE = 20
 _SECONDS_PER_REFRESH = 0.25
+# Lines come at doubling intervals, so that a short run has none and a long one does not flood its log.
+_SECONDS_TO_FIRST_LINE, _MOST_SECONDS_PER_LINE = 10, 60
 
 
 class Progress:
-    """Adds nothing to the pipeline unless there is a bar to draw."""
+    """Counts the records that pass each watched step. On a cluster it can only tell the time."""
 
     def __init__(self, pipeline: beam.Pipeline) -> None:
-        self._is_shown = sys.stderr.isatty() and isinstance(pipeline.runner, FnApiRunner)
         self._cleanup = ExitStack()
         self._done = threading.Event()
-        self._log = ""
+        self._steps: list[str] = []
+        self._log: str | None = None
+        self._counts = Counter[int]()
+        if isinstance(pipeline.runner, FnApiRunner):
+            with suppress(OSError):  # such as a container with no folder to write in
+                self._log = os.path.join(self._cleanup.enter_context(tempfile.TemporaryDirectory()), "marks")
 
     def __enter__(self) -> Self:
         return self
@@ -39,50 +46,70 @@ class Progress:
         self._done.set()
         self._cleanup.close()
 
-    def watch_reading(self, documents: beam.PCollection[Any]) -> beam.PCollection[Any]:
-        if self._is_shown:
-            self._log = os.path.join(self._cleanup.enter_context(tempfile.TemporaryDirectory()), "marks")
-            _ = documents | "ShowRead" >> beam.ParDo(_Mark(self._log, _READ))
-            (reading,) = account_of(documents).readings
-            drawing = threading.Thread(target=self._draw, args=[reading], daemon=True)
-            drawing.start()
-            self._cleanup.callback(drawing.join)
-        return documents
+    def watch(self, elements: beam.PCollection[Any], step: str, records_in: Callable[[Any], int]) -> None:
+        """Counts the records in a collection. `step` follows their number, as in "12 read"."""
+        if self._log:
+            _ = elements | f"Show{step.title()}" >> beam.ParDo(_Mark(self._log, len(self._steps), records_in))
+            self._steps.append(step)
 
-    def watch_writing(self, rows: beam.PCollection[Any]) -> beam.PCollection[Any]:
-        if self._is_shown:
-            _ = rows | "ShowSummarized" >> beam.ParDo(_Mark(self._log, _SUMMARIZED))
-        return rows
+    def show(self, estimate_records: Callable[[], int]) -> None:
+        """Starts to show the watched steps, each of which every record is expected to pass."""
+        has_bar = self._log and sys.stderr.isatty()
+        showing = threading.Thread(
+            target=self._draw_bar if has_bar else self._print_lines, args=[estimate_records], daemon=True
+        )
+        showing.start()
+        self._cleanup.callback(showing.join)
 
-    def _draw(self, reading: Reading) -> None:
-        expected = read = summarized = 0
-        with suppress(DataError):  # the pipeline is about to say the same
-            expected = reading.estimate_records()
+    def _draw_bar(self, estimate_records: Callable[[], int]) -> None:
+        expected = _expected(estimate_records)
         shape = "{percentage:3.0f}%|{bar}| {desc} [{elapsed}<{remaining}]"
-        with (
-            open(self._log, "a+b") as log,
-            tqdm(total=1, desc="starting", bar_format=shape, leave=False, dynamic_ncols=True) as bar,
-        ):
-            log.seek(0)
+        with tqdm(total=1, desc="starting", bar_format=shape, leave=False, dynamic_ncols=True) as bar:
             is_done = False
             while not is_done:
                 is_done = self._done.wait(_SECONDS_PER_REFRESH)
-                marks = log.read()
-                read, summarized = read + marks.count(_READ), summarized + marks.count(_SUMMARIZED)
-                bar.n = (read + summarized) / (2 * max(expected, read, summarized, 1))
-                bar.set_description_str(f"{read:,} read, {summarized:,} summarized")
+                bar.n, counts = self._state(expected)
+                bar.set_description_str(counts)
+
+    def _print_lines(self, estimate_records: Callable[[], int]) -> None:
+        start, wait, expected = time.monotonic(), _SECONDS_TO_FIRST_LINE, None
+        while not self._done.wait(wait):
+            state = "the job is running"
+            if self._log:
+                expected = _expected(estimate_records) if expected is None else expected
+                share, counts = self._state(expected)
+                state = f"{counts}, about {share:.0%}"
+            elapsed = timedelta(seconds=round(time.monotonic() - start))
+            print(f"Progress after {elapsed}: {state}.", file=sys.stderr, flush=True)
+            wait = min(2 * wait, _MOST_SECONDS_PER_LINE)
+
+    def _state(self, expected: int) -> tuple[float, str]:
+        """Reads the new marks. Gives the share of the work that is done, and the counts in words."""
+        with suppress(OSError), open(str(self._log), "rb") as log:
+            log.seek(self._counts.total())
+            self._counts.update(log.read())
+        counts = [self._counts[number] for number in range(len(self._steps))]
+        words = ", ".join(f"{count:,} {step}" for count, step in zip(counts, self._steps, strict=True))
+        return sum(counts) / (len(counts) * max(expected, *counts, 1)), words
+
+
+def _expected(estimate_records: Callable[[], int]) -> int:
+    with suppress(DataError):  # the pipeline is about to say the same
+        return estimate_records()
+    return 0
 
 
 class _Mark(beam.DoFn):
-    """Appends one byte to the log for each document."""
+    """Appends one byte, the step's number, to the log for each record."""
 
-    def __init__(self, log: str, mark: bytes) -> None:
+    def __init__(self, log: str, step: int, records_in: Callable[[Any], int]) -> None:
         self._log = log
-        self._mark = mark
+        self._mark = bytes([step])
+        self._records_in = records_in
         self._pending = 0
 
     def process(self, element: Any) -> Iterator[None]:
-        self._pending += len(element.documents) if self._mark == _SUMMARIZED else 1
+        self._pending += self._records_in(element)
         if self._pending >= _MARKS_PER_WRITE:
             self.finish_bundle()
         return iter(())

@@ -1,10 +1,10 @@
 """`beamsum roundup`: a span of nightly digests as one edition."""
 
 import argparse
-import sys
 
+from beamsum.pipelines._closing import add_json_flag
 from beamsum.pipelines._edition_flags import add_edition_flags
-from beamsum.pipelines._errors import UsageError, printable
+from beamsum.pipelines._errors import UsageError
 from beamsum.pipelines._flags import LastValue, whole_number
 
 _RECORDED = ("digests", "top", "page_title", "max_words")  # in the manifest, with the dates
@@ -28,15 +28,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--format", choices=["jsonl", "parquet"], default="jsonl", help="of the rows (default: jsonl)")
     add("--overwrite", action="store_true", help="replace an earlier run in DIR")
     add_edition_flags(parser, default_title="News roundup")
+    add_json_flag(parser)
 
 
 def run(args: argparse.Namespace, beam_args: list[str]) -> None:
     # These import Beam, which --help must not wait for.
-    import apache_beam as beam
-
     from beamsum.core.records import date_argument
-    from beamsum.pipelines._job import execute, wrong_usage
-    from beamsum.pipelines._runner import pipeline_options
+    from beamsum.pipelines._job import execute, new_pipeline, wrong_usage
     from beamsum.transforms.digest import WriteRoundup, span_of
     from beamsum.transforms.pages import Envelope
     from beamsum.transforms.writing import Output
@@ -45,7 +43,7 @@ def run(args: argparse.Namespace, beam_args: list[str]) -> None:
         since, until = date_argument("--since", args.since), date_argument("--until", args.until)
         if since and until and since > until:
             raise UsageError(f"--since ({since}) must not be after --until ({until})")
-        pipeline = beam.Pipeline(options=pipeline_options(beam_args, workers=None))
+        pipeline = new_pipeline(args, beam_args)
         write = WriteRoundup(
             envelope=Envelope(args.mail_from, tuple(args.mail_to or ())),
             span=span_of(args.digests, since, until),
@@ -56,7 +54,8 @@ def run(args: argparse.Namespace, beam_args: list[str]) -> None:
             options={name: getattr(args, name) for name in _RECORDED} | {"since": since, "until": until},
         )
     _ = pipeline | write
-    if manifest := execute(pipeline, write.output.folder):
+    if execute(pipeline, args.closing):
+        manifest = write.output.folder.manifest()
         stories, nights = manifest.counts["summaries"], len(write.span.runs)
         what = f"{stories:,} {'story' if stories == 1 else 'stories'} of {nights:,} night{'s' * (nights > 1)}"
-        print(printable(f"Wrote {what} to {args.output}."), file=sys.stderr)
+        args.closing.succeed(f"Wrote {what} to {args.output}.", manifest.counts, manifest.warnings)

@@ -2,6 +2,7 @@
 
 import argparse
 
+from beamsum.core.methods import Options
 from beamsum.pipelines._errors import UsageError
 from beamsum.pipelines._flags import add_job_flags, reading_options, summary_options
 
@@ -27,17 +28,17 @@ def run(args: argparse.Namespace, beam_args: list[str]) -> None:
         raise UsageError("give --query or --queries, not both")
 
     # These import Beam, which --help must not wait for.
-    from beamsum.pipelines._job import run_job, wrong_usage
-    from beamsum.pipelines._runner import pipeline_options
+    from beamsum.pipelines._job import new_pipeline, run_job, run_to_skip, skip, wrong_usage
     from beamsum.pipelines._summarize_output import WriteCommandOutput
     from beamsum.transforms import ReadDocuments, Summarize
     from beamsum.transforms.plumbing import RejectLog
-    from beamsum.transforms.writing import Output
+    from beamsum.transforms.reading import arguments_of
+    from beamsum.transforms.writing import Output, recorded_options
 
     errors = RejectLog()
     fields = args.group_by[0] if args.group_by and len(args.group_by) == 1 else args.group_by
+    pipeline = new_pipeline(args, beam_args)
     with wrong_usage():
-        beam_options = pipeline_options(beam_args, args.workers)
         read = ReadDocuments(
             args.input,
             group_field=fields,
@@ -47,7 +48,11 @@ def run(args: argparse.Namespace, beam_args: list[str]) -> None:
             **reading_options(args),
         )
         group_by = None if args.group_by is None else "group"  # the reader puts the field's value there
-        summarize = Summarize(group_by=group_by, error_handler=errors, **summary_options(args))
+        options = summary_options(args)
+        summarize = Summarize(group_by=group_by, error_handler=errors, **options)
         output = Output(args.output, args.format, args.overwrite, args.max_rejects)
+    if finished := run_to_skip(args, arguments_of(read) | recorded_options([Options(**options)])):
+        skip(args, finished)
+        return
     write = WriteCommandOutput(output, errors, fields, args.queries)
-    run_job(beam_options, args.output, read, summarize, "WriteSummaries" >> write)
+    run_job(args, pipeline, read, summarize, "WriteSummaries" >> write)

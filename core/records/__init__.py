@@ -11,7 +11,15 @@ from beamsum.core.records._documents import (
     id_of_record,
     text_of,
 )
-from beamsum.core.records._errors import BadRecord, DataError
+from beamsum.core.records._errors import (
+    BadRecord,
+    BusyDataError,
+    DataError,
+    ExistingDataError,
+    NoDataError,
+    RejectedDataError,
+    StorageDataError,
+)
 from beamsum.core.records._json import parse_json, to_json
 from beamsum.core.records._origin import host_of, outlet_of, time_of
 from beamsum.core.records._rows import from_dict, to_dict
@@ -31,9 +39,14 @@ __all__ = [
     "MISSING",
     "PLAIN_NAMES",
     "BadRecord",
+    "BusyDataError",
     "DataError",
+    "ExistingDataError",
     "FieldNames",
     "Lookup",
+    "NoDataError",
+    "RejectedDataError",
+    "StorageDataError",
     "Unreadable",
     "as_label",
     "as_mapping",

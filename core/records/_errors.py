@@ -18,4 +18,40 @@ class BadRecord(ValueError):
 
 
 class DataError(ValueError):
-    """A file or folder cannot be used. The message is one line that names it and the cause."""
+    """A file or folder cannot be used. The message is one line that names it and the cause.
+
+    `cause` is the code that `--json` prints. A worker's error reaches the command as text, so the name of
+    every subclass must end as this one does.
+    """
+
+    cause = "bad_data"
+
+
+class NoDataError(DataError):
+    """The input is not there, or is empty."""
+
+    cause = "no_input"
+
+
+class RejectedDataError(DataError):
+    """More of the input was rejected than the run allows."""
+
+    cause = "too_many_rejects"
+
+
+class StorageDataError(DataError):
+    """A file system failed, or refused."""
+
+    cause = "storage"
+
+
+class BusyDataError(DataError):
+    """Another run has the output folder."""
+
+    cause = "busy"
+
+
+class ExistingDataError(DataError):
+    """The output folder has an earlier result, which only `--overwrite` may replace."""
+
+    cause = "output_exists"

@@ -87,6 +87,15 @@ class Lookup:
         inner = as_mapping(self.get(head)) if dot else None
         return MISSING if inner is None else Lookup(inner).get(rest)
 
+    def has(self, name: str) -> bool:
+        """Whether the name finds a field, or several. One within a null counts: it cannot be ruled out."""
+        try:
+            return self.get(name) is not MISSING or (
+                "." in name and self.get(name.rpartition(".")[0]) is None
+            )
+        except BadRecord:
+            return True
+
     def names(self) -> str:
         """The record's fields, for a message."""
         names = [clean_text(str(key))[:60] for key in self._record]

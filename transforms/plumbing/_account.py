@@ -21,6 +21,7 @@ class Reading:
     """What one `ReadDocuments` was asked for, and what it found."""
 
     arguments: dict[str, Any]  # as the manifest records them
+    files: list[Any]  # each an `InputFile`
     refuse_as_output: Callable[[str], None]  # raises for a folder that overlaps the input
     estimate_records: Callable[[], int]
     tally: beam.PCollection[Tally]

@@ -42,6 +42,7 @@ class Tally:
 
     `missing` has the first few of `missing_total` entries: whole losses first, and then by name.
     `unread_bytes` is how much of the `input_bytes` was in files that were rejected as unreadable.
+    `ended` is the time at which the last step had the tally of the whole run.
     """
 
     counts: Counter[str] = field(default_factory=Counter)
@@ -56,6 +57,7 @@ class Tally:
     missing_total: int = 0
     input_bytes: int = 0
     unread_bytes: int = 0
+    ended: float = 0.0
 
     def miss(self, missing: MissingInput) -> None:
         self.missing = _first_few([*self.missing, missing])

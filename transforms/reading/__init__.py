@@ -1,13 +1,26 @@
 """From files to `Document`s: find the files, plan their parts, read each part."""
 
+from beamsum.transforms.reading._estimate import estimate_records
+from beamsum.transforms.reading._find import Inputs, find_inputs
 from beamsum.transforms.reading._json_lines import read_json_lines
-from beamsum.transforms.reading._read_documents import ReadDocuments
-from beamsum.transforms.reading.base import to_records
+from beamsum.transforms.reading._plan import file_problem
+from beamsum.transforms.reading._plan_parts import PlanParts, local_shares
+from beamsum.transforms.reading._read_documents import ReadDocuments, arguments_of, settings_of
+from beamsum.transforms.reading.base import InputFile, to_records
 from beamsum.transforms.reading.formats import open_parquet
 
 __all__ = [
+    "InputFile",
+    "Inputs",
+    "PlanParts",
     "ReadDocuments",
+    "arguments_of",
+    "estimate_records",
+    "file_problem",
+    "find_inputs",
+    "local_shares",
     "open_parquet",
     "read_json_lines",
+    "settings_of",
     "to_records",
 ]

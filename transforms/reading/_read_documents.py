@@ -8,7 +8,6 @@ from functools import partial
 from typing import Any
 
 import apache_beam as beam
-from apache_beam.options.pipeline_options import DirectOptions
 from apache_beam.transforms.error_handling import ErrorHandler
 
 from beamsum.core.records import FieldNames, date_argument
@@ -28,14 +27,13 @@ from beamsum.transforms.reading._estimate import estimate_records
 from beamsum.transforms.reading._fetched import failed_feeds
 from beamsum.transforms.reading._find import find_inputs
 from beamsum.transforms.reading._outcome import PartOutcome, close_file, close_tally
-from beamsum.transforms.reading._plan import count_records, number_parts, plan_parts
+from beamsum.transforms.reading._plan_parts import PlanParts, local_shares
 from beamsum.transforms.reading._queries import read_queries
-from beamsum.transforms.reading.base import MAX_RECORD_BYTES, InputFile, Part, ReadSettings
+from beamsum.transforms.reading.base import MAX_RECORD_BYTES, Part, ReadSettings
 from beamsum.transforms.storage import PathLike
 
 _BURST_RECORDS, _BURST_CHARACTERS = 32, 200_000
 _LARGEST_ELEMENT = 2_000_000_000  # what Beam's coders and Arrow's strings can hold
-_MOST_SHARES = 8  # each worker that shares a compressed file unpacks all of it
 _NOT_RECORDED = ("self", "path", "error_handler")  # the other arguments go into the manifest as they are
 
 
@@ -136,15 +134,10 @@ class ReadDocuments(beam.PTransform):
         inputs = find_inputs(self._paths, self._settings.allow_empty)
         failed = failed_feeds(inputs.fetch_files, self._settings.until)
         queries = {} if self._queries is None else read_queries(self._queries)
-        workers = begin.pipeline.options.view_as(DirectOptions).direct_num_workers or os.cpu_count() or 1
         parts = (
             begin
-            | "Files" >> beam.Create(inputs.files).with_output_types(InputFile)
-            | "Plan" >> beam.FlatMap(plan_parts, self._settings, min(workers, _MOST_SHARES))
-            | "SpreadCounting" >> beam.Reshuffle()
-            | "CountLines" >> beam.Map(_keyed_count)
-            | "ByFile" >> beam.GroupByKey()
-            | "NumberLines" >> beam.FlatMap(_numbered)
+            | PlanParts(inputs.files, self._settings, local_shares(begin.pipeline))
+            | "EachPart" >> beam.FlatMap(_each)
             | "SpreadReading" >> beam.Reshuffle()
         )
         read = partial(_read_ahead, settings=self._settings, queries=queries)
@@ -164,6 +157,7 @@ class ReadDocuments(beam.PTransform):
         )
         reading = Reading(
             self._arguments,
+            inputs.files,
             inputs.refuse_as_output,
             partial(estimate_records, inputs.files),
             tally,
@@ -172,12 +166,18 @@ class ReadDocuments(beam.PTransform):
         return with_account(outputs.documents, Account(readings=(reading,), is_whole=True))
 
 
-def _keyed_count(part: Part) -> tuple[bytes, tuple[Part, int]]:
-    return os.fsencode(part.path), (part, count_records(part))
+def settings_of(reader: ReadDocuments) -> ReadSettings:
+    """A reader's arguments, checked, as the formats take them."""
+    return reader._settings
 
 
-def _numbered(counted: tuple[bytes, Iterable[tuple[Part, int]]]) -> Iterator[Part]:
-    return number_parts(counted[1])
+def arguments_of(reader: ReadDocuments) -> dict[str, Any]:
+    """A reader's arguments as the manifest records them."""
+    return reader._arguments
+
+
+def _each(parts: list[Part]) -> Iterator[Part]:
+    return iter(parts)
 
 
 def _read_ahead(part: Part, settings: ReadSettings, queries: dict[str, str]) -> Iterator[Any]:

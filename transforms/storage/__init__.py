@@ -17,6 +17,7 @@ from beamsum.transforms.storage._files import (
     open_file,
     read_bytes,
     size_of,
+    times_changed,
     write_bytes,
 )
 from beamsum.transforms.storage._locks import BusyError
@@ -31,7 +32,7 @@ from beamsum.transforms.storage._paths import (
     unique_path,
     with_slashes,
 )
-from beamsum.transforms.storage._patterns import WILDCARD
+from beamsum.transforms.storage._patterns import WILDCARD, literal_start
 
 __all__ = [
     "FAULTS",
@@ -52,6 +53,7 @@ __all__ = [
     "join",
     "list_files",
     "list_folders",
+    "literal_start",
     "make_folder",
     "match_pattern",
     "move",
@@ -62,6 +64,7 @@ __all__ = [
     "same_place",
     "shown",
     "size_of",
+    "times_changed",
     "unique_path",
     "with_slashes",
     "write_bytes",

@@ -5,7 +5,7 @@ from contextlib import contextmanager, suppress
 
 from apache_beam.io.aws.clients.s3.messages import S3ClientError
 
-from beamsum.core.records import DataError
+from beamsum.core.records import DataError, StorageDataError
 from beamsum.transforms.storage._paths import shown
 
 # Beam's streams let the errors of S3 and HDFS through as they are.
@@ -18,7 +18,9 @@ with suppress(ImportError):
 
 def failure(action: str, path: str, error: Exception) -> DataError:
     """Words a fault as one line, such as "cannot write PATH: No space left on device"."""
-    return DataError(f"cannot {action} {shown(path)}: {one_line(getattr(error, 'strerror', None) or error)}")
+    return StorageDataError(
+        f"cannot {action} {shown(path)}: {one_line(getattr(error, 'strerror', None) or error)}"
+    )
 
 
 @contextmanager

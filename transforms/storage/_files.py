@@ -62,6 +62,15 @@ def match_pattern(pattern: str, literal_brackets: bool) -> dict[str, int]:
         return _store_of(pattern).match(pattern, literal_brackets)
 
 
+def times_changed(paths: list[str]) -> dict[str, float]:
+    """Gives the time of each file's last change, in seconds. A file that is gone is left out."""
+    if not paths:
+        return {}
+    with explained("list", _named(paths)):
+        times = _store_of(paths[0]).times_changed(paths)
+    return {path: times[path] for path in paths if path in times}
+
+
 def open_file(path: str) -> io.BufferedReader:
     """Opens a file to read its bytes as they are stored, whatever its extension."""
     stream = FileSystems.open(path, compression_type=CompressionTypes.UNCOMPRESSED)

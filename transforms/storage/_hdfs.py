@@ -33,6 +33,13 @@ class Hdfs(ObjectStore):
         entries = self._entries(parent) if self._type_of(parent) == "DIRECTORY" else []
         return {name for name, status in entries if status["type"] == "DIRECTORY"}
 
+    def times_changed(self, paths: list[str]) -> dict[str, float]:
+        folders = {path.rpartition("/")[0] for path in paths}
+        entries = (
+            (join(folder, name), status) for folder in folders for name, status in self._entries(folder)
+        )
+        return {path: status["modificationTime"] / 1000 for path, status in entries}
+
     def make_folder(self, folder: str) -> None:
         client, path = hdfs_client_and_path(self._system, folder)
         client.makedirs(path)

@@ -31,6 +31,9 @@ class LocalDisk:
             found |= {path: os.path.getsize(path)} if self.is_file(path) else self.list_files(path)
         return found
 
+    def times_changed(self, paths: list[str]) -> dict[str, float]:
+        return {path: os.path.getmtime(path) for path in paths if os.path.exists(path)}
+
     def make_folder(self, folder: str) -> None:
         os.makedirs(folder, exist_ok=True)
 

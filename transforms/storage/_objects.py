@@ -1,5 +1,7 @@
 """Object stores, such as S3. A folder there is only the start of the names of its files."""
 
+from os.path import commonprefix
+
 from apache_beam.io.filesystems import FileSystems
 
 from beamsum.core.records import DataError
@@ -28,6 +30,12 @@ class ObjectStore:
     def match(self, pattern: str, literal_brackets: bool) -> dict[str, int]:
         sizes = self.files_starting(literal_start(pattern))
         return {path: sizes[path] for path in matching(sizes, pattern, literal_brackets)}
+
+    def times_changed(self, paths: list[str]) -> dict[str, float]:
+        """Takes one listing, since a request for each file would be far slower."""
+        shared = commonprefix(paths)  # noqa: RUF071 - a store lists by characters, not by folders
+        [matches] = FileSystems.match([literal_start(shared) + "**"])
+        return {match.path: match.last_updated_in_seconds for match in matches.metadata_list}
 
     def make_folder(self, folder: str) -> None:
         pass

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 
-from beamsum.core.records import DataError
+from beamsum.core.records import DataError, ExistingDataError
 from beamsum.transforms import storage
 from beamsum.transforms.plumbing import StagedFile
 from beamsum.transforms.writing._folder import CLAIM, MANIFEST, SHARD, STAGING, OutputFolder, shard_name
@@ -39,7 +39,9 @@ class Attempt:
         if not self.folder.is_finished():
             return
         if not self.overwrite:
-            raise DataError(f"{self.folder.path} already holds a finished run; --overwrite replaces it")
+            raise ExistingDataError(
+                f"{self.folder.path} already holds a finished run; --overwrite replaces it"
+            )
         if _files_listed(self.folder, MANIFEST) is None and _is_another_programs(self.folder):
             raise self.folder.in_the_way(MANIFEST)
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from beamsum.core.records import DataError
+from beamsum.core.records import BusyDataError, DataError
 from beamsum.transforms import storage
 from beamsum.transforms.reading import open_parquet, read_json_lines, to_records
 from beamsum.transforms.writing._manifest import Manifest, is_inside, parse_manifest
@@ -44,7 +44,7 @@ class OutputFolder:
                 with storage.explained("write", self.path):
                     held.enter_context(storage.claimed(self.locate(CLAIM)))
             except storage.BusyError:
-                raise DataError(
+                raise BusyDataError(
                     f"another run is writing to {self.path}; wait for it to end, or choose another folder"
                 ) from None
             yield
@@ -70,7 +70,10 @@ class OutputFolder:
         return {path.removeprefix(prefix): size for path, size in storage.list_files(self.path).items()}
 
     def paths(self, table: str) -> list[str]:
-        return [self.locate(name) for name in self.manifest().files if name.startswith(f"{table}/")]
+        manifest = self.manifest()
+        if manifest.command == "enrich":
+            raise DataError(f"{self.path} is an enriched table, not the output of summarize or digest")
+        return [self.locate(name) for name in manifest.files if name.startswith(f"{table}/")]
 
     def rows(self, table: str) -> Iterator[dict[str, Any]]:
         return (row for path in self.paths(table) for row in read_shard(path))

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import replace
 
-from beamsum.core.records import DataError
+from beamsum.core.records import DataError, RejectedDataError
 from beamsum.transforms.plumbing import Tally
 
 _OUTCOMES = ("used", "rejected", "filtered", "seen")
@@ -33,7 +33,7 @@ def _check_rejects(tally: Tally, records: int, max_rejects: float, routine_rejec
     commonest = sorted(reasons, key=lambda pair: (-pair[1], pair[0]))[:3]
     causes = "; ".join(f"{count:,} {name}, first {tally.example(name)}" for name, count in commonest)
     which = "records within the dates" if tally.counts["filtered"] else "records"
-    raise DataError(
+    raise RejectedDataError(
         f"{rejected:,} of {records:,} {which} were rejected, over the share that "
         f"--max-rejects allows ({max_rejects:g}): {causes}"
     )
@@ -42,7 +42,7 @@ def _check_rejects(tally: Tally, records: int, max_rejects: float, routine_rejec
 def _check_unread(tally: Tally, max_rejects: float) -> None:
     """An unreadable file is only one reject, so its size must stand for the records that it may hold."""
     if tally.unread_bytes > max_rejects * tally.input_bytes:
-        raise DataError(
+        raise RejectedDataError(
             f"{tally.unread_bytes:,} of the input's {tally.input_bytes:,} bytes could not be read, over the "
             f"share that --max-rejects allows ({max_rejects:g}): first {tally.example('unread_bytes')}"
         )

@@ -7,28 +7,23 @@ have been seen. Until then a shard holds its kept values packed as bytes; `retyp
 import pickle
 from dataclasses import replace
 from typing import Any
-from uuid import UUID
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from beamsum.core.records import DataError, to_json
+from beamsum.core.records import DataError
 from beamsum.schemas import Source, arrow_schema
 from beamsum.transforms import storage
 from beamsum.transforms.plumbing import StagedFile, Tally
 from beamsum.transforms.reading import open_parquet
+from beamsum.transforms.writing._json_types import ARROW_ERRORS, as_string, common_type, type_of
 
 COMPRESSION = "zstd"
-_ARROW_ERRORS = (pa.ArrowException, OverflowError, TypeError)
 
 
 def encode_fields(fields: dict[str, Any], tally: Tally) -> bytes:
     for name, value in fields.items():
-        try:
-            kind = pa.scalar(value).type
-        except _ARROW_ERRORS:
-            kind = None
-        tally.value_types.setdefault(name, set()).add(kind)
+        tally.value_types.setdefault(name, set()).add(type_of(value))
     return pickle.dumps(fields)
 
 
@@ -36,21 +31,9 @@ def kept_type(tally: Tally) -> pa.DataType | None:
     """Parquet input's own types where all files have them, else the values'; None if nothing is kept."""
     columns = []
     for name in sorted(tally.declared_types.keys() | tally.value_types.keys()):
-        kind = _common(tally.declared_types.get(name, set())) or _common(tally.value_types.get(name, set()))
-        columns.append((name, kind or pa.string()))
+        declared, of_values = tally.declared_types.get(name, set()), tally.value_types.get(name, set())
+        columns.append((name, common_type(declared) or common_type(of_values) or pa.string()))
     return pa.struct(columns) if columns else None
-
-
-def _common(kinds: set[Any]) -> pa.DataType | None:
-    if not kinds or any(kind is None for kind in kinds):
-        return None
-    schemas = [pa.schema([("value", kind)]) for kind in sorted(kinds, key=str)]
-    try:
-        kind = pa.unify_schemas(schemas, promote_options="permissive").field(0).type
-    except _ARROW_ERRORS:
-        return None
-    # Parquet has no struct without fields, and Arrow builds no nested extension types, such as UUID.
-    return None if pa.types.is_null(kind) or "struct<>" in str(kind) or "extension<" in str(kind) else kind
 
 
 def retype(file: StagedFile, kept: pa.DataType | None) -> StagedFile:
@@ -78,11 +61,10 @@ def _unpack(rows: list[list[dict[str, Any]]], kind: pa.DataType, as_text: set[st
     for source in (source for sources in rows for source in sources if source["fields"]):
         fields = source["fields"] = pickle.loads(source["fields"])  # bytes that this run staged itself
         for name in as_text:
-            if (value := fields.get(name)) is not None:
-                fields[name] = str(value) if isinstance(value, str | UUID) else to_json(value).decode()
+            fields[name] = as_string(fields.get(name))
     try:
         return pa.array(rows, kind)
-    except _ARROW_ERRORS as error:
+    except ARROW_ERRORS as error:
         raise DataError(
             f"a kept field's values do not fit one Parquet type ({error}); use --format jsonl"
         ) from None

@@ -1,19 +1,22 @@
-"""`_manifest.json`: what a run made. It holds no time or run id, so the same run gives the same manifest."""
+"""`_manifest.json`: what a run made, from what, and when."""
 
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
+from datetime import UTC, datetime
 from importlib.metadata import PackageNotFoundError, version
 from typing import Any, get_origin
 
 from beamsum.core.methods import OPTION_NAMES, Options
 from beamsum.core.records import DataError, to_json
+from beamsum.transforms.reading import InputFile
+from beamsum.transforms.storage import shown
 
 FORMAT_VERSION = 1
 
 
 class DamagedDataError(DataError):
-    """A manifest makes no sense. The command finds a worker's error by the ending of this name."""
+    """A manifest makes no sense."""
 
 
 class NewerDataError(DataError):
@@ -29,22 +32,38 @@ def _installed_version() -> str:
 
 @dataclass
 class Manifest:
-    """`files` are relative to the folder, and `sizes` has the bytes of those that are shards of a table."""
+    """`files` are relative to the folder, and `sizes` has the bytes of those that are shards of a table.
+
+    `started`, `seconds` and `inputs` are empty in a folder from a release that did not record them.
+    """
 
     format_version: int = FORMAT_VERSION
     version: str = field(default_factory=_installed_version)
     command: str | None = None
     format: str = "jsonl"
+    started: str | None = None
+    seconds: float | None = None
     options: dict[str, Any] = field(default_factory=dict)
     counts: dict[str, int] = field(default_factory=dict)
     reject_reasons: dict[str, int] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
     details: dict[str, Any] = field(default_factory=dict)
+    inputs: list[dict[str, Any]] = field(default_factory=list)
     files: list[str] = field(default_factory=list)
     sizes: dict[str, int] = field(default_factory=dict)
 
     def to_bytes(self) -> bytes:
         return json.dumps(json.loads(to_json(self)), indent=2).encode() + b"\n"
+
+
+def timed(manifest: Manifest, start: float, end: float) -> Manifest:
+    """The manifest with the times of its run, which are given as `time.time` gives them."""
+    started = f"{datetime.fromtimestamp(start, UTC):%Y-%m-%dT%H:%M:%SZ}"
+    return replace(manifest, started=started, seconds=round(max(end - start, 0), 3))
+
+
+def recorded_inputs(files: Iterable[InputFile]) -> list[dict[str, Any]]:
+    return [{"path": shown(file.path), "bytes": file.size} for file in files]
 
 
 def parse_manifest(data: bytes, path: str) -> Manifest:

@@ -1,5 +1,6 @@
 """Writing one run: the steps that `WriteSummaries`, `WriteDigest` and the commands share."""
 
+import time
 import uuid
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -23,7 +24,7 @@ from beamsum.transforms.writing._commit import Attempt
 from beamsum.transforms.writing._folder import MANIFEST, OutputFolder
 from beamsum.transforms.writing._judge import judge_counts
 from beamsum.transforms.writing._kept import kept_type, retype
-from beamsum.transforms.writing._manifest import Manifest
+from beamsum.transforms.writing._manifest import Manifest, recorded_inputs, timed
 from beamsum.transforms.writing._shards import FORMATS, WriteShards, stage_file
 from beamsum.transforms.writing._while_running import while_running
 
@@ -73,9 +74,11 @@ class _Ending:
     max_rejects: float
     is_whole: bool
     routine_rejects: tuple[str, ...]
+    start: float
 
     def judge(self, tally: Tally) -> Tally:
         tally = judge_counts(tally, self.max_rejects, self.is_whole, self.routine_rejects)
+        tally.ended = time.time()  # here, so that a second try of the commit writes the same manifest
         if tally.counts["summaries"]:
             return tally
         # An empty shard keeps the folder readable by pandas and DuckDB, and gives them the schema.
@@ -84,7 +87,7 @@ class _Ending:
 
     def commit(self, tally: Tally, files: Iterable[StagedFile] | None = None) -> str:
         manifest = replace(
-            self.manifest,
+            timed(self.manifest, self.start, tally.ended),
             counts=dict(tally.counts),
             reject_reasons=dict(sorted(tally.reject_reasons.items())),
             warnings=sorted(tally.warnings),
@@ -105,13 +108,15 @@ def write_run(contents: Contents, output: Output) -> beam.PCollection[str]:
     readings = account_of(rows).readings
     for reading in readings:
         reading.refuse_as_output(output.folder.path)
+    inputs = recorded_inputs(file for reading in readings for file in reading.files)
     ending = _Ending(
         Attempt(output.folder, uuid.uuid4().hex, output.overwrite),
-        Manifest(command=contents.command, format=output.format, options=contents.options),
+        Manifest(command=contents.command, format=output.format, options=contents.options, inputs=inputs),
         contents.row_type,
         output.max_rejects,
         contents.is_whole,
         contents.routine_rejects,
+        start=time.time(),
     )
     ending.run.check()
     while_running(rows.pipeline, ending.run.running)
