@@ -11,7 +11,7 @@ from beamsum.schemas import Reject
 from beamsum.transforms.digest import Digest, WriteDigest
 from beamsum.transforms.plumbing import Concatenate, WithSeveralCollections, yaml_source
 from beamsum.transforms.reading import ReadDocuments
-from beamsum.transforms.stages import Summarize
+from beamsum.transforms.stages import AddSummary, Summarize
 from beamsum.transforms.writing import WriteSummaries
 
 
@@ -26,6 +26,11 @@ def read_documents(
 def summarize(error_handling: Mapping[str, str] | None = None, **config: Any) -> beam.PTransform:
     """Gives one summary for each row, or for each value of `group_by`. The keys are those of `Summarize`."""
     return _with_error_output(partial(Summarize, **config), error_handling)
+
+
+def add_summary(error_handling: Mapping[str, str] | None = None, **config: Any) -> beam.PTransform:
+    """Adds a summary to each row. The keys are those of `AddSummary`."""
+    return _with_error_output(partial(AddSummary, **config), error_handling)
 
 
 def write_summaries(path: str, **config: Any) -> beam.PTransform:

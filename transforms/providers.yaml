@@ -4,7 +4,7 @@
   transforms:
     ReadDocuments: beamsum.transforms._yaml.read_documents
     Summarize: beamsum.transforms._yaml.summarize
-    AddSummary: beamsum.transforms.AddSummary
+    AddSummary: beamsum.transforms._yaml.add_summary
     WriteSummaries: beamsum.transforms._yaml.write_summaries
     Digest: beamsum.transforms._yaml.digest
     WriteDigest: beamsum.transforms._yaml.write_digest

@@ -1,20 +1,25 @@
-"""One more column on the caller's own rows."""
+"""More columns on the caller's own rows."""
 
 import logging
 import uuid
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+import warnings
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import KW_ONLY, dataclass, fields
 from typing import Any
 
 import apache_beam as beam
 from apache_beam.metrics import Metrics
 from apache_beam.portability.api import schema_pb2
+from apache_beam.pvalue import AsIter, TaggedOutput
+from apache_beam.transforms.error_handling import ErrorHandler
 from apache_beam.typehints import schemas
 
-from beamsum.core import summarize
-from beamsum.core.methods import takes_options
-from beamsum.core.records import MISSING, BadRecord, Lookup, as_mapping, text_of
-from beamsum.transforms.plumbing import Chain
+from beamsum.core.columns import NewColumns
+from beamsum.core.methods import Options, takes_options
+from beamsum.core.records import MISSING, BadRecord, Lookup, as_mapping
+from beamsum.schemas import Reject
+from beamsum.transforms.plumbing import Chain, in_one_window
+from beamsum.transforms.stages._elements import reject_of
 
 _LOG = logging.getLogger(__name__)
 
@@ -22,26 +27,43 @@ _LOG = logging.getLogger(__name__)
 @takes_options
 @dataclass(eq=False, repr=False)
 class AddSummary(Chain):
-    """Gives back each dict or schema row with the summary of its text in a new, last column.
+    """Gives back each dict or schema row with the summary of its text, and more if asked, in new columns.
 
-    Every row and column is kept, with its type and its window, and nothing is shuffled. The summary is
+    Every row and column is kept, with its type and its window, and nothing is shuffled. The new columns are
     null where the text is missing, is not a string or has no word; the counters `null_<reason>` count it.
+    A field that no row has is taken for a typing mistake, and fails a pipeline with bounded input.
 
     Args:
         text_field: The column that holds the text, dotted if it is nested.
-        output_field: The new column. It must not exist yet.
+        output_field: The new column for the summary. It must not exist yet.
+        keyphrases_field: A new column for the keyphrases, a list of strings.
+        relevance_field: A new column for the text's relevance to its query.
+        title_field: The column with the text's title, whose words weigh more.
+        query_field: The column with each row's own query.
+        language_field: The column with each row's language code.
+        error_handler: Also receives a `Reject` for each row that gets nulls. A text field that no row has
+            is then left to it.
     """
 
     text_field: str = "text"
     output_field: str = "summary"
+    _: KW_ONLY
+    keyphrases_field: str | None = None
+    relevance_field: str | None = None
+    title_field: str | None = None
+    query_field: str | None = None
+    language_field: str | None = None
+    error_handler: ErrorHandler | None = None
 
     def __post_init__(self) -> None:
-        for keyword, name in {"text_field": self.text_field, "output_field": self.output_field}.items():
-            if not isinstance(name, str) or not name.strip():
-                raise ValueError(f"{keyword} must be the name of a column, not {name!r}.")
+        self._columns = NewColumns(**{field.name: getattr(self, field.name) for field in fields(NewColumns)})
         super().__post_init__()
+        if self.keyphrases not in (0, Chain.keyphrases) and not self.keyphrases_field:
+            warnings.warn("AddSummary adds keyphrases only if keyphrases_field names a column", stacklevel=4)
+        self._options = self._columns.options_for(self._options)
 
     def expand(self, rows: beam.PCollection[Any]) -> beam.PCollection[Any]:
+        unproven = self._columns.read[1:] if self.error_handler else self._columns.read
         try:
             given = schemas.schema_from_element_type(rows.element_type)
         except TypeError:
@@ -49,65 +71,115 @@ class AddSummary(Chain):
         else:
             schema = self._widened(given)
             output_type = schemas.named_tuple_from_schema(schema)
-        options = {**self._options.given, "keyphrases": 0}  # half of the work, and nobody would see them
-        add = _AddSummary(self.text_field, self.output_field, options, schema)
-        return rows | "Apply" >> beam.ParDo(add).with_output_types(output_type)
+            unproven = [name for name in unproven if "." in name]
+        add = _AddSummary(self._columns, self._options, schema, has_handler=self.error_handler is not None)
+        apply = beam.ParDo(add).with_output_types(output_type)
+        outputs = rows | "Apply" >> apply.with_outputs("rejects", "sightings", main="rows")
+        outputs.rejects.element_type = Reject
+        outputs.sightings.element_type = Any
+        if self.error_handler:
+            self.error_handler.add_error_pcollection(outputs.rejects)
+        if unproven and rows.is_bounded:
+            sightings = AsIter(in_one_window(outputs.sightings, "Sightings"))
+            _ = rows.pipeline | beam.Impulse() | "CheckFields" >> beam.Map(_check_seen, unproven, sightings)
+        return outputs.rows
 
     def _widened(self, schema: schema_pb2.Schema) -> schema_pb2.Schema:
         """Extends the portable schema itself: a trip through Python's types loses details of a type."""
-        columns = {field.name: None for field in schema.fields}
-        _check_is_new(self.output_field, columns)
-        lookup = Lookup(columns)
-        if (
-            lookup.get(self.text_field) is MISSING
-            and lookup.get(self.text_field.partition(".")[0]) is MISSING
-        ):
-            raise ValueError(f"There is no text field {self.text_field!r}; the fields are: {lookup.names()}")
-        text = schema_pb2.FieldType(atomic_type=schema_pb2.STRING, nullable=True)
-        fields = [*schema.fields, schema_pb2.Field(name=self.output_field, type=text)]
-        return schema_pb2.Schema(fields=fields, options=schema.options, id=str(uuid.uuid4()))
+        columns = Lookup(dict.fromkeys(field.name for field in schema.fields))
+        _check_are_new(self._columns, [field.name for field in schema.fields])
+        for name in self._columns.read:
+            if columns.get(name) is MISSING and columns.get(name.partition(".")[0]) is MISSING:
+                role = "text field" if name == self.text_field else "field"
+                raise ValueError(f"There is no {role} {name!r}; the fields are: {columns.names()}")
+        added = [
+            schema_pb2.Field(name=name, type=schemas.typing_to_runner_api(kind | None))
+            for name, kind in self._columns.types.items()
+        ]
+        return schema_pb2.Schema(
+            fields=[*schema.fields, *added], options=schema.options, id=str(uuid.uuid4())
+        )
+
+
+@dataclass(frozen=True)
+class _Sighting:
+    """That a row has a field, or lacks it. `others` words the fields that the row does have."""
+
+    field: str
+    is_there: bool
+    others: str
 
 
 class _AddSummary(beam.DoFn):
     def __init__(
-        self, text_field: str, output_field: str, options: dict[str, Any], schema: schema_pb2.Schema | None
+        self, columns: NewColumns, options: Options, schema: schema_pb2.Schema | None, has_handler: bool
     ) -> None:
-        self._text_field = text_field
-        self._output_field = output_field
+        self._columns = columns
         self._options = options
         self._schema = schema.SerializeToString() if schema else None
+        self._has_handler = has_handler
         self._warned: set[str] = set()
 
     def setup(self) -> None:
         if self._schema:
             schema = schema_pb2.Schema.FromString(self._schema)
             self._row_type = schemas.named_tuple_from_schema(schema)
-            self._names = [field.name for field in schema.fields][:-1]
+            self._names = [field.name for field in schema.fields if field.name not in self._columns.types]
 
-    def process(self, row: Any) -> Iterator[Any]:
-        if self._schema:
-            columns = {name: getattr(row, name) for name in self._names}
-            yield self._row_type(*columns.values(), self._summary(columns))
+    def start_bundle(self) -> None:
+        self._sighted: set[tuple[str, bool]] = set()
+
+    def process(self, element: Any) -> Iterator[Any]:
+        row = {name: getattr(element, name) for name in self._names} if self._schema else as_mapping(element)
+        if row is None:
+            message = f"AddSummary takes dicts or schema rows, not {type(element).__name__}."
+            if not self._has_handler:
+                raise TypeError(message)
+            yield TaggedOutput("rejects", reject_of(element, BadRecord("wrong_type", message)))
             return
-        mapping = as_mapping(row)
-        if mapping is None:
-            raise TypeError(f"AddSummary takes dicts or schema rows, not {type(row).__name__}.")
-        _check_is_new(self._output_field, mapping)
-        widened = {**mapping, self._output_field: self._summary(mapping)}
-        yield widened if isinstance(row, Mapping) else beam.Row(**widened)
-
-    def _summary(self, columns: Mapping[str, Any]) -> str | None:
+        _check_are_new(self._columns, row)
+        self._warn_of_unused_query(row)
+        yield from self._first_sightings(row)
         try:
-            text = text_of(Lookup(columns), self._text_field, required=True)
-            return summarize(text, **self._options).summary
+            added = self._columns.values(self._columns.document(row), self._options)
         except BadRecord as error:
+            added = self._columns.nulls()
             Metrics.counter("beamsum", f"null_{error.reason}").inc()
-            if error.reason not in self._warned:
-                self._warned.add(error.reason)
-                _LOG.warning("AddSummary gives null to a row, and to any more like it: %s", error)
-            return None
+            if self._has_handler:
+                yield TaggedOutput("rejects", reject_of(row, error))
+            else:
+                self._warn_once(error.reason, f"gives null to a row, and to any more like it: {error}")
+        if self._schema:
+            yield self._row_type(*row.values(), *added.values())
+        else:
+            yield {**row, **added} if isinstance(element, Mapping) else beam.Row(**row, **added)
+
+    def _first_sightings(self, row: Mapping[Any, Any]) -> Iterator[TaggedOutput]:
+        """Tells, once in each bundle, that a field was there and that it was not."""
+        values = Lookup(row)
+        for name in self._columns.read:
+            is_there = values.has(name)
+            if (name, is_there) not in self._sighted:
+                self._sighted.add((name, is_there))
+                yield TaggedOutput("sightings", _Sighting(name, is_there, values.names()))
+
+    def _warn_of_unused_query(self, row: Mapping[Any, Any]) -> None:
+        if not (self._columns.query_field or self._options.query) and isinstance(row.get("query"), str):
+            self._warn_once("query", "uses a row's query only if query_field names it")
+
+    def _warn_once(self, kind: str, message: str) -> None:
+        if kind not in self._warned:
+            self._warned.add(kind)
+            _LOG.warning("AddSummary %s", message)
 
 
-def _check_is_new(name: str, columns: Mapping[str, Any]) -> None:
-    if name in columns:
-        raise ValueError(f"The rows already have a column {name!r}. Name another with output_field.")
+def _check_are_new(columns: NewColumns, names: Iterable[Any]) -> None:
+    if name := columns.taken(names):
+        raise ValueError(f"The rows already have a column {name!r}. Give the new column another name.")
+
+
+def _check_seen(_: bytes, names: list[str], sightings: Iterable[Any]) -> None:
+    seen = {each.field for each in sightings if each.is_there}
+    for each in sightings:
+        if each.field in names and each.field not in seen:
+            raise ValueError(f"No row has the field {each.field!r}; the fields are: {each.others}")
