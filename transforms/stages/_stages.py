@@ -14,7 +14,7 @@ from apache_beam.metrics import Metrics
 from apache_beam.transforms.error_handling import ErrorHandler
 
 from beamsum.core.methods import Options, extended, options_from, takes_options
-from beamsum.core.records import BadRecord
+from beamsum.core.records import BadRecord, FieldNames
 from beamsum.core.stages import (
     Group,
     build_matrix,
@@ -27,7 +27,15 @@ from beamsum.core.stages import (
 )
 from beamsum.schemas import Reject, Summary
 from beamsum.transforms.plumbing import FlatMapOrReject, Stage, account_of, restored, with_account
-from beamsum.transforms.stages._elements import GroupBy, as_document, check_group_by, key_of, reject_of
+from beamsum.transforms.stages._elements import (
+    GroupBy,
+    as_document,
+    check_group_by,
+    check_text_field,
+    field_names,
+    key_of,
+    reject_of,
+)
 
 _SUMMARIZED = Metrics.counter("beamsum", "summarized")
 
@@ -40,18 +48,24 @@ class SplitSentences(Stage):
     The group carries the options to all later stages.
 
     Args:
+        text_field: The field of a dict or schema row that holds the text, dotted if it is nested.
+            `Document`s and strings have no such choice, so any other name is an error with them.
         error_handler: Receives a `Reject` for each element with no usable text. Without it, such an element
             fails the pipeline.
     """
 
+    text_field: str = "text"
     error_handler: ErrorHandler | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        self._names = field_names(self.text_field)
         self._options = options_from(self._given)
 
     def expand(self, documents: beam.PCollection[Any]) -> beam.PCollection[Group]:
-        split = FlatMapOrReject(partial(_split, options=self._options), Group, self.error_handler)
+        check_text_field(self._names, documents.element_type)
+        split_element = partial(_split, names=self._names, options=self._options)
+        split = FlatMapOrReject(split_element, Group, self.error_handler)
         account = replace(account_of(documents), options=(self._options,))
         return with_account(documents | "Split" >> split, account)
 
@@ -91,7 +105,8 @@ class GroupDocuments(_LaterStage):
     """Joins the documents that share a key, within each window. This is the only shuffle.
 
     Args:
-        group_by: The name of a `Document`'s attribute or kept field, or a function of the `Document`.
+        group_by: The name of a `Document`'s attribute or kept field, a list of such names, or a function
+            of the `Document`. Several names give a key that is a JSON array of their values.
         error_handler: Receives the rejects `no_group`, `duplicate_id` and `group_too_large`. Without it,
             each fails the pipeline.
     """
@@ -159,10 +174,10 @@ class SelectSentences(_LaterStage):
         return groups | "Apply" >> beam.Map(_select)
 
 
-def _split(element: Any, options: Options) -> Iterator[Group | Reject]:
+def _split(element: Any, names: FieldNames, options: Options) -> Iterator[Group | Reject]:
     element = restored(element)
     try:
-        yield split_document(as_document(element), options)
+        yield split_document(as_document(element, names), options)
     except BadRecord as error:
         yield reject_of(element, error)
 

@@ -9,10 +9,18 @@ import apache_beam as beam
 from apache_beam.transforms.error_handling import ErrorHandler
 
 from beamsum.core.methods import takes_options
-from beamsum.core.records import BadRecord
+from beamsum.core.records import BadRecord, FieldNames
 from beamsum.schemas import Document, Reject, Summary
 from beamsum.transforms.plumbing import Chain, FlatMapOrReject, account_of, restored, with_account
-from beamsum.transforms.stages._elements import GroupBy, as_document, check_group_by, key_of, reject_of
+from beamsum.transforms.stages._elements import (
+    GroupBy,
+    as_document,
+    check_group_by,
+    check_text_field,
+    field_names,
+    key_of,
+    reject_of,
+)
 from beamsum.transforms.stages._stages import (
     BuildMatrices,
     ClusterSentences,
@@ -29,29 +37,36 @@ class Summarize(Chain):
     """Gives a `Summary` for each `Document`, dict or schema row, or for each key and window.
 
     Args:
-        group_by: The name of an attribute or field, or a function of the element. Without it each document
-            is summarized alone, with no shuffle.
+        text_field: The field of a dict or schema row that holds the text, dotted if it is nested.
+            `Document`s and strings have no such choice, so any other name is an error with them.
+        group_by: The name of an attribute or field, a list of such names, or a function of the element.
+            Several names give a `group` that is a JSON array of their values. Without it each document is
+            summarized alone, with no shuffle.
         error_handler: Receives a `Reject` for each record that cannot be used. Without it, such a record
             fails the pipeline.
     """
 
+    text_field: str = "text"
     group_by: GroupBy | None = None
     error_handler: ErrorHandler | None = None
 
     def __post_init__(self) -> None:
         if self.group_by is not None:
             check_group_by(self.group_by)
+        self._names = field_names(self.text_field)
         super().__post_init__()
 
     def expand(self, documents: beam.PCollection[Any]) -> beam.PCollection[Summary]:
-        split = SplitSentences(error_handler=self.error_handler, **self._for_first_stage())
+        check_text_field(self._names, documents.element_type)
+        split = partial(SplitSentences, error_handler=self.error_handler, **self._for_first_stage())
         if self.group_by is None:
-            groups = documents | split
+            groups = documents | split(text_field=self.text_field)
         else:
             # A row's own columns are gone once it is a document, so its key is taken first.
-            label = FlatMapOrReject(partial(_labelled, by=self.group_by), Document, self.error_handler)
+            with_key = partial(_labelled, names=self._names, by=self.group_by)
+            label = FlatMapOrReject(with_key, Document, self.error_handler)
             labelled = with_account(documents | "Label" >> label, account_of(documents))
-            groups = labelled | split | GroupDocuments(error_handler=self.error_handler)
+            groups = labelled | split() | GroupDocuments(error_handler=self.error_handler)
         return (
             groups
             | BuildMatrices(**self._after_shuffles())
@@ -61,9 +76,9 @@ class Summarize(Chain):
         )
 
 
-def _labelled(element: Any, by: GroupBy) -> Iterator[Document | Reject]:
+def _labelled(element: Any, names: FieldNames, by: GroupBy) -> Iterator[Document | Reject]:
     element = restored(element)
     try:
-        yield replace(as_document(element), group=key_of(element, by))
+        yield replace(as_document(element, names), group=key_of(element, by))
     except BadRecord as error:
         yield reject_of(element, error)
