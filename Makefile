@@ -5,12 +5,13 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 FLOORS := build/floors
 MODEL := build/model
+ETL := build/etl
 SLOW_TESTS := digest_transform interruptions navigation news_desk pages storage
 PACKAGES := schemas core transforms pipelines
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check \
 	--constraint constraints.txt --config-settings editable_mode=strict --editable
 
-.PHONY: demo test test-floors test-model lint benchmarks install clean FORCE
+.PHONY: demo test test-floors test-model test-etl lint benchmarks install clean FORCE
 .DELETE_ON_ERROR:
 
 demo: $(VENV)/installed
@@ -45,6 +46,15 @@ test-model:
 	$(MODEL)/env/bin/python -m pip install --quiet --disable-pip-version-check --no-cache-dir \
 		--constraint constraints.txt '$(MODEL)/source[model]' pytest
 	$(MODEL)/env/bin/python -m pytest -p no:cacheprovider tests/model $(PYTEST_FLAGS)
+
+# With Polars, Spark and Airflow, which have an environment of their own. Spark needs Java 17.
+test-etl:
+	rm -rf $(ETL)/source && mkdir -p $(ETL)/source
+	cp -R pyproject.toml README.md $(PACKAGES) $(ETL)/source
+	$(PYTHON) -m venv $(ETL)/env
+	$(ETL)/env/bin/python -m pip install --quiet --disable-pip-version-check --no-compile \
+		--constraint constraints.txt $(ETL)/source apache-airflow duckdb pandas polars pyspark pytest
+	$(ETL)/env/bin/python -m pytest -p no:cacheprovider tests/etl $(PYTEST_FLAGS)
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .
