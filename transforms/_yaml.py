@@ -24,7 +24,7 @@ def read_documents(
 
 
 def summarize(error_handling: Mapping[str, str] | None = None, **config: Any) -> beam.PTransform:
-    """Gives one summary for each row, or for each value of `group_by`. The keys are those of `Summarize`."""
+    """Gives one summary for each row, or for each key of `group_by`. The keys are those of `Summarize`."""
     return _with_error_output(partial(Summarize, **config), error_handling)
 
 
