@@ -20,6 +20,7 @@ from beamsum.pipelines._errors import UsageError, explain, is_interrupt
 _COMMANDS = {
     "summarize": "summarize each document, or each group of documents",
     "digest": "turn a night's articles into ranked stories, and tell what is new in them",
+    "enrich": "copy a table, with a summary and keyphrases added to each row",
     "fetch": "save the new entries of a list of feeds, for digest to read",
     "roundup": "turn a span of nightly digests into one edition",
     "evaluate": "score a run's summaries against references",

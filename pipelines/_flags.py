@@ -1,4 +1,4 @@
-"""The flags that `summarize` and `digest` share. Their names are those of the transforms' arguments."""
+"""The flags that `summarize`, `digest` and `enrich` share, named as the transforms' arguments are."""
 
 import argparse
 import sys
@@ -13,8 +13,10 @@ from beamsum.core.text import is_language_tag, language_code
 from beamsum.pipelines._closing import add_json_flag
 from beamsum.pipelines._errors import UsageError, printable
 
+_Add = Callable[..., argparse.Action]  # a group's `add_argument`
+
+_MANY: dict[str, Any] = {"nargs": "+", "action": "extend"}
 _FIELD_DEFAULTS = {
-    "text": "text",
     "id": "id",
     "title": "title",
     "date": "published",
@@ -23,7 +25,7 @@ _FIELD_DEFAULTS = {
     "source": "source",
 }
 _READING = (
-    *(f"{name}_field" for name in (*_FIELD_DEFAULTS, "sentences", "language")),
+    *(f"{name}_field" for name in ("text", *_FIELD_DEFAULTS, "sentences", "language")),
     *("input_format", "html", "keep", "since", "until", "encoding", "max_record_bytes", "allow_empty"),
 )
 
@@ -49,38 +51,60 @@ def _warn_if_dropped(flag: str, earlier: object, later: object) -> None:
 
 
 def add_job_flags(parser: argparse.ArgumentParser, default_method: str) -> None:
+    """Adds the flags of a command that turns documents into rows of its own."""
+    inputs, summaries, output = _add_shared_flags(parser, default_method)
+    _add_document_flags(inputs)
+    _add_row_flags(summaries)
+    output(
+        "--format", choices=["jsonl", "parquet"], default="jsonl", help="of the summaries (default: jsonl)"
+    )
+
+
+def add_table_flags(parser: argparse.ArgumentParser) -> None:
+    """Adds the flags of a command that keeps the input's rows."""
+    _add_shared_flags(parser, default_method="coverage")
+
+
+def _add_shared_flags(parser: argparse.ArgumentParser, default_method: str) -> tuple[_Add, _Add, _Add]:
+    """Gives the functions that add more flags to the groups for input, summaries and output."""
     parser.usage = "%(prog)s --input PATH [PATH ...] --output DIR [options]"
     parser.register("action", None, LastValue)  # for the flags that a command adds later, too
-    _add_input_flags(parser)
-    _add_summary_flags(parser, default_method)
-    _add_output_flags(parser)
+    inputs, summaries, output = (
+        parser.add_argument_group(name).add_argument for name in ("input", "summaries", "output")
+    )
+    _add_input_flags(inputs)
+    _add_summary_flags(summaries, default_method)
+    _add_output_flags(output)
+    add_scheduler_flags(parser)
+    return inputs, summaries, output
 
 
-def _add_input_flags(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument_group("input").add_argument
-    many: dict[str, Any] = {"nargs": "+", "action": "extend"}
-    add("--input", **many, required=True, metavar="PATH", help="file, folder or glob: JSONL, Parquet, feeds")
+def _add_input_flags(add: _Add) -> None:
+    add("--input", **_MANY, required=True, metavar="PATH", help="file, folder or glob: JSONL, Parquet, feeds")
     # `ReadDocuments` checks the name: the table of formats imports Beam, which --help must not.
     add(
         "--input-format",
         metavar="NAME",
         help="such as jsonl, feed, html or warc (default: told from each file)",
     )
-    for name, default in _FIELD_DEFAULTS.items():
-        add(f"--{name}-field", metavar="FIELD", help=f"dotted if nested (default: {default})")
-    add("--sentences-field", metavar="FIELD", help="a list of sentences that is used as given")
+    add("--text-field", metavar="FIELD", help="dotted if nested (default: text)")
     add("--language-field", metavar="FIELD", help="each document's language code")
     add("--html", action="store_true", help="the text is HTML: turn it into plain text")
-    add("--keep", **many, metavar="FIELD", help="copy fields to each entry of `documents`")
-    add("--since", type=_date, metavar="DATE", help="leave out articles from before this time (UTC)")
-    add("--until", type=_date, metavar="DATE", help="leave out articles from this time on (UTC)")
     add("--encoding", metavar="NAME", help="of JSON files (default: utf-8)")
     add("--max-record-bytes", type=whole_number(1), metavar="N", help="reject larger ones (default: 10 MB)")
     add("--allow-empty", action="store_true", help="input with no records is no error")
 
 
-def _add_summary_flags(parser: argparse.ArgumentParser, default_method: str) -> None:
-    add = parser.add_argument_group("summaries").add_argument
+def _add_document_flags(add: _Add) -> None:
+    for name, default in _FIELD_DEFAULTS.items():
+        add(f"--{name}-field", metavar="FIELD", help=f"dotted if nested (default: {default})")
+    add("--sentences-field", metavar="FIELD", help="a list of sentences that is used as given")
+    add("--keep", **_MANY, metavar="FIELD", help="copy fields to each entry of `documents`")
+    add("--since", type=_date, metavar="DATE", help="leave out articles from before this time (UTC)")
+    add("--until", type=_date, metavar="DATE", help="leave out articles from this time on (UTC)")
+
+
+def _add_summary_flags(add: _Add, default_method: str) -> None:
     defaults = Options()
     add(
         "--method",
@@ -112,9 +136,18 @@ def _add_summary_flags(parser: argparse.ArgumentParser, default_method: str) -> 
     )
     add("--themes", type=_themes, metavar="K|auto", help="how many themes (default: auto)")
     add("--clusterer", metavar="NAME", help=f"{', '.join(CLUSTERERS)} (default: the method's)")
-    add("--depth", type=whole_number(1), metavar="N", help=f"levels of themes (default: {defaults.depth})")
     add("--language", metavar="CODE|auto", help="such as en or fr (default: auto)")
     add("--model", metavar="NAME|FOLDER", help="a sentence model, to compare meanings as well as words")
+    add(
+        "--max-group-sentences",
+        type=whole_number(1),
+        metavar="N",
+        help=f"reject larger groups (default: {defaults.max_group_sentences:,})",
+    )
+
+
+def _add_row_flags(add: _Add) -> None:
+    add("--depth", type=whole_number(1), metavar="N", help=f"levels of themes (default: {Options.depth})")
     add(
         "--summary-language",
         nargs="+",
@@ -129,18 +162,10 @@ def _add_summary_flags(parser: argparse.ArgumentParser, default_method: str) -> 
         help="add each theme's `members`, and each sentence's `reason` in a briefing",
     )
     add("--keep-text", action="store_true", default=None, help="copy each text to its entry of `documents`")
-    add(
-        "--max-group-sentences",
-        type=whole_number(1),
-        metavar="N",
-        help=f"reject larger groups (default: {defaults.max_group_sentences:,})",
-    )
 
 
-def _add_output_flags(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument_group("output").add_argument
+def _add_output_flags(add: _Add) -> None:
     add("--output", required=True, metavar="DIR", help="a folder on any Beam file system")
-    add("--format", choices=["jsonl", "parquet"], default="jsonl", help="of the summaries (default: jsonl)")
     add("--overwrite", action="store_true", help="replace an earlier run in DIR")
     add(
         "--max-rejects",
@@ -150,7 +175,6 @@ def _add_output_flags(parser: argparse.ArgumentParser) -> None:
         help="fail if more than this share of the records is rejected (default: 0.5)",
     )
     add("--workers", type=whole_number(1), metavar="N", help="local worker processes (default: 1)")
-    add_scheduler_flags(parser)
 
 
 def add_scheduler_flags(parser: argparse.ArgumentParser) -> None:

@@ -98,6 +98,12 @@ def skip(args: argparse.Namespace, finished: Manifest) -> None:
     args.closing.succeed(line, finished.counts, skipped=True)
 
 
+def with_reasons(outcome: str, reasons: Mapping[str, int]) -> str:
+    """Words the counts of an outcome's reasons, as in "3 rejected (2 empty_text, 1 invalid_json)"."""
+    each = ", ".join(f"{count:,} {reason}" for reason, count in reasons.items())
+    return f"{sum(reasons.values()):,} {outcome}" + (f" ({each})" if each else "")
+
+
 def _check_is_the_same_run(manifest: Manifest, args: argparse.Namespace, options: Mapping[str, Any]) -> None:
     made = manifest.options | {"command": manifest.command, "format": manifest.format}
     asked = parse_json(to_json({**options, "command": args.command, "format": args.format}).decode())
@@ -110,10 +116,9 @@ def _check_is_the_same_run(manifest: Manifest, args: argparse.Namespace, options
 
 def _closing_line(manifest: Manifest, output: str, seconds: float) -> str:
     counts = manifest.counts
-    reasons = ", ".join(f"{count:,} {reason}" for reason, count in manifest.reject_reasons.items())
     outcomes = [
         f"{counts['used']:,} used",
-        f"{counts['rejected']:,} rejected" + (f" ({reasons})" if reasons else ""),
+        with_reasons("rejected", manifest.reject_reasons),
         *(f"{counts[name]:,} {name}" for name in ("filtered", "seen") if counts[name]),
     ]
     one, many = ("story", "stories") if manifest.command == "digest" else ("summary", "summaries")

@@ -109,6 +109,14 @@ def desk(beamsum, tmp_path):
     return Desk(beamsum, tmp_path)
 
 
+@pytest.fixture
+def enrich(beamsum, tmp_path):
+    """Runs `beamsum enrich` from `in` to `out` in the test's folder: see tests/enrich_support.py."""
+    from enrich_support import Enricher
+
+    return Enricher(beamsum, tmp_path)
+
+
 @pytest.fixture(scope="module")
 def browser():
     """Chromium, which reaches no host."""

@@ -6,8 +6,7 @@ from typing import Any
 
 from beamsum.core.methods import Options, options_from
 from beamsum.core.records import BadRecord, Lookup, as_label, fold_name, text_of
-from beamsum.core.stages import summarize_document
-from beamsum.schemas import Document
+from beamsum.schemas import Document, Summary
 
 
 @dataclass(frozen=True)
@@ -66,9 +65,8 @@ class NewColumns:
             language=_label(values, self.language_field),
         )
 
-    def values(self, document: Document, options: Options) -> dict[str, Any]:
-        """The added columns of a document's row. Raises `BadRecord` if it cannot be summarized."""
-        row = summarize_document(document, options)
+    def values(self, row: Summary) -> dict[str, Any]:
+        """The added columns for a text with this summary."""
         values = {
             self.output_field: row.summary,
             self.keyphrases_field: [phrase.text for phrase in row.keyphrases],

@@ -31,6 +31,7 @@ from beamsum.core.records._values import (
     as_label,
     as_mapping,
     clean_text,
+    clean_value,
     fold_name,
     kind_of,
 )
@@ -51,6 +52,7 @@ __all__ = [
     "as_label",
     "as_mapping",
     "clean_text",
+    "clean_value",
     "content_id",
     "date_argument",
     "date_of_record",

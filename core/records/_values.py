@@ -37,7 +37,7 @@ def clean_text(text: str) -> str:
 def clean_value(value: Any, depth: int = 0) -> Any:
     """A nested value with all its strings cleaned."""
     if depth > MAX_DEPTH:
-        raise BadRecord("too_deep", f"a kept field is nested more than {MAX_DEPTH} levels deep")
+        raise BadRecord("too_deep", f"a field is nested more than {MAX_DEPTH} levels deep")
     if isinstance(value, Unreadable):
         raise BadRecord("wrong_type", "a kept field is damaged or out of range")
     if isinstance(value, str):

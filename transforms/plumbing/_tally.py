@@ -73,6 +73,14 @@ class Tally:
         place = f"{file}:{position}" if position else file
         return f"{place}: {what}" if place else what
 
+    def warnings_of(self, troubles: dict[str, str]) -> list[str]:
+        """Words each kind of trouble that was counted, given what to call it, with its first case."""
+        return [
+            f"{what}: {self.counts[kind]:,} in all, first {self.example(kind)}"
+            for kind, what in troubles.items()
+            if self.counts[kind]
+        ]
+
 
 def merge_tallies(tallies: Iterable[Tally]) -> Tally:
     total = Tally()

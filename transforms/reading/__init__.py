@@ -3,13 +3,15 @@
 from beamsum.transforms.reading._estimate import estimate_records
 from beamsum.transforms.reading._find import Inputs, find_inputs
 from beamsum.transforms.reading._json_lines import read_json_lines
+from beamsum.transforms.reading._outcome import TROUBLES
 from beamsum.transforms.reading._plan import file_problem
 from beamsum.transforms.reading._plan_parts import PlanParts, local_shares
-from beamsum.transforms.reading._read_documents import ReadDocuments, arguments_of, settings_of
+from beamsum.transforms.reading._read_documents import ReadDocuments, arguments_of, read_settings
 from beamsum.transforms.reading.base import InputFile, to_records
 from beamsum.transforms.reading.formats import open_parquet
 
 __all__ = [
+    "TROUBLES",
     "InputFile",
     "Inputs",
     "PlanParts",
@@ -21,6 +23,6 @@ __all__ = [
     "local_shares",
     "open_parquet",
     "read_json_lines",
-    "settings_of",
+    "read_settings",
     "to_records",
 ]

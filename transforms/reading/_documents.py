@@ -32,9 +32,11 @@ from beamsum.transforms.reading.base import (
     Format,
     Part,
     ReadSettings,
+    has_markup,
     is_longer,
     partition_fields,
     too_large,
+    without_markup,
 )
 from beamsum.transforms.storage import shown
 
@@ -130,8 +132,8 @@ class _PartReader:
             raise too_large(settings.max_record_bytes)
         if not self._format.fixed_fields:
             if settings.html and not document.sentences:
-                document.text = _without_markup(document.text)
-            elif not settings.html and ("</p>" in document.text or "</div>" in document.text):
+                document.text = without_markup(document.text)
+            elif not settings.html and has_markup(document.text):
                 self._note("markup", f"id {document.id!r}")
         if document.language and language_code(document.language) is None:
             self._note("unknown_languages", repr(document.language[:20]))
@@ -177,15 +179,6 @@ def _names_for_feeds(names: FieldNames) -> FieldNames:
         needs_group=names.needs_group,
         keep=names.keep,
     )
-
-
-def _without_markup(html: str) -> str:
-    from beamsum.core.markup import html_to_text  # slow to import
-
-    text = html_to_text(html)
-    if not text:
-        raise BadRecord("empty_text", "the HTML shows no text")
-    return text
 
 
 def _excerpt(value: Any) -> str:

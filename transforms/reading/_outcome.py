@@ -13,7 +13,7 @@ from beamsum.transforms.storage import shown
 
 _ABOUT_THE_DATA = ("readme", "license", "licence")  # skipped like any unknown file, but nobody misses them
 _SMALL_FILE = 10_000  # bytes; an unreadable file up to this size weighs as one record and no more
-_TROUBLES = {
+TROUBLES = {
     "bad_file": "some files could not be read",
     "empty_file": "some files were empty",
     "wrong_encoding": "some lines were rejected for their encoding",
@@ -104,11 +104,7 @@ def close_tally(
 ) -> Tally:
     """Turns the tally of all files into the manifest's counts and warnings. Fails if nothing was read."""
     counts = tally.counts
-    warnings = [
-        f"{what}: {counts[kind]:,} in all, first {tally.example(kind)}"
-        for kind, what in _TROUBLES.items()
-        if counts[kind]
-    ]
+    warnings = tally.warnings_of(TROUBLES)
     if failed_feeds:
         first = failed_feeds[0]
         warnings.append(f"some feeds could not be fetched: {len(failed_feeds):,} in all, first {first.cause}")

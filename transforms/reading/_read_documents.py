@@ -166,9 +166,9 @@ class ReadDocuments(beam.PTransform):
         return with_account(outputs.documents, Account(readings=(reading,), is_whole=True))
 
 
-def settings_of(reader: ReadDocuments) -> ReadSettings:
-    """A reader's arguments, checked, as the formats take them."""
-    return reader._settings
+def read_settings(**arguments: Any) -> ReadSettings:
+    """Checks arguments of `ReadDocuments`, and gives them as the formats take them. Bad files are rejects."""
+    return ReadDocuments([], error_handler=RejectLog(), **arguments)._settings
 
 
 def arguments_of(reader: ReadDocuments) -> dict[str, Any]:

@@ -17,6 +17,7 @@ from apache_beam.typehints import schemas
 from beamsum.core.columns import NewColumns
 from beamsum.core.methods import Options, takes_options
 from beamsum.core.records import MISSING, BadRecord, Lookup, as_mapping
+from beamsum.core.stages import summarize_document
 from beamsum.schemas import Reject
 from beamsum.transforms.plumbing import Chain, in_one_window
 from beamsum.transforms.stages._elements import reject_of
@@ -141,7 +142,7 @@ class _AddSummary(beam.DoFn):
         self._warn_of_unused_query(row)
         yield from self._first_sightings(row)
         try:
-            added = self._columns.values(self._columns.document(row), self._options)
+            added = self._columns.values(summarize_document(self._columns.document(row), self._options))
         except BadRecord as error:
             added = self._columns.nulls()
             Metrics.counter("beamsum", f"null_{error.reason}").inc()

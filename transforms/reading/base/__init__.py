@@ -17,6 +17,7 @@ from beamsum.transforms.reading.base._format import (
 )
 from beamsum.transforms.reading.base._head import Head, InputFile, is_json_object, read_head
 from beamsum.transforms.reading.base._lines import count_lines, plan_ranges, plan_shares, read_lines
+from beamsum.transforms.reading.base._markup import has_markup, without_markup
 from beamsum.transforms.reading.base._pages import PAGE_SUFFIXES, read_page
 from beamsum.transforms.reading.base._partitions import partition_fields
 from beamsum.transforms.reading.base._responses import Response
@@ -45,6 +46,7 @@ __all__ = [
     "count_lines",
     "estimate_count",
     "find_columns",
+    "has_markup",
     "is_json_object",
     "is_longer",
     "not_in_encoding",
@@ -60,4 +62,5 @@ __all__ = [
     "read_page",
     "to_records",
     "too_large",
+    "without_markup",
 ]

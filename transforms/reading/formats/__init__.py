@@ -18,4 +18,4 @@ FORMATS: list[Format] = [
     JSON_LINES,
 ]
 
-__all__ = ["FORMATS", "HTML", "JSON_LINES", "open_parquet"]
+__all__ = ["FORMATS", "HTML", "JSON_LINES", "PARQUET", "open_parquet"]

@@ -1,0 +1,107 @@
+"""`beamsum enrich`: a table again, with a summary and keyphrases in each row."""
+
+import argparse
+from dataclasses import fields
+from typing import TYPE_CHECKING
+
+from beamsum.core.columns import NewColumns
+from beamsum.core.methods import options_from
+from beamsum.pipelines._flags import add_table_flags, summary_options, whole_number
+
+if TYPE_CHECKING:
+    from beamsum.transforms.enrich import Job, Work
+    from beamsum.transforms.writing import Manifest
+
+_READING = ("text_field", "input_format", "html", "encoding", "max_record_bytes", "allow_empty")
+_ROWS_PER_FILE = 2000  # a few seconds of work, which is the most that a killed worker loses
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_table_flags(parser)
+    add = parser.add_argument_group("enrich").add_argument
+    add("--output-field", default="summary", metavar="NAME", help="the new column (default: summary)")
+    add("--keyphrases-field", default="keyphrases", metavar="NAME", help="likewise (default: keyphrases)")
+    add("--relevance-field", metavar="NAME", help="a new column for each text's relevance to its query")
+    add("--title-field", metavar="FIELD", help="each text's title, whose words weigh more")
+    add("--query-field", metavar="FIELD", help="each row's own query")
+    add(
+        "--format",
+        choices=["jsonl", "parquet"],
+        help="of the output (default: JSON lines stay so, and all else becomes Parquet)",
+    )
+    add(
+        "--rows-per-file",
+        type=whole_number(1),
+        default=_ROWS_PER_FILE,
+        metavar="N",
+        help="a larger file is done, and committed, in pieces (default: %(default)s)",
+    )
+    add("--reject-bad-files", action="store_true", help="succeed although some files cannot be read")
+
+
+def run(args: argparse.Namespace, beam_args: list[str]) -> None:
+    # These import Beam, which --help must not wait for.
+    from beamsum.pipelines._job import execute, new_pipeline, skip, wrong_usage
+    from beamsum.pipelines._progress import Progress
+    from beamsum.transforms.enrich import EnrichedTable, EnrichFiles
+    from beamsum.transforms.reading import estimate_records
+    from beamsum.transforms.writing import is_dry_run
+
+    pipeline = new_pipeline(args, beam_args)
+    with wrong_usage():
+        job = _job(args)
+    table = EnrichedTable(job, args.input, args.overwrite)
+    if is_dry_run(pipeline.options):
+        _ = pipeline | EnrichFiles(table.sources, job)
+        execute(pipeline, args.closing)
+        return
+    with table.opened() as work:
+        if finished := table.finished():
+            skip(args, finished)
+            return
+        if work.sources:
+            with Progress(pipeline) as progress:
+                progress.watch(pipeline | EnrichFiles(work.sources, job), "enriched", int)
+                files = [source.file for source in work.sources]
+                progress.show(lambda: estimate_records(files) - work.rows_kept)
+                execute(pipeline, args.closing)
+        manifest = table.close(args.max_rejects, args.reject_bad_files)
+    changes = {
+        "files_enriched": len(work.sources),
+        "files_unchanged": work.unchanged,
+        "files_removed": work.removed,
+    }
+    args.closing.succeed(_closing_line(manifest, work, args), manifest.counts | changes, manifest.warnings)
+
+
+def _job(args: argparse.Namespace) -> "Job":
+    from beamsum.transforms.enrich import Job
+    from beamsum.transforms.reading import read_settings
+    from beamsum.transforms.writing import OutputFolder
+
+    names = {field.name: getattr(args, field.name) for field in fields(NewColumns)}
+    if args.keyphrases == 0:
+        names["keyphrases_field"] = None
+    columns = NewColumns(**{name: value for name, value in names.items() if value is not None})
+    options = columns.options_for(options_from(summary_options(args)))
+    reading = read_settings(
+        **{name: getattr(args, name) for name in _READING if getattr(args, name) is not None}
+    )
+    return Job(OutputFolder(args.output), columns, options, reading, args.format, args.rows_per_file)
+
+
+def _closing_line(manifest: "Manifest", work: "Work", args: argparse.Namespace) -> str:
+    from beamsum.pipelines._job import with_reasons
+
+    counts = manifest.counts
+    nulls = {name.removeprefix("null_"): count for name, count in counts.items() if name.startswith("null_")}
+    files = f"{len(work.sources):,} enriched, {work.unchanged:,} unchanged, {work.removed:,} removed"
+    outcomes = [
+        f"{counts['summaries']:,} with a summary",
+        with_reasons("without", nulls),
+        with_reasons("rejected", manifest.reject_reasons),
+    ]
+    return (
+        f"Brought {args.output} up to date in {args.closing.seconds:.1f} s. Input files: {files}. "
+        f"Rows in all: {', '.join(outcomes)}."
+    )

@@ -1,0 +1,15 @@
+"""A table again, with more columns: `beamsum enrich`.
+
+    source   an input file, and a stamp that changes when the file does
+    piece    a fixed run of a source's rows, which becomes one output file
+    task     the pieces that one worker makes in one go
+    receipt  the proof that a piece is done; the ledger gathers them
+
+Workers commit each piece by themselves, so a killed run loses only the pieces that were under way.
+"""
+
+from beamsum.transforms.enrich._enrich_files import EnrichFiles
+from beamsum.transforms.enrich._job import Job
+from beamsum.transforms.enrich._table import EnrichedTable, Work
+
+__all__ = ["EnrichFiles", "EnrichedTable", "Job", "Work"]

@@ -1,0 +1,137 @@
+"""A worker's job: make each piece of a task, and commit it."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, closing
+from typing import BinaryIO
+
+import pyarrow as pa
+
+from beamsum.core.records import BadRecord, clean_text, id_of_record, to_json
+from beamsum.schemas import Reject
+from beamsum.transforms import storage
+from beamsum.transforms.enrich._job import Job
+from beamsum.transforms.enrich._ledger import Receipt
+from beamsum.transforms.enrich._parquet_layout import has_only_int96_times
+from beamsum.transforms.enrich._rows import Row, TaskReader
+from beamsum.transforms.enrich._tasks import Task
+from beamsum.transforms.enrich._values import NewValues
+from beamsum.transforms.enrich._writers import JsonWriter, ParquetWriter
+from beamsum.transforms.plumbing import Tally
+from beamsum.transforms.reading.base import Format
+from beamsum.transforms.reading.formats import JSON_LINES, PARQUET
+from beamsum.transforms.writing import STAGING
+
+# Rows that are summarized together: enough for a model's batch, and few enough for flat memory.
+_BURST_ROWS, _BURST_CHARACTERS = 32, 1_000_000
+
+
+def run_task(task: Task, job: Job, inferred: pa.Schema) -> Iterator[int]:
+    """Makes and commits a task's pieces. It gives the number of rows in each burst, to show progress."""
+    reader = TaskReader(task, job)
+    for number, rows in reader.pieces():
+        piece = _Piece(task, number, job, reader)
+        yield from piece.write(rows, inferred)
+        piece.commit()
+
+
+class _Piece:
+    def __init__(self, task: Task, number: int, job: Job, reader: TaskReader) -> None:
+        self._task, self._number, self._job, self._reader = task, number, job, reader
+        self._source = task.source
+        self._file = storage.shown(task.source.file.path)
+        self._tally = Tally()
+        self._drafts: dict[str, str] = {}  # by the name that each will get
+        self._sizes: dict[str, int] = {}
+        self._open = ExitStack()
+        self._rejects: BinaryIO | None = None
+
+    def write(self, rows: Iterable[Row], inferred: pa.Schema) -> Iterator[int]:
+        with storage.explained("write", self._job.folder.locate(STAGING)), self._open:
+            if format := self._task.parts[0].format:
+                yield from self._write_rows(rows, format, inferred)
+            elif not self._reader.problem:
+                self._note("skipped_files", None, "its format is unknown")
+            if self._reader.problem and self._reader.has_ended:
+                self._reject(None, BadRecord("bad_file", self._reader.problem), None)
+            while self._reader.warnings:
+                self._note("faulty_files", None, self._reader.warnings.pop())
+
+    def commit(self) -> None:
+        folder, tally, has_ended = self._job.folder, self._tally, self._reader.has_ended
+        receipt = Receipt(
+            self._source.name,
+            self._source.stamp,
+            self._number,
+            is_last=has_ended and self._task.end is None,
+            problem=self._reader.problem if has_ended else None,
+            files=self._sizes,
+            counts=dict(tally.counts),
+            reject_reasons=dict(tally.reject_reasons),
+            examples=tally.examples,
+        )
+        receipt.save(folder)
+        storage.move([(draft, folder.locate(name)) for name, draft in self._drafts.items()])
+
+    def _write_rows(self, rows: Iterable[Row], format: Format, inferred: pa.Schema) -> Iterator[int]:
+        values = NewValues(self._source.file.path, format, self._job, self._tally)
+        declared = self._reader.schema
+        values.check_are_new(declared.names if declared else [])
+        schema = inferred if declared is None else declared
+        writer = None
+        for burst in _bursts(self._without_rejects(rows)):
+            added = values.of(burst)
+            writer = writer or self._new_writer(format, schema)
+            writer.write(burst, added)
+            yield len(burst)
+        if not writer and declared and self._number == 0 and self._job.format_for(format) == "parquet":
+            self._new_writer(format, declared)  # a file with no rows keeps its columns and its partition
+        for name in writer.as_text if isinstance(writer, ParquetWriter) else ():
+            self._note("as_text", None, f"the column {name!r}")
+
+    def _new_writer(self, format: Format, schema: pa.Schema) -> JsonWriter | ParquetWriter:
+        output = self._job.format_for(format)
+        stream = self._draft(self._source.output(self._number, output))
+        if output == "jsonl":
+            return JsonWriter(stream, keeps_lines=format == JSON_LINES)
+        as_int96 = format == PARQUET and has_only_int96_times(self._source.file.path)
+        return self._open.enter_context(closing(ParquetWriter(stream, schema, self._job.columns, as_int96)))
+
+    def _draft(self, name: str) -> BinaryIO:
+        """Opens a file that is to become `name`. Its own extension hides it from DuckDB's patterns."""
+        self._drafts[name] = storage.unique_path(self._job.folder.locate(STAGING), "draft")
+        stream = self._open.enter_context(storage.create_file(self._drafts[name]))
+        self._open.callback(lambda: self._sizes.update({name: stream.tell()}))
+        return stream
+
+    def _without_rejects(self, rows: Iterable[Row]) -> Iterator[Row]:
+        for row in rows:
+            if isinstance(row.record, BadRecord):
+                self._reject(row.position, row.record, row.line)
+            else:
+                yield row
+
+    def _reject(self, position: int | None, error: BadRecord, line: str | None) -> None:
+        message = clean_text(error.message)
+        reject = Reject(self._file, position, id_of_record(error.record), error.reason, message, line)
+        self._rejects = self._rejects or self._draft(self._source.rejects(self._number))
+        self._rejects.write(to_json(reject) + b"\n")
+        self._tally.counts["rejected"] += 1
+        self._tally.reject_reasons[error.reason] += 1
+        self._tally.note(error.reason, self._file, position, message)
+
+    def _note(self, kind: str, position: int | None, what: str) -> None:
+        self._tally.counts[kind] += 1
+        self._tally.note(kind, self._file, position, what)
+
+
+def _bursts(rows: Iterable[Row]) -> Iterator[list[Row]]:
+    burst: list[Row] = []
+    size = 0
+    for row in rows:
+        burst.append(row)
+        size += len(row.line or "") or sum(len(value) for value in row.record.values() if type(value) is str)
+        if len(burst) >= _BURST_ROWS or size >= _BURST_CHARACTERS:
+            yield burst
+            burst, size = [], 0
+    if burst:
+        yield burst

@@ -1,0 +1,177 @@
+"""The driver's side of a run: find what is missing, clear what is stale, and close the table."""
+
+import json
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from pathlib import PurePosixPath
+
+from beamsum.core.records import DataError, ExistingDataError, to_json
+from beamsum.transforms import storage
+from beamsum.transforms.enrich._inferred_types import SCHEMA
+from beamsum.transforms.enrich._job import Job
+from beamsum.transforms.enrich._ledger import LEDGER, Ledger, Receipt, read_ledger
+from beamsum.transforms.enrich._outcome import manifest_of
+from beamsum.transforms.enrich._sources import Source, root_of, sources_of
+from beamsum.transforms.reading import find_inputs
+from beamsum.transforms.writing import MANIFEST, DamagedDataError, Manifest, clear_staged_files, timed
+
+
+@dataclass(frozen=True)
+class Work:
+    """What a run has to do.
+
+    Attributes:
+        sources: Those with missing pieces. `rows_kept` of their rows are done already.
+        unchanged, removed: How many other sources are whole, and how many are gone.
+    """
+
+    sources: list[Source]
+    rows_kept: int
+    unchanged: int
+    removed: int
+
+
+class EnrichedTable:
+    """An output folder of `enrich`, and the input that it mirrors."""
+
+    def __init__(self, job: Job, patterns: list[str], overwrite: bool) -> None:
+        self._job, self._folder, self._overwrite = job, job.folder, overwrite
+        self._start = time.time()
+        self._patterns = patterns
+        self._inputs = find_inputs(patterns, job.reading.allow_empty)
+        self._inputs.refuse_as_output(job.folder.path)
+        self._root = root_of(patterns, self._inputs.files)
+        self.sources = sources_of(self._inputs.files, self._root)
+
+    @contextmanager
+    def opened(self) -> Iterator[Work]:
+        """Has the folder to itself within this. By then, it holds only rows that the input still has."""
+        if storage.is_file(self._folder.path):
+            raise DataError(f"the output {self._folder.path} is a file, not a folder")
+        with self._folder.claimed():
+            work = self._begin()
+            try:
+                yield work
+            finally:
+                with suppress(DataError):  # an earlier fault is the one to report
+                    clear_staged_files(self._folder)
+
+    def finished(self) -> Manifest | None:
+        """The manifest of an opened table that needs nothing more."""
+        with suppress(DamagedDataError):
+            return self._folder.read_manifest(MANIFEST) if self._folder.is_finished() else None
+        return None
+
+    def close(self, max_rejects: float, reject_bad_files: bool) -> Manifest:
+        """Gathers the workers' receipts and writes the manifest, unless they show that the run failed."""
+        ledger = read_ledger(self._folder)
+        if ledger is None:
+            raise DataError(f"{self._folder.locate(LEDGER)} was deleted during the run")
+        ledger.save(self._folder)
+        present = self._folder.sizes()
+        receipts = _by_source([receipt for receipt in ledger.receipts if _is_placed(receipt, present)])
+        for source in self.sources:
+            if not _is_whole(receipts[source.name]) and not any(one.problem for one in receipts[source.name]):
+                raise DataError(
+                    f"the output of {storage.shown(source.file.path)} is not whole; the workers must reach "
+                    f"{self._folder.path}, and nothing else may change it"
+                )
+        manifest = manifest_of(self._job, self._inputs, ledger.receipts, max_rejects, reject_bad_files)
+        manifest.options = {"input": self._patterns, **manifest.options}
+        manifest.files += [name for name in (LEDGER, SCHEMA) if name in present]
+        manifest = timed(manifest, self._start, time.time())
+        replace(ledger, was_finished=True).save(self._folder)
+        self._folder.replace(MANIFEST, manifest.to_bytes())
+        return manifest
+
+    def _begin(self) -> Work:
+        present = self._folder.sizes()
+        settings = json.loads(to_json(self._job.chosen()))
+        old = read_ledger(self._folder)
+        if old is None:
+            self._refuse_if_taken(present)
+            old = Ledger(settings, self._root)
+        goes_on = self._goes_on(old, settings)
+        stamps = {source.name: source.stamp for source in self.sources}
+        kept: list[Receipt] = []
+        stale: list[Receipt] = []
+        for receipt in old.receipts:
+            is_sound = stamps.get(receipt.source) == receipt.stamp and _is_placed(receipt, present)
+            (kept if goes_on and is_sound and not receipt.problem else stale).append(receipt)
+        if not self._overwrite:
+            self._refuse_another_input(old.root, stale)
+
+        done = _by_source(kept)
+        missing = [
+            replace(source, done=frozenset(receipt.piece for receipt in done[source.name]))
+            for source in self.sources
+            if not _is_whole(done[source.name])
+        ]
+        clear_staged_files(self._folder)
+        if missing or stale or not goes_on or old.root != self._root or LEDGER not in present:
+            self._delete([MANIFEST], present)
+            old.save(self._folder)  # so no loose receipt can outlive its settings
+            self._delete([name for receipt in stale for name in receipt.files], present)
+            self._delete([] if kept else [SCHEMA], present)
+            Ledger(settings, self._root, goes_on and old.was_finished, kept).save(self._folder)
+        removed = {receipt.source for receipt in stale} - stamps.keys()
+        rows_kept = sum(one.counts.get("used", 0) for source in missing for one in done[source.name])
+        return Work(missing, rows_kept, len(self.sources) - len(missing), len(removed))
+
+    def _goes_on(self, old: Ledger, settings: dict[str, object]) -> bool:
+        """Whether the run builds on what is there. Raises if it neither can, nor may start again."""
+        others = sorted(
+            name for name in old.settings | settings if old.settings.get(name) != settings.get(name)
+        )
+        if not others:
+            return not (self._overwrite and old.was_finished)  # so a killed --overwrite resumes, too
+        if self._overwrite or not any(receipt.counts.get("summaries") for receipt in old.receipts):
+            return False  # a first try with a mistyped field leaves nothing worth keeping
+        raise ExistingDataError(
+            f"{self._folder.path} was enriched with another {', '.join(others)}; --overwrite starts it again"
+        )
+
+    def _refuse_if_taken(self, present: dict[str, int]) -> None:
+        for name in sorted(present):
+            if name == MANIFEST or not name.startswith((".", "_")):
+                raise ExistingDataError(
+                    f"{self._folder.path} holds files that enrich did not write, such as "
+                    f"{storage.shown(name)}; choose an empty folder"
+                )
+
+    def _refuse_another_input(self, old_root: str, stale: list[Receipt]) -> None:
+        """Refuses to drop the output of a file that still exists, and was merely left out of this command."""
+        listed = tuple(storage.join(folder, "") for folder in self._inputs.folders)
+        current = {source.file.path for source in self.sources}
+        for path in sorted({old_root + receipt.source for receipt in stale} - current):
+            if not path.startswith(listed) and storage.is_file(path):
+                raise ExistingDataError(
+                    f"{self._folder.path} holds the rows of {storage.shown(path)}, which --input leaves out; "
+                    "name it too, choose another folder, or start again with --overwrite"
+                )
+
+    def _delete(self, names: list[str], present: dict[str, int]) -> None:
+        """Deletes files, and the folders that this leaves empty, such as that of a removed partition."""
+        storage.delete_files([self._folder.locate(name) for name in names if name in present])
+        folders = {str(above) for name in names for above in PurePosixPath(name).parents[:-1]}
+        for folder in sorted(folders, reverse=True):
+            storage.delete_folder_if_empty(self._folder.locate(folder))
+
+
+def _is_placed(receipt: Receipt, present: dict[str, int]) -> bool:
+    return all(present.get(name) == size for name, size in receipt.files.items())
+
+
+def _by_source(receipts: list[Receipt]) -> defaultdict[str, list[Receipt]]:
+    grouped = defaultdict(list)
+    for receipt in receipts:
+        grouped[receipt.source].append(receipt)
+    return grouped
+
+
+def _is_whole(receipts: list[Receipt]) -> bool:
+    """Whether a source's receipts, which are in order, leave out no piece."""
+    return bool(receipts) and receipts[-1].is_last and receipts[-1].piece == len(receipts) - 1
