@@ -50,7 +50,9 @@ def typed_table(numbers):
         "raw": (pa.binary(), lambda n: bytes([255, n % 256])),
         "weight": (pa.float32(), lambda n: n / 8),
     }
-    arrays = [pa.array([None if n % 5 == 4 else make(n) for n in numbers], kind) for kind, make in columns.values()]
+    arrays = [
+        pa.array([None if n % 5 == 4 else make(n) for n in numbers], kind) for kind, make in columns.values()
+    ]
     texts = pa.array([{3: None, 5: "", 6: " \n"}.get(n % 10, text_of(n)) for n in numbers], pa.string())
     fields = [pa.field("n", pa.int64(), nullable=False), ("text", pa.string())]
     schema = pa.schema(fields + [(name, kind) for name, (kind, _) in columns.items()], {"made": "by a test"})

@@ -106,7 +106,12 @@ def test_a_line_that_cannot_be_parsed_is_a_reject(enrich, save):
         (2, "invalid_json", '{"text": "cut'),
         (3, "wrong_type", "[1]"),
     ]
-    assert sorted(path.name for path in enrich.output.iterdir()) == ["_enrich", "_manifest.json", "_rejects", "dt=1"]
+    assert sorted(path.name for path in enrich.output.iterdir()) == [
+        "_enrich",
+        "_manifest.json",
+        "_rejects",
+        "dt=1",
+    ]
     assert list(enrich.output.rglob("*.jsonl")) == list(data_files(enrich.output).values())
 
 

@@ -72,7 +72,9 @@ def test_a_change_that_keeps_the_size_is_seen(enrich, save):
 
 
 @pytest.mark.parametrize("smallest_part", [300, 1 << 20])
-def test_an_output_file_that_is_lost_or_cut_is_made_again(enrich, save, summarized, monkeypatch, smallest_part):
+def test_an_output_file_that_is_lost_or_cut_is_made_again(
+    enrich, save, summarized, monkeypatch, smallest_part
+):
     monkeypatch.setattr(_lines, "SMALLEST_PART", smallest_part)
     save(jsonl(records(*range(8))), "in/a.jsonl")
     enrich("--rows-per-file", 2)
@@ -158,13 +160,17 @@ def run_and_die(command, changes_left):
     changes = count(changes_left, -1)
 
     def dying(change):
-        return lambda *arguments: change(*arguments) if next(changes) else os.kill(os.getpid(), signal.SIGKILL)
+        return lambda *arguments: (
+            change(*arguments) if next(changes) else os.kill(os.getpid(), signal.SIGKILL)
+        )
 
     os.replace, os.remove = dying(os.replace), dying(os.remove)
     os._exit(main(command))
 
 
-def test_a_kill_at_any_moment_leaves_whole_files_and_costs_no_finished_piece(enrich, save, summarized, tmp_path):
+def test_a_kill_at_any_moment_leaves_whole_files_and_costs_no_finished_piece(
+    enrich, save, summarized, tmp_path
+):
     save(jsonl(records(10, 11, 12)), "in/a.jsonl")
     enrich("--rows-per-file", 2)
     yesterday = enrich.output.rename(tmp_path / "yesterday")
