@@ -100,10 +100,13 @@ class Round:
     movement: float
 
 
+# `RowCoder` and released programs build `Summary` and `Story` by position, so a new field must come last
+# in both. A dataclass takes its bases' fields from right to left, which gives these orders:
+#
+#     Summary:  _FirstFields,               Summary
+#     Story:    _FirstFields, _StoryFields, Summary
 @dataclass
-class Summary:
-    """The result for one group."""
-
+class _FirstFields:
     group: str
     summary: str
     sentences: list[Sentence]
@@ -112,6 +115,14 @@ class Summary:
     documents: list[Source]
     language: str
     trace: list[Round]
+
+
+@dataclass
+class Summary(_FirstFields):
+    """The result for one group."""
+
+    # New fields go last here, with a default, and into `_ADDED_LATER`.
+    relevance: float | None = None  # to the query, from 0 to 1 and comparable between rows; None without one
 
 
 @dataclass
@@ -139,9 +150,7 @@ class TimelineEntry:
 
 
 @dataclass
-class Story(Summary):
-    """A digest's row. `rank` counts from 1, and `status` is `new` or `continuing`."""
-
+class _StoryFields(_FirstFields):
     rank: int
     headline: str
     status: str
@@ -150,6 +159,11 @@ class Story(Summary):
     first_seen: str | None = None  # the time of the night that first told it
     timeline: list[TimelineEntry] = field(default_factory=list)  # oldest first
     untranslated: bool = False  # it is told in none of the languages of `summary_language`
+
+
+@dataclass
+class Story(Summary, _StoryFields):
+    """A digest's row. `rank` counts from 1, and `status` is `new` or `continuing`."""
 
 
 @dataclass
