@@ -13,6 +13,7 @@ from pathlib import Path
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # for the peers too, before NumPy loads
 
+import speed_enrich
 import speed_peers
 import speed_scale
 from corpora import add_corpora_argument, corpora_or_invented
@@ -27,6 +28,9 @@ SECTIONS = {
     "command": speed_scale.command,
     "memory": speed_scale.memory,
     "large-group": speed_scale.large_group,
+    "enrich-overhead": speed_enrich.overhead,
+    "enrich-resume": speed_enrich.resume,
+    "enrich-memory": speed_enrich.memory,
 }
 
 

@@ -28,7 +28,7 @@ class Cost:
     cpu_seconds: float
 
 
-def _cost(*commands: list[object]) -> Cost:
+def cost_of(*commands: list[object]) -> Cost:
     """Runs the commands side by side. The memory is that of the largest process."""
     started = time.monotonic()
     children = [
@@ -48,7 +48,7 @@ def _summarize(source: Path, *flags: object) -> list[object]:
     return ["-m", "beamsum.pipelines", "summarize", "--input", source, *output, "--language", "en", *flags]
 
 
-def _part(grown: Path, start: int, end: int) -> Path:
+def part_of(grown: Path, start: int, end: int) -> Path:
     part = grown.with_name(f"{start}-{end}.jsonl")
     with grown.open("rb") as lines, part.open("wb") as out:
         out.writelines(islice(lines, start, end))
@@ -57,8 +57,8 @@ def _part(grown: Path, start: int, end: int) -> Path:
 
 def command(grown: Path, size: int) -> Iterator[str]:
     articles = size // 5
-    one, half = _part(grown, 0, 1), articles // 2
-    whole, halves = _part(grown, 0, articles), [_part(grown, 0, half), _part(grown, half, articles)]
+    one, half = part_of(grown, 0, 1), articles // 2
+    whole, halves = part_of(grown, 0, articles), [part_of(grown, 0, half), part_of(grown, half, articles)]
     ways = {
         "A bare `summarize` loop": ([[__file__, "loop", one]], [[__file__, "loop", whole]]),
         "Two such loops, each on half": (
@@ -71,7 +71,7 @@ def command(grown: Path, size: int) -> Iterator[str]:
             [_summarize(whole, "--workers", 2)],
         ),
     }
-    rounds = [[[_cost(*run).seconds for run in runs] for runs in ways.values()] for _ in range(_REPEATS)]
+    rounds = [[[cost_of(*run).seconds for run in runs] for runs in ways.values()] for _ in range(_REPEATS)]
     rows, nets = [], []
     for place, name in enumerate(ways):
         start_up, total = (min(each[place][run] for each in rounds) for run in (0, 1))
@@ -86,7 +86,7 @@ def command(grown: Path, size: int) -> Iterator[str]:
 
 
 def memory(grown: Path, size: int) -> Iterator[str]:
-    costs = {articles: _cost(_summarize(_part(grown, 0, articles))) for articles in (size // 10, size)}
+    costs = {articles: cost_of(_summarize(part_of(grown, 0, articles))) for articles in (size // 10, size)}
     rows = [
         [f"{articles:,}", f"{articles / cost.cpu_seconds:.0f}", f"{cost.megabytes:.0f}"]
         for articles, cost in costs.items()
@@ -97,7 +97,7 @@ def memory(grown: Path, size: int) -> Iterator[str]:
 def large_group(grown: Path, size: int) -> Iterator[str]:
     rows = []
     for method in ("coverage", "reinforced", "mutual"):
-        small, large = (_cost([__file__, "group", grown, method, n]) for n in (size // 10, size))
+        small, large = (cost_of([__file__, "group", grown, method, n]) for n in (size // 10, size))
         seconds = float(small.printed), float(large.printed)
         figures = [f"{figure:.1f}" for figure in (*seconds, seconds[1] / seconds[0])]
         rows.append([f"`{method}`", *figures, f"{large.megabytes:.0f}"])

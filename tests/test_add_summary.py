@@ -7,10 +7,12 @@ import apache_beam as beam
 import numpy as np
 import pytest
 from apache_beam.testing.util import assert_that, equal_to
+from apache_beam.transforms.error_handling import CollectingErrorHandler
 from apache_beam.typehints.schemas import schema_from_element_type
 from apache_beam.utils.timestamp import Timestamp
 
 from beamsum.core import summarize
+from beamsum.schemas import Document
 from beamsum.transforms import AddSummary
 
 TEXT = (
@@ -105,3 +107,60 @@ def test_a_schema_is_checked_before_the_run(new_pipeline):
 def test_what_cannot_be_widened_fails(new_pipeline, row, message):
     with pytest.raises(Exception, match=message), new_pipeline() as pipeline:
         _ = pipeline | beam.Create([row]) | AddSummary()
+
+
+@pytest.mark.parametrize("as_row", [dict, beam.Row])
+def test_keyphrases_and_each_rows_own_title_and_query(new_pipeline, as_row):
+    asked = ["brakes needed by drivers", "bus"]
+    fields = {
+        "keyphrases_field": "topics",
+        "relevance_field": "match",
+        "title_field": "head",
+        "query_field": "ask",
+    }
+    expected = []
+    for ask in asked:
+        row = summarize(Document("", TEXT, title="Night tram", query=ask), max_sentences=1, keyphrases=2)
+        expected.append((ask, row.summary, [phrase.text for phrase in row.keyphrases], row.relevance))
+    assert expected[0][1] != expected[1][1] and len(expected[0][2]) == 2
+
+    def columns(row):
+        row = row if isinstance(row, dict) else row._asdict()
+        return row["ask"], row["summary"], list(row["topics"]), row["match"]
+
+    with new_pipeline() as pipeline:
+        given = pipeline | beam.Create([as_row(text=TEXT, head="Night tram", ask=ask) for ask in asked])
+        rows = given | AddSummary(max_sentences=1, keyphrases=2, **fields) | beam.Reshuffle()
+        assert_that(rows | beam.Map(columns), equal_to(expected))
+
+
+def test_options_that_no_column_shows_are_not_ignored_in_silence(new_pipeline, caplog):
+    with pytest.warns(UserWarning, match="keyphrases_field"):
+        AddSummary(keyphrases=5)
+    with pytest.raises(ValueError, match="query or query_field"):
+        AddSummary(relevance_field="match")
+    with new_pipeline() as pipeline:
+        _ = pipeline | beam.Create([{"text": TEXT, "query": "bus"}]) | AddSummary()
+    assert "only if query_field names it" in caplog.text
+
+
+@pytest.mark.parametrize("mistyped", [{"text_field": "txet"}, {"query_field": "aks"}])
+def test_a_field_that_no_dict_has_fails(new_pipeline, mistyped):
+    [name] = mistyped.values()
+    message = f"No row has the field '{name}'; the fields are: ask, text"
+    with pytest.raises(Exception, match=message), new_pipeline() as pipeline:
+        _ = pipeline | beam.Create([{"text": TEXT, "ask": "bus"}] * 2) | AddSummary(**mistyped)
+
+
+def test_a_handler_is_told_of_each_row_that_gets_nulls(new_pipeline):
+    given = [{"id": "a", "text": TEXT}, {"id": "b", "text": " "}, {"id": "c"}]
+    with new_pipeline() as pipeline:
+        with CollectingErrorHandler() as errors:
+            rows = pipeline | beam.Create([*given, 7]) | AddSummary(max_sentences=1, error_handler=errors)
+        summaries = [SUMMARY, None, None]
+        assert_that(
+            rows, equal_to([row | {"summary": one} for row, one in zip(given, summaries, strict=True)])
+        )
+        reasons = errors.output() | beam.Map(lambda reject: (reject.id, reject.reason))
+        expected = [("b", "empty_text"), ("c", "no_text_field"), (None, "wrong_type")]
+        assert_that(reasons, equal_to(expected), label="Rejects")

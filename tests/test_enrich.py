@@ -175,7 +175,7 @@ def test_later_files_may_add_fields_but_not_change_a_type(enrich, save):
     enrich("--format", "parquet")
     save(jsonl([{"text": FERRY, "by": {"desk": "port"}, "late": True}]), "in/b.jsonl")
     enrich("--format", "parquet")
-    assert pq.read_schema(enrich.output / "b-00000.parquet").field("n").type == pa.int64()
+    assert pq.read_schema(enrich.output / "b.jsonl-00000.parquet").field("n").type == pa.int64()
     before = contents(enrich.output)
     save(jsonl([{"text": FERRY, "n": 1.5}]), "in/c.jsonl")
     assert "'n' is int64 in the files that are written" in enrich.fails("bad_data", "--format", "parquet")

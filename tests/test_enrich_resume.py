@@ -191,7 +191,7 @@ def test_a_kill_at_any_moment_leaves_whole_files_and_costs_no_finished_piece(
             break
         left = contents(enrich.output)
         assert left.items() <= contents(yesterday).items() or left.items() <= expected.items()
-        assert not (enrich.output / "_manifest.json").exists() or left == contents(yesterday)
+        assert not (enrich.output / "_manifest.json").exists() or left in (contents(yesterday), expected)
         assert set(enrich.output.rglob("*.jsonl")) == set(data_files(enrich.output).values())
         summarized.clear()
         enrich("--rows-per-file", 2)
@@ -241,9 +241,9 @@ def test_on_every_file_system(store, beamsum):
 
 
 def test_a_table_of_ledger_version_1_goes_on(enrich, save, summarized):
-    """The stored table was killed after its first file, which is in the ledger, and one loose receipt."""
+    """The stored table, of invented text, has one file in its ledger and a loose receipt of another."""
     shutil.copytree(STORED / "in", enrich.input)
-    shutil.copytree(STORED / "out", enrich.output)
+    shutil.copytree(STORED / "table", enrich.output)
     for path in enrich.input.rglob("*.jsonl"):
         os.utime(path, (0, 0))
     kept = contents(enrich.output)

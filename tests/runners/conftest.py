@@ -6,6 +6,7 @@ import os
 import subprocess
 from dataclasses import dataclass
 from functools import cache
+from hashlib import sha256
 
 import downloads
 import pyarrow.json
@@ -138,6 +139,29 @@ def same_as_local(start, start_locally):
         output = start(*job, *flags).result()
         output.assert_equals(local.result())
         return output
+
+    return check
+
+
+@pytest.fixture(scope="session")
+def enriched_files():
+    def read(folder):
+        """The bytes of each data file and file of rejects. Not even their names may depend on the runner."""
+        names = json.loads((folder / "_manifest.json").read_text())["sizes"]
+        assert names
+        return {name: sha256((folder / name).read_bytes()).hexdigest() for name in names}
+
+    return read
+
+
+@pytest.fixture(scope="session")
+def enriches_as_local(start, enriched_files):
+    def check(table, flags):
+        job = ("enrich", "--input", table, "--format", "parquet", "--rows-per-file", 40)
+        local, other = start(*job), start(*job, *flags)
+        local.succeeds()
+        other.succeeds()
+        assert enriched_files(other.output) == enriched_files(local.output)
 
     return check
 

@@ -56,6 +56,10 @@ def test_a_task_manager_is_killed_while_rows_are_written(flink, large_jobs, star
     assert_reading_was_shared(flink)
 
 
+def test_enrich(flink, enriches_as_local, mixed_input):
+    enriches_as_local(mixed_input, flink.flags)
+
+
 def test_a_roundup(flink, start, same_as_local, tmp_path):
     start("digest", "--input", NIGHT, output=tmp_path / "night-1").succeeds()
     assert "digest.html" in same_as_local(("roundup", "--digests", tmp_path), flink.flags).pages

@@ -1,5 +1,6 @@
 """`--workers N`, and the direct engine when it repeats bundles."""
 
+import gzip
 import json
 import signal
 import subprocess
@@ -40,6 +41,12 @@ def has_ended(process):
         return process.status() == psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return True
+
+
+def test_workers_enrich_to_the_same_files(enriches_as_local, mixed_input, tmp_path):
+    lines = b"".join(path.read_bytes() for path in sorted(mixed_input.iterdir()))
+    (tmp_path / "all.jsonl.gz").write_bytes(gzip.compress(lines))  # which the workers must share
+    enriches_as_local(tmp_path, ["--workers", 2])
 
 
 def test_workers_are_quiet_and_change_no_row(start, start_locally, mixed_input):

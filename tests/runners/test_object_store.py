@@ -79,6 +79,18 @@ def test_digest_remembers_the_night_before(start, flags, download, output_of, tm
     assert "continuing" in {json.loads(row)["status"] for row in output.tables["summaries"]}
 
 
+def test_enrich_with_worker_processes(start, flags, download, enriched_files):
+    local = start("enrich", "--input", NEWS / "night-*.jsonl")
+    stored = ["enrich", "--input", "s3://news/in", *flags, "--workers", 2]
+    start(*stored, output="s3://news/table").succeeds()
+    local.succeeds()
+    assert enriched_files(download("table")) == enriched_files(local.output)
+
+    again = start(*stored, output="s3://news/table")
+    again.succeeds()
+    assert "nothing to do" in again.log.read_text()
+
+
 def test_a_missing_bucket_is_named(start, flags, bucket):
     command = start("summarize", "--input", "s3://elsewhere/in", *flags)
     assert command.status() == 1
