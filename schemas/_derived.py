@@ -3,7 +3,7 @@
 from dataclasses import is_dataclass
 from functools import cache
 from types import NoneType, UnionType
-from typing import TYPE_CHECKING, Any, get_args, get_origin, get_type_hints
+from typing import TYPE_CHECKING, Any, Union, get_args, get_origin, get_type_hints
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -23,7 +23,7 @@ def _columns(row_type: Any) -> list[tuple[str, Any, bool]]:
     """Each field's name, its type without `| None`, and whether it may be null."""
     columns = []
     for name, hint in get_type_hints(row_type).items():
-        choices = get_args(hint) if isinstance(hint, UnionType) else (hint,)
+        choices = get_args(hint) if get_origin(hint) in (Union, UnionType) else (hint,)
         columns.append((name, choices[0], NoneType in choices))
     return columns
 

@@ -1,10 +1,12 @@
 """The rows that go in and come out. The Beam, Arrow and JSON schemas are all derived from these classes.
 
 They are not frozen, and their annotations are not postponed, because Beam's `RowCoder` supports neither.
+Before Python 3.14, Beam knows the type of `Optional[str]` but takes `str | None` for any value at all. So
+only `Document` and `Source` have the latter: they hold the caller's own values, such as a `datetime`.
 """
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Optional
 
 
 @dataclass
@@ -44,7 +46,7 @@ class Sentence:
     text: str
     score: float
     theme: int
-    reason: str | None = None  # why `briefing` chose it, under `explain`
+    reason: Optional[str] = None  # why `briefing` chose it, under `explain`
 
 
 @dataclass
@@ -69,7 +71,7 @@ class Theme:
     """A cluster of sentences. `parent` is null at the top level."""
 
     id: int
-    parent: int | None
+    parent: Optional[int]
     size: int
     weight: float
     keyphrases: list[Keyphrase]
@@ -122,7 +124,7 @@ class Summary(_FirstFields):
     """The result for one group."""
 
     # New fields go last here, with a default, and into `_ADDED_LATER`.
-    relevance: float | None = None  # to the query, from 0 to 1 and comparable between rows; None without one
+    relevance: Optional[float] = None  # to the query, if any: from 0 to 1, and comparable between rows
 
 
 @dataclass
@@ -137,14 +139,14 @@ class Match:
 class TimelineEntry:
     """A story on an earlier night: its headline, and its first sentence with that sentence's article."""
 
-    date: str | None  # the night's time
+    date: Optional[str]  # the night's time
     night: int  # and its number
     story: str  # the id that the story had then, which differs if it has merged into another
     headline: str
     lead: str
     doc_id: str
-    url: str | None
-    source: str | None
+    url: Optional[str]
+    source: Optional[str]
     language: str
     outdated: bool = False  # the lead has since been corrected or withdrawn
 
@@ -156,7 +158,7 @@ class _StoryFields(_FirstFields):
     status: str
     sections: list[str] = field(default_factory=list)
     matches: list[Match] = field(default_factory=list)
-    first_seen: str | None = None  # the time of the night that first told it
+    first_seen: Optional[str] = None  # the time of the night that first told it
     timeline: list[TimelineEntry] = field(default_factory=list)  # oldest first
     untranslated: bool = False  # it is told in none of the languages of `summary_language`
 
@@ -170,9 +172,9 @@ class Story(Summary, _StoryFields):
 class Reject:
     """A record that gave no result: where it was, a short code for why, and the record itself as text."""
 
-    file: str | None
-    position: int | None
-    id: str | None
+    file: Optional[str]
+    position: Optional[int]
+    id: Optional[str]
     reason: str
     message: str
-    record: str | None
+    record: Optional[str]

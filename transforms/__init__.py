@@ -1,7 +1,7 @@
 """One PTransform for each stage."""
 
 from beamsum.transforms.digest import Digest, GroupStories, RemoveDuplicates, WriteDigest
-from beamsum.transforms.plumbing import register_row_coders
+from beamsum.transforms.plumbing import register_row_coders, register_table_conversions
 from beamsum.transforms.reading import ReadDocuments
 from beamsum.transforms.stages import (
     AddSummary,
@@ -16,6 +16,7 @@ from beamsum.transforms.stages import (
 from beamsum.transforms.writing import WriteSummaries
 
 register_row_coders()
+register_table_conversions()
 
 __all__ = [
     "AddSummary",

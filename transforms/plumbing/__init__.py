@@ -17,6 +17,7 @@ from beamsum.transforms.plumbing._keywords import Chain, Stage
 from beamsum.transforms.plumbing._rejects import FailOnRejects, FlatMapOrReject, RejectLog
 from beamsum.transforms.plumbing._several import WithSeveralCollections
 from beamsum.transforms.plumbing._side_copy import side_copy
+from beamsum.transforms.plumbing._sinks import register_table_conversions
 from beamsum.transforms.plumbing._tally import MissingInput, StagedFile, Tally, merge_tallies
 from beamsum.transforms.plumbing._windows import in_one_window
 
@@ -44,6 +45,7 @@ __all__ = [
     "in_one_window",
     "merge_tallies",
     "register_row_coders",
+    "register_table_conversions",
     "restored",
     "servers_on_loopback",
     "side_copy",

@@ -7,12 +7,16 @@ import argparse
 import io
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, TypeVar
 
 import grpc
 from apache_beam.io.aws.s3io import S3Uploader
 from apache_beam.io.filesystem import FileSystem
 from apache_beam.options.pipeline_options import PipelineOptions, _BeamArgumentParser
+from apache_beam.portability.api import schema_pb2
+from apache_beam.typehints import arrow_type_compatibility
+from apache_beam.typehints.batch import BATCH_CONVERTER_REGISTRY, BatchConverter
 
 Factory = TypeVar("Factory", bound=Callable[..., Any])
 
@@ -40,6 +44,25 @@ def yaml_source(factory: Factory) -> Factory:
     """Tells Beam YAML that a transform takes no input."""
     factory._yaml_requires_inputs = False  # type: ignore[attr-defined]
     return factory
+
+
+def adapt_table_converters(adapt: Callable[[BatchConverter, Any], BatchConverter]) -> None:
+    """From now on, Beam passes each converter to pandas or Arrow through `adapt`, with its element type.
+
+    `BatchConverter.register` would not do: Beam takes the first converter that fits, which is its own.
+    """
+
+    def adapted(make: Callable[[Any, Any], BatchConverter], element_type: Any, batch_type: Any) -> Any:
+        return adapt(make(element_type, batch_type), element_type)
+
+    for name in BATCH_CONVERTER_REGISTRY.keys() & {"pandas", "pyarrow"}:
+        BATCH_CONVERTER_REGISTRY[name] = partial(adapted, BATCH_CONVERTER_REGISTRY[name])
+
+
+def adapt_arrow_schemas(adapt: Callable[[schema_pb2.Schema], schema_pb2.Schema]) -> None:
+    """From now on, Beam passes a schema through `adapt` before it derives the Arrow schema from it."""
+    derive = arrow_type_compatibility.arrow_schema_from_beam_schema
+    arrow_type_compatibility.arrow_schema_from_beam_schema = lambda beam_schema: derive(adapt(beam_schema))
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from beamsum import schemas
 from beamsum.schemas import Document, Reject, Story, Summary
 
 _ROWS = (Document, Reject, Story, Summary)
-_BY_FIELDS = {
+ROW_CLASSES = {  # by the names of their fields
     tuple(field.name for field in fields(each)): each
     for each in vars(schemas).values()
     if isinstance(each, type) and is_dataclass(each)
@@ -31,7 +31,7 @@ def restored(element: Any) -> Any:
 
 
 def _class_of(value: Any) -> type | None:
-    return _BY_FIELDS.get(getattr(value, "_fields", ())) if isinstance(value, tuple) else None
+    return ROW_CLASSES.get(getattr(value, "_fields", ())) if isinstance(value, tuple) else None
 
 
 def _rebuilt(value: Any) -> Any:
