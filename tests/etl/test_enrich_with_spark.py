@@ -29,5 +29,9 @@ def test_a_lake_that_spark_wrote(spark, enrich):
     enrich()
     given, made = (spark.read.parquet(str(path)) for path in (enrich.input, enrich.output))
     assert made.drop(*NEW).schema == given.schema
-    assert made.drop(*NEW).orderBy("n").toJSON().collect() == given.orderBy("n").toJSON().collect()
-    assert [row.summary for row in made.orderBy("n").collect()] == [added_to(t)["summary"] for _, t in texts]
+    as_json = "to_json(struct(*)) as row"  # Python has no type for an interval of months
+    kept, rows = (frame.orderBy("n").selectExpr(as_json).collect() for frame in (made.drop(*NEW), given))
+    assert kept == rows and len(rows) == 20
+    assert [row.asDict() for row in made.orderBy("n").select(NEW).collect()] == [
+        added_to(t) for _, t in texts
+    ]
