@@ -26,7 +26,7 @@ class Closing:
     command: str
     as_json: bool
     output: str | None = None
-    _start: float = field(default_factory=time.monotonic, init=False)
+    _start: float = field(default_factory=time.monotonic, init=False, compare=False)
 
     @property
     def seconds(self) -> float:

@@ -33,7 +33,7 @@ class DirectEngine(fn_runner.FnApiRunner):
     one dies. The process then ends on the spot, so the engine itself must report that to `closing`.
     """
 
-    closing: Closing
+    closing = Closing("run", as_json=False)  # Beam makes the engine, so a command sets its own afterwards
 
     def run_pipeline(self, pipeline: Pipeline, options: PipelineOptions) -> fn_runner.RunnerResult:
         with servers_on_loopback():
