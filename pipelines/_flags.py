@@ -80,17 +80,17 @@ def _add_shared_flags(parser: argparse.ArgumentParser, default_method: str) -> t
 
 
 def _add_input_flags(add: _Add) -> None:
-    add("--input", **_MANY, required=True, metavar="PATH", help="file, folder or glob: JSONL, Parquet, feeds")
+    add("--input", **_MANY, required=True, metavar="PATH", help="file, folder or glob: JSONL, CSV, Parquet")
     # `ReadDocuments` checks the name: the table of formats imports Beam, which --help must not.
     add(
         "--input-format",
         metavar="NAME",
-        help="such as jsonl, feed, html or warc (default: told from each file)",
+        help="jsonl, json, csv, parquet, avro, delta, text, feed, html or warc (default: guessed)",
     )
     add("--text-field", metavar="FIELD", help="dotted if nested (default: text)")
     add("--language-field", metavar="FIELD", help="each document's language code")
     add("--html", action="store_true", help="the text is HTML: turn it into plain text")
-    add("--encoding", metavar="NAME", help="of JSON files (default: utf-8)")
+    add("--encoding", metavar="NAME", help="of JSON, CSV and text files (default: utf-8)")
     add("--max-record-bytes", type=whole_number(1), metavar="N", help="reject larger ones (default: 10 MB)")
     add("--allow-empty", action="store_true", help="input with no records is no error")
 

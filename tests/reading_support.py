@@ -3,9 +3,11 @@
 `Reading` plans and reads the parts directly, as the transform's steps do, to spare a pipeline's start-up.
 """
 
+import io
 import json
 from dataclasses import replace
 
+import fastavro
 import pyarrow as pa
 import pyarrow.parquet as pq
 from hypothesis import HealthCheck, settings
@@ -72,3 +74,11 @@ def parquet(table, **options):
     sink = pa.BufferOutputStream()
     pq.write_table(table, sink, **options)
     return sink.getvalue().to_pybytes()
+
+
+def avro(fields, records, **options):
+    """`fields` has each field's Avro type by its name."""
+    schema = {"type": "record", "name": "Row", "fields": [{"name": n, "type": t} for n, t in fields.items()]}
+    sink = io.BytesIO()
+    fastavro.writer(sink, schema, records, **options)
+    return sink.getvalue()

@@ -111,13 +111,9 @@ def test_patterns(save, tmp_path, monkeypatch):
 
 
 UNUSABLE = {
-    "array.json": (json.dumps(RECORDS).encode(), "JSON array"),
-    "array-pretty.json": (json.dumps(RECORDS, indent=2).encode(), "JSON array"),
     "array-by-line.jsonl": (b"[\n" + b",\n".join(CLEAN.splitlines()) + b"\n]\n", "JSON array"),
     "pretty.json": (json.dumps(RECORDS[0], indent=2).encode(), "many lines"),
-    "news.csv": (b"id,text\n1,The ferry stopped.\n", "CSV"),
     "csv.jsonl": (b"id;text\r\n1;The ferry stopped.\r\n", "CSV"),
-    "braces.csv": (b'id,text\n1,"One.\n{Two.}"\n', "CSV"),
     "dotted.jsonl": (b'\xef\xbb\xbf,"id","body.text"\r\n0,"1","One."\r\n', "CSV"),
     "nothing.jsonl.gz": (b"", "truncated"),
     "cut.jsonl.gz": (gzip.compress(CLEAN)[:-5], "truncated or damaged gzip"),

@@ -13,7 +13,7 @@ from reading_support import EXPECTED, RECORDS, Reading, parquet, seeded
 
 from beamsum.core.records import DataError
 from beamsum.schemas import Document
-from beamsum.transforms.reading._lakehouse import refuse_tables
+from beamsum.transforms.reading._lakehouse import only_live
 from beamsum.transforms.reading.base import InputFile
 from beamsum.transforms.reading.formats import _parquet
 
@@ -136,7 +136,7 @@ def test_a_remote_table_is_found_without_a_request_for_each_partition(monkeypatc
         return {f"{folder}/v1.metadata.json": 2} if folder == "s3://lake/news/metadata" else {}
 
     monkeypatch.setattr("beamsum.transforms.storage.list_files", list_files)
-    refuse_tables(InputFile(f"s3://lake/plain/day={day}/a.parquet", 1, False) for day in range(99))
+    only_live([InputFile(f"s3://lake/plain/day={day}/a.parquet", 1, False) for day in range(99)], [], [])
     assert len(asked) == 9
     with pytest.raises(DataError, match="s3://lake/news is an Iceberg table"):
-        refuse_tables([InputFile("s3://lake/news/data/a.parquet", 1, True)])
+        only_live([InputFile("s3://lake/news/data/a.avro", 1, True)], [], [])

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 from beamsum.core.records import DataError
 from beamsum.transforms.reading.base import Format, Head, InputFile, read_head
-from beamsum.transforms.reading.formats import FORMATS, HTML, JSON_LINES
+from beamsum.transforms.reading.formats import FORMATS, HTML, JSON_LINES, TEXT
 from beamsum.transforms.storage import shown
 
 _COMPRESSED = {".gz", ".bz2", ".zst"}
-_OTHER_DATA = {".csv", ".tsv", ".xz", ".zip"}  # no format reads these, but to skip them would lose records
+_OTHER_DATA = {".xz", ".zip"}  # no format reads these, but to skip them would lose records
 _NOTES = {".md", ".html", ".htm", ".py", ".sh", ".log", ".yaml", ".yml"}
 _SHORTEST_COMPRESSED = 4  # even nothing, once compressed, has more bytes
 _ARCHIVES = (b"PK\x03\x04", b"\xfd7zXZ", b"7z\xbc\xaf", b"\x04\x22\x4d\x18")  # zip, xz, 7z, lz4
@@ -34,8 +34,8 @@ def guess_format(head: Head) -> Format:
     """Picks the first format that recognises a file, or else JSON lines, whose first line may be broken."""
     format = _first_to_recognise(head)
     # Where the name suggests one format and the content shows another, the content is right.
-    # But a page may hold a feed's tags, as in the RDF that blogs add for trackbacks.
-    return format if format in (JSON_LINES, HTML) else _marked_format(head) or format
+    # But a page may hold a feed's tags, as in the RDF that blogs add for trackbacks, and so may a text.
+    return format if format in (JSON_LINES, HTML, TEXT) else _marked_format(head) or format
 
 
 def _first_to_recognise(head: Head) -> Format:
@@ -60,7 +60,7 @@ def choose_format(file: InputFile, encoding: str, name: str | None = None) -> tu
     problem = _packing_problem(head) or _objection(format, head)
     if problem is None:
         return format, head
-    starts_as_json = b'{"' in head.data.replace(b"\0", b"")[:8]
+    starts_as_json = not (is_note and format is TEXT) and b'{"' in head.data.replace(b"\0", b"")[:8]
     if may_skip and not starts_as_json and (name is None or _marked_format(head) is None):
         return None
     raise DataError(f"{shown(file.path)}: {problem}" + (f" (--input-format is {name})" if name else ""))

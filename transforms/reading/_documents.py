@@ -34,6 +34,7 @@ from beamsum.transforms.reading.base import (
     ReadSettings,
     has_markup,
     is_longer,
+    lists_in,
     partition_fields,
     too_large,
     without_markup,
@@ -107,7 +108,7 @@ class _PartReader:
         if keep and (counts["valid"] or counts["filtered"]):
             declare = self._format.column_types
             undeclared: dict[str, set[Any]] = {name: {None} for name in keep}
-            self._tally.declared_types = declare(self._part.path, keep) if declare else undeclared
+            self._tally.declared_types = declare(self._part, keep) if declare else undeclared
 
     def _add_partition(self, record: Any) -> None:
         if self._partition and isinstance(record, dict):
@@ -151,6 +152,8 @@ class _PartReader:
 
     def _reject(self, error: BadRecord, record: Any, source: str | None) -> Reject:
         message = clean_text(error.message)
+        if error.reason == "no_text_field":
+            message += _fields_in_lists(record)
         self._tally.counts["bad_records"] += 1
         if error.reason == "wrong_encoding":
             self._note(error.reason, message)
@@ -179,6 +182,15 @@ def _names_for_feeds(names: FieldNames) -> FieldNames:
         needs_group=names.needs_group,
         keep=names.keep,
     )
+
+
+def _fields_in_lists(record: dict[str, Any]) -> str:
+    """Words the fields of the objects in a record's longest list, since it may be an API's whole answer."""
+    lists = [(name, items) for name, items in lists_in(record) if items and isinstance(items[0], dict)]
+    if not lists:
+        return ""
+    name, items = max(lists, key=lambda pair: len(pair[1]))
+    return f"; those in {name[:60]!r} are: {Lookup(items[0]).names()}"
 
 
 def _excerpt(value: Any) -> str:

@@ -4,25 +4,32 @@ Beam's `MatchFiles` is not used: the list is needed before the run, to refuse an
 """
 
 import os
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 
-from beamsum.core.records import DataError
+from beamsum.core.records import DataError, NoDataError
 from beamsum.transforms import storage
-from beamsum.transforms.reading._lakehouse import refuse_tables
+from beamsum.transforms.reading._delta_log import DELTA_LOG
+from beamsum.transforms.reading._lakehouse import only_live, real_path
+from beamsum.transforms.reading._neighbours import mark_beside_data
 from beamsum.transforms.reading.base import InputFile
+
+_IN_LOG = f"/{DELTA_LOG}/"
 
 
 @dataclass
 class Inputs:
     """The files that were found, the folders that were listed, and the paths that gave nothing.
 
-    `fetch_files` is the bookkeeping of `beamsum fetch` in those folders.
+    `fetch_files` is the bookkeeping of `beamsum fetch` in those folders. `root` is the folder that all
+    paths share. It follows from the paths as typed, so no new file moves it.
     """
 
     files: list[InputFile] = field(default_factory=list)
     folders: list[str] = field(default_factory=list)
     unmatched: list[str] = field(default_factory=list)
     fetch_files: set[str] = field(default_factory=set)
+    root: str = ""
 
     def refuse_as_output(self, output: str) -> None:
         """Raises if a run would replace its own input, or find its output among its input next time."""
@@ -37,52 +44,69 @@ class Inputs:
 def find_inputs(patterns: list[str], allow_empty: bool) -> Inputs:
     """Finds the files at each path, which is a file, a folder or a glob. No file is listed twice."""
     inputs = Inputs()
-    files: dict[str, InputFile] = {}
+    found: list[InputFile] = []
+    named: list[InputFile] = []
+    tables: set[str] = set()
+    starts = []
     for pattern in patterns:
         path = storage.absolute(pattern)
         if storage.is_file(path):
-            found = [InputFile(path, storage.size_of(path), named=True)]
-        elif (listed := storage.list_files(path)) or os.path.isdir(path):
-            found = _visible(listed, len(path.split("/")))
+            named.append(InputFile(path, storage.size_of(path), named=True))
+            starts.append(path)
+            continue
+        if (listed := storage.list_files(path)) or os.path.isdir(path):
+            depth = len(path.split("/"))
+            starts.append(storage.join(path, ""))
             inputs.folders.append(path)
             inputs.fetch_files |= {file for file in listed if "/_fetch-" in file}
         elif os.path.exists(path):
             raise DataError(f"{pattern} is a pipe or a device; save its content to a file first")
         else:
-            found = _matches(pattern.removeprefix("file://"), path)
-        if not found and not allow_empty:
-            if path in inputs.folders:
-                raise DataError(f"the input is empty: {pattern} has no files (--allow-empty accepts that)")
-            raise DataError(f"nothing matches the input path {pattern}")
-        if not found:
+            listed = _matches(pattern.removeprefix("file://"))
+            # Only what a wildcard or a listing brought in can be hidden: `_raw/*.jsonl` is asked for by name.
+            depth = max((at for at, name in enumerate(path.split("/"), 1) if _is_hidden(name)), default=0)
+            starts.append(storage.literal_start(path))
+        visible = [InputFile(file, listed[file], named=False) for file in _visible(listed, depth)]
+        logged = _visible({file.partition(_IN_LOG)[0] for file in listed if _IN_LOG in file}, depth)
+        if not visible and not logged:
+            if not allow_empty:
+                raise _nothing_at(pattern, is_folder=path in inputs.folders)
             inputs.unmatched.append(pattern)
-        for file in found:
-            real = os.path.realpath(file.path) if storage.is_local(path) else file.path
-            if file.named or real not in files:
-                files[real] = file
-    inputs.files = sorted(files.values(), key=lambda file: file.path)
-    refuse_tables(inputs.files)
+        found += mark_beside_data(visible)
+        tables.update(logged)
+    files: dict[str, InputFile] = {}
+    for file in [*found, *mark_beside_data(named)]:
+        earlier = files.setdefault(real_path(file.path), file)
+        if file.named or (earlier.beside_data and not file.beside_data):
+            files[real_path(file.path)] = file
+    shared = os.path.commonprefix(starts)  # noqa: RUF071 - `commonpath` would mangle `s3://`
+    inputs.root = shared[: shared.rfind("/") + 1]
+    live = sorted(only_live(list(files.values()), tables, inputs.folders), key=lambda file: file.path)
+    inputs.files = [replace(file, name=file.path.removeprefix(inputs.root)) for file in live]
+    if not live and not allow_empty:
+        where = ", ".join(patterns)
+        raise NoDataError(f"the input is empty: {where} has no live Delta files (--allow-empty accepts that)")
     return inputs
 
 
-def _matches(pattern: str, path: str) -> list[InputFile]:
+def _nothing_at(pattern: str, is_folder: bool) -> NoDataError:
+    if is_folder:
+        return NoDataError(f"the input is empty: {pattern} has no files (--allow-empty accepts that)")
+    return NoDataError(f"nothing matches the input path {pattern}")
+
+
+def _matches(pattern: str) -> dict[str, int]:
     if not storage.WILDCARD.search(pattern):
-        return []
+        return {}
     matches = storage.match_pattern(pattern, literal_brackets=True)
     if not matches and "[" in pattern:
         matches = storage.match_pattern(pattern, literal_brackets=False)
-    # Only what a wildcard or a listing brought in can be hidden: `_raw/*.jsonl` is asked for by name.
-    spelled = max((depth for depth, name in enumerate(path.split("/"), 1) if _is_hidden(name)), default=0)
-    return _visible(matches, spelled)
+    return matches
 
 
-def _visible(sizes: dict[str, int], depth: int) -> list[InputFile]:
-    """Keeps the files with no hidden name beyond the first `depth` names of their path."""
-    return [
-        InputFile(path, size, named=False)
-        for path, size in sorted(sizes.items())
-        if not _is_hidden("/".join(path.split("/")[depth:]))
-    ]
+def _visible(paths: Iterable[str], depth: int) -> list[str]:
+    """Keeps the paths with no hidden name beyond their first `depth` names."""
+    return [path for path in sorted(paths) if not _is_hidden("/".join(path.split("/")[depth:]))]
 
 
 def _is_hidden(path: str) -> bool:

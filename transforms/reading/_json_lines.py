@@ -7,7 +7,7 @@ from beamsum.core.records import BadRecord, DataError
 from beamsum.transforms import storage
 from beamsum.transforms.reading._choose import choose_format
 from beamsum.transforms.reading.base import InputFile, Part, ReadSettings
-from beamsum.transforms.reading.formats import JSON_LINES
+from beamsum.transforms.reading.formats import JSON, JSON_LINES
 
 _SETTINGS = ReadSettings(max_record_bytes=1 << 30)
 
@@ -18,7 +18,10 @@ def read_json_lines(path: storage.PathLike) -> Iterator[tuple[int, dict[str, Any
     if not storage.is_file(path):
         raise DataError(f"there is no file {storage.shown(path)}")
     chosen = choose_format(InputFile(path, 0, named=True), "utf-8")
-    if chosen is None or chosen[0] is not JSON_LINES:
+    # One line with a list in it looks like an API's answer.
+    if chosen is None or not (
+        chosen[0] is JSON_LINES or (chosen[0] is JSON and JSON_LINES.recognises(chosen[1]))
+    ):
         raise DataError(f"{storage.shown(path)}: this is not JSON lines")
     for number, record, _ in JSON_LINES.read(Part(path, streamed=True), _SETTINGS):
         if not isinstance(record, dict):

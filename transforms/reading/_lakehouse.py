@@ -1,4 +1,4 @@
-"""Refuses the files of Delta Lake, Iceberg and Hudi tables.
+"""The files of Delta Lake, Iceberg and Hudi tables. The first are sifted, and the others refused.
 
 Such a table keeps deleted and replaced rows in its Parquet files, and only its log says which rows are live.
 """
@@ -7,26 +7,68 @@ import os
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from beamsum.core.records import DataError
 from beamsum.transforms import storage
+from beamsum.transforms.reading._delta_log import DELTA_LOG, live_files
 from beamsum.transforms.reading.base import InputFile
-from beamsum.transforms.reading.formats import FORMATS
+from beamsum.transforms.reading.formats import AVRO, FORMATS, PARQUET
 
-_LOG_FOLDERS = {"_delta_log": "a Delta Lake", ".hoodie": "a Hudi"}
+_DELTA = "a Delta Lake"
+_LOG_FOLDERS = {DELTA_LOG: _DELTA, ".hoodie": "a Hudi"}
 _ICEBERG_LOG = re.compile(r"version-hint\.text|v?\d+(-[\w-]+)?(\.gz)?\.metadata\.json(\.gz)?")
 
 
-def refuse_tables(files: Iterable[InputFile]) -> None:
-    """Raises `DataError` if a file that may be a table's data lies within a table, at any depth."""
-    other_formats = {suffix for format in FORMATS if format.name != "parquet" for suffix in format.suffixes}
-    paths = [file.path for file in files if not file.suffixes & other_formats]
-    for folder in _folders_to_check(paths):
-        if kind := _table_kind(folder):
+def only_live(files: list[InputFile], whole_tables: Iterable[str], folders: Iterable[str]) -> list[InputFile]:
+    """Leaves out the files that a Delta table has removed, and refuses those of other tables.
+
+    A live file in one of `whole_tables` or `folders` is given even if the listing lacks it, so that
+    one with a hidden name is read, and one that is lost is an error.
+    """
+    other_formats = {
+        suffix for format in FORMATS if format not in (PARQUET, AVRO) for suffix in format.suffixes
+    }
+    may_be_rows = {file.path for file in files if not file.suffixes & other_formats}
+    whole = {real_path(table): table for table in whole_tables}
+    tables = {real_path(table): table for table in reversed(_delta_tables_above(may_be_rows))} | whole
+    if not tables:
+        return files
+    live = {real_path(file.path): file for table in tables.values() for file in live_files(table)}
+    asked_for = {*whole, *map(real_path, folders)}
+    kept = {real: file for real, file in live.items() if not asked_for.isdisjoint(_and_above(real))}
+    for file in files:
+        real = real_path(file.path)
+        table = next((folder for folder in _and_above(real) if folder in tables), None)
+        if real in live:
+            kept[real] = replace(live[real], path=file.path, named=file.named)
+        elif table is None or (file.path not in may_be_rows and (file.named or table not in whole)):
+            kept[real] = file
+        elif file.named:
+            raise DataError(
+                f"{storage.shown(file.path)} is not a live file of the Delta table {storage.shown(table)}"
+            )
+    return list(kept.values())
+
+
+def real_path(path: str) -> str:
+    """Gives the one spelling of a path that all links to it share."""
+    return storage.with_slashes(os.path.realpath(path)) if storage.is_local(path) else path
+
+
+def _delta_tables_above(paths: Iterable[str]) -> list[str]:
+    """Finds the Delta tables that files lie in, at any depth. Any other table is a `DataError`."""
+    tables = []
+    for folder in _folders_to_check(list(paths)):
+        kind = _table_kind(folder)
+        if kind == _DELTA:
+            tables.append(folder)
+        elif kind:
             raise DataError(
                 f"{storage.shown(folder)} is {kind} table, whose files also hold its deleted rows; "
                 "export the table to plain Parquet or JSON lines in another folder, and read that"
             )
+    return tables
 
 
 def _folders_to_check(paths: list[str]) -> list[str]:

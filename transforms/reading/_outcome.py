@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import PurePath
 
-from beamsum.core.records import DataError
+from beamsum.core.records import DataError, NoDataError
 from beamsum.schemas import Reject
 from beamsum.transforms.plumbing import MissingInput, Tally, merge_tallies
 from beamsum.transforms.reading._choose import describe_formats
@@ -59,9 +59,12 @@ def close_file(outcomes: Iterable[PartOutcome], settings: ReadSettings) -> Itera
         tally.miss(MissingInput(name, "it could not be read"))
     elif part.format is None:
         counts["skipped_files"] += 1
-        tally.note("skipped_files", name, None, f"not {describe_formats(settings.input_format)}")
+        tally.note(
+            "skipped_files", name, None, part.skipped or f"not {describe_formats(settings.input_format)}"
+        )
         if not PurePath(name).name.lower().startswith(_ABOUT_THE_DATA):
-            tally.miss(MissingInput(name, "it was skipped, since its format is unknown"))
+            why = "it only lies beside the data" if part.skipped else "its format is unknown"
+            tally.miss(MissingInput(name, f"it was skipped, since {why}"))
     elif part.is_blank and settings.reject_bad_files:
         if not settings.allow_empty:
             yield _file_reject(tally, name, "empty_file", "the file is empty")
@@ -140,6 +143,6 @@ def _check_quiet(tally: Tally, settings: ReadSettings, paths: list[str], warning
     if counts["bad_file"]:
         raise DataError(f"no record could be read in {where}{details}")
     if counts["files"] and counts["skipped_files"] == counts["files"]:
-        raise DataError(f"the input is empty: every file in {where} was skipped{details}")
+        raise NoDataError(f"the input is empty: every file in {where} was skipped{details}")
     if not settings.allow_empty:
-        raise DataError(f"the input is empty: no record in {where} (--allow-empty accepts that){details}")
+        raise NoDataError(f"the input is empty: no record in {where} (--allow-empty accepts that){details}")

@@ -38,11 +38,11 @@ _NOT_RECORDED = ("self", "path", "error_handler")  # the other arguments go into
 
 
 class ReadDocuments(beam.PTransform):
-    """Reads JSON lines, Parquet, saved feeds, web pages and WARC as `Document`s.
+    """Reads JSON, CSV, Parquet, Avro, Delta tables, text files, feeds, web pages and WARC as `Document`s.
 
     Args:
         path: A file, folder or glob on any Beam file system, or a list of them.
-        input_format: The format of every file, such as `jsonl`, `feed` or `warc`. By default,
+        input_format: The format of every file, such as `jsonl`, `csv` or `warc`. By default,
             each file's content tells its format.
         text_field, id_field, title_field, date_field, url_field, source_field: The input's names
             for these, dotted for nested fields.
@@ -55,7 +55,7 @@ class ReadDocuments(beam.PTransform):
         keep: Fields to copy into `Document.fields`.
         queries: JSON lines of `group` and `query`, matched with `group_field`, or else with the id.
         since, until: Keep documents with `since <= published < until`, and undated ones.
-        encoding: Of JSON files. XML feeds and web pages declare their own.
+        encoding: Of JSON, CSV and text files. XML feeds and web pages declare their own.
         max_record_bytes: A larger record is bad.
         allow_empty: Whether input with no records is fine.
         reject_bad_files: Whether a file that cannot be read is one `Reject` for the error handler, as in

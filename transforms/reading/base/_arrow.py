@@ -1,12 +1,42 @@
 """Arrow's columns as plain records, for any format that Arrow reads."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import pyarrow as pa
 
 from beamsum.core.records import Unreadable, fold_name
+from beamsum.transforms.reading.base._format import EXCERPT, Batches, Records, too_large
 
 _UNREADABLE = (ValueError, OverflowError, KeyError)  # bytes that are not UTF-8, year 10000, an unknown zone
+
+
+def records_of(batches: Batches, limit: int) -> Records:
+    """Gives the record of each row, as a format's `read` must."""
+    for first, batch in batches:
+        for position, (record, source) in enumerate(_within_limit(batch, limit), first):
+            yield position, record, source
+
+
+def _within_limit(batch: pa.RecordBatch, limit: int) -> Iterator[tuple[Any, str | None]]:
+    """Gives each row's record, or a bad record and an excerpt if one of its fields is over the limit."""
+    may_be_over = batch.get_total_buffer_size() > limit
+    for record in to_records(batch):
+        large = [name for name, value in record.items() if _size(value) > limit] if may_be_over else []
+        if large:
+            rest = {name: value for name, value in record.items() if name not in large}
+            yield too_large(limit, rest), str(record[large[0]])[:EXCERPT]
+        else:
+            yield record, None
+
+
+def _size(value: Any) -> int:
+    """Counts the bytes of the text in a value, which may be nested."""
+    if isinstance(value, dict | list):
+        return sum(map(_size, value.values() if isinstance(value, dict) else value))
+    if isinstance(value, str):
+        return len(value if value.isascii() else value.encode())
+    return len(value) if isinstance(value, bytes) else 0
 
 
 def to_records(batch: pa.RecordBatch) -> list[dict[str, Any]]:
@@ -50,6 +80,11 @@ def plain_type(kind: pa.DataType, unit: str = "ns") -> pa.DataType:
     if pa.types.is_timestamp(kind):
         return pa.timestamp(unit, kind.tz)
     return pa.duration(unit) if pa.types.is_duration(kind) else pa.time64(unit)
+
+
+def kept_types(schema: pa.Schema, keep: tuple[str, ...]) -> dict[str, set[pa.DataType]]:
+    """Gives the types that a schema has for each of the names."""
+    return {name: {plain_type(kind) for _, kind in find_columns(schema, name)} for name in keep}
 
 
 def find_columns(fields: Any, name: str) -> list[tuple[str, pa.DataType]]:

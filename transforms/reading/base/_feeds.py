@@ -4,16 +4,13 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from beamsum.core.records import BadRecord
-from beamsum.transforms.reading.base._format import EXCERPT, Part, ReadSettings, Records
+from beamsum.transforms.reading.base._format import EXCERPT, Part, ReadSettings, Records, whole_file_limit
 from beamsum.transforms.reading.base._streams import open_content
-
-_RECORDS_PER_FEED = 10  # a feed may be this many times as large as a record
-_LARGEST_FEED = 2_000_000_000
 
 
 def read_feed(part: Part, settings: ReadSettings, parse: Callable[[bytes], Iterable[Any]]) -> Records:
     """Gives the entries that `parse` finds in a file's bytes, or one bad record if it raises `BadRecord`."""
-    limit = min(settings.max_record_bytes * _RECORDS_PER_FEED, _LARGEST_FEED)
+    limit = whole_file_limit(settings)
     with open_content(part.path) as (content, _):
         data = content.read(limit + 1)
     try:

@@ -11,6 +11,8 @@ from beamsum.transforms.reading.base._head import Head, InputFile
 
 MAX_RECORD_BYTES = 10_000_000
 EXCERPT = 1000  # characters kept of a record that is too large to keep whole
+_RECORDS_PER_WHOLE_FILE = 10
+_LARGEST_WHOLE_FILE = 2_000_000_000
 
 # Each record's position from 1, the record or why it is bad, and its source text where there is one.
 Records = Iterator[tuple[int | None, Any, str | None]]
@@ -54,6 +56,8 @@ class Part:
         size: Filled in after planning: about how many of the file's stored bytes the part stands for.
         is_blank: Whether the file has no content, though a download or an export should have given it some.
         problem: Why the file cannot be read, if planning found that out and it is to be a reject.
+        skipped: Why the file is skipped, if that is not for an unknown format.
+        file: Filled in after planning. A format takes it from `input`.
     """
 
     path: str
@@ -68,6 +72,12 @@ class Part:
     size: int = 0
     is_blank: bool = False
     problem: str | None = None
+    skipped: str | None = None
+    file: InputFile | None = None
+
+    @property
+    def input(self) -> InputFile:
+        return self.file or InputFile(self.path, self.size, named=True)
 
 
 def _one_part(head: Head, settings: ReadSettings, workers: int) -> list[Part]:
@@ -88,6 +98,7 @@ class Format:
         objection: Says why a file cannot be in this format, or gives None if it may be. This lets
             `--input-format` accept a file that is not recognised. Without it, such a file is refused.
         plan: Cuts a file into parts, given the number of local workers. By default it is one part.
+            A part may name another format, if a closer look shows that the file is in that.
         count: Counts a part's records, for a format whose `plan` cannot know `Part.first`.
         read: Gives a part's records. A bad record is given as a `BadRecord`; a bad file raises `DataError`.
         batches: Gives a part's rows with every column in its own type, for a format that declares types.
@@ -109,7 +120,7 @@ class Format:
     read: Callable[[Part, ReadSettings], Records]
     batches: Callable[[Part, ReadSettings], Batches] | None = None
     estimate: Callable[[InputFile], float]
-    column_types: Callable[[str, tuple[str, ...]], dict[str, set[pa.DataType]]] | None = None
+    column_types: Callable[[Part, tuple[str, ...]], dict[str, set[pa.DataType]]] | None = None
     fixed_fields: bool = False
     is_snapshot: bool = False
 
@@ -118,6 +129,11 @@ def too_large(limit: int, record: Any = None) -> BadRecord:
     """Makes the reject for a record that is over the limit."""
     message = f"the record is over the limit of {limit:,} bytes (--max-record-bytes)"
     return BadRecord("too_large", message, record)
+
+
+def whole_file_limit(settings: ReadSettings) -> int:
+    """The most bytes of a file that is parsed whole, as a feed is."""
+    return min(settings.max_record_bytes * _RECORDS_PER_WHOLE_FILE, _LARGEST_WHOLE_FILE)
 
 
 def is_longer(text: str, limit: int) -> bool:

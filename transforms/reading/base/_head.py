@@ -1,17 +1,30 @@
 """An input file and its first bytes, from which its format is told."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import PurePosixPath
+from typing import Any
+
+import pyarrow as pa
 
 from beamsum.core.records import parse_json
-from beamsum.transforms.reading.base._streams import DamagedStream, open_content
+from beamsum.transforms.reading.base._streams import DamagedStream, encoding_of, open_content
 
 _HEAD_BYTES = 1 << 16
 _WEB_PAGE = re.compile(rb"<(!doctype\s+html|html|head|body)\b", re.IGNORECASE)
 _WEB_PAGE_START = 500  # bytes, which leave room for a comment or an XML declaration
 _WARC_START = b"WARC/"
+_TEXT_NAME = re.compile(r"\.(txt|md|markdown)(\.(gz|bz2|zst))?$", re.IGNORECASE)
+_ABOUT_THE_DATA = {"readme", "license", "licence"}
+
+
+@dataclass(frozen=True)
+class TableEntry:
+    """What a table's log says of a file: the table's columns, and the values of the file's partition."""
+
+    schema: pa.Schema
+    partition: dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -21,17 +34,32 @@ class InputFile:
     Attributes:
         named: False for a file that was only found in a folder or by a pattern.
         revision: Changes when the file's rows do though its bytes do not, as when a table's log deletes some.
+        name: Its path within the folder that all of the run's paths share.
+        beside_data: Whether it may be a note or a side table, since data of another kind came with it.
+        entry: Only for a live file of a Delta table.
     """
 
     path: str
     size: int
     named: bool
     revision: str = ""
+    name: str = ""
+    beside_data: bool = False
+    entry: TableEntry | None = field(default=None, hash=False)
 
     @property
     def suffixes(self) -> frozenset[str]:
         """The name's extensions in lower case: `.jsonl` and `.gz` for `NEWS.JSONL.GZ`."""
         return frozenset(PurePosixPath(self.path.lower()).suffixes)
+
+    @property
+    def is_text(self) -> bool:
+        """Whether it is named as plain text or Markdown."""
+        return bool(_TEXT_NAME.search(self.path))
+
+    @property
+    def is_about_the_data(self) -> bool:
+        return PurePosixPath(self.path.lower()).stem in _ABOUT_THE_DATA
 
 
 @dataclass(frozen=True)
@@ -65,6 +93,19 @@ class Head:
     def text(self) -> str:
         """The data in the user's encoding, without a BOM and leading space."""
         return self.data.decode(self.encoding, errors="replace").lstrip("\ufeff \t\r\n")
+
+    @property
+    def marked_encoding(self) -> str:
+        return encoding_of(self.data, self.encoding)
+
+    @cached_property
+    def in_marked_encoding(self) -> "Head":
+        return replace(self, encoding=self.marked_encoding)
+
+    @cached_property
+    def marked_text(self) -> str:
+        """The data in `marked_encoding`, with nothing but a BOM removed."""
+        return self.data.decode(self.marked_encoding, errors="replace").removeprefix("\ufeff")
 
     @cached_property
     def lines(self) -> list[str]:

@@ -7,7 +7,8 @@ import codecs
 import io
 import sys
 from collections.abc import Callable, Iterator
-from typing import AnyStr, cast
+from contextlib import contextmanager
+from typing import AnyStr, TextIO, cast
 
 from beamsum.core.records import DataError
 from beamsum.transforms import storage
@@ -23,8 +24,9 @@ _LINES_PER_TURN = 32
 
 # Whatever cannot be decoded is passed on as the byte FF, which is never UTF-8, so it costs only its line.
 # "surrogateescape" alone does that only for bytes over 127, which is too little for UTF-16.
+BAD_BYTE = "\udcff"
 _MARK_BAD_BYTES = "beamsum.mark"
-codecs.register_error(_MARK_BAD_BYTES, lambda error: ("\udcff", cast(UnicodeDecodeError, error).end))
+codecs.register_error(_MARK_BAD_BYTES, lambda error: (BAD_BYTE, cast(UnicodeDecodeError, error).end))
 
 
 def plan_ranges(file: InputFile) -> list[Part]:
@@ -76,14 +78,27 @@ def _read_range(part: Part, settings: ReadSettings) -> Iterator[tuple[int, bytes
 def _read_share(part: Part, settings: ReadSettings) -> Iterator[tuple[int, bytes]]:
     limit = settings.max_record_bytes
     errors = "surrogateescape" if settings.encoding == "utf-8" else _MARK_BAD_BYTES
-    with open_content(part.path, checked=settings.reject_bad_files) as (content, _):
-        stream = io.TextIOWrapper(content, settings.encoding, errors)
+    with open_text(part.path, settings.encoding, checked=settings.reject_bad_files, errors=errors) as stream:
+        for number, line in enumerate(iter(lambda: _next_line(stream.readline, "\n", limit), ""), 1):
+            if is_own_turn(number, part):
+                yield number, line.encode(errors="surrogateescape")
+
+
+def is_own_turn(number: int, part: Part) -> bool:
+    """Tells whether a line or row of a streamed file is in a part's share."""
+    return number // _LINES_PER_TURN % part.shares == part.share
+
+
+@contextmanager
+def open_text(
+    path: str, encoding: str, *, checked: bool, errors: str = _MARK_BAD_BYTES, newline: str | None = None
+) -> Iterator[TextIO]:
+    """Opens a file's content as text. By default, what cannot be decoded becomes `BAD_BYTE`."""
+    with open_content(path, checked=checked) as (content, _):
         try:
-            for number, line in enumerate(iter(lambda: _next_line(stream.readline, "\n", limit), ""), 1):
-                if number // _LINES_PER_TURN % part.shares == part.share:
-                    yield number, line.encode(errors="surrogateescape")
+            yield io.TextIOWrapper(content, encoding, errors, newline)
         except UnicodeError:  # such as UTF-16 with no byte order mark
-            raise DataError(f"{storage.shown(part.path)}: {not_in_encoding(settings.encoding)}") from None
+            raise DataError(f"{storage.shown(path)}: {not_in_encoding(encoding)}") from None
 
 
 def _next_line(readline: Callable[[int], AnyStr], newline: AnyStr, limit: int) -> AnyStr:

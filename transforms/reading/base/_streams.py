@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import BinaryIO
 
+from w3lib.encoding import read_bom
+
 from beamsum.core.records import DataError
 from beamsum.transforms.reading.base._codecs import CORRUPTION, Unpacked, codec_of
 from beamsum.transforms.storage import explained, one_line, open_file, shown
@@ -61,6 +63,11 @@ def estimate_count(path: str, size: int, *marks: bytes) -> float:
         sample = content.read(_BYTES_SAMPLED)
         share_read = max(stored.tell(), 1) / max(size, 1)
     return sum(map(sample.count, marks)) / share_read
+
+
+def encoding_of(data: bytes, otherwise: str) -> str:
+    """Names the encoding that a byte order mark declares, as in Excel's and Notepad's Unicode text."""
+    return read_bom(data)[0] or otherwise
 
 
 def not_in_encoding(encoding: str) -> str:

@@ -1,7 +1,6 @@
 """A saved web page, which is one record."""
 
 import re
-from pathlib import PurePath
 
 from beamsum.transforms.reading.base import (
     EXCERPT,
@@ -20,7 +19,6 @@ from beamsum.transforms.reading.formats._jsonl import LINE_SUFFIXES
 
 # What every page of a digest or a report has had since the first release: its policy, then its first colour.
 _OWN_PAGE = re.compile(rb"""content="default-src 'none'; style-src 'unsafe-inline'.*--paper:""", re.DOTALL)
-_ABOUT_THE_DATA = {"readme", "license", "licence"}
 
 
 def _recognises(head: Head) -> bool:
@@ -36,7 +34,7 @@ def _objection(head: Head) -> str | None:
         return "this is not a web page"
     if _OWN_PAGE.search(head.data):
         return "this is a page that beamsum wrote, not an article"
-    if not head.file.named and PurePath(head.file.path).stem.lower() in _ABOUT_THE_DATA:
+    if not head.file.named and head.file.is_about_the_data:
         return "this page is about the data, not an article"
     return None
 

@@ -47,11 +47,9 @@ def _objection(head: Head) -> str | None:
         return None
     if head.is_web_page:  # its scripts may have lines that look like records
         return "this is not JSON lines, but a web page, such as a server's error page"
-    first = lines[0].strip()
-    records_follow = any(is_json_object(line) for line in lines[1:-1] or lines[1:])
-    is_array = first == "[" or (_ARRAY.match(text) and (first.endswith(",") or not records_follow))
-    if is_array:
-        return "this is a JSON array, not JSON lines; convert it with: jq -c '.[]'"
+    first, records_follow = lines[0].strip(), _records_follow(lines)
+    if is_array(head):
+        return "this is a JSON array, not JSON lines; name it .json, or pass --input-format json"
     if first == "{" and not records_follow:
         return "this is JSON spread over many lines, not JSON lines; convert it with: jq -c ."
     if first.startswith("{") or records_follow:
@@ -59,12 +57,23 @@ def _objection(head: Head) -> str | None:
     if head.suffixes & {".csv", ".tsv"} or (
         len(lines) > 1 and _CSV_HEADER.fullmatch(first[:_HEADER_CHARACTERS])
     ):
-        return "this looks like CSV, not JSON lines; convert it to JSON lines or Parquet"
+        return "this looks like CSV, not JSON lines; name it .csv, or pass --input-format csv"
     if any(_RECORD_START.match(line) for line in lines):
         return None
     if not head.is_whole_file and head.suffixes & LINE_SUFFIXES and len(lines) == 1:
         return None
     return "this is not JSON lines, nor any other format that beamsum reads"
+
+
+def is_array(head: Head) -> bool:
+    """Tells a JSON array from JSON lines whose first line is a list."""
+    first = head.lines[0].strip() if head.lines else ""
+    is_open = first.endswith(",") or not _records_follow(head.lines)
+    return first == "[" or (bool(_ARRAY.match(head.text)) and is_open)
+
+
+def _records_follow(lines: list[str]) -> bool:
+    return any(is_json_object(line) for line in lines[1:-1] or lines[1:])
 
 
 def _plan(head: Head, settings: ReadSettings, workers: int) -> list[Part]:

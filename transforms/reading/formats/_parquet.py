@@ -5,14 +5,12 @@ Beam's `ReadFromParquet` is not used: it gives no row numbers, and loads a whole
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from beamsum.core.records import MISSING, DataError, Lookup
+from beamsum.core.records import DataError
 from beamsum.transforms.reading.base import (
-    EXCERPT,
     Batches,
     Format,
     Head,
@@ -21,10 +19,9 @@ from beamsum.transforms.reading.base import (
     ReadSettings,
     Records,
     find_columns,
-    partition_fields,
-    plain_type,
-    to_records,
-    too_large,
+    kept_types,
+    records_of,
+    require_columns,
 )
 from beamsum.transforms.storage import explained, one_line, open_file, shown
 
@@ -55,69 +52,62 @@ def open_parquet(path: str) -> Iterator[pq.ParquetFile]:
 
 
 def _recognises(head: Head) -> bool:
+    if head.file.entry:  # alone, a table's file may lack columns
+        return False
     return head.data.startswith(b"PAR1") or (
         bool(head.suffixes & _SUFFIXES) and not head.data.startswith(b"{")
     )
 
 
 def _plan(head: Head, settings: ReadSettings, workers: int) -> list[Part]:
-    """Cuts each row group into ranges of rows, after checking that the needed columns are there."""
-    file, names = head.file, settings.names
+    path = head.file.path
     if head.compressed:
-        raise DataError(
-            f"{shown(file.path)}: Parquet inside a compressed file cannot be read; unpack it first"
-        )
-    with open_parquet(file.path) as parquet:
-        schema = parquet.schema_arrow
-        sizes = [parquet.metadata.row_group(index).num_rows for index in range(parquet.num_row_groups)]
-    needed = [] if names.sentences and find_columns(schema, names.sentences) else [("text", names.text)]
-    partition = Lookup(partition_fields(file.path))
-    needed += [("group", name) for name in names.group_by() if partition.get(name) is MISSING]
-    for role, name in needed:
-        if sum(sizes) and not find_columns(schema, name):
-            found = ", ".join(sorted(schema.names))
-            raise DataError(f"{shown(file.path)}: there is no {role} field {name!r}; the fields are: {found}")
+        raise DataError(f"{shown(path)}: Parquet inside a compressed file cannot be read; unpack it first")
+    with open_parquet(path) as parquet:
+        if parquet.metadata.num_rows:
+            require_columns(path, parquet.schema_arrow, settings.names)
+        return plan_row_ranges(path, parquet)
+
+
+def plan_row_ranges(path: str, parquet: pq.ParquetFile) -> list[Part]:
+    """Cuts each row group into ranges of rows."""
     parts, rows_before = [], 0
-    for index, rows in enumerate(sizes):
+    for index in range(parquet.num_row_groups):
+        rows = parquet.metadata.row_group(index).num_rows
         step = max(ROWS_PER_PART, -(-rows // _PARTS_PER_ROW_GROUP))
         for start in range(0, rows, step):
             end = min(start + step, rows)
-            parts.append(Part(file.path, start, end, first=rows_before + start + 1, block=index))
+            parts.append(Part(path, start, end, first=rows_before + start + 1, block=index))
         rows_before += rows
-    return parts or [Part(file.path, end=0)]  # a file with no rows still has columns
+    return parts or [Part(path, end=0)]  # a file with no rows still has columns
 
 
-def _column_types(path: str, keep: tuple[str, ...]) -> dict[str, set[pa.DataType]]:
-    with open_parquet(path) as parquet:
-        return {
-            name: {plain_type(kind) for _, kind in find_columns(parquet.schema_arrow, name)} for name in keep
-        }
+def _column_types(part: Part, keep: tuple[str, ...]) -> dict[str, set[pa.DataType]]:
+    with open_parquet(part.path) as parquet:
+        return kept_types(parquet.schema_arrow, keep)
 
 
 def _read(part: Part, settings: ReadSettings) -> Records:
-    limit = settings.max_record_bytes
-    with open_parquet(part.path) as parquet:
-        schema = parquet.schema_arrow
-        types = dict(column for name in settings.names.wanted() for column in find_columns(schema, name))
-        for first, batch in _slices(parquet, part, dict(sorted(types.items())), limit):
-            for position, (record, source) in enumerate(_within_limit(batch, limit), first):
-                yield position, record, source
+    return records_of(read_columns(part, settings, settings.names.wanted()), settings.max_record_bytes)
 
 
-def _batches(part: Part, settings: ReadSettings) -> Batches:
+def read_columns(part: Part, settings: ReadSettings, names: list[str] | None = None) -> Batches:
+    """Gives a part's rows with those of the named fields that the file has, or with all its columns."""
     with open_parquet(part.path) as parquet:
         schema = parquet.schema_arrow
         if part.end == 0:
             yield part.first, pa.RecordBatch.from_pylist([], schema)
-        yield from _slices(
-            parquet, part, {field.name: field.type for field in schema}, settings.max_record_bytes
-        )
+            return
+        if names is None:
+            types = {field.name: field.type for field in schema}
+        else:
+            found = dict(column for name in names for column in find_columns(schema, name))
+            types = dict(sorted(found.items()))
+        yield from _slices(parquet, part, types, settings.max_record_bytes)
 
 
 def _slices(parquet: pq.ParquetFile, part: Part, types: dict[str, pa.DataType], limit: int) -> Batches:
     """Gives the columns that `types` names, in so few rows at a time that memory stays flat."""
-    if part.end == 0:
-        return
     stored = parquet.metadata.row_group(part.block)
     sizes = _unpacked_sizes(stored, types)
     _refuse_oversized(part.path, max(sizes.values(), default=0), stored.num_rows, limit)
@@ -157,27 +147,6 @@ def _rows_at_a_time(size: int, rows: int) -> int:
     return max(1, min(_BATCH_ROWS, _BATCH_BYTES * rows // size, _WORST_BATCH_BYTES // size))
 
 
-def _within_limit(batch: pa.RecordBatch, limit: int) -> Iterator[tuple[Any, str | None]]:
-    """Gives each row's record, or a bad record and an excerpt if one of its fields is over the limit."""
-    may_be_over = batch.get_total_buffer_size() > limit
-    for record in to_records(batch):
-        large = [name for name, value in record.items() if _size(value) > limit] if may_be_over else []
-        if large:
-            rest = {name: value for name, value in record.items() if name not in large}
-            yield too_large(limit, rest), str(record[large[0]])[:EXCERPT]
-        else:
-            yield record, None
-
-
-def _size(value: Any) -> int:
-    """Counts the bytes of the text in a value, which may be nested."""
-    if isinstance(value, dict | list):
-        return sum(map(_size, value.values() if isinstance(value, dict) else value))
-    if isinstance(value, str):
-        return len(value if value.isascii() else value.encode())
-    return len(value) if isinstance(value, bytes) else 0
-
-
 def _estimate(file: InputFile) -> float:
     with open_parquet(file.path) as parquet:
         return float(parquet.metadata.num_rows)
@@ -190,7 +159,7 @@ PARQUET = Format(
     recognises=_recognises,
     plan=_plan,
     read=_read,
-    batches=_batches,
+    batches=read_columns,
     estimate=_estimate,
     column_types=_column_types,
 )

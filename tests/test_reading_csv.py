@@ -1,0 +1,169 @@
+"""CSV and TSV as people save them. All texts are invented."""
+
+import csv
+import gzip
+import io
+import tracemalloc
+
+import pyarrow.parquet as pq
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from reading_support import EXPECTED, RECORDS, Reading, seeded
+
+from beamsum.core.records import DataError
+from beamsum.transforms.reading.base import _lines
+
+ROWS = [list(RECORDS[0]), *(list(record.values()) for record in RECORDS)]
+
+
+def table(rows=ROWS, separator=",", ending="\n", **options):
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator, lineterminator=ending, **options).writerows(rows)
+    return text.getvalue()
+
+
+CLEAN = table()
+SAME_AS_CLEAN = {
+    "news.csv": CLEAN.encode(),
+    "NEWS.CSV.GZ": gzip.compress(CLEAN.encode()),
+    "news.tsv": table(separator="\t").encode(),
+    "semicolons.csv": table(separator=";", ending="\r\n").encode("utf-8-sig"),
+    "bars.csv": table(separator="|", ending="\r").encode(),
+    "hint.csv": ("sep=~\r\n" + table(separator="~")).encode("utf-8-sig"),
+    "unicode-text.txt": table(separator="\t", ending="\r\n").encode("utf-16"),
+    "big-endian.csv": ("\ufeff" + CLEAN).encode("utf-16-be"),
+    "quoted.csv": table(quoting=csv.QUOTE_ALL).encode("utf-8-sig"),
+    "title.csv": ("News of the port, March 2026\n\n" + CLEAN).encode(),
+    "title-as-a-field.csv": ("Text\n" + CLEAN).encode(),
+    "padded-title.csv": ("Articles, text, dates;;;;\n;;;;\n" + table(separator=";")).encode(),
+    "blank-rows.csv": ("\n" + table(ending="\n\n,,,,\n \n") + "\x1a").encode(),
+    "trailing.csv": table(ending=",,\n").encode(),
+    "trailing-in-rows.csv": (table(ROWS[:1]) + table(ROWS[1:], ending=",\n")).encode(),
+    "trailing-in-header.csv": (table(ROWS[:1], ending=",\n") + table(ROWS[1:])).encode(),
+    "spaced.csv": table(quoting=csv.QUOTE_ALL).replace('","', '", "').encode(),
+    "index.csv": table([[at or "", *row] for at, row in enumerate(ROWS)]).encode(),
+    "joined.csv": table(ROWS[:2]).encode("utf-8-sig") + table([ROWS[0], *ROWS[2:]]).encode("utf-8-sig"),
+    "letter-case.csv": table([[f"{name.title()} " for name in ROWS[0]], *ROWS[1:]]).rstrip().encode(),
+}
+
+
+@pytest.mark.parametrize("name", SAME_AS_CLEAN)
+def test_the_same_result_as_a_clean_file(save, name):
+    path = save(SAME_AS_CLEAN[name], name)
+    for given_path in (path, path.parent):
+        reading = Reading(given_path)
+        assert (reading.documents, reading.rejects, reading.tally.warnings) == (EXPECTED, [], [])
+
+
+def test_a_file_with_no_extension_and_another_encoding(save):
+    path = save("id;text\n1;Café.\n".encode("cp1252"), "part-0")
+    for given_path, input_format in ((path, None), (path.parent, "csv")):
+        [document] = Reading(given_path, encoding="cp1252", input_format=input_format).documents
+        assert document.text == "Café."
+
+
+@seeded
+@given(
+    texts=st.lists(st.text('ab ,;|\t"\r\né').map("x".__add__), min_size=1, max_size=20),
+    separator=st.sampled_from(",;\t|"),
+)
+def test_any_cell_comes_back_once_with_its_first_line(save, monkeypatch, texts, separator):
+    monkeypatch.setattr(_lines, "SMALLEST_PART", 4)
+    monkeypatch.setattr(_lines, "_LINES_PER_TURN", 2)
+    rows = [table([row], separator, "\r\n") for row in [("id", "text"), *enumerate(texts)]]
+    lines = [len("".join(rows[:at]).splitlines()) + 1 for at in range(1, len(rows))]
+    reading = Reading(save("".join(rows).encode(), "a.csv"), workers=3)
+    assert len(reading.parts) == 3
+    assert sorted((each.position, each.text) for each in reading.placed) == list(
+        zip(lines, texts, strict=True)
+    )
+
+
+def test_bad_rows_are_placed_and_the_rest_goes_on(save):
+    lines = [
+        b"Export",
+        b"id,text,note",
+        b'a,"Two\nlines.",',
+        b"b,Buses ran, and so did trams.,x",
+        b"c,Buses ran, and so did trams.,",
+        b'd,"She said "no" to it.",',
+        b"e,Caf\xe9.,",
+        b"Total",
+        b"f,,",
+        b'g,A 6" pipe burst.,',
+        b"h,It lacks a cell.",
+    ]
+    reading = Reading(save(b"\n".join(lines), "a.csv"))
+    assert [(each.position, each.text) for each in reading.placed] == [
+        (3, "Two\nlines."),
+        (11, 'A 6" pipe burst.'),
+        (12, "It lacks a cell."),
+    ]
+    assert [(each.position, each.reason) for each in reading.rejects] == [
+        *((line, "invalid_csv") for line in (5, 6, 7)),
+        (8, "wrong_encoding"),
+        (9, "invalid_csv"),
+        (10, "empty_text"),
+    ]
+    assert reading.rejects[0].record == lines[3].decode()
+    assert reading.rejects[0].message == "the header has 3 cells, and the row 4: a separator is not quoted"
+    assert "a.csv:12: the header has 3 cells, and the row 2" in reading.tally.warnings[-1]
+
+
+def test_one_column_and_a_dump_with_no_quoting(save):
+    texts = ["Pictures, text, and film were lost.", '"No," she said.']
+    assert Reading(save(f"text\n{texts[0]}\n".encode(), "a.csv")).documents[0].text == texts[0]
+    dump = "id\ttext\n" + "".join(f"1\t{text}\n" for text in texts)
+    assert [each.text for each in Reading(save(dump.encode(), "a.tsv")).documents] == texts
+
+
+UNUSABLE = [
+    (b'id,text\n1,Fine.\n2,"Never closed.\n3,Swallowed.\n', "line 3 has a quote that is not closed"),
+    (b'id,text\n1,"Never closed.\n2,"Quoted."\n', "line 2 has a quote that is not closed"),
+    (b'id,text\n1,"She said "no" and\nleft, at once."\n', "line 2 has a quote"),
+    (b'id,text\n1,"Never closed.\n' + b"2,Swallowed.\n" * 99, "line 2 has a quote that is not closed"),
+    (b"Export\nid,text,id\n1,Fine.,2\n", "line 2 has 'id' twice"),
+    (b"id,kind,body\n1,text,Fine.\n2,text,Fine.\n", "no text field 'text'; the fields are: body, id, kind"),
+    (b"Export\nid;body\n1;Pictures, text, film\n", "no text field 'text'; the fields are: body, id"),
+    (CLEAN.encode("utf-16-le"), "not UTF-8.*--encoding"),
+    ("año,text\n1,Fine.\n".encode("cp1252"), "not UTF-8.*--encoding"),
+    (gzip.compress(CLEAN.encode())[:-5], "truncated"),
+    (b"<html><body>Not found, sorry</body></html>", "a web page"),
+    (b"PK\x03\x04", "archive"),
+    (b"id,text\n", "--allow-empty"),
+]
+
+
+@pytest.mark.parametrize(("data", "cause"), UNUSABLE, ids=range(len(UNUSABLE)))
+def test_an_unusable_file_is_named_with_the_cause(save, data, cause):
+    with pytest.raises(DataError, match=f"a.csv.*{cause}"):
+        Reading(save(data, "a.csv"), max_record_bytes=500)
+
+
+@pytest.mark.parametrize("line", ["a" * 20_000_000, "a" * 9_999 + "\r\n"], ids=["one line", "many"])
+def test_a_long_cell_is_read_and_one_over_the_limit_is_not_held(save, line):
+    huge, long = line * (20_000_000 // len(line)), "Long, " * 30_000
+    path = save(table([["text", "id"], [long, 1], [huge, 2], ["Last.", 3]], ending="\r\n").encode(), "a.csv")
+    tracemalloc.start()
+    reading = Reading(path, max_record_bytes=200_000)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert [(each.position, each.text) for each in reading.placed] == [
+        (2, long),
+        (4 + huge.count("\n"), "Last."),
+    ]
+    assert [(each.position, each.reason) for each in reading.rejects] == [(3, "too_large")]
+    assert peak < 8_000_000
+
+
+def test_enrich_keeps_every_column_as_a_string(enrich, save):
+    save(b";Zip;Text;Price\n0;00123;The ferry stopped.;1,50\n1;04000;;\n", "in/a.csv")
+    enrich()
+    made = pq.read_table(enrich.output).drop_columns(["summary", "keyphrases"])
+    assert list(made.to_pydict().items()) == [
+        ("column_1", ["0", "1"]),
+        ("Zip", ["00123", "04000"]),
+        ("Text", ["The ferry stopped.", ""]),
+        ("Price", ["1,50", ""]),
+    ]
