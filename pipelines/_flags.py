@@ -9,6 +9,7 @@ from typing import Any
 from beamsum.core.clustering import CLUSTERERS
 from beamsum.core.methods import METHODS, Options
 from beamsum.core.records import DataError, iso_date
+from beamsum.core.settings import counter_from_json
 from beamsum.core.text import is_language_tag, language_code
 from beamsum.pipelines._closing import add_json_flag
 from beamsum.pipelines._errors import UsageError, printable
@@ -116,6 +117,8 @@ def _add_summary_flags(add: _Add, default_method: str) -> None:
     add("--max-bytes", type=whole_number(1), metavar="N", help="the budget in bytes of UTF-8")
     add("--max-sentences", type=whole_number(1), metavar="N", help="the budget in sentences")
     add("--ratio", type=share, metavar="SHARE", help="the budget as a share of the words")
+    add("--max-tokens", type=whole_number(1), metavar="N", help="the budget in tokens of --tokenizer")
+    add("--tokenizer", metavar="FILE", help="a Hugging Face tokenizer.json, which counts --max-tokens")
     add(
         "--method-option",
         dest="method_options",
@@ -196,6 +199,8 @@ def summary_options(args: argparse.Namespace) -> dict[str, Any]:
     if "stop_words" in options:
         options["stop_words"] = tuple(word for path in options["stop_words"] for word in _stop_words(path))
     try:
+        if "tokenizer" in options:
+            options["tokenizer"] = counter_from_json(_read(args.tokenizer), args.tokenizer)
         Options(**options)
     except ValueError as error:
         raise UsageError(str(error)) from None
@@ -217,10 +222,14 @@ def _method_options(pairs: list[tuple[str, str]]) -> dict[str, str]:
     return settings
 
 
-def _stop_words(path: str) -> tuple[str, ...]:
+def _read(path: str) -> bytes:
     from beamsum.transforms.storage import absolute, read_bytes  # imports Beam, which --help must not
 
-    text = read_bytes(absolute(path)).decode("utf-8-sig", errors="replace")
+    return read_bytes(absolute(path))
+
+
+def _stop_words(path: str) -> tuple[str, ...]:
+    text = _read(path).decode("utf-8-sig", errors="replace")
     if "\ufffd" in text or "\0" in text:  # UTF-16 with no BOM is valid UTF-8, full of NULs
         raise DataError(f"{path}: the stop words are not UTF-8; save the file as UTF-8")
     return tuple(line.strip() for line in text.splitlines() if line.strip())

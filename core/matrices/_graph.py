@@ -55,6 +55,7 @@ class Graph:
     # With a model:
     meanings: Meanings | None = None
     answers: list[int] = field(default_factory=list)  # the rows on the query, the nearest first
+    nearness: float = 0.0  # of the first of those to the query, from 0 (barely on it) to 1
     _texts: dict[int, str] = field(default_factory=dict)
 
     @property

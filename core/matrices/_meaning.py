@@ -41,6 +41,7 @@ def add_meanings(graph: Graph, meanings: Meanings) -> None:
     graph.answers = [rows[place] for place in nearest]
     weights = np.zeros(len(graph.doc))
     weights[graph.answers] = cosines[nearest] - _ON_THE_QUERY
+    graph.nearness = min(float(weights.max()) / (1 - _ON_THE_QUERY), 1.0)
     if (found := graph.vectors.transposed_times(weights)).any():
         graph.query = unit_length(
             (0 if graph.query is None else graph.query) + _WEIGHT_OF_ANSWERS * unit_length(found)

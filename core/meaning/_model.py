@@ -1,6 +1,6 @@
 """The user's choice of a model: a name on the Hugging Face hub, a folder, or a function.
 
-This is the only file in `core` that reads anything, and only when a name or a folder is given.
+But for a tokenizer's file, this is all that `core` reads, and only when a name or a folder is given.
 """
 
 import os

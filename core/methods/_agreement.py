@@ -23,7 +23,7 @@ def extended(earlier: Options, stage: str, given: Mapping[str, Any]) -> Options:
     options = options_from({**earlier.given, **given})
     stages_before = list(_ACTS_ON)[: list(_ACTS_ON).index(stage)]
     for name in given:
-        if _agree(getattr(earlier, name), getattr(options, name)):
+        if _agree_on(name, earlier, options):
             continue
         if name in earlier.given:
             raise ValueError(
@@ -39,11 +39,17 @@ def check_same(one: Options, other: Options) -> None:
     """Refuses to join two groups whose options differ."""
     if one is other:
         return
-    if differing := [name for name in OPTION_NAMES if not _agree(getattr(one, name), getattr(other, name))]:
+    if differing := [name for name in OPTION_NAMES if not _agree_on(name, one, other)]:
         raise ValueError(
             f"these groups come from chains with different options ({', '.join(differing)}); "
             "give the chains the same ones"
         )
+
+
+def _agree_on(name: str, one: Options, other: Options) -> bool:
+    if name == "tokenizer" and one.counter and other.counter:  # all lambdas have one name
+        return one.tokenizer == other.tokenizer and _agree(one.counter.encode, other.counter.encode)
+    return _agree(getattr(one, name), getattr(other, name))
 
 
 def _agree(one: Any, other: Any) -> bool:

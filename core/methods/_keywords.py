@@ -13,10 +13,13 @@ _OPTIONS = """
 Options:
     method: "coverage", "briefing", "reinforced", "mutual", "global-rank", "local-rank", "cluster-hits",
         "lexrank" or "lead". The default is "briefing" in a digest, and "coverage" elsewhere.
-    max_words: The budget in words. Give at most one of the four budgets; with none it is 100 words.
+    max_words: The budget in words. Give at most one of the five budgets; with none it is 100 words.
     max_bytes: The budget in bytes of UTF-8.
     max_sentences: The budget in sentences.
     ratio: The budget as a share of the group's words, above 0 and at most 1.
+    max_tokens: The budget in tokens of the whole summary, as `tokenizer` counts them.
+    tokenizer: Your function from a text to its tokens or their number, or the path of a `tokenizer.json`;
+        see docs/context.md.
     method_options: The method's own settings, such as {"redundancy": 0.7}; see docs/methods.md.
     query: A text that every summary is steered towards.
     keyphrases: How many keyphrases a row has at most: 10 by default, and 0 for none.
@@ -37,6 +40,11 @@ Options:
         in the first of them that it has, or else in a language of its own.
 """
 
+_NO_ORDER = (
+    "keep_order is only for summarize, which is given a list. A pipeline's elements have no order, and a "
+    "text that is summarized alone needs none. Keep the passages in one element, and call summarize on them"
+)
+
 
 def takes_options(public: Public) -> Public:
     """Ends a function's or class's docstring with the options, and answers a mistyped one with a hint."""
@@ -53,6 +61,8 @@ def _with_hints(function: Callable[..., Any]) -> Callable[..., Any]:
     @functools.wraps(function)
     def checked(*arguments: Any, **keywords: Any) -> Any:
         for name in keywords.keys() - known:
+            if name == "keep_order":
+                raise TypeError(_NO_ORDER)
             close = difflib.get_close_matches(name, known, n=1)
             hint = f"did you mean {close[0]}?" if close else f"there are {', '.join(known)}"
             raise TypeError(f"there is no option {name!r}; {hint}")

@@ -11,10 +11,20 @@ from beamsum.core.clustering import CLUSTERERS, MOST_THEMES
 from beamsum.core.meaning import Model, check_installed, name_of_model
 from beamsum.core.methods._table import COMMON_KNOBS, METHODS, SPECTRAL_KNOBS
 from beamsum.core.records import clean_text
-from beamsum.core.settings import READERS, Budget, Knobs, number, one_of, whole_number
+from beamsum.core.settings import (
+    READERS,
+    Budget,
+    Knobs,
+    TokenCounter,
+    Tokenizer,
+    number,
+    one_of,
+    token_counter,
+    whole_number,
+)
 from beamsum.core.text import code_or_auto, is_language_tag, language_code
 
-BUDGETS = ("max_words", "max_bytes", "max_sentences", "ratio")
+BUDGETS = ("max_words", "max_bytes", "max_sentences", "ratio", "max_tokens")
 _DEFAULT_WORDS = 100
 _NO_WORDS = ()
 
@@ -23,7 +33,8 @@ _NO_WORDS = ()
 class Options:
     """Everything that steers a summary. A wrong value raises `ValueError` at once.
 
-    `_keywords.py` describes each option. `given` has those that the caller set.
+    `_keywords.py` describes each option. `given` has those that the caller set. Once it is read,
+    `tokenizer` is only a name that can be recorded, and `counter` does the counting.
     """
 
     method: str = "coverage"
@@ -31,6 +42,8 @@ class Options:
     max_bytes: int | None = None
     max_sentences: int | None = None
     ratio: float | None = None
+    max_tokens: int | None = None
+    tokenizer: Tokenizer | None = None
     method_options: Mapping[str, Any] | None = None
     query: str | None = None
     keyphrases: int = 10
@@ -45,6 +58,7 @@ class Options:
     ranker: Callable[[Any], Any] | None = None
     model: Model | None = None
     summary_language: tuple[str, ...] = _NO_WORDS
+    counter: TokenCounter | None = field(init=False, repr=False, compare=False)
     knobs: Knobs = field(init=False, repr=False)
     given: Mapping[str, Any] = field(init=False, repr=False, compare=False)
 
@@ -55,6 +69,10 @@ class Options:
             if value is not None and value is not _DEFAULTS[name]:
                 given[name] = _checked(name, value, read)
             self._set(name, given.get(name, _DEFAULTS[name]))
+        self._set("counter", self._read_tokenizer())
+        if self.counter:
+            given["tokenizer"] = self.counter
+            self._set("tokenizer", self.counter.name)
         self._set("given", given)
         budgets = [name for name in BUDGETS if getattr(self, name) is not None]
         if len(budgets) > 1:
@@ -68,6 +86,8 @@ class Options:
 
     @property
     def budget(self) -> Budget:
+        if self.counter:
+            return Budget(tokens=self.max_tokens, count_tokens=self.counter)
         return Budget(self.max_words, self.max_bytes, self.max_sentences, self.ratio)
 
     @property
@@ -86,6 +106,20 @@ class Options:
 
     def _set(self, name: str, value: Any) -> None:
         object.__setattr__(self, name, value)
+
+    def _read_tokenizer(self) -> TokenCounter | None:
+        if self.tokenizer is None and self.max_tokens is None:
+            return None
+        if self.tokenizer is None:
+            raise ValueError(
+                "max_tokens needs a tokenizer to count them, such as your model's tokenizer.json"
+            )
+        if self.max_tokens is None:
+            raise ValueError("a tokenizer only counts the budget max_tokens, so give that too")
+        counter = token_counter(self.tokenizer)
+        if self.max_tokens <= (frame := counter("")):
+            raise ValueError(f"max_tokens must be above {frame}, which this tokenizer gives an empty text")
+        return counter
 
     def _default_clusterer(self) -> str:
         """Gives the method's clusterer, or its paper's under `literal` unless a spectral knob is given."""
@@ -117,7 +151,8 @@ class Options:
 def options_from(given: Mapping[str, Any]) -> Options:
     """The options with these values. None stands for a value that was not given."""
     given = {name: value for name, value in given.items() if value is not None}
-    if all(type(value) in (str, int, float, bool) or value is _NO_WORDS for value in given.values()):
+    is_plain = all(type(value) in (str, int, float, bool) or value is _NO_WORDS for value in given.values())
+    if is_plain and "tokenizer" not in given:  # its file may have changed
         return _cached_options(**given)
     return _new_options(**given)
 
@@ -125,7 +160,7 @@ def options_from(given: Mapping[str, Any]) -> Options:
 def _new_options(**given: Any) -> Options:
     options = Options(**given)
     # A default that was spelled out counts as given, so that a later stage cannot change it unnoticed.
-    options._set("given", {name: getattr(options, name) for name in given})
+    options._set("given", {name: getattr(options, name) for name in given} | dict(options.given))
     return options
 
 
@@ -183,6 +218,12 @@ def _model(value: Any) -> Model:
     return cast(Model, model)
 
 
+def _tokenizer(value: Any) -> Any:
+    if not (callable(value) or isinstance(value, str | os.PathLike)):
+        raise ValueError("the path of a tokenizer.json, or a function such as a tokenizer's `encode`")
+    return value
+
+
 def _languages(value: Any) -> tuple[str, ...]:
     tags = [value] if isinstance(value, str) else list(value) if isinstance(value, Iterable) else [None]
     codes = [language_code(tag) if isinstance(tag, str) else None for tag in tags]
@@ -199,6 +240,8 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "max_bytes": lambda value: whole_number(value, 4),  # room for any one character
     "max_sentences": lambda value: whole_number(value, 1),
     "ratio": _ratio,
+    "max_tokens": lambda value: whole_number(value, 1),
+    "tokenizer": _tokenizer,
     "method_options": lambda value: dict(_of_type(value, Mapping, "a mapping")),
     "query": lambda value: clean_text(_of_type(value, str, "a string")),
     "keyphrases": lambda value: whole_number(value, 0, 1000),

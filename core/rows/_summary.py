@@ -2,6 +2,7 @@
 
 from beamsum.core.methods import Options
 from beamsum.core.ranking import Ranking
+from beamsum.core.rows._relevance import relevance_of
 from beamsum.core.rows._themes import describe_themes
 from beamsum.core.selection import Choice, Draft
 from beamsum.core.text import Article
@@ -14,22 +15,21 @@ def describe(key: str, articles: list[Article], draft: Draft, ranking: Ranking, 
     keyphrases, themes = describe_themes(draft, ranking, options)
     return Summary(
         group=key,
-        summary=" ".join(word for sentence in sentences for word in sentence.text.split()),
+        summary=draft.text(),
         sentences=sentences,
         keyphrases=keyphrases,
         themes=themes,
         documents=[_source(article, options.keep_text) for article in articles],
         language=draft.graph.language,
         trace=ranking.trace,
+        relevance=relevance_of(draft.graph, options.stop_words),
     )
 
 
 def _sentence(draft: Draft, ranking: Ranking, choice: Choice, explain: bool) -> Sentence:
     row = choice.row
-    article, index = draft.graph.articles[draft.graph.doc.item(row)], draft.graph.index.item(row)
-    start, end = article.spans[index].tolist()
-    end = start + draft.length if draft.length else end
-    start += choice.skip
+    article, start, end = draft.place_of(choice)
+    index = draft.graph.index.item(row)
     text, score = article.document.text[start:end], round(ranking.scores.item(row), 6)
     reason = choice.reason if explain else None
     return Sentence(article.document.id, index, start, end, text, score, ranking.labels.item(row), reason)

@@ -1,7 +1,8 @@
 """What each sentence costs, how much room there is, and where to cut a sentence that does not fit."""
 
 import re
-from collections.abc import Iterator
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -18,6 +19,12 @@ def costs_and_room(graph: Graph, budget: Budget) -> tuple[Ints, int]:
     if budget.bytes:  # each sentence pays for a space, and the last needs none
         costs = np.array([len(graph.text(row).encode()) + 1 for row in range(len(graph.doc))])
         room = budget.bytes + 1
+    elif budget.tokens:
+        frame = budget.count_tokens("")  # such as [CLS] and [SEP], which a summary has only once
+        costs = np.array(
+            [max(budget.count_tokens(graph.text(row)) - frame, 1) for row in range(len(graph.doc))]
+        )
+        room = max(budget.tokens - frame - budget.held_back, 0)
     elif budget.sentences:
         costs, room = np.ones(len(graph.doc), dtype=np.int64), budget.sentences
     else:
@@ -28,6 +35,11 @@ def costs_and_room(graph: Graph, budget: Budget) -> tuple[Ints, int]:
 def fitting_length(article: Article, index: int, budget: Budget) -> int:
     """How many characters of a sentence fit, ending on a word. A first word that is too long is cut."""
     text, words, bytes_ = article.sentence(index), budget.words, budget.bytes
+    if budget.tokens:
+        ends = list(_word_ends(article, text))
+        return _last_that_fits(text, ends, budget) or _last_that_fits(
+            text, range(1, min(ends, default=0)), budget
+        )
     length = used = 0
     for count, end in enumerate(_word_ends(article, text), start=1):
         word = text[length:end].lstrip()
@@ -36,6 +48,17 @@ def fitting_length(article: Article, index: int, budget: Budget) -> int:
             return length or end - len(word) + len(word.encode()[:bytes_].decode(errors="ignore"))
         length = end
     return length
+
+
+def tokens_over(text: str, budget: Budget) -> int:
+    """By how many tokens a text is too long, with its white space collapsed as in a summary."""
+    return max(budget.count_tokens(" ".join(text.split())) - budget.tokens, 0) if budget.tokens else 0
+
+
+def _last_that_fits(text: str, ends: Sequence[int], budget: Budget) -> int:
+    """The last of these ends at which the text fits a budget of tokens, or 0. It has itself been counted."""
+    fitting = bisect_right(ends, 0, key=lambda end: tokens_over(text[:end], budget))
+    return ends[fitting - 1] if fitting else 0
 
 
 def _word_ends(article: Article, text: str) -> Iterator[int]:

@@ -7,10 +7,10 @@ import numpy as np
 
 from beamsum.core.matrices import Graph
 from beamsum.core.numerics import Floats, best_first
-from beamsum.core.selection._budget import costs_and_room, fitting_length
+from beamsum.core.selection._budget import costs_and_room, fitting_length, tokens_over
 from beamsum.core.selection._repeats import Repeats
 from beamsum.core.settings import Budget, Knobs
-from beamsum.core.text import BOILERPLATE, DEPENDENT, FRAGMENT, HEADING, STANDS_ALONE
+from beamsum.core.text import BOILERPLATE, DEPENDENT, FRAGMENT, HEADING, STANDS_ALONE, Article
 
 _LOOKED_BACK = 50  # sentences, so that a check takes a bounded time
 
@@ -64,6 +64,27 @@ class Draft:
         """The sentences in the order that `compose` gave, or else in that of the documents."""
         return self._composed or [Choice(row) for row in sorted(self.rows)]
 
+    def place_of(self, choice: Choice) -> tuple[Article, int, int]:
+        """A chosen sentence's article, and where the part of it that is kept starts and ends."""
+        article = self.graph.articles[self.graph.doc.item(choice.row)]
+        start, end = article.spans[self.graph.index.item(choice.row)].tolist()
+        return article, start + choice.skip, start + self.length if self.length else end
+
+    def text(self) -> str:
+        """The summary: its sentences joined, with white space collapsed."""
+        parts = (
+            article.document.text[start:end] for article, start, end in map(self.place_of, self.choices())
+        )
+        return " ".join(" ".join(parts).split())
+
+    def tighter_budget(self) -> Budget | None:
+        """The budget with which to choose again, if the joined text has more tokens than are allowed."""
+        if not self.budget.tokens or not (excess := tokens_over(self.text(), self.budget)):
+            return None
+        used = min(int(self.costs[list(self.rows)].sum()), self.allowed)
+        room = used * self.budget.tokens // (self.budget.tokens + excess)  # less by the share that was over
+        return replace(self.budget, held_back=self.budget.held_back + self.allowed - room)
+
     def remove(self, row: int) -> None:
         """Takes a sentence out, with those that lean on it. It still counts for `repeats`."""
         while row in self.rows:
@@ -80,6 +101,9 @@ class Draft:
         self._composed = [replace(choice, skip=0) for choice in self._composed]  # `length` is from its start
         article = self.graph.articles[self.graph.doc[row]]
         self.length = fitting_length(article, int(self.graph.index[row]), self.budget)
+        if self.budget.tokens and not self.length:  # its first character alone has too many tokens
+            self._composed = []
+            self.remove(row)
 
     def was_told(self, row: int) -> bool:
         """Whether it retells a sentence of an earlier digest."""

@@ -2,6 +2,7 @@
 
 from beamsum.core.settings._budget import Budget
 from beamsum.core.settings._knobs import READERS, Knobs, number, one_of, whole_number
+from beamsum.core.settings._tokenizer import TokenCounter, Tokenizer, counter_from_json, token_counter
 from beamsum.core.settings._tuning import (
     DEFAULT_TUNING,
     ConceptTuning,
@@ -28,8 +29,12 @@ __all__ = [
     "PhraseShapeTuning",
     "SearchTuning",
     "Share",
+    "TokenCounter",
+    "Tokenizer",
     "Tuning",
+    "counter_from_json",
     "number",
     "one_of",
+    "token_counter",
     "whole_number",
 ]

@@ -7,6 +7,7 @@ from typing import Any
 
 from beamsum.core.meaning import Model
 from beamsum.core.methods import OPTION_NAMES, options_from, takes_options
+from beamsum.core.settings import Tokenizer
 from beamsum.core.stages._summarize import summarize_batch
 from beamsum.schemas import Document, Summary
 
@@ -22,6 +23,8 @@ def summarize_many(
     max_bytes: int | None = None,
     max_sentences: int | None = None,
     ratio: float | None = None,
+    max_tokens: int | None = None,
+    tokenizer: Tokenizer | None = None,
     method_options: Mapping[str, Any] | None = None,
     query: str | None = None,
     keyphrases: int = 10,

@@ -1,8 +1,9 @@
 """One plain function for each stage. None changes its input."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
+from typing import Any
 
 from beamsum.core.clustering import Passages, find_themes
 from beamsum.core.matrices import add_meanings, build_graph
@@ -12,6 +13,7 @@ from beamsum.core.ranking import from_scores
 from beamsum.core.records import BadRecord, to_json
 from beamsum.core.rows import describe
 from beamsum.core.selection import Draft, by_score, tell_the_latest
+from beamsum.core.settings import Budget
 from beamsum.core.stages._group import Group, made_by
 from beamsum.core.stages._languages import languages_in_order, openings_in_other_languages, supported_by_all
 from beamsum.core.stages._versions import is_same_unnamed_text, latest_versions, with_distinct_ids
@@ -30,8 +32,8 @@ def split_document(document: Document, options: Options) -> Group:
     return Group(article.document.id, [article], options)
 
 
-def merge_groups(key: str, groups: Iterable[Group]) -> Iterator[Group | Reject]:
-    """One group, ordered by date and id, after a reject for each document that it leaves out.
+def merge_groups(key: str, groups: Iterable[Group], keep_order: bool = False) -> Iterator[Group | Reject]:
+    """One group, ordered by date and id or as given, after a reject for each document that it leaves out.
 
     Past the limit on sentences every document is rejected, and no more than the limit is ever held.
     """
@@ -48,12 +50,17 @@ def merge_groups(key: str, groups: Iterable[Group]) -> Iterator[Group | Reject]:
             return
     kept, outdated = latest_versions(held)
     by_id = {article.document.id: article for article in kept}
+    place_of = {article: place for place, article in enumerate(held)}
+    places = [place_of[article] for article in kept]
     for article in outdated:
         if is_same_unnamed_text(article, by_id[article.document.id]):  # such as two users' "Works great."
             kept.append(replace(article, duplicate_of=article.document.id))
+            places.append(place_of[article])
         else:
             yield outdated_version(article, key)
-    yield Group(key, sorted(with_distinct_ids(kept), key=_reading_order), options)
+    given_place = dict(zip(with_distinct_ids(kept), places, strict=True))
+    order: Callable[[Article], Any] = given_place.__getitem__ if keep_order else _reading_order
+    yield Group(key, sorted(given_place, key=order), options)
 
 
 def outdated_version(article: Article, key: str) -> Reject:
@@ -111,11 +118,22 @@ def select_sentences(group: Group) -> Summary:
 
 
 def draft_of(group: Group) -> Draft:
-    """Chooses the sentences."""
+    """Chooses the sentences.
+
+    Tokens do not simply add up, so where the joined text has too many they are chosen again with less room.
+    That ends at the latest with no room, which gives one sentence that is cut to fit.
+    """
+    draft = _draft_within(group.options.budget, group)
+    while tighter := draft.tighter_budget():
+        draft = _draft_within(tighter, group)
+    return draft
+
+
+def _draft_within(budget: Budget, group: Group) -> Draft:
     options = group.options
     graph, ranking = made_by("BuildMatrices", group.graph), made_by("RankSentences", group.ranking)
     knobs = replace(options.knobs, readable=False) if options.ranker else options.knobs
-    draft = Draft(graph, options.budget, knobs, group.told)
+    draft = Draft(graph, budget, knobs, group.told)
     method = METHODS[options.method]
     with one_thread():
         (by_score if options.ranker else method.select)(draft, ranking)

@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from beamsum.core.meaning import Model, encoder_for
-from beamsum.core.methods import OPTION_NAMES, Options, options_from, takes_options
+from beamsum.core.methods import METHODS, OPTION_NAMES, Options, options_from, takes_options
 from beamsum.core.records import BadRecord
+from beamsum.core.settings import Tokenizer
 from beamsum.core.stages._embedding import embed_groups
 from beamsum.core.stages._group import Group
 from beamsum.core.stages._steps import (
@@ -25,11 +26,14 @@ from beamsum.schemas import Document, Summary
 def summarize(
     documents: str | Document | Iterable[str | Document],
     *,
+    keep_order: bool = False,
     method: str = "coverage",
     max_words: int | None = None,
     max_bytes: int | None = None,
     max_sentences: int | None = None,
     ratio: float | None = None,
+    max_tokens: int | None = None,
+    tokenizer: Tokenizer | None = None,
     method_options: Mapping[str, Any] | None = None,
     query: str | None = None,
     keyphrases: int = 10,
@@ -50,14 +54,19 @@ def summarize(
     Raises `ValueError` for a wrong option, a text with no word, or a group over the limit. Of documents with
     one id the latest is used, with a warning; a repeated text with no id is marked as a copy. Time and
     memory grow in step with the text.
+
+    Args:
+        keep_order: Whether the sentences and the row's `documents` follow the list's order, such as a
+            retriever's. By default they go by date and then id.
     """
     arguments = locals()
     options = options_from({name: arguments[name] for name in OPTION_NAMES})
+    _check_order_can_be_kept(keep_order, documents, options)
     if isinstance(documents, str | Document):
         return summarize_document(_as_document(documents), options)
     if not isinstance(documents, Iterable) or isinstance(documents, bytes | dict):
         raise TypeError(f"summarize takes a string, a Document or a list, not {type(documents).__name__}")
-    return _summaries_of([_merged(list(documents), options)], options)[0]
+    return _summaries_of([_merged(list(documents), options, keep_order)], options)[0]
 
 
 def summarize_document(document: Document, options: Options) -> Summary:
@@ -70,6 +79,15 @@ def summarize_batch(documents: Sequence[Document], options: Options) -> list[Sum
     split = [_split_or_error(document, options) for document in documents]
     summaries = iter(_summaries_of([each for each in split if isinstance(each, Group)], options))
     return [next(summaries) if isinstance(each, Group) else each for each in split]
+
+
+def _check_order_can_be_kept(keep_order: object, documents: object, options: Options) -> None:
+    if not isinstance(keep_order, bool):
+        raise ValueError(f"keep_order must be True or False, not {keep_order!r}")
+    if keep_order and isinstance(documents, set | frozenset):
+        raise ValueError("keep_order needs a list: a set has no order")
+    if keep_order and METHODS[options.method].composes:
+        raise ValueError(f"keep_order does not go with {options.method}, which puts the news first")
 
 
 def _summaries_of(groups: list[Group], options: Options) -> list[Summary]:
@@ -91,14 +109,14 @@ def _as_document(given: str | Document) -> Document:
     return Document("", given) if isinstance(given, str) else given
 
 
-def _merged(documents: list[str | Document], options: Options) -> Group:
+def _merged(documents: list[str | Document], options: Options, keep_order: bool) -> Group:
     """The group takes the `group` value that its documents share, or else their lowest id."""
     groups = [split_document(_as_document(document), options) for document in documents]
     if not groups:
         raise ValueError("there are no documents to summarize")
     shared = {group.articles[0].document.group for group in groups}
     key = (shared.pop() if len(shared) == 1 else None) or min(group.key for group in groups)
-    for result in merge_groups(str(key), groups):
+    for result in merge_groups(str(key), groups, keep_order):
         if isinstance(result, Group):
             merged = result
         elif result.reason != "duplicate_id":

@@ -9,9 +9,11 @@ import apache_beam as beam
 
 from beamsum.core.meaning import Model
 from beamsum.core.methods import OPTION_NAMES, options_from
+from beamsum.core.settings import Tokenizer
 
 # Groups take their options across shuffles. These can be large, and no stage before a shuffle needs them.
-_LARGE = ("stop_words", "ranker", "model")
+# `max_tokens` is valid only beside its tokenizer.
+_LARGE = ("stop_words", "ranker", "model", "tokenizer", "max_tokens")
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -23,6 +25,8 @@ class Chain(beam.PTransform):
     max_bytes: int | None = None
     max_sentences: int | None = None
     ratio: float | None = None
+    max_tokens: int | None = None
+    tokenizer: Tokenizer | None = None
     method_options: Mapping[str, Any] | None = None
     query: str | None = None
     keyphrases: int = 10
@@ -45,7 +49,7 @@ class Chain(beam.PTransform):
         return {name: value for name, value in self._options.given.items() if name not in _LARGE}
 
     def _after_shuffles(self) -> dict[str, Any]:
-        return {name: getattr(self._options, name) for name in _LARGE if getattr(self._options, name)}
+        return {name: self._options.given[name] for name in _LARGE if getattr(self._options, name)}
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -57,6 +61,8 @@ class Stage(beam.PTransform):
     max_bytes: int | None = None
     max_sentences: int | None = None
     ratio: float | None = None
+    max_tokens: int | None = None
+    tokenizer: Tokenizer | None = None
     method_options: Mapping[str, Any] | None = None
     query: str | None = None
     keyphrases: int | None = None
