@@ -73,7 +73,8 @@ def test_explain_gives_every_sentence_a_score():
 def test_a_query_steers_every_method(method):
     assert summarize(FERRY, method=method, query="buses", max_sentences=1).summary == THIRD
     assert "barley" in summarize(FLOOD, method=method, query="What did farmers lose?", max_words=20).summary
-    assert summarize(FLOOD, method=method, query="zebras") == summarize(FLOOD, method=method)
+    unsteered = summarize(FLOOD, method=method)
+    assert summarize(FLOOD, method=method, query="zebras") == replace(unsteered, relevance=0.0)
 
 
 def test_lead_takes_first_sentences_then_second_ones():
