@@ -125,6 +125,7 @@ UNUSABLE = [
     (b'id,text\n1,"Never closed.\n' + b"2,Swallowed.\n" * 99, "line 2 has a quote that is not closed"),
     (b"Export\nid,text,id\n1,Fine.,2\n", "line 2 has 'id' twice"),
     (b"id,kind,body\n1,text,Fine.\n2,text,Fine.\n", "no text field 'text'; the fields are: body, id, kind"),
+    (b",kind,body\n0,text,Fine.\n1,text,Fine.\n", "the fields are: body, column_1, kind"),
     (b"Export\nid;body\n1;Pictures, text, film\n", "no text field 'text'; the fields are: body, id"),
     (CLEAN.encode("utf-16-le"), "not UTF-8.*--encoding"),
     ("año,text\n1,Fine.\n".encode("cp1252"), "not UTF-8.*--encoding"),
@@ -155,6 +156,11 @@ def test_a_long_cell_is_read_and_one_over_the_limit_is_not_held(save, line):
     ]
     assert [(each.position, each.reason) for each in reading.rejects] == [(3, "too_large")]
     assert peak < 8_000_000
+
+
+def test_the_limit_is_exact_and_spares_the_header(save):
+    reading = Reading(save("text,a long name\r\nCafé,\r\nCafés,\r\n".encode(), "a.csv"), max_record_bytes=6)
+    assert [(reject.position, reject.reason) for reject in reading.rejects] == [(3, "too_large")]
 
 
 def test_enrich_keeps_every_column_as_a_string(enrich, save):

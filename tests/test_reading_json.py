@@ -43,6 +43,13 @@ def test_one_line_that_is_a_record_stays_json_lines(save):
     assert read_queries(save(jsonl([{"group": 7, "query": "ferry", "tags": []}]), "q.json")) == {"7": "ferry"}
 
 
+def test_json_lines_that_start_badly_stay_json_lines(save):
+    reading = Reading(save(b'{"tags": [{"cut\n' * 2 + CLEAN, "a.json"))
+    assert (reading.documents, [reject.position for reject in reading.rejects]) == (EXPECTED, [1, 2])
+    path = save(b"\n " + SAME_AS_CLEAN["long-lines.json"], "b.json")
+    assert len(Reading(path, max_record_bytes=200_000).documents) == 3
+
+
 def test_an_answer_without_the_text_field_names_its_articles_fields(save):
     path = save(jsonl([{"status": "ok", "articles": [{"content": "Buses ran."}]}]), "a.json")
     [reject] = Reading(path).rejects
@@ -66,6 +73,7 @@ UNUSABLE = [
     (json.dumps({"new": RECORDS, "old": RECORDS}).encode(), "the lists 'new' and 'old' both have the field"),
     (ARRAY[:-30].encode(), "broken JSON at line 1, column"),
     (json.dumps(ANSWER, indent=1)[:-30].encode(), "broken JSON at line 2"),
+    (b"// exported\n" + ARRAY.encode(), "it starts with '// exported'"),
     (ARRAY.encode() * 2, "Extra data"),
     (b'[{"body": "x", "key": 1}]', "no text field 'text'; the fields are: body, key"),
     ('[{"text": "Café"}]'.encode("cp1252"), "not UTF-8.*--encoding"),

@@ -8,7 +8,7 @@ import pyarrow as pa
 from beamsum.core.records import MISSING, DataError, FieldNames, Lookup
 from beamsum.transforms.reading.base._arrow import find_columns
 from beamsum.transforms.reading.base._partitions import partition_fields
-from beamsum.transforms.storage import shown
+from beamsum.transforms.storage import one_line, shown
 
 
 class NoTextDataError(DataError):
@@ -17,7 +17,7 @@ class NoTextDataError(DataError):
 
 def no_text_field(path: str, names: FieldNames, found: Iterable[str]) -> NoTextDataError:
     """Makes the error for a table whose fields are `found`."""
-    fields = Lookup(dict.fromkeys(found)).names()
+    fields = one_line(Lookup(dict.fromkeys(found)).names())
     return NoTextDataError(f"{shown(path)}: there is no text field {names.text!r}; the fields are: {fields}")
 
 

@@ -15,7 +15,7 @@ from beamsum.transforms.reading.base._streams import not_in_encoding
 from beamsum.transforms.storage import shown
 
 _SEPARATORS = ",;\t|"
-_EXCEL_HINT = re.compile(r'"?sep=(.)', re.IGNORECASE)
+_EXCEL_HINT = re.compile(r'"?sep=([^" \r\n])', re.IGNORECASE)
 _NAME = re.compile(r"[^\W\d][\w .()/#-]{0,40}")
 _ROWS_SAMPLED = 50
 _TITLE_ROWS_UNASKED = 3  # in a file whose name does not say that it is a table
@@ -91,14 +91,19 @@ def _layouts(head: Head) -> Iterator[Layout]:
         rows = _first_rows(head, separator)[bool(hint) :]
         widest = -1
         for line, cells in rows:
-            # A comma that a space follows may be a title's own.
-            filled = sum(bool(cell.strip()) and not (separator == "," and cell[0] == " ") for cell in cells)
-            if filled > widest:
+            if (filled := _count_filled(cells, separator)) > widest:
                 widest = filled
                 is_spaced = len(cells) > 1 and all(cell.startswith(" ") for cell in cells[1:])
                 parsed = dict(_first_rows(head, separator, is_spaced) if is_spaced else rows)
                 widths = [len(below) for end, below in parsed.items() if end > line]
                 yield Layout(separator, is_spaced, parsed.get(line, cells), line, widths)
+
+
+def _count_filled(cells: list[str], separator: str) -> int:
+    # A comma that a space follows may be a title's own.
+    filled = sum(bool(cell.strip()) and not (separator == "," and cell[0] == " ") for cell in cells)
+    has_unnamed_index = filled > 1 and not cells[0]
+    return filled + has_unnamed_index
 
 
 def _first_rows(head: Head, separator: str, is_spaced: bool = False) -> list[tuple[int, list[str]]]:

@@ -101,10 +101,9 @@ def _miscount(cells: list[str], names: list[str]) -> str:
 def _rows(stream: TextIO, layout: Layout, part: Part, settings: ReadSettings) -> _Rows:
     """Gives the rows below the header, but for blank ones and the header again, as in joined files."""
     csv.field_size_limit(_LONGEST_CELL)  # the module has no limit for one reader, so `_Lines` keeps ours
-    lines = _Lines(stream, settings.max_record_bytes)
     for _ in range(layout.header_end):
-        lines.start_row()
-        next(lines)
+        stream.readline(_CHUNK)
+    lines = _Lines(stream, settings.max_record_bytes, layout.header_end)
     reader = csv.reader(lines, delimiter=layout.separator, skipinitialspace=layout.is_spaced, strict=True)
     header = [cell.strip() for cell in layout.header]
     while True:
@@ -145,8 +144,8 @@ def _misquoted(line: str, separator: str) -> list[str] | BadRecord:
 class _Lines:
     """Feeds lines to the parser, and keeps those of the current row. Raises `BadRecord` at the limit."""
 
-    def __init__(self, stream: TextIO, limit: int) -> None:
-        self.number = 0
+    def __init__(self, stream: TextIO, limit: int, lines_before: int) -> None:
+        self.number = lines_before
         self._stream, self._limit = stream, limit
         self._row: list[str] = []
         self._size = 0

@@ -97,16 +97,17 @@ def _has_text(items: list[Any], names: FieldNames) -> bool:
 
 
 def _parse(head: Head, settings: ReadSettings) -> Any:
-    """Gives the file's value, or None if it is JSON lines with a long first line, or one broken line."""
+    """Gives the file's value, or None if it is JSON lines whose first line is long or broken."""
     name, encoding, limit = shown(head.file.path), head.marked_encoding, whole_file_limit(settings)
     may_be_lines = head.ascii.startswith(b"{") and len(head.lines) == 1
     with open_content(head.file.path) as (content, _):
-        data = content.readline(limit + 1)
-        if may_be_lines and is_json_object(data.decode(encoding, "replace").lstrip("\ufeff")):
+        data = content.read(len(head.data) - len(head.data.lstrip()))  # blank lines
+        data += content.readline(limit + 1)
+        if may_be_lines and is_json_object(data.decode(encoding, "replace").lstrip("\ufeff \t\r\n")):
             if content.read(_LOOK_AHEAD).strip():
                 return None
         else:
-            data += content.read(limit + 1 - len(data))
+            data += content.read(max(limit + 1 - len(data), 0))
     if len(data) > limit:
         raise DataError(
             f"{name}: the JSON is over the limit of {limit:,} bytes, ten times --max-record-bytes; "
@@ -115,7 +116,8 @@ def _parse(head: Head, settings: ReadSettings) -> Any:
     try:
         return parse_json(data.decode(encoding).removeprefix("\ufeff"))
     except (ValueError, RecursionError) as error:
-        if may_be_lines and len(data) <= settings.max_record_bytes:
+        is_one_line = may_be_lines and len(data) <= settings.max_record_bytes
+        if is_one_line or (head.ascii.startswith(b"{") and any(map(is_json_object, head.lines))):
             return None
         raise DataError(f"{name}: {_fault(error, encoding)}") from None
 

@@ -32,6 +32,7 @@ _RECORD_START = re.compile(
     r"""\s*\{\s*["']?\w[\w .-]*["']?\s*:\s*["'\d]"""
 )  # a brace alone occurs in any binary file
 _HEADER_CHARACTERS = 200  # enough to tell a header by
+_START_SHOWN = 30  # characters, enough to see a comment or a code fence by
 
 
 def _recognises(head: Head) -> bool:
@@ -62,7 +63,8 @@ def _objection(head: Head) -> str | None:
         return None
     if not head.is_whole_file and head.suffixes & LINE_SUFFIXES and len(lines) == 1:
         return None
-    return "this is not JSON lines, nor any other format that beamsum reads"
+    start = f"; it starts with {first[:_START_SHOWN]!r}" if ".json" in head.suffixes else ""
+    return f"this is not JSON lines, nor any other format that beamsum reads{start}"
 
 
 def is_array(head: Head) -> bool:
