@@ -16,7 +16,8 @@ from beamsum.pipelines._errors import UsageError
 
 _WITHOUT_BEAM = ("fetch",)
 # Only one of each may be given, so any of them replaces the others.
-_ALTERNATIVES = ({"max_words", "max_bytes", "max_sentences", "ratio"}, {"query", "queries"})
+_BUDGETS_WITHOUT_TOKENS = {"max_words", "max_bytes", "max_sentences", "ratio"}
+_ALTERNATIVES = (_BUDGETS_WITHOUT_TOKENS | {"max_tokens"}, {"query", "queries", "query_field"})
 
 
 @dataclass
@@ -111,6 +112,8 @@ def _replaced_by(setting: _Setting) -> set[str]:
     actions = setting.parser._option_string_actions
     name = actions[setting.flag].dest
     names = next((group for group in _ALTERNATIVES if name in group), {name})
+    if name == "tokenizer":  # it goes with the budget that it counts
+        names |= _BUDGETS_WITHOUT_TOKENS
     return {flag for flag, action in actions.items() if action.dest in names}
 
 

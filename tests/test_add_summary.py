@@ -5,6 +5,7 @@ import typing
 
 import apache_beam as beam
 import numpy as np
+import pyarrow.parquet as pq
 import pytest
 from apache_beam.testing.util import assert_that, equal_to
 from apache_beam.transforms.error_handling import CollectingErrorHandler
@@ -164,3 +165,15 @@ def test_a_handler_is_told_of_each_row_that_gets_nulls(new_pipeline):
         reasons = errors.output() | beam.Map(lambda reject: (reject.id, reject.reason))
         expected = [("b", "empty_text"), ("c", "no_text_field"), (None, "wrong_type")]
         assert_that(reasons, equal_to(expected), label="Rejects")
+
+
+def test_its_rows_go_to_beams_own_sink(new_pipeline, tmp_path):
+    with new_pipeline() as pipeline:
+        given = pipeline | beam.Create([beam.Row(text=TEXT), beam.Row(text="")])
+        rows = given | AddSummary(keyphrases_field="topics", max_sentences=1)
+        _ = rows | beam.io.WriteToParquet(str(tmp_path / "rows.parquet"), shard_name_template="")
+    topics = [phrase.text for phrase in summarize(TEXT, max_sentences=1).keyphrases]
+    assert sorted(pq.read_table(tmp_path / "rows.parquet").to_pylist(), key=lambda row: row["text"]) == [
+        {"text": "", "summary": None, "topics": None},
+        {"text": TEXT, "summary": SUMMARY, "topics": topics},
+    ]

@@ -96,6 +96,14 @@ def test_a_flag_replaces_its_alternatives_too(given):
     assert (args.max_words, args.max_bytes) == (None, 665)
 
 
+def test_a_tokenizer_goes_with_its_budget(given):
+    text = "max-tokens = 50\ntokenizer = 'tokenizer.json'"
+    args = given(text, "summarize", *PLACES, "--max-words", "5")
+    assert (args.max_words, args.max_tokens, args.tokenizer) == (5, None, None)
+    args = given(text, "summarize", *PLACES, "--max-tokens", "5")
+    assert args.max_tokens == 5 and args.tokenizer.endswith("tokenizer.json")
+
+
 def test_each_kind_of_value(given):
     text = """
         since = 2026-03-01

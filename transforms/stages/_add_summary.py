@@ -5,7 +5,7 @@ import uuid
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import KW_ONLY, dataclass, fields
-from typing import Any
+from typing import Any, Optional
 
 import apache_beam as beam
 from apache_beam.metrics import Metrics
@@ -93,8 +93,8 @@ class AddSummary(Chain):
             if columns.get(name) is MISSING and columns.get(name.partition(".")[0]) is MISSING:
                 role = "text field" if name == self.text_field else "field"
                 raise ValueError(f"There is no {role} {name!r}; the fields are: {columns.names()}")
-        added = [
-            schema_pb2.Field(name=name, type=schemas.typing_to_runner_api(kind | None))
+        added = [  # before Python 3.14, Beam takes `kind | None` for any value at all
+            schema_pb2.Field(name=name, type=schemas.typing_to_runner_api(Optional[kind]))  # noqa: UP045
             for name, kind in self._columns.types.items()
         ]
         return schema_pb2.Schema(
