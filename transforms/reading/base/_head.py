@@ -84,6 +84,12 @@ class Head:
     def is_warc(self) -> bool:
         return self.data.startswith(_WARC_START)
 
+    def is_marked_or_named(self, mark: bytes, suffixes: frozenset[str]) -> bool:
+        """Tells a binary format by its first bytes, or a damaged file of it by its name."""
+        return self.data.startswith(mark) or (
+            bool(self.suffixes & suffixes) and not self.data.startswith(b"{")
+        )
+
     @cached_property
     def ascii(self) -> bytes:
         """The data without NULs, a BOM and leading space, so that `<` or `{` shows in any encoding."""

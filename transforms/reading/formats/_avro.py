@@ -61,9 +61,7 @@ def _to_the_end(blocks: Iterator[Any], stream: io.BufferedReader) -> Iterator[An
 
 
 def _recognises(head: Head) -> bool:
-    return head.data.startswith(b"Obj\x01") or (
-        bool(head.suffixes & _SUFFIXES) and not head.data.startswith(b"{")
-    )
+    return head.is_marked_or_named(b"Obj\x01", _SUFFIXES)
 
 
 def _plan(head: Head, settings: ReadSettings, workers: int) -> list[Part]:

@@ -54,9 +54,7 @@ def open_parquet(path: str) -> Iterator[pq.ParquetFile]:
 def _recognises(head: Head) -> bool:
     if head.file.entry:  # alone, a table's file may lack columns
         return False
-    return head.data.startswith(b"PAR1") or (
-        bool(head.suffixes & _SUFFIXES) and not head.data.startswith(b"{")
-    )
+    return head.is_marked_or_named(b"PAR1", _SUFFIXES)
 
 
 def _plan(head: Head, settings: ReadSettings, workers: int) -> list[Part]:
