@@ -143,7 +143,7 @@ def test_blank_lines_may_fill_whole_pieces(enrich, save, monkeypatch):
 
 def test_every_row_is_in_the_parts_of_exactly_one_task():
     rng = random.Random(0)
-    source = Source(InputFile("a", 1, named=True), "a", "")
+    source = Source(InputFile("a", 1, named=True), "")
     for _ in range(300):
         size, rows = rng.randint(1, 6), rng.randint(1, 40)
         starts = [1, *sorted(rng.choices(range(1, rows + 2), k=rng.randint(0, 8))), rows + 1]

@@ -50,7 +50,7 @@ class _Piece:
             if format := self._task.parts[0].format:
                 yield from self._write_rows(rows, format, inferred)
             elif not self._reader.problem:
-                self._note("skipped_files", None, "its format is unknown")
+                self._note("skipped_files", None, self._task.parts[0].skipped or "its format is unknown")
             if self._reader.problem and self._reader.has_ended:
                 self._reject(None, BadRecord("bad_file", self._reader.problem), None)
             while self._reader.warnings:

@@ -14,7 +14,7 @@ from beamsum.transforms.enrich._inferred_types import SCHEMA
 from beamsum.transforms.enrich._job import Job
 from beamsum.transforms.enrich._ledger import LEDGER, Ledger, Receipt, read_ledger
 from beamsum.transforms.enrich._outcome import manifest_of
-from beamsum.transforms.enrich._sources import Source, root_of, sources_of
+from beamsum.transforms.enrich._sources import Source, sources_of
 from beamsum.transforms.reading import find_inputs
 from beamsum.transforms.writing import MANIFEST, DamagedDataError, Manifest, clear_staged_files, timed
 
@@ -43,8 +43,8 @@ class EnrichedTable:
         self._patterns = patterns
         self._inputs = find_inputs(patterns, job.reading.allow_empty)
         self._inputs.refuse_as_output(job.folder.path)
-        self._root = root_of(patterns, self._inputs.files)
-        self.sources = sources_of(self._inputs.files, self._root)
+        self._root = self._inputs.root
+        self.sources = sources_of(self._inputs.files)
 
     @contextmanager
     def opened(self) -> Iterator[Work]:
