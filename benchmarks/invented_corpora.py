@@ -31,6 +31,7 @@ def write_corpora(folder: Path) -> None:
         name = f"multiling2011_{language}"
         _news(folder / name, stories=10, articles=10, systems=["ID2", "ID3"], language=language)
     _keyphrases(folder / "duc2001_keyphrases", articles=30)
+    _keyphrases(folder / "semeval2017", articles=30, paragraphs=3)
     _sections(folder / "choi", documents=40)
     _sections(folder / "wiki300", documents=60)
     _repeats(folder / "bbc", articles=60, repeats=6)
@@ -84,9 +85,11 @@ def _single_articles(folder: Path, count: int) -> list[tuple[Story, Row]]:
     return [(story, *_articles(writer, story, f"story-{n:02}", 1)) for n, story in enumerate(stories)]
 
 
-def _keyphrases(folder: Path, articles: int) -> None:
+def _keyphrases(folder: Path, articles: int, paragraphs: int | None = None) -> None:
+    """Single articles with keyphrases. `paragraphs` cuts each article short."""
     pairs = _single_articles(folder, articles)
-    _write(folder / "documents.jsonl.gz", [row for _, row in pairs])
+    rows = [row | {"text": "\n\n".join(row["text"].split("\n\n")[:paragraphs])} for _, row in pairs]
+    _write(folder / "documents.jsonl.gz", rows)
     references = [{"group": row["group"], "keyphrases": story.keyphrases} for story, row in pairs]
     _write(folder / "references.jsonl.gz", references)
 

@@ -49,6 +49,7 @@ def phrases_and_themes(bench: Bench) -> Iterator[str]:
     rows = []
     for task, measure in [
         (Task.keyphrases("duc2001_keyphrases"), "keyphrase F1@10"),
+        (Task.keyphrases("semeval2017"), "keyphrase F1@10"),
         (Task.themes("choi"), "theme accuracy"),
         (Task.themes("wiki300"), "theme accuracy"),
     ]:

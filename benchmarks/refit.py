@@ -1,9 +1,10 @@
-"""Fits the tuned numbers of core/settings/_tuning.py again, on a corpus with references.
+"""Fits the tuned numbers of core/settings/_tuning.py again, on corpora with references.
 
 python benchmarks/refit.py CORPUS_FOLDER --task recall --max-words 100
+python benchmarks/refit.py CORPORA/duc2001_keyphrases CORPORA/semeval2017 --task keyphrases
 
-It tunes on the groups at even places in sorted order, and holds the others out. It prints both halves'
-scores and the record that it found, and changes no file.
+It tunes on the groups at even places in sorted order, and holds the others out. Each corpus counts the same,
+whatever its size. It prints both halves' scores and the record that it found, and changes no file.
 """
 
 import argparse
@@ -12,6 +13,7 @@ import sys
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, fields, replace
 from pathlib import Path
+from statistics import fmean
 
 from quality_runs import Corpus, Run, Task
 
@@ -136,8 +138,8 @@ def _comparison(half: str, trials: Trials, refitted: Tuning) -> Iterator[str]:
     for measure in before:
         old, new, gain = map(Estimate.of, (before[measure], after[measure], after[measure] - before[measure]))
         yield (
-            f"| {half} | {len(trials.corpus.references)} | {measure} | {old.value:.2f} | {new.value:.2f} "
-            f"| {gain.value:+.2f} ({gain.low:+.2f} to {gain.high:+.2f}) |"
+            f"| {trials.corpus.task.corpus} | {half} | {len(trials.corpus.references)} | {measure} "
+            f"| {old.value:.2f} | {new.value:.2f} | {gain.value:+.2f} ({gain.low:+.2f} to {gain.high:+.2f}) |"
         )
 
 
@@ -152,9 +154,22 @@ def _task(name: str, corpus: str, words: int) -> Task:
     return replace(task, scoring=replace(task.scoring, language="auto"))
 
 
+def _halves(folder: Path, task: str, words: int) -> tuple[Trials, Trials]:
+    """Gives the half of a corpus to tune on, and the half to hold out."""
+    corpus = Corpus.load(folder.parent, _task(task, folder.name, words))
+    if len(corpus.references) < 2:
+        raise ValueError("it takes two groups with references: one to tune on, and one to hold out")
+    wanted = {"keyphrases": {"keyphrases"}, "themes": {"labels"}}.get(task, _SUMMARY_FIELDS)
+    if not all(wanted & reference.keys() for reference in corpus.references.values()):
+        raise ValueError(f"--task {task} needs {' or '.join(sorted(wanted))} for every group")
+    return Trials(corpus.every(2)), Trials(corpus.held_out())
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("corpus", type=Path, help="a folder with documents.jsonl.gz and references.jsonl.gz")
+    parser.add_argument(
+        "corpora", type=Path, nargs="+", help="folders with documents.jsonl.gz and references.jsonl.gz"
+    )
     parser.add_argument("--task", choices=STEPS, default="recall", help="what is scored (default: recall)")
     parser.add_argument("--max-words", type=int, default=100, help="the summaries' budget (default: 100)")
     parser.add_argument(
@@ -171,23 +186,22 @@ def _parser() -> argparse.ArgumentParser:
 def main(argv: list[str] | None = None) -> None:
     parser = _parser()
     arguments = parser.parse_args(argv)
-    folder = arguments.corpus.resolve()
-    try:
-        corpus = Corpus.load(folder.parent, _task(arguments.task, folder.name, arguments.max_words))
-        if len(corpus.references) < 2:
-            raise ValueError("it takes two groups with references: one to tune on, and one to hold out")
-        wanted = {"keyphrases": {"keyphrases"}, "themes": {"labels"}}.get(arguments.task, _SUMMARY_FIELDS)
-        if not all(wanted & reference.keys() for reference in corpus.references.values()):
-            raise ValueError(f"--task {arguments.task} needs {' or '.join(sorted(wanted))} for every group")
-        tuning_half, held_out = Trials(corpus.every(2)), Trials(corpus.held_out())
-    except (OSError, ValueError) as error:
-        parser.error(f"cannot use {arguments.corpus}: {error}")
+    halves = []
+    for folder in arguments.corpora:
+        try:
+            halves.append(_halves(folder.resolve(), arguments.task, arguments.max_words))
+        except (OSError, ValueError) as error:
+            parser.error(f"cannot use {folder}: {error}")
+
+    def score(tuning: Tuning) -> float:
+        return fmean(tuning_half.score(tuning) for tuning_half, _ in halves)
 
     steps = tuple(arguments.steps or STEPS[arguments.task])
-    refitted = search(tuning_half.score, steps, arguments.trials, arguments.seed)
-    print("| Half | Groups | Measure | Default | Refitted | Gain |\n|---|---|---|---|---|---|")
-    print(*_comparison("tuning", tuning_half, refitted), sep="\n")
-    print(*_comparison("held out", held_out, refitted), sep="\n")
+    refitted = search(score, steps, arguments.trials, arguments.seed)
+    print("| Corpus | Half | Groups | Measure | Default | Refitted | Gain |\n|---|---|---|---|---|---|---|")
+    for tuning_half, held_out in halves:
+        print(*_comparison("tuning", tuning_half, refitted), sep="\n")
+        print(*_comparison("held out", held_out, refitted), sep="\n")
     print(f"\n{as_source(refitted)}")
 
 

@@ -1,9 +1,14 @@
 """Keyphrases. All text is invented."""
 
+import re
+
 import pytest
 from invented import FLOOD, planted
 
 from beamsum.core import summarize
+from beamsum.core.keyphrases import find_phrases
+from beamsum.core.methods import Options
+from beamsum.core.stages import build_matrix, split_document
 from beamsum.schemas import Document
 
 
@@ -126,3 +131,91 @@ def test_each_language_parts_a_name_from_its_own_elisions_and_endings(language, 
 def test_names_that_differ_in_a_sign_or_a_number_are_different_phrases():
     found = phrases("She uses C++ and C#. He flew the K-27 and the K-31. They won 3-1 in 2030-31.")
     assert {"C++", "C#", "K-27", "K-31"} <= set(found) and not any("3-" in p or "20" in p for p in found)
+
+
+@pytest.mark.parametrize(
+    "phrase",
+    [
+        "porous ceramic heat exchanger wall",
+        "two-phase flow",
+        "time-dependent load",
+        "partly-filled tank",
+        "Arden–Vale equation",
+        "greenhouse effect",
+        "New Arden",
+        "Omar al-Dara",
+        "Al Dunn",
+        "fig tree",
+    ],
+)
+def test_a_long_or_compound_term_is_one_phrase(phrase):
+    assert phrases(f"We looked at the {phrase}. It was about the {phrase}, too.")[0] == phrase
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("The zinc coating exhibits salt corrosion.", {"zinc coating", "salt corrosion"}),
+        ("The brine pump satisfies harbour rules.", {"brine pump", "harbour rules"}),
+        ("The brine pump pressurizes ballast tanks.", {"brine pump", "ballast tanks"}),
+        ("It has significant salt corrosion.", {"salt corrosion"}),
+        ("It is the effect of salt corrosion.", {"salt corrosion"}),
+        ("It is salt corrosion whereas zinc is not.", {"salt corrosion", "zinc"}),
+        ("It is in Dunn et al. and in Fig. 2.", {"Dunn"}),
+        ("It is the last large brine pump.", {"brine pump"}),
+        ("It is on the brine pump – zinc is not.", {"brine pump", "zinc"}),
+    ],
+)
+def test_verbs_vague_words_and_asides_stay_outside_phrases(text, expected):
+    assert set(phrases(text)) == expected
+
+
+def test_a_stop_word_is_no_part_of_a_compound():
+    assert phrases("It is a two-phase flow.", stop_words=["two"]) == ["flow"]
+
+
+def weights(text, **options):
+    """Gives each candidate's weight, by its spelling."""
+    given = Options(**options)
+    graph = build_matrix(split_document(Document("d", text), given)).graph
+    found = find_phrases(graph, given.knobs.tuning)
+    return dict(zip(graph.spellings(found.firsts, found.lasts), found.weights, strict=True))
+
+
+@pytest.mark.parametrize(
+    ("better", "worse"),
+    [
+        ("It is, [PVC], too.", "It is, [vinyl], too."),
+        ("It is, [NaCl], too.", "It is, [McCoy], too."),
+        ("It is, [PVC], too.", "It is, [WARNING], too."),
+        ("It is, [vinyl], too.", "It is, [approaches], too."),
+        ("It is, [vinyl], too.", "It is, [porous], too."),
+        ("It is ([vinyl]), too.", "It is, [vinyl], too."),
+        ("It is, [vinyl] (too).", "It is, [vinyl], too."),
+        ("It is with [vinyl], too.", "It is, [vinyl], too."),
+        ("It is, [vinyl] in all.", "It is, [vinyl] of all."),
+        ("It is, [pump leak], too.", "It is, [pumps leak], too."),
+        ("It is, [pump leak], too.", "It is, [study leak], too."),
+    ],
+)
+def test_the_signs_of_a_term_raise_a_use(better, worse):
+    def weight(marked):
+        before, phrase, after = re.split(r"[][]", marked)
+        return weights(before + phrase + after, language="en").get(phrase, 0)
+
+    assert weight(better) > weight(worse)
+
+
+def test_only_a_short_english_text_favours_lone_words_long_phrases_and_its_end():
+    text = (
+        "It is on the brine pump. It is on the zinc. It is on the steel ballast tank. It is on the oak keel. "
+    )
+
+    def shares(text, language="en"):
+        first = weights(text, language=language)
+        return [first[phrase] / first["brine pump"] for phrase in ("zinc", "steel ballast tank", "oak keel")]
+
+    long = text + "And so it was that they all went there again. " * 200
+    assert all(short > 1.5 * other for short, other in zip(shares(text), shares(long), strict=True))
+    dutch = text.replace("It is on the", "Het is op de").replace("oak", "eiken")
+    assert weights(dutch, language="nl") == weights(dutch + "En zo is het. " * 200, language="nl")

@@ -50,7 +50,7 @@ def test_trials_under_the_default_give_the_rows_of_summarize(news):
         (changed("gains", sentence_charge=-9.0), "summary"),
         (changed("search", base_pool=1, pool_per_room=0), "summary"),
         (changed("repeats", rewording_terms=0, rewording_cosine=0.0), "summary"),
-        (changed("phrase_shape", starts_inside_phrase=1.0, ends_inside_phrase=1.0), "keyphrases"),
+        (changed("phrase_shape", starts_like_noun=9.0), "keyphrases"),
         (changed("keyphrases", one_word=9.0), "keyphrases"),
         (changed("cuts", segment_charge=-9.0), "themes"),
         (changed("merging", other_document_bonus=9.0), "themes"),
@@ -104,12 +104,29 @@ def test_the_printed_record_has_the_printed_scores(corpora, capsys, name, task):
     tuning = eval(source, vars(_tuning).copy())
     if name == "f1":  # the other invented corpora leave next to nothing to gain
         assert tuning != DEFAULT_TUNING
-    rows = [[cell.strip() for cell in line.split("|")[1:-1]] for line in table.splitlines()[2:]]
+    rows = [[cell.strip() for cell in line.split("|")[2:-1]] for line in table.splitlines()[2:]]
     corpus = Corpus.load(corpora, task)
     for half, part in [("tuning", corpus.every(2)), ("held out", corpus.held_out())]:
         printed = [[float(row[column]) for row in rows if row[0] == half] for column in (3, 4)]
         assert printed[0] == pytest.approx(part.means(part.run()), abs=0.006)
         assert printed[1] == pytest.approx(part.means(refit.Trials(part).run(tuning)), abs=0.006)
+
+
+def test_several_corpora_count_the_same_and_each_is_reported(corpora, capsys, monkeypatch):
+    scores = []
+
+    def search(score, *_):
+        scores.append(score(DEFAULT_TUNING))
+        return DEFAULT_TUNING
+
+    monkeypatch.setattr(refit, "search", search)
+    names = ["duc2001_keyphrases", "semeval2017"]
+    refit.main([*(str(corpora / name) for name in names), "--task", "keyphrases"])
+    table, _ = capsys.readouterr().out.split("\n\n")
+    rows = [[cell.strip() for cell in line.split("|")[1:-1]] for line in table.splitlines()[2:]]
+    assert [row[:2] for row in rows] == [[name, half] for name in names for half in ("tuning", "held out")]
+    news, abstracts = (float(row[4]) for row in rows[::2])
+    assert news != abstracts and scores == [pytest.approx((news + abstracts) / 2, abs=0.006)]
 
 
 def test_a_record_is_printed_as_python():

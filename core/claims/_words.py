@@ -12,7 +12,6 @@ from beamsum.core.claims._word_lists import CALENDAR, NEUTRAL, STATES, SYNONYMS,
 from beamsum.core.records import normalized, without_accents
 from beamsum.core.text import (
     CONTENT,
-    MODIFIER,
     PHRASAL,
     TENSED,
     WORD,
@@ -112,7 +111,7 @@ def _word(spelled: str, token: int, language: str, is_figure: bool = False) -> W
     folded, is_capital, is_english = fold_word(spelled), spelled[:1].isupper(), language == "en"
     (term,) = terms_of(np.array([token])).tolist()
     is_time, is_neutral = is_capital and folded in _CALENDAR, is_english and folded in _NEUTRAL
-    is_no_noun = bool(token & (TENSED | MODIFIER)) or not token & PHRASAL
+    is_no_noun = bool(token & TENSED) or not token & PHRASAL
     return Word(
         text=folded,
         term=_synonyms().get(term, term) if is_english else term,

@@ -94,26 +94,37 @@ class RepeatTuning:
 
 @dataclass(frozen=True)
 class PhraseShapeTuning:
-    """Factors for the signs that a run of words is no whole noun phrase."""
+    """Factors for the signs that a run of words is a whole noun phrase, or is none."""
 
     # At its first word:
-    starts_inside_phrase: Share = 0.2
-    starts_inside_name: Share = 0.4  # on top of the above
-    starts_like_verb: Share = 0.6  # in lower case, after a word such as "to" or "will"
+    starts_inside_phrase: Share = 0.17
+    starts_inside_name: Share = 0.25  # on top of the above
+    starts_like_verb: Share = 0.55  # in lower case, after a word such as "to" or "will"
+    starts_like_noun: float = 1.4  # after a word such as "the" or "with"
+    starts_after_opening_mark: float = 2.0  # brackets and quotation marks set off terms
     starts_after_compound_link: Share = 0.6  # such as "de" in "tremblement de terre"
-    starts_with_gerund: Share = 0.6
-    starts_with_modifier: Share = 0.8
+    starts_with_gerund: Share = 0.5
+    starts_with_participle: Share = 0.7
+    starts_with_general_noun: Share = 0.3  # "effect of salt"
+    # At any word:
+    has_verb_or_vague_word: Share = 0.2  # for each, such as "exhibits" or "significant"
     # Between two of its words:
     has_link: Share = 0.5
     has_link_after_lower_case: Share = 0.4  # on top of the above
-    has_modifier_after_noun: Share = 0.25  # "reporters fired questions"
-    has_gerund_after_noun: Share = 0.5
-    has_capital_after_lower_case: Share = 0.7
+    has_participle_after_noun: Share = 0.25  # "reporters fired questions"
+    has_gerund_after_noun: Share = 0.8
+    has_word_after_plural: Share = 0.4  # a plural mostly ends its phrase: "prices rise"
+    has_capital_after_lower_case: Share = 0.75
     # At its last word:
-    ends_inside_phrase: Share = 0.15
-    ends_before_compound_link: Share = 0.6
-    ends_inside_name: Share = 0.4  # on top of `ends_inside_phrase`
-    ends_like_verb: Share = 0.4  # in lower case, before a word such as "the"
+    ends_inside_phrase: Share = 0.13
+    ends_inside_name: Share = 0.25  # on top of the above
+    ends_before_link: Share = 0.5  # "of" or "de"
+    ends_like_verb: Share = 0.3  # in lower case, before a word such as "the"
+    ends_before_opening_mark: float = 1.4  # a term is followed by its acronym or its source
+    # If it has only one word:
+    lone_general_word: Share = 0.2  # a general noun, a verb or a vague adjective
+    lone_adjective: Share = 0.5
+    lone_acronym: float = 2.4
 
 
 @dataclass(frozen=True)
@@ -121,13 +132,16 @@ class KeyphraseTuning:
     """What each use of a candidate adds to its score."""
 
     # Factors by length. Two words have 1.
-    one_word: float = 0.3
-    three_words: float = 0.7
-    four_words: float = 0.5
-    least_weight: Share = 0.05  # by shape and length; a use that weighs no more is not counted
+    one_word: float = 0.28
+    further_word: float = 0.68  # for each word after the second
+    # On top of those, to the power of the group's shortness, which falls from 1 to 0 as the group grows:
+    one_word_if_short: float = 2.8
+    further_word_if_short: float = 1.2
+    half_short_words: float = 220.0  # a group of so many words has a shortness of a half
+    least_weight: Share = 0.07  # by shape and length; a use that weighs no more is not counted
     in_fragment: Share = 0.8
     in_heading: Share = 0.6
-    depth_power: float = 0.5  # a use falls with its sentence's depth to this power
+    depth_power: float = 0.6  # a use falls with its sentence's depth to this power, times 1 - shortness
     saliency_power: float = 0.7  # of each term's saliency
 
 

@@ -1,4 +1,4 @@
-"""English word lists. They stand in for a part-of-speech tagger, and hold no word that is mainly a noun."""
+"""English word lists. They stand in for a part-of-speech tagger, and name no subject."""
 
 STOP_WORDS = """
 a about above according across after again against ago ahead all almost along already also although always
@@ -88,6 +88,63 @@ i you who which also is are was were be been 're
 """
 
 AFTER_VERBS = "a an the his her their its our my your him them it itself themselves this these those up out"
+
+PREPOSITIONS = """
+about against among as at between by during for from in into of on over through under via with
+"""
+
+# Seldom nouns, so they mostly stand between keyphrases. Their forms in -s count too.
+VERBS = """
+accelerate accommodate accompany accomplish accumulate accuse achieve acknowledge acquire activate adapt add
+adjust admit adopt affect agree alleviate allocate alter analyse analyze announce anticipate apply arise
+arrive assess assign assist assume attain attract avert avoid become behave belong bring buy calculate
+calibrate choose coincide collect combine compare compensate compete comprise compute conclude confirm connect
+consist constitute constrain construct consume contribute convert convey cope correlate correspond create
+decide declare decompose deduce defend define deliver demonstrate denote deny depend depict deploy derive
+describe destroy determine develop devise differ diminish disappear discover discuss distinguish distribute
+divide dominate eliminate embed emerge emit employ enable encode encounter encourage enforce enhance enjoy
+ensure entail enter establish evaluate evolve examine exceed exclude execute exert exhibit exist expand
+exploit explore expose extend facilitate fail formulate fulfil fulfill generate govern grow happen hear
+identify ignore illustrate implement imply impose improve incorporate indicate induce infer inform inhibit
+initiate inspire integrate intend interact interpret introduce investigate isolate join kill learn lie locate
+lose maintain manage manipulate meet mitigate motivate observe obtain omit operate oppose originate outperform
+overcome participate penetrate perform persist possess predict prefer prepare preserve prevent proceed produce
+promote propagate propose protect prove publish pursue raise reach react receive recommend recover reduce
+refer refine reflect refuse regulate reject relate rely remove replace represent reproduce resemble resist
+resolve respond restore restrict retain retrieve reveal satisfy select sell send serve simulate solve spend
+stimulate submit succeed suffer suppose suppress survive sustain tackle tend threaten translate transmit treat
+undergo understand undertake urge validate vanish vary violate
+"""
+
+# These and their plurals fit any text, so they name a subject only after another word: "greenhouse effect".
+GENERAL_NOUNS = """
+ability absence addition advantage aim amount application approach area article aspect attempt attention
+author basis behavior behaviour benefit case challenge change chapter choice combination comparison concept
+conclusion condition consequence consideration context contrast contribution decrease degree description
+detail difference difficulty discussion effect effort end evidence extent factor feature figure focus form
+goal idea impact importance increase influence insight instance interest issue knowledge lack letter level
+literature majority manner matter nature objective official order overview paper place point possibility
+presence problem purpose question range reason report respect result role section sense series situation step
+study table task term type understanding value variety version view work
+"""
+
+# These judge a thing or point to it, and are seldom part of its name.
+VAGUE_ADJECTIVES = """
+actual additional appropriate basic brief common comparable considerable corresponding crucial detailed
+difficult distinct easy effective efficient enormous essential excellent existing extensive extra former full
+fundamental future great greater huge initial interesting latter limited major minor necessary new notable
+novel numerous obvious overall particular popular present prior promising proposed reasonable related relevant
+remaining remarkable respective resulting serious significant simple specific straightforward subsequent
+substantial successful sufficient suitable typical unique useful usual vast wide
+"""
+
+# These join sentences or point to sources. They count as terms, but are no part of a keyphrase.
+ASIDES = """
+amongst furthermore hence herein moreover nevertheless nonetheless otherwise thereby therein versus whereas
+whereby wherein whilst e.g. i.e. etc cf viz vs et eq eqs ref refs
+"""
+# So are these, but only when spelled like this. "Al Dunn" and "fig tree" are phrases.
+SPELLED_ASIDES = frozenset({"al", "Fig", "Figs"})
 
 # These end in -ed, -ing or -ly, but are nouns or can open a noun phrase.
 NOT_VERBS_OR_ADVERBS = """

@@ -1,5 +1,6 @@
 """Text to tokens, with one dictionary look-up per run of non-space characters."""
 
+import re
 import struct
 from collections.abc import Iterable
 from functools import lru_cache
@@ -18,9 +19,11 @@ from beamsum.core.text._tokens import (
     CUE,
     END,
     HYPHENATED,
+    LINK,
     PAIRED,
     PHRASAL,
     WIDTH_SHIFT,
+    Kind,
     token_for,
 )
 from beamsum.core.text._words import UNSPACED, Words
@@ -31,6 +34,8 @@ _token_bytes = struct.Struct("q").pack
 _END = _token_bytes(END)
 _CLOSING_MARKS = {mark: _token_bytes(token_for(mark) + (1 << WIDTH_SHIFT)) for mark in ",.;:!?"}
 _MARK_FLAGS = dict.fromkeys(CUES, CUE) | dict.fromkeys("()[\"'`‘“”„«»「」", PAIRED)
+_MARK_FLAGS |= dict.fromkeys("([‘“„«「", PAIRED | Kind.OPENING_MARK)
+_JOINING_DASH = re.compile(r"(?<=[^\W\d]{2})–[^\W\d]{2}")  # between words, and not in "3–8"
 
 
 class Lexicon(dict[str, bytes]):
@@ -73,6 +78,8 @@ class Lexicon(dict[str, bytes]):
                 piece = match[0]
                 if not match.lastgroup:
                     token = token_for(piece) | _MARK_FLAGS.get(piece, 0)
+                    if piece == "–" and _JOINING_DASH.match(part, match.start()):
+                        token |= LINK | HYPHENATED | Kind.DASH
                 elif match["joint"]:
                     token = self._word(piece[1:]) | HYPHENATED
                     if _is_name(

@@ -4,20 +4,18 @@ The hash is the same in every process, so tokens can cross a shuffle. The tokens
 with white space collapsed, so their widths lead back to the source's spelling.
 """
 
+from enum import IntEnum
 from hashlib import blake2b
 
 from beamsum.core.numerics import Ints
 from beamsum.core.records import normalized
 
 # The low byte is a token's part in a keyphrase.
-PHRASAL = 1 << 0  # may be part of a keyphrase
-MODIFIER = 1 << 1  # may be part of a keyphrase, but not its last word
-GERUND = 1 << 2  # ends in -ing
-LINK = 1 << 3  # a stop word that may stand inside a keyphrase
-CAPITAL = 1 << 4
-HYPHENATED = 1 << 5  # joined to the word before
-BEFORE_VERB = 1 << 6  # the next word is often a verb
-AFTER_VERB = 1 << 7  # the word before is often a verb
+KIND = 0b1111  # holds a `Kind`
+PHRASAL = 1 << 4  # may be part of a keyphrase
+LINK = 1 << 5  # is not phrasal, but may stand inside a keyphrase
+CAPITAL = 1 << 6
+HYPHENATED = 1 << 7  # joined to the word before
 
 WORD = 1 << 8  # not punctuation
 CONTENT = 1 << 9  # a word that is not a stop word
@@ -31,6 +29,29 @@ PAIRED = 1 << 16  # a bracket or a quotation mark
 PERSONAL = 1 << 17  # a pronoun of the first or second person
 WIDTH_SHIFT = 18
 _WIDTH_MASK, _TERM_SHIFT = 0x7F, 25
+
+
+class Kind(IntEnum):
+    """What lists and spelling suggest about a token's part of speech. Only keyphrases use it."""
+
+    OTHER = 0  # if it is phrasal, it is taken for a noun
+    # Content words:
+    PLURAL = 1
+    GENERAL_NOUN = 2  # names no subject on its own: "approach"
+    ACRONYM = 3  # or a formula: "CO2"
+    ADJECTIVE = 4
+    VAGUE_ADJECTIVE = 5  # fits any subject: "significant"
+    PARTICIPLE = 6  # ends in -ed
+    GERUND = 7  # ends in -ing
+    VERB = 8
+    BOUND = 9  # is part of a keyphrase only with a hyphen: "two" in "two-phase flow"
+    # Stop words and marks:
+    BEFORE_VERB = 10  # the next word is often a verb
+    AFTER_VERB = 11  # the word before is often a verb, and the next opens a noun phrase
+    PREPOSITION = 12
+    COMPOUND_LINK = 13  # makes compounds in the Romance languages: "tremblement de terre"
+    OPENING_MARK = 14  # a bracket or a quotation mark
+    DASH = 15  # joins two words as a hyphen does: "liquid–solid"
 
 
 def token_for(stem: str) -> int:

@@ -6,23 +6,21 @@ import regex
 
 import beamsum.core.text._english as _english
 from beamsum.core.text._boilerplate import CUES
+from beamsum.core.text._kinds import kind_of, kind_of_stop_word
 from beamsum.core.text._languages import stemmer_for
 from beamsum.core.text._openers import DANGLING_OPENERS
 from beamsum.core.text._stop_words import STOP_WORDS
 from beamsum.core.text._tokens import (
-    AFTER_VERB,
-    BEFORE_VERB,
     CAPITAL,
     CONTENT,
     CUE,
-    GERUND,
     LINK,
-    MODIFIER,
     OPENER,
     PERSONAL,
     PHRASAL,
     TENSED,
     WORD,
+    Kind,
     fold_word,
     token_for,
 )
@@ -47,7 +45,7 @@ class Words:
         folded = fold_word(word)
         flags = self._flags.get(folded, 0) | (WORD | CAPITAL if word[0].isupper() else WORD)
         if folded in self._stop_words and not (self._english and word in _english.NAMES):
-            return token_for(folded) | flags
+            return token_for(folded) | flags | kind_of_stop_word(folded, self._english)
         if self._english and word.endswith("ed") and folded not in self._not_verbs:
             flags |= TENSED
         stem = self._stem(folded.replace(".", "") if word[-1] == "." else folded)
@@ -55,32 +53,26 @@ class Words:
 
     def _part_in_phrases(self, folded: str, word: str) -> int:
         if folded in self._not_phrasal and word not in _english.ENDS_OF_NAMES:
-            return 0
+            return LINK | Kind.BOUND
         if not any(map(str.isalpha, folded)) or (len(folded) == 1 and not UNSPACED.match(folded)):
             return 0
         if "ぁ" <= folded[-1] <= "ゖ":
             return 0  # a Japanese word that ends in hiragana is seldom a noun
         if not self._stop_words and len(folded) <= 3 and not word.isupper():
             return 0  # in a language with no list, short words are likely function words
-        if (
-            self._english
-            and word.endswith(("ly", "ed", "ing"))
-            and word.islower()
-            and word not in self._not_verbs
-        ):
-            return {"y": 0, "d": PHRASAL | MODIFIER, "g": PHRASAL | GERUND}[word[-1]]
-        return PHRASAL
+        if self._english and word.endswith("ly") and word.islower() and word not in self._not_verbs:
+            return LINK | Kind.BOUND
+        return PHRASAL | kind_of(word, folded, self._english)
 
 
 def _listed_flags(language: str, stop_words: frozenset[str]) -> dict[str, int]:
     lists = {CUE: CUES, OPENER: _listed(DANGLING_OPENERS.get(language, ""))}
     if language in _ROMANCE:
-        lists[LINK | MODIFIER] = _listed(_ROMANCE_LINKS) & stop_words
+        lists[LINK | Kind.COMPOUND_LINK] = _listed(_ROMANCE_LINKS) & stop_words
     lists[LINK] = _listed(_LINKS.get(language, "")) & stop_words
     if language == "en":
         lists[OPENER], lists[TENSED] = _listed(_english.DANGLING_OPENERS), _listed(_english.TENSED)
         lists[PERSONAL] = _listed(_english.PERSONAL)
-        lists[BEFORE_VERB], lists[AFTER_VERB] = _listed(_english.BEFORE_VERBS), _listed(_english.AFTER_VERBS)
     flags: defaultdict[str, int] = defaultdict(int)
     for flag, words in lists.items():
         for word in words:
