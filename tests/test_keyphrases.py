@@ -211,9 +211,9 @@ def test_only_a_short_english_text_favours_lone_words_long_phrases_and_its_end()
         "It is on the brine pump. It is on the zinc. It is on the steel ballast tank. It is on the oak keel. "
     )
 
-    def shares(text, language="en"):
-        first = weights(text, language=language)
-        return [first[phrase] / first["brine pump"] for phrase in ("zinc", "steel ballast tank", "oak keel")]
+    def shares(text):
+        found = weights(text, language="en")
+        return [found[phrase] / found["brine pump"] for phrase in ("zinc", "steel ballast tank", "oak keel")]
 
     long = text + "And so it was that they all went there again. " * 200
     assert all(short > 1.5 * other for short, other in zip(shares(text), shares(long), strict=True))

@@ -30,7 +30,7 @@ def find_phrases(graph: Graph, tuning: Tuning) -> Phrases:
 
     The tables here have a row for each length, and a column for each token that may start a phrase.
     """
-    # Blank tokens let every start have five words and one after. Index -1 finds one before the first, too.
+    # Blank tokens let every start have five words and one after.
     tokens = np.concatenate((graph.tokens, np.zeros(_MOST_WORDS, dtype=np.int64)))
     roles, factors = roles_of(tokens), shape_factors(tuning.phrase_shape)
     shortness = _shortness(graph, tuning.keyphrases)
@@ -58,13 +58,15 @@ def _shortness(graph: Graph, tuning: KeyphraseTuning) -> float:
 
 def _by_shape(roles: Ints, ends: Ints, factors: ShapeFactors) -> Floats:
     """Multiplies the factors for each run's opening, for each two words in it, and for its closing."""
-    before, last, after = roles.take(ends - 1), roles.take(ends), roles[1:].take(ends)
-    so_far = factors.joining[before, last]
-    so_far[0] = factors.opening[before[0], last[0]]
+    pairs = roles.copy()  # each token with the one before, as a place in a flattened table, for speed
+    pairs[1:] += roles[:-1] * len(factors.joining)
+    entering, leaving = pairs.take(ends), pairs[1:].take(ends)
+    so_far = factors.joining.take(entering)
+    so_far[0] = factors.opening.take(entering[0])
     for word in range(1, _MOST_WORDS):  # several times as fast as `cumprod` down columns
         so_far[word] *= so_far[word - 1]
-    so_far[0] *= factors.alone.take(last[0])
-    return so_far * factors.closing[last, after]
+    so_far[0] *= factors.alone.take(roles.take(ends[0]))
+    return so_far * factors.closing.take(leaving)
 
 
 def _by_length(shortness: float, tuning: KeyphraseTuning) -> Floats:
