@@ -50,7 +50,7 @@ def run(args: argparse.Namespace, beam_args: list[str]) -> None:
     pipeline = new_pipeline(args, beam_args)
     with wrong_usage():
         job = _job(args)
-    table = EnrichedTable(job, args.input, args.overwrite)
+    table = EnrichedTable(job, args.input, args.overwrite, args.skip_if_done)
     if is_dry_run(pipeline.options):
         _ = pipeline | EnrichFiles(table.sources, job)
         execute(pipeline, args.closing)

@@ -96,6 +96,7 @@ def test_other_options_need_overwrite(enrich, save):
     enrich("--format", "parquet", "--overwrite")
     assert list(data_files(enrich.output)) == ["a.jsonl-00000.parquet"]
     assert changes(enrich("--format", "parquet", "--overwrite")) == [1, 0, 0]
+    assert enrich("--format", "parquet", "--overwrite", "--skip-if-done")["status"] == "skipped"
 
 
 def test_another_input_does_not_wipe_the_table(enrich, save):

@@ -35,10 +35,14 @@ class Work:
 
 
 class EnrichedTable:
-    """An output folder of `enrich`, and the input that it mirrors."""
+    """An output folder of `enrich`, and the input that it mirrors.
 
-    def __init__(self, job: Job, patterns: list[str], overwrite: bool) -> None:
+    Under `skip_if_done`, `overwrite` starts again only a table that has other settings.
+    """
+
+    def __init__(self, job: Job, patterns: list[str], overwrite: bool, skip_if_done: bool) -> None:
         self._job, self._folder, self._overwrite = job, job.folder, overwrite
+        self._skip_if_done = skip_if_done
         self._start = time.time()
         self._patterns = patterns
         self._inputs = find_inputs(patterns, job.reading.allow_empty)
@@ -127,7 +131,8 @@ class EnrichedTable:
             name for name in old.settings | settings if old.settings.get(name) != settings.get(name)
         )
         if not others:
-            return not (self._overwrite and old.was_finished)  # so a killed --overwrite resumes, too
+            is_a_retry = self._skip_if_done or not old.was_finished  # so a killed --overwrite resumes, too
+            return is_a_retry or not self._overwrite
         if self._overwrite or not any(receipt.counts.get("summaries") for receipt in old.receipts):
             return False  # a first try with a mistyped field leaves nothing worth keeping
         raise ExistingDataError(
