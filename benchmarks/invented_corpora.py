@@ -30,6 +30,8 @@ def write_corpora(folder: Path) -> None:
     for language in SCRIPTS:
         name = f"multiling2011_{language}"
         _news(folder / name, stories=10, articles=10, systems=["ID2", "ID3"], language=language)
+    for name, articles in {"qmsum": 1, "qmsum_queries": 1, "scitldr": 1, "opinosis": 4}.items():
+        _news(folder / name, stories=4, articles=articles, queries=name == "qmsum_queries")
     _keyphrases(folder / "duc2001_keyphrases", articles=30)
     _keyphrases(folder / "semeval2017", articles=30, paragraphs=3)
     _sections(folder / "choi", documents=40)

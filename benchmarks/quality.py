@@ -15,6 +15,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # before NumPy loads: thread
 
 import quality_cai
 import quality_default
+import quality_genres
 import quality_zha
 from corpora import add_corpora_argument, corpora_or_invented
 from quality_output import Bench, block_pattern, provenance, replace_block
@@ -24,6 +25,8 @@ CHECKOUT = Path(__file__).resolve().parents[1]
 SECTIONS = {
     "summaries": quality_default.summaries,
     "phrases-and-themes": quality_default.phrases_and_themes,
+    "genres": quality_genres.summaries,
+    "genre-choice": quality_genres.choice,
     "cai-tables": quality_cai.tables,
     "cai-rounds": quality_cai.rounds,
     "cai-clusters": quality_cai.clusters,

@@ -7,6 +7,7 @@ from dataclasses import fields
 from typing import Any
 
 from beamsum.core.clustering import CLUSTERERS
+from beamsum.core.genres import GENRES
 from beamsum.core.methods import METHODS, Options
 from beamsum.core.records import DataError, iso_date
 from beamsum.core.settings import counter_from_json
@@ -140,6 +141,7 @@ def _add_summary_flags(add: _Add, default_method: str) -> None:
     add("--themes", type=_themes, metavar="K|auto", help="how many themes (default: auto)")
     add("--clusterer", metavar="NAME", help=f"{', '.join(CLUSTERERS)} (default: the method's)")
     add("--language", metavar="CODE|auto", help="such as en or fr (default: auto)")
+    add("--genre", metavar="NAME|auto", help=f"{', '.join(GENRES)} (default: auto, for each document)")
     add("--model", metavar="NAME|FOLDER", help="a sentence model, to compare meanings as well as words")
     add(
         "--max-group-sentences",

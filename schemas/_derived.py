@@ -9,9 +9,10 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 # Rows of earlier releases lack these, and are still valid.
-_ADDED_TO_SUMMARY = {"relevance"}
+_ADDED_TO_SUMMARY = {"relevance", "genre"}
 _ADDED_LATER = {
-    "Sentence": {"reason"},
+    "Sentence": {"reason", "speaker"},
+    "Document": {"genre"},
     "Source": {"language"},
     "Story": {"sections", "matches", "first_seen", "timeline", "untranslated", *_ADDED_TO_SUMMARY},
     "Summary": _ADDED_TO_SUMMARY,

@@ -29,6 +29,7 @@ class Document:
     # New fields go last. They cannot be keyword-only, because `RowCoder` builds a row by position.
     updated: str | None = None  # when this version was made, which decides between versions of one id
     snapshot: str | None = field(default=None, compare=False)  # a saved feed; the later name decides next
+    genre: str | None = None  # where its source shows that, as the name `.eml` does
 
     def __post_init__(self) -> None:
         if not self.text and self.sentences:
@@ -47,6 +48,7 @@ class Sentence:
     score: float
     theme: int
     reason: Optional[str] = None  # why `briefing` chose it, under `explain`
+    speaker: Optional[str] = None  # who said it, in a conversation
 
 
 @dataclass
@@ -125,6 +127,7 @@ class Summary(_FirstFields):
 
     # New fields go last here, with a default, and into `_ADDED_LATER`.
     relevance: Optional[float] = None  # to the query, if any: from 0 to 1, and comparable between rows
+    genre: str = "news"  # that of most of the group's text
 
 
 @dataclass

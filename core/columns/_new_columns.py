@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 from typing import Any
 
 from beamsum.core.methods import Options, options_from
-from beamsum.core.records import BadRecord, Lookup, as_label, fold_name, text_of
+from beamsum.core.records import BadRecord, Lookup, as_label, fold_name, genre_shown_by, text_of
 from beamsum.schemas import Document, Summary
 
 
@@ -60,6 +60,7 @@ class NewColumns:
         return Document(
             id="",
             text=text_of(values, self.text_field, required=True),
+            genre=genre_shown_by(values, self.text_field),
             title=_label(values, self.title_field),
             query=_label(values, self.query_field),
             language=_label(values, self.language_field),

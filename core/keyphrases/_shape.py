@@ -32,7 +32,7 @@ def roles_of(tokens: Ints) -> Ints:
     return tokens & _ROLE_FLAGS
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=4)
 def shape_factors(tuning: PhraseShapeTuning) -> ShapeFactors:
     """Tabulates the rules below."""
     roles = np.arange(_ROLE_FLAGS + 1)

@@ -98,6 +98,17 @@ class Graph:
             self._texts[row] = text
         return text
 
+    def speaker(self, row: int) -> str | None:
+        return self.articles[self.doc.item(row)].speaker(self.index.item(row))
+
+    def label(self, row: int) -> str:
+        """What stands before a sentence in a summary, to say who said it."""
+        speaker = self.speaker(row)
+        return f"{speaker}: " if speaker else ""
+
+    def labelled(self, row: int) -> str:
+        return self.label(row) + self.text(row)
+
     def spellings(self, firsts: Ints, lasts: Ints) -> list[str]:
         """The source's text from each first token to its last, which lie in one sentence."""
         rows, widths = self.token_rows[firsts], widths_of(self.tokens)
@@ -129,7 +140,7 @@ def build_graph(
     doc = np.arange(len(articles)).repeat([len(article.grades) for article in articles])
     first_rows = doc.searchsorted(doc)
     grades = np.concatenate([article.grades for article in articles])
-    tokens = np.concatenate([without_stop_phrases(article, stop_words) for article in articles])
+    tokens = np.concatenate([without_stop_phrases(each, stop_words + each.stop_words) for each in articles])
     token_rows = _rows_of(tokens)
     present = set(grades.tolist())
     if present == {BOILERPLATE}:  # it is all that there is to say

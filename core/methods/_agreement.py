@@ -7,7 +7,7 @@ from beamsum.core.methods._options import OPTION_NAMES, Options, options_from
 
 # The stages in order, each with the options that it is the first to act on. `SelectSentences` has the rest.
 _ACTS_ON = {
-    "SplitSentences": ("method", "method_options", "language", "max_group_sentences"),
+    "SplitSentences": ("method", "method_options", "language", "genre", "max_group_sentences"),
     "GroupDocuments": (),
     "BuildMatrices": ("stop_words", "query", "model", "summary_language"),
     "ClusterSentences": ("themes", "clusterer"),

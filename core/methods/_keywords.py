@@ -38,6 +38,8 @@ Options:
         texts to their vectors; see docs/model.md. By default there is none.
     summary_language: The reader's language codes, the preferred first. A group is told from its documents
         in the first of them that it has, or else in a language of its own.
+    genre: "news", "conversation", "email", "markdown", "paper" or "reviews". "auto", the default, decides
+        for each document; see docs/genres.md.
 """
 
 _NO_ORDER = (

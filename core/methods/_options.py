@@ -8,6 +8,7 @@ from functools import cached_property, lru_cache
 from typing import Any, cast
 
 from beamsum.core.clustering import CLUSTERERS, MOST_THEMES
+from beamsum.core.genres import GENRES
 from beamsum.core.meaning import Model, check_installed, name_of_model
 from beamsum.core.methods._table import COMMON_KNOBS, METHODS, SPECTRAL_KNOBS
 from beamsum.core.records import clean_text
@@ -58,6 +59,7 @@ class Options:
     ranker: Callable[[Any], Any] | None = None
     model: Model | None = None
     summary_language: tuple[str, ...] = _NO_WORDS
+    genre: str = "auto"
     counter: TokenCounter | None = field(init=False, repr=False, compare=False)
     knobs: Knobs = field(init=False, repr=False)
     given: Mapping[str, Any] = field(init=False, repr=False, compare=False)
@@ -256,4 +258,5 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "ranker": lambda value: _of_type(value, Callable, "a function from a matrix to scores"),
     "model": _model,
     "summary_language": _languages,
+    "genre": lambda value: one_of(value, "auto", *GENRES),
 }

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from beamsum.core.genres import genre_of_group
 from beamsum.core.matrices import Graph, Matrix
 from beamsum.core.numerics import Floats, Ints
 from beamsum.core.ranking._ranking import Ranking
@@ -27,6 +28,8 @@ def salience(graph: Graph, labels: Ints, knobs: Knobs) -> Ranking:
         nearness = (relevance + tuning.relevance_floor) ** tuning.relevance_power
         scores = centrality**tuning.query_centrality_power * earliness * nearness
     scores *= (graph.words + tuning.length_padding) ** -tuning.length_power
+    if weigh := genre_of_group(graph.articles).weigh:
+        scores *= weigh(graph)
     by_grade = np.ones(BOILERPLATE + 1)
     by_grade[HEADING], by_grade[BOILERPLATE] = tuning.heading, 0
     return Ranking.of(graph, labels, scores * by_grade[graph.grades])

@@ -8,6 +8,7 @@ from typing import Any
 from beamsum.core.records._dates import iso_date
 from beamsum.core.records._errors import BadRecord
 from beamsum.core.records._json import to_json
+from beamsum.core.records._turns import is_list_of_turns, transcript_of
 from beamsum.core.records._values import (
     MISSING,
     Lookup,
@@ -94,6 +95,7 @@ def document_from_record(
     document = Document(
         id=_key(fields, names.id) or "",
         text=text_of(fields, names.text, required=not sentences),
+        genre=genre_shown_by(fields, names.text),
         title=optional("title", names.title),
         group=group_key([_group(fields, name) for name in names.group_by()])
         if names.needs_group
@@ -134,8 +136,15 @@ def group_key(values: list[str]) -> str:
     return values[0] if len(values) == 1 else to_json(values).decode()
 
 
+def genre_shown_by(fields: Lookup, name: str) -> str | None:
+    """The genre that the shape of a text field shows, if it does."""
+    return "conversation" if is_list_of_turns(fields.get(name)) else None
+
+
 def text_of(fields: Lookup, name: str, required: bool) -> str:
     value = fields.get(name)
+    if is_list_of_turns(value):
+        value = transcript_of(value, name)
     if isinstance(value, bytes):  # Parquet from writers that do not mark their strings
         try:
             value = value.decode()

@@ -25,7 +25,7 @@ def relevance_of(graph: Graph, stop_words: tuple[str, ...]) -> float | None:
         return None
     starts = np.cumsum([len(article.tokens) for article in graph.articles])[:-1]
     texts = zip(graph.articles, np.split(graph.tokens, starts), strict=True)
-    by_words = max(_share_found(query, article, tokens, stop_words) for article, tokens in texts)
+    by_words = max(_share_found(query, each, tokens, stop_words + each.stop_words) for each, tokens in texts)
     return round(max(by_words, graph.nearness), 6)
 
 

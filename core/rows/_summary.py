@@ -1,5 +1,6 @@
 """The summary row."""
 
+from beamsum.core.genres import genre_of_group
 from beamsum.core.methods import Options
 from beamsum.core.ranking import Ranking
 from beamsum.core.rows._relevance import relevance_of
@@ -23,6 +24,7 @@ def describe(key: str, articles: list[Article], draft: Draft, ranking: Ranking, 
         language=draft.graph.language,
         trace=ranking.trace,
         relevance=relevance_of(draft.graph, options.stop_words),
+        genre=genre_of_group(draft.graph.articles).name,
     )
 
 
@@ -32,7 +34,8 @@ def _sentence(draft: Draft, ranking: Ranking, choice: Choice, explain: bool) -> 
     index = draft.graph.index.item(row)
     text, score = article.document.text[start:end], round(ranking.scores.item(row), 6)
     reason = choice.reason if explain else None
-    return Sentence(article.document.id, index, start, end, text, score, ranking.labels.item(row), reason)
+    theme, speaker = ranking.labels.item(row), article.speaker(index)
+    return Sentence(article.document.id, index, start, end, text, score, theme, reason, speaker)
 
 
 def _source(article: Article, keep_text: bool) -> Source:

@@ -39,7 +39,7 @@ def describe_themes(draft: Draft, ranking: Ranking, options: Options) -> tuple[l
             ids.append(len(themes))
             if not above or level.parents[label] >= 0:
                 parent = above[level.parents[label]] if above else None
-                summary = " ".join(map(graph.text, level.shown[label]))
+                summary = " ".join(map(graph.labelled, level.shown[label]))
                 themes.append(Theme(ids[-1], parent, size, weight, own, summary, members))
         above = ids
     return keyphrases[0][0], themes

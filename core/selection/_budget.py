@@ -15,26 +15,28 @@ _CHUNK = re.compile(r"\S+")
 
 
 def costs_and_room(graph: Graph, budget: Budget) -> tuple[Ints, int]:
-    """Each sentence's cost, and the room for all, in the budget's unit."""
+    """Each sentence's cost with its speaker's label, and the room for all, in the budget's unit."""
+    rows = range(len(graph.doc))
     if budget.bytes:  # each sentence pays for a space, and the last needs none
-        costs = np.array([len(graph.text(row).encode()) + 1 for row in range(len(graph.doc))])
+        costs = np.array([len(graph.labelled(row).encode()) + 1 for row in rows])
         room = budget.bytes + 1
     elif budget.tokens:
         frame = budget.count_tokens("")  # such as [CLS] and [SEP], which a summary has only once
-        costs = np.array(
-            [max(budget.count_tokens(graph.text(row)) - frame, 1) for row in range(len(graph.doc))]
-        )
+        costs = np.array([max(budget.count_tokens(graph.labelled(row)) - frame, 1) for row in rows])
         room = max(budget.tokens - frame - budget.held_back, 0)
     elif budget.sentences:
         costs, room = np.ones(len(graph.doc), dtype=np.int64), budget.sentences
     else:
-        costs, room = graph.words, budget.words or int((budget.ratio or 0) * graph.words.sum() + 1e-9)
+        costs = graph.words
+        if any(article.units for article in graph.articles):
+            costs = costs + np.array([len(graph.label(row).split()) for row in rows])
+        room = budget.words or int((budget.ratio or 0) * costs.sum() + 1e-9)
     return costs, room
 
 
-def fitting_length(article: Article, index: int, budget: Budget) -> int:
+def fitting_length(article: Article, text: str, budget: Budget) -> int:
     """How many characters of a sentence fit, ending on a word. A first word that is too long is cut."""
-    text, words, bytes_ = article.sentence(index), budget.words, budget.bytes
+    words, bytes_ = budget.words, budget.bytes
     if budget.tokens:
         ends = list(_word_ends(article, text))
         return _last_that_fits(text, ends, budget) or _last_that_fits(

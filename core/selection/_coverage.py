@@ -5,15 +5,18 @@ from itertools import filterfalse, islice
 
 import numpy as np
 
+from beamsum.core.genres import genre_of_group
 from beamsum.core.numerics import Floats, Ints, best_first
 from beamsum.core.ranking import Ranking
 from beamsum.core.selection._beam_search import best_set
+from beamsum.core.selection._consensus import add_consensus
 from beamsum.core.selection._draft import Draft
 from beamsum.core.selection._gains import Gains, find_gains
 from beamsum.core.selection._pool import build_pool
 from beamsum.core.text import DEPENDENT
 
 _DIGITS = 6  # of a promise, so that floating-point noise never decides a tie
+_FEWEST_VOICES = 3  # documents, for there to be a consensus
 
 
 def cover(draft: Draft, ranking: Ranking) -> None:
@@ -23,6 +26,8 @@ def cover(draft: Draft, ranking: Ranking) -> None:
     """
     tuning = draft.knobs.tuning.search
     gains = find_gains(draft, ranking.scores)
+    if _add_what_the_genre_asks_for(draft, ranking.scores, gains):
+        return
     mean_cost = max(draft.total_cost / len(draft.costs), 1.0)
     if draft.room > tuning.searched_room * mean_cost:
         _add_greedily(draft, gains, room_to_leave=tuning.searched_room * mean_cost)
@@ -39,6 +44,25 @@ def cover(draft: Draft, ranking: Ranking) -> None:
     if len(candidates) == pool_size and draft.room > mean_cost:  # the pool was full of repeats
         gains.mark_covered(gains.concepts.take(chosen).columns)
         _add_greedily(draft, gains, room_to_leave=0)
+
+
+def _add_what_the_genre_asks_for(draft: Draft, scores: Floats, gains: Gains) -> bool:
+    """Starts with such sentences as a thread's problem and its outcome. Tells whether that is all."""
+    graph, genre = draft.graph, genre_of_group(draft.graph.articles)
+    must_tell = [wanted.astype(float) for wanted in genre.must_tell(graph) if wanted.any()]
+    if must_tell and genre.clause_start and not (draft.told or draft.budget.ratio):
+        first = int(must_tell[0].argmax())
+        if draft.costs[first] > draft.room and draft.add_first_clauses(first, genre.clause_start):
+            return True
+    by_consensus = genre.by_consensus and graph.query is None and len(graph.articles) >= _FEWEST_VOICES
+    if by_consensus:
+        add_consensus(draft, scores, must_tell)
+    else:
+        for place, wanted in enumerate(must_tell):
+            draft.add_one_of(wanted, _promises(draft, gains), share=1 / (len(must_tell) - place))
+    if draft.rows:
+        gains.mark_covered(gains.concepts.take(np.array(sorted(draft.rows))).columns)
+    return by_consensus and draft.is_long_enough()
 
 
 def _candidates(draft: Draft, gains: Gains, most: int) -> Ints:

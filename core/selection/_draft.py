@@ -1,5 +1,6 @@
 """A summary in the making, with the rules that every selector keeps."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
@@ -45,6 +46,7 @@ class Draft:
             self.grades = np.where(graph.grades == BOILERPLATE, BOILERPLATE, STANDS_ALONE)
         self.rows: set[int] = set()
         self.length: int | None = None
+        self._shows_speakers = True
         self._composed: list[Choice] = []
         self._repeats: Repeats | None = None
         self._unindexed: list[int] = []
@@ -65,17 +67,30 @@ class Draft:
         return self._composed or [Choice(row) for row in sorted(self.rows)]
 
     def place_of(self, choice: Choice) -> tuple[Article, int, int]:
-        """A chosen sentence's article, and where the part of it that is kept starts and ends."""
-        article = self.graph.articles[self.graph.doc.item(choice.row)]
-        start, end = article.spans[self.graph.index.item(choice.row)].tolist()
+        """A chosen sentence's article, and where the part of it that is kept starts and ends.
+
+        A sentence that does not read as it stands in the source is given whole.
+        """
+        article, index = self._source_of(choice.row)
+        start, end = article.spans[index].tolist()
+        if article.sentence(index) != article.document.text[start:end]:
+            return article, start, end
         return article, start + choice.skip, start + self.length if self.length else end
 
     def text(self) -> str:
-        """The summary: its sentences joined, with white space collapsed."""
-        parts = (
-            article.document.text[start:end] for article, start, end in map(self.place_of, self.choices())
-        )
+        """The summary: its sentences as they read, with a label wherever the speaker changes."""
+        parts: list[str] = []
+        turn: tuple[Article, str | None] | None = None
+        for choice in self.choices():
+            article, index = self._source_of(choice.row)
+            before, turn = turn, (article, article.speaker(index))
+            if turn != before and self._shows_speakers:
+                parts.append(self.graph.label(choice.row))
+            parts.append(article.sentence(index)[choice.skip : self.length])
         return " ".join(" ".join(parts).split())
+
+    def _source_of(self, row: int) -> tuple[Article, int]:
+        return self.graph.articles[self.graph.doc.item(row)], self.graph.index.item(row)
 
     def tighter_budget(self) -> Budget | None:
         """The budget with which to choose again, if the joined text has more tokens than are allowed."""
@@ -99,11 +114,25 @@ class Draft:
         """Shortens the only sentence to the budget."""
         (row,) = self.rows
         self._composed = [replace(choice, skip=0) for choice in self._composed]  # `length` is from its start
-        article = self.graph.articles[self.graph.doc[row]]
-        self.length = fitting_length(article, int(self.graph.index[row]), self.budget)
+        (article, index), label = self._source_of(row), self.graph.label(row)
+        self.length = fitting_length(article, label + article.sentence(index), self.budget) - len(label)
+        if label and self.length <= 0:  # the label would fill the budget by itself
+            self._shows_speakers = False
+            self.length = fitting_length(article, article.sentence(index), self.budget)
         if self.budget.tokens and not self.length:  # its first character alone has too many tokens
             self._composed = []
             self.remove(row)
+
+    def add_first_clauses(self, row: int, clause_start: re.Pattern[str]) -> bool:
+        """Fills an empty draft with the start of a sentence that is too long, if that ends with a clause."""
+        article, index = self._source_of(row)
+        text = article.sentence(index)
+        most = fitting_length(article, text, self.budget)
+        ends = [found.start() for found in clause_start.finditer(text) if most / 2 <= found.start() <= most]
+        if ends:
+            self.add(row)
+            self.length = ends[-1]
+        return bool(ends)
 
     def was_told(self, row: int) -> bool:
         """Whether it retells a sentence of an earlier digest."""
@@ -137,9 +166,20 @@ class Draft:
             if costs[row] <= self.room and row not in self.rows and not self.repeats(row):
                 self.add(row)
 
+    def add_one_of(self, wanted: Floats, promises: Floats, share: float) -> None:
+        """Adds the most wanted sentence that fits, though it be like a chosen one, as an opposite view is.
+
+        Among equals it takes one that needs at most a share of the room, and then the most promising.
+        """
+        fits = (wanted > 0) & (self.grades <= DEPENDENT) & (self.costs <= self.room)
+        order = np.lexsort((-promises, self.grades, self.costs > share * self.room, -wanted))
+        best = next((row for row in order[fits[order]].tolist() if row not in self.rows), None)
+        if best is not None:
+            self.add(best)
+
     def finish(self, scores: Floats) -> None:
         """Lowers the bar step by step while the summary is too short, and at last cuts a sentence."""
-        if self._is_long_enough():
+        if self.is_long_enough():
             return
         order = best_first(scores)
         grades = self.grades[order]
@@ -148,7 +188,7 @@ class Draft:
             self._add_best(order[grades.argsort(kind="stable")].tolist())
             return
         for grade in (DEPENDENT, FRAGMENT) if not self.told else (DEPENDENT,):
-            if not self._is_long_enough():
+            if not self.is_long_enough():
                 self.fill(filter(self._has_context, order[grades == grade].tolist()))
         if not self.rows and not self.told:
             self.fill(order[grades == HEADING].tolist())
@@ -157,7 +197,7 @@ class Draft:
             if self.rows:
                 self.cut_to_fit()
 
-    def _is_long_enough(self) -> bool:
+    def is_long_enough(self) -> bool:
         """Whether it has all the sentences asked for, or half of any other budget."""
         return bool(self.rows) and self.room <= (0 if self.budget.sentences else self.whole_room // 2)
 

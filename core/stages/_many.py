@@ -39,6 +39,7 @@ def summarize_many(
     ranker: Callable[[Any], Any] | None = None,
     model: Model | os.PathLike[str] | None = None,
     summary_language: Iterable[str] = (),
+    genre: str = "auto",
 ) -> list[Summary | None]:
     """Summarizes each text alone, and gives a list that is in step with them.
 

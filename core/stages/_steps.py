@@ -14,10 +14,11 @@ from beamsum.core.records import BadRecord, to_json
 from beamsum.core.rows import describe
 from beamsum.core.selection import Draft, by_score, tell_the_latest
 from beamsum.core.settings import Budget
+from beamsum.core.stages._genres import knobs_for, read_in_genre, with_reviews_alike
 from beamsum.core.stages._group import Group, made_by
 from beamsum.core.stages._languages import languages_in_order, openings_in_other_languages, supported_by_all
 from beamsum.core.stages._versions import is_same_unnamed_text, latest_versions, with_distinct_ids
-from beamsum.core.text import Article, read_article
+from beamsum.core.text import Article
 from beamsum.schemas import Document, Reject, Summary
 
 _LONGEST_RECORD = 100_000
@@ -25,8 +26,7 @@ _LONGEST_RECORD = 100_000
 
 def split_document(document: Document, options: Options) -> Group:
     """A document as a group of its own. Raises `BadRecord` if it has no word, or too many sentences."""
-    knobs = options.knobs
-    article = read_article(document, language=options.language, stemmer=knobs.stemmer, unit=knobs.unit)
+    article = read_in_genre(document, options)
     if len(article.spans) > options.max_group_sentences:
         raise _too_large(article.document.id, options)
     return Group(article.document.id, [article], options)
@@ -60,7 +60,7 @@ def merge_groups(key: str, groups: Iterable[Group], keep_order: bool = False) ->
             yield outdated_version(article, key)
     given_place = dict(zip(with_distinct_ids(kept), places, strict=True))
     order: Callable[[Article], Any] = given_place.__getitem__ if keep_order else _reading_order
-    yield Group(key, sorted(given_place, key=order), options)
+    yield Group(key, with_reviews_alike(sorted(given_place, key=order), options), options)
 
 
 def outdated_version(article: Article, key: str) -> Reject:
@@ -102,7 +102,7 @@ def rank_sentences(group: Group) -> Group:
     options = group.options
     graph, labels = made_by("BuildMatrices", group.graph), made_by("ClusterSentences", group.labels)
     if options.ranker is None:
-        ranking = METHODS[options.method].rank(graph, labels, options.knobs)
+        ranking = METHODS[options.method].rank(graph, labels, knobs_for(graph, options))
     else:
         ranking = from_scores(graph, labels, options.ranker(graph.counts.to_scipy()))
     if group.meanings is not None and (openings := openings_in_other_languages(group)):
@@ -132,7 +132,8 @@ def draft_of(group: Group) -> Draft:
 def _draft_within(budget: Budget, group: Group) -> Draft:
     options = group.options
     graph, ranking = made_by("BuildMatrices", group.graph), made_by("RankSentences", group.ranking)
-    knobs = replace(options.knobs, readable=False) if options.ranker else options.knobs
+    knobs = knobs_for(graph, options)
+    knobs = replace(knobs, readable=False) if options.ranker else knobs
     draft = Draft(graph, budget, knobs, group.told)
     method = METHODS[options.method]
     with one_thread():
@@ -146,7 +147,7 @@ def _draft_within(budget: Budget, group: Group) -> Draft:
 
 def rejected(document: Document, error: BadRecord) -> Reject:
     """The reject row for a document."""
-    place = ("file", "position", "snapshot")
+    place = ("file", "position", "snapshot", "genre")
     record = {
         name: value for name, value in vars(document).items() if value is not None and name not in place
     }

@@ -48,6 +48,7 @@ def summarize(
     ranker: Callable[[Any], Any] | None = None,
     model: Model | os.PathLike[str] | None = None,
     summary_language: Iterable[str] = (),
+    genre: str = "auto",
 ) -> Summary:
     """Summarizes one text, or a list of texts or `Document`s as one group, as `Summarize` would.
 

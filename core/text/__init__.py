@@ -3,7 +3,9 @@
 from beamsum.core.text._article import Article, read_article
 from beamsum.core.text._codes import code_or_auto, is_language_tag, language_code
 from beamsum.core.text._languages import detect_language
+from beamsum.core.text._layout import Span, lines_of, paragraphs
 from beamsum.core.text._lexicon import Lexicon, lexicon_for
+from beamsum.core.text._passages import Layout, Passage, whole_text
 from beamsum.core.text._prose import BOILERPLATE, DEPENDENT, FRAGMENT, HEADING, STANDS_ALONE
 from beamsum.core.text._stop_words import STOP_WORDS
 from beamsum.core.text._tokens import (
@@ -46,14 +48,20 @@ __all__ = [
     "WORD",
     "Article",
     "Kind",
+    "Layout",
     "Lexicon",
+    "Passage",
+    "Span",
     "code_or_auto",
     "detect_language",
     "fold_word",
     "is_language_tag",
     "language_code",
     "lexicon_for",
+    "lines_of",
+    "paragraphs",
     "read_article",
     "terms_of",
+    "whole_text",
     "widths_of",
 ]

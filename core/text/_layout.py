@@ -25,6 +25,11 @@ def blocks(text: str) -> Iterator[Span]:
         yield start, lines[-1][1]
 
 
+def lines_of(text: str) -> Iterator[Span]:
+    """The lines that are not blank, without their line ends."""
+    return (line.span() for line in _LINE.finditer(text) if not line[0].isspace())
+
+
 def paragraphs(text: str) -> Iterator[list[Span]]:
     """The lines of each run of lines that has no blank one."""
     lines: list[Span] = []
@@ -59,6 +64,8 @@ def _is_wrapped(above: str, below: str, width: int) -> bool:
     if BULLET.match(below):
         # "…rose by\n12. Analysts" is a wrapped number, where "Steps:\n1. Open" is a list.
         return is_full and first_word[0].isdigit() and above[-1].isalpha() and not BULLET.match(above)
-    if first_word[0].islower() or above.rstrip().endswith(","):
+    if (first_word[0].islower() and not first_word[1:2].isupper()) or above.rstrip().endswith(
+        ","
+    ):  # not "eBay"
         return True
     return is_full and not (BULLET.match(above) and not below[0].isspace())

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterable
+from itertools import chain
 
 import regex
 import sentencex
 
 from beamsum.core.text._emphasis import may_have_emphasis, split_around_emphasis
+from beamsum.core.text._forms import composed, offsets_in
 from beamsum.core.text._layout import BULLET, Span, blocks
 from beamsum.core.text._masks import without_final_words, without_quotes, without_strays
 from beamsum.core.text._repairs import HEBREW_ACRONYM_MARK, LONGEST_SENTENCE, rejoined
@@ -30,6 +32,16 @@ _DATELINES = (
 )
 _DATELINE = regex.compile(rf"(?:{'|'.join(_DATELINES)})\s*(?=[\"“‘'`]*[\p{{Lu}}\d])")
 _DATELINE_HINT = re.compile(r"[)–—_]|--| - |day, ")
+
+
+def find_sentences(text: str, language: str) -> tuple[list[Span], set[int]]:
+    """Gives what `split_sentences` finds in the composed form of a text, as spans of the text itself."""
+    plain = composed(text)
+    spans, labels = split_sentences(plain, language)
+    if plain != text:
+        edges = offsets_in(text, chain.from_iterable(spans))
+        spans = list(zip(edges[::2], edges[1::2], strict=True))
+    return spans, labels
 
 
 def split_sentences(text: str, language: str) -> tuple[list[Span], set[int]]:

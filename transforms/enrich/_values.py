@@ -28,6 +28,7 @@ class NewValues:
         self._partition = partition_fields(path)
         self._columns = replace(job.columns, text_field="text") if format.fixed_fields else job.columns
         self._is_html = job.reading.html and not format.fixed_fields
+        self._genre = format.genre
         self._unseen = set(self._columns.read[1:])
         self._new_names = {fold_name(name) for name in self._columns.types}
         self._checked: set[str] = set()
@@ -68,6 +69,7 @@ class NewValues:
             self._tally.counts[f"has {name}"] = 1
         try:
             document = self._columns.document(record)
+            document.genre = document.genre or self._genre
             if is_longer(document.text, self._job.reading.max_record_bytes):
                 raise too_large(self._job.reading.max_record_bytes)
             if self._is_html:

@@ -41,6 +41,7 @@ class Chain(beam.PTransform):
     ranker: Callable[[Any], Any] | None = None
     model: Model | os.PathLike[str] | None = None
     summary_language: Iterable[str] = ()
+    genre: str = "auto"
 
     def __post_init__(self) -> None:
         self._options = options_from({name: getattr(self, name) for name in OPTION_NAMES})
@@ -77,6 +78,7 @@ class Stage(beam.PTransform):
     ranker: Callable[[Any], Any] | None = None
     model: Model | os.PathLike[str] | None = None
     summary_language: Iterable[str] | None = None
+    genre: str | None = None
 
     def __post_init__(self) -> None:
         values = {name: getattr(self, name) for name in OPTION_NAMES}

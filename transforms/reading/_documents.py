@@ -147,6 +147,7 @@ class _PartReader:
             if document.query is None:
                 self._note("without_query", f"id {document.id!r}")
         document.file, document.position = self._file, self._position
+        document.genre = document.genre or self._format.genre
         document.snapshot = self._file if self._format.is_snapshot else None
         return document
 

@@ -108,6 +108,7 @@ class Format:
         fixed_fields: Whether `read` gives plain text under beamsum's own field names, so that
             the field flags and `--html` do not apply.
         is_snapshot: Whether a file shows a source at one moment, so that a later file has later versions.
+        genre: That of every text in such a file, if the format shows it.
     """
 
     name: str
@@ -123,6 +124,7 @@ class Format:
     column_types: Callable[[Part, tuple[str, ...]], dict[str, set[pa.DataType]]] | None = None
     fixed_fields: bool = False
     is_snapshot: bool = False
+    genre: str | None = None
 
 
 def too_large(limit: int, record: Any = None) -> BadRecord:

@@ -15,7 +15,7 @@ _HEAD_BYTES = 1 << 16
 _WEB_PAGE = re.compile(rb"<(!doctype\s+html|html|head|body)\b", re.IGNORECASE)
 _WEB_PAGE_START = 500  # bytes, which leave room for a comment or an XML declaration
 _WARC_START = b"WARC/"
-_TEXT_NAME = re.compile(r"\.(txt|md|markdown)(\.(gz|bz2|zst))?$", re.IGNORECASE)
+_TEXT_NAME = re.compile(r"\.(txt|md|markdown|vtt|srt|eml)(\.(gz|bz2|zst))?$", re.IGNORECASE)
 _ABOUT_THE_DATA = {"readme", "license", "licence"}
 
 
@@ -54,7 +54,7 @@ class InputFile:
 
     @property
     def is_text(self) -> bool:
-        """Whether it is named as plain text or Markdown."""
+        """Whether it is named as one text: plain, Markdown, subtitles or an e-mail."""
         return bool(_TEXT_NAME.search(self.path))
 
     @property

@@ -8,6 +8,7 @@ from beamsum.transforms.reading.formats._html import HTML
 from beamsum.transforms.reading.formats._json import JSON
 from beamsum.transforms.reading.formats._json_feed import JSON_FEED
 from beamsum.transforms.reading.formats._jsonl import JSON_LINES
+from beamsum.transforms.reading.formats._mail import MAIL
 from beamsum.transforms.reading.formats._parquet import PARQUET, open_parquet
 from beamsum.transforms.reading.formats._text import TEXT, why_text_is_skipped
 from beamsum.transforms.reading.formats._warc import WARC
@@ -19,6 +20,7 @@ FORMATS: list[Format] = [
     PARQUET,
     AVRO,
     WARC,
+    MAIL,
     XML_FEED,
     JSON_FEED,
     HTML,

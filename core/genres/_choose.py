@@ -1,0 +1,72 @@
+"""Which genre a text is. When in doubt it is news, whose rules suit any plain prose."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from beamsum.core.genres._conversation import CONVERSATION
+from beamsum.core.genres._email import EMAIL, is_email, quotes_a_message
+from beamsum.core.genres._genre import Genre
+from beamsum.core.genres._markdown import MARKDOWN, MARKDOWN_LAYOUT, is_markdown
+from beamsum.core.genres._news import NEWS, reports
+from beamsum.core.genres._paper import PAPER, is_paper
+from beamsum.core.genres._reviews import LONGEST_REVIEW, REVIEWS, is_personal_post, is_review
+from beamsum.core.genres._turns import is_conversation
+from beamsum.core.text import Article
+
+GENRES = {genre.name: genre for genre in (NEWS, CONVERSATION, EMAIL, MARKDOWN, PAPER, REVIEWS)}
+
+_NEWS_IN_MARKDOWN = replace(NEWS, layout=replace(MARKDOWN_LAYOUT, has_site_furniture=True))
+_SHARE_OF_MAIL = 0.2  # of a thread's messages, that must show what they are
+_FEWEST_REVIEWS = 3
+_SHARE_OF_REVIEWS = 0.2  # most short reviews have nothing that tells them from other short texts
+
+
+def genre_of(text: str) -> Genre:
+    """Decides by the text's layout first, and then by its wording."""
+    if is_conversation(text):
+        return CONVERSATION
+    if is_email(text):
+        return EMAIL
+    if is_markdown(text):
+        return _NEWS_IN_MARKDOWN if reports(text) else MARKDOWN
+    if reports(text):
+        return NEWS
+    if quotes_a_message(text):
+        return EMAIL
+    return PAPER if is_paper(text) else REVIEWS if is_review(text) else NEWS
+
+
+def genre_of_group(articles: Sequence[Article]) -> Genre:
+    """The genre of most of a group's text. A thread is e-mail, though a bare reply shows no sign of it."""
+    if len(articles) == 1:
+        return GENRES[articles[0].genre]
+    sizes: Counter[str] = Counter()
+    for article in articles:
+        sizes[article.genre] += len(article.tokens)
+    return EMAIL if _is_thread(articles) else GENRES[max(GENRES, key=sizes.__getitem__)]
+
+
+def is_group_of_reviews(articles: Sequence[Article]) -> bool:
+    """Whether enough of a group's documents are plainly reviews for the other short ones to be so too."""
+    if len(articles) < _FEWEST_REVIEWS:
+        return False
+    others = [article.document.text for article in articles if article.genre != REVIEWS.name]
+    unlike = [len(text) > LONGEST_REVIEW or reports(text) for text in others]
+    posts = sum(
+        is_personal_post(text) for text, is_unlike in zip(others, unlike, strict=True) if not is_unlike
+    )
+    reviews = len(articles) - len(others) + posts
+    return (
+        not _is_thread(articles)
+        and reviews >= _SHARE_OF_REVIEWS * len(articles)
+        and reviews > max(sum(unlike), 1)
+    )
+
+
+def _is_thread(articles: Sequence[Article]) -> bool:
+    if sum(article.genre == EMAIL.name for article in articles) < _SHARE_OF_MAIL * len(articles):
+        return False
+    return not any(
+        reports(each.document.text) and len(each.document.text) > LONGEST_REVIEW for each in articles
+    )

@@ -1,0 +1,84 @@
+"""What a genre must say, and the helpers that genres share."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import regex
+
+from beamsum.core.matrices import Graph
+from beamsum.core.numerics import Bools, Floats
+from beamsum.core.settings import DEFAULT_TUNING, Tuning
+from beamsum.core.text import DEPENDENT, STANDS_ALONE, Layout, Span
+
+# News puts what matters first. This is the tuning for text that does not.
+WITHOUT_POSITION = replace(
+    DEFAULT_TUNING,
+    salience=replace(DEFAULT_TUNING.salience, depth_power=0.0, lone_depth_power=0.0, query_depth_power=0.0),
+    gains=replace(DEFAULT_TUNING.gains, early_word_bonus=0.0),
+    search=replace(DEFAULT_TUNING.search, late_opening=1.0),
+)
+
+_SPEAKS_FOR_ITSELF = re.compile(r"(?i:i|we|you|my|our|your|here|so|and|but|also|finally)\b")
+_ENDS_IN_A_WORD = regex.compile(r"[\p{Latin}\p{Cyrillic}\p{Greek}\d%]")  # other scripts have other marks
+_LOOSE_SPACE = re.compile(r" (?=[,.](?!\w)|[;:!?](?!\S)|['’](?:s|m|d|re|ve|ll)\b|n['’]t\b)")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Genre:
+    """How one kind of text is laid out, and where its important sentences tend to stand.
+
+    The layout serves every method. The rest is for `coverage`, but for the tuning of keyphrases.
+
+    Attributes:
+        layout: None for plain prose.
+        weigh: Gives each sentence of a group a factor for its score.
+        must_tell: Gives sets of sentences, as truth values or as weights, the most needed set first.
+            The summary has one sentence of each set, as far as there is room.
+        clause_start: Where the most needed sentence may be cut, if it is longer than the whole budget.
+        by_consensus: Whether a group's summary is what most of its documents say.
+        tuning: In the place of the default, which was fitted on news.
+    """
+
+    name: str
+    layout: Layout | None = None
+    weigh: Callable[[Graph], Floats] | None = None
+    must_tell: Callable[[Graph], Sequence[Bools | Floats]] = lambda graph: ()
+    clause_start: re.Pattern[str] | None = None
+    by_consensus: bool = False
+    tuning: Tuning | None = None
+
+
+def matching(graph: Graph, pattern: re.Pattern[str]) -> Bools:
+    """Says which sentences have the pattern."""
+    return np.array([bool(pattern.search(graph.text(row))) for row in range(len(graph.doc))])
+
+
+def in_own_voice(sentence: str, words: int, grade: int) -> int:
+    """Regrades for text whose writer says "I" or "we" throughout. In news, such a sentence is a quotation."""
+    return STANDS_ALONE if grade == DEPENDENT and _SPEAKS_FOR_ITSELF.match(sentence) else grade
+
+
+def without_loose_spaces(sentence: str) -> str:
+    """Closes up the marks and endings that a tokenizer or a transcriber has set apart: "it 's late ."."""
+    return _LOOSE_SPACE.sub("", sentence)
+
+
+def capitalized(sentence: str) -> str:
+    """Gives a capital to a sentence that has lost its first words, but not to one such as "iPhone sales"."""
+    first_word = sentence.partition(" ")[0]
+    return sentence[:1].upper() + sentence[1:] if first_word.islower() else sentence
+
+
+def with_full_stop(line: str) -> str:
+    """Ends a list's item or a terse line, which in a summary would run into the next sentence."""
+    return f"{line}." if _ENDS_IN_A_WORD.search(line[-1:]) else line
+
+
+def between(tags: re.Pattern[str], text: str, start: int, end: int) -> Iterator[Span]:
+    """Gives the parts of a span that lie between the tags."""
+    for tag in tags.finditer(text, start, end):
+        yield start, tag.start()
+        start = tag.end()
+    yield start, end

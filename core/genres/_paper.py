@@ -1,0 +1,175 @@
+"""Papers, abstracts and long reports. What matters is what the authors did and found, wherever it stands."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from beamsum.core.genres._genre import WITHOUT_POSITION, Genre, capitalized, in_own_voice, matching
+from beamsum.core.matrices import Graph
+from beamsum.core.numerics import Bools, Floats
+from beamsum.core.text import BOILERPLATE, DEPENDENT, STANDS_ALONE, Layout, Passage
+
+_WORK = (
+    r"(?:paper|work|study|article|report|thesis|letter|note|review|survey|chapter|analysis|research|trial)"
+)
+_ADVERBS = r"(?:(?:\w+ly|also|then|thus|first|further|here|now|therefore|have) )*"
+_OFFERS = r"(?:propos|introduc|present|develop|describ|design|deriv|devis|formulat|construct|defin|argu)"
+_STUDIES = (
+    r"(?:investigat|stud[yi]|explor|examin|analy[sz]|evaluat|compar|assess|measur|consider|address|tackl"
+    r"|extend|conduct|review|report|appl[yi]|provid|aim|test|estimat|establish|characteri[sz]|focus)"
+)
+_FINDS = r"(?:show|demonstrat|f(?:i|ou)nd|prov(?=e)|observ|conclud|identif|reveal|recommend|discover)"
+_AUTHORS = rf"(?:[Ww]e|(?:[Tt]his|[Oo]ur|[Tt]he present) {_WORK})"
+
+_OFFER = re.compile(rf"\b{_AUTHORS} {_ADVERBS}{_OFFERS}|\b(?:is|are) (?:proposed|presented|introduced)\b")
+_STUDY = re.compile(
+    rf"\b{_AUTHORS} {_ADVERBS}{_STUDIES}|\b[Ii]n this {_WORK}|^Here,? we"
+    r"|(?:aim|purpose|goal|objective) of this"
+)
+_FINDING = re.compile(
+    rf"\b{_AUTHORS} {_ADVERBS}{_FINDS}"
+    rf"|\b(?:results|findings|experiments|data) {_ADVERBS}(?:{_FINDS}|suggest|indicat)"
+    r"|^(?:In (?:conclusion|summary)|Overall|(?i:conclusions?|results|findings|interpretation):)"
+)
+_OWN_WORK = re.compile(r"^(?:We|Our) ")
+_SIGNPOST = re.compile(
+    r"\b(?:Section|Chapter|Figure|Fig\.|Table|Appendix|Eq\.) ?[\dA-Z(]|organi[sz]ed as follows|https?://"
+    r"|\b[Ww]e (?:thank|are grateful)"
+)
+_STANDS_ALONE = re.compile(rf"(?:This|In this) {_WORK}\b|(?:In|For|To) [^,.]{{1,40}}, we ")
+
+# What tells a paper from an opinion column, which also says "we": one sure sign, or two of the others.
+# Each pattern opens with plain letters and then looks back, which makes the search many times faster.
+_SURE_SIGNS = (
+    rf"e (?<=\b[Ww]e ){_ADVERBS}(?:propose|introduce|present|investigate|demonstrate|derive"
+    r"|analy[sz]e|study)\b",
+    r"his (?<=[Tt]his )(?:paper|thesis|(?<=In this )(?:work|study))\b",
+)
+_OTHER_SIGNS = (
+    rf"e (?<=\b[Ww]e ){_ADVERBS}(?:{_OFFERS}|{_STUDIES}|{_FINDS})",
+    rf"his (?<=[Tt]his ){_WORK} {_ADVERBS}(?:{_OFFERS}|{_STUDIES}|{_FINDS}|focus)",
+    r"ur (?<=\b[Oo]ur )(?:results|method|approach|model|findings|experiments|analysis|algorithm)",
+    r"proposed (?:method|model|approach|algorithm|framework|system)",
+    r"et al\b",
+    r"state.of.the.art",
+    r"xisting (?:methods|approaches|work)",
+    r" work(?<=ecent work|vious work|prior work|Prior work)",
+    r"xperiment(?:s show|al results)",
+    r"95% (?:CI|confidence)",
+    r":(?<=(?i:methods|results|indings|clusion|lusions):)",
+)
+_SIGNS = [(re.compile(sign), 2) for sign in _SURE_SIGNS] + [(re.compile(sign), 1) for sign in _OTHER_SIGNS]
+_SECTION_KEYS = ("ntroduction", "NTRODUCTION", "onclusion", "ONCLUSION", "ecommendations")
+_SECTION = re.compile(
+    r"^[ \t#]*(?:[\dIVX]+\.? +)?(abstract|executive summary|introduction|methods?|methodology"
+    r"|results|findings"
+    r"|discussion|conclusions?|recommendations|references)[ \t]*\r?$",
+    re.IGNORECASE | re.MULTILINE,
+)
+_BACK_MATTER = re.compile(
+    r"^[ \t#]*(?:[\dIVX]+\.? +)?(?:references|bibliography|acknowledge?ments?)[ \t]*\r?$",
+    re.IGNORECASE | re.MULTILINE,
+)
+_CLOSING_SECTIONS = ("abstract", "executive", "conclusion", "findings", "recommendations")
+_CITATION = re.compile(r" ?\[\d+(?:[,–-] ?\d+)*\](?=[.,;:]|$)| \([A-Z][^()]{2,200},? (?:19|20)\d\d[a-z]?\)")
+# These tie a claim to the sentences before it, which a summary does not have.
+_LEAD_IN = re.compile(
+    rf"(?:(?:In (?:this|the present) {_WORK}|Here(?:in)?|To this end|To do (?:so|this)|Therefore"
+    r"|Thus|Hence|Instead"
+    r"|Finally|Specifically|In particular|Further(?:more)?|Moreover|In addition|Additionally|First"
+    r"|(?:To \w+|(?:Motivated|Inspired) by|Based on) (?:this|these|that)(?: \w+){0,2}),? )+(?=we )",
+    re.IGNORECASE,
+)
+_CLAUSE_START = re.compile(
+    r"(?<!\band)(?<!\bor)(?<!\bin)(?<!\bof)(?<!\bon)(?<!\bto)(?<!\bboth)(?:[;:] | \((?!\d)"
+    r"|,? (?:which|where(?:by)?|while|in order to|so that|such that|as well as)\b"
+    r"|(?<!ed),? (?:by \w+ing|via|using)\b|, (?:and (?:we|then|show)|thus|thereby|\w+ing)\b)"
+)
+_CHARACTERS_PER_SIGN = 3000  # at most, or a long column would gather two by chance
+_FEWEST_SECTIONS = 3
+_FEWEST_WORDS_OF_FINDING = 18
+
+# Factors for a sentence's score.
+_OFFERED, _STUDIED, _FOUND, _SIGNPOSTED = 3.0, 2.0, 2.0, 0.3
+_OWN = 1.5
+_IN_CLOSING_SECTION = 2.0
+_LATER_CLAIM, _CLAIMS_COUNTED = 0.7, 5  # for each claim before it, up to so many
+
+
+def is_paper(text: str) -> bool:
+    has_sections = any(key in text for key in _SECTION_KEYS)
+    if has_sections and len({name.lower() for name in _SECTION.findall(text)}) >= _FEWEST_SECTIONS:
+        return True
+    signs = sum(weight * len(sign.findall(text)) for sign, weight in _SIGNS)
+    quotation_marks = text.count('"') + text.count("“")  # a "we" between them is not the writer's
+    return signs >= max(2, len(text) / _CHARACTERS_PER_SIGN, quotation_marks / 2)
+
+
+def _passages(text: str) -> Iterator[Passage]:
+    back = _BACK_MATTER.search(text, len(text) // 2)
+    yield Passage([(0, back.start() if back else len(text))])
+    if back:
+        yield Passage([(back.start(), len(text))], grade=BOILERPLATE)
+
+
+def _tidied(sentence: str, language: str) -> str:
+    text = _CITATION.sub("", sentence)
+    return capitalized(text[lead_in.end() :]) if (lead_in := _LEAD_IN.match(text)) else text
+
+
+def _graded(sentence: str, words: int, grade: int) -> int:
+    if grade == DEPENDENT and _STANDS_ALONE.match(sentence):
+        return STANDS_ALONE
+    return in_own_voice(sentence, words, grade)
+
+
+def _weigh(graph: Graph) -> Floats:
+    return _by_wording(graph) * np.where(_in_closing_sections(graph), _IN_CLOSING_SECTION, 1.0)
+
+
+def _by_wording(graph: Graph) -> Floats:
+    cues = [matching(graph, pattern) for pattern in (_SIGNPOST, _OFFER, _STUDY, _FINDING, _OWN_WORK)]
+    return np.select(cues, [_SIGNPOSTED, _OFFERED, _STUDIED, _FOUND, _OWN], 1.0)
+
+
+def _in_closing_sections(graph: Graph) -> Bools:
+    """Says which sentences stand under a heading such as "Conclusions", where authors sum up."""
+    inside, found = False, []
+    for row in range(len(graph.doc)):
+        if graph.grades[row] > DEPENDENT and (heading := _SECTION.match(graph.text(row))):
+            inside = heading[1].lower().startswith(_CLOSING_SECTIONS)
+        elif graph.index[row] == 0:
+            inside = False
+        found.append(inside)
+    return np.array(found)
+
+
+def _must_tell(graph: Graph) -> list[Bools | Floats]:
+    """The contribution, which authors state before they go into its parts, and then a finding."""
+    if graph.query_text or len(graph.articles) > 1:
+        return []
+    by_wording, is_finding = _by_wording(graph), matching(graph, _FINDING)
+    is_claim = by_wording > 1
+    by_place = _LATER_CLAIM ** is_claim.cumsum().clip(max=_CLAIMS_COUNTED)
+    return [
+        is_claim * by_wording * by_place,
+        is_claim & is_finding & (graph.words >= _FEWEST_WORDS_OF_FINDING),
+    ]
+
+
+# Every short sentence is an aside, which would only fill up the budget beside the contribution.
+_GAINS = replace(
+    WITHOUT_POSITION.gains, score_power=1.0, aside_density=1.0, aside_words=_FEWEST_WORDS_OF_FINDING
+)
+_TUNING = replace(WITHOUT_POSITION, gains=_GAINS)
+
+PAPER = Genre(
+    name="paper",
+    layout=Layout(_passages, _tidied, _graded),
+    weigh=_weigh,
+    must_tell=_must_tell,
+    clause_start=_CLAUSE_START,
+    tuning=_TUNING,
+)

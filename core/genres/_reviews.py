@@ -1,0 +1,126 @@
+"""Reviews and short posts. In a group, what matters is the points that many make, on both sides."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from beamsum.core.genres._genre import (
+    WITHOUT_POSITION,
+    Genre,
+    capitalized,
+    matching,
+    with_full_stop,
+    without_loose_spaces,
+)
+from beamsum.core.matrices import Graph
+from beamsum.core.numerics import Bools, Floats, Ints
+from beamsum.core.text import BOILERPLATE, FRAGMENT, STANDS_ALONE, Layout, whole_text
+
+LONGEST_REVIEW = 2000  # characters
+
+_PRAISE = (
+    "good|great|excellent|amazing|awesome|fantastic|wonderful|perfect(?:ly)?|superb|outstanding|lovely|nice|best"
+    "|loved?|loves|enjoyed|recommend(?:ed)?|friendly|helpful|comfortable|comfy|clean|spotless|easy|fast|quick"
+    "|reliable|accurate|delicious|tasty|quiet|sturdy|spacious|convenient|beautiful|happy|pleased|impressed|worth"
+    "|crisp|smooth|solid|brilliant|decent"
+)
+_BLAME = (
+    "bad|poor(?:ly)?|terrible|awful|horrible|worst|hated?|disappoint(?:ed|ing|ment)|useless|rude|unhelpful"
+    "|uncomfortable|dirty|filthy|noisy|loud|slow|unreliable|inaccurate|bland|flimsy|cramped|overpriced|broken?"
+    "|annoying|difficult|waste|refund|crash(?:es|ed)|freezes|fails|failed|died|dies|drains|leak(?:s|ed)|faulty"
+    "|defective|weak|mediocre|stopped working|too \\w+"
+)
+_JUDGEMENT = re.compile(
+    rf"(?P<negation>\b(?:not|no|never|hardly)\b|n['’]t)?(?(negation)(?: \w+){{0,2}}? )"
+    rf"\b(?:(?P<praise>{_PRAISE})|{_BLAME})\b",
+    re.IGNORECASE,
+)
+_VERDICT = re.compile(
+    rf"\b(?:is|are|was|were|['’]s|works?|very|really|so) (?:\w+ )?(?!best)(?:{_PRAISE}"
+    rf"|{_BLAME})\s*(?:[.,!]|and\b|but\b|$)"
+    rf"|\b[1-5](?:/5| stars?)\b|★"
+)
+_FIRST_PERSON = re.compile(r"\b(?:I|[Mm]y|[Ww]e|[Oo]ur)\b")
+_SECOND_PERSON = re.compile(r"\b[Yy]our?\b")
+_RUN_UP = re.compile(r"^(?:[\s,.;:]+|(?:and|but|also|so|plus|however)\b,?(?= ))+", re.IGNORECASE)
+_TAGS = re.compile(r"(?<!\s)(?:\s++(?:https?://\S++|#\w++)){1,30}$|^(?:RT )?(?:@\w+:?\s+)+")
+_FEWEST_WORDS = 3
+
+_SPLIT_FROM = 0.3  # the smaller side's share of the reviews that take one
+# Factors for a sentence's score.
+_JUDGES = 2.0
+_TELLS_A_STORY = 0.3
+_CHARACTERS_PER_JUDGEMENT = 250  # at most
+
+
+def is_review(text: str) -> bool:
+    """Whether a short text gives its writer's verdict."""
+    if not _is_short_and_unquoted(text) or not (_FIRST_PERSON.search(text) or _VERDICT.search(text)):
+        return False
+    fewest = 1 if _VERDICT.search(text) else 2  # "Our export fails" is a ticket
+    return len(_JUDGEMENT.findall(text)) >= max(fewest, len(text) / _CHARACTERS_PER_JUDGEMENT)
+
+
+def is_personal_post(text: str) -> bool:
+    """Whether a text could be a review, in the company of others."""
+    return _is_short_and_unquoted(text) and bool(_FIRST_PERSON.search(text) or _SECOND_PERSON.search(text))
+
+
+def _is_short_and_unquoted(text: str) -> bool:
+    """In news, "I" and words of praise stand in a quotation."""
+    return len(text) <= LONGEST_REVIEW and not any(mark in text for mark in ('"', "“", "``"))
+
+
+def _tidied(sentence: str, language: str) -> str:
+    text = _TAGS.sub("", sentence)
+    if language != "en":
+        return text
+    text = _RUN_UP.sub("", without_loose_spaces(" ".join(text.split())))
+    return capitalized(with_full_stop(text))
+
+
+def _graded(sentence: str, words: int, grade: int) -> int:
+    """Every review is about the same thing, so "it" leans on nothing."""
+    if grade == BOILERPLATE:
+        return grade
+    return FRAGMENT if words < _FEWEST_WORDS or sentence.endswith(("?", ",", "...", "…")) else STANDS_ALONE
+
+
+def _sides(graph: Graph) -> Ints:
+    """Gives each sentence 1 if it praises, -1 if it blames, and 0 if it does both or neither."""
+
+    def side(sentence: str) -> int:
+        sides = {bool(word["praise"]) != bool(word["negation"]) for word in _JUDGEMENT.finditer(sentence)}
+        return (True in sides) - (False in sides)
+
+    return np.array([side(graph.text(row)) for row in range(len(graph.doc))])
+
+
+def _weigh(graph: Graph) -> Floats:
+    judges = np.where(matching(graph, _JUDGEMENT), _JUDGES, 1.0)
+    return judges * np.where(matching(graph, _FIRST_PERSON), _TELLS_A_STORY, 1.0)
+
+
+def _must_tell(graph: Graph) -> list[Bools]:
+    """One sentence from each side, the larger first, if opinion is split."""
+    sides = _sides(graph)
+    camps = sorted((sides > 0, sides < 0), key=lambda camp: -len(np.unique(graph.doc[camp])))
+    more, fewer = (len(np.unique(graph.doc[camp])) for camp in camps)
+    return camps if fewer and fewer >= _SPLIT_FROM * (more + fewer) else []
+
+
+_TUNING = replace(
+    WITHOUT_POSITION,
+    salience=replace(WITHOUT_POSITION.salience, centrality_power=0.6),
+    keyphrases=replace(WITHOUT_POSITION.keyphrases, depth_power=0.0),
+)
+
+REVIEWS = Genre(
+    name="reviews",
+    layout=Layout(whole_text, _tidied, _graded),
+    weigh=_weigh,
+    must_tell=_must_tell,
+    by_consensus=True,
+    tuning=_TUNING,
+)
