@@ -31,7 +31,7 @@ def contents(folder):
         page.name: re.sub(r"\.\./\.\./[^/]+/", "../", page.read_text()) for page in folder.glob("digest.*")
     }
     assert len(pages) == 5 and tables["summaries"] and tables["state"]
-    return manifest | {"files": None, "sizes": None}, tables, pages
+    return manifest | dict.fromkeys(["files", "sizes", "started", "seconds"]), tables, pages
 
 
 @pytest.fixture(scope="module")

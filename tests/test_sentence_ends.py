@@ -103,4 +103,5 @@ def test_marks_of_emphasis_stay_with_their_words(case):
 
 def test_an_emphasized_sentence_is_no_heading():
     text = "**The harbour pier is shut for repairs.** Boats will use the old quay. Work starts next week."
-    assert summarize(text).summary == text
+    assert summarize(text, genre="news").summary == text
+    assert summarize(text).summary == text.replace("*", "")
