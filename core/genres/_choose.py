@@ -26,11 +26,12 @@ def genre_of(text: str) -> Genre:
     """Decides by the text's layout first, and then by its wording."""
     if is_conversation(text):
         return CONVERSATION
-    if is_email(text):
+    is_report = reports(text)
+    if is_email(text, is_report):
         return EMAIL
     if is_markdown(text):
-        return _NEWS_IN_MARKDOWN if reports(text) else MARKDOWN
-    if reports(text):
+        return _NEWS_IN_MARKDOWN if is_report else MARKDOWN
+    if is_report:
         return NEWS
     if quotes_a_message(text):
         return EMAIL

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from beamsum.core.genres._genre import Genre, capitalized, in_own_voice, matching, with_full_stop
+from beamsum.core.genres._genre import Genre, capitalized, has_a_sign, in_own_voice, matching, with_full_stop
 from beamsum.core.genres._mail_lines import (
     DISCLAIMER,
     EARLIER,
@@ -18,7 +18,6 @@ from beamsum.core.genres._mail_lines import (
     Kind,
     sorted_lines,
 )
-from beamsum.core.genres._news import reports
 from beamsum.core.matrices import Graph
 from beamsum.core.numerics import Bools, Floats
 from beamsum.core.settings import DEFAULT_TUNING
@@ -67,7 +66,7 @@ _LONGEST_SIGN_OFF = 40  # characters
 _EARLIER_MESSAGES = {
     "\n>": WROTE,
     "wrote:": re.compile(r"^On [^\n]*(?:\d:\d\d|@)[^\n]*\s*wrote:", re.MULTILINE),  # news gives no clock time
-    "From: ": re.compile(r"^From: .+\r?\n(?:Sent|Date|To): ", re.MULTILINE),
+    "From:": re.compile(r"^From: .+\r?\n(?:Sent|Date|To): ", re.MULTILINE),
     "Original Message": EARLIER,
     "orwarded message": FORWARDED,
 }
@@ -75,16 +74,16 @@ _DISCLAIMER_KEYS = ("ecipient", "in error", "ddressee", "onfidential", "rivilege
 _FEWEST_WORDS = 3
 
 
-def is_email(text: str) -> bool:
+def is_email(text: str, is_report: bool) -> bool:
     """Headers or a quoted message are proof. So are a greeting, a sign-off or a disclaimer, outside news."""
     opening = text[:_OPENING].lstrip().splitlines()
     if opening and HEADER.match(opening[0]) and any(map(HEADER.match, opening[1:])):
         return True
-    if any(key in text and sign.search(text) for key, sign in _EARLIER_MESSAGES.items()):
+    if has_a_sign(text, _EARLIER_MESSAGES):
         return True
     if opening and GREETING.match(opening[0]):
         return len(text) <= _LONGEST_BARE_NOTE or _is_signed(text)
-    return _is_signed(text) and not reports(text)
+    return not is_report and _is_signed(text)
 
 
 def quotes_a_message(text: str) -> bool:

@@ -1,7 +1,7 @@
 """What a genre must say, and the helpers that genres share."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -53,6 +53,15 @@ class Genre:
 def matching(graph: Graph, pattern: re.Pattern[str]) -> Bools:
     """Says which sentences have the pattern."""
     return np.array([bool(pattern.search(graph.text(row))) for row in range(len(graph.doc))])
+
+
+def has_a_sign(text: str, signs: Mapping[str, re.Pattern[str]]) -> bool:
+    """Says whether a text has any of the patterns. Each is sought only if the text has its key."""
+    for key, sign in signs.items():
+        # A pattern is much slower to find than a string, and a string than one character.
+        if key[0] in text and key[-1] in text and key in text and sign.search(text):
+            return True
+    return False
 
 
 def in_own_voice(sentence: str, words: int, grade: int) -> int:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from beamsum.core.genres._genre import Genre, between, in_own_voice, with_full_stop
+from beamsum.core.genres._genre import Genre, between, has_a_sign, in_own_voice, with_full_stop
 from beamsum.core.matrices import Graph
 from beamsum.core.numerics import Bools, Floats
 from beamsum.core.text import DEPENDENT, FRAGMENT, HEADING, STANDS_ALONE, Layout, Passage, Span
@@ -48,7 +48,7 @@ _ANSWERS_FROM = 0.5  # a row's nearness to the query, as a share of the nearest 
 
 
 def is_markdown(text: str) -> bool:
-    return any(key in text and sign.search(text) for key, sign in _SIGNS.items())
+    return has_a_sign(text, _SIGNS)
 
 
 def _passages(text: str) -> Iterator[Passage]:

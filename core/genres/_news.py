@@ -8,7 +8,12 @@ _CHARACTERS_PER_ATTRIBUTION = 2500  # at most; a typical article has one for eve
 
 def reports(text: str) -> bool:
     """Whether a text keeps telling what people said, as news does and a paper or a manual does not."""
-    return sum(map(text.count, _ATTRIBUTIONS)) * _CHARACTERS_PER_ATTRIBUTION >= len(text)
+    found = 0
+    for attribution in _ATTRIBUTIONS:
+        found += text.count(attribution)
+        if found * _CHARACTERS_PER_ATTRIBUTION >= len(text):  # the first is mostly enough
+            return True
+    return False
 
 
 NEWS = Genre(name="news")

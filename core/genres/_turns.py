@@ -31,6 +31,7 @@ _FORMS = (
     rf"(?P<name>{_NAME}),?[ \t]+{_TIME}[ \t]*$",
 )
 _LABEL = regex.compile(rf"[ \t]*(?:[-*] |>> ?)?(?:{_TIME}[ \t]*(?:[-–|:][ \t]*)?)?(?:{'|'.join(_FORMS)})")
+_LABEL_MARKS = ":：<["  # every form has one
 _ANY_LABEL = regex.compile(r"(?P<name>[^:\s][^:]{0,79}): ")
 _BARE_TIME = re.compile(rf"[ \t]*(?:{_TIME}[ \t]*$|(?=\[){_TIME})")
 _LINES_LOOKED_AT = 40
@@ -109,6 +110,8 @@ def is_conversation(text: str) -> bool:
     """Whether a text is turns from its start. An article with an interview in it opens with prose."""
     if is_subtitles(text):
         return True
+    if not any(map(text.__contains__, _LABEL_MARKS)):
+        return False
     speakers: list[str] = []
     lines = finished = 0
     for start, end in islice(lines_of(text), _LINES_LOOKED_AT):

@@ -6,7 +6,9 @@ from itertools import pairwise
 
 Span = tuple[int, int]
 
-_LINE = re.compile(r"[^\n\r\v\f\x85\u2028\u2029]+")
+_RARE_LINE_ENDS = "\r\v\f\x85\u2028\u2029"
+_LINE = re.compile(f"[^\n{_RARE_LINE_ENDS}]+")
+_UNIX_LINE = re.compile("[^\n]+")
 _LINE_ENDS = ("\n", "\r\n", "\r")
 BULLET = re.compile(r"\s*(?:(?:[-*·–]|#{1,6}|\(?(?:\d{1,2}|[a-z])\)|\d{1,2}\.)\s+|[•▪●◦]\s*)(?=\S)")
 _WRAP_WIDTHS = range(36, 133)
@@ -27,31 +29,31 @@ def blocks(text: str) -> Iterator[Span]:
 
 def lines_of(text: str) -> Iterator[Span]:
     """The lines that are not blank, without their line ends."""
-    return (line.span() for line in _LINE.finditer(text) if not line[0].isspace())
+    # A search for anything but one character is several times as fast as one for anything but a set.
+    pattern = _LINE if any(map(text.__contains__, _RARE_LINE_ENDS)) else _UNIX_LINE
+    return (line.span() for line in pattern.finditer(text) if not line[0].isspace())
 
 
 def paragraphs(text: str) -> Iterator[list[Span]]:
     """The lines of each run of lines that has no blank one."""
     lines: list[Span] = []
-    for line in _LINE.finditer(text):
-        if line[0].isspace():
-            continue
+    for start, end in lines_of(text):
         if (
             lines
-            and text[lines[-1][1] : line.start()] not in _LINE_ENDS
-            and not _is_spaced_out(text, lines[-1], line[0])
+            and text[lines[-1][1] : start] not in _LINE_ENDS
+            and not _is_spaced_out(text, lines[-1], text[start])
         ):
             yield lines
             lines = []
-        lines.append(line.span())
+        lines.append((start, end))
     if lines:
         yield lines
 
 
-def _is_spaced_out(text: str, above: Span, below: str) -> bool:
+def _is_spaced_out(text: str, above: Span, first_below: str) -> bool:
     """Whether blank lines part the lines of one sentence, as in text taken from a PDF."""
     return (
-        below[0].islower()
+        first_below.islower()
         and above[1] - above[0] in _WRAP_WIDTHS
         and text[slice(*above)].rstrip()[-1].isalpha()
     )
