@@ -6,15 +6,9 @@ import beamsum.core.text._english as _english
 from beamsum.core.text._tokens import Kind, word_set
 
 _LONGEST_ACRONYM = 5  # a longer word in capitals is more likely a heading's, or stressed
-_ENGLISH_ENDINGS = re.compile(
-    r"""(?: .*(?P<PARTICIPLE>ed)
-          | .*(?P<GERUND>ing)
-          | .{3,}(?P<VERB>izes?|ify|ifies)
-          | .{3,}(?P<ADJECTIVE>ous|ive|[ai]ble|less|ful|ic|al|ar)
-          | .{2,}[^isu](?P<PLURAL>s)
-        )""",
-    re.VERBOSE,
-)
+_SHORTEST_ROOT = 3  # letters before an ending, so that "five" is no adjective and "gas" no plural
+_VERB_ENDINGS = ("ize", "izes", "ify", "ifies")
+_ADJECTIVE_ENDINGS = ("ous", "ive", "able", "ible", "less", "ful", "ic", "al", "ar")
 
 
 def _with_s_forms(words: str) -> frozenset[str]:
@@ -52,8 +46,20 @@ def kind_of(word: str, folded: str, is_english: bool) -> Kind:
         return Kind.BOUND
     if folded in _ENGLISH_LISTS:
         return _ENGLISH_LISTS[folded]
-    ending = word.islower() and _ENGLISH_ENDINGS.fullmatch(word)  # a name's ending says nothing
-    return Kind[str(ending.lastgroup)] if ending else Kind.OTHER
+    return _kind_by_ending(word) if word.islower() else Kind.OTHER  # a name's ending says nothing
+
+
+def _kind_by_ending(word: str) -> Kind:
+    if word.endswith("ed"):
+        return Kind.PARTICIPLE
+    if word.endswith("ing"):
+        return Kind.GERUND
+    after_root = word[_SHORTEST_ROOT:]
+    if after_root.endswith(_VERB_ENDINGS):
+        return Kind.VERB
+    if after_root.endswith(_ADJECTIVE_ENDINGS):
+        return Kind.ADJECTIVE
+    return Kind.PLURAL if after_root.endswith("s") and word[-2] not in "isu" else Kind.OTHER
 
 
 def _is_acronym(word: str) -> bool:

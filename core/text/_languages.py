@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from threading import Lock
+from threading import Lock, local
 
 import Stemmer
 
@@ -60,6 +60,16 @@ def _is_plainly_english(sample: str) -> bool:
     return " the " in sample and sum(map(_ENGLISH.__contains__, words)) * 5 > len(words)
 
 
+class _Snowball(local):
+    """A Snowball stemmer for each thread, since one is not safe to share."""
+
+    def __init__(self, algorithm: str) -> None:
+        self._stem: Callable[[str], str] = Stemmer.Stemmer(algorithm, maxCacheSize=0).stemWord
+
+    def stem(self, word: str) -> str:
+        return self._stem(word)
+
+
 def stemmer_for(language: str, name: str) -> Callable[[str], str]:
     """The stemmer that `name` asks for. Porter's is for English; other languages then use Snowball's."""
     stem: Callable[[str], str]
@@ -70,11 +80,7 @@ def stemmer_for(language: str, name: str) -> Callable[[str], str]:
 
         stem = PorterStemmer().stem
     elif language in _SNOWBALL:
-
-        def stem(word: str) -> str:
-            # A stemmer object is not safe to share between a worker's threads, and is cheap to make.
-            return str(Stemmer.Stemmer(_SNOWBALL[language], 0).stemWord(word))
-
+        stem = _Snowball(_SNOWBALL[language]).stem
     elif language in _AFFIXES:
 
         def stem(word: str) -> str:

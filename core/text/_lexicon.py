@@ -30,9 +30,10 @@ from beamsum.core.text._words import UNSPACED, Words
 
 _CACHED_CHUNKS = 250_000
 _CACHED_LENGTH = 40
+_CACHED_MARKS = 1024
 _token_bytes = struct.Struct("q").pack
 _END = _token_bytes(END)
-_CLOSING_MARKS = {mark: _token_bytes(token_for(mark) + (1 << WIDTH_SHIFT)) for mark in ",.;:!?"}
+_CLOSING_MARKS = ",.;:!?)'\"’”"  # at the end of a run, these never belong to the word before them
 _MARK_FLAGS = dict.fromkeys(CUES, CUE) | dict.fromkeys("()[\"'`‘“”„«»「」", PAIRED)
 _MARK_FLAGS |= dict.fromkeys("([‘“„«「", PAIRED | Kind.OPENING_MARK)
 _JOINING_DASH = re.compile(r"(?<=[^\W\d]{2})–[^\W\d]{2}")  # between words, and not in "3–8"
@@ -58,10 +59,10 @@ class Lexicon(dict[str, bytes]):
             return self._split(chunk)
         if not chunk:
             packed = _END
-        elif chunk.isascii() and chunk.isalpha():
+        elif chunk.isascii() and chunk.isalnum():
             packed = _token_bytes(self._word(chunk) + COUNTED + (1 + len(chunk) << WIDTH_SHIFT))
-        elif chunk[-1] in _CLOSING_MARKS and chunk[:-1].isalpha():
-            packed = self[chunk[:-1]] + _CLOSING_MARKS[chunk[-1]]
+        elif chunk[-1] in _CLOSING_MARKS and (word := chunk.rstrip(_CLOSING_MARKS)).isalnum():
+            packed = self[word] + _packed_marks(chunk[len(word) :])
         else:
             packed = self._split(chunk)
         if len(self) >= _CACHED_CHUNKS:
@@ -77,7 +78,7 @@ class Lexicon(dict[str, bytes]):
             for match in self._pieces(part):
                 piece = match[0]
                 if not match.lastgroup:
-                    token = token_for(piece) | _MARK_FLAGS.get(piece, 0)
+                    token = _mark_token(piece)
                     if piece == "–" and _JOINING_DASH.match(part, match.start()):
                         token |= LINK | HYPHENATED | Kind.DASH
                 elif match["joint"]:
@@ -94,6 +95,16 @@ class Lexicon(dict[str, bytes]):
             tokens[0] |= COUNTED
         tokens[0] += 1 << WIDTH_SHIFT  # the space before
         return struct.pack(f"{len(tokens)}q", *tokens)
+
+
+@lru_cache(_CACHED_MARKS)
+def _mark_token(mark: str) -> int:
+    return token_for(mark) | _MARK_FLAGS.get(mark, 0)
+
+
+@lru_cache(_CACHED_MARKS)
+def _packed_marks(marks: str) -> bytes:
+    return b"".join(_token_bytes(_mark_token(mark) + (1 << WIDTH_SHIFT)) for mark in marks)
 
 
 def _is_name(left: int, right: int, left_end: str, right_text: str) -> bool:

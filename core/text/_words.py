@@ -54,7 +54,8 @@ class Words:
     def _part_in_phrases(self, folded: str, word: str) -> int:
         if folded in self._not_phrasal and word not in _english.ENDS_OF_NAMES:
             return LINK | Kind.BOUND
-        if not any(map(str.isalpha, folded)) or (len(folded) == 1 and not UNSPACED.match(folded)):
+        has_letter = folded.isalpha() or any(map(str.isalpha, folded))
+        if not has_letter or (len(folded) == 1 and not UNSPACED.match(folded)):
             return 0
         if "ぁ" <= folded[-1] <= "ゖ":
             return 0  # a Japanese word that ends in hiragana is seldom a noun
