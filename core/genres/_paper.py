@@ -55,7 +55,7 @@ _OTHER_SIGNS = (
     r"et al\b",
     r"state.of.the.art",
     r"xisting (?:methods|approaches|work)",
-    r" work(?<=ecent work|vious work|prior work|Prior work)",
+    r"work(?<=ecent work|vious work|prior work|Prior work)",
     r"xperiment(?:s show|al results)",
     r"95% (?:CI|confidence)",
     r":(?<=(?i:methods|results|indings|clusion|lusions):)",

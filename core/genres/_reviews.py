@@ -36,6 +36,7 @@ _JUDGEMENT = re.compile(
     rf"\b(?:(?P<praise>{_PRAISE})|{_BLAME})\b",
     re.IGNORECASE,
 )
+_JUDGING_WORD = re.compile(rf"\b(?:{_PRAISE}|{_BLAME})\b")  # for counting, in lower case, which is faster
 _VERDICT = re.compile(
     rf"\b(?:is|are|was|were|['’]s|works?|very|really|so) (?:\w+ )?(?!best)(?:{_PRAISE}"
     rf"|{_BLAME})\s*(?:[.,!]|and\b|but\b|$)"
@@ -56,10 +57,14 @@ _CHARACTERS_PER_JUDGEMENT = 250  # at most
 
 def is_review(text: str) -> bool:
     """Whether a short text gives its writer's verdict."""
-    if not _is_short_and_unquoted(text) or not (_FIRST_PERSON.search(text) or _VERDICT.search(text)):
+    if not _is_short_and_unquoted(text):
         return False
-    fewest = 1 if _VERDICT.search(text) else 2  # "Our export fails" is a ticket
-    return len(_JUDGEMENT.findall(text)) >= max(fewest, len(text) / _CHARACTERS_PER_JUDGEMENT)
+    if not (_FIRST_PERSON.search(text) or _VERDICT.search(text)):
+        return False
+    judgements = len(_JUDGING_WORD.findall(text.lower()))
+    if judgements < max(1, len(text) / _CHARACTERS_PER_JUDGEMENT):
+        return False
+    return judgements > 1 or bool(_VERDICT.search(text))  # "Our export fails" is a ticket
 
 
 def is_personal_post(text: str) -> bool:
