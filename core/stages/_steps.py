@@ -1,9 +1,12 @@
 """One plain function for each stage. None changes its input."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import nullcontext
 from dataclasses import replace
 from itertools import chain
 from typing import Any
+
+import numpy as np
 
 from beamsum.core.clustering import Passages, find_themes
 from beamsum.core.matrices import add_meanings, build_graph
@@ -92,6 +95,8 @@ def cluster_sentences(group: Group) -> Group:
     count = options.themes if isinstance(options.themes, int) else None
     if options.knobs.theme_share is not None:  # Cai et al., eq. 13
         count = max(round(options.knobs.theme_share * len(graph.doc)), 1)
+    if count == 1:
+        return replace(group, labels=np.zeros_like(graph.doc), ranking=None)
     with one_thread():
         labels = find_themes(Passages.of(graph), count, str(options.clusterer), options.knobs)
     return replace(group, labels=labels, ranking=None)
@@ -113,7 +118,7 @@ def rank_sentences(group: Group) -> Group:
 def select_sentences(group: Group) -> Summary:
     """Chooses the sentences and the keyphrases, and gives the row."""
     draft, ranking = draft_of(group), made_by("RankSentences", group.ranking)
-    with one_thread():
+    with one_thread() if group.options.depth > 1 else nullcontext():  # only sub-themes need BLAS here
         return describe(group.key, group.articles, draft, ranking, group.options)
 
 

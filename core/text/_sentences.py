@@ -61,8 +61,9 @@ def split_sentences(text: str, language: str) -> tuple[list[Span], set[int]]:
         if language == "he":
             block = HEBREW_ACRONYM_MARK.sub("״", block)
         for sentence in split(block, language):
-            if not sentence.isspace():
-                spans.append(_stripped(sentence, start))
+            if trimmed := sentence.strip():
+                first = start + sentence.index(trimmed[0])
+                spans.append((first, first + len(trimmed)))
             start += len(sentence)
     return spans, labels
 
