@@ -9,7 +9,7 @@ from invented import FERRY, FLOOD
 from beamsum.core import summarize
 from beamsum.core.methods import Options
 from beamsum.core.stages import split_document
-from beamsum.core.text import STOP_WORDS
+from beamsum.core.text import STOP_WORDS, Lexicon, lines_of
 from beamsum.schemas import Document
 
 
@@ -69,6 +69,21 @@ def test_hard_wrapped_text_gives_the_same_summary(width, ending):
 def test_spans_cover_a_trailing_run_of_marks():
     text = "Sales doubled last year. The totals appear in Fig. ?!"
     assert "".join(split(text)).replace(" ", "") == text.replace(" ", "")
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r", "\v", "\f", "\x85", "\u2028", "\u2029"])
+def test_every_kind_of_line_end_ends_a_line(ending):
+    text = ending.join(["The ferry", " ", "is late"])
+    assert [text[start:end] for start, end in lines_of(text)] == ["The ferry", "is late"]
+
+
+@pytest.mark.parametrize("language", ["en", "fr", "tr", "zh"])
+def test_the_short_cuts_for_plain_words_give_the_same_tokens_as_the_full_pattern(language):
+    lexicon = Lexicon(language, "snowball")
+    for word in ["ferry", "Arden", "A", "2031", "3rd", "CO2", "été", "港口", "U.S", "1,250", ""]:
+        for marks in ["", ",", ".", "'", "’", ".''", '?"', ").", "!”"]:
+            if chunk := word + marks:
+                assert lexicon[chunk] == lexicon._split(chunk), chunk
 
 
 def test_text_with_no_punctuation_is_cut_into_pieces():

@@ -50,6 +50,7 @@ def kind_of(word: str, folded: str, is_english: bool) -> Kind:
 
 
 def _kind_by_ending(word: str) -> Kind:
+    """Guesses the kind of an English word in lower case."""
     if word.endswith("ed"):
         return Kind.PARTICIPLE
     if word.endswith("ing"):

@@ -57,6 +57,7 @@ class Lexicon(dict[str, bytes]):
     def __missing__(self, chunk: str) -> bytes:
         if len(chunk) > _CACHED_LENGTH:
             return self._split(chunk)
+        # `_split` gives the same for a plain word and its closing marks, but takes several times as long.
         if not chunk:
             packed = _END
         elif chunk.isascii() and chunk.isalnum():
@@ -99,11 +100,13 @@ class Lexicon(dict[str, bytes]):
 
 @lru_cache(_CACHED_MARKS)
 def _mark_token(mark: str) -> int:
+    """The token of a punctuation mark, with no width."""
     return token_for(mark) | _MARK_FLAGS.get(mark, 0)
 
 
 @lru_cache(_CACHED_MARKS)
 def _packed_marks(marks: str) -> bytes:
+    """The packed tokens of marks that follow a word with no space."""
     return b"".join(_token_bytes(_mark_token(mark) + (1 << WIDTH_SHIFT)) for mark in marks)
 
 
