@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from functools import cache, cached_property
 
+from beamsum.core.claims._datelines import split_dateline
 from beamsum.core.claims._word_lists import HEDGES, NEGATIONS
-from beamsum.core.claims._words import Word, split_dateline, words_of
+from beamsum.core.claims._words import Word, words_of
 
 
 @dataclass(frozen=True)
@@ -29,15 +30,14 @@ class Claim:
         self.language = language
         self.words = words_of(text, language)
         self.place = frozenset(word.term for word in words_of(place, language)) if place else frozenset()
+        hedges = _hedges(language)
+        self.content = [word for word in self.words if word.is_content and word.text not in hedges]
+        self.terms = frozenset([word.term for word in self.content])
 
     @cached_property
-    def content(self) -> list[Word]:
-        hedges = _hedges(self.language)
-        return [word for word in self.words if word.is_content and word.text not in hedges]
-
-    @cached_property
-    def terms(self) -> frozenset[int]:
-        return frozenset(word.term for word in self.content)
+    def spellings(self) -> frozenset[str]:
+        """Its words in lower case."""
+        return frozenset([word.text for word in self.words])
 
     @cached_property
     def names(self) -> frozenset[int]:
@@ -46,7 +46,7 @@ class Claim:
         return frozenset(
             word.term
             for word in self.content
-            if word.is_capital and (opens_with_name or word is not self.words[0])
+            if word.is_capital and (opens_with_name or word != self.words[0])
         )
 
     @cached_property

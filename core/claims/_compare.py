@@ -27,6 +27,8 @@ class Change(Enum):
 
 def change_between(old: Claim, new: Claim) -> Change:
     """What the new sentence changes."""
+    if old.words == new.words and old.place == new.place and old.language == new.language:
+        return Change.NONE  # as between most sentences of near copies
     if (old.names - new.terms and new.names - old.terms) or _differ(old.place, new.place):
         return Change.SUBJECT
     if contradicts(old, new):
@@ -70,9 +72,9 @@ def changes_a_figure(old: Claim, new: Claim) -> bool:
 
 
 def _has_the_opposite(old: Claim, new: Claim) -> bool:
-    before, after = ({word.text for word in claim.words} for claim in (old, new))
+    lost, gained = old.spellings - new.spellings, new.spellings - old.spellings
     return any(
-        len(set(pair) & (before - after)) == len(set(pair) & (after - before)) == 1 for pair in _OPPOSITES
+        (one in lost and other in gained) or (other in lost and one in gained) for one, other in _OPPOSITES
     )
 
 
