@@ -26,10 +26,10 @@ def footer_of(article: Article, is_known: Bools, endings: list[str], is_edit: Bo
     something and nothing beside it speaks for the outlet. `endings` are the known versions' last sentences.
     """
     body: list[int] = is_known.nonzero()[0].tolist()
-    if not body:
+    following = range(body[-1] + 1, len(article.spans)) if body else ()
+    if not following:
         return []
     topic = set(article.terms_in(" ".join([*map(article.sentence, body), *endings])).tolist())
-    following = range(body[-1] + 1, len(article.spans))
     for_outlet = {index for index in following if _speaks_for_the_outlet(article, index)}
 
     def is_aside(index: int) -> bool:
@@ -50,7 +50,7 @@ def footer_after(article: Article, told: set[str]) -> list[str]:
     is_told = np.array([gist_of(sentence) in told for sentence in sentences])
     footer = footer_of(article, is_told, [], is_edit=np.zeros(len(sentences), dtype=bool))
     is_plain = any(_speaks_for_the_outlet(article, index) for index in footer)
-    is_all = all(is_told[index] or index in footer for index in prose_of(article))
+    is_all = set(footer).issuperset(index for index in prose_of(article) if not is_told[index])
     return [sentences[index] for index in footer] if is_plain and is_all else []
 
 

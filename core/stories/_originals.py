@@ -4,10 +4,9 @@ from functools import cached_property
 
 from beamsum.core.claims import gist_of
 from beamsum.core.stories._copies import precedence
-from beamsum.core.stories._excerpts import lead_of
-from beamsum.core.stories._revisions import news_sentences, remember_article
+from beamsum.core.stories._revisions import NearCopy, remember_article
 from beamsum.core.stories._state import SeenArticle
-from beamsum.core.stories._subjects import Subject, own_names, subject_of_article
+from beamsum.core.stories._subjects import own_names, subject_of_article
 from beamsum.core.text import Article
 
 _ORIGINALS_COMPARED = 8  # so that a thousand articles of one template take a bounded time each
@@ -22,7 +21,7 @@ def true_copies(articles: list[Article]) -> list[list[Article]]:
         content = article.document.title, article.document.text
         if content not in by_content:
             candidate = _Original(article)
-            same_lead = by_lead.setdefault(gist_of(lead_of(article).text), [])
+            same_lead = by_lead.setdefault(gist_of(candidate.subject.lead.text), [])
             nearest = dict.fromkeys([*same_lead[-_ORIGINALS_COMPARED:], *originals[-_ORIGINALS_COMPARED:]])
             by_content[content] = next((each for each in nearest if each.has_all_of(candidate)), candidate)
             if by_content[content] is candidate:
@@ -38,10 +37,8 @@ class _Original:
     def __init__(self, article: Article) -> None:
         self.article = article
         self.copies: list[Article] = []
-
-    @cached_property
-    def subject(self) -> Subject:
-        return subject_of_article(self.article)
+        self.subject = subject_of_article(article)
+        self.as_copy = NearCopy(article)
 
     @cached_property
     def memory(self) -> SeenArticle:
@@ -49,6 +46,5 @@ class _Original:
 
     def has_all_of(self, other: "_Original") -> bool:
         return (
-            not own_names(self.subject, other.subject)
-            and not news_sentences(other.article, [self.memory]).any()
+            not own_names(self.subject, other.subject) and not other.as_copy.news_beside([self.memory]).any()
         )

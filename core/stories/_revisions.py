@@ -1,5 +1,6 @@
 """Whether a near copy of a known article holds any news."""
 
+from functools import cached_property
 from zlib import crc32
 
 import numpy as np
@@ -12,7 +13,7 @@ from beamsum.core.stories._excerpts import lead_of, prose_of, shortened
 from beamsum.core.stories._footers import footer_of
 from beamsum.core.stories._state import SeenArticle
 from beamsum.core.stories._tables import short_hash
-from beamsum.core.stories._wording import Wording, runs_of, words_in
+from beamsum.core.stories._wording import Wording, probes_of, runs_of, words_in
 from beamsum.core.text import Article
 from beamsum.schemas import Document
 
@@ -38,28 +39,58 @@ def names_of(document: Document) -> list[int]:
     return [short_hash(name) for name in (document.id, document.url) if name]
 
 
-def news_sentences(article: Article, known: list[SeenArticle]) -> Bools:
-    """Which sentences of a near copy none of the known versions has.
+class NearCopy:
+    """An article that is compared with known ones. It is read only once, however many they are."""
 
-    Any change but one of punctuation or of neutral words is news, since one word can turn a report around.
-    Only a footer that another outlet has added is not.
-    """
-    is_prose = np.zeros(len(article.spans), dtype=bool)
-    is_prose[prose_of(article)] = True
-    is_known = np.isin(gists_of(article), np.frombuffer(b"".join(seen.gists for seen in known), "<u4"))
-    if is_known[is_prose].all():
-        return is_prose & ~is_known
-    has_gists = any(seen.gists for seen in known)
-    unknown = _unknown_shares(_runs_by_sentence(article, with_joins=has_gists), known)
-    # With the same words but another gist, only the splitting differs. A lead is not trusted to that.
-    is_known |= (unknown == 0) & ~(has_gists & (is_prose.cumsum() == 1))
-    news = is_prose & ~is_known
-    if any(name in seen.names for seen in known for name in names_of(article.document)):
+    def __init__(self, article: Article) -> None:
+        self._article = article
+        self._runs: dict[bool, tuple[Ints, Ints]] = {}
+
+    def news_beside(self, known: list[SeenArticle]) -> Bools:
+        """Which of its sentences none of the known versions has.
+
+        Any change but one of punctuation or of neutral words is news, since one word can turn a report
+        around. Only a footer that another outlet has added is not.
+        """
+        article, is_prose = self._article, self._is_prose
+        known_gists = set(np.frombuffer(b"".join(seen.gists for seen in known), "<u4").tolist())
+        is_known: Bools = np.array([gist in known_gists for gist in self._gists])
+        if is_known[is_prose].all():
+            return is_prose & ~is_known
+        has_gists = bool(known_gists)
+        unknown = self._unknown_shares(~is_known, known, with_joins=has_gists)
+        # With the same words but another gist, only the splitting differs. A lead is not trusted to that.
+        is_known |= (unknown == 0) & ~(has_gists & (is_prose.cumsum() == 1))
+        news = is_prose & ~is_known
+        if any(name in seen.names for seen in known for name in self._names):
+            return news
+
+        endings = [seen.ending for seen in known]
+        news[footer_of(article, is_known & is_prose, endings, is_edit=unknown < _REWRITTEN)] = False
         return news
 
-    footer = footer_of(article, is_known & is_prose, [seen.ending for seen in known], unknown < _REWRITTEN)
-    news[footer] = False
-    return news
+    @cached_property
+    def _is_prose(self) -> Bools:
+        is_prose = np.zeros(len(self._article.spans), dtype=bool)
+        is_prose[prose_of(self._article)] = True
+        return is_prose
+
+    @cached_property
+    def _gists(self) -> list[int]:
+        return list(gists_of(self._article).tolist())
+
+    @cached_property
+    def _names(self) -> list[int]:
+        return names_of(self._article.document)
+
+    def _unknown_shares(self, is_asked: Bools, known: list[SeenArticle], with_joins: bool) -> Floats:
+        """The share of each sentence's runs that the closest version lacks, or 0 if it is not asked for."""
+        if with_joins not in self._runs:
+            self._runs[with_joins] = _runs_in(self._article, with_joins)
+        rows, runs = self._runs[with_joins]
+        rows, probes = rows[is_asked[rows]], probes_of(runs[is_asked[rows]])
+        lacking = np.min([sums(rows, ~seen.wording.has(probes), len(is_asked)) for seen in known], axis=0)
+        return np.asarray(lacking / np.maximum(np.bincount(rows, minlength=len(is_asked)), 1))
 
 
 def gists_of(article: Article) -> NDArray[np.uint32]:
@@ -68,18 +99,15 @@ def gists_of(article: Article) -> NDArray[np.uint32]:
     return np.fromiter((crc32(gist.encode()) for gist in gists), "<u4")
 
 
-def _runs_by_sentence(article: Article, with_joins: bool) -> list[Ints]:
-    """Each sentence's runs of three words. Those into its neighbours show a word cut from an end."""
+def _runs_in(article: Article, with_joins: bool) -> tuple[Ints, Ints]:
+    """Each run of three words, as its sentence's place and its hash.
+
+    The joins are the runs into a neighbouring sentence, which show a word that was cut from an end.
+    """
     words = [words_in(article.sentence(index)) for index in range(len(article.spans))]
     if with_joins:
         edges = [words[0][:0], *words, words[0][:0]]
         words = [np.concatenate((edges[at][-1:], own, edges[at + 2][:1])) for at, own in enumerate(words)]
-    return [runs_of(each, 3) for each in words]
-
-
-def _unknown_shares(sentences: list[Ints], known: list[SeenArticle]) -> Floats:
-    """For each sentence, the share of its runs that the closest known version lacks."""
-    sizes = np.array([len(runs) for runs in sentences])
-    rows, runs = np.arange(len(sizes)).repeat(sizes), np.concatenate(sentences)
-    lacking = np.min([sums(rows, ~seen.wording.has(runs), len(sizes)) for seen in known], axis=0)
-    return np.asarray(lacking / np.maximum(sizes, 1))
+    rows = np.arange(len(words)).repeat([len(each) for each in words])
+    is_within_one = rows[:-2] == rows[2:]
+    return rows[2:][is_within_one], runs_of(np.concatenate(words), 3)[is_within_one]

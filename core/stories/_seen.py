@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from beamsum.core.records import time_of
 from beamsum.core.stages import Group
 from beamsum.core.stories._excerpts import lead_of, shortened
-from beamsum.core.stories._revisions import names_of, news_sentences
+from beamsum.core.stories._revisions import NearCopy, names_of
 from beamsum.core.stories._state import Excerpt, SeenArticle
-from beamsum.core.stories._subjects import own_names, subject_of, subject_of_article
+from beamsum.core.stories._subjects import Subject, own_names, subject_of_article
 from beamsum.core.stories._tables import uid_of
 from beamsum.core.stories._vectors import uid_in
 from beamsum.core.text import Article
@@ -59,7 +59,7 @@ def sort_out_seen(groups: list[Group], earlier: list[SeenArticle]) -> tuple[list
         (article,) = group.articles
         repeated = known.same_or_later(article.document)
         versions = [] if repeated else known.versions_of(article)
-        is_news = news_sentences(article, versions) if versions else None
+        is_news = NearCopy(article).news_beside(versions) if versions else None
         if is_news is not None and is_news.any():
             told = (" ".join(article.sentence(index).split()) for index in (~is_news).nonzero()[0].tolist())
             news.append(replace(group, told=tuple(told)))
@@ -78,6 +78,7 @@ class _Earlier:
         self._by_uid = {uid_in(seen.fingerprint): seen for seen in self._all}
         self._by_name: defaultdict[int, list[SeenArticle]] = defaultdict(list)
         self._by_lead: defaultdict[str, list[SeenArticle]] = defaultdict(list)
+        self._subjects = {id(seen): Subject(seen.lead) for seen in self._all if seen.lead}
         for seen in self._all:
             self._by_lead[seen.lead.text if seen.lead else ""].append(seen)
             for name in seen.names:
@@ -95,14 +96,14 @@ class _Earlier:
 
     def versions_of(self, article: Article) -> list[SeenArticle]:
         """The few that are nearest to an article, without those that are about another subject."""
+        subject = subject_of_article(article)
         nearest = [
             *self._own(article.document),
-            *self._by_lead[lead_of(article).text],
+            *self._by_lead[subject.lead.text][:_VERSIONS_COMPARED],
             *self._all[:_VERSIONS_COMPARED],
         ]
         distinct = list({id(seen): seen for seen in nearest}.values())[:_VERSIONS_COMPARED]
-        subject = subject_of_article(article)
-        return [seen for seen in distinct if not (seen.lead and own_names(subject, subject_of(seen.lead)))]
+        return [seen for seen in distinct if not (seen.lead and own_names(subject, self._subjects[id(seen)]))]
 
     def _own(self, document: Document) -> list[SeenArticle]:
         return [seen for name in names_of(document) for seen in self._by_name[name][:_VERSIONS_COMPARED]]

@@ -4,9 +4,10 @@ They share nearly all their words, so neither MinHash nor a cosine tells them ap
 opens with a name which the other never mentions.
 """
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from itertools import groupby, pairwise
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
 
 from beamsum.core.claims import Word, split_dateline, words_of
 from beamsum.core.stories._excerpts import lead_of, prose_of
@@ -25,31 +26,73 @@ _NAME, _FIGURE = "<name>", "<figure>"
 
 @dataclass(eq=False)
 class Subject:
-    """What an article is about, as sets of terms, and the frame in which it says so."""
+    """What an article is about, as sets of terms, and the frame in which it says so.
 
-    names: frozenset[int]  # that open it
-    topics: frozenset[int]  # other words of both its title and its lead
-    mentions: frozenset[int]  # all that it has anywhere
-    place: frozenset[int]  # of its dateline
-    title: list[Word]
-    outlet: str | None
-    lead_frame: Frame
-    frame: Frame
-    respelled: frozenset[int] = frozenset()  # its title and lead, as the terms of other languages
+    Most articles fill no template, which their frames show, so each part is worked out only when asked for.
+    """
+
+    lead: Excerpt
+    following: Sequence[str] = ()  # the other sentences of its opening
+    others: Sequence[str] = ()  # any other text that it has
+    languages: frozenset[str] = frozenset()  # of its cluster, each of which stems a name in its own way
+
+    @cached_property
+    def opening(self) -> list[list[Word]]:
+        """The words of its first sentences, without the dateline."""
+        texts = split_dateline(self.lead.text)[1], *self.following
+        return [words_of(text, self.lead.language) for text in texts]
+
+    @cached_property
+    def title(self) -> list[Word]:
+        title = self.lead.title or ""
+        return words_of(title if self.lead.outlet else title.partition(" | ")[0], self.lead.language)
+
+    @cached_property
+    def in_title(self) -> frozenset[int]:
+        return _terms(self.title)
+
+    @cached_property
+    def place(self) -> frozenset[int]:
+        """That of its dateline."""
+        return _terms(words_of(split_dateline(self.lead.text)[0], self.lead.language))
+
+    @cached_property
+    def names(self) -> frozenset[int]:
+        """Those of its lead, and those of its opening that its title has too."""
+        first, *later = (_names(words, self.in_title) for words in self.opening)
+        return first.union(*(names & self.in_title for names in later))
+
+    @cached_property
+    def topics(self) -> frozenset[int]:
+        """The other words of both its title and its lead."""
+        content = _terms(word for word in self.opening[0] if word.is_content)
+        return (content & self.in_title if self.title else content) - self.names
+
+    @cached_property
+    def respelled(self) -> frozenset[int]:
+        """Its title and lead, as the terms of the other languages."""
+        texts, codes = (self.lead.title or "", self.lead.text), self.languages - {self.lead.language}
+        return _terms(word for code in codes for text in texts for word in words_of(text, code))
+
+    @cached_property
+    def mentions(self) -> frozenset[int]:
+        """All that it has anywhere."""
+        elsewhere = terms_of(lexicon_for(self.lead.language, "snowball").tokenize(self.others)).tolist()
+        return self.in_title.union(elsewhere, self.place, self.respelled, *map(_terms, self.opening))
+
+    @cached_property
+    def lead_frame(self) -> Frame:
+        return _frame(self.opening[0])
+
+    @cached_property
+    def frame(self) -> Frame:
+        return self.lead_frame.union(*map(_frame, self.opening[1:]))
 
 
-def subject_of_article(article: Article) -> Subject:
-    """The subject of one of tonight's articles."""
+def subject_of_article(article: Article, languages: frozenset[str] = frozenset()) -> Subject:
+    """The subject of one of tonight's articles, in a cluster that has these languages."""
     following = [article.sentence(index) for index in prose_of(article)[1:_OPENING_SENTENCES]]
-    return subject_of(lead_of(article), following, [article.document.text])
-
-
-def among_languages(subject: Subject, lead: Excerpt, languages: set[str]) -> Subject:
-    """The subject in a cluster of several languages, each of which stems a name in its own way."""
-    texts = (lead.title or "", lead.text)
-    others = languages - {lead.language}
-    respelled = _terms(word for code in others for text in texts for word in words_of(text, code))
-    return replace(subject, mentions=subject.mentions | respelled, respelled=respelled)
+    return Subject(lead_of(article), following, [article.document.text], languages)
 
 
 def subject_of_story(story: ToldStory) -> Subject:
@@ -58,30 +101,7 @@ def subject_of_story(story: ToldStory) -> Subject:
     lead = story.lead or Excerpt(story.told[0].text, story.id, None, None, None, None, language)
     told = [each.text for each in story.told]
     following = [text for text in told if text != lead.text][: _OPENING_SENTENCES - 1]
-    return subject_of(lead, following, [*told, *(word for words in story.words.values() for word in words)])
-
-
-def subject_of(lead: Excerpt, following: Iterable[str] = (), others: Iterable[str] = ()) -> Subject:
-    """The subject of a lead, given the sentences that follow it and any other text of the article."""
-    place, first = (words_of(text, lead.language) for text in split_dateline(lead.text))
-    title = words_of(
-        (lead.title or "") if lead.outlet else (lead.title or "").partition(" | ")[0], lead.language
-    )
-    sentences = [first, *(words_of(text, lead.language) for text in following)]
-    in_title = _terms(title)
-    names = _names(first, in_title).union(*(_names(words, in_title) & in_title for words in sentences[1:]))
-    content = _terms(word for word in first if word.is_content)
-    elsewhere = terms_of(lexicon_for(lead.language, "snowball").tokenize(others)).tolist()
-    return Subject(
-        names=names,
-        topics=(content & in_title if title else content) - names,
-        mentions=in_title.union(elsewhere, _terms(place), *map(_terms, sentences)),
-        place=_terms(place),
-        title=title,
-        outlet=lead.outlet,
-        lead_frame=_frame(first),
-        frame=frozenset().union(*map(_frame, sentences)),
-    )
+    return Subject(lead, following, [*told, *(word for words in story.words.values() for word in words)])
 
 
 def share_a_template(one: Subject, other: Subject) -> bool:
@@ -97,24 +117,25 @@ def share_a_template(one: Subject, other: Subject) -> bool:
 def own_names(one: Subject, other: Subject) -> frozenset[int]:
     """The names that set the first of two like articles apart, if the second has such names too."""
     pairs = [(one.names, other.names), (one.place, other.place), _title_slots(one, other)]
+    pairs = [(mine, theirs) for mine, theirs in pairs if mine != theirs]  # each mentions its own
     own = [(mine - other.mentions, theirs - one.mentions) for mine, theirs in pairs]
     return frozenset().union(*(mine for mine, theirs in own if theirs))
 
 
 def own_topics(one: Subject, other: Subject) -> frozenset[int]:
     """The same for the ordinary words of one outlet's articles, such as the product in a recall."""
-    is_mutual = one.outlet == other.outlet and other.topics - one.mentions
+    is_mutual = one.lead.outlet == other.lead.outlet and other.topics - one.mentions
     return one.topics - other.mentions if is_mutual else frozenset()
 
 
 def _title_slots(one: Subject, other: Subject) -> tuple[frozenset[int], frozenset[int]]:
     """The names in which one outlet's two titles differ, if they are otherwise the same."""
+    if one.lead.outlet != other.lead.outlet:
+        return frozenset(), frozenset()
     slots = [
-        [word for word in a.title if word.term not in _terms(b.title)]
-        for a, b in ((one, other), (other, one))
+        [word for word in a.title if word.term not in b.in_title] for a, b in ((one, other), (other, one))
     ]
-    is_slot = all(len(slot) <= _LONGEST_SLOT and len(slot) < len(one.title) - 1 for slot in slots)
-    if one.outlet != other.outlet or not is_slot:
+    if not all(len(slot) <= _LONGEST_SLOT and len(slot) < len(one.title) - 1 for slot in slots):
         return frozenset(), frozenset()
     mine, theirs = (_terms(word for word in slot if _may_be_a_name(word)) for slot in slots)
     return mine, theirs
@@ -146,7 +167,7 @@ def _is_label(words: list[Word], place: int) -> bool:
 
 
 def _frame(words: list[Word]) -> Frame:
-    return frozenset(pairwise(word for word, _ in groupby(map(_masked, words))))
+    return frozenset([(one, other) for one, other in pairwise(map(_masked, words)) if one != other])
 
 
 def _masked(word: Word) -> str:

@@ -2,14 +2,13 @@
 
 from collections import Counter, defaultdict, deque
 from functools import partial
+from itertools import chain
 
 from beamsum.core.stages import Group, latest_versions
-from beamsum.core.stories._excerpts import lead_of
 from beamsum.core.stories._merging import lead_article
 from beamsum.core.stories._state import ToldStory
 from beamsum.core.stories._subjects import (
     Subject,
-    among_languages,
     own_names,
     own_topics,
     share_a_template,
@@ -47,14 +46,16 @@ def stories_in(sets: list[Group], earlier: list[ToldStory]) -> list[tuple[list[G
 
 
 def _subjects(articles: list[Article], earlier: list[ToldStory]) -> list[Subject]:
-    languages = {article.language for article in articles}.union(*(story.words for story in earlier))
-    tonight = [among_languages(subject_of_article(each), lead_of(each), languages) for each in articles]
+    languages = frozenset(each.language for each in articles).union(*(story.words for story in earlier))
+    tonight = [subject_of_article(each, languages) for each in articles]
     return [*tonight, *map(subject_of_story, earlier)]
 
 
 def _split(subjects: list[Subject]) -> list[list[int]]:
     """The places of the subjects in each story. It is one story if no two fill a template differently."""
     own = _without_common_terms(_own_terms(subjects), subjects)
+    if not own:
+        return [list(range(len(subjects)))]
     parts: list[list[int]] = []
     parts_with: defaultdict[int, deque[int]] = defaultdict(partial(deque, maxlen=_KEPT_PER_KEY))
     for place, terms in own.items():
@@ -105,7 +106,7 @@ def _without_common_terms(
 ) -> dict[int, frozenset[int]]:
     """In a story of mostly ordinary articles, a name that several of them mention sets no article apart."""
     ordinary = [subject for place, subject in enumerate(subjects) if place not in own]
-    if len(ordinary) <= len(own):
+    if not own or len(ordinary) <= len(own):
         return own
     wanted = frozenset().union(*own.values())
     mentions = Counter(term for subject in ordinary for term in wanted & subject.mentions)
@@ -115,12 +116,13 @@ def _without_common_terms(
 
 def _pairs_with_one_template(subjects: list[Subject]) -> list[tuple[int, int]]:
     """Each subject with the few earlier ones whose frames are most like its own."""
-    having: defaultdict[tuple[str, str], deque[int]] = defaultdict(partial(deque, maxlen=_KEPT_PER_KEY))
+    having: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
     pairs = []
     for place, subject in enumerate(subjects):
-        shared = Counter(other for pair in subject.frame for other in having[pair])
-        nearest = sorted(shared, key=lambda other: (-shared[other], -other))[:_MOST_COMPARED]
-        pairs += [(place, other) for other in nearest if share_a_template(subject, subjects[other])]
-        for pair in subject.frame:
-            having[pair].append(place)
+        sharers = [having[pair] for pair in subject.frame]
+        shared = Counter(chain.from_iterable(places[-_KEPT_PER_KEY:] for places in sharers if places))
+        nearest = sorted(((count, other) for other, count in shared.items()), reverse=True)[:_MOST_COMPARED]
+        pairs += [(place, other) for _, other in nearest if share_a_template(subject, subjects[other])]
+        for places in sharers:
+            places.append(place)
     return pairs

@@ -4,12 +4,14 @@ The digest's state holds these, so nothing here may depend on a language, a stem
 a sentence splitter, and any change needs a new version of the state.
 """
 
+import string
 from dataclasses import dataclass
 from zlib import crc32
 
 import numpy as np
 import regex
 
+from beamsum.core.claims import in_ascii, keeping
 from beamsum.core.numerics import Bools, Ints, factorize
 from beamsum.core.records import normalized
 from beamsum.core.stories._tables import scramble
@@ -17,6 +19,7 @@ from beamsum.core.stories._tables import scramble
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]+")
 _WORD = regex.compile(r"[\p{L}\p{M}\p{N}]+")
 _NUMBER = regex.compile(r"\d+")
+_ASCII_WORDS = keeping(string.ascii_letters + string.digits)
 _BITS_PER_ITEM = 14  # one unknown item in 800 passes for known
 _PROBES = np.arange(1, 9)
 
@@ -31,22 +34,28 @@ class Wording:
     def of(text: str, words: Ints) -> "Wording":
         items = factorize(np.concatenate((runs_of(words, 3), numbers_in(text))))[0]
         bits = np.zeros(8 * (len(items) * _BITS_PER_ITEM // 8 + 8), dtype=bool)
-        bits[_probes(items) % len(bits)] = True
+        bits[probes_of(items) % len(bits)] = True
         return Wording(np.packbits(bits).tobytes())
 
-    def has(self, items: Ints) -> Bools:
+    def has(self, probes: Ints) -> Bools:
+        """Whether it has each item, given the items' `probes_of`."""
         bits = np.unpackbits(np.frombuffer(self.bits, np.uint8))
-        return np.asarray(bits[_probes(items) % len(bits)].all(axis=1))
+        return np.asarray(bits[probes % len(bits)].all(axis=1))
 
 
 def words_in(text: str) -> Ints:
     """A hash of each word, whatever its case, its Unicode form and the punctuation around it."""
-    folded = normalized("NFKC", text).casefold()
-    return _hashes(_WORD.findall(_UNSPACED.sub(_in_threes, folded)))
+    words: list[bytes] = []
+    for line in normalized("NFKC", text).casefold().split("\n"):  # one accent then slows only its own line
+        if (plain := in_ascii(line)) is None:
+            words += map(str.encode, _WORD.findall(_UNSPACED.sub(_in_threes, line)))
+        else:
+            words += plain.translate(_ASCII_WORDS).split()
+    return _hashes(words)
 
 
 def numbers_in(text: str) -> Ints:
-    return _hashes(_NUMBER.findall(text))
+    return _hashes([number.encode() for number in _NUMBER.findall(text)])
 
 
 def runs_of(words: Ints, length: int) -> Ints:
@@ -63,9 +72,10 @@ def _in_threes(unspaced: regex.Match[str]) -> str:
     return "".join(f" {text[start : start + 3]} " for start in range(len(text)))
 
 
-def _hashes(words: list[str]) -> Ints:
-    return np.fromiter(map(crc32, map(str.encode, words)), np.int64, len(words))
+def _hashes(words: list[bytes]) -> Ints:
+    return np.fromiter(map(crc32, words), np.int64, len(words))
 
 
-def _probes(items: Ints) -> Ints:
+def probes_of(items: Ints) -> Ints:
+    """A row of hashes for each item, which say where a filter of any size has its bits."""
     return scramble(scramble(items)[:, None] ^ _PROBES)
