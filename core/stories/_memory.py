@@ -1,7 +1,9 @@
 """How a story goes on from night to night: its id, its words, and what it has told."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cache
 
 from beamsum.core.claims import Change, Claim, change_between, gist_of
 from beamsum.core.records import time_of
@@ -80,7 +82,8 @@ def continue_story(
 def knowing_what_was_told(group: Group, story: ToldStory) -> Group:
     """Tonight's group of a story, with the sentences that its summary must not have."""
     standing = _still_standing(story, group.articles)
-    overtaken = [text for article in group.originals() for text in _overtaken(article, standing)]
+    claim_of = cache(Claim)  # every late article meets the same told sentences
+    overtaken = [text for article in group.originals() for text in _overtaken(article, standing, claim_of)]
     gists = {gist_of(each.text) for each in standing}
     footers = [text for article in group.originals() if gists for text in footer_after(article, gists)]
     return replace(group, told=(*footers, *overtaken, *group.told, *(each.text for each in standing)))
@@ -146,16 +149,17 @@ class Telling:
 
     def _context_for(self, row: Summary) -> list[Excerpt]:
         """The lead that was told before, if tonight's news is from further down and so leans on it."""
-        first, lead = row.sentences[0], Claim(self.lead.text, self.lead.language)
+        first = row.sentences[0]
         if shortened(first.doc_id) != self.lead.id or shortened(first.text) in self.lead.text:
             return []
+        lead = Claim(self.lead.text, self.lead.language)
         told = (Claim(each.text, self.lead.language) for each in self.story.told[-_SENTENCES_CHECKED:])
         return [self.lead] if any(change_between(each, lead) is Change.NONE for each in told) else []
 
 
 def _still_standing(story: ToldStory, articles: list[Article]) -> list[Told]:
     """What was told, less what its own article has since withdrawn, so that a correction can be told."""
-    times = _times_by_name(articles)
+    times = _times_by_name(articles) if story.told else {}
     revised = [
         each for each in story.told if each.article in times and not _is_later(each, times[each.article])
     ]
@@ -164,13 +168,16 @@ def _still_standing(story: ToldStory, articles: list[Article]) -> list[Told]:
     return [each for each in story.told if each not in withdrawn]
 
 
-def _overtaken(article: Article, told: list[Told]) -> list[str]:
+def _overtaken(article: Article, told: list[Told], claim_of: Callable[[str, str], Claim]) -> list[str]:
     """The sentences of an article that came late, which a newer one that was told has already replaced."""
-    time, name = time_of(article.document), _name(article.document)
+    time = time_of(article.document)
     newer = [each for each in told if _is_later(each, time)][-_SENTENCES_CHECKED:]
-    claims = [(Claim(each.text, article.language), each.article == name) for each in newer]
+    if not newer:
+        return []
+    name = _name(article.document)
+    claims = [(claim_of(each.text, article.language), each.article == name) for each in newer]
     overtaken = []
-    for index in prose_of(article)[:_SENTENCES_CHECKED] if newer else ():
+    for index in prose_of(article)[:_SENTENCES_CHECKED]:
         text = " ".join(article.sentence(index).split())
         old = Claim(text, article.language)
         if any(_are_on_one_fact(old, new) if is_own else corrects(old, new) for new, is_own in claims):
@@ -194,7 +201,8 @@ def corrects(old: Claim, new: Claim) -> bool:
 
 
 def _are_on_one_fact(one: Claim, other: Claim) -> bool:
-    return len(one.terms & other.terms) >= _SAME_FACT * max(len(one.terms), len(other.terms), 1)
+    shared = len(one.terms & other.terms)
+    return shared > 0 and shared >= _SAME_FACT * max(len(one.terms), len(other.terms))
 
 
 def _name(document: Document | Source) -> int:

@@ -5,7 +5,7 @@ word for each, and every night stems the words anew.
 """
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Set
 from itertools import chain
 
 import numpy as np
@@ -29,7 +29,7 @@ def as_words(vector: bytes, articles: list[Article], earlier: list[Vocabulary], 
     found: Vocabulary = {}
     passages = chain(map(_passage_of, articles), *(_passages_in(words, stemmer) for words in earlier))
     for language, texts, tokens in passages:
-        for term, word in _spellings(texts, tokens, list(missing)):
+        for term, word in _spellings(texts, tokens, missing.keys()):
             found.setdefault(language, {})[word] = missing.pop(term)
         if not missing:
             break
@@ -68,13 +68,16 @@ def _passages_in(vocabulary: Vocabulary, stemmer: str) -> Iterator[_Passage]:
         yield language, list(words), lexicon_for(language, stemmer).tokenize(words)
 
 
-def _spellings(texts: list[str], tokens: Ints, wanted: list[int]) -> Iterable[tuple[int, str]]:
+def _spellings(texts: list[str], tokens: Ints, wanted: Set[int]) -> Iterable[tuple[int, str]]:
     """Tokens tile their text, with a space before each run of other characters."""
-    terms = short_terms(terms_of(tokens))
-    places = ((tokens & CONTENT != 0) & np.isin(terms, wanted)).nonzero()[0]
-    places = places[np.unique(terms[places], return_index=True)[1]]
+    content = (tokens & CONTENT).nonzero()[0][::-1]  # backwards, so that a term's first place is kept
+    place_of = dict(zip(short_terms(terms_of(tokens[content])).tolist(), content.tolist(), strict=True))
+    terms = sorted(wanted & place_of.keys())
+    if not terms:
+        return []
+    places = [place_of[term] for term in terms]
     widths = widths_of(tokens)
     ends = widths.cumsum()[places]
     text = " " + " ".join(" ".join(texts).split())
-    spans = zip(terms[places].tolist(), (ends - widths[places]).tolist(), ends.tolist(), strict=True)
+    spans = zip(terms, (ends - widths[places]).tolist(), ends.tolist(), strict=True)
     return [(term, text[start:end].lstrip(" -‐‑")) for term, start, end in spans]
