@@ -33,8 +33,9 @@ def compose(lead: Line, dossier: Dossier) -> list[Line]:
         has_enough = dossier.draft.room - room >= _ENOUGH * dossier.draft.allowed
         own = _next_in_run(run, borrowed, dossier, room, has_enough)
         other = _best_of(others, chosen, dossier, room, has_enough)
+        known = dossier.concepts(chosen)
         if other and (
-            not own or _yield(other, chosen, dossier) > _HOME_ADVANTAGE * _yield(own, chosen, dossier)
+            not own or _yield(other, known, dossier) > _HOME_ADVANTAGE * _yield(own, known, dossier)
         ):
             borrowed.append(other)
             room -= other.cost
@@ -46,9 +47,9 @@ def compose(lead: Line, dossier: Dossier) -> list[Line]:
     return run + borrowed
 
 
-def _yield(line: Line, chosen: list[Line], dossier: Dossier) -> float:
-    """What a sentence adds for each of its words."""
-    return dossier.worth([line], beyond=chosen) / max(len(line.words), 1)
+def _yield(line: Line, known: frozenset[int], dossier: Dossier) -> float:
+    """What a sentence adds to the known concepts, for each of its words."""
+    return dossier.gain(line, known) / max(len(line.words), 1)
 
 
 def _next_in_run(
@@ -57,15 +58,16 @@ def _next_in_run(
     """The next sentence of the lead's article that adds something."""
     last = run[-1]
     has_enough = has_enough or (len(dossier.reports) == 1 and len(run) > 1)  # nothing can vouch for a leap
-    following = (
-        line for line in islice(last.report.prose(last.index + 1), _LONGEST_GAP) if not is_junk(line)
-    )
-    for passed_over, line in enumerate(following):
-        if passed_over and has_enough and len(dossier.witnesses(line)) < _AFTER_A_GAP:
+    following = list(islice(last.report.prose(last.index + 1), _LONGEST_GAP))
+    for place, line in enumerate(following):
+        if line.cost > room or is_junk(line):
+            continue
+        is_a_leap = not all(map(is_junk, following[:place]))
+        if is_a_leap and has_enough and not dossier.is_borne_out(line, _AFTER_A_GAP):
             continue
         if line.index != last.index + 1:
-            line = line.without_connective() or line
-        if line.cost <= room and _adds(line, run + borrowed, dossier) and not dangles(line, run):
+            line = line.without_connective
+        if _adds(line, run + borrowed, dossier) and not dangles(line, run):
             return line
     return None
 
@@ -77,9 +79,9 @@ def _best_of(
     fitting = [line for line in lines if line.cost <= room]
     if has_enough:
         fitting = [line for line in fitting if is_background(line, dossier)]
-    least = _LEAST_YIELD * _yield(chosen[0], [], dossier)
-    fitting = [line for line in fitting if _yield(line, chosen, dossier) >= least]
-    fitting.sort(key=lambda line: -_yield(line, chosen, dossier))
+    known, least = dossier.concepts(chosen), _LEAST_YIELD * _yield(chosen[0], frozenset(), dossier)
+    yields = {line: _yield(line, known, dossier) for line in fitting}
+    fitting = sorted((line for line in fitting if yields[line] >= least), key=lambda line: -yields[line])
     return next(
         (
             line

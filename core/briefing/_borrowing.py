@@ -6,6 +6,7 @@ it is the opening that can be borrowed. Background, which many articles tell, ca
 """
 
 from datetime import timedelta
+from itertools import filterfalse
 
 from beamsum.core.briefing._dossier import Dossier
 from beamsum.core.briefing._lines import Line, Report
@@ -21,44 +22,61 @@ _TEASER = 3  # sentences; an article with no more has too few to be choosy among
 
 def facts_of_others(lead: Line, dossier: Dossier) -> list[Line]:
     """The sentences that may be borrowed, if they turn out to add something."""
-    reports = [each for each in dossier.reports if each.top and _are_within(_ONE_CHAPTER, each, lead.report)]
+    reports = [each for each in dossier.reports if _are_within(_ONE_CHAPTER, each, lead.report)]
     return [
-        line.without_connective() or line
+        line.without_connective
         for report in reports
         if report.article.language == lead.language
         for line in _facts_of(report, lead, dossier)
-        if line.is_tensed and not may_be_overtaken(line, lead, dossier)
+        if not may_be_overtaken(line, lead, dossier) and line.is_tensed
     ]
 
 
 def is_background(line: Line, dossier: Dossier) -> bool:
     """Whether several articles tell it, on more than one day, and it is not about its own title's event."""
-    witnesses = dossier.witnesses(line)
-    is_of_its_event = bool(line.terms & line.report.headline.terms - line.claim.names)
-    return (
-        not is_of_its_event
-        and len(witnesses) >= _WIDELY_TOLD
-        and any(not each.report.is_of_one_day_with(line.report) for each in witnesses)
+    if line.terms & line.report.headline.terms - line.claim.names:
+        return False
+    return dossier.is_borne_out(line, _WIDELY_TOLD) and any(
+        not each.report.is_of_one_day_with(line.report) for each in dossier.witnesses(line)
     )
 
 
 def _facts_of(report: Report, lead: Line, dossier: Dossier) -> list[Line]:
-    is_teaser = len(report.top) <= _TEASER
-    lines = [line for line in report.top if is_teaser or len(line.words) >= _FEWEST_WORDS]
     if report is lead.report:
-        return [line for line in lines if line.index > lead.index and is_background(line, dossier)]
-    openings = [line for line in lines if line.opens_article or line.tells_its_title_again]
-    rest = [line for line in lines if line not in openings]
+        return [line for line in _background_in(report, dossier) if line.index > lead.index]
     is_same_day = report.is_of_one_day_with(lead.report)
     is_same_event = _kinship(report, lead) >= _SAME_EVENT
     if is_same_event and is_same_day:
-        return [line for line in rest if is_teaser or dossier.witnesses(line)]
+        rest = filterfalse(_is_an_opening, _long_enough_in(report))
+        return [line for line in rest if _is_a_teaser(report) or dossier.is_borne_out(line)]
     if is_same_event and _are_within(_ONE_EVENT, report, lead.report):
-        return [line for line in rest if len(dossier.witnesses(line)) >= _WIDELY_TOLD]
-    background = [line for line in rest if is_background(line, dossier)]
+        rest = filterfalse(_is_an_opening, _long_enough_in(report))
+        return [line for line in rest if dossier.is_borne_out(line, _WIDELY_TOLD)]
+    background = list(filterfalse(_is_an_opening, _background_in(report, dossier)))
     if is_same_event or is_same_day:  # on one day, leads that share few words still tell one event
         return background
-    return [line for line in openings if dossier.witnesses(line)] + background
+    openings = filter(_is_an_opening, _long_enough_in(report))
+    return [line for line in openings if dossier.is_borne_out(line)] + background
+
+
+def _background_in(report: Report, dossier: Dossier) -> list[Line]:
+    """Its background. A story of few articles, or of one day, can have none, and need not be read for it."""
+    if len(dossier.reports) <= _WIDELY_TOLD or all(map(report.is_of_one_day_with, dossier.reports)):
+        return []
+    return [line for line in _long_enough_in(report) if is_background(line, dossier)]
+
+
+def _long_enough_in(report: Report) -> list[Line]:
+    is_teaser = _is_a_teaser(report)
+    return [line for line in report.top() if is_teaser or len(line.words) >= _FEWEST_WORDS]
+
+
+def _is_a_teaser(report: Report) -> bool:
+    return len(report.top_indices) <= _TEASER
+
+
+def _is_an_opening(line: Line) -> bool:
+    return line.opens_article or line.tells_its_title_again
 
 
 def _are_within(span: timedelta, report: Report, other: Report) -> bool:
@@ -67,5 +85,5 @@ def _are_within(span: timedelta, report: Report, other: Report) -> bool:
 
 def _kinship(report: Report, lead: Line) -> float:
     """The share of terms that an article has in common with the lead's, in title and opening."""
-    ours, theirs = lead.terms | lead.report.headline.terms, report.top[0].terms | report.headline.terms
+    ours, theirs = lead.terms | lead.report.headline.terms, report.subject
     return len(ours & theirs) / max(min(len(ours), len(theirs)), 1)

@@ -1,7 +1,9 @@
 """What the briefing knows of a story before it writes."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
@@ -21,9 +23,12 @@ class Dossier:
         self.draft, self.scores = draft, scores
         self._reports: dict[int, Report] = {}
         self.reports = [self._report(place) for place in _worth_reading(draft, scores)]
-        concepts, self._weights = weigh_concepts(draft.graph, scores, draft.told, draft.knobs.tuning.concepts)
-        self._concepts_of = concepts.by_rows()
+        concepts, weights = weigh_concepts(draft.graph, scores, draft.told, draft.knobs.tuning.concepts)
+        self._weights: list[float] = weights.tolist()
+        self._entries_of = concepts.by_rows()
+        self._concepts: dict[int, frozenset[int]] = {}
         self._witnesses: dict[int, list[Line]] = {}
+        self._replaced: dict[int, bool] = {}
 
     @cached_property
     def rivals(self) -> Rivals:
@@ -38,24 +43,64 @@ class Dossier:
         graph = self.draft.graph
         return self._report(graph.doc.item(row)).line(graph.index.item(row))
 
-    def worth(self, lines: Iterable[Line], beyond: Iterable[Line] = ()) -> float:
-        """The weight of the words and pairs of words that these sentences have, and the others lack."""
-        return float(self._weights[list(self._concepts(lines) - self._concepts(beyond))].sum())
+    def is_replaced(self, line: Line) -> bool:
+        """Whether a like sentence of a later article says something else in its place."""
+        row, rivals = line.row, self.rivals
+        if row not in self._replaced:
+            self._replaced[row] = any(rivals.replaces(other, row) for other in rivals.of(row))
+        return self._replaced[row]
+
+    def concepts(self, lines: Iterable[Line]) -> frozenset[int]:
+        """The words and pairs of words that these sentences have."""
+        return frozenset().union(*map(self._concepts_of, lines))
+
+    def worth(self, lines: Iterable[Line]) -> float:
+        """The weight of these sentences' concepts."""
+        return self._weight_of(self.concepts(lines))
+
+    def gain(self, line: Line, known: frozenset[int]) -> float:
+        """The weight of a sentence's concepts, without those that are known."""
+        return self._weight_of(self._concepts_of(line) - known)
 
     def witnesses(self, line: Line) -> list[Line]:
         """The sentences that bear one out: of each other article the closest, if it is close enough."""
         if line.row not in self._witnesses:
-            least = max(_SAME_FACT * len(line.terms), _FEWEST_SHARED)
-            closest = (
-                max(report.top, key=lambda other: len(line.terms & other.terms))
-                for report in self.reports
-                if report is not line.report and report.top
-            )
-            self._witnesses[line.row] = [other for other in closest if len(line.terms & other.terms) >= least]
+            self._witnesses[line.row] = self._find_witnesses(self.line(line.row))
         return self._witnesses[line.row]
 
-    def _concepts(self, lines: Iterable[Line]) -> set[int]:
-        return {concept for line in lines for concept in self._concepts_of(line.row)[0].tolist()}
+    def is_borne_out(self, line: Line, fewest: int = 1) -> bool:
+        """Whether it has so many witnesses. In a story of fewer other articles, none need be read."""
+        others = len(self.reports) - (line.report in self.reports)
+        return others >= fewest and len(self.witnesses(line)) >= fewest
+
+    def _find_witnesses(self, line: Line) -> list[Line]:
+        least = max(_SAME_FACT * len(line.terms), _FEWEST_SHARED)
+        shared = Counter(chain.from_iterable(map(self._tops_by_term.__getitem__, line.terms)))
+        close = [
+            other for other, count in shared.items() if count >= least and other.report is not line.report
+        ]
+        closest: dict[Report, Line] = {}
+        for other in sorted(close, key=lambda other: (-shared[other], other.row)):
+            closest.setdefault(other.report, other)
+        return list(closest.values())
+
+    @cached_property
+    def _tops_by_term(self) -> defaultdict[int, list[Line]]:
+        """The sentences that have each term, among those at the top of the reports."""
+        having = defaultdict(list)
+        for report in self.reports:
+            for line in report.top():
+                for term in line.terms:
+                    having[term].append(line)
+        return having
+
+    def _concepts_of(self, line: Line) -> frozenset[int]:
+        if line.row not in self._concepts:
+            self._concepts[line.row] = frozenset(self._entries_of(line.row)[0].tolist())
+        return self._concepts[line.row]
+
+    def _weight_of(self, concepts: frozenset[int]) -> float:
+        return sum(map(self._weights.__getitem__, concepts))
 
     def _report(self, place: int) -> Report:
         if place not in self._reports:

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from beamsum.core.briefing._dossier import Dossier
 from beamsum.core.briefing._junk import turns_away
-from beamsum.core.briefing._lines import Line, counts_in
+from beamsum.core.briefing._lines import Line, counts_in, once_per_line
 from beamsum.core.briefing._references import leans
 from beamsum.core.claims import Word, changes_a_figure
 from beamsum.core.selection import rewords
@@ -64,8 +64,8 @@ def belongs(line: Line, chosen: list[Line], dossier: Dossier) -> bool:
     if turns_away(line):
         return len(links) >= _FIRM_LINK and bool(line.claim.names & subject)
     if not any(each.report is line.report and each.index + 1 == line.index for each in chosen):
-        return len(links) >= _FIRM_LINK or _has_a_name_of(line, chosen) or bool(dossier.witnesses(line))
-    if links or dossier.witnesses(line) or leans(line) or len(_links_within_article(line)) >= _FIRM_LINK:
+        return len(links) >= _FIRM_LINK or _has_a_name_of(line, chosen) or dossier.is_borne_out(line)
+    if links or leans(line) or _links_to_its_article(line, _FIRM_LINK) or dossier.is_borne_out(line):
         return True
     brings_in_others = bool(line.claim.names) or line.words[0].text in ("a", "an")
     return line.is_tensed and not brings_in_others
@@ -74,20 +74,29 @@ def belongs(line: Line, chosen: list[Line], dossier: Dossier) -> bool:
 def is_on_its_article(line: Line) -> bool:
     """Whether it has a term of its title or of its article's other sentences. A promotion has none."""
     title = line.report.headline.terms
-    return not title or bool(line.terms & title or _links_within_article(line))
+    return not title or bool(line.terms & title) or _links_to_its_article(line, 1)
 
 
 def _has_a_name_of(line: Line, chosen: list[Line]) -> bool:
     return any(line.terms & each.claim.names for each in chosen)
 
 
-def _links_within_article(line: Line) -> frozenset[int]:
-    return line.terms & frozenset().union(*(each.terms for each in line.report.top if each.row != line.row))
+def _links_to_its_article(line: Line, fewest: int) -> bool:
+    """Whether so many of its terms are in the other sentences of its article's top."""
+    links: set[int] = set()
+    for other in line.report.top():
+        if other.row != line.row:
+            links |= line.terms & other.terms
+        if len(links) >= fewest:
+            return True
+    return False
 
 
 def _gives_only_known_figures(line: Line, chosen: list[Line]) -> bool:
     """Whether it has a count, and the reader has had them all. "Of the $5 billion" only points back."""
     counts = {figure.text for figure in counts_in(line.claim)} - _SMALL_COUNTS
+    if not counts:
+        return False
     counts -= {word.text for before, of, word in _triples(line) if (before.text, of.text) == ("of", "the")}
     return bool(counts) and not counts.difference(*(each.figures for each in chosen))
 
@@ -107,6 +116,7 @@ def _echoes(line: Line, other: Line) -> bool:
     return shared >= max(_FEWEST_ECHOED, share * (len(other.terms) + len(other.figures)))
 
 
+@once_per_line
 def _side_phrases(line: Line) -> set[tuple[int, int]]:
     """Its pairs of terms that are neither a name nor the subject, which a title shows. They mark one fact."""
     title = line.report.headline.terms

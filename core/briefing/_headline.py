@@ -24,20 +24,20 @@ def headline_of(row: Summary) -> str:
     titles = {
         title: source for source in [*in_its_language[-_MOST_TITLES:], own] if (title := clean_title(source))
     }
+    claims, gist = {title: Claim(title, row.language) for title in titles}, gist_of(first.text)
     standings = {
-        title: _standing(title, source is own, lead, told)
+        title: _standing(title, claims[title], source is own, lead, told)
         for title, source in titles.items()
-        if gist_of(title) != gist_of(first.text) and not _is_a_name(title, told)
-        if not _is_older(source, own) or _still_holds(Claim(title, row.language), told)
+        if not _is_older(source, own) or _still_holds(claims[title], told)
+        if gist_of(title) != gist and not _is_a_name(title, claims[title].terms, told)
     }
     headline = max(standings, key=lambda title: standings[title]) if standings else _label(row)
     is_short = len(headline) <= _LONGEST_HEADLINE
     return headline if is_short else textwrap.wrap(headline, _LONGEST_HEADLINE - 1)[0] + "…"
 
 
-def _is_a_name(title: str, told: Claim) -> bool:
+def _is_a_name(title: str, terms: frozenset[int], told: Claim) -> bool:
     """Whether a title is the name of a site or a section, and not that of this story."""
-    terms = Claim(title, told.language).terms
     is_capitalised = not any(word[0].islower() for word in title.split()[1:])
     return is_capitalised and len(terms) <= _FEWEST_TERMS and terms.isdisjoint(told.terms)
 
@@ -52,9 +52,10 @@ def _still_holds(title: Claim, told: Claim) -> bool:
     return is_plain and title.terms <= told.terms and _counts(title) <= _counts(told)
 
 
-def _standing(title: str, is_own: bool, lead: Claim, told: Claim) -> tuple[bool, bool, bool, float]:
+def _standing(
+    title: str, claim: Claim, is_own: bool, lead: Claim, told: Claim
+) -> tuple[bool, bool, bool, float]:
     """What speaks for a title, the weightiest first."""
-    claim = Claim(title, lead.language)
     shared = len(claim.terms & lead.terms) + len(claim.terms & told.terms) / 2
     return (
         bool(claim.terms & told.terms),
@@ -66,10 +67,9 @@ def _standing(title: str, is_own: bool, lead: Claim, told: Claim) -> tuple[bool,
 
 def _is_cut_off(title: Claim, told: Claim) -> bool:
     """Whether its last word is only the start of one that the summary has."""
-    spellings = {word.text for word in told.words}
     return any(
         last.term not in {word.term for word in told.words}
-        and any(each.startswith(last.text) for each in spellings)
+        and any(each.startswith(last.text) for each in told.spellings)
         for last in title.words[-1:]
     )
 

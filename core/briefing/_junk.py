@@ -2,7 +2,7 @@
 
 import re
 
-from beamsum.core.briefing._lines import Line
+from beamsum.core.briefing._lines import Line, once_per_line
 from beamsum.core.briefing._word_lists import DIGRESSIONS, phrases
 from beamsum.core.claims import Claim, gist_of
 from beamsum.core.text import DEPENDENT, HEADING
@@ -35,6 +35,7 @@ _DESCRIBES_SOMEONE = re.compile(r"(?!The )((?:[A-Z][\w.'’-]+ ){2,3})is (?:an?|
 _NO_COMMENT = re.compile(r"(?:\bnot|n['’]t) (?:\w+ ){0,3}(?:re(?:ply|spond|turn)|reached)\b.*\bcomment\b")
 
 
+@once_per_line
 def is_junk(line: Line) -> bool:
     """Whether a sentence is a caption, an embedded post, the page's own talk, or no whole sentence."""
     return (
@@ -46,7 +47,7 @@ def is_junk(line: Line) -> bool:
         or bool(_NO_COMMENT.search(line.text))
         or line.text.endswith(":")
         or _is_half_a_quotation(line)
-        or gist_of(line.text) == gist_of(line.report.title or "")
+        or gist_of(line.text) == line.report.gist_of_title
     )
 
 
@@ -67,10 +68,8 @@ def is_in_a_digression(line: Line) -> bool:
     first = line
     while not first.opens_paragraph and first.before and line.index - first.index < _LONGEST_CAPTION:
         first = first.before
-    report = line.report
-    subject = report.headline.terms | (report.top[0].terms if report.top else frozenset())
     names = first.claim.names | line.claim.names
-    return turns_away(first) and bool(names) and names.isdisjoint(subject)
+    return turns_away(first) and bool(names) and names.isdisjoint(line.report.subject)
 
 
 def _is_caption(line: Line) -> bool:
@@ -99,13 +98,11 @@ def _precedes_a_credit(line: Line) -> bool:
 def _is_embedded_post(line: Line) -> bool:
     """Whether it is someone's words without quotation marks: a handle follows it, or a colon announces it."""
     before, after = line.before, line.after
-    if line.names_a_speaker:
-        return False
     is_signed = after is not None and after.grade > DEPENDENT and bool(_SIGNATURE.match(after.text))
     is_announced = (
         before is not None and before.text.endswith(":") and before.is_tensed and len(before.words) > 1
     )
-    return is_signed or is_announced or bool(_HANDLE.search(line.text))
+    return (is_signed or is_announced or bool(_HANDLE.search(line.text))) and not line.names_a_speaker
 
 
 def _is_half_a_quotation(line: Line) -> bool:

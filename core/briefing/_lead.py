@@ -46,8 +46,9 @@ def _telling_their_titles(openings: list[Line], dossier: Dossier) -> list[Line]:
 
 def _turn_without_a_lead(openings: list[Line], dossier: Dossier) -> Line | None:
     """The newest turn of a small story, if all good openings are older. A poor lead beats an outdated one."""
-    row = newest_turn(dossier.draft, dossier.rivals.times)
-    if row is None or len(dossier.reports) >= _FEWEST_TO_TELL_MAIN:
+    is_small = len(dossier.reports) < _FEWEST_TO_TELL_MAIN
+    row = newest_turn(dossier.draft, dossier.rivals.times) if is_small else None
+    if row is None:
         return None
     turn = dossier.line(row)
     if not all(line.report.is_older_than(turn.report) for line in openings):
@@ -97,11 +98,7 @@ def _since_the_newest_turn(openings: list[Line], dossier: Dossier) -> list[Line]
 
 def _event(reports: list[Report]) -> Counter[int]:
     """How many of the articles have each term in their title or first sentence."""
-    return Counter(
-        term
-        for report in reports
-        for term in report.headline.terms.union(*(line.terms for line in report.top[:1]))
-    )
+    return Counter(term for report in reports for term in report.subject)
 
 
 def _aptness(line: Line, event: Counter[int]) -> float:

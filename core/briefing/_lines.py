@@ -1,18 +1,21 @@
 """An article and its sentences, as the briefing reads them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
-from functools import cached_property
+from functools import cached_property, wraps
 from itertools import islice, pairwise
+from typing import Any, TypeVar
 
 import regex
 
 from beamsum.core.briefing._titles import clean_title
 from beamsum.core.briefing._word_lists import CONNECTIVES, SPEECH, listed, phrases
-from beamsum.core.claims import Claim, Figure, Word, split_dateline, words_of
+from beamsum.core.claims import Claim, Figure, Word, gist_of, split_dateline, words_of
 from beamsum.core.records import time_of
 from beamsum.core.selection import Draft
 from beamsum.core.text import DEPENDENT, STANDS_ALONE, TENSED, Article
+
+_Finding = TypeVar("_Finding")
 
 _TOP = 25  # sentences of prose, in which an article has its main facts
 _NEWS_CYCLE = timedelta(days=1)  # articles that are closer in time tell the same state of a story
@@ -42,6 +45,7 @@ class Line:
         whole = report.article.sentence(index)
         self.skip = len(whole) - len(_without_labels(whole, report.title))
         self.text = " ".join(whole[self.skip :].split())
+        self.findings: dict[object, Any] = {}  # by function: see `once_per_line`
 
     @cached_property
     def claim(self) -> Claim:
@@ -55,14 +59,13 @@ class Line:
     def words(self) -> list[Word]:
         return self.claim.words
 
-    @cached_property
+    @property
     def spellings(self) -> frozenset[str]:
-        """Its words in lower case."""
-        return frozenset(word.text for word in self.words)
+        return self.claim.spellings
 
     @cached_property
     def figures(self) -> frozenset[str]:
-        return frozenset(figure.text for figure in self.claim.figures)
+        return frozenset([word.text for word in self.words if word.is_figure])
 
     @property
     def years(self) -> list[int]:
@@ -101,7 +104,12 @@ class Line:
     @property
     def opens_article(self) -> bool:
         """Whether it is the first sentence of prose."""
-        return bool(self.report.top) and self.row == self.report.top[0].row
+        return self.report.top_indices[:1] == [self.index]
+
+    @property
+    def above(self) -> "list[Line]":
+        """The sentences of its article's top that come before it."""
+        return [self.report.line(index) for index in self.report.top_indices if index < self.index]
 
     @property
     def tells_its_title_again(self) -> bool:
@@ -114,9 +122,11 @@ class Line:
         spans, text = self.report.article.spans, self.report.article.document.text
         return not self.index or "\n" in text[spans[self.index - 1, 1] : spans[self.index, 0]]
 
-    def without_connective(self) -> "Line | None":
-        """The same sentence from after its "But" or "Notably,", if a capital follows that."""
-        for connective in phrases(CONNECTIVES.get(self.language, "")):
+    @cached_property
+    def without_connective(self) -> "Line":
+        """The same sentence from after its "But" or "Notably,", if a capital follows that, or else itself."""
+        connectives = phrases(CONNECTIVES.get(self.language, ""))
+        for connective in connectives if self.text.startswith(connectives) else ():
             rest = self.text.removeprefix(connective + " ")
             if rest != self.text and rest[0].isupper():
                 line = Line(self.report, self.index, self.row, min(self.grade, STANDS_ALONE), self.cost)
@@ -124,7 +134,20 @@ class Line:
                 line.skip = len(whole) - len(whole[self.skip :].split(maxsplit=len(connective.split()))[-1])
                 line.text = rest
                 return line
-        return None
+        return self
+
+
+def once_per_line(find: Callable[[Line], _Finding]) -> Callable[[Line], _Finding]:
+    """Keeps the result of a function of one line with that line, since many rules and leads ask the same."""
+
+    @wraps(find)
+    def find_once(line: Line) -> _Finding:
+        if find not in line.findings:
+            line.findings[find] = find(line)
+        finding: _Finding = line.findings[find]
+        return finding
+
+    return find_once
 
 
 class Report:
@@ -137,35 +160,47 @@ class Report:
         self.title = clean_title(self.article.document)
         time = time_of(self.article.document)
         self.time = datetime.fromisoformat(time) if time else None
-        self._draft = draft
+        rows = slice(self.first_row, self.first_row + self.length)
+        self._grades: list[int] = draft.grades[rows].tolist()
+        self._costs: list[int] = draft.costs[rows].tolist()
         self._lines: dict[int, Line] = {}
+        self.top_indices = list(islice(self._prose_indices(0), _TOP))
 
     def line(self, index: int) -> Line:
         if index not in self._lines:
             row = self.first_row + index
-            self._lines[index] = Line(
-                self, index, row, self._draft.grades.item(row), self._draft.costs.item(row)
-            )
+            self._lines[index] = Line(self, index, row, self._grades[index], self._costs[index])
         return self._lines[index]
 
     def prose(self, start: int = 0) -> Iterator[Line]:
         """Its whole sentences, from this index on."""
-        grades = self._draft.grades[self.first_row : self.first_row + self.length]
-        return (self.line(index) for index in range(start, self.length) if grades[index] <= DEPENDENT)
+        return map(self.line, self._prose_indices(start))
 
-    @cached_property
-    def top(self) -> list[Line]:
-        return list(islice(self.prose(), _TOP))
+    def _prose_indices(self, start: int) -> Iterator[int]:
+        return (index for index in range(start, self.length) if self._grades[index] <= DEPENDENT)
+
+    def top(self, most: int = _TOP) -> Iterator[Line]:
+        """Its first sentences of prose, which have its main facts."""
+        return map(self.line, self.top_indices[:most])
 
     @cached_property
     def headline(self) -> Claim:
         return Claim(self.title or "", self.article.language)
 
     @cached_property
+    def subject(self) -> frozenset[int]:
+        """The terms of its title and its first sentence."""
+        return self.headline.terms.union(*(line.terms for line in self.top(1)))
+
+    @cached_property
+    def gist_of_title(self) -> str:
+        return gist_of(self.title or "")
+
+    @cached_property
     def figures(self) -> frozenset[str]:
         """Those of its title and its top."""
         return frozenset(each.text for each in self.headline.figures).union(
-            *(line.figures for line in self.top)
+            *(line.figures for line in self.top())
         )
 
     def has_a_verb(self, text: str) -> bool:
@@ -186,6 +221,8 @@ class Report:
 
 def counts_in(claim: Claim) -> list[Figure]:
     """Its figures, but for years and days of the month."""
+    if not claim.figures:
+        return []
     days = {
         word.text
         for pair in pairwise(claim.words)

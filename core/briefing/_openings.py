@@ -1,7 +1,6 @@
 """The sentence with which one article tells its news, and how well it is put."""
 
 import re
-from itertools import islice
 
 from beamsum.core.briefing._dossier import Dossier
 from beamsum.core.briefing._facts import is_on_its_article
@@ -20,16 +19,26 @@ _SETS_A_SCENE = re.compile(r"(?:When|While|If|Although|Though|[A-Z][a-z]+ing (?=
 
 def opening(report: Report, dossier: Dossier) -> Line | None:
     """The first sentence that tells an article's news and needs nothing before it. A teaser does not."""
-    lines = [line for line in islice(report.prose(), _DEPTH) if not is_junk(line) and is_on_its_article(line)]
-    lines = [line.without_connective() or line for line in lines]
-    lines = [line for line in lines if line is lines[0] or not opens_with_a_known_thing(line)]
-    most_apt_first = sorted(lines, key=shared_with_title, reverse=True)
-    best = next((line for line in most_apt_first if _can_open(line, dossier)), None)
+    lines = list(report.top(_DEPTH))
+    first = next(filter(_is_of_the_story, lines), None)
+
+    def can_open(line: Line) -> bool:
+        return (
+            _is_of_the_story(line)
+            and (line is first or not opens_with_a_known_thing(line.without_connective))
+            and _can_open(line.without_connective, dossier)
+        )
+
+    aptness = {line: shared_with_title(line.without_connective) for line in lines}
+    best = next(filter(can_open, sorted(lines, key=lambda line: -aptness[line])), None)
     if best is None:
         return None
-    least = _NEARLY_AS_APT * shared_with_title(best)
-    nearly_as_apt = (line for line in lines if shared_with_title(line) >= least)
-    return next(line for line in nearly_as_apt if line is best or _can_open(line, dossier))
+    nearly_as_apt = (line for line in lines if aptness[line] >= _NEARLY_AS_APT * aptness[best])
+    return next(line for line in nearly_as_apt if line is best or can_open(line)).without_connective
+
+
+def _is_of_the_story(line: Line) -> bool:
+    return not is_junk(line) and is_on_its_article(line)
 
 
 def best_put(openings: list[Line]) -> list[Line]:
@@ -47,7 +56,7 @@ def _comes_to_the_point(line: Line) -> bool:
 
 def _is_as_written(line: Line) -> bool:
     """Whether its writer put it first, and did not count on the title to say what "the tanker" is."""
-    above = [each for each in line.report.top if each.index < line.index]
+    above = line.above
     is_first = all(map(is_junk, above)) or above[0].text == line.text  # a page may show its lead twice
     return is_first and not opens_with_a_known_thing(line)
 

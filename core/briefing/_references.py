@@ -1,14 +1,13 @@
 """Whether a sentence refers to something that the reader has not met."""
 
 import re
-from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice, pairwise
 
 import regex
 
 from beamsum.core.briefing._junk import is_junk
-from beamsum.core.briefing._lines import Line
+from beamsum.core.briefing._lines import Line, once_per_line
 from beamsum.core.briefing._word_lists import (
     COLLECTIVES,
     POINTERS,
@@ -51,7 +50,7 @@ def dangles(line: Line, earlier: list[Line], *, borrowed: bool = False) -> bool:
 
     A `borrowed` sentence must not need the one before it, even if that one is there.
     """
-    known = frozenset(word.term for each in earlier for word in each.words)
+    known = frozenset().union(*map(_all_terms, earlier))
     if _has_bare_name(line, known) or _has_a_surname_with_a_title(line, known):
         return True
     if earlier and not borrowed and _follows(line, earlier[-1]):
@@ -69,6 +68,7 @@ def dangles(line: Line, earlier: list[Line], *, borrowed: bool = False) -> bool:
     return leans(line) or _names_an_unknown_thing(line, known) or _has_a_name_left_out(line, known)
 
 
+@once_per_line
 def opens_with_a_known_thing(line: Line) -> bool:
     """Whether its subject is a "the tanker" or "the Oban resident", which only its title has introduced."""
     subject = _DEFINITE_SUBJECT.match(line.text)
@@ -88,6 +88,7 @@ def shortens_a_name_of(line: Line, others: list[Line]) -> bool:
     )
 
 
+@once_per_line
 def leans(line: Line) -> bool:
     """Whether it makes sense only right after the sentence before it."""
     if line.opens_article:
@@ -110,11 +111,19 @@ def _follows(line: Line, last: Line) -> bool:
     )
 
 
-def _names(line: Line) -> Iterator[tuple[int, tuple[Word, ...]]]:
+@once_per_line
+def _all_terms(line: Line) -> frozenset[int]:
+    return frozenset(word.term for word in line.words)
+
+
+@once_per_line
+def _names(line: Line) -> list[tuple[int, tuple[Word, ...]]]:
     """Each run of capitalised words with where it starts, less any "The", "Mr" or weekday."""
-    for match in _NAME.finditer(line.text):
-        if words := _words_of_name(match[0], line.language):
-            yield match.start(), words
+    return [
+        (match.start(), words)
+        for match in _NAME.finditer(line.text)
+        if (words := _words_of_name(match[0], line.language))
+    ]
 
 
 @lru_cache(_CACHED_NAMES)
@@ -125,7 +134,7 @@ def _words_of_name(name: str, language: str) -> tuple[Word, ...]:
 
 def _has_bare_name(line: Line, known: frozenset[int]) -> bool:
     """Whether it has one word of a name that its article gave in full, in a sentence that is left out."""
-    names = list(_names(line))
+    names = _names(line)
     in_full = {word.term for _, name in names if len(name) > 1 for word in name}
     bare = {
         name[0].term
@@ -182,11 +191,12 @@ def _lacks_a_speaker(line: Line, last: Line) -> bool:
     return line.opens_paragraph or not last.names_a_speaker
 
 
-def _things(line: Line) -> Iterator[list[Word]]:
+@once_per_line
+def _things(line: Line) -> list[list[Word]]:
     """The words after each "the" that the sentence does not explain, as "the owner of the ship" does."""
     if line.language != "en":
-        return
-    words = line.own_words
+        return []
+    words, things = line.own_words, []
     for place, word in enumerate(words):
         if word.text != "the":
             continue
@@ -199,7 +209,8 @@ def _things(line: Line) -> Iterator[list[Word]]:
             other.is_capital for other in words[1:place]
         )
         if phrase and not (following in _EXPLAINS or is_evident or is_repeated or is_named):
-            yield phrase
+            things.append(phrase)
+    return things
 
 
 def _noun_phrase(words: list[Word]) -> tuple[list[Word], str]:
@@ -223,15 +234,15 @@ def _has_a_name_left_out(line: Line, known: frozenset[int]) -> bool:
         if len(name) == _WORDS_OF_A_PLAIN_NAME and not _AFTER_A_ROLE_OR_IN.search(line.text, 0, start)
     ]
     unknown = [name for name in names if name.isdisjoint(known | line.report.headline.terms)]
-    above = [each for each in line.report.top if each.index < line.index and unknown and not is_junk(each)]
-    return any(name <= each.terms for name in unknown for each in above)
+    return any(name <= each.terms and not is_junk(each) for name in unknown for each in line.above)
 
 
 def _names_a_thing_left_out(line: Line, known: frozenset[int]) -> bool:
     """Whether its "the tanker" goes back to a sentence of its article that the reader has not had."""
     missing = {phrase[-1].term for phrase in _things(line)} - known
-    above = (each for each in line.report.top if each.index < line.index)
-    return bool(missing) and any(missing & _introduced(each) for each in above if not is_junk(each))
+    return bool(missing) and any(
+        missing & each.terms and missing & _introduced(each) and not is_junk(each) for each in line.above
+    )
 
 
 def _introduced(line: Line) -> frozenset[int]:

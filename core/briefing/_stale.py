@@ -28,11 +28,10 @@ def is_stale(line: Line, lead: Line, dossier: Dossier) -> bool:
         return True
     if not written or not latest or written >= latest:
         return False
-    rivals = dossier.rivals
     return (
         (written.date() != latest.date() and _names_a_relative_day(line.claim))
         or _has_an_old_figure(line, dossier)
-        or any(rivals.replaces(row, line.row) for row in rivals.of(line.row))
+        or dossier.is_replaced(line)
     )
 
 
@@ -40,7 +39,6 @@ def misleads(claim: Claim, written: datetime, read: datetime) -> bool:
     """Whether its "yesterday", "on Monday" or "next month" would be taken for another time."""
     if written.date() == read.date():
         return False
-    words = [word.text for word in claim.words]
     if _names_a_relative_day(claim):
         return True
     if abs((read - written).days) >= _DAYS_IN_A_WEEK and any(
@@ -48,6 +46,9 @@ def misleads(claim: Claim, written: datetime, read: datetime) -> bool:
     ):
         return True
     relative = listed(THIS_LAST_NEXT.get(claim.language, ""))
+    if relative.isdisjoint(claim.spellings):
+        return False
+    words = [word.text for word in claim.words]
     beside = {word for pair in pairwise(words) if not relative.isdisjoint(pair) for word in pair}
     periods = zip(phrases(PERIODS.get(claim.language, "")), _periods(written), _periods(read), strict=False)
     return any(then != now and not beside.isdisjoint(names.split()) for names, then, now in periods)
@@ -68,7 +69,7 @@ def may_be_overtaken(line: Line, lead: Line, dossier: Dossier) -> bool:
 
 
 def _names_a_relative_day(claim: Claim) -> bool:
-    return not listed(RELATIVE_DAYS.get(claim.language, "")).isdisjoint(word.text for word in claim.words)
+    return not listed(RELATIVE_DAYS.get(claim.language, "")).isdisjoint(claim.spellings)
 
 
 def _periods(time: datetime) -> tuple[object, ...]:
@@ -97,5 +98,5 @@ def _is_replaced(old: Figure, line: Line, later: Report) -> bool:
         return True
     return any(
         len(claim.terms & line.terms) >= _SAME_SUBJECT and any(map(old.counts_the_same_as, new_in(claim)))
-        for claim in (later.headline, *(each.claim for each in later.top[:_OPENING]))
+        for claim in (later.headline, *(each.claim for each in later.top(_OPENING)))
     )
