@@ -2,13 +2,15 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from beamsum.core.records import clean_text, without_accents
 from beamsum.core.text import CONTENT, fold_word, lexicon_for, terms_of, widths_of
 
 _STEMMER = "snowball"  # whichever the summaries use
+_CACHED_WORDS = 50_000
 # A stem also joins "universe" to "university", so English words must be equal but for such an ending.
 _ENGLISH_ENDING = re.compile(r"(?:ies|ied|ying|es|ed|ing|[sey])$")
 _DOUBLED_END = re.compile(r"(.)\1$")
@@ -19,12 +21,27 @@ class _Word:
     spelling: str
     bare: str  # in lower case, with no accents
     stem: int
-    as_stem: int  # a stemmer can cut a word's base form, and yet make it the stem of its other forms
-    is_stop_word: bool
+    language: str
+
+    @cached_property
+    def as_stem(self) -> int:
+        """A stemmer can cut a word's base form, and yet make it the stem of its other forms."""
+        return int(terms_of(lexicon_for(self.language, "none").tokenize([self.spelling]))[0])
+
+    @cached_property
+    def is_stop_word(self) -> bool:
+        return not (lexicon_for(self.language, _STEMMER).tokenize([self.bare]) & CONTENT).any()
+
+    @property
+    def keys(self) -> tuple[int | str, ...]:
+        """Every form of this word has one of these as its stem or its bare spelling."""
+        return self.stem, self.as_stem, self.bare
 
 
 def terms_in(text: str, language: str, terms: tuple[str, ...]) -> set[str]:
     """Those of the terms that the text has."""
+    if not any(map(_quick_test(terms, language), text.split())):
+        return set()
     by_first_word, words = _index(terms, language), _words(text, language)
     return {
         term
@@ -37,14 +54,31 @@ def terms_in(text: str, language: str, terms: tuple[str, ...]) -> set[str]:
 
 
 @lru_cache(64)
+def _quick_test(terms: tuple[str, ...], language: str) -> Callable[[str], bool]:
+    """Whether a run of non-space characters may have the longest word of a term. Most sentences have none."""
+    phrases = (_phrase_of(term, language) for term in terms)
+    keys = {key for phrase in phrases for key in max(phrase, key=lambda word: len(word.bare)).keys}
+
+    @lru_cache(_CACHED_WORDS)
+    def may_have_one(run: str) -> bool:
+        return any(word.stem in keys or word.bare in keys for word in _words(run, language))
+
+    return may_have_one
+
+
+@lru_cache(64)
 def _index(terms: tuple[str, ...], language: str) -> dict[int | str, list[tuple[str, list[_Word]]]]:
     """Each term with its words, under the stems and the bare spelling of the first."""
     index: dict[int | str, list[tuple[str, list[_Word]]]] = defaultdict(list)
     for term in terms:
-        phrase = _words(term.strip("\"'“”"), language)
-        for key in (phrase[0].stem, phrase[0].as_stem, phrase[0].bare):
+        phrase = _phrase_of(term, language)
+        for key in phrase[0].keys:
             index[key].append((term, phrase))
     return dict(index)
+
+
+def _phrase_of(term: str, language: str) -> list[_Word]:
+    return _words(term.strip("\"'“”"), language)
 
 
 def _is_a_form(wanted: _Word, found: _Word, language: str) -> bool:
@@ -73,9 +107,6 @@ def _words(text: str, language: str) -> list[_Word]:
     ]
 
 
-@lru_cache(50_000)
+@lru_cache(_CACHED_WORDS)
 def _word(spelling: str, stem: int, language: str) -> _Word:
-    bare = without_accents(fold_word(spelling)).replace(".", "")
-    is_stop_word = not (lexicon_for(language, _STEMMER).tokenize([bare]) & CONTENT).any()
-    as_stem = int(terms_of(lexicon_for(language, "none").tokenize([spelling]))[0])
-    return _Word(spelling, bare, stem, as_stem, is_stop_word)
+    return _Word(spelling, without_accents(fold_word(spelling)).replace(".", ""), stem, language)
