@@ -16,6 +16,7 @@ from beamsum.pipelines._closing import INTERRUPTED, Closing
 from beamsum.pipelines._config import Config, read_config
 from beamsum.pipelines._config_keys import Keys
 from beamsum.pipelines._errors import UsageError, explain, is_interrupt
+from beamsum.pipelines._garbage import collecting_seldom
 
 _COMMANDS = {
     "summarize": "summarize each document, or each group of documents",
@@ -51,7 +52,7 @@ def _closing(command: str, as_json: bool, output: str | None = None) -> Closing:
 
 def _run(args: argparse.Namespace, beam_args: list[str], closing: Closing) -> int:
     try:
-        with nullcontext() if args.verbose else _libraries_silenced():
+        with nullcontext() if args.verbose else _libraries_silenced(), collecting_seldom():
             if args.verbose:
                 logging.basicConfig()
                 logging.getLogger().setLevel(logging.INFO)  # importing Beam may have set the log up

@@ -17,7 +17,12 @@ from apache_beam.runners.portability.portable_runner import JobServiceHandle
 from apache_beam.transforms.environments import SubprocessSDKEnvironment
 
 from beamsum.pipelines._closing import Closing
-from beamsum.transforms.plumbing import WORKER_READER_THREADS, WORKER_THREAD, servers_on_loopback
+from beamsum.transforms.plumbing import (
+    WORKER_READER_THREADS,
+    WORKER_THREAD,
+    servers_on_loopback,
+    shuffles_on_disk,
+)
 
 _WORKER_LOST = (
     "a worker process died, so the run is not finished. "
@@ -36,7 +41,7 @@ class DirectEngine(fn_runner.FnApiRunner):
     closing = Closing("run", as_json=False)  # Beam makes the engine, so a command sets its own afterwards
 
     def run_pipeline(self, pipeline: Pipeline, options: PipelineOptions) -> fn_runner.RunnerResult:
-        with servers_on_loopback():
+        with servers_on_loopback(), shuffles_on_disk():
             return self._run(pipeline, options)
 
     def _run(self, pipeline: Pipeline, options: PipelineOptions) -> fn_runner.RunnerResult:

@@ -7,6 +7,8 @@ import sys
 import threading
 import time
 
+from beamsum.pipelines._garbage import collecting_seldom
+
 _BLAS_THREADS = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
 
@@ -22,10 +24,15 @@ def main(command_pid: int) -> None:
     import grpc
     from apache_beam.runners.worker import sdk_worker_main
 
+    from beamsum.transforms.plumbing import remember_signatures
+
+    remember_signatures()
+
     # Beam prints a bundle's traceback here, as well as sending it to the command.
     sys.stderr = open(os.devnull, "w")  # noqa: SIM115
     try:
-        sdk_worker_main.main([])
+        with collecting_seldom():
+            sdk_worker_main.main([])
     except grpc.RpcError:
         os._exit(1)  # The command has gone, so do not wait for the bundle in hand.
 

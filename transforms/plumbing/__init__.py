@@ -8,6 +8,7 @@ from beamsum.transforms.plumbing._beam_internals import (
     beam_flag_parser,
     flags_of,
     hdfs_client_and_path,
+    remember_signatures,
     servers_on_loopback,
     yaml_source,
 )
@@ -16,6 +17,7 @@ from beamsum.transforms.plumbing._concatenate import Concatenate
 from beamsum.transforms.plumbing._keywords import Chain, Stage
 from beamsum.transforms.plumbing._rejects import FailOnRejects, FlatMapOrReject, RejectLog
 from beamsum.transforms.plumbing._several import WithSeveralCollections
+from beamsum.transforms.plumbing._shuffles_on_disk import shuffles_on_disk
 from beamsum.transforms.plumbing._side_copy import side_copy
 from beamsum.transforms.plumbing._sinks import register_table_conversions
 from beamsum.transforms.plumbing._tally import MissingInput, StagedFile, Tally, merge_tallies
@@ -46,8 +48,10 @@ __all__ = [
     "merge_tallies",
     "register_row_coders",
     "register_table_conversions",
+    "remember_signatures",
     "restored",
     "servers_on_loopback",
+    "shuffles_on_disk",
     "side_copy",
     "with_account",
     "yaml_source",

@@ -1,13 +1,15 @@
 """Everything that beamsum uses of Beam which Beam does not promise to keep.
 
-pyproject.toml caps Beam's version at the one that CI tests. Before you raise the cap, check each of these.
+pyproject.toml caps Beam's version at the one that CI tests. Before you raise the cap, check each of these,
+and `_shuffles_on_disk`.
 """
 
 import argparse
 import io
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
+from functools import cache, lru_cache, partial
+from types import FunctionType, MethodType
 from typing import Any, TypeVar
 
 import grpc
@@ -15,6 +17,7 @@ from apache_beam.io.aws.s3io import S3Uploader
 from apache_beam.io.filesystem import FileSystem
 from apache_beam.options.pipeline_options import PipelineOptions, _BeamArgumentParser
 from apache_beam.portability.api import schema_pb2
+from apache_beam.transforms import core
 from apache_beam.typehints import arrow_type_compatibility
 from apache_beam.typehints.batch import BATCH_CONVERTER_REGISTRY, BatchConverter
 
@@ -63,6 +66,26 @@ def adapt_arrow_schemas(adapt: Callable[[schema_pb2.Schema], schema_pb2.Schema])
     """From now on, Beam passes a schema through `adapt` before it derives the Arrow schema from it."""
     derive = arrow_type_compatibility.arrow_schema_from_beam_schema
     arrow_type_compatibility.arrow_schema_from_beam_schema = lambda beam_schema: derive(adapt(beam_schema))
+
+
+@cache
+def remember_signatures() -> None:
+    """From now on, Beam inspects each method of a `DoFn` class once.
+
+    It would do so thirty times for each step, which is two fifths of the time that a small digest takes.
+    """
+    inspect_anew = core.get_function_args_defaults
+
+    @lru_cache(maxsize=1024)
+    def of_method(function: Callable[..., Any]) -> Any:
+        return inspect_anew(MethodType(function, object()))
+
+    def arguments_and_defaults(function: Callable[..., Any]) -> Any:
+        if isinstance(function, MethodType) and isinstance(function.__func__, FunctionType):
+            return tuple(map(list, of_method(function.__func__)))
+        return inspect_anew(function)
+
+    core.get_function_args_defaults = arguments_and_defaults
 
 
 @contextmanager
