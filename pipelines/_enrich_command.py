@@ -2,6 +2,7 @@
 
 import argparse
 from dataclasses import fields
+from functools import cache
 from typing import TYPE_CHECKING
 
 from beamsum.core.columns import NewColumns
@@ -41,7 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace, beam_args: list[str]) -> None:
     # These import Beam, which --help must not wait for.
-    from beamsum.pipelines._job import execute, new_pipeline, skip, wrong_usage
+    from beamsum.pipelines._job import choose_workers, execute, new_pipeline, skip, wrong_usage
     from beamsum.pipelines._progress import Progress
     from beamsum.transforms.enrich import EnrichedTable, EnrichFiles
     from beamsum.transforms.reading import estimate_records
@@ -63,7 +64,9 @@ def run(args: argparse.Namespace, beam_args: list[str]) -> None:
             with Progress(pipeline) as progress:
                 progress.watch(pipeline | EnrichFiles(work.sources, job), "enriched", int)
                 files = [source.file for source in work.sources]
-                progress.show(lambda: estimate_records(files) - work.rows_kept)
+                records = cache(lambda: estimate_records(files) - work.rows_kept)
+                choose_workers(args, pipeline, records)
+                progress.show(records)
                 execute(pipeline, args.closing)
         manifest = table.close(args.max_rejects, args.reject_bad_files)
     changes = {

@@ -6,7 +6,7 @@ import sys
 from typing import TYPE_CHECKING
 
 from beamsum.pipelines._errors import Failure, UsageError, printable
-from beamsum.pipelines._flags import LastValue, whole_number
+from beamsum.pipelines._flags import LastValue, add_workers_flag, whole_number
 
 if TYPE_CHECKING:
     from beamsum.pipelines._score_table import Scored
@@ -42,14 +42,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="the texts' language; only English is stemmed (default: auto, each summary's own)",
     )
     parser.add_argument("--json", action="store_true", help="print JSON instead of a table")
-    parser.add_argument("--workers", type=count, metavar="N", help="local worker processes")
+    add_workers_flag(parser.add_argument)
 
 
 def run(args: argparse.Namespace, beam_args: list[str]) -> None:
     from beamsum.core.evaluation import Scoring
     from beamsum.core.methods import Options
     from beamsum.pipelines._evaluate import score_runs
-    from beamsum.pipelines._job import new_pipeline
+    from beamsum.pipelines._job import choose_workers, new_pipeline
     from beamsum.pipelines._score_table import figures, table
     from beamsum.transforms.writing import OutputFolder
 
@@ -63,6 +63,7 @@ def run(args: argparse.Namespace, beam_args: list[str]) -> None:
     scoring = Scoring(args.max_words, args.max_bytes, args.keyphrases, language)
     folders = [OutputFolder(path) for path in args.summaries]
     manifests = [folder.manifest() for folder in folders]
+    choose_workers(args, pipeline, lambda: sum(each.counts.get("summaries", 0) for each in manifests))
 
     scored = score_runs(pipeline, folders, args.references, scoring)
     if not scored:

@@ -179,7 +179,20 @@ def _add_output_flags(add: _Add) -> None:
         metavar="SHARE",
         help="fail if more than this share of the records is rejected (default: 0.5)",
     )
-    add("--workers", type=whole_number(1), metavar="N", help="local worker processes (default: 1)")
+    add_workers_flag(add)
+
+
+def add_workers_flag(add: _Add) -> None:
+    add(
+        "--workers",
+        type=_workers,
+        metavar="N",
+        help="local worker processes, or auto for as many as the cores and the input allow (default: 1)",
+    )
+
+
+def _workers(text: str) -> int | str:
+    return text if text == "auto" else whole_number(1)(text)
 
 
 def add_scheduler_flags(parser: argparse.ArgumentParser) -> None:

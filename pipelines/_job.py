@@ -1,8 +1,9 @@
 """What the commands that run a pipeline have in common: read, run their own steps, write, and report."""
 
 import argparse
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import cache
 from typing import Any
 
 import apache_beam as beam
@@ -12,9 +13,9 @@ from beamsum.core.records import DataError, ExistingDataError, parse_json, to_js
 from beamsum.pipelines._closing import Closing
 from beamsum.pipelines._direct_engine import DirectEngine
 from beamsum.pipelines._errors import Failure, UsageError
-from beamsum.pipelines._progress import Progress
-from beamsum.pipelines._runner import pipeline_options
-from beamsum.transforms.plumbing import account_of
+from beamsum.pipelines._progress import Progress, expected_records
+from beamsum.pipelines._runner import pipeline_options, use_workers, workers_for
+from beamsum.transforms.plumbing import account_of, remember_signatures
 from beamsum.transforms.writing import Manifest, OutputFolder, is_dry_run
 
 
@@ -31,11 +32,18 @@ def wrong_usage() -> Iterator[None]:
 
 def new_pipeline(args: argparse.Namespace, beam_args: list[str]) -> beam.Pipeline:
     """A command's pipeline. Making it also gives Beam's file systems their options."""
+    remember_signatures()
     with wrong_usage():
         pipeline = beam.Pipeline(options=pipeline_options(beam_args, getattr(args, "workers", None)))
     if isinstance(pipeline.runner, DirectEngine):
         pipeline.runner.closing = args.closing
     return pipeline
+
+
+def choose_workers(args: argparse.Namespace, pipeline: beam.Pipeline, records: Callable[[], int]) -> None:
+    """Settles `--workers auto`, now that there is a way to estimate how many records the job has."""
+    if args.workers == "auto":
+        use_workers(pipeline.options, workers_for(expected_records(records)))
 
 
 def run_job(
@@ -53,7 +61,9 @@ def run_job(
         _ = rows | write
         progress.watch(documents, "read", lambda document: 1)
         progress.watch(rows, "summarized", lambda row: len(row.documents))
-        progress.show(account_of(documents).readings[0].estimate_records)
+        records = cache(account_of(documents).readings[0].estimate_records)
+        choose_workers(args, pipeline, records)
+        progress.show(records)
         is_done = execute(pipeline, args.closing)
     if not is_done:
         return None

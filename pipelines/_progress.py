@@ -62,7 +62,7 @@ class Progress:
         self._cleanup.callback(showing.join)
 
     def _draw_bar(self, estimate_records: Callable[[], int]) -> None:
-        expected = _expected(estimate_records)
+        expected = expected_records(estimate_records)
         shape = "{percentage:3.0f}%|{bar}| {desc} [{elapsed}<{remaining}]"
         with tqdm(total=1, desc="starting", bar_format=shape, leave=False, dynamic_ncols=True) as bar:
             is_done = False
@@ -76,7 +76,7 @@ class Progress:
         while not self._done.wait(wait):
             state = "the job is running"
             if self._log:
-                expected = _expected(estimate_records) if expected is None else expected
+                expected = expected_records(estimate_records) if expected is None else expected
                 share, counts = self._state(expected)
                 state = f"{counts}, about {share:.0%}"
             elapsed = timedelta(seconds=round(time.monotonic() - start))
@@ -93,7 +93,8 @@ class Progress:
         return sum(counts) / (len(counts) * max(expected, *counts, 1)), words
 
 
-def _expected(estimate_records: Callable[[], int]) -> int:
+def expected_records(estimate_records: Callable[[], int]) -> int:
+    """The estimate, or 0 if the input cannot be read."""
     with suppress(DataError):  # the pipeline is about to say the same
         return estimate_records()
     return 0

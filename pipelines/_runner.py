@@ -32,12 +32,13 @@ _NOT_SHIPPED = (
     "Dataflow's workers do not have beamsum. Send its wheel with --extra_package, "
     "or name an image that has it with --sdk_container_image."
 )
+_RECORDS_PER_WORKER = 1000  # about as many are summarized in the time that a worker takes to start
 _JOB_SERVER_RUNNERS = ("FlinkRunner", "SparkRunner", "PortableRunner")
 
 _AddFlags = Callable[[argparse.ArgumentParser], None]
 
 
-def pipeline_options(beam_args: list[str], workers: int | None) -> PipelineOptions:
+def pipeline_options(beam_args: list[str], workers: int | str | None) -> PipelineOptions:
     """Beam's options for a command. Raises `ValueError`, with a message for users, for wrong usage."""
     unknown, known = _parse(beam_args)
     options = _CheckedOptions(beam_args)
@@ -61,11 +62,24 @@ def pipeline_options(beam_args: list[str], workers: int | None) -> PipelineOptio
             f"--workers starts local processes, so it cannot go with --runner={standard.runner}. "
             "Use that runner's own option, such as --parallelism or --num_workers."
         )
-    if workers is not None and workers > 1:
+    if isinstance(workers, int):
+        use_workers(options, workers)
+    return options
+
+
+def use_workers(options: PipelineOptions, workers: int) -> None:
+    """Has the local engine run so many processes."""
+    if workers > 1:
         direct = options.view_as(DirectOptions)
         direct.direct_running_mode = "multi_processing"
         direct.direct_num_workers = workers
-    return options
+
+
+def workers_for(records: int) -> int:
+    """As many as gain from so many records, up to the cores that this process and its container may use."""
+    from joblib import cpu_count
+
+    return max(min(int(cpu_count()), records // _RECORDS_PER_WORKER), 1)
 
 
 class _CheckedOptions(PipelineOptions):
