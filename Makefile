@@ -25,7 +25,7 @@ demo: $(VENV)/installed
 	@echo && echo "Open out/night-1/digest.html and out/night-2/digest.html in a browser."
 
 test: $(VENV)/installed-dev
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses auto --dist loadfile $(PYTEST_FLAGS)
 
 # With every dependency at the oldest version that pyproject.toml allows. It installs from a copy, so that it
 # can run beside the other targets, and leaves out the slow tests, which try the browser and Beam itself.
@@ -65,6 +65,7 @@ lint: $(VENV)/installed-dev
 benchmarks: $(VENV)/installed-bench
 	$(BIN)/python benchmarks/quality.py
 	$(BIN)/python benchmarks/digest.py
+	$(BIN)/python benchmarks/digest_scale.py
 	$(BIN)/python benchmarks/speed.py
 
 install: $(VENV)/installed-dev

@@ -2,7 +2,7 @@
 
 python benchmarks/digest.py [CORPORA] [--only SECTION ...]
 
-With no corpora, it runs on invented stand-ins. The long `scale` section runs only when it is named.
+With no corpora, it runs on invented stand-ins. digest_scale.py measures time and memory.
 """
 
 import argparse
@@ -13,13 +13,11 @@ import re
 import subprocess
 import sys
 import tempfile
-import time
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
 from corpora import add_corpora_argument, corpora_or_invented
-from grow import write_grown
 from quality_runs import read
 
 from beamsum.core.evaluation import b_cubed
@@ -31,8 +29,6 @@ class Run:
     rows: list[dict]
     counts: dict[str, int]
     reasons: dict[str, int]
-    cost: str
-    seconds: float
 
 
 def digest(source: Path | list[dict], output: Path, *flags: str | Path) -> Run:
@@ -40,18 +36,11 @@ def digest(source: Path | list[dict], output: Path, *flags: str | Path) -> Run:
         lines = "".join(json.dumps(record) + "\n" for record in source)
         (source := output.with_suffix(".jsonl")).write_text(lines)
     command = [sys.executable, "-m", "beamsum.pipelines", "digest", "--input", source, "--output", output]
-    started = time.monotonic()
-    _, status, usage = os.wait4(subprocess.Popen([*command, *flags]).pid, 0)
-    if status:
-        sys.exit(f"beamsum digest failed on {source}")
-    seconds = usage.ru_utime + usage.ru_stime
-    cost = (
-        f"{seconds:.0f} CPU s, {time.monotonic() - started:.0f} s, peak {usage.ru_maxrss * 1024 / 1e9:.2f} GB"
-    )
+    subprocess.run([*command, *flags], check=True)
     manifest = json.loads((output / "_manifest.json").read_text())
     shards = sorted((output / "summaries").glob("*.jsonl"))
     rows = [json.loads(line) for shard in shards for line in shard.read_bytes().splitlines()]
-    return Run(output, rows, manifest["counts"], manifest["reject_reasons"], cost, seconds)
+    return Run(output, rows, manifest["counts"], manifest["reject_reasons"])
 
 
 def documents_of(corpora: Path, name: str) -> list[dict]:
@@ -163,42 +152,11 @@ def nights(args: argparse.Namespace, scratch: Path) -> None:
     print(f"two nights: {len(said[0] & said[1])} repeated sentences, {second.counts['seen']} articles seen")
 
 
-def large_story(args: argparse.Namespace, scratch: Path) -> None:
-    """5,000 articles, each of 20 sentences drawn from the corpus's largest story."""
-    group = max(by_group(documents_of(args.corpora, "news_stories")), key=len)
-    sentences = [
-        part.strip(". ") + "." for each in group for part in each["text"].replace("\n", ". ").split(". ")
-    ]
-    sentences = [sentence for sentence in sentences if len(sentence) > 40]
-    rng = random.Random(0)
-    articles = [
-        {"id": str(n), "title": rng.choice(group)["title"], "text": " ".join(rng.sample(sentences, 20))}
-        for n in range(5000)
-    ]
-    run = digest(articles, scratch / "large-story")
-    top = min(run.rows, key=lambda row: row["rank"])
-    held, words = len(top["documents"]), len(top["summary"].split())
-    print(f"one large story: {held} of 5000 articles in it, a summary of {words} words, {run.cost}")
-
-
-def scale(args: argparse.Namespace, scratch: Path) -> None:
-    seconds = []
-    for count in args.sizes:
-        source = scratch / f"{count}.jsonl"
-        write_grown(args.corpora / "news_stories", count, source)
-        run = digest(source, scratch / f"scale-{count}")
-        state = sum(path.stat().st_size for path in (run.folder / "state").iterdir())
-        seconds.append(run.seconds)
-        print(f"{count} articles: {len(run.rows)} stories, {run.cost}, {state / 1e6:.0f} MB of state")
-    print(f"{seconds[-1] / seconds[0]:.1f} times the CPU time")
-
-
 def main() -> None:
-    sections = {each.__name__: each for each in (stories, copies, feeds, nights, large_story, scale)}
+    sections = {each.__name__: each for each in (stories, copies, feeds, nights)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     add_corpora_argument(parser)
-    parser.add_argument("--only", nargs="+", choices=sections, default=list(sections)[:-1])
-    parser.add_argument("--sizes", type=int, nargs="+", default=[10_000, 100_000], help="for scale")
+    parser.add_argument("--only", nargs="+", choices=sections, default=list(sections))
     args = parser.parse_args()
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     with corpora_or_invented(args.corpora) as corpora:

@@ -5,6 +5,8 @@ import random
 from dataclasses import dataclass
 from pathlib import Path
 
+import pyarrow
+
 from beamsum.core.methods import Options
 from beamsum.core.stages import split_document
 from beamsum.schemas import Document
@@ -38,7 +40,7 @@ def group_of(text, id="a", *, options=None, **fields):
 
 
 def read_lines(*paths):
-    return [json.loads(line) for path in paths for line in path.read_bytes().splitlines()]
+    return [json.loads(line) for path in paths for line in pyarrow.input_stream(path).read().splitlines()]
 
 
 @dataclass
@@ -55,7 +57,7 @@ class Night:
         return [counts[name] for name in ("read", "used", "rejected", "filtered", "seen")]
 
     def table(self, name):
-        return read_lines(*(self.folder / name).glob("*.jsonl"))
+        return read_lines(*(self.folder / name).glob("*.jsonl*"))
 
     def story(self, id):
         """The row that lists an article, if any does."""

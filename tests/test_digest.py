@@ -221,7 +221,7 @@ def test_a_previous_run_that_cannot_be_continued_is_refused(beamsum, first, tmp_
         (refusal(first.folder / "digest.md"), 2, "is a file"),
         (refusal(unfinished), 1, "not a finished"),
         (refusal(damaged), 1, "is missing"),
-        (refusal(edited("c", '"state_version": 3', '"state_version": 99')), 1, "Upgrade beamsum"),
+        (refusal(edited("c", '"state_version": 4', '"state_version": 99')), 1, "Upgrade beamsum"),
         (refusal(edited("d", '"command": "digest"', '"command": "summarize"')), 1, "no stories to continue"),
     ]:
         assert status == expected_status and cause in message

@@ -6,7 +6,15 @@ import unicodedata
 import pytest
 from digest_support import FOOTER, NEWS, group_of, read_lines
 
-from beamsum.core.stories import band_keys, from_row, link_copies, remember_article, sort_out_seen, to_row
+from beamsum.core.stories import (
+    Sighting,
+    band_keys,
+    from_row,
+    link_copies,
+    remember_article,
+    sort_out_seen,
+    to_row,
+)
 
 FERRY, OTTERS, FERRY_RETOLD = (each["text"] for each in read_lines(NEWS / "night-1.jsonl")[:3])
 JAPANESE = "港の連絡船は月曜日に機関の故障で運航を止めた。技師によると修理には三週間かかるという。"
@@ -20,7 +28,10 @@ def are_copies(one, other, titles=(None, None)):
         remember_article(group_of(text, id, title=title).articles[0]).fingerprint
         for id, text, title in zip("ab", (one, other), titles, strict=True)
     )
-    return bool(set(band_keys(a)) & set(band_keys(b))) and len(link_copies([a, b])) == 1
+    return (
+        bool(set(band_keys(a)) & set(band_keys(b)))
+        and len(link_copies([Sighting(False, a), Sighting(True, b)])) > 0
+    )
 
 
 @pytest.mark.parametrize(

@@ -318,5 +318,6 @@ def test_a_huge_title_fills_no_page_and_does_not_swell_the_state(tmp_path):
     huge = ONE_BY_ID["airship"] | {"title": "Airship " * 100_000, "source": "Wire " * 100_000}
     night = digest(tmp_path, FIRST, [huge])
     assert main(["report", str(night.folder)]) == 0
-    files = [*night.folder.glob("digest.*"), night.folder / "report.html", *night.folder.glob("state/*")]
-    assert len(files) == 7 and max(path.stat().st_size for path in files) < 20_000
+    files = [*night.folder.glob("digest.*"), night.folder / "report.html"]
+    assert len(files) == 6 and max(path.stat().st_size for path in files) < 20_000
+    assert 0 < len(json.dumps(night.table("state"))) < 20_000

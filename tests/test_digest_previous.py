@@ -2,9 +2,11 @@
 
 import json
 import shutil
+import struct
 from pathlib import Path
 
 import pytest
+import zstandard
 from digest_support import record_on
 
 from beamsum.core.records import DataError
@@ -104,6 +106,13 @@ def rewrite(table, change):
     return damage
 
 
+def with_other_rows(data):
+    """A sound file of the same size: one row, and then a frame of padding that zstd skips."""
+    row = zstandard.compress(b'{"ego": 1}\n')
+    padding = len(data) - len(row) - 8
+    return row + struct.pack("<II", 0x184D2A50, padding) + bytes(padding)
+
+
 DAMAGE = {
     "a cut manifest": lambda folder: (folder / "_manifest.json").write_text('{"format_version": 1, "c'),
     "no manifest": lambda folder: (folder / "_manifest.json").unlink(),
@@ -113,7 +122,8 @@ DAMAGE = {
     "no state": lambda folder: shutil.rmtree(folder / "state"),
     "cut state": rewrite("state", lambda data: data[:-9]),
     "zeroed state": rewrite("state", lambda data: bytes(len(data))),
-    "other rows as state": rewrite("state", lambda data: data.replace(b'"age"', b'"ego"')),
+    "other rows as state": rewrite("state", with_other_rows),
+    "a changed byte of state": rewrite("state", lambda data: data[:-1] + bytes([data[-1] ^ 1])),
     "changed rows": rewrite("summaries", lambda data: data * 2),
 }
 

@@ -10,7 +10,17 @@ from digest_support import FOOTER, NEWS, group_of, read_lines, record_on, text_o
 from scipy.cluster.hierarchy import fcluster, linkage
 
 from beamsum.core.methods import Options
-from beamsum.core.stories import STORY_SIMILARITY, _clusters, _tables, _vectors, prominence
+from beamsum.core.stories import (
+    STORY_SIMILARITY,
+    Cluster,
+    _clusters,
+    _frequencies,
+    _vectors,
+    as_frequencies,
+    commonest,
+    count_terms,
+    prominence,
+)
 from beamsum.core.stories._vocabulary import as_terms, as_words
 from beamsum.schemas import Sentence, Source, Summary
 from beamsum.transforms import (
@@ -22,17 +32,12 @@ from beamsum.transforms import (
     SelectSentences,
     SplitSentences,
 )
-from beamsum.transforms.digest import _pairs
-
-
-def counts_of(keys):
-    return _tables.repeated(_tables.add_tallies(_tables.tally(np.concatenate(keys))))
 
 
 def vectors_of(groups):
-    articles = [group.articles[0] for group in groups]
-    frequencies = counts_of([_vectors.distinct_terms(article) for article in articles])
-    return [_vectors.article_vector(article, uid, frequencies) for uid, article in enumerate(articles, 1)]
+    articles = [_vectors.article_terms(group.articles[0], uid) for uid, group in enumerate(groups, 1)]
+    counts = count_terms(np.concatenate([article.counted() for article in articles]))
+    return [_vectors.article_vector(article, as_frequencies(commonest([counts]))) for article in articles]
 
 
 def partition(labels):
@@ -40,12 +45,13 @@ def partition(labels):
 
 
 def stories_in(vectors, dense=False):
+    clusters = list(map(Cluster.of, vectors))
     if dense:
-        labels = _tables.components(_clusters.cluster_block(vectors, STORY_SIMILARITY))
+        joined = _clusters.join_block(clusters, STORY_SIMILARITY)
     else:
-        edges = _clusters.nearest_edges(_clusters.link_similar(vectors, STORY_SIMILARITY))
-        labels = _clusters.average_link(edges, STORY_SIMILARITY)
-    return partition([labels.get(uid) or uid for uid in map(_vectors.uid_in, vectors)])
+        edges = _clusters.link_similar([clusters], STORY_SIMILARITY)
+        joined = _clusters.join_by_edges(clusters, edges, STORY_SIMILARITY)
+    return {frozenset(clusters.index(each) for each in story) for story in joined}
 
 
 @pytest.mark.parametrize("dense", [False, True])
@@ -79,20 +85,24 @@ def test_articles_far_apart_in_time_are_less_alike():
     def similarity(published):
         dates = {"a": "2025-03-10", "b": published}
         groups = [group_of(text_on("a", seed=id), published=date) for id, date in dates.items()]
-        return _clusters.link_similar(vectors_of(groups), STORY_SIMILARITY)["similarity"][0]
+        return _clusters.link_similar([list(map(Cluster.of, vectors_of(groups)))], STORY_SIMILARITY)[
+            "strength"
+        ][0]
 
     assert similarity(None) == similarity("2025-03-12") > similarity("2025-04-12") > similarity("2026-04-12")
 
 
-def test_a_key_that_every_record_has_is_dealt_into_small_blocks():
-    keys = np.array([7])
-    counts = counts_of([keys] * 5000)
-    posts = [
-        key
-        for uid in range(5000)
-        for key, _ in _pairs._post(uid.to_bytes(8, "little"), lambda _: keys, _pairs.most_shared, counts)
-    ]
-    assert len(posts) == 5000 and np.unique(posts, return_counts=True)[1].max() < 500
+def test_only_clusters_of_one_block_are_linked():
+    a, b, c, d = map(Cluster.of, vectors_of([group_of(text_on("one", seed=n)) for n in range(4)]))
+    edges = _clusters.link_similar([[a, b], [c, d], [a, b]], STORY_SIMILARITY)
+    assert edges[["a", "b"]].tolist() == [(1, 2), (2, 1), (3, 4), (4, 3)]
+
+
+def test_terms_past_the_cap_count_as_the_rarest_within_it(monkeypatch):
+    counts, terms = count_terms(np.repeat([1, 2, 3, 4], [9, 5, 3, 1])), np.arange(1, 6)
+    assert as_frequencies(commonest([counts])).of(terms).tolist() == [9, 5, 3, 1, 1]
+    monkeypatch.setattr(_frequencies, "_COMMONEST", 2)
+    assert as_frequencies(commonest([counts[2:], counts[:2]])).of(terms).tolist() == [9, 5, 5, 5, 5]
 
 
 @pytest.mark.parametrize(

@@ -23,7 +23,7 @@ def contents(folder):
     """All of a folder that does not depend on where it is, or on how its rows were dealt into shards."""
     manifest = json.loads((folder / "_manifest.json").read_text().replace(str(folder.parent), "RUNS"))
     tables = {
-        table: sorted(map(json.dumps, read_lines(*(folder / table).glob("*.jsonl"))))
+        table: sorted(map(json.dumps, read_lines(*(folder / table).glob("*.jsonl*"))))
         for table in ("summaries", "state", "seen", "rejects")
     }
     # A link to the night before is relative, so it is longer if that night is in another folder of runs.

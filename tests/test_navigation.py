@@ -23,7 +23,8 @@ def publish(folder, stories):
     later = [each for each in stories if each.group not in front.shown_ids]
     numbers = sorted(set(map(page_of, later)))
     pages = [
-        stories_page(n, [each for each in later if page_of(each) == n], EDITION, numbers) for n in numbers
+        stories_page(n, [each for each in later if page_of(each) == n], EDITION, {n - 1, n + 1} & {*numbers})
+        for n in numbers
     ]
     for name, content in front_files(front, EDITION, numbers) + pages:
         (folder / name).write_bytes(content)

@@ -5,69 +5,112 @@ joins too much, but leaves a very large story in pieces. A dense round sees ever
 and joins such pieces hundreds at a time.
 """
 
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from beamsum.core.numerics import AverageLink, Floats, Ints, factorize, maxima, sums
+from beamsum.core.numerics import AverageLink, Floats, Ints, factorize, maxima, members_of, sums
+from beamsum.core.stories._pieces import LINK, Links, links, strongest
 from beamsum.core.stories._senses import with_meaning
-from beamsum.core.stories._tables import Table, links, products, scramble
-from beamsum.core.stories._vectors import UNIT, as_vectors, senses_in
+from beamsum.core.stories._tables import Table, products, scramble
+from beamsum.core.stories._vectors import UNIT, as_vectors, mean_vector, senses_in, uid_in
 
 STORY_SIMILARITY = 0.18  # the mean cosine from which articles tell one story, by default
 _WEAKEST_EDGE = 0.08  # an edge too weak to join on still counts towards a mean
 _NEIGHBOURS = 16
+_JOINING = 6  # of those, along which labels spread
 # Similarity is scaled by how many of the two are remembered stories. To hide a new event under an old id is
 # the worse error, and two old stories merge only through articles of tonight that tell both.
 _BY_REMEMBERED = np.array([1, 0.88, 0])
 _DAYS_OF_GRACE = 3
 _DAYS_TO_FADE = 14
 _FADE = 0.2  # the share of their similarity that articles lose by being far apart in time
+_VECTORS_AT_ONCE = 100  # small blocks are compared together, since setting up a product costs the most
 
-_EDGE = np.dtype([("a", "<i8"), ("b", "<i8"), ("similarity", "<u2"), ("size_a", "<u4"), ("size_b", "<u4")])
+
+@dataclass(frozen=True, order=True)
+class Cluster:
+    """Tonight's articles that have been joined so far, or else one remembered story."""
+
+    is_remembered: bool
+    vector: bytes
+    members: tuple[int, ...]  # their uids
+
+    @property
+    def uid(self) -> int:
+        return uid_in(self.vector)
+
+    @staticmethod
+    def of(vector: bytes) -> "Cluster":
+        """The cluster of one article or story."""
+        return Cluster(bool(as_vectors([vector])["remembered"][0]), vector, (uid_in(vector),))
 
 
-def link_similar(block: list[bytes], threshold: float) -> NDArray[Any]:
-    """The edges from each vector of a block to its nearest neighbours there."""
-    vectors = as_vectors(block)
-    similarity = _similarities(block)
+def merged(clusters: list[Cluster]) -> Cluster:
+    """Several of tonight's clusters as one, under their lowest uid."""
+    if len(clusters) == 1:
+        return clusters[0]
+    members = sorted(uid for each in clusters for uid in each.members)
+    vector = mean_vector(members[0], [each.vector for each in clusters], remembered=False)
+    return Cluster(False, vector, tuple(members))
+
+
+def link_similar(blocks: Iterable[list[Cluster]], threshold: float) -> Links:
+    """The edges from each cluster to its nearest neighbours, among those that share a block with it."""
+    edges = [_nearest_within(batch, threshold) for batch in _batches(blocks)]
+    return nearest_edges(np.concatenate([np.empty(0, LINK), *edges]))
+
+
+def _batches(blocks: Iterable[list[Cluster]]) -> Iterator[list[tuple[bytes, int]]]:
+    """Whole blocks together, as each vector with its block's number."""
+    batch: list[tuple[bytes, int]] = []
+    for number, block in enumerate(blocks):
+        if batch and len(batch) + len(block) > _VECTORS_AT_ONCE:
+            yield batch
+            batch = []
+        batch += [(each.vector, number) for each in block]
+    if batch:
+        yield batch
+
+
+def _nearest_within(batch: list[tuple[bytes, int]], threshold: float) -> Links:
+    vectors, numbers = zip(*sorted(batch), strict=True)
+    similarity = _similarities(list(vectors)) * np.equal.outer(numbers, numbers)
     a, b = (similarity >= min(_WEAKEST_EDGE, threshold / 2) * UNIT).nonzero()
     strong = similarity[a, b] >= _nth_largest(similarity, _NEIGHBOURS)[a]
     a, b = a[strong], b[strong]
-    edges = np.empty(len(a), _EDGE)
-    edges["a"], edges["b"] = vectors["uid"][a], vectors["uid"][b]
-    edges["size_a"], edges["size_b"] = vectors["size"][a], vectors["size"][b]
-    edges["similarity"] = np.minimum(similarity[a, b], UNIT)
-    return edges
+    uids = as_vectors(list(vectors))["uid"]
+    return links(uids[a], uids[b], np.minimum(similarity[a, b], UNIT))
 
 
-def nearest_edges(edges: NDArray[Any]) -> NDArray[Any]:
-    """Each vector's strongest distinct edges. The result is the same whether taken at once or in parts."""
-    # Ties fall by a hash of both ends, lest many equal vectors all choose the same few neighbours.
-    edges = edges[np.lexsort((scramble(edges["a"] ^ edges["b"]), UNIT - edges["similarity"], edges["a"]))]
-    first = np.ones(len(edges), dtype=bool)
-    first[1:] = (edges["a"][1:] != edges["a"][:-1]) | (edges["b"][1:] != edges["b"][:-1])
-    edges = edges[first]
-    sources = np.ascontiguousarray(edges["a"])
-    nearest: NDArray[Any] = edges[np.arange(len(edges)) - sources.searchsorted(sources) < _NEIGHBOURS]
-    return nearest
+def nearest_edges(edges: Links) -> Links:
+    """Each cluster's strongest distinct edges. The result is the same whether taken at once or in parts."""
+    return strongest(edges, _NEIGHBOURS)
 
 
-def average_link(edges: NDArray[Any], threshold: float) -> Table:
-    """Label every linked vector with the lowest uid of its cluster.
+def joining_edges(edges: Links, threshold: float) -> Links:
+    """The edges that decide which clusters are looked at together: each one's best few, if strong enough."""
+    return strongest(edges[edges["strength"] >= threshold * UNIT], _JOINING)
+
+
+def join_by_edges(clusters: list[Cluster], edges: Links, threshold: float) -> list[list[Cluster]]:
+    """Groups clusters by average link, over those of the edges that have both ends among them.
 
     Each pass joins all pairs of clusters that are each other's nearest, which gives the same clusters as
-    joining one best pair at a time. `AverageLink` would need a table of all pairs, too large for a night.
+    joining one best pair at a time. `AverageLink` would need a table of all pairs.
     """
-    uids, places = factorize(np.concatenate((edges["a"], edges["b"])))
-    count = len(uids)
-    sizes = np.zeros(count)
-    sizes[places] = np.concatenate((edges["size_a"], edges["size_b"]))
-    a, b = places.reshape(2, -1)
+    clusters = sorted(clusters, key=lambda each: each.uid)
+    count = len(clusters)
+    place_of = Table(np.array([each.uid for each in clusters]), np.arange(count))
+    sizes = np.array([as_vectors([each.vector])["size"][0] for each in clusters], dtype=np.float64)
+    edges = nearest_edges(edges[place_of.get_all(edges["b"], default=-1) >= 0])
+    a, b = place_of.get_all(edges["a"], default=-1), place_of.get_all(edges["b"], default=-1)
     _, once = np.unique(np.minimum(a, b) * count + np.maximum(a, b), return_index=True)
     a, b = a[once], b[once]
-    totals = edges["similarity"][once] * sizes[a] * sizes[b]  # summed over all pairs of articles
+    totals = edges["strength"][once] * sizes[a] * sizes[b]  # summed over all pairs of articles
 
     labels = np.arange(count)
     while len(a):
@@ -83,21 +126,23 @@ def average_link(edges: NDArray[Any], threshold: float) -> Table:
         kept = unsettled & (a != b)
         pairs, places = factorize(np.minimum(a, b)[kept] * count + np.maximum(a, b)[kept])
         (a, b), totals = np.divmod(pairs, count), sums(places, totals[kept], len(pairs))
-    return Table(uids, uids[labels])
+    return _grouped(clusters, labels)
 
 
-def cluster_block(block: list[bytes], threshold: float) -> NDArray[Any]:
-    """Links from each vector that has joined a cluster of its block to that cluster's label."""
-    vectors = as_vectors(block)
-    clusters = AverageLink(_similarities(block), vectors["size"])
-    while clusters.means[pair := clusters.closest()] >= threshold * UNIT:
-        clusters.join(*pair)
-    uids = vectors["uid"]
-    lowest_uids = uids.copy()
-    np.minimum.at(lowest_uids, clusters.labels, uids)
-    labels = lowest_uids[clusters.labels]
-    moved = labels != uids
-    return links(uids[moved], labels[moved])
+def join_block(block: list[Cluster], threshold: float) -> list[list[Cluster]]:
+    """Groups the clusters of a block by average link, over every pair."""
+    if len(block) == 1:
+        return [block]
+    block = sorted(block, key=lambda each: each.vector)
+    vectors = [each.vector for each in block]
+    linkage = AverageLink(_similarities(vectors), as_vectors(vectors)["size"])
+    while linkage.means[pair := linkage.closest()] >= threshold * UNIT:
+        linkage.join(*pair)
+    return _grouped(block, linkage.labels)
+
+
+def _grouped(clusters: list[Cluster], labels: Ints) -> list[list[Cluster]]:
+    return [[clusters[place] for place in places.tolist()] for places in members_of(factorize(labels)[1])]
 
 
 def _similarities(block: list[bytes]) -> Floats:

@@ -3,13 +3,16 @@
 An article's fingerprint is a fixed-size record in bytes, so a block of them is one array with no decoding.
 """
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from beamsum.core.numerics import Ints, factorize
-from beamsum.core.stories._tables import links, scramble, stable_hash, uid_of
+from beamsum.core.numerics import Bools, Ints, factorize
+from beamsum.core.stories._pieces import Links, links
+from beamsum.core.stories._tables import scramble, stable_hash, uid_of
+from beamsum.core.stories._vectors import uid_in
 from beamsum.core.stories._wording import runs_of, words_in
 from beamsum.core.text import Article
 from beamsum.schemas import Document
@@ -53,32 +56,53 @@ def band_keys(record: bytes) -> Ints:
     return scramble(bands.astype(np.int64) * BANDS + np.arange(BANDS))
 
 
-def link_copies(block: list[bytes]) -> NDArray[Any]:
-    """Link each article of a block to the first one before it that it is a copy of."""
-    records = np.frombuffer(b"".join(sorted(block)), FINGERPRINT)
-    signatures, sizes = records["signature"], records["size"].astype(np.float64)
-    agreement = (signatures[:, None] == signatures).mean(axis=2)
-    jaccard = (agreement - 1 / 256) / (1 - 1 / 256)  # bytes also agree by chance
-    shared = jaccard / (1 + jaccard) * np.add.outer(sizes, sizes)
-    shorter = np.minimum.outer(sizes, sizes)
-    copies = shared >= np.minimum(_SHARE_OF_SHORTER * shorter + _FORMULA_PAIRS, 0.95 * shorter)
-    copies &= shared >= _SHARE_OF_LONGER * np.maximum.outer(sizes, sizes)
-    copies = np.tril(copies, -1)
-    if (in_doubt := copies & (shorter < _LONGEST_FOOTER)).any():
-        copies &= ~in_doubt | _open_alike(records["opening"])
+@dataclass(frozen=True, order=True)
+class Sighting:
+    """An article's fingerprint, from tonight or from an earlier night."""
+
+    is_remembered: bool
+    fingerprint: bytes
+
+    @property
+    def uid(self) -> int:
+        return uid_in(self.fingerprint)
+
+
+def link_copies(block: list[Sighting]) -> Links:
+    """Links each article of a block to its copy of the lowest uid. No two remembered ones are compared."""
+    block = sorted(block, key=lambda each: each.uid)
+    records = np.frombuffer(b"".join(each.fingerprint for each in block), FINGERPRINT)
+    tonight = np.flatnonzero([not each.is_remembered for each in block])
+    copies = np.zeros((len(block), len(block)), dtype=bool)
+    copies[tonight] = _are_copies(records[tonight], records)
+    copies |= copies.T
+    np.fill_diagonal(copies, False)
     linked = copies.any(axis=1)
     return links(records["uid"][linked], records["uid"][copies.argmax(axis=1)[linked]])
 
 
-def _open_alike(openings: NDArray[Any]) -> NDArray[Any]:
-    """Whether one text's first words come early in the other. Not so for teasers that share a footer."""
-    pairs, places = factorize(openings.ravel().astype(np.int64))
-    places = places.reshape(openings.shape)
-    has = np.zeros((len(places), len(pairs)), dtype=bool)
-    np.put_along_axis(has, places, True, axis=1)
-    alike: NDArray[Any] = 2 * has[:, places[:, :_FIRST_PAIRS]].sum(axis=2) >= _FIRST_PAIRS
-    alike |= alike.T
-    return alike
+def _are_copies(rows: NDArray[Any], columns: NDArray[Any]) -> Bools:
+    """For each two fingerprints, whether their texts are copies."""
+    agreement = np.count_nonzero(rows["signature"][:, None] == columns["signature"], axis=2) / _HASHES
+    jaccard = (agreement - 1 / 256) / (1 - 1 / 256)  # bytes also agree by chance
+    sizes = rows["size"].astype(np.float64), columns["size"].astype(np.float64)
+    shared = jaccard / (1 + jaccard) * np.add.outer(*sizes)
+    shorter = np.minimum.outer(*sizes)
+    copies: Bools = shared >= np.minimum(_SHARE_OF_SHORTER * shorter + _FORMULA_PAIRS, 0.95 * shorter)
+    copies &= shared >= _SHARE_OF_LONGER * np.maximum.outer(*sizes)
+    if (in_doubt := copies & (shorter < _LONGEST_FOOTER)).any():
+        one, other = rows["opening"], columns["opening"]
+        copies &= ~in_doubt | _has_first_words(one, other) | _has_first_words(other, one).T
+    return copies
+
+
+def _has_first_words(openings: NDArray[Any], others: NDArray[Any]) -> Bools:
+    """Whether each text has each other's first words early on. Not so for teasers that share a footer."""
+    pairs, places = factorize(np.concatenate((openings, others)).ravel().astype(np.int64))
+    own, firsts = np.split(places.reshape(-1, _OPENING), [len(openings)])
+    has = np.zeros((len(openings), len(pairs)), dtype=bool)
+    np.put_along_axis(has, own, True, axis=1)
+    return np.asarray(2 * has[:, firsts[:, :_FIRST_PAIRS]].sum(axis=2) >= _FIRST_PAIRS)
 
 
 def precedence(article: Article) -> tuple[bool, str, int, str, int]:

@@ -3,7 +3,7 @@
 This needs no word list, and so holds in every language and on every site.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
@@ -45,10 +45,14 @@ def page_by_outlet(article: SeenArticle) -> Iterator[tuple[str, Page]]:
 
 def furniture_in(pages: Iterable[Page]) -> frozenset[int]:
     """The gists that one outlet's pages on unrelated things have in common."""
+    pages = sorted(pages)
+    gists = [np.frombuffer(page.gists, "<u4")[:_MOST_SENTENCES].tolist() for page in pages]
+    users = Counter(gist for own in gists for gist in set(own))
     unrelated: defaultdict[int, list[frozenset[int]]] = defaultdict(list)
-    for page in sorted(pages):
-        subject = _subject_of(page)
-        for gist in np.frombuffer(page.gists, "<u4")[:_MOST_SENTENCES].tolist() if subject else ():
+    for page, own in zip(pages, gists, strict=True):
+        shared = [gist for gist in own if users[gist] >= _FEWEST_UNRELATED]
+        subject = _subject_of(page) if shared else frozenset()
+        for gist in shared if subject else ():
             if all(len(subject & other) < _RELATED for other in unrelated[gist]):
                 unrelated[gist].append(subject)
     repeated = sorted(

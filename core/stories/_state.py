@@ -13,7 +13,7 @@ from beamsum.core.stories._vocabulary import Vocabulary
 from beamsum.core.stories._wording import Wording
 from beamsum.schemas import TimelineEntry
 
-STATE_VERSION = 3
+STATE_VERSION = 4
 
 
 @dataclass
@@ -71,7 +71,7 @@ class ToldStory:
 
 def to_row(memory: SeenArticle | ToldStory) -> dict[str, Any]:
     """The row of the state for an article or a story."""
-    row = vars(memory) | {"lead": memory.lead and asdict(memory.lead)}
+    row = vars(memory) | {"lead": memory.lead and vars(memory.lead)}
     if isinstance(memory, SeenArticle):
         binary = {"fingerprint": memory.fingerprint, "wording": memory.wording.bits, "gists": memory.gists}
         return {"kind": "article", **row, **{name: b64encode(data).decode() for name, data in binary.items()}}
@@ -81,7 +81,7 @@ def to_row(memory: SeenArticle | ToldStory) -> dict[str, Any]:
         **row,
         "said": [(each.text, each.article) for each in memory.told],
         "said_at": [each.time for each in memory.told],
-        "unshown": [asdict(each) for each in memory.unshown],
+        "unshown": [vars(each) for each in memory.unshown],
         "timeline": [asdict(each) for each in memory.timeline],
         "sense": b64encode(memory.sense).decode(),
     }

@@ -1,4 +1,4 @@
-"""Stable numbers for things, and the compact tables that every worker is given."""
+"""Stable numbers for things, and compact tables of them."""
 
 import json
 from dataclasses import dataclass, field
@@ -8,12 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from beamsum.core.numerics import Floats, Ints, factorize, sums
+from beamsum.core.numerics import Floats, Ints, factorize
 from beamsum.schemas import Document
-
-_SLOTS = 2**26  # keys share this many slots, which bounds a table of counts whatever the feed's size
-_TALLY = np.dtype([("slot", "<u4"), ("count", "<u4")])
-_LINK = np.dtype([("a", "<i8"), ("b", "<i8")])
 
 
 def stable_hash(*parts: str | int | None) -> int:
@@ -51,7 +47,7 @@ class Table:
         place = self.keys.searchsorted(key)
         return int(self.values[place]) if place < len(self.keys) and self.keys[place] == key else None
 
-    def get_all(self, keys: Ints, default: int) -> Ints:
+    def get_all(self, keys: Ints, default: int | Ints) -> Ints:
         if not len(self.keys):
             return np.full(len(keys), default)
         places = np.minimum(self.keys.searchsorted(keys), len(self.keys) - 1)
@@ -68,59 +64,3 @@ def products(keys: NDArray[Any], weights: NDArray[Any]) -> Floats:
     matrix = csr_array((weights.ravel().astype(np.float64), columns, rows), (count, len(distinct)))
     matrix.eliminate_zeros()  # a short vector is padded with them, all under one key
     return np.asarray((matrix @ matrix.T).toarray())
-
-
-def links(sources: Ints, targets: Ints) -> NDArray[Any]:
-    pairs = np.empty(len(sources), _LINK)
-    pairs["a"], pairs["b"] = sources, targets
-    return pairs
-
-
-def distinct_links(pairs: NDArray[Any]) -> NDArray[Any]:
-    pairs = pairs[np.lexsort((pairs["b"], pairs["a"]))]
-    first = np.ones(len(pairs), dtype=bool)
-    first[1:] = pairs[1:] != pairs[:-1]
-    return pairs[first]
-
-
-def components(pairs: NDArray[Any]) -> Table:
-    """Label every linked uid with the lowest that it is connected to."""
-    from scipy.sparse import coo_array, csgraph
-
-    uids, places = factorize(np.concatenate((pairs["a"], pairs["b"])))
-    graph = coo_array((np.ones(len(pairs)), tuple(places.reshape(2, -1))), shape=(len(uids), len(uids)))
-    _, labels = csgraph.connected_components(graph, directed=False)
-    _, firsts = np.unique(labels, return_index=True)
-    return Table(uids, uids[firsts[labels]])
-
-
-def tally(keys: Ints) -> NDArray[Any]:
-    """A count of one for the slot of each key."""
-    return _tallies(_slots(keys), 1)
-
-
-def add_tallies(tallies: NDArray[Any]) -> NDArray[Any]:
-    """The same counts, with each slot once."""
-    slots, places = factorize(tallies["slot"].astype(np.int64))
-    return _tallies(slots, sums(places, tallies["count"], len(slots)))
-
-
-def repeated(tallies: NDArray[Any]) -> Table:
-    """The table for `count_of`. It leaves out the keys that came once, which are most."""
-    kept = tallies[tallies["count"] > 1]
-    return Table(kept["slot"].astype(np.int64), kept["count"].astype(np.int64))
-
-
-def count_of(keys: Ints, counts: Table) -> Ints:
-    """How often each key came: at least 1, and too high where keys share a slot."""
-    return counts.get_all(_slots(keys), default=1)
-
-
-def _slots(keys: Ints) -> Ints:
-    return keys % _SLOTS
-
-
-def _tallies(slots: Ints, counts: Floats | int) -> NDArray[Any]:
-    tallies = np.empty(len(slots), _TALLY)
-    tallies["slot"], tallies["count"] = slots, counts
-    return tallies

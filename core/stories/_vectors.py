@@ -5,6 +5,7 @@ mean cosine between their articles. Weights are whole numbers, so that every mac
 With a model, a record goes on with a sense: see `_senses`.
 """
 
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
@@ -12,8 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from beamsum.core.numerics import Floats, Ints, best_first, divide, factorize, sums
+from beamsum.core.stories._frequencies import EVERY_ARTICLE, Frequencies
 from beamsum.core.stories._senses import mean_sense, meaning_keys
-from beamsum.core.stories._tables import Table, count_of, uid_of
+from beamsum.core.stories._tables import uid_of
 from beamsum.core.text import BOILERPLATE, CONTENT, END, STOP_WORDS, Article, terms_of
 
 UNIT = 65535  # the weight that stands for 1
@@ -25,7 +27,10 @@ _DECAY = 0.25
 _IDF_OF_SUBJECT = 3  # at least: that of a term which one article in seven has
 _FEW_ARTICLES = 5
 _UNSEEN_ARTICLES = 100  # added to the feed's size: what two articles out of three share is not common
-_EVERY_ARTICLE = 0  # a term given to all articles, so that its count is the feed's size
+
+# Where an article first has a term, and how often.
+_USE = np.dtype([("term", "<u4"), ("first", "<u2"), ("count", "<u2")])
+_MOST = np.iinfo(np.uint16).max
 
 # `day` is NaN if no member has a date, and terms go by falling weight.
 VECTOR = np.dtype(
@@ -50,24 +55,44 @@ def senses_in(records: list[bytes]) -> list[bytes]:
     return [record[VECTOR.itemsize :] for record in sorted(records)]
 
 
-def distinct_terms(article: Article) -> Ints:
-    """What an article adds to the feed's document frequencies."""
-    return np.append(factorize(_terms_in(article))[0], _EVERY_ARTICLE)
+@dataclass
+class ArticleTerms:
+    """All that an article's vector needs but the feed's frequencies, so that its text need not wait."""
+
+    uid: int
+    day: float
+    uses: bytes  # rows of `_USE`
+    has_stop_words: bool  # its language has a list of them
+    sense: bytes = b""
+
+    def counted(self) -> Ints:
+        """What the article adds to the feed's frequencies."""
+        return np.append(np.frombuffer(self.uses, _USE)["term"].astype(np.int64), EVERY_ARTICLE)
 
 
-def article_vector(article: Article, uid: int, frequencies: Table) -> bytes:
-    """Sublinear tf-idf, lower for a term that first comes late, since the lead names the event."""
+def article_terms(article: Article, uid: int) -> ArticleTerms:
     terms, firsts, counts = np.unique(_terms_in(article), return_index=True, return_counts=True)
-    found = count_of(np.append(terms, _EVERY_ARTICLE), frequencies)
+    uses = np.empty(len(terms), _USE)
+    uses["term"], uses["first"], uses["count"] = terms, np.minimum(firsts, _MOST), np.minimum(counts, _MOST)
+    has_stop_words = article.language == "en" or article.language in STOP_WORDS
+    return ArticleTerms(uid, day_of(article.document.published), uses.tobytes(), has_stop_words)
+
+
+def article_vector(article: ArticleTerms, frequencies: Frequencies) -> bytes:
+    """Sublinear tf-idf, lower for a term that first comes late, since the lead names the event."""
+    uses, terms = np.frombuffer(article.uses, _USE), article.counted()
+    firsts, counts = uses["first"].astype(np.int64), uses["count"].astype(np.int64)
+    found = frequencies.of(terms)
     articles, users = found[-1], np.minimum(found[:-1], found[-1])
     idf = 1 + np.log((articles + _UNSEEN_ARTICLES) / (users + 1))
     # A term that most articles have belongs to a footer, or to a story that fills the feed. An article that
     # repeats it shows which, unless its language has no list of stop words to drop what every text repeats.
-    subject = (counts > 1) & (article.language == "en" or article.language in STOP_WORDS)
+    subject = (counts > 1) & article.has_stop_words
     idf = np.where(subject, np.maximum(idf, _IDF_OF_SUBJECT), idf * (1 - users / (articles + _FEW_ARTICLES)))
-    terms, weights = _strongest(terms, (1 + np.log(counts)) * (1 + firsts / _LEAD_TERMS) ** -_DECAY * idf)
+    weights = (1 + np.log(counts)) * (1 + firsts / _LEAD_TERMS) ** -_DECAY * idf
+    terms, weights = _strongest(terms[:-1], weights)
     weights = divide(UNIT * weights, np.sqrt(np.square(weights).sum()))
-    return make_vector(uid, 1, day_of(article.document.published), False, terms, weights)
+    return make_vector(article.uid, 1, article.day, False, terms, weights) + article.sense
 
 
 def vectors_alone(articles: list[Article], cluster: list[bytes]) -> list[bytes]:
@@ -76,7 +101,8 @@ def vectors_alone(articles: list[Article], cluster: list[bytes]) -> list[bytes]:
     They keep the cluster's sense.
     """
     sense = mean_sense(senses_in(cluster), as_vectors(cluster)["size"].astype(np.int64))
-    return [article_vector(article, uid_of(article.document), Table()) + sense for article in articles]
+    terms = (article_terms(article, uid_of(article.document)) for article in articles)
+    return [article_vector(each, Frequencies()) + sense for each in terms]
 
 
 def mean_vector(uid: int, records: list[bytes], *, remembered: bool) -> bytes:

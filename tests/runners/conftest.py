@@ -19,7 +19,7 @@ from grow import write_grown
 # News in four languages and two scripts, and long documents.
 MIXED = ["multiling2011_cs", "multiling2011_en", "multiling2011_fr", "multiling2011_hi", "wiki300"]
 os.environ.update(NO_GCE_CHECK="true", AWS_EC2_METADATA_DISABLED="true")  # no search for cloud credentials
-RUN_SECONDS = 900  # many times what a run needs; only a hang gets there
+RUN_SECONDS = 3600  # many times what a run needs; only a hang gets there
 
 
 def pytest_addoption(parser):
@@ -60,8 +60,8 @@ class Output:
             if path.suffix == ".parquet":
                 rows = [json.dumps(row).encode() for row in pyarrow.parquet.read_table(path).to_pylist()]
                 tables.setdefault(path.parent.name, []).extend(rows)
-            elif path.suffix == ".jsonl":
-                tables.setdefault(path.parent.name, []).extend(path.read_bytes().splitlines())
+            elif path.suffix in (".jsonl", ".zst"):
+                tables.setdefault(path.parent.name, []).extend(pyarrow.input_stream(path).read().splitlines())
             else:
                 pages[name] = path.read_bytes()
         return cls(manifest["counts"], {name: sorted(rows) for name, rows in tables.items()}, pages)

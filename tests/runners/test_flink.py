@@ -1,10 +1,14 @@
 """A job manager and two task manager processes, each with Python workers in processes of their own."""
 
+from collections import Counter
+
 import pytest
 from cluster import Flink
 from downloads import CHECKOUT
+from grow import write_grown
 
 NIGHT = CHECKOUT / "examples" / "news" / "night-1.jsonl"
+HEAVY_BYTES = 20e6
 
 
 @pytest.fixture(scope="module")
@@ -40,6 +44,30 @@ def test_mixed_input(flink, mixed_job, same_as_local):
 def test_ten_thousand_articles_in_one_file(flink, job, large_jobs, same_as_local):
     assert same_as_local(large_jobs[job], flink.flags).counts["read"] == 10_000
     assert_reading_was_shared(flink)
+
+
+@pytest.mark.everything
+def test_a_second_night_of_fifty_thousand(flink, corpora, start, same_as_local, tmp_path):
+    """Of its articles, 2,500 were in the first night too, and some stories go on."""
+    write_grown(corpora / "multiling2011_en", 57_500, tmp_path / "grown.jsonl")
+    lines = (tmp_path / "grown.jsonl").read_bytes().splitlines(keepends=True)
+    first, second = lines[:15_000:2] + lines[15_000:17_500], lines[1:15_000:2] + lines[15_000:]
+    for name, night in {"first": first, "second": second}.items():
+        (tmp_path / f"{name}.jsonl").write_bytes(b"".join(night))
+    start("digest", "--input", tmp_path / "first.jsonl", output=tmp_path / "night-1").succeeds()
+    job = ("digest", "--input", tmp_path / "second.jsonl", "--previous", tmp_path / "night-1")
+    counts = same_as_local(job, flink.flags).counts
+    assert counts["read"] == 50_000 and counts["seen"] > 2_000
+
+    shares = []
+    for step in flink.steps_of_last_job():
+        read = Counter()
+        for task in step["subtasks"]:
+            read[task["taskmanager-id"]] += task["metrics"]["read-bytes"]
+        if read.total() > HEAVY_BYTES:
+            shares.append(1 - max(read.values()) / read.total())
+            print(f"{read.total() / 1e6:5.0f} MB, {shares[-1]:.0%} on the less busy: {step['name'][:150]}")
+    assert len(shares) > 10 and min(shares) > 0.25
 
 
 def test_a_task_manager_is_killed_while_rows_are_written(flink, large_jobs, start, start_locally):

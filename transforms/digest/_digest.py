@@ -19,7 +19,7 @@ from beamsum.transforms.digest._blocked import NoticeBlockedPages
 from beamsum.transforms.digest._dating import DateTheNight
 from beamsum.transforms.digest._muting import without_outlets
 from beamsum.transforms.digest._night import TellStories
-from beamsum.transforms.digest._previous import Night, history_of
+from beamsum.transforms.digest._previous import history_of, state_shards
 from beamsum.transforms.plumbing import (
     Account,
     Chain,
@@ -40,7 +40,7 @@ from beamsum.transforms.stages import (
     SplitSentences,
 )
 from beamsum.transforms.storage import PathLike
-from beamsum.transforms.writing import OutputFolder, read_shard
+from beamsum.transforms.writing import read_shard
 
 # A feed that is saved every hour repeats its entries, and any crawl meets paywalls.
 ROUTINE_REJECTS = ("duplicate_id", NO_STORY)
@@ -113,7 +113,7 @@ class Digest(Chain):
         night = start["night"]
         state = (
             night
-            | "FindState" >> beam.FlatMap(_state_shards)
+            | "FindState" >> beam.FlatMap(state_shards)
             | "SpreadState" >> beam.Reshuffle()
             | "ReadState" >> beam.FlatMap(read_shard)
         )
@@ -137,7 +137,8 @@ class Digest(Chain):
             },
             refuse_as_output=history.refuse_as_output,
             night=night,
-            state=told["state"],
+            article_state=told["article_state"],
+            story_state=told["story_state"],
             seen=told["seen"] if muted is None else (told["seen"], muted) | "LeftOut" >> Concatenate(),
             rejects=errors.sources,
             blocked=blocked,
@@ -173,7 +174,3 @@ def _until_of(account: Account) -> str | None:
 
 def _since_of(account: Account) -> str | None:
     return min((reading.arguments["since"] or "" for reading in account.readings), default="") or None
-
-
-def _state_shards(night: Night) -> list[str]:
-    return OutputFolder(night.previous).paths("state") if night.previous else []

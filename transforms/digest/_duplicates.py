@@ -1,32 +1,37 @@
 """Copies within a night, and articles that an earlier night has seen."""
 
 from collections.abc import Iterable, Iterator
-from functools import partial
+from itertools import chain
 from typing import Any
 
 import apache_beam as beam
-from apache_beam.pvalue import AsSingleton, TaggedOutput
+import numpy as np
+from apache_beam.pvalue import TaggedOutput
 from apache_beam.transforms.error_handling import ErrorHandler
 
+from beamsum.core.numerics import Ints
 from beamsum.core.stages import Group
 from beamsum.core.stories import (
     BANDS,
+    LINK,
+    FirstShared,
     SeenArticle,
-    Table,
+    Sighting,
     band_keys,
-    components,
-    distinct_links,
     fingerprint,
     lead_article,
     link_copies,
+    lowest_labels,
     merge_copies,
     remember_article,
     sort_out_seen,
     uid_in,
     words_in,
 )
-from beamsum.transforms.digest._pairs import LabelByPairs, as_table, first_shared
-from beamsum.transforms.digest._parcels import Parcel, make_parcel, open_parcel
+from beamsum.transforms.digest._bins import Bin, Exchange, at_home, bin_count, gather
+from beamsum.transforms.digest._blocks import MeetInBlocks, can_link
+from beamsum.transforms.digest._parcels import Parcel, by_uid, make_parcel, open_parcel
+from beamsum.transforms.digest._pieces import SpreadLabels, to_both_ends
 from beamsum.transforms.plumbing import (
     Concatenate,
     FlatMapOrReject,
@@ -35,13 +40,16 @@ from beamsum.transforms.plumbing import (
     with_account,
 )
 
+_HOPS = 3  # a set of copies is a few stars, since each links to its lowest. Only a long chain is cut
+_EVERY_LINK = 2**62
+
 
 class RemoveDuplicates(beam.PTransform):
     """Joins each article with its exact and near copies, so that they weigh once in a summary.
 
     Follows `SplitSentences`. All copies stay in the row's `documents`, where `duplicate_of` names the
     earliest. Of copies with one id, the latest is kept and the others are rejected as `duplicate_id`.
-    Only the texts of copies are shuffled.
+    The text is shuffled once, compressed, and that of copies once more.
 
     Args:
         error_handler: Receives the rejects. Without it, each fails the pipeline.
@@ -51,10 +59,16 @@ class RemoveDuplicates(beam.PTransform):
         self._error_handler = error_handler
 
     def expand(self, articles: beam.PCollection[Any]) -> beam.PCollection[Any]:
-        labels = _label_copies(articles | "Fingerprint" >> beam.Map(_fingerprint))
-        alone, linked = _set_apart(articles, labels)
-        sets = linked | "Copies" >> beam.GroupByKey() | "Open" >> beam.MapTuple(_opened)
-        groups = _rejoin(alone, sets, self._error_handler) | beam.Map(open_parcel)
+        routed = (
+            {
+                "tonight": articles | beam.Map(make_parcel) | beam.Map(by_uid),
+                "labels": articles | beam.Map(_sight_group) | _LabelCopies(),
+            }
+            | "ByUid" >> beam.CoGroupByKey()
+            | "Route" >> beam.FlatMapTuple(_route).with_outputs("alone", main="linked")
+        )
+        sets = routed.linked | "Copies" >> beam.GroupByKey() | "Open" >> beam.MapTuple(_opened)
+        groups = _rejoin(routed.alone, sets, self._error_handler) | beam.Map(open_parcel)
         return with_account(groups, account_of(articles))
 
 
@@ -69,88 +83,110 @@ class RemoveSeen(WithSeveralCollections):
 
     def expand(self, inputs: dict[str, beam.PCollection[Any]]) -> dict[str, beam.PCollection[Any]]:
         articles, earlier = inputs["articles"], inputs["earlier"]
-        known = (articles | "Remember" >> beam.Map(_remember), earlier) | "Known" >> Concatenate()
-        # Both readers follow the shuffle, since Flink charges memory for each output of the step before it.
-        versions = known | beam.Map(_by_uid) | "Versions" >> beam.GroupByKey()
-        labels = _label_copies(versions | "Fingerprint" >> beam.FlatMap(_fingerprints_in))
-        alone, linked = _set_apart(articles, labels)
+        memories = articles | "Remember" >> beam.Map(_remember)
+        sightings = (
+            memories | "SightTonight" >> beam.Map(_sight_known),
+            earlier | "SightEarlier" >> beam.Map(_sight_known),
+        )
+        routed = (
+            {
+                "tonight": articles | beam.Map(make_parcel) | beam.Map(by_uid),
+                "memories": memories | "MemoriesByUid" >> beam.Map(_known_by_uid),
+                "earlier": earlier | "EarlierByUid" >> beam.Map(_known_by_uid),
+                "labels": sightings | "Sightings" >> Concatenate() | _LabelCopies(),
+            }
+            | "ByUid" >> beam.CoGroupByKey()
+            | "Route" >> beam.FlatMapTuple(_route_known).with_outputs("alone", "memory", main="linked")
+        )
         sets = (
-            {"tonight": linked, "earlier": earlier | "RouteEarlier" >> beam.FlatMap(_route_earlier, labels)}
-            | "Copies" >> beam.CoGroupByKey()
+            routed.linked
+            | "Copies" >> beam.GroupByKey()
             | "DropSeen" >> beam.FlatMapTuple(_drop_seen).with_outputs("seen", main="news")
         )
-        memory = versions | beam.Map(_youngest)
-        return {"news": _rejoin(alone, sets.news, self._error_handler), "seen": sets.seen, "memory": memory}
+        news = _rejoin(routed.alone, sets.news, self._error_handler)
+        return {"news": news, "seen": sets.seen, "memory": routed.memory}
 
 
-def _label_copies(fingerprints: beam.PCollection[bytes]) -> AsSingleton:
-    """The table from the uid of each article that has a copy to a label that all those copies share."""
-    find = LabelByPairs(
-        keys_of=band_keys,
-        choose=partial(first_shared, most=BANDS),
-        link=link_copies,
-        prune=distinct_links,
-        label=components,
-    )
-    return as_table(fingerprints | "FindCopies" >> find)
+class _LabelCopies(beam.PTransform):
+    """Takes `Sighting`s. Gives the uid of each that has a near copy, with a label that those copies share."""
 
-
-def _set_apart(
-    articles: beam.PCollection[Group], labels: AsSingleton
-) -> tuple[beam.PCollection[Parcel], beam.PCollection[tuple[int, Parcel]]]:
-    """The articles that have no copy, which need no shuffle, and the others by label."""
-    route = beam.FlatMap(_route, labels).with_outputs("alone", main="linked")
-    routed = articles | "Parcel" >> beam.Map(make_parcel) | "Route" >> route
-    routed.alone.element_type = Parcel
-    return routed.alone, routed.linked
+    def expand(self, sightings: beam.PCollection[Any]) -> beam.PCollection[tuple[int, int]]:
+        return (
+            sightings
+            | beam.Map(at_home, bin_count(sightings, "Count"))
+            | MeetInBlocks(keys_of=_bands, choose=FirstShared(BANDS), meet=_link)
+            | SpreadLabels(hops=_HOPS, most=_EVERY_LINK)
+            | "Labels" >> Exchange(_labels)
+        )
 
 
 def _rejoin(
     alone: beam.PCollection[Parcel], sets: beam.PCollection[list[Group]], error_handler: ErrorHandler | None
 ) -> beam.PCollection[Parcel]:
     """A parcel for each set of copies, with those of the articles that have none."""
-    merged = sets | "Merge" >> FlatMapOrReject(merge_copies, Group, error_handler) | beam.Map(make_parcel)
+    alone.element_type = Parcel
+    merged = (
+        sets
+        | "Merge" >> FlatMapOrReject(merge_copies, Group, error_handler)
+        | "Pack" >> beam.Map(make_parcel)
+    )
     return (alone, merged) | "All" >> Concatenate()
 
 
-def _fingerprint(group: Group) -> bytes:
+def _sight_group(group: Group) -> Sighting:
     document = lead_article(group).document
-    return fingerprint(document, words_in(document.text))
+    return Sighting(False, fingerprint(document, words_in(document.text)))
 
 
 def _remember(group: Group) -> SeenArticle:
     return remember_article(lead_article(group))
 
 
-def _fingerprints_in(versions: tuple[int, Iterable[SeenArticle]]) -> list[bytes]:
-    return [article.fingerprint for article in versions[1]]
+def _sight_known(article: SeenArticle) -> Sighting:
+    return Sighting(article.age > 0, article.fingerprint)
 
 
-def _by_uid(article: SeenArticle) -> tuple[int, SeenArticle]:
+def _known_by_uid(article: SeenArticle) -> tuple[int, Any]:
     return uid_in(article.fingerprint), article
 
 
-def _youngest(versions: tuple[int, Iterable[SeenArticle]]) -> SeenArticle:
-    return min(versions[1], key=lambda article: article.age)
+def _bands(sighting: Sighting) -> Ints:
+    return band_keys(sighting.fingerprint)
 
 
-def _route(parcel: Parcel, labels: Table) -> Iterator[tuple[int, Any]]:
-    label = labels.get(parcel.uid)
-    yield TaggedOutput("alone", parcel) if label is None else (label, parcel)
+def _link(own: Bin, blocks: list[list[Sighting]]) -> Iterator[tuple[Bin, bytes]]:
+    distinct = {frozenset(block) for block in blocks if can_link(block)}  # copies share most of their bands
+    links = [link_copies(list(block)) for block in distinct]
+    return to_both_ends(np.concatenate([np.empty(0, LINK), *links]), own[1])
 
 
-def _route_earlier(article: SeenArticle, labels: Table) -> Iterator[tuple[int, Any]]:
-    label = labels.get(uid_in(article.fingerprint))
-    if label is not None:
-        yield label, article
+def _labels(home: Bin, letters: Iterable[bytes]) -> Iterator[tuple[int, int]]:
+    labels = lowest_labels(gather(letters, LINK))
+    return zip(labels.keys.tolist(), labels.values.tolist(), strict=True)
 
 
-def _opened(label: int, parcels: Iterable[Parcel]) -> list[Group]:
+def _route(uid: int, joined: dict[str, Any]) -> Iterator[tuple[int, Any]]:
+    """Sends what has one uid to its set of copies. An article that has no copy needs no further shuffle."""
+    tonight, labels = list(joined["tonight"]), list(joined["labels"])
+    items = [*tonight, *joined.get("earlier", ())]
+    if labels or (tonight and len(items) > 1):
+        yield from ((min(labels, default=uid), each) for each in items)
+    else:
+        yield from (TaggedOutput("alone", parcel) for parcel in tonight)
+
+
+def _route_known(uid: int, joined: dict[str, Any]) -> Iterator[tuple[int, Any]]:
+    yield TaggedOutput("memory", min(chain(joined["memories"], joined["earlier"]), key=lambda each: each.age))
+    yield from _route(uid, joined)
+
+
+def _opened(label: int, parcels: Iterable[Any]) -> list[Group]:
     return [open_parcel(parcel) for parcel in parcels]
 
 
-def _drop_seen(label: int, copies: dict[str, Any]) -> Iterator[Any]:
-    tonight = _opened(label, copies["tonight"])
-    news, seen = sort_out_seen(tonight, list(copies["earlier"]))
+def _drop_seen(label: int, copies: Iterable[Any]) -> Iterator[Any]:
+    copies = list(copies)
+    tonight = _opened(label, (each for each in copies if isinstance(each, Parcel)))
+    news, seen = sort_out_seen(tonight, [each for each in copies if isinstance(each, SeenArticle)])
     yield news
     yield from (TaggedOutput("seen", row) for row in seen)

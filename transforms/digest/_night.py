@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import apache_beam as beam
-from apache_beam.pvalue import AsDict, AsSingleton, TaggedOutput
+from apache_beam.pvalue import AsSingleton, TaggedOutput
 from apache_beam.transforms.error_handling import ErrorHandler
 
 from beamsum.core.briefing import headline_of
-from beamsum.core.meaning import Model
 from beamsum.core.methods import Options
 from beamsum.core.sections import Interests
 from beamsum.core.stages import Group
@@ -18,7 +17,6 @@ from beamsum.core.stories import (
     RETELLING,
     Seen,
     SeenArticle,
-    Table,
     Telling,
     ToldStory,
     Vectorizing,
@@ -31,8 +29,6 @@ from beamsum.core.stories import (
     story_id,
     to_row,
     uid_of,
-    uid_of_story,
-    vector_of,
     vectors_alone,
     without_dates_ahead,
     without_furniture,
@@ -44,7 +40,7 @@ from beamsum.transforms.digest._parcels import open_parcel
 from beamsum.transforms.digest._placing import PlaceStories
 from beamsum.transforms.digest._previous import Night
 from beamsum.transforms.digest._rank import RankStories
-from beamsum.transforms.digest._stories import find_stories, label_of
+from beamsum.transforms.digest._stories import Contents, FindStories
 from beamsum.transforms.plumbing import Concatenate, FlatMapOrReject, WithSeveralCollections, side_copy
 
 
@@ -52,9 +48,9 @@ from beamsum.transforms.plumbing import Concatenate, FlatMapOrReject, WithSevera
 class TellStories(WithSeveralCollections):
     """Takes split `articles`, the `state` rows of the night before, and one `night`.
 
-    Gives the ranked `stories`, a row for each article `seen` before or muted, and the new `state` rows.
-    What has been absent for `remember` nights is left out of those. `summarize` is the chain from groups to
-    summaries.
+    Gives the ranked `stories`, a row for each article `seen` before or muted, and the rows of the new
+    `article_state` and `story_state`. What has been absent for `remember` nights is left out of those.
+    `summarize` is the chain from groups to summaries.
     """
 
     summarize: beam.PTransform
@@ -73,12 +69,12 @@ class TellStories(WithSeveralCollections):
         articles = {"articles": inputs["articles"], "earlier": earlier.article} | RemoveSeen(
             error_handler=errors
         )
-        clusters = (
-            {"articles": articles["news"], "earlier": earlier.story}
-            | "FindStories" >> _FindStories(vectorizing, self.similarity, model)
-            | "Continue" >> beam.FlatMap(_continue, night, vectorizing).with_outputs("quiet", main="tonight")
+        found = {"articles": articles["news"], "earlier": earlier.story} | FindStories(
+            self.similarity, model, vectorizing
         )
-        furniture = AsDict(articles["memory"] | FindFurniture())
+        continuing = beam.FlatMap(_continue, night, vectorizing).with_outputs("quiet", main="tonight")
+        clusters = found["clusters"] | "Continue" >> continuing
+        furniture = AsSingleton(articles["memory"] | FindFurniture())
         summaries = (
             clusters.tonight
             | "Merge" >> FlatMapOrReject(_as_group, Group, errors, furniture)
@@ -95,57 +91,31 @@ class TellStories(WithSeveralCollections):
                 "memory", "seen", main="stories"
             )
         )
-        memory = (articles["memory"], clusters.quiet, told.memory) | "Memory" >> Concatenate()
+        memory = (found["quiet"], clusters.quiet, told.memory) | "Memory" >> Concatenate()
         return {
             "stories": told.stories | "Rank" >> RankStories(night),
             "seen": (articles["seen"], told.seen) | "Seen" >> Concatenate(),
-            "state": memory | "Forget" >> beam.FlatMap(_unless_forgotten, self.remember),
+            "article_state": articles["memory"]
+            | "ForgetArticles" >> beam.FlatMap(_unless_forgotten, self.remember),
+            "story_state": memory | "ForgetStories" >> beam.FlatMap(_unless_forgotten, self.remember),
         }
-
-
-class _FindStories(WithSeveralCollections):
-    """Gives each cluster's label with its `articles`, their `vectors` and the `earlier` stories in it."""
-
-    def __init__(self, vectorizing: Vectorizing, similarity: float, model: Model | None) -> None:
-        self._vectorizing = vectorizing
-        self._model = model
-        self._similarity = similarity
-
-    def expand(self, inputs: dict[str, beam.PCollection[Any]]) -> beam.PCollection[Any]:
-        remembered = inputs["earlier"] | beam.Map(vector_of, self._vectorizing)
-        found = find_stories(inputs["articles"], self._similarity, self._model, remembered)
-        earlier = inputs["earlier"] | beam.Map(_label_story, found.labels)
-        return {
-            "articles": found.articles,
-            "vectors": found.vectors,
-            "earlier": earlier,
-        } | beam.CoGroupByKey()
 
 
 def _recall(row: dict[str, Any]) -> Any:
     return TaggedOutput(row["kind"], from_row(row))
 
 
-def _label_story(story: ToldStory, labels: Table) -> tuple[int, ToldStory]:
-    return label_of(uid_of_story(story), labels), story
-
-
-def _continue(labelled: tuple[int, dict[str, Any]], night: Night, vectorizing: Vectorizing) -> Iterator[Any]:
+def _continue(labelled: tuple[int, Contents], night: Night, vectorizing: Vectorizing) -> Iterator[Any]:
     """Each story of a cluster, with its sets of copies. One with no article tonight stays quiet."""
     label, cluster = labelled
-    parcels = sorted(cluster["articles"], key=lambda parcel: parcel.uid)
-    remembered = sorted(cluster["earlier"], key=lambda story: story.id)
-    if not parcels:
-        yield from (TaggedOutput("quiet", story) for story in remembered)
-        return
-    tonight = [without_dates_ahead(open_parcel(parcel), night.time) for parcel in parcels]
-    for sets, earlier in stories_in(tonight, remembered):
+    tonight = [without_dates_ahead(open_parcel(parcel), night.time) for parcel in cluster.articles]
+    for sets, earlier in stories_in(tonight, cluster.earlier):
         if not sets:
             yield from (TaggedOutput("quiet", story) for story in earlier)
             continue
         leads = [lead_article(group) for group in sets]
         is_whole = len(sets) == len(tonight)
-        vectors = list(cluster["vectors"]) if is_whole else vectors_alone(leads, list(cluster["vectors"]))
+        vectors = cluster.vectors if is_whole else vectors_alone(leads, cluster.vectors)
         new_id = story_id(label if is_whole else uid_of(leads[0].document), night.number)
         story = continue_story(new_id, vectors, leads, earlier, vectorizing, night.time)
         yield Telling.of(story, leads), sets

@@ -1,14 +1,19 @@
 """Articles wait, compressed, while copies and stories are found.
 
-Every step with a side input makes the runner store its input, and the local one keeps that in memory.
+They are shuffled to meet their labels, so they leave their tokens behind, which are as large as the text.
 """
 
 import pickle
-import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
+
+import zstandard
 
 from beamsum.core.stages import Group
 from beamsum.core.stories import lead_article, uid_of
+from beamsum.core.text import Article
+
+_FASTEST = 1  # of the levels of compression
 
 
 @dataclass
@@ -20,9 +25,19 @@ class Parcel:
 
 
 def make_parcel(group: Group) -> Parcel:
-    return Parcel(uid_of(lead_article(group).document), zlib.compress(pickle.dumps(group), 1))
+    bare = replace(group, articles=[replace(each, tokens=each.tokens[:0]) for each in group.articles])
+    return Parcel(uid_of(lead_article(group).document), zstandard.compress(pickle.dumps(bare), _FASTEST))
+
+
+def by_uid(parcel: Parcel) -> tuple[int, Any]:
+    return parcel.uid, parcel
 
 
 def open_parcel(parcel: Parcel) -> Group:
-    group: Group = pickle.loads(zlib.decompress(parcel.compressed))
-    return group
+    bare: Group = pickle.loads(zstandard.decompress(parcel.compressed))
+    return replace(bare, articles=[_with_tokens(each) for each in bare.articles])
+
+
+def _with_tokens(article: Article) -> Article:
+    sentences = [article.sentence(index) for index in range(len(article.spans))]
+    return replace(article, tokens=article.lexicon.tokenize(sentences))

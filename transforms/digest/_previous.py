@@ -63,13 +63,17 @@ class History:
     model: str | None = None  # tonight's, by its name
     damaged: dict[str, str] = field(default_factory=dict)  # the folders that could not be opened, and why
 
-    def start(self, newest: str) -> Start:
-        """Chooses as `tonight` does, but reads the chosen run, and passes over each that is damaged."""
+    def start(self, newest: str, is_whole: bool = False) -> Start:
+        """Chooses as `tonight` does, but passes over each run that is damaged.
+
+        It reads the chosen run's state to find that out, unless the caller has, and says that it `is_whole`.
+        """
         runs = {run.path: run for run in self.runs}
         warnings = [_passed_over(path, cause) for path, cause in self.damaged.items()]
         while (night := replace(self, runs=list(runs.values())).tonight(newest)).previous:
             try:
-                _check_whole(OutputFolder(night.previous))
+                for path in [] if is_whole else state_shards(night):
+                    check_shard(path)
             except DataError as error:
                 if self.named:
                     raise
@@ -210,14 +214,18 @@ def _check_types(run: EarlierRun) -> None:
         raise ValueError
 
 
-def _check_whole(folder: OutputFolder) -> None:
-    """Raises `DataError` unless every shard has its size and every row of the state can be read."""
-    for path in folder.paths("state"):
-        for row in read_shard(path):
-            try:
-                from_row(row)
-            except (KeyError, TypeError, ValueError):
-                raise DataError(f"{path} is damaged: it has a row that is not digest state") from None
+def state_shards(night: Night) -> list[str]:
+    """The files of the state that a night goes on from. Raises `DataError` unless each has its size."""
+    return OutputFolder(night.previous).paths("state") if night.previous else []
+
+
+def check_shard(path: str) -> None:
+    """Raises `DataError` unless every row is one of the state."""
+    for row in read_shard(path):
+        try:
+            from_row(row)
+        except (KeyError, TypeError, ValueError):
+            raise DataError(f"{path} is damaged: it has a row that is not digest state") from None
 
 
 def _passed_over(path: str, cause: str) -> str:

@@ -6,10 +6,11 @@ from heapq import nsmallest
 from typing import Any
 
 import apache_beam as beam
-from apache_beam.pvalue import AsDict, AsList, AsSingleton
+from apache_beam.pvalue import AsDict, AsSingleton
 
 from beamsum.core.stories import Excerpt, unshown_in
 from beamsum.schemas import Story
+from beamsum.transforms.digest._bins import Exchange
 from beamsum.transforms.pages import (
     LISTED,
     Best,
@@ -25,6 +26,7 @@ from beamsum.transforms.pages import (
 from beamsum.transforms.plumbing import Concatenate, WithSeveralCollections, restored, side_copy
 
 _EVERYTHING = ""  # the key of all stories, which no section can have as its name
+_PAGES_LINKED = 500  # from the front page. Each page links to the next
 
 
 @dataclass(kw_only=True, eq=False)
@@ -48,17 +50,21 @@ class Publish(WithSeveralCollections):
             | "BySection" >> beam.FlatMap(_by_section)
             | "Best" >> beam.CombinePerKey(_KeepBest(max([self.top, *tops.values()]) + LISTED))
         )
-        front = inputs["edition"] | "LayOut" >> beam.Map(_front, AsDict(best), self.top, tops)
+        # The edition is there so that a night with no story has a front page too.
+        parts = {"best": best | beam.WithKeys(0), "edition": inputs["edition"] | "Once" >> beam.WithKeys(0)}
+        front = parts | "LayOut" >> Exchange(_front, self.top, tops)
         shown = front | "Shown" >> beam.Map(_shown_ids)
 
-        by_page = stories | "Page" >> beam.FlatMap(_on_later_page, AsSingleton(shown)) | beam.GroupByKey()
-        numbers = AsList(by_page | "Numbers" >> beam.Keys())
-        later = by_page | "LaterPages" >> beam.Map(_later_page, edition, numbers)
+        by_page = stories | "Page" >> beam.FlatMap(_on_later_page, AsSingleton(shown))
+        numbers = by_page | "Numbers" >> beam.Keys() | beam.Distinct()
+        pages = {"stories": by_page, "neighbours": numbers | beam.FlatMap(_to_neighbours)}
+        later = pages | "LaterPages" >> Exchange(_later_page, edition)
+        linked = AsSingleton(numbers | "Linked" >> beam.combiners.Top.Of(_PAGES_LINKED, reverse=True))
 
         unshown: Any = {}
         if "state" in inputs:
             unshown = AsDict(inputs["state"] | "Unshown" >> beam.FlatMap(_unshown, AsSingleton(shown)))
-        first = front | "FrontPage" >> beam.FlatMap(front_files, edition, numbers, unshown, self.envelope)
+        first = front | "FrontPage" >> beam.FlatMap(front_files, edition, linked, unshown, self.envelope)
         return {"files": (first, later) | "Files" >> Concatenate(), "front": front, "shown": shown}
 
 
@@ -87,9 +93,10 @@ def _by_section(story: Story) -> list[tuple[str, Any]]:
     return [(name, story) for name in (_EVERYTHING, *story.sections)]
 
 
-def _front(edition: Edition, best: dict[str, Any], top: int, tops: dict[str, int]) -> Front:
+def _front(_: int, parts: dict[str, Any], top: int, tops: dict[str, int]) -> Iterator[Front]:
+    best = dict(parts["best"])
     sections = [(name, own_top, best.get(name, Best())) for name, own_top in tops.items()]
-    return lay_out(best.get(_EVERYTHING, Best()), top, sections)
+    yield lay_out(best.get(_EVERYTHING, Best()), top, sections)
 
 
 def _shown_ids(front: Front) -> set[str]:
@@ -101,8 +108,13 @@ def _on_later_page(story: Story, shown: set[str]) -> Iterator[tuple[int, Any]]:
         yield page_of(story), story
 
 
-def _later_page(page: tuple[int, Iterable[Any]], edition: Edition, numbers: list[int]) -> tuple[str, bytes]:
-    return stories_page(*page, edition, numbers)
+def _to_neighbours(number: int) -> list[tuple[int, int]]:
+    return [(number - 1, number), (number + 1, number)]
+
+
+def _later_page(number: int, page: dict[str, Any], edition: Edition) -> Iterator[tuple[str, bytes]]:
+    if stories := list(page["stories"]):
+        yield stories_page(number, stories, edition, list(page["neighbours"]))
 
 
 def _unshown(row: dict[str, Any], shown: set[str]) -> list[tuple[str, list[Excerpt]]]:

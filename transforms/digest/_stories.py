@@ -1,43 +1,42 @@
 """Articles on one event become one group."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import apache_beam as beam
+from apache_beam.pvalue import TaggedOutput
 from apache_beam.transforms.error_handling import ErrorHandler
 
-from beamsum.core.meaning import Encoder, Model
-from beamsum.core.numerics import Ints
+from beamsum.core.meaning import Model
 from beamsum.core.stages import Group
 from beamsum.core.stories import (
     MEANING_KEYS,
     STORY_SIMILARITY,
-    Table,
-    article_vector,
-    average_link,
-    cluster_block,
-    components,
-    distinct_links,
-    distinct_terms,
-    key_terms,
-    keys_by_meaning_and_terms,
+    Cluster,
+    ToldStory,
+    Vectorizing,
     lead_article,
-    link_similar,
-    mean_vector,
     merge_story,
-    nearest_edges,
-    senses_of,
+    merged,
     stories_in,
     story_id,
-    uid_in,
     uid_of,
+    uid_of_story,
+    vector_of,
 )
 from beamsum.schemas import Reject
-from beamsum.transforms.digest._pairs import CountKeys, LabelByPairs, as_table, first_shared, most_shared
-from beamsum.transforms.digest._parcels import Parcel, make_parcel, open_parcel
-from beamsum.transforms.plumbing import Concatenate, FlatMapOrReject, account_of, with_account
+from beamsum.transforms.digest._bins import Bin, at_home, bin_count
+from beamsum.transforms.digest._parcels import Parcel, by_uid, make_parcel, open_parcel
+from beamsum.transforms.digest._rounds import DenseRound, SparseRound
+from beamsum.transforms.digest._vectors import Vectorize
+from beamsum.transforms.plumbing import (
+    Concatenate,
+    FlatMapOrReject,
+    WithSeveralCollections,
+    account_of,
+    with_account,
+)
 
 _KEYS_POSTED = 10  # the strongest shared terms, under each of which a vector meets others
 
@@ -46,8 +45,8 @@ class GroupStories(beam.PTransform):
     """Groups the articles on one event, by their text, titles and dates. A lone article is a story too.
 
     Follows `SplitSentences` or `RemoveDuplicates`, and stands in the place of `GroupDocuments`. Articles are
-    compared only where they share a strong term or, with a `model`, have a like meaning. The last step of
-    each round runs on one worker and sees only edges, at most 16 for each article. The text is shuffled once.
+    compared only where they share a strong term or, with a `model`, have a like meaning. No worker needs more
+    than a few thousand vectors at once, or the text of one story. The text is shuffled twice, compressed.
 
     Args:
         error_handler: Receives the rejects `duplicate_id` and `group_too_large`. Without it, each fails the
@@ -59,113 +58,110 @@ class GroupStories(beam.PTransform):
 
     def expand(self, articles: beam.PCollection[Any]) -> beam.PCollection[Any]:
         model = next((options.model for options in account_of(articles).options), None)
-        stories = (
-            find_stories(articles | beam.Map(make_parcel), STORY_SIMILARITY, model).articles
-            | "Stories" >> beam.GroupByKey()
-            | "Merge" >> FlatMapOrReject(_merge, Group, self._error_handler)
-        )
+        found = {"articles": articles | beam.Map(make_parcel)} | FindStories(STORY_SIMILARITY, model)
+        stories = found["clusters"] | "Merge" >> FlatMapOrReject(_merge, Group, self._error_handler)
         return with_account(stories, account_of(articles))
 
 
+@dataclass(eq=False)
+class FindStories(WithSeveralCollections):
+    """Takes `articles` as `Parcel`s and, if it has `vectorizing` for them, the `earlier` nights' stories.
+
+    Gives the `clusters` that have articles, each as its label with its `Contents`, and the earlier stories
+    that are `quiet`. Those take part only in the last round, once tonight's stories have formed.
+    """
+
+    threshold: float
+    model: Model | None
+    vectorizing: Vectorizing | None = None
+
+    def expand(self, inputs: dict[str, beam.PCollection[Any]]) -> dict[str, beam.PCollection[Any]]:
+        articles, earlier = inputs["articles"], inputs.get("earlier")
+        items = articles | "ArticlesByUid" >> beam.Map(by_uid)
+        if earlier is not None:
+            items = (items, earlier | beam.Map(_story_by_uid)) | "WithEarlier" >> Concatenate()
+        bins = bin_count(items, "Count")
+        keys = _KEYS_POSTED + (0 if self.model is None else MEANING_KEYS)
+
+        clusters = (
+            articles
+            | Vectorize(model=self.model, bins=bins)
+            | "Start" >> beam.Map(_as_cluster, bins)
+            | "Round1" >> SparseRound(threshold=self.threshold, keys=keys)
+            | "Merge1" >> beam.MapTuple(_merged)
+            | "Round2" >> DenseRound(threshold=self.threshold)
+            | "Merge2" >> beam.MapTuple(_merged)
+        )
+        if earlier is not None:
+            remembered = (
+                earlier | beam.Map(vector_of, self.vectorizing) | "Restart" >> beam.Map(_as_cluster, bins)
+            )
+            clusters = (clusters, remembered) | "WithRemembered" >> Concatenate()
+        places = (
+            clusters
+            | "Round3" >> SparseRound(threshold=self.threshold, keys=keys)
+            | "Places" >> beam.FlatMapTuple(_places)
+        )
+        routed = (
+            {"items": items, "places": places}
+            | "ByUid" >> beam.CoGroupByKey()
+            | "Route" >> beam.FlatMapTuple(_route).with_outputs("quiet", main="labelled")
+        )
+        labelled = routed.labelled | "ByLabel" >> beam.GroupByKey()
+        return {"clusters": labelled | "Sort" >> beam.MapTuple(_contents), "quiet": routed.quiet}
+
+
 @dataclass
-class Found:
-    """Tonight's parcels and vectors, both keyed by their story's label, and the last round's labels."""
+class Contents:
+    """What is in one cluster, in a set order. `vectors` are of the parts that the last round joined."""
 
-    articles: beam.PCollection[Any]
-    vectors: beam.PCollection[Any]
-    labels: Any
-
-
-def find_stories(
-    articles: beam.PCollection[Any],
-    threshold: float,
-    model: Model | None,
-    earlier: beam.PCollection[Any] | None = None,
-) -> Found:
-    """The vectors of `earlier` stories take part in the last round, once tonight's stories have formed."""
-    frequencies = articles | beam.Map(_distinct_terms) | "Frequencies" >> CountKeys()
-    if model is None:
-        vectors = articles | beam.Map(_vector, as_table(frequencies))
-    else:
-        from beamsum.transforms.inference import WithModel
-
-        pairs = articles | beam.Map(_with_vector, as_table(frequencies))
-        vectors = pairs | "Embed" >> WithModel(_with_senses, model, bytes)
-    rounds = []
-    sparse_round = partial(_sparse_round, keys=_KEYS_POSTED + (0 if model is None else MEANING_KEYS))
-    kinds: tuple[Callable[[float], LabelByPairs], ...] = (sparse_round, _dense_round, sparse_round)
-    for number, kind in enumerate(kinds, 1):
-        last = number == len(kinds)
-        every = (vectors, earlier) | "WithEarlier" >> Concatenate() if last and earlier else vectors
-        labels = every | f"Round{number}" >> kind(threshold)
-        rounds.append(as_table(labels))
-        vectors = vectors | f"Relabel{number}" >> beam.Map(_label_vector, rounds[-1])
-        if not last:
-            vectors = vectors | f"Clusters{number}" >> beam.GroupByKey() | f"Mean{number}" >> beam.Map(_mean)
-    return Found(articles | beam.Map(_label_article, *rounds), vectors, rounds[-1])
+    articles: list[Parcel]
+    vectors: list[bytes]
+    earlier: list[ToldStory]
 
 
-def _sparse_round(threshold: float, keys: int) -> LabelByPairs:
-    return LabelByPairs(
-        keys_of=keys_by_meaning_and_terms,
-        choose=partial(first_shared, most=keys),
-        link=partial(link_similar, threshold=threshold),
-        prune=nearest_edges,
-        label=partial(average_link, threshold=threshold),
+def _story_by_uid(story: ToldStory) -> tuple[int, Any]:
+    return uid_of_story(story), story
+
+
+def _as_cluster(vector: bytes, bins: int) -> tuple[Bin, Any]:
+    return at_home(Cluster.of(vector), bins)
+
+
+def _merged(own: Bin, clusters: Any) -> tuple[Bin, Any]:
+    return at_home(merged(clusters), own[1])
+
+
+def _places(own: Bin, clusters: Any) -> Iterator[tuple[int, Any]]:
+    """Tells each member its label. A cluster's vector goes along with the member that gave it its uid."""
+    if all(cluster.is_remembered for cluster in clusters):
+        return
+    label = min(cluster.uid for cluster in clusters)
+    for cluster in clusters:
+        for uid in cluster.members:
+            yield uid, (label, [cluster.vector] if uid == cluster.uid and not cluster.is_remembered else [])
+
+
+def _route(uid: int, joined: dict[str, Any]) -> Iterator[tuple[int, Any]]:
+    if not (places := list(joined["places"])):
+        yield from (TaggedOutput("quiet", story) for story in joined["items"])
+        return
+    ((label, vectors),) = places
+    yield from ((label, each) for each in (*joined["items"], *vectors))
+
+
+def _contents(label: int, items: Iterable[Any]) -> tuple[int, Any]:
+    items = list(items)
+    return label, Contents(
+        sorted((each for each in items if isinstance(each, Parcel)), key=lambda parcel: parcel.uid),
+        sorted(each for each in items if isinstance(each, bytes)),
+        sorted((each for each in items if isinstance(each, ToldStory)), key=lambda story: story.id),
     )
 
 
-def _dense_round(threshold: float) -> LabelByPairs:
-    return LabelByPairs(
-        keys_of=key_terms,
-        choose=most_shared,
-        link=partial(cluster_block, threshold=threshold),
-        prune=distinct_links,
-        label=components,
-    )
-
-
-def label_of(uid: int, *rounds: Table) -> int:
-    for labels in rounds:
-        uid = labels.get(uid) or uid
-    return uid
-
-
-def _distinct_terms(parcel: Parcel) -> Ints:
-    return distinct_terms(lead_article(open_parcel(parcel)))
-
-
-def _vector(parcel: Parcel, frequencies: Table) -> bytes:
-    return article_vector(lead_article(open_parcel(parcel)), parcel.uid, frequencies)
-
-
-def _with_vector(parcel: Parcel, frequencies: Table) -> Any:
-    return parcel, _vector(parcel, frequencies)
-
-
-def _with_senses(pairs: Sequence[tuple[Parcel, bytes]], encoder: Encoder) -> list[bytes]:
-    senses = senses_of([lead_article(open_parcel(parcel)) for parcel, _ in pairs], encoder)
-    return [vector + sense for (_, vector), sense in zip(pairs, senses, strict=True)]
-
-
-def _label_vector(vector: bytes, labels: Table) -> tuple[int, bytes]:
-    return label_of(uid_in(vector), labels), vector
-
-
-def _mean(cluster: tuple[int, Iterable[bytes]]) -> bytes:
-    label, vectors = cluster[0], list(cluster[1])
-    return vectors[0] if len(vectors) == 1 else mean_vector(label, vectors, remembered=False)
-
-
-def _label_article(parcel: Parcel, *rounds: Table) -> tuple[int, Any]:
-    return label_of(parcel.uid, *rounds), parcel
-
-
-def _merge(cluster: tuple[int, Iterable[Parcel]]) -> Iterator[Group | Reject]:
-    label, parcels = cluster
-    stories = stories_in(
-        [open_parcel(parcel) for parcel in sorted(parcels, key=lambda parcel: parcel.uid)], []
-    )
+def _merge(cluster: tuple[int, Contents]) -> Iterator[Group | Reject]:
+    label, contents = cluster
+    stories = stories_in([open_parcel(parcel) for parcel in contents.articles], [])
     for sets, _ in stories:
         own_label = label if len(stories) == 1 else uid_of(lead_article(sets[0]).document)
         yield from merge_story(story_id(own_label, night=1), sets)

@@ -86,10 +86,11 @@ class WriteDigest(beam.PTransform):
             AsSingleton(_retellings(digest.seen)) if has_model else [],
             *(AsSingleton(reading.tally) for reading in account.readings),
         )
-        published = {"stories": stories, "edition": edition, "state": digest.state} | Publish(
+        published = {"stories": stories, "edition": edition, "state": digest.story_state} | Publish(
             top=self._top, sections=digest.arguments["sections"], envelope=self._envelope
         )
-        state = digest.state | "AfterShowing" >> beam.Map(after_showing, AsSingleton(published["shown"]))
+        shown = AsSingleton(published["shown"])
+        story_state = digest.story_state | "AfterShowing" >> beam.Map(after_showing, shown)
         headlines = published["front"] | "Headlines" >> beam.Map(headlines_for_index)
         rejects = [source for reading in account.readings for source in reading.rejects] + digest.rejects
         options = {
@@ -108,7 +109,8 @@ class WriteDigest(beam.PTransform):
             routine_rejects=ROUTINE_REJECTS,
             is_whole=account.is_whole and self._rejects is None,
             counts=digest.seen | beam.Map(_as_seen),
-            tables={"state": state, "seen": digest.seen},
+            # Apart, so that the articles' rows, which are most, are written at once and wait for no page.
+            tables={"state": [digest.article_state, story_state], "seen": [digest.seen]},
             files=published["files"],
             details=digest.night | beam.FlatMap(_details, AsSingleton(headlines)),
             warnings=digest.warnings,

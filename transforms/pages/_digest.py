@@ -51,12 +51,12 @@ def front_files(
 
 
 def stories_page(
-    number: int, stories: Iterable[Story], edition: Edition, pages: Sequence[int]
+    number: int, stories: Iterable[Story], edition: Edition, neighbours: Sequence[int]
 ) -> tuple[str, bytes]:
     """The name and content of one of the pages that follow the front page."""
     cards = [(story, card_of(story, edition.is_roundup)) for story in sorted(stories, key=rank_of)]
-    neighbours = _page_links(page for page in pages if abs(page - number) == 1)
-    return page_name(number), render("stories.html", cards=cards, edition=edition, pages=neighbours)
+    links = _page_links(neighbours)
+    return page_name(number), render("stories.html", cards=cards, edition=edition, pages=links)
 
 
 def _not_told_again(story: Story, unshown: Mapping[str, list[Excerpt]]) -> list[Excerpt]:

@@ -35,7 +35,8 @@ class Digesting:
     arguments: dict[str, Any]
     refuse_as_output: Callable[[str], None]  # raises for a folder that the digest may go on from
     night: beam.PCollection[Any]
-    state: beam.PCollection[dict[str, Any]]
+    article_state: beam.PCollection[dict[str, Any]]
+    story_state: beam.PCollection[dict[str, Any]]
     seen: beam.PCollection[Any]
     rejects: list[beam.PCollection[Reject]]
     blocked: beam.PCollection[str]  # a notice for the pages, if most of the input had no story

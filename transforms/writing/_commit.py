@@ -114,7 +114,8 @@ def _final_names(staged: list[StagedFile]) -> dict[str, StagedFile]:
         if file.table is None:
             names[file.name] = file
         else:
-            names[shard_name(file.table, numbers[file.table], file.path.rpartition(".")[2])] = file
+            extension = file.path.rpartition("/")[2].partition(".")[2]
+            names[shard_name(file.table, numbers[file.table], extension)] = file
             numbers[file.table] += 1
     return names
 

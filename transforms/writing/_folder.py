@@ -14,7 +14,7 @@ from beamsum.transforms.writing._manifest import Manifest, is_inside, parse_mani
 MANIFEST = "_manifest.json"
 STAGING = "_beamsum_staging"
 CLAIM = f"{STAGING}/claim"
-SHARD = re.compile(r"(?P<table>[^/]+)/beamsum-\d{5,}\.(jsonl|parquet)")
+SHARD = re.compile(r"(?P<table>[^/]+)/beamsum-\d{5,}\.(jsonl|jsonl\.zst|parquet)")
 
 
 def shard_name(table: str, number: int, extension: str) -> str:

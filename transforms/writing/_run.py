@@ -58,7 +58,7 @@ class Contents:
     routine_rejects: tuple[str, ...] = ()  # reasons that show no fault, and that `max_rejects` leaves out
     is_whole: bool = False  # every record that was read must be accounted for
     counts: beam.PCollection[tuple[str, int]] | None = None
-    tables: dict[str, beam.PCollection[Any]] = field(default_factory=dict)
+    tables: dict[str, list[beam.PCollection[Any]]] = field(default_factory=dict)  # each in parts
     files: beam.PCollection[tuple[str, bytes]] | None = None
     details: beam.PCollection[tuple[str, Any]] | None = None
     warnings: beam.PCollection[str] | None = None
@@ -126,7 +126,11 @@ def write_run(contents: Contents, output: Output) -> beam.PCollection[str]:
     steps = [
         ("Summaries", rows, beam.ParDo(WriteShards(staging, "summaries", format))),
         *((f"Rejects{n}", source, beam.ParDo(write_rejects())) for n, source in enumerate(contents.rejects)),
-        *((name, table, beam.ParDo(WriteShards(staging, name))) for name, table in contents.tables.items()),
+        *(
+            (f"{name}{n}", part, beam.ParDo(WriteShards(staging, name)))
+            for name, parts in contents.tables.items()
+            for n, part in enumerate(parts)
+        ),
         ("Files", contents.files, beam.Map(stage_file, staging)),
         ("Counts", contents.counts, beam.Map(lambda count: Tally(counts=Counter(dict([count]))))),
         ("Details", contents.details, beam.Map(lambda detail: Tally(details=dict([detail])))),

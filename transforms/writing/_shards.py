@@ -10,6 +10,7 @@ from typing import Any
 import apache_beam as beam
 import pyarrow as pa
 import pyarrow.parquet as pq
+import zstandard
 from apache_beam.metrics import Metrics
 from apache_beam.transforms.window import GlobalWindows
 
@@ -67,6 +68,22 @@ class Shard:
         pass
 
 
+class CompressedShard(Shard):
+    """JSON lines in zstd, for a table that only beamsum reads."""
+
+    extension = "jsonl.zst"
+
+    def __init__(self, staging: str, table: str, row_type: type) -> None:
+        super().__init__(staging, table, row_type)
+        self._compressor = zstandard.ZstdCompressor(write_checksum=True).compressobj()
+
+    def _write(self, row: Any) -> None:
+        self._stream.write(self._compressor.compress(to_json(row) + b"\n"))
+
+    def _finish(self) -> None:
+        self._stream.write(self._compressor.flush())
+
+
 class ParquetShard(Shard):
     extension = "parquet"
 
@@ -111,7 +128,8 @@ class WriteShards(beam.DoFn):
     def process(self, row: Any) -> Iterator[Tally]:
         row = restored(row)
         if self._shard is None:
-            self._shard = FORMATS[self._format](self._staging, self._table, type(row))
+            kind = CompressedShard if self._table == "state" else FORMATS[self._format]
+            self._shard = kind(self._staging, self._table, type(row))
         if self._table == "summaries":
             _count_summary(row, self._shard.tally)
             self._written.inc()

@@ -1,0 +1,78 @@
+"""From a night's articles to their vectors."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import apache_beam as beam
+import numpy as np
+from apache_beam.pvalue import AsSingleton
+
+from beamsum.core.meaning import Encoder, Model
+from beamsum.core.stories import (
+    TERM_COUNT,
+    ArticleTerms,
+    Frequencies,
+    article_terms,
+    article_vector,
+    as_frequencies,
+    commonest,
+    count_terms,
+    lead_article,
+    senses_of,
+)
+from beamsum.transforms.digest._bins import Bin, Exchange, gather, scatter
+from beamsum.transforms.digest._parcels import Parcel, open_parcel
+
+_COUNTED_AT_ONCE = 1000  # articles
+
+
+@dataclass(kw_only=True, eq=False)
+class Vectorize(beam.PTransform):
+    """Takes `Parcel`s, and gives a vector for each. `bins` is the side input from `bin_count`."""
+
+    model: Model | None
+    bins: AsSingleton
+
+    def expand(self, parcels: beam.PCollection[Any]) -> beam.PCollection[bytes]:
+        if self.model is None:
+            articles = parcels | "Terms" >> beam.Map(_terms)
+        else:
+            from beamsum.transforms.inference import WithModel
+
+            articles = parcels | "Embed" >> WithModel(_terms_with_senses, self.model)
+        frequencies = (
+            articles
+            | beam.BatchElements(_COUNTED_AT_ONCE, _COUNTED_AT_ONCE, record_metrics=False)
+            | "Count" >> beam.Map(_count)
+            | "ToTerms" >> beam.FlatMap(_to_terms, self.bins)
+            | "AddUp" >> Exchange(_add_up)
+            | "Commonest" >> beam.CombineGlobally(commonest).without_defaults()
+            | "AsTable" >> beam.Map(as_frequencies)
+        )
+        return articles | "Weigh" >> beam.Map(article_vector, AsSingleton(frequencies, Frequencies()))
+
+
+def _terms(parcel: Parcel) -> ArticleTerms:
+    return article_terms(lead_article(open_parcel(parcel)), parcel.uid)
+
+
+def _terms_with_senses(parcels: Sequence[Parcel], encoder: Encoder) -> list[ArticleTerms]:
+    articles = [lead_article(open_parcel(parcel)) for parcel in parcels]
+    return [
+        replace(article_terms(article, parcel.uid), sense=sense)
+        for parcel, article, sense in zip(parcels, articles, senses_of(articles, encoder), strict=True)
+    ]
+
+
+def _count(articles: Any) -> Any:
+    return count_terms(np.concatenate([article.counted() for article in articles]))
+
+
+def _to_terms(counts: Any, bins: int) -> Iterator[tuple[Bin, bytes]]:
+    return scatter(counts, counts["term"], bins)
+
+
+def _add_up(own: Bin, letters: Iterable[bytes]) -> Iterator[Any]:
+    counts = gather(letters, TERM_COUNT)
+    yield commonest([count_terms(counts["term"], counts["count"])])
