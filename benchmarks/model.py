@@ -19,7 +19,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from digest import digest, documents_of, scores, story_of
-from grow import write_grown
+from digest_scale import Bench
 from quality_runs import Corpus, Judge, Task
 
 from beamsum.core import summarize
@@ -161,14 +161,12 @@ def write_sheet(args: argparse.Namespace, scratch: Path) -> None:
 
 
 def cost(args: argparse.Namespace, scratch: Path) -> None:
+    bench = Bench(args.corpora, max(args.sizes), scratch)
     for count in args.sizes:
-        write_grown(args.corpora / "news_stories", count, source := scratch / f"{count}.jsonl")
         for side, flags in with_and_without(args).items():
-            run = digest(source, scratch / f"{count}-{side}", *flags)
-            state = sum(path.stat().st_size for path in (run.folder / "state").iterdir()) / 1e6
-            print(
-                f"{count}, {side}: {len(run.rows)} stories, {run.cost}, {state:.1f} MB of state", flush=True
-            )
+            run = bench.run("night", bench.grown(count), *flags)
+            figures = f"{1000 * run.seconds / count:.0f} ms each, peak {run.peak / 1e9:.1f} GB"
+            print(f"{count}, {side}: {figures}, {run.state / 1e6:.1f} MB of state", flush=True)
 
 
 def remembering(name: str) -> Callable[[list[str]], list]:

@@ -82,12 +82,12 @@ def _add_shared_flags(parser: argparse.ArgumentParser, default_method: str) -> t
 
 
 def _add_input_flags(add: _Add) -> None:
-    add("--input", **_MANY, required=True, metavar="PATH", help="file, folder or glob: JSONL, CSV, Parquet")
+    add("--input", **_MANY, required=True, metavar="PATH", help="files, folders or globs")
     # `ReadDocuments` checks the name: the table of formats imports Beam, which --help must not.
     add(
         "--input-format",
         metavar="NAME",
-        help="jsonl, json, csv, parquet, avro, delta, text, feed, html or warc (default: guessed)",
+        help="jsonl, json, csv, parquet, avro, delta, text, email, feed, html or warc (default: guessed)",
     )
     add("--text-field", metavar="FIELD", help="dotted if nested (default: text)")
     add("--language-field", metavar="FIELD", help="each document's language code")

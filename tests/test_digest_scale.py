@@ -152,8 +152,9 @@ def test_furniture_is_kept_for_the_outlets_with_the_most_articles(new_pipeline, 
 def test_a_full_temporary_folder_is_named(beamsum, tmp_path, monkeypatch):
     monkeypatch.setattr(_spool, "_IN_MEMORY", 1000)
     monkeypatch.setattr(_spool.tempfile, "TemporaryFile", lambda **_: open("/dev/full", "w+b", 0))  # noqa: SIM115
-    result = beamsum("digest", "--input", NEWS / "night-1.jsonl", "--output", tmp_path)
+    result = beamsum("digest", "--input", NEWS / "night-1.jsonl", "--output", tmp_path, "--json")
     assert result.status == 1 and "No space left" in result.stderr and "TMPDIR" in result.stderr
+    assert json.loads(result.stdout)["cause"] == "storage"
 
 
 @pytest.mark.parametrize(("records_per_worker", "workers"), [(1000, 1), (4, 3), (1, 8)])

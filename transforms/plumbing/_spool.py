@@ -5,7 +5,7 @@ import weakref
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from beamsum.core.records import DataError
+from beamsum.core.records import StorageDataError
 
 _IN_MEMORY = 1 << 20  # bytes of each spool, so that a small job never needs the disk
 
@@ -43,7 +43,7 @@ class Spool:
             stream.write(data)
             stream.flush()
         except OSError as error:
-            raise DataError(
+            raise StorageDataError(
                 f"cannot write a temporary file in {tempfile.gettempdir()}: {error.strerror}. "
                 "Set TMPDIR to a folder with more space."
             ) from None
