@@ -15,7 +15,7 @@ from beamsum.transforms.digest._links import links_to, runs_before
 from beamsum.transforms.digest._previous import Night
 from beamsum.transforms.digest._publish import Publish
 from beamsum.transforms.pages import INDEX, LISTED, Edition, Envelope
-from beamsum.transforms.plumbing import account_of, merge_tallies
+from beamsum.transforms.plumbing import account_of, merge_tallies, side_copy
 from beamsum.transforms.storage import PathLike
 from beamsum.transforms.writing import Contents, Output, recorded_options, write_run
 
@@ -112,7 +112,8 @@ class WriteDigest(beam.PTransform):
             # Apart, so that the articles' rows, which are most, are written at once and wait for no page.
             tables={"state": [digest.article_state, story_state], "seen": [digest.seen]},
             files=published["files"],
-            details=digest.night | beam.FlatMap(_details, AsSingleton(headlines)),
+            # The night is the side input: see `Concatenate` for why no reader of it may wait for a page.
+            details=headlines | beam.FlatMap(_details, AsSingleton(side_copy(digest.night, "Night"))),
             warnings=digest.warnings,
         )
         manifest = write_run(contents, self._output)
@@ -161,7 +162,7 @@ def _as_seen(row: Seen) -> tuple[str, int]:
     return "filtered" if row.reason == MUTED else "seen", 1
 
 
-def _details(night: Night, headlines: Any) -> Iterator[tuple[str, Any]]:
+def _details(headlines: Any, night: Night) -> Iterator[tuple[str, Any]]:
     yield headlines
     yield "night", asdict(night)
     yield "state_version", STATE_VERSION

@@ -13,6 +13,10 @@ class Concatenate(WithSeveralCollections):
     Beam's Java job servers fuse a `Flatten` into the stage that makes an input, unless that input has other
     readers or comes from a shuffle. With inputs of both kinds they fail: "A PCollectionNode should have
     exactly one producing PTransformNode". The added steps make every input the first kind.
+
+    The local engine starts what follows any `Flatten`, a `CoGroupByKey`'s too, only when all the readers of
+    the collections that led to it have run. If one of those waits for the result as a side input, the run
+    fails: "watermark-pending bundles did not execute".
     """
 
     def expand(self, parts: tuple[beam.PCollection[Any], ...]) -> beam.PCollection[Any]:
