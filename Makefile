@@ -6,12 +6,12 @@ BIN := $(VENV)/bin
 FLOORS := build/floors
 MODEL := build/model
 ETL := build/etl
-SLOW_TESTS := digest_transform interruptions navigation news_desk pages storage
+NOT_AT_FLOORS := digest_transform interruptions navigation news_desk pages storage
 PACKAGES := schemas core transforms pipelines
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check \
 	--constraint constraints.txt --config-settings editable_mode=strict --editable
 
-.PHONY: demo test test-floors test-model test-etl lint benchmarks install clean FORCE
+.PHONY: demo test test-slow test-floors test-model test-etl lint benchmarks install clean FORCE
 .DELETE_ON_ERROR:
 
 demo: $(VENV)/installed
@@ -25,10 +25,13 @@ demo: $(VENV)/installed
 	@echo && echo "Open out/night-1/digest.html and out/night-2/digest.html in a browser."
 
 test: $(VENV)/installed-dev
-	$(BIN)/python -m pytest --numprocesses auto --dist loadfile $(PYTEST_FLAGS)
+	$(BIN)/python -m pytest --numprocesses auto --dist loadfile -m 'not slow' $(PYTEST_FLAGS)
+
+test-slow: $(VENV)/installed-dev
+	$(BIN)/python -m pytest --numprocesses auto --dist loadfile -m slow $(PYTEST_FLAGS)
 
 # With every dependency at the oldest version that pyproject.toml allows. It installs from a copy, so that it
-# can run beside the other targets, and leaves out the slow tests, which try the browser and Beam itself.
+# can run beside the other targets, and leaves out the tests that try the browser and Beam itself.
 test-floors:
 	rm -rf $(FLOORS) && mkdir -p $(FLOORS)/source
 	cp -R pyproject.toml README.md $(PACKAGES) $(FLOORS)/source
@@ -36,7 +39,7 @@ test-floors:
 	$(PYTHON) -m venv $(FLOORS)/env
 	$(FLOORS)/env/bin/python -m pip install --quiet --disable-pip-version-check \
 		--constraint $(FLOORS)/constraints.txt '$(FLOORS)/source[dev]'
-	$(FLOORS)/env/bin/python -m pytest -p no:cacheprovider $(SLOW_TESTS:%=--ignore=tests/test_%.py) $(PYTEST_FLAGS)
+	$(FLOORS)/env/bin/python -m pytest -p no:cacheprovider $(NOT_AT_FLOORS:%=--ignore=tests/test_%.py) $(PYTEST_FLAGS)
 
 # With a real sentence model, which it downloads. PyTorch takes gigabytes, so it has an environment of its own.
 test-model:

@@ -101,6 +101,7 @@ def contents(night):
     return night.rows, tables, {page.name: page.read_bytes() for page in night.folder.glob("*.html")}
 
 
+@pytest.mark.slow
 def test_many_bins_ranges_and_parts_give_the_nights_of_one(tmp_path_factory, monkeypatch):
     whole = two_nights(tmp_path_factory.mktemp("whole"), list)
     assert [row["rank"] for row in whole.rows] == list(range(1, 21))

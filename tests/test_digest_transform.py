@@ -43,6 +43,7 @@ def by_command(tmp_path_factory):
     return runs
 
 
+@pytest.mark.slow
 def test_the_chain_gives_the_commands_folder_and_a_night_can_be_run_again(
     new_pipeline, by_command, tmp_path, caplog
 ):
@@ -58,6 +59,7 @@ def test_the_chain_gives_the_commands_folder_and_a_night_can_be_run_again(
     assert "type hint" not in caplog.text
 
 
+@pytest.mark.slow
 def test_the_chain_in_yaml(new_pipeline, by_command, tmp_path):
     def step(type, **config):
         return {"type": type, "config": config}
@@ -76,6 +78,7 @@ def test_the_chain_in_yaml(new_pipeline, by_command, tmp_path):
     assert found[1:] == expected[1:] and found[0]["counts"] == expected[0]["counts"]
 
 
+@pytest.mark.slow
 def test_stories_from_dicts_go_through_a_users_steps(new_pipeline, by_command, tmp_path):
     records = read_lines(FEEDS[FIRST])
     expected = read_lines(*(by_command / FIRST / "summaries").iterdir())
@@ -94,6 +97,7 @@ def test_stories_from_dicts_go_through_a_users_steps(new_pipeline, by_command, t
     assert contents(tmp_path)[0]["reject_reasons"] == {"duplicate_id": 1}
 
 
+@pytest.mark.slow
 def test_a_bad_record_fails_the_night_unless_there_is_a_handler(new_pipeline, tmp_path):
     records = [*read_lines(FEEDS[FIRST])[:2], {"id": "blank", "text": "..."}]
     with pytest.raises(Exception, match=r"empty_text \(id blank\)"), new_pipeline() as p:
@@ -105,6 +109,7 @@ def test_a_bad_record_fails_the_night_unless_there_is_a_handler(new_pipeline, tm
     assert [reject["id"] for reject in read_lines(*(tmp_path / "rejects").iterdir())] == ["blank"]
 
 
+@pytest.mark.slow
 def test_a_digest_never_goes_on_from_the_folder_that_it_replaces(new_pipeline, by_command):
     for previous, message in ((by_command, "output="), (by_command / SECOND, "same folder")):
         stories = new_pipeline() | ReadDocuments(FEEDS[SECOND]) | Digest(previous=previous)
@@ -112,6 +117,7 @@ def test_a_digest_never_goes_on_from_the_folder_that_it_replaces(new_pipeline, b
             _ = stories | WriteDigest(by_command / SECOND, overwrite=True)
 
 
+@pytest.mark.slow
 def test_write_digest_refuses_rows_that_come_with_no_state(new_pipeline, tmp_path):
     with pytest.raises(ValueError, match="must follow one Digest"):
         _ = new_pipeline() | beam.Create([]) | WriteDigest(tmp_path)

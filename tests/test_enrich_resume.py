@@ -169,6 +169,7 @@ def run_and_die(command, changes_left):
     os._exit(main(command))
 
 
+@pytest.mark.slow
 def test_a_kill_at_any_moment_leaves_whole_files_and_costs_no_finished_piece(
     enrich, save, summarized, tmp_path
 ):

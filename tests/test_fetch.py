@@ -89,6 +89,7 @@ def test_two_versions_in_one_feed_give_the_later_once(site, desk):
     assert desk.texts == [later.text]
 
 
+@pytest.mark.slow
 def test_the_digest_reads_the_folder_and_notes_a_dead_feed_alike_on_a_rerun(site, desk, tmp_path):
     feeds = [site.feed("/a", "Post", [FERRY]), site.feed("/b", "Post", [replace(LOCK, id="1")])]
     dead = site.dead("/news/dead?token=hush").replace("://", "://ann:hush@")
@@ -106,6 +107,7 @@ def test_the_digest_reads_the_folder_and_notes_a_dead_feed_alike_on_a_rerun(site
     assert "has failed" not in (desk.digest("later", "--until", day(3)).folder / "digest.html").read_text()
 
 
+@pytest.mark.slow
 def test_a_correction_with_an_unchanged_date_wins_and_reaches_a_later_night(site, desk):
     wrong = replace(FERRY, text="Three people were hurt in a fire on the island ferry.", published=day(-5))
     right = replace(wrong, text="Nine people were hurt in a fire on the island ferry.")

@@ -72,6 +72,7 @@ def send():
     server.stop()
 
 
+@pytest.mark.slow
 def test_three_nights_from_feeds_to_the_inbox(beamsum, site, send, tmp_path):
     def run(command, *flags):
         result = beamsum(command, "--config", tmp_path / "desk.toml", *flags)

@@ -45,6 +45,7 @@ def contents(folder):
 
 
 @pytest.mark.parametrize("job", [summarize, digest])
+@pytest.mark.slow
 def test_named_tuples_give_the_same_output(job, new_pipeline, save, tmp_path):
     bad = json.dumps({"id": "dots", "group": "ferry", "text": "..."}).encode()
     source = save((NEWS / "night-1.jsonl").read_bytes() + bad)

@@ -152,6 +152,7 @@ def test_a_run_is_written_reported_and_replaced(command, store, root):
 
 
 @only_on("s3", "hdfs")
+@pytest.mark.slow
 def test_a_digest_goes_on_from_the_night_before(command, store, root):
     put(root, {"in/news.jsonl": lines(record_on("ferry", "boats"))})
     for night in ("1", "2"):
