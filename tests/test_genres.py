@@ -216,6 +216,34 @@ def test_markdown_reads_as_it_is_shown():
     assert told(README.replace("\n", "\r\n")).summary == row.summary
 
 
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "**The ferry is cancelled until further notice.**",
+        "*The ferry is cancelled until further notice.*",
+        "___The ferry is cancelled until further notice!___",
+        "**Tonight** the ferry is cancelled until *further notice.*",
+        "[The ferry](https://a.example/f(1)) is cancelled until **[further notice.](https://a.example)**",
+        "`Marigold` is cancelled until further notice.",
+    ],
+)
+@pytest.mark.parametrize("line", ["{} Buses will carry the people.", "* Buses will carry the people. {}"])
+def test_a_sentences_slice_has_the_marks_that_enclose_its_words(line, sentence):
+    row = summarize(line.format(sentence), genre="markdown")
+    assert {each.text for each in row.sentences} == {sentence, "Buses will carry the people."}
+    assert not set(row.summary) & set("*_[]`")
+
+
+def test_marks_between_sentences_with_no_space_go_with_their_own():
+    sentences = [
+        "**渡轮从今天起暂时停止运行。**",
+        "乘客将改乘港口提供的巴士。",
+        "**维修工作将在下个星期开始。**",
+    ]
+    row = summarize("".join(sentences[1:]) + "\n\n" + sentences[0], genre="markdown", language="zh")
+    assert {each.text for each in row.sentences} == set(sentences)
+
+
 def test_a_tables_row_is_told_when_it_is_asked_for():
     assert "450" not in told(README, max_words=20).summary
     assert "Plan: Harbour; Gauges: 450." in told(README, query="harbour gauges", max_words=15).summary

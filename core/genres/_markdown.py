@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from beamsum.core.genres._genre import Genre, between, has_a_sign, in_own_voice, with_full_stop
+from beamsum.core.genres._markdown_source import LINE_BREAK, LINE_END, find_in_source
 from beamsum.core.matrices import Graph
 from beamsum.core.numerics import Bools, Floats
-from beamsum.core.text import DEPENDENT, FRAGMENT, HEADING, STANDS_ALONE, Layout, Passage, Span
+from beamsum.core.text import DEPENDENT, FRAGMENT, HEADING, STANDS_ALONE, Layout, Passage
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -31,11 +32,7 @@ _SIGNS = {
     "**": re.compile(r"(?<![\w*])\*\*\w[^*\n]{0,200}(?<=\S)\*\*(?![\w*])"),
 }
 _FRONT_MATTER = re.compile(r"\A\ufeff?(---|\+\+\+)\r?\n.*?\n\1\r?$", re.DOTALL | re.MULTILINE)
-_LINE_END = re.compile(r"\r\n?|\n")
-_LINK_END = re.compile(r"\](?:\((?:[^()]|\([^()]*\))*\)|\[[^\[\]]*\])?")
 _TAG = re.compile(r"<!--.*?(?:-->|\Z)|<(script|style|pre)\b.*?(?:</\1>|\Z)|<[^<>]*>", re.DOTALL)
-_LINE_BREAK = re.compile(r"<br ?/?>")
-_WORD_OR_SPACE = re.compile(r"\S+| ")
 _LEFT_OVER = re.compile(r"\[\^\w+\]:?|^\[[ xX]\] |^\[![A-Z]+\]|'{3,}")  # footnotes, tasks, alerts, wiki bold
 _ADDRESS = re.compile(r"https?://(?:www\.)?([\w.-]*\w)(?:[^\s<>()]*[^\s<>().,;:])?")  # reads as its host
 _WIKI_LINK = re.compile(r"\[\[(?:[^\[\]|]*\|)?([^\[\]|]*)\]\]")
@@ -71,7 +68,7 @@ def _parser() -> "MarkdownIt":
 
 def _blocks(text: str, start: int, end: int) -> Iterator[Passage]:
     """Parses a part of the text. The parser gives each block's lines, and no finer place."""
-    line_starts = [start, *(found.end() for found in _LINE_END.finditer(text, start, end)), end]
+    line_starts = [start, *(found.end() for found in LINE_END.finditer(text, start, end)), end]
     header: list[str] = []
     cells: list[str] = []
     opening, lines = "", (start, end)
@@ -81,9 +78,9 @@ def _blocks(text: str, start: int, end: int) -> Iterator[Passage]:
         if token.type == "inline" and opening in ("th_open", "td_open"):
             (header if opening == "th_open" else cells).append(_plain(token))
         elif token.type == "inline":
-            is_label = opening == "heading_open" or _is_only_links(token)
-            spans = list(_spans_of(token, text, *lines))
-            yield Passage(spans, grade=HEADING if is_label else None, is_one_block=True)
+            grade = HEADING if opening == "heading_open" or _is_only_links(token) else None
+            spans, past_marks = find_in_source(token, text, *lines)
+            yield Passage(spans, grade=grade, is_one_block=True, past_marks=past_marks)
         elif token.type == "tr_close" and any(cells):
             yield Passage([lines], grade=STANDS_ALONE, wording=_row(header, cells))
         elif token.type == "html_block":
@@ -91,34 +88,6 @@ def _blocks(text: str, start: int, end: int) -> Iterator[Passage]:
         elif token.type == "table_close":
             header = []
         opening, cells = token.type, [] if token.type == "tr_close" else cells
-
-
-def _spans_of(inline: "Token", text: str, place: int, end: int) -> Iterator[Span]:
-    """Finds what a paragraph shows in its source, piece by piece."""
-    is_struck_out = False
-    for token in inline.children or ():
-        if token.type in ("s_open", "s_close"):
-            is_struck_out = token.type == "s_open"
-        elif token.type in ("softbreak", "hardbreak") and (found := _LINE_END.search(text, place, end)):
-            yield found.span()
-            place = found.end()
-        elif token.type == "image" or (token.type == "link_close" and token.markup != "autolink"):
-            found = _LINK_END.search(text, place, end)
-            place = found.end() if found else place
-        for piece in _pieces_of(token):
-            if (found_at := text.find(piece, place, end)) >= 0:
-                place = found_at + len(piece)
-                if not is_struck_out and (token.type != "html_inline" or _LINE_BREAK.match(piece)):
-                    yield (place - 1 if token.info == "escape" else found_at), place
-
-
-def _pieces_of(token: "Token") -> list[str]:
-    """How a token is spelled in the source. Code is cut at spaces, since a line end may stand for one."""
-    if token.type == "text_special":
-        return [token.markup]
-    if token.type == "code_inline":
-        return _WORD_OR_SPACE.findall(token.content)
-    return [token.content] if token.type in ("text", "html_inline") and token.content else []
 
 
 def _plain(inline: "Token") -> str:
@@ -143,7 +112,7 @@ def _row(header: list[str], cells: list[str]) -> str:
 
 
 def _tidied(sentence: str, language: str) -> str:
-    text = _LINE_BREAK.sub(" ", _LEFT_OVER.sub("", sentence))
+    text = LINE_BREAK.sub(" ", _LEFT_OVER.sub("", sentence))
     text = unescape(_WIKI_LINK.sub(r"\1", _ADDRESS.sub(r"\1", text))).strip()
     return with_full_stop(text)
 

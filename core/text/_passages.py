@@ -9,8 +9,8 @@ as they read, and traced back to the source:
 """
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from itertools import accumulate
 
 from beamsum.core.text._layout import Span
@@ -28,6 +28,8 @@ class Passage:
         grade: That of all its sentences, where the layout knows it. Boilerplate is not split into any.
         wording: How the passage reads, as one sentence, if not as its spans do.
         is_one_block: Whether its line ends mean nothing, as those of subtitles do.
+        past_marks: From a place where text meets marks that enclose it, as `**` does, to their other side.
+            A sentence that starts or ends at such a place has those marks in its slice of the source.
     """
 
     spans: list[Span]
@@ -35,6 +37,7 @@ class Passage:
     grade: int | None = None
     wording: str | None = None
     is_one_block: bool = False
+    past_marks: Mapping[int, int] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,5 +107,6 @@ def _split(text: str, passage: Passage, language: str) -> Iterator[tuple[Span, s
             joined.translate(_LINE_ENDS) if passage.is_one_block else joined, language
         )
     for index, (start, end) in enumerate(found):
-        span = source_of(start), source_of(end - 1) + 1
+        first, last = source_of(start), source_of(end - 1) + 1
+        span = passage.past_marks.get(first, first), passage.past_marks.get(last, last)
         yield span, passage.wording or joined[start:end], BOILERPLATE if index in labels else passage.grade
