@@ -205,6 +205,21 @@ def test_a_thread_tells_the_problem_and_how_it_ended():
     assert (row.genre, row.summary) == ("email", f"{TICKET} {thread[3]}")
 
 
+@pytest.mark.parametrize(
+    ("lead_in", "told"),
+    [
+        ("The sync job crashes on start with this:", "The sync job crashes on start. "),
+        ("Uploads of large photos fail, as follows:", "Uploads of large photos fail. "),
+        ("We cannot open the March report:", "We cannot open the March report. "),
+        ("Steps to reproduce the problem:", ""),
+        ("Problem description:", ""),
+    ],
+)
+def test_a_line_that_leads_in_to_a_log_is_told_if_it_states_the_problem(lead_in, told):
+    rest = "Version 3.2 was installed on Monday."
+    assert summarize(f"Hi,\n\n{lead_in}\n\n{rest}\n\nThanks,\nLee").summary == told + rest
+
+
 def test_markdown_reads_as_it_is_shown():
     row = told(README)
     assert row.summary == (

@@ -57,6 +57,11 @@ _OUTCOME = re.compile(
     r"|caused by|(?:root|the) cause|turned out)\b",
     re.IGNORECASE,
 )
+# A line that leads in to a log or a list. Its group is what it says itself, in five words or more.
+_LEAD_IN = re.compile(
+    r"(?!(?:here|below|see|steps|how|what)\b)((?:\S+ ){4,}?\S+?)(?:,? (?:(?:with|like) this|as follows))?:",
+    re.IGNORECASE,
+)
 _OPENING = 300  # characters in which two headers or a greeting are looked for
 _ENDING = 1200  # characters in which a sign-off or a disclaimer is looked for
 _LONGEST_BARE_NOTE = 1500  # characters; a longer text with only a greeting may be a column or a speech
@@ -117,7 +122,10 @@ def _passages(text: str) -> Iterator[Passage]:
 def _tidied(sentence: str, language: str) -> str:
     greeting = GREETING.match(sentence)
     rest = sentence[greeting.end() :] if greeting else ""
-    return with_full_stop(capitalized(rest) or sentence)
+    sentence = capitalized(rest) or sentence
+    lead_in = sentence.endswith(":") and _LEAD_IN.fullmatch(" ".join(sentence.split()))
+    # With its colon it would count as a heading, but in a ticket it often states the problem.
+    return with_full_stop(lead_in[1] if lead_in and _PROBLEM.search(sentence) else sentence)
 
 
 def _graded(sentence: str, words: int, grade: int) -> int:
