@@ -116,6 +116,16 @@ def test_many_bins_ranges_and_parts_give_the_nights_of_one(tmp_path_factory, mon
     assert len(list(divided.folder.glob("state/*"))) > len(list(whole.folder.glob("state/*")))
 
 
+@pytest.mark.parametrize("part", [100, 1_000_000])
+def test_a_shuffle_on_disk_keeps_nothing_of_a_repeated_bundle(part, monkeypatch):
+    monkeypatch.setattr(_shuffles_on_disk, "_PART", part)
+    flags = ["--direct_runner_bundle_repeat=1"]
+    with _shuffles_on_disk.shuffles_on_disk(), beam.Pipeline("FnApiRunner", argv=flags) as pipeline:
+        groups = pipeline | beam.Create([(n % 3, n) for n in range(60)]) | beam.GroupByKey()
+        sizes = groups | beam.MapTuple(lambda key, numbers: (key, len(list(numbers))))
+        assert_that(sizes, equal_to([(0, 20), (1, 20), (2, 20)]))
+
+
 def test_pages_past_those_that_the_front_page_links_are_reached_from_their_neighbours(
     beamsum, save, tmp_path, monkeypatch
 ):

@@ -127,12 +127,13 @@ class _InParts:
         self._manager = manager
         self._size = _PART * workers
 
-    def process_bundle(self, inputs: dict[str, Any], *outputs: Any) -> Any:
+    def process_bundle(self, inputs: dict[str, Any], *outputs: Any, dry_run: bool = False) -> Any:
         (name, buffer), *others = inputs.items()
         if others or not isinstance(buffer, _List | _Groups) or buffer.spool.size <= self._size:
-            return self._manager.process_bundle(inputs, *outputs)
+            return self._manager.process_bundle(inputs, *outputs, dry_run=dry_run)
         results = [
-            self._manager.process_bundle({name: part}, *outputs)[0] for part in buffer.parts(self._size)
+            self._manager.process_bundle({name: part}, *outputs, dry_run=dry_run)[0]
+            for part in buffer.parts(self._size)
         ]
         whole = type(results[0])()
         for result in results:
