@@ -5,7 +5,7 @@ import argparse
 from beamsum.pipelines._closing import add_json_flag
 from beamsum.pipelines._edition_flags import add_edition_flags
 from beamsum.pipelines._errors import UsageError
-from beamsum.pipelines._flags import LastValue, whole_number
+from beamsum.pipelines._flags import LastValue, add_workers_flag, whole_number
 
 _RECORDED = ("digests", "top", "page_title", "max_words")  # in the manifest, with the dates
 
@@ -28,13 +28,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--format", choices=["jsonl", "parquet"], default="jsonl", help="of the rows (default: jsonl)")
     add("--overwrite", action="store_true", help="replace an earlier run in DIR")
     add_edition_flags(parser, default_title="News roundup")
+    add_workers_flag(add)
     add_json_flag(parser)
 
 
 def run(args: argparse.Namespace, beam_args: list[str]) -> None:
     # These import Beam, which --help must not wait for.
     from beamsum.core.records import date_argument
-    from beamsum.pipelines._job import execute, new_pipeline, wrong_usage
+    from beamsum.pipelines._job import choose_workers, execute, new_pipeline, wrong_usage
     from beamsum.transforms.digest import WriteRoundup, span_of
     from beamsum.transforms.pages import Envelope
     from beamsum.transforms.writing import Output
@@ -54,6 +55,7 @@ def run(args: argparse.Namespace, beam_args: list[str]) -> None:
             options={name: getattr(args, name) for name in _RECORDED} | {"since": since, "until": until},
         )
     _ = pipeline | write
+    choose_workers(args, pipeline, lambda: write.span.stories)
     if execute(pipeline, args.closing):
         manifest = write.output.folder.manifest()
         stories, nights = manifest.counts["summaries"], len(write.span.runs)

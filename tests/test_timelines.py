@@ -10,7 +10,7 @@ import pytest
 from digest_support import Night, record_on
 
 from beamsum.core.stories._timeline import joined
-from beamsum.pipelines import main
+from beamsum.pipelines import _job, main
 from beamsum.schemas import TimelineEntry
 
 MARKUP = "<script>document.title='ran'</script><img src=x> & co"
@@ -184,6 +184,14 @@ def test_a_roundup_takes_the_nights_between_its_dates(beamsum, digests, tmp_path
     )
     assert result.status == 0
     assert {each["id"] for row in Night(tmp_path).rows for each in row["documents"]} == {"toll", "aside"}
+
+
+def test_a_roundup_chooses_its_workers_by_the_stories_of_its_nights(beamsum, digests, tmp_path, monkeypatch):
+    chosen = []
+    monkeypatch.setattr(_job, "workers_for", lambda records: records)
+    monkeypatch.setattr(_job, "use_workers", lambda options, count: chosen.append(count))
+    assert beamsum("roundup", "--digests", digests, "--output", tmp_path, "--workers", "auto").status == 0
+    assert chosen == [sum(len(Night(digests / day).rows) for day in DAYS)]
 
 
 def test_a_roundup_of_no_night_says_which_there_are(beamsum, digests, tmp_path):

@@ -32,6 +32,7 @@ class Span:
     seen: list[Shard] = field(default_factory=list)
     sections: dict[str, dict[str, Any]] = field(default_factory=dict)  # by name, the latest night's first
     faults: list[str] = field(default_factory=list)
+    stories: int = 0  # the rows in `summaries`
 
 
 def span_of(digests: str, since: str | None, until: str | None) -> Span:
@@ -44,11 +45,13 @@ def span_of(digests: str, since: str | None, until: str | None) -> Span:
             span.faults.append(f"{shown(run.path)} has no date")
         elif time is None or (since or "") <= time <= (until or time):
             try:
-                sections = {each["name"]: each for each in folder.manifest().options.get("sections", ())}
+                manifest = folder.manifest()
             except DataError as error:
                 span.faults.append(str(error))
                 continue
+            sections = {each["name"]: each for each in manifest.options.get("sections", ())}
             span.runs.append(run)
+            span.stories += manifest.counts.get("summaries", 0)
             span.summaries += [(path, run.night) for path in folder.paths("summaries")]
             span.seen += [(path, run.night) for path in folder.paths("seen")]
             span.sections = sections | {
