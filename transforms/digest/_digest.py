@@ -19,7 +19,7 @@ from beamsum.transforms.digest._blocked import NoticeBlockedPages
 from beamsum.transforms.digest._dating import DateTheNight
 from beamsum.transforms.digest._muting import without_outlets
 from beamsum.transforms.digest._night import TellStories
-from beamsum.transforms.digest._previous import history_of, state_shards
+from beamsum.transforms.digest._previous import history_of
 from beamsum.transforms.plumbing import (
     Account,
     Chain,
@@ -40,7 +40,6 @@ from beamsum.transforms.stages import (
     SplitSentences,
 )
 from beamsum.transforms.storage import PathLike
-from beamsum.transforms.writing import read_shard
 
 # A feed that is saved every hour repeats its entries, and any crawl meets paywalls.
 ROUTINE_REJECTS = ("duplicate_id", NO_STORY)
@@ -111,13 +110,7 @@ class Digest(Chain):
         articles = pages | "DropStubs" >> FlatMapOrReject(unless_a_stub, Group, errors)
         start = articles | DateTheNight(history)
         night = start["night"]
-        state = (
-            night
-            | "FindState" >> beam.FlatMap(state_shards)
-            | "SpreadState" >> beam.Reshuffle()
-            | "ReadState" >> beam.FlatMap(read_shard)
-        )
-        told = {"articles": articles, "state": state, "night": night} | TellStories(
+        told = {"articles": articles, "night": night} | TellStories(
             summarize=_SummarizeGroups(self._after_shuffles()),
             options=self._options,
             remember=self.remember,

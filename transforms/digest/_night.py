@@ -38,15 +38,16 @@ from beamsum.transforms.digest._duplicates import RemoveSeen
 from beamsum.transforms.digest._furniture import FindFurniture
 from beamsum.transforms.digest._parcels import open_parcel
 from beamsum.transforms.digest._placing import PlaceStories
-from beamsum.transforms.digest._previous import Night
+from beamsum.transforms.digest._previous import Night, state_shards
 from beamsum.transforms.digest._rank import RankStories
 from beamsum.transforms.digest._stories import Contents, FindStories
 from beamsum.transforms.plumbing import Concatenate, FlatMapOrReject, WithSeveralCollections, side_copy
+from beamsum.transforms.writing import read_shard
 
 
 @dataclass(kw_only=True, eq=False)
 class TellStories(WithSeveralCollections):
-    """Takes split `articles`, the `state` rows of the night before, and one `night`.
+    """Takes split `articles` and one `night`, and reads the state that the night goes on from.
 
     Gives the ranked `stories`, a row for each article `seen` before or muted, and the rows of the new
     `article_state` and `story_state`. What has been absent for `remember` nights is left out of those.
@@ -64,7 +65,16 @@ class TellStories(WithSeveralCollections):
         night = AsSingleton(side_copy(inputs["night"], "Night"))
         model, errors = self.options.model, self.error_handler
         vectorizing = Vectorizing(self.options.knobs.stemmer, self.options.model_name)
-        earlier = inputs["state"] | "Recall" >> beam.Map(_recall).with_outputs("article", "story")
+        # With the night as a side input, Flink has finished sending it out before it starts to read the
+        # state. Both at once would need more network memory than Flink has by default.
+        earlier = (
+            inputs["night"].pipeline
+            | "Once" >> beam.Impulse()
+            | "FindState" >> beam.FlatMap(_state_shards, night)
+            | "SpreadState" >> beam.Reshuffle()
+            | "ReadState" >> beam.FlatMap(read_shard)
+            | "Recall" >> beam.Map(_recall).with_outputs("article", "story")
+        )
 
         articles = {"articles": inputs["articles"], "earlier": earlier.article} | RemoveSeen(
             error_handler=errors
@@ -99,6 +109,10 @@ class TellStories(WithSeveralCollections):
             | "ForgetArticles" >> beam.FlatMap(_unless_forgotten, self.remember),
             "story_state": memory | "ForgetStories" >> beam.FlatMap(_unless_forgotten, self.remember),
         }
+
+
+def _state_shards(_: bytes, night: Night) -> list[str]:
+    return state_shards(night)
 
 
 def _recall(row: dict[str, Any]) -> Any:
