@@ -1,7 +1,5 @@
 """A job manager and two task manager processes, each with Python workers in processes of their own."""
 
-from collections import Counter
-
 import pytest
 from cluster import Flink
 from downloads import CHECKOUT
@@ -9,6 +7,7 @@ from grow import write_grown
 
 NIGHT = CHECKOUT / "examples" / "news" / "night-1.jsonl"
 HEAVY_BYTES = 20e6
+LONG_SECONDS = 20
 
 
 @pytest.fixture(scope="module")
@@ -29,12 +28,42 @@ def assert_reading_was_shared(flink):
     assert min(parts.values()) >= sum(parts.values()) / 4 > 0
 
 
+def assert_heavy_steps_were_shared(flink):
+    """Each step that reads much has two fair parts, and those of a long step ran on two task managers.
+
+    Flink may run both parts of a short step on one, while it waits to get the other's slot back.
+    """
+    heavy = [step for step in flink.steps_of_last_job() if sum(bytes_read(step)) > HEAVY_BYTES]
+    print("MB read, the smaller part, seconds of the longer part, task managers, step")
+    for step in heavy:
+        read, seconds, places = bytes_read(step), seconds_of(step), len(task_managers_of(step))
+        figures = f"{sum(read) / 1e6:4.0f} {min(read) / sum(read):4.0%} {seconds:4.0f} {places}"
+        print(figures, step["name"][:150])
+    long = [step for step in heavy if seconds_of(step) > LONG_SECONDS]
+    assert all(len(read) == 2 and min(read) > sum(read) / 4 for read in map(bytes_read, heavy))
+    assert long and all(len(task_managers_of(step)) == 2 for step in long)
+
+
+def bytes_read(step):
+    return [task["metrics"]["read-bytes"] for task in step["subtasks"]]
+
+
+def seconds_of(step):
+    return max(task["duration"] for task in step["subtasks"]) / 1000
+
+
+def task_managers_of(step):
+    return {task["taskmanager-id"] for task in step["subtasks"]}
+
+
 def is_summarizing(step):
     return "Summarize" in step["name"] or "SplitSentences" in step["name"]
 
 
 def test_mixed_input(flink, mixed_job, same_as_local):
     assert same_as_local(mixed_job, flink.flags).counts["rejected"] == 3
+    # This cluster retries a task that finds too little network memory. By default, Flink fails the job.
+    assert "Insufficient number of network buffers" not in (flink.folder / "job-manager.log").read_text()
 
 
 @pytest.mark.parametrize(
@@ -58,16 +87,7 @@ def test_a_second_night_of_fifty_thousand(flink, corpora, start, same_as_local, 
     job = ("digest", "--input", tmp_path / "second.jsonl", "--previous", tmp_path / "night-1")
     counts = same_as_local(job, flink.flags).counts
     assert counts["read"] == 50_000 and counts["seen"] > 2_000
-
-    shares = []
-    for step in flink.steps_of_last_job():
-        read = Counter()
-        for task in step["subtasks"]:
-            read[task["taskmanager-id"]] += task["metrics"]["read-bytes"]
-        if read.total() > HEAVY_BYTES:
-            shares.append(1 - max(read.values()) / read.total())
-            print(f"{read.total() / 1e6:5.0f} MB, {shares[-1]:.0%} on the less busy: {step['name'][:150]}")
-    assert len(shares) > 10 and min(shares) > 0.25
+    assert_heavy_steps_were_shared(flink)
 
 
 def test_a_task_manager_is_killed_while_rows_are_written(flink, large_jobs, start, start_locally):
