@@ -2,6 +2,8 @@
 
 import email
 import email.policy
+import os
+from dataclasses import replace
 
 import pytest
 
@@ -42,7 +44,7 @@ def parsed(data):
 def test_the_title_stays_text_in_the_subject(title, subject):
     message = parsed(files([story(1, "Ferry stops")], title)["digest.eml"])
     assert message["Subject"] == f"{subject}, 2 March 2026, 06:00 UTC"
-    assert set(message) == {"Content-Type", "MIME-Version", "Subject", "Date", "Auto-Submitted"}
+    assert set(message) == {"Content-Type", "MIME-Version", "Subject", "Date", "Message-ID", "Auto-Submitted"}
 
 
 def test_the_mail_names_its_sender_and_recipients():
@@ -78,3 +80,26 @@ def test_the_text_for_chat_fits_one_message_and_counts_what_it_leaves_out():
     listed = text.decode().count("•")
     assert len(text) <= 2000 and listed >= 3
     assert text.decode().endswith(f"And {20 - listed} more stories.\n")
+
+
+def test_only_the_same_mail_has_the_same_id():
+    def id_of(edition, *headlines, to="a@example.org"):
+        stories = [story(1, headline) for headline in headlines]
+        front, envelope = lay_out(Best(stories, len(stories), 1), 20, []), Envelope("d@desk.example", (to,))
+        return parsed(dict(front_files(front, edition, envelope=envelope))["digest.eml"])["Message-ID"]
+
+    undated = Edition("News", None, 1)
+    others = {"title": "Sport", "night": "2026-03-02T06:00:00Z", "number": 2, "is_roundup": True}
+    ids = [id_of(replace(undated, **{name: value})) for name, value in others.items()]
+    ids += [id_of(undated, "Ferry stops"), id_of(undated, "Lock drained"), id_of(undated, to="b@example.org")]
+    assert len({*ids, id_of(undated)}) == len(ids) + 1
+    assert id_of(undated) == id_of(undated) and ids[0].endswith("@desk.example>")
+
+
+def test_the_mail_of_an_undated_night_is_dated_by_its_input_and_a_rerun_repeats_it(beamsum, save, tmp_path):
+    source = save(b'{"text": "The island ferry stopped on Monday."}')
+    os.utime(source, (1772431200, 1772431200))
+    for name in "ab":
+        assert beamsum("digest", "--input", source, "--output", tmp_path / name).status == 0
+    first, again = ((tmp_path / name / "digest.eml").read_bytes() for name in "ab")
+    assert first == again and parsed(first)["Date"] == "Mon, 02 Mar 2026 06:00:00 +0000"

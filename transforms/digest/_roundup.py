@@ -33,6 +33,7 @@ class Span:
     sections: dict[str, dict[str, Any]] = field(default_factory=dict)  # by name, the latest night's first
     faults: list[str] = field(default_factory=list)
     stories: int = 0  # the rows in `summaries`
+    written: str | None = None  # when the last night was run
 
 
 def span_of(digests: str, since: str | None, until: str | None) -> Span:
@@ -51,6 +52,7 @@ def span_of(digests: str, since: str | None, until: str | None) -> Span:
                 continue
             sections = {each["name"]: each for each in manifest.options.get("sections", ())}
             span.runs.append(run)
+            span.written = manifest.started
             span.stories += manifest.counts.get("summaries", 0)
             span.summaries += [(path, run.night) for path in folder.paths("summaries")]
             span.seen += [(path, run.night) for path in folder.paths("seen")]
@@ -123,6 +125,7 @@ class WriteRoundup(beam.PTransform):
             earlier=links_to(reversed(self.span.runs), self.output.folder.path),
             is_roundup=True,
             first_night=first.time,
+            input_changed=self.span.written,
         )
 
 

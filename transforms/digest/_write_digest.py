@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
+from itertools import groupby
 from typing import Any
 
 import apache_beam as beam
 from apache_beam.pvalue import AsList, AsSingleton
 
+from beamsum.core.records import iso_date
 from beamsum.core.stories import MUTED, RETELLING, STATE_VERSION, Seen, after_showing
 from beamsum.schemas import Reject, Story
 from beamsum.transforms.digest._digest import ROUTINE_REJECTS
@@ -16,7 +18,7 @@ from beamsum.transforms.digest._previous import Night
 from beamsum.transforms.digest._publish import Publish
 from beamsum.transforms.pages import INDEX, LISTED, Edition, Envelope
 from beamsum.transforms.plumbing import account_of, merge_tallies, side_copy
-from beamsum.transforms.storage import PathLike
+from beamsum.transforms.storage import PathLike, times_changed
 from beamsum.transforms.writing import Contents, Output, recorded_options, write_run
 
 
@@ -82,6 +84,7 @@ class WriteDigest(beam.PTransform):
             self._page_title,
             folder.path,
             self._index,
+            [file.path for reading in account.readings for file in reading.files],
             AsList(digest.blocked),
             AsSingleton(_retellings(digest.seen)) if has_model else [],
             *(AsSingleton(reading.tally) for reading in account.readings),
@@ -135,6 +138,7 @@ def _edition(
     title: str,
     output: str,
     has_index: bool,
+    inputs: list[str],
     blocked: list[str],
     held_back: list[Any],
     *tallies: Any,  # of the readers. Beam misreads any other annotation here
@@ -150,7 +154,14 @@ def _edition(
         held_back=held_back,
         earlier=links_to(runs_before(night), output),
         index=f"../{INDEX}" if has_index else None,
+        input_changed=None if night.time else _last_change(inputs),
     )
+
+
+def _last_change(paths: list[str]) -> str | None:
+    by_store = groupby(sorted(paths), lambda path: path.rpartition("://")[0])
+    times = (time for _, alike in by_store for time in times_changed(list(alike)).values())
+    return iso_date(max(times, default=None))
 
 
 def _last_steps(path: str) -> str:

@@ -34,6 +34,7 @@ class Edition:
     held_back: list[Seen] = field(default_factory=list)  # articles that a model may have taken for repeats
     is_roundup: bool = False
     first_night: str | None = None
+    input_changed: str | None = None  # dates the mail of a night with no time, alike on a rerun
 
     @property
     def dates(self) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from email.charset import QP, Charset
 from email.header import Header
 from email.mime.multipart import MIMEMultipart
@@ -10,10 +10,12 @@ from email.mime.nonmultipart import MIMENonMultipart
 from email.policy import compat32
 from email.utils import format_datetime, formataddr, getaddresses
 
+from beamsum.core.records import content_id
 from beamsum.transforms.pages._edition import Edition
 from beamsum.transforms.pages._render import cut_short, plain
 
 _BOUNDARY = "=_beamsum"  # quoted-printable text never has it, and a random one would make a rerun differ
+_NO_DOMAIN = "beamsum.invalid"  # for the id of a message that names no sender
 _ADDRESS = re.compile(r"[!-?A-~]+@[A-Za-z0-9.-]+")
 
 
@@ -38,8 +40,9 @@ def mail_of(edition: Edition, envelope: Envelope, text: bytes, html: bytes) -> b
     for name, value in envelope.headers().items():
         message[name] = value
     message["Subject"] = _subject(", ".join(filter(None, (cut_short(plain(edition.title)), edition.dates))))
-    if edition.night:
-        message["Date"] = format_datetime(datetime.fromisoformat(edition.night))
+    time = edition.night or edition.input_changed
+    message["Date"] = format_datetime(datetime.fromisoformat(time) if time else datetime.now(UTC))
+    message["Message-ID"] = _message_id(edition, envelope, text, html)
     message["Auto-Submitted"] = "auto-generated"  # so that absent readers do not answer it
     charset = Charset("utf-8")
     charset.body_encoding = QP
@@ -48,6 +51,13 @@ def mail_of(edition: Edition, envelope: Envelope, text: bytes, html: bytes) -> b
         part.set_payload(content.decode(), charset)
         message.attach(part)
     return message.as_bytes(policy=compat32.clone(linesep="\r\n"))
+
+
+def _message_id(edition: Edition, envelope: Envelope, text: bytes, html: bytes) -> str:
+    """Inboxes drop a message whose id they know. So a rerun keeps its id, unless it has other news."""
+    place = edition.night, edition.number, edition.is_roundup, envelope.headers()
+    domain = getaddresses([envelope.sender])[0][1].rpartition("@")[2] if envelope.sender else _NO_DOMAIN
+    return f"<{content_id(repr(place), text.decode(), html.decode())}@{domain}>"
 
 
 def _subject(text: str) -> str:
