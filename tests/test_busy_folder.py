@@ -16,7 +16,7 @@ from storage_support import only_on
 
 from beamsum.core.records import DataError
 from beamsum.schemas import Summary
-from beamsum.transforms import Summarize, WriteSummaries, storage
+from beamsum.transforms import Digest, Summarize, WriteDigest, WriteSummaries, storage
 from beamsum.transforms.storage import _leases, _locks
 from beamsum.transforms.writing import OutputFolder, _while_running
 from beamsum.transforms.writing._folder import CLAIM
@@ -170,3 +170,31 @@ def test_a_job_that_nobody_waits_for_frees_the_folder(tmp_path, monkeypatch):
     assert is_busy(folder)
     result._state = PipelineState.FAILED
     assert any(time.sleep(0.01) or not is_busy(folder) for _ in range(6000))
+
+
+def night(pipeline, previous, output):
+    _ = pipeline | beam.Create([RECORD]) | Digest(previous=previous, language="en") | WriteDigest(output)
+    return pipeline
+
+
+@only_on("disk", "s3")
+def test_a_night_is_refused_while_another_adds_to_its_folder_of_runs(beamsum, store, save):
+    pipeline = beam.Pipeline(Cluster(), PipelineOptions(store.flags))
+    running = night(pipeline, store.root, f"{store.root}/mon").run()
+    paths = ["--input", save(b'{"text": "The ferry stopped."}'), "--previous", store.root]
+    result = beamsum("digest", *paths, "--output", f"{store.root}/tue", "--json", *store.flags)
+    running.wait_until_finish()
+    assert result.status == 1 and '"cause": "busy"' in result.stdout
+    assert not storage.list_files(store.root)
+
+
+@pytest.mark.parametrize("previous", ["", "mon"], ids=["the folder of runs", "last night's folder"])
+def test_a_night_is_refused_if_another_has_finished_since_it_chose_its_runs(new_pipeline, tmp_path, previous):
+    runs = tmp_path / "runs"
+    overtaken = night(new_pipeline(), runs / previous, runs / "tue")
+    night(new_pipeline(), None, runs / "mon").run()
+    with pytest.raises(Exception, match="since this one began; run this night again"):
+        overtaken.run()
+    assert os.listdir(runs) == ["mon"]
+    night(new_pipeline(), runs / previous, runs / "tue").run()
+    assert OutputFolder(runs / "tue").manifest().counts["seen"] == 1

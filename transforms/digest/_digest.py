@@ -128,7 +128,7 @@ class Digest(Chain):
                 "story_similarity": self.story_similarity,
                 **asdict(self._interests),
             },
-            refuse_as_output=history.refuse_as_output,
+            history=history,
             night=night,
             article_state=told["article_state"],
             story_state=told["story_state"],

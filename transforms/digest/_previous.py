@@ -60,6 +60,7 @@ class History:
     until: str | None
     named: bool = False  # --previous is the run itself
     since: str | None = None
+    folder: str | None = None  # of runs, unless --previous is the run itself
     model: str | None = None  # tonight's, by its name
     damaged: dict[str, str] = field(default_factory=dict)  # the folders that could not be opened, and why
 
@@ -158,7 +159,7 @@ def history_of(
                 f"{previous} was not written by beamsum digest, so it has no stories to continue."
             )
         return History([run], output, until, named=True, since=since)
-    history = History([], output, until, since=since)
+    history = History([], output, until, since=since, folder=folder.path)
     for path in (join(folder.path, name) for name in list_folders(folder.path)):
         try:
             if not (output and same_place(path, output)) and (run := open_run(OutputFolder(path))):

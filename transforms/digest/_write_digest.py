@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
+from functools import partial
 from itertools import groupby
 from typing import Any
 
@@ -14,12 +15,13 @@ from beamsum.schemas import Reject, Story
 from beamsum.transforms.digest._digest import ROUTINE_REJECTS
 from beamsum.transforms.digest._index import check_index, headlines_for_index, update_index
 from beamsum.transforms.digest._links import links_to, runs_before
-from beamsum.transforms.digest._previous import Night
+from beamsum.transforms.digest._one_at_a_time import as_only_night, check_still_first
+from beamsum.transforms.digest._previous import History, Night
 from beamsum.transforms.digest._publish import Publish
 from beamsum.transforms.pages import INDEX, LISTED, Edition, Envelope
 from beamsum.transforms.plumbing import account_of, merge_tallies, side_copy
 from beamsum.transforms.storage import PathLike, times_changed
-from beamsum.transforms.writing import Contents, Output, recorded_options, write_run
+from beamsum.transforms.writing import Contents, Output, recorded_options, while_running, write_run
 
 
 class WriteDigest(beam.PTransform):
@@ -74,7 +76,7 @@ class WriteDigest(beam.PTransform):
             )
         (digest,) = account.digests
         folder = self._output.folder
-        digest.refuse_as_output(folder.path)
+        digest.history.refuse_as_output(folder.path)
         if self._index:
             check_index(folder)
 
@@ -116,10 +118,14 @@ class WriteDigest(beam.PTransform):
             tables={"state": [digest.article_state, story_state], "seen": [digest.seen]},
             files=published["files"],
             # The night is the side input: see `Concatenate` for why no reader of it may wait for a page.
-            details=headlines | beam.FlatMap(_details, AsSingleton(side_copy(digest.night, "Night"))),
+            details=headlines
+            | beam.FlatMap(
+                _details, AsSingleton(side_copy(digest.night, "Night")), digest.history, folder.path
+            ),
             warnings=digest.warnings,
         )
         manifest = write_run(contents, self._output)
+        while_running(stories.pipeline, partial(as_only_night, digest.history, folder.path))
         return (
             manifest | "Index" >> beam.Map(update_index, folder, self._page_title)
             if self._index
@@ -173,7 +179,8 @@ def _as_seen(row: Seen) -> tuple[str, int]:
     return "filtered" if row.reason == MUTED else "seen", 1
 
 
-def _details(headlines: Any, night: Night) -> Iterator[tuple[str, Any]]:
+def _details(headlines: Any, night: Night, history: History, output: str) -> Iterator[tuple[str, Any]]:
+    check_still_first(history, output)  # here, since this is among the last steps before the commit
     yield headlines
     yield "night", asdict(night)
     yield "state_version", STATE_VERSION

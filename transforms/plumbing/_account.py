@@ -33,7 +33,7 @@ class Digesting:
     """What one `Digest` was asked for, and what it made beside its stories."""
 
     arguments: dict[str, Any]
-    refuse_as_output: Callable[[str], None]  # raises for a folder that the digest may go on from
+    history: Any  # the `History` of the runs that the digest may go on from
     night: beam.PCollection[Any]
     article_state: beam.PCollection[dict[str, Any]]
     story_state: beam.PCollection[dict[str, Any]]

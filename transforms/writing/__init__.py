@@ -15,7 +15,7 @@ from beamsum.transforms.writing._manifest import (
     timed,
 )
 from beamsum.transforms.writing._run import Contents, Output, write_run
-from beamsum.transforms.writing._while_running import is_dry_run
+from beamsum.transforms.writing._while_running import is_dry_run, while_running
 from beamsum.transforms.writing._write_summaries import WriteSummaries
 
 __all__ = [
@@ -42,5 +42,6 @@ __all__ = [
     "recorded_options",
     "timed",
     "type_of",
+    "while_running",
     "write_run",
 ]

@@ -34,15 +34,18 @@ class OutputFolder:
         return storage.is_file(self.locate(MANIFEST))
 
     @contextmanager
-    def claimed(self) -> Iterator[None]:
-        """Keeps every other run out of the folder, or raises `DataError` if one is in it."""
+    def claimed(self, claim: str = CLAIM) -> Iterator[None]:
+        """Keeps every other run out of the folder, or raises `DataError` if one is in it.
+
+        `claim` is the folder within it that holds the claim's files.
+        """
         with ExitStack() as held:
             if storage.is_local(self.path) and not os.path.exists(self.path):
                 held.callback(storage.delete_folder_if_empty, self.path)
             held.callback(storage.delete_folder_if_empty, self.locate(STAGING))
             try:
                 with storage.explained("write", self.path):
-                    held.enter_context(storage.claimed(self.locate(CLAIM)))
+                    held.enter_context(storage.claimed(self.locate(claim)))
             except storage.BusyError:
                 raise BusyDataError(
                     f"another run is writing to {self.path}; wait for it to end, or choose another folder"
