@@ -10,28 +10,36 @@ import trustme
 from fetch_support import FERRY, LOCK
 from site_support import Site, rss
 
-from beamsum.pipelines.fetching._addresses import login_for, may_contact, web_address, without_credentials
+from beamsum.pipelines.fetching._addresses import Reach, login_for, web_address, without_credentials
 
-LISTED, OTHER = web_address("https://post.example/rss"), web_address("https://other.example/ferry")
 PUBLIC = ["11.1.2.3", "172.32.0.1", "2a00::1", "::ffff:11.1.2.3", "64:ff9b::11.1.2.3"]
 PRIVATE = [
     *("127.0.0.1", "127.9.9.9", "0.0.0.0", "10.1.2.3", "172.16.0.1", "192.168.1.1", "169.254.1.1"),
     *("100.64.0.1", "224.0.0.1", "255.255.255.255", "::", "::1", "fd00::1", "fe80::1%eth0", "fec0::1"),
     *("ff0e::1", "::ffff:10.1.2.3", "::10.1.2.3", "64:ff9b::10.1.2.3", "2002:a01:203::"),  # IPv4 within IPv6
 ]
-REFUSED = "it leads to a private address on another host"
+REFUSED = "it leads to a private address other than the feed's own"
+
+
+def reached_at(*ips):
+    reach = Reach(web_address("https://post.example/rss"))
+    assert reach.allowed(list(ips), 443) == list(ips)
+    reach.connected(list(ips), 443)
+    reach.connected(["10.9.9.9"], 443)  # only the first connection counts
+    return reach
 
 
 @pytest.mark.parametrize("ip", PUBLIC)
-def test_a_public_address_may_be_on_any_host(ip):
-    assert may_contact(OTHER, [ip], LISTED)
+def test_any_feed_may_lead_to_a_public_address(ip):
+    assert reached_at(PUBLIC[0]).allowed([ip], 8080) == reached_at(PRIVATE[0]).allowed([ip], 80) == [ip]
 
 
 @pytest.mark.parametrize("ip", PRIVATE)
-def test_a_private_address_may_be_only_on_the_listed_host(ip):
-    assert may_contact(web_address("http://POST.example:8080/ferry"), [ip], LISTED)
-    assert not may_contact(web_address("https://www.post.example/"), [ip], LISTED)
-    assert not may_contact(OTHER, [PUBLIC[0], ip], LISTED)
+def test_a_private_address_must_be_the_one_at_which_the_feed_was_reached(ip):
+    assert reached_at(ip).allowed(["10.9.9.9", ip], 443) == [ip]
+    assert reached_at(ip).allowed([ip], 8443) == []
+    assert reached_at(PUBLIC[0]).allowed([PUBLIC[0], ip], 443) == []
+    assert reached_at(PUBLIC[0], ip).allowed([ip], 443) == []
 
 
 @pytest.mark.parametrize(
@@ -79,12 +87,13 @@ def test_five_redirects_are_followed_and_six_are_not(site, desk):
     assert [record["feed"] for record in desk.records] == [five]
 
 
-def test_a_feed_is_not_followed_to_another_private_host_or_scheme(named, desk, save):
+def test_a_feed_is_not_followed_to_another_private_host_port_or_scheme(named, desk, save):
     with Site() as inner:
         inner.feed("/rss", "Intranet", [LOCK])
         port = inner.address.rpartition(":")[2]
         schemes = "it leads to something other than an http or https address"
         targets = {
+            f"http://post.example:{port}/rss": REFUSED,
             f"http://localhost:{port}/rss": REFUSED,
             f"http://inner.example:{port}/rss": REFUSED,
             f"http://2130706433:{port}/rss": REFUSED,  # 127.0.0.1 as one number
@@ -109,6 +118,19 @@ def test_a_page_is_not_got_from_a_private_host_that_only_another_feed_has(named,
     assert [request.path for request in inner.requests] == ["/rss"]
 
 
+def test_the_feeds_own_name_is_refused_once_it_leads_elsewhere(named, desk, monkeypatch):
+    look_up, asked = socket.getaddrinfo, []
+
+    def moving(host, *arguments, **settings):
+        asked.append(host)
+        return look_up("127.0.0.2" if host in asked[:-1] else host, *arguments, **settings)
+
+    monkeypatch.setattr(socket, "getaddrinfo", moving)
+    result = desk.fetch(named.feed("/rss", "Harbour Post", [FERRY]), flags=["--full-text"])
+    assert "0 left" in result.stderr and [request.path for request in named.requests] == ["/rss"]
+    assert REFUSED in result.stderr
+
+
 def test_a_name_is_not_looked_up_again_after_its_check(named, desk, monkeypatch):
     look_up, hosts = socket.getaddrinfo, []
     monkeypatch.setattr(socket, "getaddrinfo", lambda *a, **k: hosts.append(a[0]) or look_up(*a, **k))
@@ -116,12 +138,11 @@ def test_a_name_is_not_looked_up_again_after_its_check(named, desk, monkeypatch)
     assert (desk.texts, hosts.count("post.example")) == ([FERRY.text], 1)
 
 
-def test_a_login_is_sent_to_its_site_alone_and_is_never_saved(site, desk):
-    with Site() as other:
-        feed = site.redirect("/rss", other.feed("/rss", "Harbour Post", [FERRY]))
-        desk.fetch(feed.replace("://", "://ann:hush@"))
-    assert site.requests[0].headers["Authorization"] == f"Basic {b64encode(b'ann:hush').decode()}"
-    assert (other.requests[0].headers["Authorization"], desk.texts) == (None, [FERRY.text])
+def test_a_login_is_sent_to_its_site_alone_and_is_never_saved(named, desk):
+    moved = named.feed("/moved", "Harbour Post", [FERRY]).replace("post.example", "other.example")
+    desk.fetch(named.redirect("/rss", moved).replace("://", "://ann:hush@"))
+    logins = [request.headers["Authorization"] for request in named.requests]
+    assert (logins, desk.texts) == ([f"Basic {b64encode(b'ann:hush').decode()}", None], [FERRY.text])
     assert [path for path in desk.folder.iterdir() if b"hush" in path.read_bytes()] == []
 
 
@@ -145,7 +166,7 @@ def test_a_proxy_is_used_unless_no_proxy_names_the_host_and_the_rule_holds(named
     feed, moved = named.feed("/rss", "Harbour Post", [LOCK]), f"{named.address}/moved"
     with Site() as proxy:
         proxy.feed(feed, "Harbour Post", [FERRY])
-        proxy.redirect(moved, feed.replace("post.example", "inner.example"))
+        proxy.redirect(moved, proxy.refusing.replace("127.0.0.1", "post.example"))
         monkeypatch.setenv("http_proxy", proxy.address)
         assert f"{moved}: {REFUSED}" in desk.fetch(feed, moved).stderr
         monkeypatch.setenv("no_proxy", "post.example")

@@ -1,6 +1,7 @@
 """The rules on addresses: which may be contacted, and which parts are secret."""
 
 import re
+from dataclasses import dataclass
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from urllib.parse import unquote
 
@@ -27,6 +28,10 @@ def web_address(address: str) -> Url | None:
     return url if url.scheme in _PORTS and url.host else None
 
 
+def port_of(url: Url) -> int:
+    return _PORTS[str(url.scheme)] if url.port is None else url.port
+
+
 def origin_of(url: Url) -> str:
     """Gives the scheme, host and port, which together have one robots.txt."""
     return Url(url.scheme, host=url.host, port=None if url.port == _PORTS[str(url.scheme)] else url.port).url
@@ -43,9 +48,34 @@ def is_public(ip: str) -> bool:
     return address.is_global and not address.is_multicast
 
 
-def may_contact(url: Url, ips: list[str], listed: Url) -> bool:
-    """Tells whether the feed at `listed` may lead to `url`, whose host has the addresses `ips`."""
-    return url.host == listed.host or all(map(is_public, ips))
+@dataclass
+class Reach:
+    """Where a listed feed may lead in one run: to the internet, and to where it was reached itself.
+
+    Attributes:
+        reached: The IP address and port at which the listed address answered. A proxy does not tell which
+            of a name's addresses it took, so behind one these are all that this machine finds, if any.
+            It is None until the first request has connected.
+        served: The address at which the feed's redirects ended.
+    """
+
+    listed: Url
+    reached: frozenset[tuple[str, int]] | None = None
+    served: Url | None = None
+
+    def allowed(self, ips: list[str], port: int) -> list[str]:
+        """Gives those of a host's addresses that may be contacted. The first request is to the listed one."""
+        if self.reached is None or all(map(is_public, ips)):
+            return ips
+        return [ip for ip in ips if (ip, port) in self.reached and not self.is_on_the_internet]
+
+    def connected(self, ips: list[str], port: int) -> None:
+        if self.reached is None:
+            self.reached = frozenset((ip, port) for ip in ips)
+
+    @property
+    def is_on_the_internet(self) -> bool:
+        return any(is_public(ip) for ip, _ in self.reached or ())
 
 
 def is_this_machine(url: Url) -> bool:

@@ -14,7 +14,7 @@ import urllib3
 from urllib3.exceptions import DecodeError, HTTPError, InvalidHeader, ProxyError, SSLError
 from urllib3.util import Url
 
-from beamsum.pipelines.fetching._addresses import login_for, web_address
+from beamsum.pipelines.fetching._addresses import Reach, login_for, web_address
 from beamsum.pipelines.fetching._connection import request
 from beamsum.pipelines.fetching._errors import FetchError
 
@@ -54,9 +54,14 @@ class Client:
         self._agent = f"{AGENT}/{version('beamsum')} (feed reader)"
 
     def get(
-        self, address: str, listed: Url, most_bytes: int, headers: Mapping[str, str], turn: Turn = nullcontext
+        self,
+        address: str,
+        reach: Reach,
+        most_bytes: int,
+        headers: Mapping[str, str],
+        turn: Turn = nullcontext,
     ) -> Answer:
-        """Gets an address on behalf of the feed at `listed`, or raises `FetchError`.
+        """Gets an address within a feed's `reach`, or raises `FetchError`.
 
         Each request, a redirected one too, is made within its `turn`, which may wait or refuse.
         """
@@ -66,22 +71,22 @@ class Client:
                 raise FetchError("it leads to something other than an http or https address")
             url = url._replace(auth=None, fragment=None)
             with turn(url):
-                answer = self._ask(url, listed, most_bytes, headers)
+                answer = self._ask(url, reach, most_bytes, headers)
             if isinstance(answer, Answer):
                 return answer
             address = answer
         raise FetchError(f"it redirects more than {_MOST_REDIRECTS} times")
 
-    def _ask(self, url: Url, listed: Url, most_bytes: int, headers: Mapping[str, str]) -> Answer | str:
+    def _ask(self, url: Url, reach: Reach, most_bytes: int, headers: Mapping[str, str]) -> Answer | str:
         """Gives the answer to one request, or the address that it redirects to."""
         own = urllib3.make_headers(
             accept_encoding=True,
             user_agent=self._agent,
-            basic_auth=login_for(url, listed),
+            basic_auth=login_for(url, reach.listed),
             basic_auth_encoding="utf-8",
         )
         try:
-            with request(url, listed, {**own, **headers}, self._seconds, self._tls) as response:
+            with request(url, reach, {**own, **headers}, self._seconds, self._tls) as response:
                 if location := response.get_redirect_location():
                     # Headers are read as Latin-1, but servers write addresses in UTF-8.
                     return urljoin(url.url, location.encode("latin-1").decode(errors="surrogateescape"))

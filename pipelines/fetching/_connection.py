@@ -17,25 +17,30 @@ import urllib3
 from urllib3.connection import HTTPConnection, HTTPSConnection
 from urllib3.util import Url
 
-from beamsum.pipelines.fetching._addresses import is_this_machine, may_contact, web_address
+from beamsum.pipelines.fetching._addresses import Reach, is_this_machine, port_of, web_address
 from beamsum.pipelines.fetching._errors import FetchError
+
+_PRIVATE = "it leads to a private address other than the feed's own"
 
 
 @contextmanager
 def request(
-    url: Url, listed: Url, headers: dict[str, str], seconds: float, tls: ssl.SSLContext
+    url: Url, reach: Reach, headers: dict[str, str], seconds: float, tls: ssl.SSLContext
 ) -> Iterator[urllib3.BaseHTTPResponse]:
-    """Sends one GET for the feed at `listed`. Raises `TimeoutError` unless all is read within `seconds`."""
+    """Sends one GET within a feed's `reach`. Raises `TimeoutError` unless all is read within `seconds`."""
     deadline = time.monotonic() + seconds
     proxy = _proxy_for(url)
-    if proxy and url.host != listed.host:
-        with suppress(socket.gaierror):  # in some networks only the proxy can look up outside names
-            _checked_ips(url, listed)
+    if proxy:
+        _check_for_proxy(url, reach)
 
     with ExitStack() as stack:
 
         def dial(port: int) -> socket.socket:
-            connected = _connect(_look_up(proxy) if proxy else _checked_ips(url, listed), port, deadline)
+            ips = _look_up(proxy) if proxy else reach.allowed(_look_up(url), port)
+            if not ips:
+                raise FetchError(_PRIVATE)
+            ip, connected = _connect(ips, port, deadline)
+            reach.connected([ip], port)
             stack.enter_context(_cut_off_at(deadline, connected))
             return connected
 
@@ -91,22 +96,29 @@ def _look_up(url: Url) -> list[str]:
     return [str(address[0]) for *_, address in found]
 
 
-def _checked_ips(url: Url, listed: Url) -> list[str]:
-    ips = _look_up(url)
-    if not may_contact(url, ips, listed):
-        raise FetchError("it leads to a private address on another host")
-    return ips
+def _check_for_proxy(url: Url, reach: Reach) -> None:
+    """A proxy may take any of a name's addresses, so all must be allowed."""
+    try:
+        ips = _look_up(url)
+    except socket.gaierror:
+        # In some networks only the proxy can look up outside names. In any other, this is an inside one.
+        if reach.is_on_the_internet:
+            raise
+        ips = []
+    if reach.allowed(ips, port_of(url)) != ips:
+        raise FetchError(_PRIVATE)
+    reach.connected(ips, port_of(url))
 
 
-def _connect(ips: list[str], port: int, deadline: float) -> socket.socket:
-    """Connects to the first address that answers. Each has its share of the time."""
+def _connect(ips: list[str], port: int, deadline: float) -> tuple[str, socket.socket]:
+    """Gives the first address that answers, and its connection. Each has its share of the time."""
     seconds = deadline - time.monotonic()
     if seconds <= 0:
         raise TimeoutError
     for ip in ips[:-1]:
         with suppress(OSError):
-            return socket.create_connection((ip, port), seconds / len(ips))
-    return socket.create_connection((ips[-1], port), seconds / len(ips))
+            return ip, socket.create_connection((ip, port), seconds / len(ips))
+    return ips[-1], socket.create_connection((ips[-1], port), seconds / len(ips))
 
 
 @contextmanager

@@ -6,18 +6,15 @@ from functools import partial
 from multiprocessing.pool import ThreadPool
 from threading import Lock
 
-from urllib3.util import Url
-
 from beamsum.core.methods import Options
 from beamsum.core.records import BadRecord, host_of
 from beamsum.core.stages import split_document
 from beamsum.core.stories import is_stub, lead_article
 from beamsum.core.web import page_record
-from beamsum.pipelines.fetching._addresses import origin_of
+from beamsum.pipelines.fetching._addresses import Reach, origin_of
 from beamsum.pipelines.fetching._client import Answer, Client
 from beamsum.pipelines.fetching._entries import add_page
 from beamsum.pipelines.fetching._errors import FetchError
-from beamsum.pipelines.fetching._feed_list import Feed
 from beamsum.pipelines.fetching._manners import Manners, NotNow
 from beamsum.pipelines.fetching._poll import THREADS
 from beamsum.pipelines.fetching._state import Queued, Record, State
@@ -31,17 +28,17 @@ _ONE_AT_A_TIME = Lock()  # parsing gains nothing from threads, and a large page 
 
 @dataclass
 class _Page:
-    """A wanted page, the address of a feed that links to it, and the entries that do."""
+    """A wanted page, the reach of a feed that links to it, and the entries that do."""
 
     address: str
-    listed: Url
+    reach: Reach
     entries: list[Queued] = field(default_factory=list)
 
 
-def get_pages(feeds: list[Feed], state: State, client: Client) -> Counter[str | None]:
+def get_pages(reaches: dict[str, Reach], state: State, client: Client) -> Counter[str | None]:
     """Tries each wanted page once, the newest first. Counts why teasers stay, and the others under None."""
     by_host: defaultdict[str | None, list[_Page]] = defaultdict(list)
-    for page in _wanted_pages(feeds, state):
+    for page in _wanted_pages(reaches, state):
         by_host[host_of(page.address)].append(page)
     manners = Manners(client, state.sites)
 
@@ -52,23 +49,24 @@ def get_pages(feeds: list[Feed], state: State, client: Client) -> Counter[str | 
         return Counter(cause for causes in pool.imap(try_all, by_host.values()) for cause in causes)
 
 
-def _wanted_pages(feeds: list[Feed], state: State) -> list[_Page]:
-    queue = [(one, feed.url) for feed in feeds if feed.url for one in state.feeds[feed.key].queue.values()]
+def _wanted_pages(reaches: dict[str, Reach], state: State) -> list[_Page]:
+    queue = [(one, reach) for key, reach in reaches.items() for one in state.feeds[key].queue.values()]
     queue.sort(key=lambda pair: (not pair[0].is_saved, pair[0].record["published"] or ""), reverse=True)
-    pages: dict[tuple[str, str, str | None], _Page] = {}
-    for queued, listed in queue:
+    pages: dict[tuple[object, ...], _Page] = {}
+    for queued, reach in queue:
         if queued.wants_page:
             address = queued.record["url"]
-            key = address, origin_of(listed), listed.auth  # a site's feeds reach a page with the same rights
-            pages.setdefault(key, _Page(address, listed)).entries.append(queued)
+            # Feeds that have the same rights share one request.
+            key = address, origin_of(reach.listed), reach.listed.auth, reach.reached
+            pages.setdefault(key, _Page(address, reach)).entries.append(queued)
     return list(pages.values())
 
 
 def _try(page: _Page, client: Client, manners: Manners) -> list[str | None]:
     """Gives for each entry the reason why its teaser stays, or None if it is replaced."""
-    turn = partial(manners.turn, listed=page.listed)
+    turn = partial(manners.turn, reach=page.reach)
     try:
-        answer = client.get(page.address, page.listed, _LARGEST_PAGE, _ACCEPT, turn)
+        answer = client.get(page.address, page.reach, _LARGEST_PAGE, _ACCEPT, turn)
     except NotNow:
         return ["the site's turn comes in a later run"] * len(page.entries)
     except FetchError as error:

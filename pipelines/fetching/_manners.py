@@ -9,7 +9,7 @@ from threading import Lock
 from protego import Protego
 from urllib3.util import Url
 
-from beamsum.pipelines.fetching._addresses import is_this_machine, origin_of
+from beamsum.pipelines.fetching._addresses import Reach, is_this_machine, origin_of
 from beamsum.pipelines.fetching._client import AGENT, Client
 from beamsum.pipelines.fetching._errors import FetchError
 
@@ -40,10 +40,10 @@ class Manners:
         self._retry_at = retry_at
         self._deadline = time.monotonic() + _SECONDS_FOR_PAGES
         self._hosts: dict[str | None, _Host] = {}
-        self._robots: dict[tuple[str, str | None], Protego | FetchError] = {}
+        self._robots: dict[tuple[object, ...], Protego | FetchError] = {}
 
     @contextmanager
-    def turn(self, url: Url, listed: Url) -> Iterator[None]:
+    def turn(self, url: Url, reach: Reach) -> Iterator[None]:
         """Waits until a request may be made, and holds others back. Raises `NotNow` or `FetchError`."""
         host, origin = self._hosts.setdefault(url.host, _Host()), origin_of(url)
         with host.lock:
@@ -51,7 +51,7 @@ class Manners:
             if is_spent or self._retry_at.get(origin, 0) > time.time() or time.monotonic() > self._deadline:
                 raise NotNow
             try:
-                robots = self._robots_of(origin, listed)
+                robots = self._robots_of(origin, reach)
                 if not robots.can_fetch(url.url, AGENT):
                     raise FetchError("robots.txt forbids it")
                 self._pause(host, max(robots.crawl_delay(AGENT) or 0, 0 if is_this_machine(url) else _PAUSE))
@@ -72,19 +72,19 @@ class Manners:
                 raise NotNow
             time.sleep(max(host.last_request + seconds - time.monotonic(), 0))
 
-    def _robots_of(self, origin: str, listed: Url) -> Protego:
-        key = origin, listed.host  # what may be reached depends on the feed
+    def _robots_of(self, origin: str, reach: Reach) -> Protego:
+        key = origin, reach.listed.host, reach.reached  # what may be reached depends on the feed
         if key not in self._robots:
-            self._robots[key] = self._get_robots(origin, listed)
+            self._robots[key] = self._get_robots(origin, reach)
         robots = self._robots[key]
         if isinstance(robots, FetchError):
             raise robots
         return robots
 
-    def _get_robots(self, origin: str, listed: Url) -> Protego | FetchError:
+    def _get_robots(self, origin: str, reach: Reach) -> Protego | FetchError:
         """Follows RFC 9309: a missing file allows everything, and one that cannot be reached nothing."""
         try:
-            data = self._client.get(f"{origin}/robots.txt", listed, _LARGEST_ROBOTS, {}).data
+            data = self._client.get(f"{origin}/robots.txt", reach, _LARGEST_ROBOTS, {}).data
         except FetchError as error:
             if error.is_temporary:
                 return FetchError(f"{error}, for robots.txt", is_temporary=True, retry_at=error.retry_at)

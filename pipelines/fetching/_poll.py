@@ -5,8 +5,11 @@ from email.message import Message
 from multiprocessing.pool import ThreadPool
 from threading import Semaphore
 
+from urllib3.util import Url
+
 from beamsum.core.feeds import feed_records
 from beamsum.core.records import BadRecord
+from beamsum.pipelines.fetching._addresses import Reach
 from beamsum.pipelines.fetching._client import Answer, Client, Turn
 from beamsum.pipelines.fetching._entries import queue_changes, records_of
 from beamsum.pipelines.fetching._errors import FetchError
@@ -20,16 +23,25 @@ _ACCEPT = "application/atom+xml, application/rss+xml, application/feed+json, app
 _CONDITIONS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
 
 
-def poll_feeds(feeds: list[Feed], state: State, client: Client, now: str) -> None:
-    """Brings each feed's state up to date. That of a feed which failed has the cause as its `failure`."""
+def poll_feeds(feeds: list[Feed], state: State, client: Client, now: str) -> dict[str, Reach]:
+    """Brings each feed's state up to date. That of a feed which failed has the cause as its `failure`.
+
+    Gives by its key the reach of each feed that was connected to. The pages of the others must wait.
+    """
+    reaches = {feed.key: Reach(feed.url) for feed in feeds if feed.url}
     hosts: dict[str | None, Semaphore] = {}
+
+    def turn(url: Url) -> Semaphore:
+        return hosts.setdefault(url.host, Semaphore(_AT_ONCE))
 
     def poll(feed: Feed) -> None:
         own = state.feeds[feed.key]
         if own.retry_at > time.time():
             return
         try:
-            _poll(feed, own, client, now, lambda url: hosts.setdefault(url.host, Semaphore(_AT_ONCE)))
+            if feed.url is None:
+                raise FetchError("it is not an http or https address")
+            _poll(feed, reaches[feed.key], own, client, now, turn)
             own.failure, own.retry_at = None, 0
         except FetchError as error:
             own.failure, own.retry_at = str(error), error.retry_at
@@ -38,15 +50,15 @@ def poll_feeds(feeds: list[Feed], state: State, client: Client, now: str) -> Non
         state.feeds.setdefault(feed.key, FeedState()).listed_at = time.time()
     with ThreadPool(THREADS) as pool:  # unlike an executor, it does not make Ctrl-C wait
         pool.map(poll, feeds, chunksize=1)
+    return {key: reach for key, reach in reaches.items() if reach.reached is not None}
 
 
-def _poll(feed: Feed, state: FeedState, client: Client, now: str, turn: Turn) -> None:
-    if feed.url is None:
-        raise FetchError("it is not an http or https address")
-    answer = client.get(feed.url.url, feed.url, _LARGEST_FEED, {"Accept": _ACCEPT, **state.conditions}, turn)
+def _poll(feed: Feed, reach: Reach, state: FeedState, client: Client, now: str, turn: Turn) -> None:
+    answer = client.get(reach.listed.url, reach, _LARGEST_FEED, {"Accept": _ACCEPT, **state.conditions}, turn)
+    reach.served = answer.url
     if answer.is_unchanged:
         return
-    queue_changes(records_of(_entries(answer, feed.name), feed, feed.url), state, now)
+    queue_changes(records_of(_entries(answer, feed.name), feed, reach.listed), state, now)
     state.conditions = {ask: answer.headers[tag] for tag, ask in _CONDITIONS.items() if tag in answer.headers}
 
 

@@ -45,7 +45,7 @@ def fetch(feeds: list[Feed], output: str, *, full_text: bool, seconds: float) ->
         log = folder.load(FAILURES_FILE, FailureLog.from_json, FailureLog())
         now = f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%S}Z"
 
-        poll_feeds(feeds, state, client, now)
+        reaches = poll_feeds(feeds, state, client, now)
         failed = [(feed, cause) for feed in feeds if (cause := state.feeds[feed.key].failure)]
         log.add_run(time.time(), [(feed.key, feed.name, feed.address, cause) for feed, cause in failed])
         folder.keep(FAILURES_FILE, asdict(log))
@@ -56,7 +56,7 @@ def fetch(feeds: list[Feed], output: str, *, full_text: bool, seconds: float) ->
             folder.keep(_STATE_FILE, state.to_json())
             from beamsum.pipelines.fetching._full_text import get_pages  # slow to import
 
-            causes = get_pages(feeds, state, client)
+            causes = get_pages(reaches, state, client)
 
         # The records go first: a kill between the two files then repeats them, which the digest forgives.
         records = [record for feed in state.feeds.values() for record in take_unsaved(feed, now)]
