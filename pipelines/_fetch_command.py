@@ -1,6 +1,7 @@
 """`beamsum fetch`: from a list of feeds to a folder that `beamsum digest` reads."""
 
 import argparse
+import logging
 import sys
 from typing import TYPE_CHECKING
 
@@ -41,6 +42,7 @@ def run(args: argparse.Namespace, beam_args: list[str]) -> None:
         raise UsageError(_unknown(beam_args[0]))
     if not args.output or "://" in args.output or "://" in args.feeds:
         raise UsageError("--feeds must be a local file, and --output a local folder")
+    logging.getLogger("urllib3").setLevel(logging.CRITICAL)  # its log quotes whole addresses
     try:
         feeds = read_feed_list(args.feeds)
     except DataError as error:
@@ -53,7 +55,7 @@ def run(args: argparse.Namespace, beam_args: list[str]) -> None:
         return
     except OSError as error:
         raise Failure(f"cannot write to {args.output}: {error.strerror}", "storage") from error
-    warnings = [*report.warnings, *(f"{address}: {cause}" for address, cause in report.failures)]
+    warnings = [*report.warnings, *(f"{feed}: {cause}" for feed, cause in report.failures)]
     line = _closing_line(report, len(feeds), args)
     if len(report.failures) == len(feeds):
         for each in (*(f"Warning: {warning}" for warning in warnings), line):

@@ -121,11 +121,11 @@ def test_rss_has_a_time_of_update_too(read, tag, published):
     ("feed", "source"),
     [
         (rss(item(), head=f"<title> </title><link>{SITE}</link>"), SITE),
-        (rss(item(), head=f'<a10:link rel="self" href="{SITE}rss"/>'), f"{SITE}rss"),
+        (rss(item(), head=f'<a10:link rel="self" href="{SITE}rss"/>'), "canal.example"),
         (atom("<title>A</title>", "<id>urn:canal</id>"), "urn:canal"),
         (rss(item(more=f"<link>{SITE}wend</link>"), head=""), "canal.example"),
         (rss(item(), head=""), "saved"),
-        (json_feed({"title": "A"}, feed_url=f"{SITE}json"), f"{SITE}json"),
+        (json_feed({"title": "A"}, feed_url=f"{SITE}json"), "canal.example"),
     ],
 )
 def test_a_feed_without_a_title_is_still_named(read, feed, source):

@@ -24,7 +24,7 @@ LISTED = [(POST, "Harbour Post", ("Café", "Sea", "Daily")), (CANAL, "Canal News
 def read(save):
     def run(data):
         feeds = read_feed_list(str(save(data.encode() if isinstance(data, str) else data, "feeds")))
-        return [(feed.address, feed.title, feed.folders) for feed in feeds]
+        return [(feed.url.url if feed.url else feed.place, feed.title, feed.folders) for feed in feeds]
 
     return run
 
@@ -87,4 +87,6 @@ def test_folders_reach_the_records_and_a_new_password_repeats_nothing(site, desk
     for password in ("old", "new"):
         outline = f'<outline text="Post" xmlUrl="{feed.replace("://", f"://ann:{password}@")}"/>'
         assert desk.fetch(f'<opml><body><outline text="Sea">{outline}</outline></body></opml>').status == 0
-    assert [(one["folder"], one["source"], one["feed"]) for one in desk.records] == [(["Sea"], "Post", feed)]
+    assert [(one["folder"], one["source"], one["feed"]) for one in desk.records] == [
+        (["Sea"], "Post", "Post")
+    ]

@@ -35,7 +35,7 @@ def test_an_entry_is_saved_with_the_default_fields(site, desk):
         "source": "Harbour Post",
         "author": None,
         "tags": [],
-        "feed": feed,
+        "feed": "127.0.0.1",
         "folder": [],
     }
     assert [request.path for request in site.requests] == ["/rss"]
@@ -98,7 +98,7 @@ def test_the_digest_reads_the_folder_and_notes_a_dead_feed_alike_on_a_rerun(site
     night = desk.digest("first", "--until", until)
     assert night.counts == [2, 2, 0, 0, 0]  # one guid in two feeds is two articles
     page = (night.folder / "digest.html").read_text()
-    assert f"{site.address}/news/dead has failed since" in page and "HTTP 500" in page
+    assert "it has failed since" in page and "HTTP 500" in page
     assert not [path for path, data in night.files().items() if b"hush" in data]
 
     site.feed("/news/dead?token=hush", "Late", [])
@@ -155,7 +155,10 @@ def test_failing_feeds_stop_no_other_and_each_is_named_with_its_cause(site, desk
     )
     assert (result.status, desk.texts) == (0, [LOCK.text])
     assert result.stderr.splitlines() == [
-        *(f"Warning: {address}: {cause}" for address, cause in causes.items()),
+        *(
+            f"Warning: 127.0.0.1 (line {n} of the list): {cause}"
+            for n, cause in enumerate(causes.values(), 1)
+        ),
         "Warning: line 10 of the list: it is not an http or https address",
         f"Saved 1 entry to {desk.folder}. Feeds: 1 read, 10 failed.",
     ]
@@ -173,7 +176,7 @@ def test_a_feeds_retry_after_holds_across_runs_and_for_that_feed_alone(site, des
     feeds = site.serve("/busy", status=429, headers={"Retry-After": "7200"}), site.feed("/rss", "Post", [])
     desk.fetch(*feeds)
     site.feed("/busy", "Busy", [FERRY])
-    assert "/busy: HTTP 429" in desk.fetch(*feeds).stderr
+    assert "(line 1 of the list): HTTP 429" in desk.fetch(*feeds).stderr
     assert (len(site.asked("/busy")), len(site.asked("/rss"))) == (1, 2)
     desk.fetch(*feeds, days_later=1)
     assert desk.texts == [FERRY.text]

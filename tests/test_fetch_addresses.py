@@ -1,16 +1,18 @@
 """Where a feed may lead. The rule is tried as a function; every connection goes to a site of the test's."""
 
+import json
 import socket
 import ssl
 from base64 import b64encode
 from dataclasses import replace
+from html import escape
 
 import pytest
 import trustme
 from fetch_support import FERRY, LOCK
-from site_support import Site, rss
+from site_support import Entry, Site, rss
 
-from beamsum.pipelines.fetching._addresses import Reach, login_for, web_address, without_credentials
+from beamsum.pipelines.fetching._addresses import Reach, login_for, web_address
 
 PUBLIC = ["11.1.2.3", "172.32.0.1", "2a00::1", "::ffff:11.1.2.3", "64:ff9b::11.1.2.3"]
 PRIVATE = [
@@ -63,12 +65,6 @@ def test_a_login_is_for_its_own_site_and_never_leaves_https(scheme, address, log
     assert login_for(web_address(address), web_address(f"{scheme}://ann:p%40ss@post.example/rss")) == login
 
 
-def test_only_secrets_are_taken_out_of_an_address():
-    listed = web_address("https://ann:hush@post.example/rss?author=bo&api_key=k1&desk=sea")
-    assert without_credentials(listed.url, listed) == "https://post.example/rss?author=bo&desk=sea"
-    assert without_credentials("https://post.example/a?k=k1#top", listed) == "https://post.example/a#top"
-
-
 @pytest.mark.parametrize("status", [301, 302, 303, 307, 308])
 def test_a_redirect_is_followed_and_links_start_from_where_it_ends(site, desk, status):
     site.feed("/caf%C3%A9/rss", "Harbour Post", [replace(FERRY, link="ferry")])
@@ -76,15 +72,15 @@ def test_a_redirect_is_followed_and_links_start_from_where_it_ends(site, desk, s
     feed = site.serve("/old", status=status, headers={"Location": as_sent})
     desk.fetch(feed), desk.fetch(feed)
     [record] = desk.records
-    assert (record["url"], record["feed"]) == (f"{site.address}/caf%C3%A9/ferry", feed)
+    assert record["url"] == f"{site.address}/caf%C3%A9/ferry"
     assert site.requests[-1].status == 304
 
 
 def test_five_redirects_are_followed_and_six_are_not(site, desk):
     site.feed("/0", "Harbour Post", [FERRY])
     *_, five, six = [site.redirect(f"/{number + 1}", f"/{number}") for number in range(6)]
-    assert f"{six}: it redirects more than 5 times" in desk.fetch(five, six).stderr
-    assert [record["feed"] for record in desk.records] == [five]
+    assert "(line 2 of the list): it redirects more than 5 times" in desk.fetch(five, six).stderr
+    assert desk.texts == [FERRY.text]
 
 
 def test_a_feed_is_not_followed_to_another_private_host_port_or_scheme(named, desk, save):
@@ -102,7 +98,9 @@ def test_a_feed_is_not_followed_to_another_private_host_port_or_scheme(named, de
         }
         causes = {named.redirect(f"/{n}", to): cause for n, (to, cause) in enumerate(targets.items())}
         warnings = desk.fetch(*causes).stderr.splitlines()[: len(causes)]
-    assert warnings == [f"Warning: {address}: {cause}" for address, cause in causes.items()]
+    assert warnings == [
+        f"Warning: post.example (line {n} of the list): {cause}" for n, cause in enumerate(causes.values(), 1)
+    ]
     assert (inner.requests, desk.records) == ([], [])
 
 
@@ -155,9 +153,12 @@ def test_https_needs_a_trusted_certificate_for_the_host_and_has_the_same_deadlin
     with Site(tls=tls) as site:
         feed = site.feed("/rss", "Harbour Post", [FERRY])
         misnamed = feed.replace("127.0.0.1", "localhost")
-        assert f"{feed}: its certificate is not trusted" in desk.fetch(feed).stderr
+        assert "127.0.0.1 (line 1 of the list): its certificate is not trusted" in desk.fetch(feed).stderr
         monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "authority.pem"))
-        assert f"{misnamed}: its certificate is not trusted" in desk.fetch(feed, misnamed).stderr
+        assert (
+            "localhost (line 2 of the list): its certificate is not trusted"
+            in desk.fetch(feed, misnamed).stderr
+        )
         assert "no whole answer" in desk.fetch(site.slow("/slow"), flags=["--timeout", 1]).stderr
     assert desk.texts == [FERRY.text]
 
@@ -168,8 +169,77 @@ def test_a_proxy_is_used_unless_no_proxy_names_the_host_and_the_rule_holds(named
         proxy.feed(feed, "Harbour Post", [FERRY])
         proxy.redirect(moved, proxy.refusing.replace("127.0.0.1", "post.example"))
         monkeypatch.setenv("http_proxy", proxy.address)
-        assert f"{moved}: {REFUSED}" in desk.fetch(feed, moved).stderr
+        assert f"(line 2 of the list): {REFUSED}" in desk.fetch(feed, moved).stderr
         monkeypatch.setenv("no_proxy", "post.example")
         desk.fetch(feed)
     assert sorted(request.path for request in proxy.requests) == [moved, feed]
     assert desk.texts == [FERRY.text, LOCK.text]
+
+
+PRIVATE_PATH = "/u/hush0path/all.xml?ticket=hush0query&l=en"
+
+
+def leaks(root, *messages):
+    files = [path for path in root.rglob("*") if path.is_file() and path.name != "feeds.txt"]
+    texts = {path: path.read_bytes().replace(b"=\r\n", b"") for path in files}
+    return [path for path, data in texts.items() if b"hush0" in data] + [m for m in messages if "hush0" in m]
+
+
+def test_no_part_of_a_feeds_address_but_its_host_is_saved_or_published(site, desk, tmp_path, caplog):
+    own = site.address + PRIVATE_PATH
+    with_login = own.replace("://", "://ann:hush0word@")
+    links = {
+        "ferry.html": "ferry.html",
+        "../hush0path/./lock": "lock",
+        "#third": None,
+        "?item=4": None,
+        own: None,
+        "/tide?key=hush0query&l=en": f"{site.address}/tide?l=en",
+        "https://bo:hush0word@post.example/a?id=7": "https://post.example/a?id=7",
+    }
+    entries = [
+        Entry(f"{with_login}#{n}", f"Notice {n}", f"Berth {n} is shut, as {own} has it.", link=link)
+        for n, link in enumerate(links)
+    ]
+    site.serve(PRIVATE_PATH, rss("", entries).replace("<item>", f"<link>{escape(own)}</link><item>", 1))
+    site.handle("/bad/hush0path", lambda asked: asked.wfile.write(b"HTTP/1.0 500 No\r\nNo colon\r\n\r\n"))
+    bad = f"{site.address}/bad/hush0path"
+    titles = {with_login: own, bad: bad.removeprefix("http://")}
+    outlines = "".join(f'<outline text="{escape(titles[url])}" xmlUrl="{escape(url)}"/>' for url in titles)
+
+    result = desk.fetch(f"<opml>{outlines}</opml>", flags=["--full-text", "--json", "--verbose"])
+    assert [record["url"] for record in desk.records] == list(links.values())
+    assert len({record["id"] for record in desk.records}) == len(links)
+    assert site.asked("/u/hush0path/ferry.html")
+    night = desk.digest("nights/1", "--index", "--keep", "feed", "--keep-text")
+    assert "127.0.0.1: it has failed since" in (night.folder / "digest.md").read_text()
+    assert leaks(tmp_path, result.stdout, result.stderr, caplog.text) == []
+
+
+def test_links_that_a_feed_writes_in_full_keep_the_folders_that_they_share_with_it(site, desk):
+    link = f"{site.address}/shipping/fähre?page=2"
+    items = [{"id": link, "url": link, "title": "Ferry stops"}]
+    desk.fetch(site.serve("/shipping/feed", json.dumps({"items": items}).replace("/", "\\/")))
+    assert [(one["url"], one["id"].partition(":")[2]) for one in desk.records] == [(link, link)]
+
+
+def test_a_failing_feed_is_named_by_the_title_that_it_had(site, desk):
+    desk.fetch(site.feed("/rss", "Harbour Post", [FERRY]))
+    assert "Harbour Post (line 1 of the list): HTTP 500" in desk.fetch(site.dead("/rss")).stderr
+
+
+def test_addresses_that_an_older_release_stored_are_not_published_again(desk, save, tmp_path):
+    own = f"https://post.example{PRIVATE_PATH}"
+    record = {"id": f"0a1b2c3d4e:{own}#1", "url": "https://post.example/u/hush0path/ferry", "source": own}
+    lines = (json.dumps(record | {"text": text, "feed": own, "folder": []}) for text in (FERRY.text, ""))
+    save("\n".join(lines).encode(), "feeds/2026-03-02T080000.000000Z.jsonl")
+    failure = {"key": "0a1b2c3d4e", "name": own, "address": own, "cause": "HTTP 500", "since": 9, "start": 9}
+    log = {"version": 1, "first_run": 9, "failures": [failure | {"end": None}]}
+    save(json.dumps(log).encode(), "feeds/_fetch-failures.json")
+
+    first = desk.digest("nights/1", "--keep", "feed", "--until", "2026-03-03")
+    assert first.counts == [2, 1, 1, 0, 0] and leaks(first.folder) == []
+    atom = first.folder / "digest.atom"
+    atom.write_text(atom.read_text().replace("it has failed", f"{escape(escape(own))} has failed"))
+    desk.digest("nights/2", "--index", "--until", "2026-03-04")
+    assert leaks(tmp_path / "nights") == [atom]

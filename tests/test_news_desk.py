@@ -120,4 +120,4 @@ def test_three_nights_from_feeds_to_the_inbox(beamsum, site, send, tmp_path):
         assert (message["Subject"], message["To"]) == (subject, "editors@example.org")
         assert all(BARGE in message.get_body([kind]).get_content() for kind in ("plain", "html"))
     note = send(third.folder / "digest.eml").get_body(["plain"]).get_content()
-    assert "Some input is missing" in note and "/dead" in note and "/slow" in note
+    assert "Some input is missing" in note and "HTTP 500" in note and "no whole answer" in note

@@ -6,6 +6,8 @@ It holds spans of time rather than the present, so that a night which is run aga
 from dataclasses import dataclass, field
 from typing import Any
 
+from beamsum.core.feeds._privacy import FeedAddress
+
 FAILURES_FILE = "_fetch-failures.json"
 _MOST_ENDED = 5000  # the oldest failures that are over are forgotten
 
@@ -21,7 +23,6 @@ class FeedFailure:
 
     key: str
     name: str
-    address: str
     cause: str
     since: float
     start: float
@@ -37,20 +38,20 @@ class FailureLog:
 
     @staticmethod
     def from_json(stored: dict[str, Any]) -> "FailureLog":
-        return FailureLog(stored["first_run"], [FeedFailure(**failure) for failure in stored["failures"]])
+        return FailureLog(stored["first_run"], list(map(_failure, stored["failures"])))
 
-    def add_run(self, now: float, failed: list[tuple[str, str, str, str]]) -> None:
-        """Records a run. `failed` has the key, name, address and cause of each feed that failed in it."""
+    def add_run(self, now: float, failed: list[tuple[str, str, str]]) -> None:
+        """Records a run. `failed` has the key, name and cause of each feed that failed in it."""
         self.first_run = self.first_run or now
         ongoing = {failure.key: failure for failure in self.failing_at(None)}
         for failure in ongoing.values():
             failure.end = now
-        for key, name, address, cause in failed:
+        for key, name, cause in failed:
             last = ongoing.get(key)
             if last and last.cause == cause:
                 last.end = None
             else:
-                self.failures.append(FeedFailure(key, name, address, cause, last.since if last else now, now))
+                self.failures.append(FeedFailure(key, name, cause, last.since if last else now, now))
         ended = [failure for failure in self.failures if failure.end is not None]
         self.failures = ended[-_MOST_ENDED:] + self.failing_at(None)
 
@@ -63,3 +64,10 @@ class FailureLog:
             return [failure for failure in self.failures if failure.end is None]
         time = max(time, self.first_run or time)
         return [one for one in self.failures if one.start <= time and (one.end is None or time < one.end)]
+
+
+def _failure(stored: dict[str, Any]) -> FeedFailure:
+    """An older log has each feed's address too, which its name may quote."""
+    fields = dict(stored)
+    name = FeedAddress([fields.pop("address", None)]).name(fields.pop("name"))
+    return FeedFailure(name=name, **fields)

@@ -1,15 +1,17 @@
 """The items of a JSON Feed as records with the default field names."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from beamsum.core.feeds._bodies import Origin, body_text
 from beamsum.core.feeds._links import first_web_address, name_by_host, resolve
+from beamsum.core.feeds._privacy import FeedAddress
 from beamsum.core.feeds._shared_ids import separate_shared_ids
 from beamsum.core.records import BadRecord, parse_json
 
 
-def json_feed_records(text: str, file_name: str) -> list[Any]:
-    """Reads a feed's items. `file_name` is their source if nothing in the feed names it."""
+def json_feed_records(text: str, file_name: str, fetched_at: Sequence[str] = ()) -> list[Any]:
+    """Reads a feed's items. The other arguments are those of `xml_feed_records`."""
     try:
         feed = parse_json(text.removeprefix("\ufeff"))
     except (ValueError, RecursionError) as error:
@@ -19,10 +21,10 @@ def json_feed_records(text: str, file_name: str) -> list[Any]:
     title, site, address = (_string(feed.get(key)) for key in ("title", "home_page_url", "feed_url"))
     links = (item.get("url") for item in feed["items"] if isinstance(item, dict))
     source = title or site or address or name_by_host(links) or file_name
-    base = first_web_address([address, site])
+    base = first_web_address([address, site, *fetched_at])
     records = [_record(item, source, base) if isinstance(item, dict) else item for item in feed["items"]]
     separate_shared_ids(records)
-    return records
+    return FeedAddress([*fetched_at, address]).left_out_of(records, text)
 
 
 def _record(item: dict[str, Any], source: str, base: str | None) -> dict[str, Any]:

@@ -37,5 +37,5 @@ def split_address(link: Any) -> SplitResult:
 
 def name_by_host(links: Iterable[Any]) -> str | None:
     """Names a feed after the host of its entries, if they have just one."""
-    hosts = {split_address(link).netloc for link in links} - {""}
+    hosts = {split_address(link).netloc.rpartition("@")[2] for link in links} - {""}
     return hosts.pop() if len(hosts) == 1 else None

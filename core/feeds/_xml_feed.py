@@ -2,6 +2,7 @@
 
 import io
 import re
+from collections.abc import Sequence
 from typing import Any
 
 import feedparser
@@ -9,6 +10,7 @@ import feedparser
 from beamsum.core.feeds._bodies import Origin, body_text
 from beamsum.core.feeds._links import first_web_address, is_web_address, name_by_host, resolve
 from beamsum.core.feeds._outline import CAPTION, DC_DATE, WRITTEN_ID, prepare_xml
+from beamsum.core.feeds._privacy import FeedAddress
 from beamsum.core.feeds._shared_ids import separate_shared_ids
 from beamsum.core.markup import html_to_text
 from beamsum.core.records import BadRecord, clean_text
@@ -22,21 +24,24 @@ _UPDATED = ("updated", "dc_modified", "moddate", DC_DATE)
 _PUBLISHED = ("published", DC_DATE, "updated")
 
 
-def xml_feed_records(xml: str, file_name: str) -> list[Any]:
+def xml_feed_records(xml: str, file_name: str, fetched_at: Sequence[str] = ()) -> list[Any]:
     """Reads a feed's entries. `file_name` is their source if nothing in the feed names it.
 
+    `fetched_at` has the address that served the feed, and any that led there.
     Forgives malformed XML, as feed readers do, but not a missing end: entries would be lost in silence.
     """
     parsed = _parse(xml)
     feed, entries = parsed.feed, [dict(entry) for entry in parsed.entries]
     site, address = feed.get("link"), _link(feed, "self")
     # An RSS feed is often served from another host than its articles, and its own address is optional.
-    base = first_web_address([address, site] if parsed.version.startswith("atom") else [site, address])
+    base = first_web_address(
+        [*([address, site] if parsed.version.startswith("atom") else [site, address]), *fetched_at]
+    )
     links = (_link(entry, "alternate") for entry in entries)
     source = _title(feed) or site or address or feed.get("id") or name_by_host(links) or file_name
     records = [_record(entry, source, base) for entry in entries]
     separate_shared_ids(records)
-    return records
+    return FeedAddress([*fetched_at, address]).left_out_of(records, xml)
 
 
 def _parse(xml: str) -> Any:

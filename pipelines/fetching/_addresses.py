@@ -1,6 +1,5 @@
-"""The rules on addresses: which may be contacted, and which parts are secret."""
+"""The rules on addresses: which may be contacted, and which get a feed's login."""
 
-import re
 from dataclasses import dataclass
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from urllib.parse import unquote
@@ -11,12 +10,6 @@ from urllib3.util import Url, parse_url
 _PORTS = {"http": 80, "https": 443}
 _NAT64 = ip_network("64:ff9b::/96")  # a gateway passes these on to the IPv4 address in their last bytes
 _IPV6_INTERNET = ip_network("2000::/3")
-_USER = re.compile(r"(?<=://)[^/?#\s]*@")
-_PARAMETER = re.compile(r"(?<=[?&])([^?&#=]+)=([^&#]*)&?")
-_SECRET_NAME = re.compile(
-    r"token|secret|passw|credential|signature|session|(key|auth|\bpass|pwd|\bsig)$|^auth(?!or$)",
-    re.IGNORECASE,
-)
 
 
 def web_address(address: str) -> Url | None:
@@ -93,12 +86,3 @@ def login_for(url: Url, listed: Url) -> str | None:
         user, _, password = listed.auth.partition(":")
         return f"{unquote(user)}:{unquote(password)}"
     return None
-
-
-def without_credentials(text: str, listed: Url) -> str:
-    """Removes any `user:password@` from an address, and the parameters that hold a secret of `listed`."""
-    parameters = _PARAMETER.findall(f"?{listed.query or ''}")
-    secrets = {unquote(value) for name, value in parameters if value and _SECRET_NAME.search(name)}
-    text = _USER.sub("", text)
-    rest = _PARAMETER.sub(lambda found: "" if unquote(found[2]) in secrets else found[0], text)
-    return text if rest == text else re.sub(r"[?&](?=#|$)", "", rest)

@@ -6,20 +6,17 @@ from datetime import datetime, timedelta
 from itertools import islice
 from typing import Any
 
-from urllib3.util import Url
-
 from beamsum.core.records import clean_text, content_id, iso_date
-from beamsum.pipelines.fetching._addresses import without_credentials
 from beamsum.pipelines.fetching._feed_list import Feed
 from beamsum.pipelines.fetching._state import FeedState, Known, Queued, Record
 
 _MOST_DEPARTED = 500  # entries that are remembered after they have left their feed, in case they return
 
 
-def records_of(entries: list[Any], feed: Feed, listed: Url) -> list[Record]:
+def records_of(entries: list[Any], feed: Feed) -> list[Record]:
     """Gives one record for each id, in the feed's order. Of versions that share an id, it is the latest."""
     latest: dict[str, Record] = {}
-    for record in (_record(entry, feed, listed) for entry in entries if isinstance(entry, dict)):
+    for record in (_record(entry, feed) for entry in entries if isinstance(entry, dict)):
         latest[record["id"]] = max(latest.get(record["id"], record), record, key=_time_of)
     return list(latest.values())
 
@@ -71,10 +68,9 @@ def _own_pages(records: list[Record]) -> set[str]:
     return {id_ for id_, page in pages.items() if titles[page] == 1}
 
 
-def _record(entry: dict[str, Any], feed: Feed, listed: Url) -> Record:
+def _record(entry: dict[str, Any], feed: Feed) -> Record:
     text, title, published = _text(entry["text"]), _text(entry["title"]), iso_date(entry["published"])
-    # A feed may repeat its own address, with the credentials, in any of these.
-    id_, url, source = (without_credentials(_text(entry[name]), listed) for name in ("id", "url", "source"))
+    id_, url, source = (_text(entry[name]) for name in ("id", "url", "source"))
     id_ = id_ or (content_id(title, published) if title and published else content_id(text))
     return {
         "id": f"{feed.key}:{id_}",
@@ -87,7 +83,7 @@ def _record(entry: dict[str, Any], feed: Feed, listed: Url) -> Record:
         "source": source,
         "author": _text(entry["author"]) or None,
         "tags": [_text(tag) for tag in entry["tags"]] if isinstance(entry["tags"], list) else [],
-        "feed": feed.address,
+        "feed": feed.name,
         "folder": list(feed.folders),
     }
 

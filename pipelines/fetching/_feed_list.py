@@ -9,9 +9,9 @@ from xml.etree import ElementTree
 
 from urllib3.util import Url
 
-from beamsum.core.feeds import decode_xml
+from beamsum.core.feeds import FeedAddress, decode_xml
 from beamsum.core.records import BadRecord, DataError, content_id
-from beamsum.pipelines.fetching._addresses import web_address, without_credentials
+from beamsum.pipelines.fetching._addresses import web_address
 
 _FEED_SCHEME = re.compile(r"^feed:(?://)?(https?://)?", re.IGNORECASE)
 _COMMENT = re.compile(r"(^|\s)#.*")
@@ -29,18 +29,18 @@ class Feed:
 
     Attributes:
         key: Stands for the feed in the state and in its entries' ids.
-        address: The address without credentials, or else the place in the list. It is safe to show.
+        place: Such as "line 3 of the list". It stands for the address, which is never shown.
     """
 
     key: str
     url: Url | None
-    address: str
+    place: str
     title: str
     folders: tuple[str, ...]
 
     @property
     def name(self) -> str:
-        return self.title or str(self.url.host if self.url else "The list of feeds")
+        return self.title or str(self.url.host if self.url else self.place)
 
 
 def read_feed_list(path: str) -> list[Feed]:
@@ -105,4 +105,4 @@ def _feed(place: str, address: str, title: str, folders: tuple[str, ...]) -> Fee
     url = url._replace(path=url.path or "/", fragment=None)
     user = (url.auth or "").partition(":")[0]  # a new password does not make it another feed
     key = content_id(url._replace(auth=user or None).url)[:_KEY_DIGITS]
-    return Feed(key, url, without_credentials(url.url, url), without_credentials(title, url), folders)
+    return Feed(key, url, place, FeedAddress([url.url]).name(title), folders)

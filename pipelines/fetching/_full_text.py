@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from multiprocessing.pool import ThreadPool
 from threading import Lock
+from urllib.parse import urljoin
 
 from beamsum.core.methods import Options
 from beamsum.core.records import BadRecord, host_of
@@ -55,11 +56,19 @@ def _wanted_pages(reaches: dict[str, Reach], state: State) -> list[_Page]:
     pages: dict[tuple[object, ...], _Page] = {}
     for queued, reach in queue:
         if queued.wants_page:
-            address = queued.record["url"]
+            address = _page_address(queued.record["url"], reach)
             # Feeds that have the same rights share one request.
             key = address, origin_of(reach.listed), reach.listed.auth, reach.reached
             pages.setdefault(key, _Page(address, reach)).entries.append(queued)
     return list(pages.values())
+
+
+def _page_address(link: str, reach: Reach) -> str:
+    """A link is saved as a relative one where it would otherwise show part of the feed's address."""
+    try:
+        return urljoin((reach.served or reach.listed).url, link)
+    except ValueError:
+        return link
 
 
 def _try(page: _Page, client: Client, manners: Manners) -> list[str | None]:

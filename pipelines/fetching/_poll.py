@@ -58,15 +58,19 @@ def _poll(feed: Feed, reach: Reach, state: FeedState, client: Client, now: str, 
     reach.served = answer.url
     if answer.is_unchanged:
         return
-    queue_changes(records_of(_entries(answer, feed.name), feed, reach.listed), state, now)
+    records = records_of(_entries(answer, reach.listed, feed.name), feed)
+    queue_changes(records, state, now)
+    state.title = records[0]["source"] if records else state.title
     state.conditions = {ask: answer.headers[tag] for tag, ask in _CONDITIONS.items() if tag in answer.headers}
 
 
-def _entries(answer: Answer, name: str) -> list[object]:
+def _entries(answer: Answer, listed: Url, name: str) -> list[object]:
     header = Message()
     header["Content-Type"] = answer.headers.get("Content-Type", "")
     try:
-        return feed_records(answer.data, answer.url.url, name, header.get_content_charset("utf-8"))
+        return feed_records(
+            answer.data, answer.url.url, listed.url, name, header.get_content_charset("utf-8")
+        )
     except BadRecord as error:
         raise FetchError("it is not a whole RSS, Atom or JSON feed") from error
     except Exception as error:  # whatever one feed holds, the others must be saved

@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 
 from beamsum.core.feeds import FAILURES_FILE, FailureLog
@@ -22,7 +22,7 @@ class Report:
     """What came of a run.
 
     Attributes:
-        failures: The address of each feed that failed, and the cause.
+        failures: The name and place of each feed that failed, and the cause.
         saved, changed: How many records were saved, and how many of those replace an earlier one.
         pages, teasers: How many pages gave their text, and how many did not for each cause.
         waiting: How many pages a later run will try.
@@ -46,8 +46,9 @@ def fetch(feeds: list[Feed], output: str, *, full_text: bool, seconds: float) ->
         now = f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%S}Z"
 
         reaches = poll_feeds(feeds, state, client, now)
-        failed = [(feed, cause) for feed in feeds if (cause := state.feeds[feed.key].failure)]
-        log.add_run(time.time(), [(feed.key, feed.name, feed.address, cause) for feed, cause in failed])
+        named = (replace(feed, title=feed.title or state.feeds[feed.key].title) for feed in feeds)
+        failed = [(feed, cause) for feed in named if (cause := state.feeds[feed.key].failure)]
+        log.add_run(time.time(), [(feed.key, feed.name, cause) for feed, cause in failed])
         folder.keep(FAILURES_FILE, asdict(log))
 
         causes: Counter[str | None] = Counter()
@@ -68,7 +69,9 @@ def fetch(feeds: list[Feed], output: str, *, full_text: bool, seconds: float) ->
         folder.keep(_STATE_FILE, state.to_json())
 
     return Report(
-        failures=[(feed.address, cause) for feed, cause in failed],
+        failures=[
+            (f"{feed.name} ({feed.place})" if feed.url else feed.place, cause) for feed, cause in failed
+        ],
         warnings=folder.warnings,
         saved=len(records),
         changed=sum(bool(record["corrected"]) for record in records),

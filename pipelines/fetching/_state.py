@@ -34,6 +34,7 @@ class FeedState:
         listed_at: When a run last had the feed in its list.
         conditions: The headers that ask whether the feed has changed.
         retry_at, failure: Before when the server wants no request, and what it answered.
+        title: What the feed called itself when it was last read.
         entries: By id, the most recently seen first.
     """
 
@@ -43,6 +44,7 @@ class FeedState:
     failure: str | None = None
     entries: dict[str, Known] = field(default_factory=dict)
     queue: dict[str, Queued] = field(default_factory=dict)
+    title: str = ""
 
 
 @dataclass

@@ -44,4 +44,16 @@ def _one_feed(feeds: list[bytes]) -> bytes:
     for feed in older:
         for entry in feed.getElementsByTagName("entry"):
             root.appendChild(entry)
+    for entry in root.getElementsByTagName("entry"):
+        if not entry.getElementsByTagName("category"):
+            _name_feeds_by_host(entry)
     return latest.toxml("utf-8")
+
+
+def _name_feeds_by_host(note: minidom.Element) -> None:
+    """An older night's note on missing input has the whole address of each feed that failed."""
+    from beamsum.core.feeds import hosts_only  # slow to import
+
+    for content in note.getElementsByTagName("content"):
+        for text in content.childNodes:
+            text.data = hosts_only(text.data)

@@ -22,7 +22,7 @@ from beamsum.core.records import (
 )
 from beamsum.core.text import language_code
 from beamsum.schemas import Document, Reject
-from beamsum.transforms.reading._fetched import time_of_correction
+from beamsum.transforms.reading._fetched import time_of_correction, without_feed_address
 from beamsum.transforms.reading._outcome import PartOutcome
 from beamsum.transforms.reading._plan import file_problem
 from beamsum.transforms.reading.base import (
@@ -87,6 +87,8 @@ class _PartReader:
             counts["read"] += 1
             counts["records"] += 1  # unlike "read", without the rejects that stand for a file
             metric.inc()
+            if (cleaned := without_feed_address(record)) is not record:
+                record, source = cleaned, _excerpt(cleaned)
             fields = record.record if isinstance(record, BadRecord) else record
             try:
                 self._add_partition(fields)

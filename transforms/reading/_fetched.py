@@ -1,18 +1,37 @@
 """What the reader takes from a folder of `beamsum fetch`, besides its records."""
 
 import json
+import re
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, TypeGuard
 
-from beamsum.core.records import DataError, iso_date
+from beamsum.core.records import DataError, host_of, iso_date
 from beamsum.transforms import storage
 from beamsum.transforms.plumbing import MissingInput
+
+_FEED_KEY = re.compile(r"[0-9a-f]{10}")
+
+
+def is_fetched(record: Any) -> TypeGuard[dict[str, Any]]:
+    return isinstance(record, dict) and "feed" in record and "folder" in record
+
+
+def without_feed_address(record: Any) -> Any:
+    """An older fetch saved the feed's address in each record. Gives such a one as fetch would save it now."""
+    if not (is_fetched(record) and str(record["feed"]).startswith(("http://", "https://"))):
+        return record
+    key, _, id_ = str(record.get("id")).partition(":")
+    if not _FEED_KEY.fullmatch(key):  # the user's own record
+        return record
+    from beamsum.core.feeds import FeedAddress  # slow to import
+
+    (cleaned,) = FeedAddress([record["feed"]]).left_out_of([record | {"id": id_}], "")
+    return cleaned | {"id": f"{key}:{cleaned['id']}", "feed": host_of(record["feed"])}
 
 
 def time_of_correction(record: Any) -> str | None:
     """Gives the time at which a fetched entry was corrected. Any other record has none."""
-    is_fetched = isinstance(record, dict) and "feed" in record and "folder" in record
-    return iso_date(record.get("corrected")) if is_fetched else None
+    return iso_date(record.get("corrected")) if is_fetched(record) else None
 
 
 def failed_feeds(fetch_files: set[str], until: str | None) -> list[MissingInput]:
@@ -27,7 +46,7 @@ def failed_feeds(fetch_files: set[str], until: str | None) -> list[MissingInput]
         try:
             for failure in FailureLog.from_json(json.loads(storage.read_bytes(path))).failing_at(time):
                 since = f"{datetime.fromtimestamp(failure.since, UTC):%Y-%m-%d %H:%M} UTC"
-                cause = f"{failure.address} has failed since {since} ({failure.cause})"
+                cause = f"it has failed since {since} ({failure.cause})"
                 missing.append(MissingInput(failure.name, cause))
         except (DataError, ValueError, LookupError, TypeError):
             missing.append(

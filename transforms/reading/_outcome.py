@@ -109,8 +109,8 @@ def close_tally(
     counts = tally.counts
     warnings = tally.warnings_of(TROUBLES)
     if failed_feeds:
-        first = failed_feeds[0]
-        warnings.append(f"some feeds could not be fetched: {len(failed_feeds):,} in all, first {first.cause}")
+        first = f"{failed_feeds[0].name}: {failed_feeds[0].cause}"
+        warnings.append(f"some feeds could not be fetched: {len(failed_feeds):,} in all, first {first}")
     if not counts["records"]:
         _check_quiet(tally, settings, paths, warnings)
     if counts["valid"]:

@@ -18,7 +18,9 @@ def read_feed(part: Part, settings: ReadSettings, parse: Callable[[bytes], Itera
             raise BadRecord("too_large", f"the feed is over {limit:,} bytes, ten times --max-record-bytes")
         records = parse(data)
     except BadRecord as error:
-        yield None, error, data[:EXCERPT].decode(errors="replace")
+        from beamsum.core.feeds import hosts_only  # slow to import
+
+        yield None, error, hosts_only(data[:EXCERPT].decode(errors="replace"))
         return
     for position, record in enumerate(records, 1):
         yield position, record, None
