@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 from fetch_support import FERRY, LOCK
+from reading_support import Reading
 from site_support import Entry, rss
 
 
@@ -31,6 +32,7 @@ def test_an_entry_is_saved_with_the_default_fields(site, desk):
         "published": "2026-03-02T08:00:00Z",
         "updated": None,
         "corrected": None,
+        "arrived": None,
         "url": f"{site.address}/ferry",
         "source": "Harbour Post",
         "author": None,
@@ -135,6 +137,54 @@ def test_an_undated_entry_is_dated_when_it_is_first_seen(site, desk):
     before = day(0)
     desk.fetch(site.feed("/rss", "Harbour Post", [replace(FERRY, published=None)]))
     assert before <= desk.records[0]["published"] <= day(0)
+
+
+def within(desk, since, until):
+    return sorted(each.text for each in Reading(desk.folder, since=day(since), until=day(until)).documents)
+
+
+def test_what_a_known_feed_delivers_late_is_news_but_a_new_feeds_archive_is_not(site, desk):
+    old, late = replace(FERRY, published=day(-9)), replace(LOCK, published=day(-5))
+    amended = replace(old, text="The island ferry stopped on Sunday.", updated=day(-8))
+    known, quiet = site.feed("/known", "Post", [old]), site.feed("/quiet", "Voice", [])
+    dead = site.dead("/dead")
+    desk.fetch(known, quiet, dead)
+    site.feed("/known", "Post", [amended])
+    site.feed("/quiet", "Voice", [late])
+    archive = [Entry("3", None, "The pier was painted.", day(-4))]
+    desk.fetch(known, quiet, site.feed("/dead", "Star", archive), site.feed("/new", "Echo", archive))
+    assert within(desk, -3, 0.1) == [late.text, amended.text]
+    assert within(desk, 0.1, 3) == []
+
+
+def test_entries_that_only_get_new_ids_are_not_late_but_a_notice_that_is_given_again_is(site, desk):
+    again = replace(LOCK, id="again", published="2026-03-04T09:00Z")
+    for entries in ([FERRY, LOCK], [replace(FERRY, id="moved"), again]):
+        desk.fetch(site.feed("/rss", "Harbour Post", entries))
+    assert within(desk, -1, 1) == [LOCK.text]
+
+
+def test_a_feed_in_the_state_of_an_older_release_is_known(site, desk):
+    desk.fetch(site.feed("/rss", "Harbour Post", [FERRY]))
+    path = desk.folder / "_fetch-state.json"
+    state = json.loads(path.read_text())
+    for feed in state["feeds"].values():
+        del feed["first_listed"], feed["is_known"], feed["title"]
+    path.write_text(json.dumps(state))
+    desk.fetch(site.feed("/rss", "Harbour Post", [LOCK, FERRY]))
+    assert (desk.texts, within(desk, -1, 1)) == ([FERRY.text, LOCK.text], [LOCK.text])
+
+
+@pytest.mark.parametrize(
+    "date", ["2062-03-02", day(30), "1970-01-01T00:00+01:00", "1970-01-21", "0001-01-03"]
+)
+def test_a_misdated_entry_is_in_the_night_that_fetched_it_and_in_no_other(site, desk, date):
+    desk.fetch(site.feed("/rss", "Harbour Post", [replace(FERRY, published=date)]))
+    (record,) = desk.records
+    older = record | {"id": "older", "text": LOCK.text, "published": date}  # as an older release saved it
+    desk.files[0].write_text(f"{json.dumps(record)}\n{json.dumps(older)}\n")
+    assert within(desk, -1, 1) == [LOCK.text, FERRY.text]
+    assert within(desk, -3, -1) == within(desk, 1, 40) == []
 
 
 def test_failing_feeds_stop_no_other_and_each_is_named_with_its_cause(site, desk):

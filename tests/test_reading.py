@@ -234,6 +234,26 @@ def test_the_record_limit_is_exact_and_ignores_the_line_ending(save):
     assert [reject.position for reject in Reading(path, max_record_bytes=5).rejects] == [2]
 
 
+@pytest.mark.parametrize(
+    ("date", "night", "is_kept"),
+    [
+        ("2962-03-01", 2020, True),
+        ("1969-12-31T19:00", 2020, True),
+        ("0020-03-01", 2020, True),
+        ("2024-03-01", 2020, False),  # an archive has true dates after the night that is run again
+        ("1912-04-15", 2020, False),
+        ("1900-01-01", 1912, False),
+        ("2500-04-01", 2500, False),  # the night is itself ahead of the clock
+        ("2962-03-01", 2500, True),
+    ],
+)
+def test_a_date_that_cannot_be_right_is_none_under_since_and_until(save, date, night, is_kept):
+    path = save(jsonl([{"text": "The ferry stopped.", "published": date}]))
+    reading = Reading(path, since=f"{night}-03-01", until=f"{night}-03-02")
+    assert [each.published for each in reading.documents] == [None] * is_kept
+    assert ["cannot be right" in warning for warning in reading.tally.warnings] == [True] * is_kept
+
+
 def test_since_and_until_are_half_open_and_keep_the_undated(save):
     path = save(CLEAN + jsonl([{"id": "4", "text": "When?", "published": "01/02/2026"}]))
     reading = Reading(path, since="2026-03-01T09:00+01:00", until=datetime(2026, 3, 2, 8))

@@ -3,22 +3,22 @@
 from dataclasses import replace
 from itertools import pairwise
 
+from beamsum.core.intake import LONGEST_GAP, SLACK, is_clock_zero
 from beamsum.core.stages import Group
 from beamsum.core.stories._vectors import day_of
 
-# A few dates are taken for mistakes if they follow the rest by this many days, and by more than those span.
-_LONGEST_GAP = 180
 _FEW = 0.05  # of the articles, or else one
-_SLACK = 2  # days by which a date may be ahead, as with a wrong time zone or tomorrow's edition
 
 
 def newest_credible(days: list[tuple[str, int]], now: str) -> str | None:
     """The latest date but for those that cannot be right. `days` has each day's latest date and its count.
 
+    A few are mistakes if they follow the rest by a long gap, and by more than the rest span.
     The clock, `now`, only rules dates out, and only where that leaves some, so a rerun gives the same time.
     """
-    days = sorted(days)
-    past = [(date, count) for date, count in days if day_of(date) <= day_of(now) + _SLACK]
+    latest = max(days, default=("", 0))[0]
+    days = sorted(day for day in days if not is_clock_zero(day[0], latest))
+    past = [(date, count) for date, count in days if day_of(date) <= day_of(now) + SLACK]
     days = past or (days if sum(count for _, count in days) > 1 else [])
     total, later = sum(count for _, count in days), 0
     newest = days[-1][0] if days else None
@@ -26,21 +26,21 @@ def newest_credible(days: list[tuple[str, int]], now: str) -> str | None:
         later += count
         if later > max(_FEW * total, 1) or 2 * later >= total:
             break
-        if day_of(after) - day_of(before) > max(_LONGEST_GAP, day_of(before) - day_of(days[0][0])):
+        if day_of(after) - day_of(before) > max(LONGEST_GAP, day_of(before) - day_of(days[0][0])):
             newest = before
     return newest
 
 
 def is_ahead(date: str | None, night: str | None) -> bool:
     """Whether a date is too far after the night's time to be right. With no time, no date was credible."""
-    return date is not None and (night is None or day_of(date) > day_of(night) + _SLACK)
+    return date is not None and (night is None or day_of(date) > day_of(night) + SLACK)
 
 
 def without_dates_ahead(group: Group, night: str | None) -> Group:
-    """The group with each article that was published after the night as an undated one."""
+    """The group with each article whose date cannot be right as an undated one."""
     articles = [
         replace(each, document=replace(each.document, published=None, updated=None))
-        if is_ahead(each.document.published, night)
+        if (date := each.document.published) and (is_ahead(date, night) or is_clock_zero(date, night or ""))
         else each
         for each in group.articles
     ]

@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from itertools import islice
 from typing import Any
 
+from beamsum.core.intake import is_misdated
 from beamsum.core.records import clean_text, content_id, iso_date
 from beamsum.pipelines.fetching._feed_list import Feed
 from beamsum.pipelines.fetching._state import FeedState, Known, Queued, Record
@@ -13,28 +14,32 @@ from beamsum.pipelines.fetching._state import FeedState, Known, Queued, Record
 _MOST_DEPARTED = 500  # entries that are remembered after they have left their feed, in case they return
 
 
-def records_of(entries: list[Any], feed: Feed) -> list[Record]:
+def records_of(entries: list[Any], feed: Feed, now: str) -> list[Record]:
     """Gives one record for each id, in the feed's order. Of versions that share an id, it is the latest."""
     latest: dict[str, Record] = {}
-    for record in (_record(entry, feed) for entry in entries if isinstance(entry, dict)):
+    for record in (_record(entry, feed, now) for entry in entries if isinstance(entry, dict)):
         latest[record["id"]] = max(latest.get(record["id"], record), record, key=_time_of)
     return list(latest.values())
 
 
 def queue_changes(records: list[Record], state: FeedState, now: str) -> None:
     """Queues the records that are new or changed, and remembers all of them."""
-    present, own_pages = {}, _own_pages(records)
+    present, own_pages, ids = {}, _own_pages(records), {record["id"] for record in records}
+    # A site that moves gives all its entries new ids, which does not make them news.
+    gone = {(one.fingerprint, one.published): one for id_, one in state.entries.items() if id_ not in ids}
     for record in records:
-        id_, known = record["id"], state.entries.get(record["id"])
         # Some feeds renew their dates, or the tracking codes in their links, at every request.
-        fingerprint = content_id(" ".join(record["text"].split()), record["title"])
+        id_, fingerprint = record["id"], content_id(" ".join(record["text"].split()), record["title"])
+        known = state.entries.get(id_) or gone.get((fingerprint, record["published"]))
         if known is None or known.fingerprint != fingerprint:
+            is_archive = not state.is_known and (record["published"] or "") < (state.first_listed or now)
             record = record if known is None else _as_correction(record, known, now)
             known = Known(fingerprint, record["published"] or now, record["updated"])
-            state.queue[id_] = Queued(record, wants_page=id_ in own_pages)
+            state.queue[id_] = Queued(record, wants_page=id_ in own_pages, is_arriving=not is_archive)
         present[id_] = known
     departed = ((id_, known) for id_, known in state.entries.items() if id_ not in present)
     state.entries = present | dict(islice(departed, _MOST_DEPARTED))
+    state.is_known = True
 
 
 def take_unsaved(state: FeedState, now: str) -> list[Record]:
@@ -43,8 +48,9 @@ def take_unsaved(state: FeedState, now: str) -> list[Record]:
     for id_, queued in state.queue.items():
         if not queued.is_saved:
             # The digest keeps an undated article in every window, so it would never age.
-            record = queued.record | {"published": queued.record["published"] or now}
-            state.queue[id_] = replace(queued, record=record, is_saved=True)
+            record = queued.record | {"published": _credible(queued.record["published"], now) or now}
+            record |= {"arrived": now} if queued.is_arriving else {}
+            state.queue[id_] = replace(queued, record=record, is_saved=True, is_arriving=False)
             if known := state.entries.get(id_):
                 state.entries[id_] = Known(known.fingerprint, record["published"], record["updated"])
             unsaved.append(record)
@@ -68,7 +74,7 @@ def _own_pages(records: list[Record]) -> set[str]:
     return {id_ for id_, page in pages.items() if titles[page] == 1}
 
 
-def _record(entry: dict[str, Any], feed: Feed) -> Record:
+def _record(entry: dict[str, Any], feed: Feed, now: str) -> Record:
     text, title, published = _text(entry["text"]), _text(entry["title"]), iso_date(entry["published"])
     id_, url, source = (_text(entry[name]) for name in ("id", "url", "source"))
     id_ = id_ or (content_id(title, published) if title and published else content_id(text))
@@ -76,9 +82,10 @@ def _record(entry: dict[str, Any], feed: Feed) -> Record:
         "id": f"{feed.key}:{id_}",
         "title": title or None,
         "text": text,
-        "published": published,
-        "updated": iso_date(entry["updated"]),
+        "published": _credible(published, now),
+        "updated": _credible(iso_date(entry["updated"]), now),
         "corrected": None,
+        "arrived": None,
         "url": url or None,
         "source": source,
         "author": _text(entry["author"]) or None,
@@ -97,6 +104,10 @@ def _as_correction(record: Record, known: Known, now: str) -> Record:
         "updated": max(corrected, _just_after(last)),
         "corrected": corrected,
     }
+
+
+def _credible(date: str | None, now: str) -> str | None:
+    return None if date is None or is_misdated(date, now, now) else date
 
 
 def _time_of(record: Record) -> str:

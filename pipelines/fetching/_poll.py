@@ -47,7 +47,7 @@ def poll_feeds(feeds: list[Feed], state: State, client: Client, now: str) -> dic
             own.failure, own.retry_at = str(error), error.retry_at
 
     for feed in feeds:
-        state.feeds.setdefault(feed.key, FeedState()).listed_at = time.time()
+        state.feeds.setdefault(feed.key, FeedState(first_listed=now)).listed_at = time.time()
     with ThreadPool(THREADS) as pool:  # unlike an executor, it does not make Ctrl-C wait
         pool.map(poll, feeds, chunksize=1)
     return {key: reach for key, reach in reaches.items() if reach.reached is not None}
@@ -58,7 +58,7 @@ def _poll(feed: Feed, reach: Reach, state: FeedState, client: Client, now: str, 
     reach.served = answer.url
     if answer.is_unchanged:
         return
-    records = records_of(_entries(answer, reach.listed, feed.name), feed)
+    records = records_of(_entries(answer, reach.listed, feed.name), feed, now)
     queue_changes(records, state, now)
     state.title = records[0]["source"] if records else state.title
     state.conditions = {ask: answer.headers[tag] for tag, ask in _CONDITIONS.items() if tag in answer.headers}

@@ -43,9 +43,8 @@ def fetch(feeds: list[Feed], output: str, *, full_text: bool, seconds: float) ->
     with folder.locked():
         state = folder.load(_STATE_FILE, State.from_json, State())
         log = folder.load(FAILURES_FILE, FailureLog.from_json, FailureLog())
-        now = f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%S}Z"
 
-        reaches = poll_feeds(feeds, state, client, now)
+        reaches = poll_feeds(feeds, state, client, _now())
         named = (replace(feed, title=feed.title or state.feeds[feed.key].title) for feed in feeds)
         failed = [(feed, cause) for feed in named if (cause := state.feeds[feed.key].failure)]
         log.add_run(time.time(), [(feed.key, feed.name, cause) for feed, cause in failed])
@@ -60,6 +59,7 @@ def fetch(feeds: list[Feed], output: str, *, full_text: bool, seconds: float) ->
             causes = get_pages(reaches, state, client)
 
         # The records go first: a kill between the two files then repeats them, which the digest forgives.
+        now = _now()  # not the run's start, which a digest that ran meanwhile has passed
         records = [record for feed in state.feeds.values() for record in take_unsaved(feed, now)]
         if records:
             folder.add(records)
@@ -79,6 +79,10 @@ def fetch(feeds: list[Feed], output: str, *, full_text: bool, seconds: float) ->
         teasers={cause: count for cause, count in causes.most_common() if cause},
         waiting=sum(len(state.feeds[feed.key].queue) for feed in feeds),
     )
+
+
+def _now() -> str:
+    return f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%S}Z"
 
 
 def _trim_queue(state: FeedState, most: int) -> None:

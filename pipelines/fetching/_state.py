@@ -24,6 +24,7 @@ class Queued:
     wants_page: bool
     is_saved: bool = False
     failures: int = 0
+    is_arriving: bool = False  # the time of its first saving is still to be noted
 
 
 @dataclass
@@ -34,6 +35,7 @@ class FeedState:
         listed_at: When a run last had the feed in its list.
         conditions: The headers that ask whether the feed has changed.
         retry_at, failure: Before when the server wants no request, and what it answered.
+        first_listed, is_known: When a run first had the feed in its list, and whether one has read it.
         title: What the feed called itself when it was last read.
         entries: By id, the most recently seen first.
     """
@@ -44,6 +46,8 @@ class FeedState:
     failure: str | None = None
     entries: dict[str, Known] = field(default_factory=dict)
     queue: dict[str, Queued] = field(default_factory=dict)
+    first_listed: str = ""
+    is_known: bool = False
     title: str = ""
 
 
@@ -67,5 +71,6 @@ class State:
         for key, feed in stored["feeds"].items():
             entries = {id_: Known(*known) for id_, known in feed["entries"].items()}
             queue = {id_: Queued(**queued) for id_, queued in feed["queue"].items()}
-            feeds[key] = FeedState(**feed | {"entries": entries, "queue": queue})
+            older = {"is_known": bool(entries) or feed["failure"] is None}  # a state from before that field
+            feeds[key] = FeedState(**older | feed | {"entries": entries, "queue": queue})
         return State(feeds, dict(stored["sites"]))

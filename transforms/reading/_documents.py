@@ -6,6 +6,7 @@ from typing import Any
 
 from apache_beam.metrics import Metrics
 
+from beamsum.core.intake import is_misdated
 from beamsum.core.records import (
     MISSING,
     PLAIN_NAMES,
@@ -22,7 +23,12 @@ from beamsum.core.records import (
 )
 from beamsum.core.text import language_code
 from beamsum.schemas import Document, Reject
-from beamsum.transforms.reading._fetched import time_of_correction, without_feed_address
+from beamsum.transforms.reading._fetched import (
+    is_fetched,
+    time_of_fetch,
+    times_of_arrival,
+    without_feed_address,
+)
 from beamsum.transforms.reading._outcome import PartOutcome
 from beamsum.transforms.reading._plan import file_problem
 from beamsum.transforms.reading.base import (
@@ -76,6 +82,7 @@ class _PartReader:
         self._names = _names_for_feeds(settings.names) if format.fixed_fields else settings.names
         self._unseen = self._names.asked_for()
         self._partition = partition_fields(part.path)
+        self._saved = time_of_fetch(part.path)
 
     def read(self) -> Iterator[Document | Reject]:
         counts, metric = self._tally.counts, Metrics.counter("beamsum", "read")
@@ -92,12 +99,16 @@ class _PartReader:
             fields = record.record if isinstance(record, BadRecord) else record
             try:
                 self._add_partition(fields)
-                if self._is_outside(fields):
+                date, is_wrong = self._date_of(fields)
+                if date and self._is_outside(date, fields):
                     counts["filtered"] += 1
                     continue
                 if isinstance(record, BadRecord):
                     raise record
                 document = self._document(record, has_source=source is not None)
+                if is_wrong:
+                    self._note("misdated", f"{document.published} (id {document.id!r})")
+                    document.published, document.updated = date, None
             except BadRecord as error:
                 yield self._reject(error, fields, source)
             else:
@@ -117,15 +128,22 @@ class _PartReader:
             fields = Lookup(record)
             record |= {name: value for name, value in self._partition.items() if fields.get(name) is MISSING}
 
-    def _is_outside(self, record: Any) -> bool:
+    def _date_of(self, record: Any) -> tuple[str | None, bool]:
+        """Gives the date that `since` and `until` go by, and whether the record's own cannot be right."""
+        night = self._settings.until or self._settings.since
+        if night is None:
+            return None, False
+        date = date_of_record(record if isinstance(record, dict) else self._partition, self._names)
+        # An older fetch saved any date. Were its entry undated, it would be in every night's input.
+        saved = self._saved if is_fetched(record) else None
+        if date and is_misdated(date, saved or night, saved or self._settings.now):
+            return saved, True
+        return date, False
+
+    def _is_outside(self, date: str, record: Any) -> bool:
         since, until = self._settings.since, self._settings.until
-        if since is None and until is None:
-            return False
-        published = date_of_record(record if isinstance(record, dict) else self._partition, self._names)
-        if published is None:
-            return False
-        # A correction is news on the night that it comes, however old its article is.
-        times = filter(None, (published, time_of_correction(record)))
+        # A late entry or a correction is news on the night that it comes, however old its date is.
+        times = date, *times_of_arrival(record)
         return all(time < (since or "") or (until is not None and time >= until) for time in times)
 
     def _document(self, record: Any, has_source: bool) -> Document:

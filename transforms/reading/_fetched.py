@@ -9,6 +9,7 @@ from beamsum.core.records import DataError, host_of, iso_date
 from beamsum.transforms import storage
 from beamsum.transforms.plumbing import MissingInput
 
+_RECORDS_FILE = re.compile(r"/(\d{4}-\d\d-\d\dT\d{6})\.\d{6}Z\.jsonl[^/]*\Z")
 _FEED_KEY = re.compile(r"[0-9a-f]{10}")
 
 
@@ -29,9 +30,16 @@ def without_feed_address(record: Any) -> Any:
     return cleaned | {"id": f"{key}:{cleaned['id']}", "feed": host_of(record["feed"])}
 
 
-def time_of_correction(record: Any) -> str | None:
-    """Gives the time at which a fetched entry was corrected. Any other record has none."""
-    return iso_date(record.get("corrected")) if is_fetched(record) else None
+def times_of_arrival(record: Any) -> list[str]:
+    """Gives when a known feed delivered an entry, and when it was corrected. Other records have neither."""
+    times = (record.get(name) for name in ("arrived", "corrected")) if is_fetched(record) else ()
+    return list(filter(None, map(iso_date, times)))
+
+
+def time_of_fetch(path: str) -> str | None:
+    """Gives the time at which fetch saved a file, which is in its name. Any other file has none."""
+    name = _RECORDS_FILE.search(path)
+    return iso_date(name[1]) if name else None
 
 
 def failed_feeds(fetch_files: set[str], until: str | None) -> list[MissingInput]:

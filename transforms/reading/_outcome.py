@@ -18,6 +18,7 @@ TROUBLES = {
     "empty_file": "some files were empty",
     "wrong_encoding": "some lines were rejected for their encoding",
     "unreadable_dates": "some dates were ambiguous or unreadable, so their articles count as undated",
+    "misdated": "some dates cannot be right, so their articles count as undated",
     "unreadable_updates": "some times of update were ambiguous or unreadable, and were left out",
     "unreadable_values": "some values were lists or objects where text is expected, and were left out",
     "without_query": "some documents have no query in the queries file, and got a general summary",

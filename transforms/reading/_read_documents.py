@@ -3,7 +3,7 @@
 import codecs
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import date
+from datetime import UTC, date, datetime
 from functools import partial
 from typing import Any
 
@@ -54,7 +54,8 @@ class ReadDocuments(beam.PTransform):
         html: Whether the text is HTML, to be turned into plain text. Feeds and pages need no flag.
         keep: Fields to copy into `Document.fields`.
         queries: JSON lines of `group` and `query`, matched with `group_field`, or else with the id.
-        since, until: Keep documents with `since <= published < until`, and undated ones.
+        since, until: Keep documents with `since <= published < until`, undated and misdated ones, and
+            those that `beamsum fetch` got in that span from a feed that it knew.
         encoding: Of JSON, CSV and text files. XML feeds and web pages declare their own.
         max_record_bytes: A larger record is bad.
         allow_empty: Whether input with no records is fine.
@@ -123,6 +124,7 @@ class ReadDocuments(beam.PTransform):
             input_format,
             allow_empty,
             reject_bad_files=reject_bad_files and error_handler is not None,
+            now=f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}",
         )
         self._paths = [os.fspath(one) for one in ([path] if isinstance(path, str | os.PathLike) else path)]
         self._queries = None if queries is None else os.fspath(queries)

@@ -40,6 +40,7 @@ class ReadSettings:
     input_format: str | None = None
     allow_empty: bool = False
     reject_bad_files: bool = False
+    now: str = ""  # when the run began, so that all workers judge a date alike
 
 
 @dataclass(frozen=True)
