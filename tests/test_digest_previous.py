@@ -182,3 +182,5 @@ def test_the_command_prints_and_records_the_warnings(beamsum, runs, first_night)
     for words in ("passed over the damaged run", "there is a gap"):
         [warning] = [warning for warning in manifest["warnings"] if warning.startswith(words)]
         assert f"Warning: {warning}" in result.stderr
+    page = (runs / "4" / "digest.html").read_text()
+    assert f"no night has read those from {day(1)} to {day(3)}" in page and "Nothing new." not in page

@@ -9,10 +9,15 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+import apache_beam as beam
 import pytest
+from apache_beam.testing.util import assert_that, equal_to
 from fetch_support import FERRY, LOCK
 from reading_support import Reading
 from site_support import Entry, rss
+
+from beamsum.transforms import ReadDocuments
+from beamsum.transforms.plumbing import account_of
 
 
 def day(offset):
@@ -220,6 +225,37 @@ def test_the_run_fails_if_every_feed_does(site, desk):
     # The first run speaks for the nights before it too.
     night = desk.digest("night", "--allow-empty", "--until", "2026-03-03")
     assert (night.folder / "digest.html").read_text().count("has failed since") == 2
+
+
+@pytest.mark.parametrize("until", [None, 0, -2])
+def test_the_pages_say_that_fetching_has_stopped_and_not_that_nothing_is_new(site, desk, until):
+    feed = site.feed("/rss", "Harbour Post", [FERRY])
+    desk.fetch(feed, days_later=-5)
+    if until == -2:  # a night that is run again, after fetching has resumed
+        desk.fetch(feed)
+    night = desk.digest("night", "--since", day(-3), *([] if until is None else ["--until", day(until)]))
+    page = (night.folder / "digest.md").read_text()
+    assert "nothing has been fetched since" in page and "Nothing new." not in page
+
+
+@pytest.mark.parametrize("form", ["folder", "pattern", "files", "older log"])
+def test_a_stale_folder_is_named_beside_other_news_however_it_is_given(site, desk, save, new_pipeline, form):
+    feed, other = site.feed("/rss", "Harbour Post", [FERRY]), save(b'{"text": "The pier was painted."}')
+    desk.fetch(feed, days_later=-5)
+    if form == "older log":
+        (desk.folder / "_fetch-failures.json").write_text('{"version": 1, "first_run": 9, "failures": []}')
+    paths = {"pattern": [desk.folder / "*.jsonl"], "files": desk.folder.iterdir()}.get(form, [desk.folder])
+    with new_pipeline() as pipeline:
+        (reading,) = account_of(pipeline | ReadDocuments([other, *paths])).readings
+        names = reading.tally | beam.FlatMap(lambda tally: [each.name for each in tally.missing])
+        assert_that(names, equal_to(["feeds"]))
+
+
+def test_a_daily_fetch_that_finds_nothing_is_a_quiet_night(site, desk):
+    for days in (-9, -0.9):
+        desk.fetch(site.feed("/rss", "Harbour Post", [FERRY]), days_later=days)
+    night = desk.digest("night", "--since", day(-0.5), "--until", day(-0.01))
+    assert "Nothing new." in (night.folder / "digest.txt").read_text()
 
 
 def test_a_feeds_retry_after_holds_across_runs_and_for_that_feed_alone(site, desk):

@@ -1,4 +1,4 @@
-"""When each feed was failing. `beamsum fetch` keeps this log, and the digest's note on its sources tells it.
+"""When each feed was failing, and when none was asked. `beamsum fetch` keeps this log for the digest's note.
 
 It holds spans of time rather than the present, so that a night which is run again gets the same note.
 """
@@ -8,8 +8,9 @@ from typing import Any
 
 from beamsum.core.feeds._privacy import FeedAddress
 
-FAILURES_FILE = "_fetch-failures.json"
-_MOST_ENDED = 5000  # the oldest failures that are over are forgotten
+FAILURES_FILE, STATE_FILE = "_fetch-failures.json", "_fetch-state.json"
+_MOST_ENDED = 5000  # the oldest failures and pauses that are over are forgotten
+_LONGEST_USUAL_PAUSE = 24 * 3600 + 15 * 60  # seconds between the runs of a daily fetch, if one starts late
 
 
 @dataclass
@@ -31,18 +32,29 @@ class FeedFailure:
 
 @dataclass
 class FailureLog:
-    """The failures, those that are over first. The names of the fields are those in the file."""
+    """The failures, those that are over first. The names of the fields are those in the file.
+
+    Attributes:
+        last_run: An older log lacks it. It is then the latest `listed_at` of the state.
+        pauses: The two runs between which there was none for longer than is usual.
+    """
 
     first_run: float | None = None
     failures: list[FeedFailure] = field(default_factory=list)
+    last_run: float | None = None
+    pauses: list[tuple[float, float]] = field(default_factory=list)
 
     @staticmethod
     def from_json(stored: dict[str, Any]) -> "FailureLog":
-        return FailureLog(stored["first_run"], list(map(_failure, stored["failures"])))
+        failures = list(map(_failure, stored["failures"]))
+        pauses = [(start, end) for start, end in stored.get("pauses", ())]
+        return FailureLog(stored["first_run"], failures, stored.get("last_run"), pauses)
 
     def add_run(self, now: float, failed: list[tuple[str, str, str]]) -> None:
         """Records a run. `failed` has the key, name and cause of each feed that failed in it."""
-        self.first_run = self.first_run or now
+        if start := self.stopped_before(now):
+            self.pauses = [*self.pauses, (start, now)][-_MOST_ENDED:]
+        self.first_run, self.last_run = self.first_run or now, now
         ongoing = {failure.key: failure for failure in self.failing_at(None)}
         for failure in ongoing.values():
             failure.end = now
@@ -54,6 +66,11 @@ class FailureLog:
                 self.failures.append(FeedFailure(key, name, cause, last.since if last else now, now))
         ended = [failure for failure in self.failures if failure.end is not None]
         self.failures = ended[-_MOST_ENDED:] + self.failing_at(None)
+
+    def stopped_before(self, time: float) -> float | None:
+        """Gives the last run before `time`, if that was longer ago than is usual."""
+        pauses = [*self.pauses, (self.last_run or time, time)]
+        return next((start for start, end in pauses if start + _LONGEST_USUAL_PAUSE < time <= end), None)
 
     def failing_at(self, time: float | None) -> list[FeedFailure]:
         """Lists the failures of the last run before `time`, or of the very last for None.

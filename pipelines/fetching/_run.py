@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 
-from beamsum.core.feeds import FAILURES_FILE, FailureLog
+from beamsum.core.feeds import FAILURES_FILE, STATE_FILE, FailureLog
 from beamsum.pipelines.fetching._client import Client
 from beamsum.pipelines.fetching._entries import take_unsaved
 from beamsum.pipelines.fetching._feed_list import Feed
@@ -13,7 +13,6 @@ from beamsum.pipelines.fetching._folder import Folder
 from beamsum.pipelines.fetching._poll import poll_feeds
 from beamsum.pipelines.fetching._state import FeedState, State
 
-_STATE_FILE = "_fetch-state.json"
 _MOST_WAITING = 200  # pages of one feed that wait for a later run
 
 
@@ -41,8 +40,9 @@ def fetch(feeds: list[Feed], output: str, *, full_text: bool, seconds: float) ->
     """Saves the feeds' new and changed entries in `output`. Raises `BusyFolder` if another run has it."""
     folder, client = Folder(output), Client(seconds)
     with folder.locked():
-        state = folder.load(_STATE_FILE, State.from_json, State())
+        state = folder.load(STATE_FILE, State.from_json, State())
         log = folder.load(FAILURES_FILE, FailureLog.from_json, FailureLog())
+        log.last_run = log.last_run or max((feed.listed_at for feed in state.feeds.values()), default=None)
 
         reaches = poll_feeds(feeds, state, client, _now())
         named = (replace(feed, title=feed.title or state.feeds[feed.key].title) for feed in feeds)
@@ -53,7 +53,7 @@ def fetch(feeds: list[Feed], output: str, *, full_text: bool, seconds: float) ->
         causes: Counter[str | None] = Counter()
         if full_text:
             # Pages take minutes, and by the next run an entry may have left its feed.
-            folder.keep(_STATE_FILE, state.to_json())
+            folder.keep(STATE_FILE, state.to_json())
             from beamsum.pipelines.fetching._full_text import get_pages  # slow to import
 
             causes = get_pages(reaches, state, client)
@@ -66,7 +66,7 @@ def fetch(feeds: list[Feed], output: str, *, full_text: bool, seconds: float) ->
         for own in state.feeds.values():
             _trim_queue(own, _MOST_WAITING if full_text else 0)
         state.forget_the_old(time.time())
-        folder.keep(_STATE_FILE, state.to_json())
+        folder.keep(STATE_FILE, state.to_json())
 
     return Report(
         failures=[

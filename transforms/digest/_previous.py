@@ -233,13 +233,17 @@ def _passed_over(path: str, cause: str) -> str:
     return shown(f"passed over the damaged run {path}, so its news may be told again: {cause}")
 
 
-def _gap(last: EarlierRun, since: str | None) -> list[str]:
-    """Warns if tonight's dates start after those of the last run ended."""
+def start_of_gap(last: EarlierRun, since: str | None) -> str | None:
+    """When the dates of the last run ended, if tonight's start after that."""
     end = last.until or last.night.time
     if not end or not since:
-        return []
+        return None
     allowed = timedelta() if last.until else _USUAL_LULL
-    if datetime.fromisoformat(since) - datetime.fromisoformat(end) <= allowed:
+    return end if datetime.fromisoformat(since) - datetime.fromisoformat(end) > allowed else None
+
+
+def _gap(last: EarlierRun, since: str | None) -> list[str]:
+    if not (end := start_of_gap(last, since)):
         return []
     return [
         f"there is a gap: the last run, {shown(last.path)}, ends at {end}, and --since is {since}, so this "

@@ -16,7 +16,7 @@ from beamsum.transforms.digest._digest import ROUTINE_REJECTS
 from beamsum.transforms.digest._index import check_index, headlines_for_index, update_index
 from beamsum.transforms.digest._links import links_to, runs_before
 from beamsum.transforms.digest._one_at_a_time import as_only_night, check_still_first
-from beamsum.transforms.digest._previous import History, Night
+from beamsum.transforms.digest._previous import History, Night, start_of_gap
 from beamsum.transforms.digest._publish import Publish
 from beamsum.transforms.pages import INDEX, LISTED, Edition, Envelope
 from beamsum.transforms.plumbing import account_of, merge_tallies, side_copy
@@ -86,6 +86,7 @@ class WriteDigest(beam.PTransform):
             self._page_title,
             folder.path,
             self._index,
+            digest.history.since,
             [file.path for reading in account.readings for file in reading.files],
             AsList(digest.blocked),
             AsSingleton(_retellings(digest.seen)) if has_model else [],
@@ -144,6 +145,7 @@ def _edition(
     title: str,
     output: str,
     has_index: bool,
+    since: str | None,
     inputs: list[str],
     blocked: list[str],
     held_back: list[Any],
@@ -151,6 +153,9 @@ def _edition(
 ) -> Edition:
     read = merge_tallies(tallies)
     missing = [(_last_steps(each.name), each.cause) for each in read.missing]
+    earlier = list(runs_before(night))
+    if earlier and (end := start_of_gap(earlier[0], since)):
+        blocked = [*blocked, f"no night has read those from {end} to {since}"]
     return Edition(
         title,
         night.time,
@@ -158,7 +163,7 @@ def _edition(
         missing=missing + [("Articles", notice) for notice in blocked],
         more_missing=read.missing_total - len(missing),
         held_back=held_back,
-        earlier=links_to(runs_before(night), output),
+        earlier=links_to(earlier, output),
         index=f"../{INDEX}" if has_index else None,
         input_changed=None if night.time else _last_change(inputs),
     )

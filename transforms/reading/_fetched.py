@@ -1,7 +1,9 @@
 """What the reader takes from a folder of `beamsum fetch`, besides its records."""
 
 import json
+import posixpath
 import re
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from typing import Any, TypeGuard
 
@@ -42,22 +44,46 @@ def time_of_fetch(path: str) -> str | None:
     return iso_date(name[1]) if name else None
 
 
-def failed_feeds(fetch_files: set[str], until: str | None) -> list[MissingInput]:
-    """Lists the feeds that were failing at the time `until`, by the logs that are among the files."""
-    if not fetch_files:
-        return []
-    from beamsum.core.feeds import FAILURES_FILE, FailureLog  # slow to import
+def is_bookkeeping(path: str) -> bool:
+    return posixpath.basename(path).startswith(("_fetch-", "_fetch."))
 
-    time = datetime.fromisoformat(until).timestamp() if until else None
-    missing = []
-    for path in sorted(path for path in fetch_files if path.endswith(f"/{FAILURES_FILE}")):
+
+def fetch_folders(paths: Iterable[str]) -> set[str]:
+    """Gives the folders of those files that fetch has written."""
+    return {posixpath.dirname(path) for path in paths if is_bookkeeping(path) or _RECORDS_FILE.search(path)}
+
+
+def failed_feeds(folders: set[str], until: str | None, now: str) -> list[MissingInput]:
+    """Lists the feeds that were failing at the time `until`, and the folders that fetch had left by then."""
+    if not folders:
+        return []
+    from beamsum.core.feeds import FAILURES_FILE  # slow to import
+
+    missing: list[MissingInput] = []
+    for path in filter(storage.is_file, sorted(storage.join(folder, FAILURES_FILE) for folder in folders)):
         try:
-            for failure in FailureLog.from_json(json.loads(storage.read_bytes(path))).failing_at(time):
-                since = f"{datetime.fromtimestamp(failure.since, UTC):%Y-%m-%d %H:%M} UTC"
-                cause = f"it has failed since {since} ({failure.cause})"
-                missing.append(MissingInput(failure.name, cause))
-        except (DataError, ValueError, LookupError, TypeError):
+            missing += _missing_by_log(path, until, now)
+        except (DataError, ValueError, LookupError, TypeError, AttributeError):
             missing.append(
                 MissingInput(storage.shown(path), "it could not be read, so feeds may have failed")
             )
     return missing
+
+
+def _missing_by_log(path: str, until: str | None, now: str) -> Iterator[MissingInput]:
+    from beamsum.core.feeds import STATE_FILE, FailureLog
+
+    folder, log = posixpath.dirname(path), FailureLog.from_json(json.loads(storage.read_bytes(path)))
+    if log.last_run is None and storage.is_file(state := storage.join(folder, STATE_FILE)):
+        feeds = json.loads(storage.read_bytes(state))["feeds"].values()
+        log.last_run = max((feed["listed_at"] for feed in feeds), default=None)
+    time = datetime.fromisoformat(until or now).timestamp()
+    if last_run := log.stopped_before(time):
+        name = storage.shown(posixpath.basename(folder))
+        yield MissingInput(name, f"nothing has been fetched since {_in_words(last_run)}")
+    for failure in log.failing_at(time if until else None):
+        yield MissingInput(failure.name, f"it has failed since {_in_words(failure.since)} ({failure.cause})")
+
+
+def _in_words(time: float) -> str:
+    return f"{datetime.fromtimestamp(time, UTC):%Y-%m-%d %H:%M} UTC"

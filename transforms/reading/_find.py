@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from beamsum.core.records import DataError, NoDataError
 from beamsum.transforms import storage
 from beamsum.transforms.reading._delta_log import DELTA_LOG
+from beamsum.transforms.reading._fetched import fetch_folders, is_bookkeeping
 from beamsum.transforms.reading._lakehouse import only_live, real_path
 from beamsum.transforms.reading._neighbours import mark_beside_data
 from beamsum.transforms.reading.base import InputFile
@@ -21,14 +22,14 @@ _IN_LOG = f"/{DELTA_LOG}/"
 class Inputs:
     """The files that were found, the folders that were listed, and the paths that gave nothing.
 
-    `fetch_files` is the bookkeeping of `beamsum fetch` in those folders. `root` is the folder that all
+    `fetch_folders` are those of `beamsum fetch` that the paths reach. `root` is the folder that all
     paths share. It follows from the paths as typed, so no new file moves it.
     """
 
     files: list[InputFile] = field(default_factory=list)
     folders: list[str] = field(default_factory=list)
     unmatched: list[str] = field(default_factory=list)
-    fetch_files: set[str] = field(default_factory=set)
+    fetch_folders: set[str] = field(default_factory=set)
     root: str = ""
 
     def refuse_as_output(self, output: str) -> None:
@@ -51,14 +52,15 @@ def find_inputs(patterns: list[str], allow_empty: bool) -> Inputs:
     for pattern in patterns:
         path = storage.absolute(pattern)
         if storage.is_file(path):
-            named.append(InputFile(path, storage.size_of(path), named=True))
+            inputs.fetch_folders |= fetch_folders([path])
+            if not is_bookkeeping(path):  # which a shell's `feeds/*` names too
+                named.append(InputFile(path, storage.size_of(path), named=True))
             starts.append(path)
             continue
         if (listed := storage.list_files(path)) or os.path.isdir(path):
             depth = len(path.split("/"))
             starts.append(storage.join(path, ""))
             inputs.folders.append(path)
-            inputs.fetch_files |= {file for file in listed if "/_fetch-" in file}
         elif os.path.exists(path):
             raise DataError(f"{pattern} is a pipe or a device; save its content to a file first")
         else:
@@ -66,6 +68,7 @@ def find_inputs(patterns: list[str], allow_empty: bool) -> Inputs:
             # Only what a wildcard or a listing brought in can be hidden: `_raw/*.jsonl` is asked for by name.
             depth = max((at for at, name in enumerate(path.split("/"), 1) if _is_hidden(name)), default=0)
             starts.append(storage.literal_start(path))
+        inputs.fetch_folders.update(_visible(fetch_folders(listed), depth))
         visible = [InputFile(file, listed[file], named=False) for file in _visible(listed, depth)]
         logged = _visible({file.partition(_IN_LOG)[0] for file in listed if _IN_LOG in file}, depth)
         if not visible and not logged:

@@ -134,7 +134,7 @@ class ReadDocuments(beam.PTransform):
 
     def expand(self, begin: beam.pvalue.PBegin) -> beam.PCollection[Document]:
         inputs = find_inputs(self._paths, self._settings.allow_empty)
-        failed = failed_feeds(inputs.fetch_files, self._settings.until)
+        failed = failed_feeds(inputs.fetch_folders, self._settings.until, self._settings.now)
         queries = {} if self._queries is None else read_queries(self._queries)
         parts = (
             begin
