@@ -10,6 +10,7 @@ from reading_support import CLEAN, EXPECTED, Reading
 from web_support import HEADLINE, TEXT, page
 
 from beamsum.core.records import DataError
+from beamsum.pipelines import main
 from beamsum.schemas import Document
 from beamsum.transforms.plumbing import RejectLog
 
@@ -120,3 +121,50 @@ def test_the_pages_that_beamsum_wrote_are_not_news(beamsum, save, tmp_path):
         assert f"some files were skipped: {len(own)} in all" in reading.tally.warnings[0]
     with pytest.raises(DataError, match="a page that beamsum wrote"):
         Reading(own[0])
+
+
+@pytest.fixture(scope="module")
+def editions(tmp_path_factory):
+    root = tmp_path_factory.mktemp("editions")
+    flags = (
+        "--input",
+        NEWS / "night-1.jsonl",
+        "--output",
+        root / "nights/1",
+        "--index",
+        "--page-title",
+        "Quay",
+    )
+    assert main(["digest", *map(str, flags)]) == 0
+    assert main(["roundup", "--digests", str(root / "nights"), "--output", str(root / "week")]) == 0
+    shutil.copytree(Path(__file__).parent / "format-1/digest", root / "older")
+    return root
+
+
+def test_whole_editions_within_the_input_are_skipped_and_are_not_missed(editions, save, tmp_path):
+    shutil.copytree(editions, tmp_path / "in/editions")
+    notes = "Shopping, 3 March 2026\n\n• Rope\n\n• Tar\n"
+    save(notes.encode(), "in/notes.txt")
+    for path in (tmp_path / "in", tmp_path / "in/**/*"):
+        reading = Reading(path)
+        assert ([each.text for each in reading.documents], reading.rejects) == ([notes], [])
+        assert reading.tally.missing == []
+    assert Reading(editions / "nights/*/summaries", text_field="summary").documents
+
+
+def test_a_stray_copy_of_a_page_is_known_under_any_name(editions, save):
+    pages = [path for path in editions.rglob("*") if path.name.startswith(("digest.", "latest."))]
+    assert len(pages) == 15
+    for path in pages:
+        copies = {f"copy{path.suffix}": path.read_bytes(), "saved.xml.gz": gzip.compress(path.read_bytes())}
+        for name, data in copies.items():
+            with pytest.raises(DataError, match="a page that beamsum wrote"):
+                Reading(save(data, name))
+
+
+def test_a_fetched_feed_of_beamsums_is_refused_but_not_one_that_quotes_it(editions, site, desk):
+    own = (editions / "nights/latest.atom").read_text()
+    author = "<author><name>beamsum</name></author>"
+    quoting = own.replace(author, "").replace("</entry>", f"{author}</entry>")
+    assert "beamsum wrote it" in desk.fetch(site.serve("/own", own)).stderr and not desk.records
+    assert desk.fetch(site.serve("/planet", quoting)).status == 0 and desk.records

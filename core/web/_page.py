@@ -5,6 +5,7 @@ from typing import Any
 
 from w3lib.encoding import html_to_unicode
 
+from beamsum.core.intake import is_own_page
 from beamsum.core.markup import parse_page
 from beamsum.core.records import BadRecord, clean_text, content_id, host_of
 from beamsum.core.web._main_text import main_text
@@ -30,6 +31,8 @@ def page_record(data: bytes, address: str | None = None, content_type: str | Non
     encoding, html = html_to_unicode(content_type, data, url=address)
     if _NOT_TEXT.match(html):
         raise BadRecord("wrong_type", "this is not a web page, but a binary file")
+    if is_own_page(data):
+        raise BadRecord("wrong_type", "this is a page that beamsum wrote, not an article")
     tree = parse_page(clean_text(html))
     stated = Statements(tree)
     url = address or stated.address()

@@ -8,6 +8,7 @@ from threading import Semaphore
 from urllib3.util import Url
 
 from beamsum.core.feeds import feed_records
+from beamsum.core.intake import is_own_page
 from beamsum.core.records import BadRecord
 from beamsum.pipelines.fetching._addresses import Reach
 from beamsum.pipelines.fetching._client import Answer, Client, Turn
@@ -65,6 +66,8 @@ def _poll(feed: Feed, reach: Reach, state: FeedState, client: Client, now: str, 
 
 
 def _entries(answer: Answer, listed: Url, name: str) -> list[object]:
+    if is_own_page(answer.data):
+        raise FetchError("beamsum wrote it, so it is no outlet")
     header = Message()
     header["Content-Type"] = answer.headers.get("Content-Type", "")
     try:

@@ -56,4 +56,5 @@ def _name_feeds_by_host(note: minidom.Element) -> None:
 
     for content in note.getElementsByTagName("content"):
         for text in content.childNodes:
-            text.data = hosts_only(text.data)
+            if isinstance(text, minidom.Text):
+                text.data = hosts_only(text.data)

@@ -1,7 +1,9 @@
 """Which format a file is read in. Its first bytes decide, since names are often wrong or missing."""
 
 from dataclasses import replace
+from pathlib import PurePosixPath
 
+from beamsum.core.intake import is_own_page
 from beamsum.core.records import DataError
 from beamsum.transforms.reading.base import Format, Head, InputFile, read_head
 from beamsum.transforms.reading.formats import FORMATS, HTML, JSON_LINES, TEXT
@@ -13,6 +15,10 @@ _NOTES = {".md", ".html", ".htm", ".py", ".sh", ".log", ".yaml", ".yml"}
 _SHORTEST_COMPRESSED = 4  # even nothing, once compressed, has more bytes
 _ARCHIVES = (b"PK\x03\x04", b"\xfd7zXZ", b"7z\xbc\xaf", b"\x04\x22\x4d\x18")  # zip, xz, 7z, lz4
 _TAR_MARKS, _TAR_MARK_OFFSET = (b"ustar\0", b"ustar  \0"), 257
+
+
+class OwnPageDataError(DataError):
+    """A file is a page, a feed or a mail that beamsum wrote."""
 
 
 def formats_named(name: str | None) -> list[Format]:
@@ -52,6 +58,8 @@ def choose_format(file: InputFile, encoding: str, name: str | None = None) -> tu
     may_skip = not file.named and not file.suffixes & data_suffixes
     is_note = may_skip and bool(file.suffixes & _NOTES)
     head = read_head(file, encoding)
+    if is_own_page(head.data, PurePosixPath(file.path).name):
+        raise OwnPageDataError(f"{shown(file.path)}: it is a page that beamsum wrote")
     # A name such as www.paper.md.2026-03-04 only looks like a note's. JSON lines may well be a log.
     candidates = [format for format in formats_named(name) if name or format is not JSON_LINES]
     if is_note and not any(format.recognises(head) for format in candidates):

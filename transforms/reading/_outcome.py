@@ -63,7 +63,7 @@ def close_file(outcomes: Iterable[PartOutcome], settings: ReadSettings) -> Itera
         tally.note(
             "skipped_files", name, None, part.skipped or f"not {describe_formats(settings.input_format)}"
         )
-        if not PurePath(name).name.lower().startswith(_ABOUT_THE_DATA):
+        if not (part.is_own or PurePath(name).name.lower().startswith(_ABOUT_THE_DATA)):
             why = "it only lies beside the data" if part.skipped else "its format is unknown"
             tally.miss(MissingInput(name, f"it was skipped, since {why}"))
     elif part.is_blank and settings.reject_bad_files:

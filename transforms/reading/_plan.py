@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from beamsum.core.records import DataError
-from beamsum.transforms.reading._choose import choose_format
+from beamsum.transforms.reading._choose import OwnPageDataError, choose_format
 from beamsum.transforms.reading.base import InputFile, NoTextDataError, Part, ReadSettings
 from beamsum.transforms.reading.formats import why_text_is_skipped
 from beamsum.transforms.storage import shown
@@ -12,6 +12,8 @@ from beamsum.transforms.storage import shown
 
 def plan_parts(file: InputFile, settings: ReadSettings, workers: int) -> list[Part]:
     """Cuts a file into parts as its format says. A skipped or bad file gives one part with no format."""
+    if file.is_own_shard and file.beside_data and not file.named:
+        return [Part(file.path, skipped="it has rows that beamsum wrote", is_own=True)]
     if settings.input_format:  # then the user has said what the data is
         file = replace(file, beside_data=False)
     try:
@@ -21,6 +23,8 @@ def plan_parts(file: InputFile, settings: ReadSettings, workers: int) -> list[Pa
             return [Part(file.path, skipped=why_text_is_skipped(file) if is_note else None)]
         format, head = chosen
         parts = format.plan(head, settings, workers)
+    except OwnPageDataError as error:
+        return [Part(file.path, skipped=_cause(error, file.path), is_own=True)]
     except DataError as error:
         if isinstance(error, NoTextDataError) and file.beside_data and not file.named:
             return [Part(file.path, skipped=_cause(error, file.path))]

@@ -58,6 +58,7 @@ class Part:
         is_blank: Whether the file has no content, though a download or an export should have given it some.
         problem: Why the file cannot be read, if planning found that out and it is to be a reject.
         skipped: Why the file is skipped, if that is not for an unknown format.
+        is_own: Whether it is skipped because beamsum wrote it, so that no input is missing.
         file: Filled in after planning. A format takes it from `input`.
     """
 
@@ -74,6 +75,7 @@ class Part:
     is_blank: bool = False
     problem: str | None = None
     skipped: str | None = None
+    is_own: bool = False
     file: InputFile | None = None
 
     @property

@@ -16,6 +16,7 @@ _WEB_PAGE = re.compile(rb"<(!doctype\s+html|html|head|body)\b", re.IGNORECASE)
 _WEB_PAGE_START = 500  # bytes, which leave room for a comment or an XML declaration
 _WARC_START = b"WARC/"
 _TEXT_NAME = re.compile(r"\.(txt|md|markdown|vtt|srt|eml)(\.(gz|bz2|zst))?$", re.IGNORECASE)
+_OWN_SHARD = re.compile(r"/(summaries|rejects|seen|state)/beamsum-\d{5,}\.[^/]+\Z")
 _ABOUT_THE_DATA = {"readme", "license", "licence"}
 
 
@@ -56,6 +57,11 @@ class InputFile:
     def is_text(self) -> bool:
         """Whether it is named as one text: plain, Markdown, subtitles or an e-mail."""
         return bool(_TEXT_NAME.search(self.path))
+
+    @property
+    def is_own_shard(self) -> bool:
+        """Whether it is named as rows of an output folder."""
+        return bool(_OWN_SHARD.search(self.path))
 
     @property
     def is_about_the_data(self) -> bool:

@@ -1,7 +1,5 @@
 """A saved web page, which is one record."""
 
-import re
-
 from beamsum.transforms.reading.base import (
     EXCERPT,
     PAGE_SUFFIXES,
@@ -17,9 +15,6 @@ from beamsum.transforms.reading.base import (
 )
 from beamsum.transforms.reading.formats._jsonl import LINE_SUFFIXES
 
-# What every page of a digest or a report has had since the first release: its policy, then its first colour.
-_OWN_PAGE = re.compile(rb"""content="default-src 'none'; style-src 'unsafe-inline'.*--paper:""", re.DOTALL)
-
 
 def _recognises(head: Head) -> bool:
     # The name must say so. Under any other, a page is likelier to be what a failed download left.
@@ -32,8 +27,6 @@ def _recognises(head: Head) -> bool:
 def _objection(head: Head) -> str | None:
     if not (_recognises(head) or head.is_web_page):
         return "this is not a web page"
-    if _OWN_PAGE.search(head.data):
-        return "this is a page that beamsum wrote, not an article"
     if not head.file.named and head.file.is_about_the_data:
         return "this page is about the data, not an article"
     return None
