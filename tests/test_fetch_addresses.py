@@ -176,6 +176,20 @@ def test_a_proxy_is_used_unless_no_proxy_names_the_host_and_the_rule_holds(named
     assert desk.texts == [FERRY.text, LOCK.text]
 
 
+def test_a_public_feed_cannot_lead_to_a_name_that_only_the_proxy_knows(named, desk, monkeypatch):
+    def look_up(url):
+        if url.host == "inner.example":
+            raise socket.gaierror
+        return [PUBLIC[0] if url.host == "post.example" else url.host]  # only the proxy is connected to
+
+    monkeypatch.setattr("beamsum.pipelines.fetching._connection._look_up", look_up)
+    with Site() as proxy:
+        proxy.redirect("http://post.example/rss", "http://inner.example/rss")
+        monkeypatch.setenv("http_proxy", proxy.address)
+        assert "its host name was not found" in desk.fetch("http://post.example/rss").stderr
+    assert [request.path for request in proxy.requests] == ["http://post.example/rss"]
+
+
 PRIVATE_PATH = "/u/hush0path/all.xml?ticket=hush0query&l=en"
 
 
