@@ -1,6 +1,7 @@
 """The user's tokenizer, which counts a summary's length: a function, or a Hugging Face `tokenizer.json`."""
 
 import inspect
+import json
 import os
 from collections.abc import Callable, Mapping, Sized
 from dataclasses import dataclass
@@ -57,6 +58,8 @@ def token_counter(tokenizer: Tokenizer) -> TokenCounter:
     owner: Any = getattr(tokenizer, "__self__", None)
     if name == "Tokenizer.encode" and hasattr(owner, "no_truncation"):  # it may cut and pad as its file does
         return counter_from_json(owner.to_str().encode(), name)
+    if name == "CompiledTokenizer.encode":  # likewise since `tokenizers` 1.0, but it cannot give its file
+        tokenizer = partial(owner.encode, truncation=None, padding=None)
     if inspect.ismethod(tokenizer) and "disallowed_special" in inspect.signature(tokenizer).parameters:
         tokenizer = partial(tokenizer, disallowed_special=())  # or tiktoken raises on "<|endoftext|>"
     counter = TokenCounter(name, tokenizer)
@@ -78,9 +81,11 @@ def counter_from_json(content: bytes, source: str) -> TokenCounter:
 def _parsed(content: bytes) -> TokenCounter:
     import tokenizers
 
-    tokenizer = tokenizers.Tokenizer.from_str(content.decode("utf-8-sig"))
-    tokenizer.no_truncation()
-    tokenizer.no_padding()
-    if getattr(tokenizer.model, "dropout", None):  # for training: it makes the count random
-        tokenizer.model.dropout = None
+    # These are turned off in the JSON, which is the same for all versions of the library.
+    settings = json.loads(content) | {"truncation": None, "padding": None}
+    if settings.get("model", {}).get("dropout"):  # for training: it makes the count random
+        settings["model"]["dropout"] = None
+    tokenizer = tokenizers.Tokenizer.from_str(json.dumps(settings))
+    if hasattr(tokenizer, "compile"):  # since 1.0, only a compiled tokenizer encodes
+        tokenizer = tokenizer.compile()
     return TokenCounter(f"sha256:{sha256(content).hexdigest()[:_NAME_DIGITS]}", tokenizer.encode)
