@@ -5,6 +5,7 @@ import time
 from datetime import UTC, date, datetime, timedelta, timezone
 from decimal import Decimal
 from email.utils import format_datetime
+from urllib.parse import quote
 
 import pytest
 from hypothesis import given, settings
@@ -191,3 +192,38 @@ def test_any_kept_value_becomes_one_line_of_json():
         "text": "a\u2028\ufffd",
         "raw": "AA==",
     }
+
+
+@pytest.mark.parametrize(
+    "credentials", ["ann:hush@", "hush@", ":hush@", "ann@mail.example:h@ush@", "ann:hu/sh#@", "ann:hu sh@"]
+)
+def test_a_document_is_the_same_with_credentials_in_its_address_as_without(credentials):
+    def read(address):
+        record = {"text": "One.", "url": address, "title": address, "group": address, "see": [{"a": address}]}
+        names = FieldNames(keep=("url", "see"))
+        return [document_from_record(record | more, names) for more in ({}, {"id": f"post:{address}#2"})]
+
+    assert read(f"HTTPS://{credentials}post.example/a") == read("HTTPS://post.example/a")
+
+
+@pytest.mark.parametrize("scheme", ["https://", "//", ""])
+def test_credentials_leave_what_was_cut_out_of_the_address(scheme):
+    site = "ann:hush@post.example"
+    document = document_from_record({"text": "One.", "url": scheme + site, "source": site, "id": quote(site)})
+    assert (document.url, document.source, document.id) == (f"{scheme}post.example", *["post.example"] * 2)
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        "https://post.example:8080/@ann",
+        "https://post.example?to=ann@post.example",
+        "https://[::1]:80/a@b",
+        "mailto:ann@post.example",
+        "tag:ann@post.example,2026:7",
+        "abfss://news@lake.example/a",
+    ],
+)
+def test_an_at_sign_that_ends_no_credentials_stays(value):
+    document = document_from_record({"text": "One.", "id": value, "url": value, "source": "7:1@mail.example"})
+    assert (document.id, document.url, document.source) == (value, value, "7:1@mail.example")

@@ -10,7 +10,7 @@ from apache_beam.testing.util import assert_that, equal_to
 from apache_beam.transforms.error_handling import CollectingErrorHandler
 from invented import FERRY, FLOOD
 
-from beamsum.core import summarize
+from beamsum.core import summarize, summarize_many
 from beamsum.schemas import Document
 from beamsum.transforms import (
     BuildMatrices,
@@ -121,3 +121,22 @@ print(summarize({FERRY!r}, method="reinforced").summary, "apache_beam" in sys.mo
         subprocess.check_output([sys.executable, "-c", program], text=True, cwd=tmp_path)
         == f"{FERRY} False\n"
     )
+
+
+@pytest.mark.parametrize("by", [None, "source"])
+def test_no_row_or_reject_has_the_password_of_an_address(new_pipeline, by):
+    def documents(site):
+        url = f"https://{site}/ferry"
+        return [Document(f"{url}/{len(text)}", text, url=url, source=site) for text in (FERRY, " ")]
+
+    good, blank = documents("ann:hush@post.example")
+    with new_pipeline() as p:
+        with CollectingErrorHandler() as handler:
+            given = p | beam.Create([good, blank, asdict(replace(good, id="")), asdict(blank)])
+            rows = given | Summarize(group_by=by, error_handler=handler)
+        texts = [rows | "Rows" >> beam.Map(repr), handler.output() | "Rejects" >> beam.Map(repr)]
+        shown = texts | "Both" >> beam.Flatten()
+        seen = shown | beam.Map(lambda text: ("https://post.example/ferry" in text, "hush" in text))
+        assert_that(seen, equal_to([(True, False)] * (3 if by else 4)))
+    expected = summarize(documents("post.example")[0])
+    assert summarize(good) == summarize([good]) == summarize_many([good])[0] == expected

@@ -1,9 +1,11 @@
 """From a record as users have it to a `Document`: fields, ids and dates."""
 
+from beamsum.core.records._credentials import document_without_credentials, without_credentials
 from beamsum.core.records._dates import date_argument, iso_date
 from beamsum.core.records._documents import (
     PLAIN_NAMES,
     FieldNames,
+    address_of_record,
     content_id,
     date_of_record,
     document_from_record,
@@ -50,6 +52,7 @@ __all__ = [
     "RejectedDataError",
     "StorageDataError",
     "Unreadable",
+    "address_of_record",
     "as_label",
     "as_mapping",
     "clean_text",
@@ -58,6 +61,7 @@ __all__ = [
     "date_argument",
     "date_of_record",
     "document_from_record",
+    "document_without_credentials",
     "fold_name",
     "from_dict",
     "genre_shown_by",
@@ -74,4 +78,5 @@ __all__ = [
     "to_dict",
     "to_json",
     "without_accents",
+    "without_credentials",
 ]

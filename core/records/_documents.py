@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from hashlib import blake2b
 from typing import Any
 
+from beamsum.core.records._credentials import document_without_credentials, without_credentials
 from beamsum.core.records._dates import iso_date
 from beamsum.core.records._errors import BadRecord
 from beamsum.core.records._json import to_json
@@ -88,7 +89,7 @@ def document_from_record(
         try:
             return as_identifier(value) if attribute == "url" else as_label(value)
         except TypeError:
-            on_unreadable(attribute, value)
+            on_unreadable(attribute, without_credentials(value))
             return None
 
     sentences = _sentences(fields, names.sentences) if names.sentences else None
@@ -109,6 +110,7 @@ def document_from_record(
         sentences=sentences,
         fields={name: _kept(fields.get(name)) for name in names.keep} or None,
     )
+    document = document_without_credentials(document)
     if not document.id:
         details = (document.title, document.url, document.source, document.published)
         document.id = content_id(document.text, *details)
@@ -118,7 +120,16 @@ def document_from_record(
 def id_of_record(record: Any, names: FieldNames = _DEFAULT_NAMES) -> str | None:
     """The id of a record that may be bad in any way."""
     try:
-        return _key(Lookup(as_mapping(record) or {}), names.id)
+        key = _key(Lookup(as_mapping(record) or {}), names.id)
+    except BadRecord:
+        return None
+    return key and without_credentials(key, address_of_record(record, names))
+
+
+def address_of_record(record: Any, names: FieldNames = _DEFAULT_NAMES) -> str | None:
+    """The address of a record that may be bad in any way, with its credentials."""
+    try:
+        return _key(Lookup(as_mapping(record) or {}), names.url)
     except BadRecord:
         return None
 
@@ -133,6 +144,7 @@ def date_of_record(record: Any, names: FieldNames) -> str | None:
 
 def group_key(values: list[str]) -> str:
     """The group for the values of one or more fields. Several make a JSON array, so no two groups merge."""
+    values = without_credentials(values)
     return values[0] if len(values) == 1 else to_json(values).decode()
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from beamsum.core.meaning import Model, encoder_for
 from beamsum.core.methods import METHODS, OPTION_NAMES, Options, options_from, takes_options
-from beamsum.core.records import BadRecord
+from beamsum.core.records import BadRecord, document_without_credentials
 from beamsum.core.settings import Tokenizer
 from beamsum.core.stages._embedding import embed_groups
 from beamsum.core.stages._group import Group
@@ -72,7 +72,7 @@ def summarize(
 
 def summarize_document(document: Document, options: Options) -> Summary:
     """Summarizes one document alone. Raises `BadRecord` if it has no word, or too many sentences."""
-    return _summaries_of([split_document(document, options)], options)[0]
+    return _summaries_of([_split(document, options)], options)[0]
 
 
 def summarize_batch(documents: Sequence[Document], options: Options) -> list[Summary | BadRecord]:
@@ -97,9 +97,13 @@ def _summaries_of(groups: list[Group], options: Options) -> list[Summary]:
     return [select_sentences(rank_sentences(cluster_sentences(build_matrix(group)))) for group in groups]
 
 
+def _split(document: Document, options: Options) -> Group:
+    return split_document(document_without_credentials(document), options)
+
+
 def _split_or_error(document: Document, options: Options) -> Group | BadRecord:
     try:
-        return split_document(document, options)
+        return _split(document, options)
     except BadRecord as error:
         return error
 
@@ -112,7 +116,7 @@ def _as_document(given: str | Document) -> Document:
 
 def _merged(documents: list[str | Document], options: Options, keep_order: bool) -> Group:
     """The group takes the `group` value that its documents share, or else their lowest id."""
-    groups = [split_document(_as_document(document), options) for document in documents]
+    groups = [_split(_as_document(document), options) for document in documents]
     if not groups:
         raise ValueError("there are no documents to summarize")
     shared = {group.articles[0].document.group for group in groups}

@@ -6,7 +6,7 @@ from typing import BinaryIO
 
 import pyarrow as pa
 
-from beamsum.core.records import BadRecord, clean_text, id_of_record, to_json
+from beamsum.core.records import BadRecord, clean_text, id_of_record, to_json, without_credentials
 from beamsum.schemas import Reject
 from beamsum.transforms import storage
 from beamsum.transforms.enrich._job import Job
@@ -111,7 +111,7 @@ class _Piece:
                 yield row
 
     def _reject(self, position: int | None, error: BadRecord, line: str | None) -> None:
-        message = clean_text(error.message)
+        message, line = clean_text(error.message), without_credentials(line)
         reject = Reject(self._file, position, id_of_record(error.record), error.reason, message, line)
         self._rejects = self._rejects or self._draft(self._source.rejects(self._number))
         self._rejects.write(to_json(reject) + b"\n")

@@ -7,12 +7,15 @@ from beamsum.core.records import (
     BadRecord,
     FieldNames,
     Lookup,
+    address_of_record,
     as_label,
     as_mapping,
     document_from_record,
+    document_without_credentials,
     group_key,
     id_of_record,
     to_json,
+    without_credentials,
 )
 from beamsum.core.stages import rejected
 from beamsum.schemas import Document, Reject
@@ -42,7 +45,7 @@ def check_text_field(names: FieldNames, element_type: Any) -> None:
 def as_document(element: Any, names: FieldNames) -> Document:
     if isinstance(element, Document):
         check_text_field(names, Document)
-        return element
+        return document_without_credentials(element)
     if isinstance(element, str):
         check_text_field(names, str)
         return Document("", element)
@@ -57,15 +60,17 @@ def check_group_by(by: Any) -> None:
 
 def key_of(element: Any, by: GroupBy) -> str:
     if callable(by):
-        return _as_key(by(element), "the group_by function")
-    names = [by] if isinstance(by, str) else dict.fromkeys(by)  # a name counts once, as in `ReadDocuments`
-    return group_key([_as_key(_value_of(element, name), f"the field {name!r}") for name in names])
+        keys = [_as_key(by(element), "the group_by function")]
+    else:
+        names = [by] if isinstance(by, str) else dict.fromkeys(by)  # each counts once, as in `ReadDocuments`
+        keys = [_as_key(_value_of(element, name), f"the field {name!r}") for name in names]
+    return group_key(without_credentials(keys, address_of_record(element)))
 
 
 def reject_of(element: Any, error: BadRecord) -> Reject:
     if isinstance(element, Document):
-        return rejected(element, error)
-    record = to_json(as_mapping(element) or element).decode()
+        return rejected(document_without_credentials(element), error)
+    record = without_credentials(to_json(as_mapping(element) or element).decode(), address_of_record(element))
     return Reject(None, None, id_of_record(element), error.reason, error.message, record)
 
 
