@@ -157,7 +157,7 @@ def test_a_missing_id_is_stable_and_tells_copies_apart():
         ({"text": 5}, "wrong_type"),
         ({"text": ["One."]}, "wrong_type"),
         ({"text": "One.", "id": {"a": 1}}, "wrong_type"),
-        ({"sentences": ["One.", 2]}, "wrong_type"),
+        ({"parts": ["One.", 2]}, "wrong_type"),
         ({"Text": "One.", "TEXT": "Two."}, "ambiguous_field"),
         ({"body": "One."}, "no_text_field"),
         (["One."], "wrong_type"),
@@ -165,7 +165,7 @@ def test_a_missing_id_is_stable_and_tells_copies_apart():
 )
 def test_bad_records(record, reason):
     with pytest.raises(BadRecord) as caught:
-        document_from_record(record)
+        document_from_record(record, FieldNames(sentences="parts"))
     assert caught.value.reason == reason
 
 

@@ -140,3 +140,37 @@ def test_no_row_or_reject_has_the_password_of_an_address(new_pipeline, by):
         assert_that(seen, equal_to([(True, False)] * (3 if by else 4)))
     expected = summarize(documents("post.example")[0])
     assert summarize(good) == summarize([good]) == summarize_many([good])[0] == expected
+
+
+@pytest.mark.parametrize("by", [None, "id"])
+def test_a_column_steers_the_summary_only_if_it_is_named(new_pipeline, by):
+    steering = {"query": "buses", "language": "fr", "sentences": ["Buses ran.", "Trams did not."]}
+    unrelated = [
+        steering,
+        {"Query": "buses", "LANGUAGE": "de", "sentences": 4},
+        {"genre": "email", "snapshot": 1, "file": [], "position": "goalkeeper", "fields": 7},
+        {"group": ["a"], "updated": "by Ann"},
+        {"Group": 1, "GROUP": 2, "Source": 1, "SOURCE": 2, "Published": 1, "PUBLISHED": 2},
+    ]
+    rows = [{"id": str(number), "text": FERRY} | columns for number, columns in enumerate(unrelated)]
+    named = {f"{name}_field": name for name in steering}
+    with new_pipeline() as p:
+        plain = p | beam.Create(rows) | Summarize(group_by=by, max_sentences=1)
+        assert_that(plain, equal_to([summarize(Document(row["id"], FERRY), max_sentences=1) for row in rows]))
+        steered = p | "One" >> beam.Create(rows[:1]) | "Steered" >> Summarize(group_by=by, **named)
+        assert_that(steered, equal_to([summarize(Document("0", FERRY, **steering))]), label="steered")
+
+
+def test_a_named_field_is_refused_where_it_would_be_ignored(new_pipeline):
+    with pytest.raises(ValueError, match="language_field='lang' is for dicts"):
+        _ = new_pipeline() | beam.Create([LONE]) | Summarize(language_field="lang")
+    with pytest.raises(ValueError, match="query or query_field"):
+        SplitSentences(query="buses", query_field="question")
+
+
+def test_grouping_by_a_kept_column_that_is_named_like_an_attribute(new_pipeline):
+    kept = {"genre": "jazz", "position": "left", "file": "A7"}
+    with new_pipeline() as p:
+        given = p | beam.Create([replace(LONE, file="a.jsonl", position=1, fields=kept)])
+        groups = given | Summarize(group_by=list(kept)) | beam.Map(lambda row: row.group)
+        assert_that(groups, equal_to(['["jazz","left","A7"]']))

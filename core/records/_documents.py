@@ -35,9 +35,10 @@ class FieldNames:
     url: str = "url"
     source: str = "source"
     group: str = "group"
-    sentences: str | None = "sentences"
-    language: str | None = "language"
-    query: str | None = "query"
+    # These steer the summary, and tables have other uses for their names, so none is read unasked.
+    sentences: str | None = None
+    language: str | None = None
+    query: str | None = None
     keep: tuple[str, ...] = ()
     needs_group: bool = False
     more_groups: tuple[str, ...] = ()  # fields that make up a needed group together with `group`
@@ -56,8 +57,7 @@ class FieldNames:
         return set(self.wanted()) - set(PLAIN_NAMES.wanted()) | set(self.keep)
 
 
-_DEFAULT_NAMES = FieldNames()
-PLAIN_NAMES = FieldNames(sentences=None, language=None, query=None)  # what is read from a file unasked
+PLAIN_NAMES = FieldNames()  # what is read unasked
 
 
 def content_id(text: str, *details: str | None) -> str:
@@ -69,7 +69,7 @@ def content_id(text: str, *details: str | None) -> str:
 
 def document_from_record(
     record: Any,
-    names: FieldNames = _DEFAULT_NAMES,
+    names: FieldNames = PLAIN_NAMES,
     on_unreadable: Callable[[str, Any], None] = lambda attribute, value: None,
 ) -> Document:
     """Reads a mapping or a schema row.
@@ -82,14 +82,24 @@ def document_from_record(
         raise BadRecord("wrong_type", f"the record is {kind_of(record)}, not an object with fields")
     fields = Lookup(mapping)
 
-    def optional(attribute: str, name: str | None) -> str | None:
-        if name is None:
-            return None
-        value = fields.get(name)
-        try:
-            return as_identifier(value) if attribute == "url" else as_label(value)
-        except TypeError:
+    def tell(attribute: str, value: Any) -> None:
+        # Nobody asked for these two, which may as well hold an editor's name or a list of teams.
+        if attribute not in ("updated", "group") or getattr(names, attribute) != attribute:
             on_unreadable(attribute, without_credentials(value))
+
+    def detail(attribute: str, read: Callable[[Any], str | None] = as_label) -> str | None:
+        name = getattr(names, attribute)
+        try:
+            value = fields.get(name) if name else None
+        except BadRecord as error:
+            if name != getattr(PLAIN_NAMES, attribute):  # the user named it
+                raise
+            tell(attribute, error.message)
+            return None
+        try:
+            return read(value)
+        except TypeError:
+            tell(attribute, value)
             return None
 
     sentences = _sentences(fields, names.sentences) if names.sentences else None
@@ -97,16 +107,16 @@ def document_from_record(
         id=_key(fields, names.id) or "",
         text=text_of(fields, names.text, required=not sentences),
         genre=genre_shown_by(fields, names.text),
-        title=optional("title", names.title),
+        title=detail("title"),
         group=group_key([_group(fields, name) for name in names.group_by()])
         if names.needs_group
-        else optional("group", names.group),
-        published=_date("published", fields.get(names.published), on_unreadable),
-        updated=_updated(fields, names.updated, on_unreadable),
-        url=optional("url", names.url),
-        source=optional("source", names.source),
-        language=optional("language", names.language),
-        query=optional("query", names.query),
+        else detail("group"),
+        published=detail("published", _date),
+        updated=detail("updated", _date),
+        url=detail("url", as_identifier),
+        source=detail("source"),
+        language=detail("language"),
+        query=detail("query"),
         sentences=sentences,
         fields={name: _kept(fields.get(name)) for name in names.keep} or None,
     )
@@ -117,7 +127,7 @@ def document_from_record(
     return document
 
 
-def id_of_record(record: Any, names: FieldNames = _DEFAULT_NAMES) -> str | None:
+def id_of_record(record: Any, names: FieldNames = PLAIN_NAMES) -> str | None:
     """The id of a record that may be bad in any way."""
     try:
         key = _key(Lookup(as_mapping(record) or {}), names.id)
@@ -126,7 +136,7 @@ def id_of_record(record: Any, names: FieldNames = _DEFAULT_NAMES) -> str | None:
     return key and without_credentials(key, address_of_record(record, names))
 
 
-def address_of_record(record: Any, names: FieldNames = _DEFAULT_NAMES) -> str | None:
+def address_of_record(record: Any, names: FieldNames = PLAIN_NAMES) -> str | None:
     """The address of a record that may be bad in any way, with its credentials."""
     try:
         return _key(Lookup(as_mapping(record) or {}), names.url)
@@ -198,23 +208,13 @@ def _group(fields: Lookup, name: str) -> str:
     return group
 
 
-def _date(attribute: str, value: Any, on_unreadable: Callable[[str, Any], None]) -> str | None:
+def _date(value: Any) -> str | None:
+    """Raises TypeError for a value that is neither blank nor a date."""
     if value is MISSING or value is None or value != value or (isinstance(value, str) and not value.strip()):
         return None
-    moment = iso_date(value)
-    if moment is None:
-        on_unreadable(attribute, value)
-    return moment
-
-
-def _updated(fields: Lookup, name: str, on_unreadable: Callable[[str, Any], None]) -> str | None:
-    if name != _DEFAULT_NAMES.updated:
-        return _date("updated", fields.get(name), on_unreadable)
-    # Nobody asked for this field, and it may as well hold a flag or an editor's name.
-    try:
-        return _date("updated", fields.get(name), lambda attribute, value: None)
-    except BadRecord:
-        return None
+    if moment := iso_date(value):
+        return moment
+    raise TypeError(kind_of(value))
 
 
 def _kept(value: Any) -> Any:

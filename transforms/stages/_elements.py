@@ -1,9 +1,12 @@
 """The caller's elements, which may be `Document`s, dicts or schema rows, as documents, keys and rejects."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass, fields
 from typing import Any
 
 from beamsum.core.records import (
+    MISSING,
+    PLAIN_NAMES,
     BadRecord,
     FieldNames,
     Lookup,
@@ -23,31 +26,47 @@ from beamsum.schemas import Document, Reject
 GroupBy = str | Sequence[str] | Callable[[Any], Any]
 
 
-def field_names(text_field: str) -> FieldNames:
-    """The fields of a dict or schema row that make its document."""
-    if not _is_a_name(text_field):
-        raise ValueError(f"text_field must be the name of a field, not {text_field!r}")
-    if text_field == FieldNames.text:
-        return FieldNames()
-    return FieldNames(text=text_field, sentences=None)  # or a row's `sentences` would stand in for the field
+@dataclass(kw_only=True, eq=False, repr=False)
+class FieldArguments:
+    """The arguments that name the fields of a dict or schema row."""
+
+    text_field: str = "text"
+    query_field: str | None = None
+    language_field: str | None = None
+    sentences_field: str | None = None
+
+    def _named_fields(self) -> dict[str, Any]:
+        """The arguments that are not defaults."""
+        given = {field: getattr(self, field.name) for field in fields(FieldArguments)}
+        return {field.name: name for field, name in given.items() if name != field.default}
+
+    def _field_names(self, query: str | None) -> FieldNames:
+        named = self._named_fields()
+        for argument, name in named.items():
+            if not _is_a_name(name):
+                raise ValueError(f"{argument} must be the name of a field, not {name!r}")
+        if query and self.query_field:
+            raise ValueError("give query or query_field, not both")
+        return FieldNames(**{argument.removesuffix("_field"): name for argument, name in named.items()})
 
 
-def check_text_field(names: FieldNames, element_type: Any) -> None:
-    """Refuses a `text_field` for `Document`s and strings, which have one text and no choice of it."""
-    if names.text != FieldNames.text and element_type in (Document, str):
+def check_has_fields(names: FieldNames, element_type: Any) -> None:
+    """Refuses named fields for `Document`s and strings, which leave no choice of them."""
+    if names != PLAIN_NAMES and element_type in (Document, str):
+        role, name = next(pair for pair in vars(names).items() if pair not in vars(PLAIN_NAMES).items())
         raise BadRecord(
             "wrong_type",
-            f"text_field={names.text!r} is for dicts and schema rows, not for a {element_type.__name__}; "
-            "leave it out, or give it to ReadDocuments",
+            f"{role}_field={name!r} is for dicts and schema rows, not for a {element_type.__name__}; "
+            f"leave it out, or give {'queries' if role == 'query' else 'it'} to ReadDocuments",
         )
 
 
 def as_document(element: Any, names: FieldNames) -> Document:
     if isinstance(element, Document):
-        check_text_field(names, Document)
+        check_has_fields(names, Document)
         return document_without_credentials(element)
     if isinstance(element, str):
-        check_text_field(names, str)
+        check_has_fields(names, str)
         return Document("", element)
     return document_from_record(element, names)
 
@@ -79,9 +98,13 @@ def _is_a_name(name: Any) -> bool:
 
 
 def _value_of(element: Any, name: str) -> Any:
-    if isinstance(element, Document):
-        return vars(element)[name] if name in vars(element) else Lookup(element.fields or {}).get(name)
-    return Lookup(as_mapping(element) or {}).get(name)
+    if not isinstance(element, Document):
+        return Lookup(as_mapping(element) or {}).get(name)
+    if name in PLAIN_NAMES.wanted():
+        return getattr(element, name)
+    # A kept `genre` or `position` is the user's own column, and not what beamsum calls so.
+    kept = Lookup(element.fields or {}).get(name)
+    return vars(element).get(name, MISSING) if kept is MISSING else kept
 
 
 def _as_key(value: Any, origin: str) -> str:

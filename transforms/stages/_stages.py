@@ -28,11 +28,11 @@ from beamsum.core.stages import (
 from beamsum.schemas import Reject, Summary
 from beamsum.transforms.plumbing import FlatMapOrReject, Stage, account_of, restored, with_account
 from beamsum.transforms.stages._elements import (
+    FieldArguments,
     GroupBy,
     as_document,
     check_group_by,
-    check_text_field,
-    field_names,
+    check_has_fields,
     key_of,
     reject_of,
 )
@@ -42,7 +42,7 @@ _SUMMARIZED = Metrics.counter("beamsum", "summarized")
 
 @takes_options
 @dataclass(kw_only=True, eq=False, repr=False)
-class SplitSentences(Stage):
+class SplitSentences(FieldArguments, Stage):
     """Splits and tokenizes `Document`s, strings, dicts or schema rows. Each becomes a `Group` of its own.
 
     The group carries the options to all later stages.
@@ -50,20 +50,22 @@ class SplitSentences(Stage):
     Args:
         text_field: The field of a dict or schema row that holds the text, dotted if it is nested.
             `Document`s and strings have no such choice, so any other name is an error with them.
+        query_field: Likewise, the field with each row's own query. By default none is read.
+        language_field: The field with each row's language code. By default none is read.
+        sentences_field: A field with a list of sentences, which is used as given. By default none is read.
         error_handler: Receives a `Reject` for each element with no usable text. Without it, such an element
             fails the pipeline.
     """
 
-    text_field: str = "text"
     error_handler: ErrorHandler | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self._names = field_names(self.text_field)
+        self._names = self._field_names(self.query)
         self._options = options_from(self._given)
 
     def expand(self, documents: beam.PCollection[Any]) -> beam.PCollection[Group]:
-        check_text_field(self._names, documents.element_type)
+        check_has_fields(self._names, documents.element_type)
         split_element = partial(_split, names=self._names, options=self._options)
         split = FlatMapOrReject(split_element, Group, self.error_handler)
         account = replace(account_of(documents), options=(self._options,))

@@ -13,11 +13,11 @@ from beamsum.core.records import BadRecord, FieldNames
 from beamsum.schemas import Document, Reject, Summary
 from beamsum.transforms.plumbing import Chain, FlatMapOrReject, account_of, restored, with_account
 from beamsum.transforms.stages._elements import (
+    FieldArguments,
     GroupBy,
     as_document,
     check_group_by,
-    check_text_field,
-    field_names,
+    check_has_fields,
     key_of,
     reject_of,
 )
@@ -33,12 +33,15 @@ from beamsum.transforms.stages._stages import (
 
 @takes_options
 @dataclass(kw_only=True, eq=False, repr=False)
-class Summarize(Chain):
+class Summarize(FieldArguments, Chain):
     """Gives a `Summary` for each `Document`, dict or schema row, or for each key and window.
 
     Args:
         text_field: The field of a dict or schema row that holds the text, dotted if it is nested.
             `Document`s and strings have no such choice, so any other name is an error with them.
+        query_field: Likewise, the field with each row's own query. By default none is read.
+        language_field: The field with each row's language code. By default none is read.
+        sentences_field: A field with a list of sentences, which is used as given. By default none is read.
         group_by: The name of an attribute or field, a list of such names, or a function of the element.
             Several names give a `group` that is a JSON array of their values. Without it each document is
             summarized alone, with no shuffle.
@@ -46,21 +49,20 @@ class Summarize(Chain):
             fails the pipeline.
     """
 
-    text_field: str = "text"
     group_by: GroupBy | None = None
     error_handler: ErrorHandler | None = None
 
     def __post_init__(self) -> None:
         if self.group_by is not None:
             check_group_by(self.group_by)
-        self._names = field_names(self.text_field)
+        self._names = self._field_names(self.query)
         super().__post_init__()
 
     def expand(self, documents: beam.PCollection[Any]) -> beam.PCollection[Summary]:
-        check_text_field(self._names, documents.element_type)
+        check_has_fields(self._names, documents.element_type)
         split = partial(SplitSentences, error_handler=self.error_handler, **self._for_first_stage())
         if self.group_by is None:
-            groups = documents | split(text_field=self.text_field)
+            groups = documents | split(**self._named_fields())
         else:
             # A row's own columns are gone once it is a document, so its key is taken first.
             with_key = partial(_labelled, names=self._names, by=self.group_by)
