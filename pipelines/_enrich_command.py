@@ -10,6 +10,8 @@ from beamsum.core.methods import options_from
 from beamsum.pipelines._flags import add_table_flags, summary_options, whole_number
 
 if TYPE_CHECKING:
+    import apache_beam as beam
+
     from beamsum.transforms.enrich import Job, Work
     from beamsum.transforms.writing import Manifest
 
@@ -56,7 +58,13 @@ def run(args: argparse.Namespace, beam_args: list[str]) -> None:
         _ = pipeline | EnrichFiles(table.sources, job)
         execute(pipeline, args.closing)
         return
-    with table.opened() as work:
+
+    def run_alone(transform: "beam.PTransform") -> None:
+        other = new_pipeline(args, beam_args)
+        _ = other | transform
+        execute(other, args.closing)
+
+    with table.opened(run_alone) as work:
         if finished := table.finished():
             skip(args, finished)
             return

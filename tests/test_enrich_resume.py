@@ -8,17 +8,17 @@ import signal
 from itertools import count
 from pathlib import Path
 
+import pyarrow as pa
 import pytest
-from enrich_support import BUDGET, contents, data_files, enriched, records, rows_in
-from reading_support import jsonl
+from enrich_support import BUDGET, contents, data_files, enriched, records, rows_in, typed_table
+from model_support import toy_model
+from reading_support import jsonl, parquet
 
 from beamsum.pipelines import main
 from beamsum.transforms import storage
-from beamsum.transforms.enrich import _values
+from beamsum.transforms.enrich import _enrich_files, _pieces, _values
 from beamsum.transforms.reading.base import _lines
 from beamsum.transforms.writing import OutputFolder
-
-STORED = Path(__file__).parent / "enrich-1"
 
 
 @pytest.fixture
@@ -62,13 +62,74 @@ def test_only_what_is_new_or_changed_is_done(enrich, save, summarized):
     assert [Path(one["path"]).parent.name for one in manifest.inputs] == ["dt=1", "dt=3", "dt=4"]
 
 
-def test_a_change_that_keeps_the_size_is_seen(enrich, save):
-    path = save(jsonl(records(1)), "in/a.jsonl")
+def as_parquet(rows):
+    return parquet(pa.Table.from_pylist(rows), compression="none")
+
+
+def as_csv(rows):
+    lines = [rows[0], *(row.values() for row in rows)]
+    return "".join(",".join(map(str, line)) + "\n" for line in lines).encode()
+
+
+WRITERS = {"a.jsonl": jsonl, "a.parquet": as_parquet, "a.csv": as_csv}
+
+
+def rewrite(path, content):
+    """Changes a file's content, but neither its size nor its time."""
+    before = path.stat()
+    assert len(content) == before.st_size and content != path.read_bytes()
+    path.write_bytes(content)
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_only_the_content_tells_whether_a_source_has_changed(enrich, save, name):
+    def content(middle):
+        rows = [{"text": "Buses ran.", "n": n, "notes": f"{n}" * 300_000} for n in (1, 2, middle, 8, 9)]
+        return WRITERS[name]([row | {"notes": "5"} if row["n"] == middle else row for row in rows])
+
+    path = save(content(4), f"in/{name}")
+    enrich()
+    rewrite(path, content(5))
+    enrich()
+    assert [int(row["n"]) for row in enrich.rows()] == [1, 2, 5, 8, 9]
     os.utime(path, (0, 0))
+    assert enrich()["status"] == "skipped"
+
+
+def test_a_rewritten_list_of_stop_words_is_another_option(enrich, save):
+    save(jsonl(records(1)), "in/a.jsonl")
+    words = save(b"ferry\n", "words.txt")
+    enrich("--stop-words", words)
+    rewrite(words, b"buses\n")
+    assert "another stop_words" in enrich.fails("output_exists", "--stop-words", words)
+
+
+def test_a_rewritten_model_redoes_the_table(enrich, save, monkeypatch):
+    monkeypatch.setattr("beamsum.core.meaning._model.find_spec", lambda name: True)
+    monkeypatch.setattr("beamsum.core.meaning._encoder.load_model", lambda name: toy_model)
+    save(jsonl(records(1)), "in/a.jsonl")
+    weights = save(b"1", "model/weights")
+    enrich("--model", weights.parent)
+    save(b"fetched today", "model/.cache/log")
+    assert enrich("--model", weights.parent)["status"] == "skipped"
+    rewrite(weights, b"2")
+    assert changes(enrich("--model", weights.parent)) == [1, 0, 0]
+
+
+def test_a_partition_that_is_read_counts_even_above_the_input(enrich, save):
+    path = save(jsonl(records(1)), "ask=ferry/a.jsonl")
+    enrich("--query-field", "ask", input=[path.parent])
+    moved = path.parent.rename(path.parent.with_name("ask=frost"))
+    assert changes(enrich("--query-field", "ask", input=[moved])) == [1, 0, 0]
+
+
+def test_a_skipped_file_is_read_once_it_is_named(enrich, save):
+    paths = [save(jsonl(records(1)), "in/a.jsonl"), save(jsonl(records(2)), "in/b.log")]
     enrich()
-    path.write_bytes(path.read_bytes().replace(b'"n": 1', b'"n": 2'))
-    enrich()
-    assert [row["n"] for row in enrich.rows()] == [2]
+    assert len(enrich.rows()) == 1
+    enrich(input=paths)
+    assert enrich.rows() == enriched(records(1, 2))
 
 
 @pytest.mark.parametrize("smallest_part", [300, 1 << 20])
@@ -82,8 +143,9 @@ def test_an_output_file_that_is_lost_or_cut_is_made_again(
     summarized.clear()
     (enrich.output / "a-00000.jsonl").unlink()
     (enrich.output / "a-00002.jsonl").write_bytes(b"")
+    os.truncate(enrich.output / "a-00003.jsonl", 50)
     enrich("--rows-per-file", 2)
-    assert (contents(enrich.output), sorted(summarized)) == (whole, texts_of(0, 1, 4, 5))
+    assert (contents(enrich.output), sorted(summarized)) == (whole, texts_of(0, 1, 4, 5, 6, 7))
 
 
 def test_other_options_need_overwrite(enrich, save):
@@ -131,6 +193,43 @@ def test_a_folder_of_other_files_is_refused_even_with_overwrite(enrich, save, be
     assert list(enrich.output.iterdir()) == [theirs]
     enrich.output = enrich.input / "more"
     assert "overlaps the input" in enrich.fails("bad_data")
+
+
+@pytest.mark.parametrize("name", ["b-00000.jsonl", "b-00001.jsonl", "_rejects/b.jsonl-00001.ndjson"])
+def test_a_users_file_with_the_name_of_a_new_piece_is_kept(enrich, save, name):
+    save(jsonl(records(1)), "in/a.jsonl")
+    enrich("--rows-per-file", 2)
+    save(jsonl(records(2, 3, 4)) + b"{\n", "in/b.jsonl")
+    theirs, beside = save(b"", f"out/{name}"), save(b"", "out/b-00002.jsonl")
+    for flags in ((), ("--overwrite",)):
+        assert f"{theirs} is in the way" in enrich.fails("output_exists", "--rows-per-file", 2, *flags)
+        assert theirs.read_bytes() == b""
+    theirs.unlink()
+    enrich("--rows-per-file", 2)
+    assert enrich.rows() == enriched(records(1, 2, 3, 4)) and beside.exists()
+
+
+@pytest.mark.parametrize("edit", [bytes.upper, lambda old: b"{}\n", lambda old: old + b"{}\n"])
+@pytest.mark.parametrize("change", [Path.touch, Path.unlink])
+def test_a_piece_that_the_user_has_edited_is_neither_replaced_nor_deleted(enrich, save, edit, change):
+    source, _ = (save(jsonl(records(1)), f"in/{name}.jsonl") for name in "ab")
+    enrich()
+    piece = enrich.output / "a-00000.jsonl"
+    piece.write_bytes(theirs := edit(piece.read_bytes()))
+    change(source)
+    assert f"{piece} is in the way" in enrich.fails("output_exists", "--overwrite")
+    enrich.run()
+    assert piece.read_bytes() == theirs
+
+
+def test_a_task_that_the_runner_repeats_replaces_its_own_files(enrich, save, monkeypatch):
+    def twice(*arguments):
+        return [*_pieces.run_task(*arguments), *_pieces.run_task(*arguments)]
+
+    monkeypatch.setattr(_enrich_files, "run_task", twice)
+    save(jsonl(records(1, 2)), "in/a.jsonl")
+    enrich()
+    assert enrich.rows() == enriched(records(1, 2))
 
 
 def test_a_second_run_is_kept_out(enrich, save):
@@ -235,6 +334,10 @@ def test_on_every_file_system(store, beamsum):
     storage.delete_files([f"{root}/in/dt=2/a.jsonl"])
     storage.write_bytes(f"{root}/in/dt=3/a.jsonl", jsonl(records(5)))
     assert changes(run()) == [1, 1, 1]
+    for digit in (b"6", b"5"):
+        storage.delete_files([f"{root}/in/dt=3/a.jsonl"])
+        storage.write_bytes(f"{root}/in/dt=3/a.jsonl", jsonl(records(5)).replace(b"5", digit, 1))
+        assert changes(run()) == [1, 1, 0]
     folder = OutputFolder(f"{root}/out")
     names = sorted(name for name in folder.sizes() if not name.startswith("_"))
     lines = b"".join(storage.read_bytes(folder.locate(name)) for name in names).splitlines()
@@ -242,13 +345,42 @@ def test_on_every_file_system(store, beamsum):
     assert folder.sizes().keys() - names == {"_manifest.json", "_enrich/ledger"}
 
 
-def test_a_table_of_ledger_version_1_goes_on(enrich, save, summarized):
-    """The stored table, of invented text, has one file in its ledger and a loose receipt of another."""
-    shutil.copytree(STORED / "in", enrich.input)
-    shutil.copytree(STORED / "table", enrich.output)
-    for path in enrich.input.rglob("*.jsonl"):
-        os.utime(path, (0, 0))
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_stored_table_goes_on(enrich, summarized, version):
+    """Each stored table, of invented text, has one file in its ledger and a loose receipt of another."""
+    stored = Path(__file__).parent / f"enrich-{version}"
+    shutil.copytree(stored / "in", enrich.input)
+    shutil.copytree(stored / "table", enrich.output)
     kept = contents(enrich.output)
     enrich("--rows-per-file", 2, "--format", "parquet")
     assert kept.items() < contents(enrich.output).items() and summarized == texts_of(5)
     assert [row["n"] for row in rows_in(enrich.output)] == [1, 2, 3, 4, 5]
+
+
+@pytest.mark.parametrize("format", ["jsonl", "parquet"])
+def test_version_1_keeps_just_the_pieces_that_have_their_sources_rows(enrich, save, summarized, format):
+    def write(last):
+        rows = [{"text": f"Bus {n} ran.", "n": n} for n in (1, 2, 3)] + [{"text": "Bus 4 ran.", "n": last}]
+        for name, as_bytes in WRITERS.items():
+            save(as_bytes(rows), f"in/{name}")
+
+    flags = ("--rows-per-file", 2, "--format", format)
+    write(last=4)
+    save(parquet(typed_table(range(6)).append_column("odd", [[float("nan")] * 6])), "in/typed.parquet")
+    grown = save(jsonl([{"text": "Tram 1 ran.", "n": 1}] * 2), "in/grown.jsonl")
+    enrich(*flags)
+    path = enrich.output / "_enrich/ledger"
+    ledger = json.loads(path.read_text()) | {"version": 1}
+    for receipt in ledger["receipts"]:
+        del receipt["hashes"]
+        receipt["stamp"] = "100 0.0 "
+    path.write_text(json.dumps(ledger))
+
+    write(last=5)
+    grown.write_bytes(jsonl([{"text": "Tram 1 ran.", "n": 1}] * 3))
+    summarized.clear()
+    assert changes(enrich(*flags)) == [4, 1, 0]
+    # The header of CSV takes a place in the first piece, so its changed row is alone in the last.
+    assert sorted(summarized) == ["Bus 3 ran."] * 2 + ["Bus 4 ran."] * 3 + ["Tram 1 ran."] * 3
+    assert [int(row["n"]) for row in enrich.rows()] == [*[1, 2, 3, 5] * 3, 1, 1, 1, *range(6)]
+    assert enrich(*flags)["status"] == "skipped"

@@ -1,6 +1,6 @@
 """A table again, with more columns: `beamsum enrich`.
 
-    source   an input file, and a stamp that changes when the file does
+    source   an input file, and a stamp that changes when its rows or their summaries may
     piece    a fixed run of a source's rows, which becomes one output file
     task     the pieces that one worker makes in one go
     receipt  the proof that a piece is done; the ledger gathers them

@@ -1,24 +1,26 @@
 """What an enriched table remembers between runs, in `_enrich/`.
 
 A worker leaves a receipt before it moves a piece's files into place. So a piece is done if it has a receipt
-and its files are there, and every file that a worker ever placed is named by a receipt.
+and its files are there, and every file that a worker ever placed is named by a receipt, with its hash.
 """
 
 import json
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from hashlib import blake2b
 from typing import Any
 
+from beamsum.core.records import ExistingDataError
 from beamsum.transforms import storage
+from beamsum.transforms.enrich._checksums import hash_of
 from beamsum.transforms.plumbing import Tally
 from beamsum.transforms.writing import DamagedDataError, NewerDataError, OutputFolder, is_inside
 
 LEDGER = "_enrich/ledger"
 _RECEIPTS = "_enrich/receipts"
-_VERSION = 1
+_VERSION = 2
 
 
 @dataclass
@@ -31,6 +33,7 @@ class Receipt:
         problem: Why the source could not be read further. Such a piece is tried again by every run.
         files: The size of each file that was made, by its path within the output folder.
         counts, reject_reasons, examples: As in a `Tally`.
+        hashes: The hash of each of the files. A receipt of version 1 has None.
     """
 
     source: str
@@ -42,6 +45,7 @@ class Receipt:
     counts: dict[str, int] = field(default_factory=dict)
     reject_reasons: dict[str, int] = field(default_factory=dict)
     examples: dict[str, Any] = field(default_factory=dict)
+    hashes: dict[str, str] | None = None
 
     def __post_init__(self) -> None:
         if not all(map(is_inside, self.files)):  # these paths get deleted
@@ -51,10 +55,25 @@ class Receipt:
         examples = {kind: tuple(case) for kind, case in self.examples.items()}
         return Tally(Counter(self.counts), Counter(self.reject_reasons), examples)
 
+    def wrote(self, name: str, size: int, folder: OutputFolder) -> bool:
+        """Whether the folder's file of this name and size is the one that was made, and so may be deleted."""
+        if self.files.get(name) != size:
+            return False
+        return self.hashes is None or self.hashes.get(name) == hash_of(folder.locate(name))
+
     def save(self, folder: OutputFolder) -> None:
         """Writes the receipt under a name of its piece, so that a second try replaces the first."""
+        folder.replace(self._name, _dumped(self))
+
+    def earlier_try(self, folder: OutputFolder) -> "Receipt | None":
+        """The receipt of the same piece that this run has left already, as when a runner repeats a task."""
+        path = folder.locate(self._name)
+        return _read_receipt(path) if storage.is_file(path) else None
+
+    @property
+    def _name(self) -> str:
         key = blake2b(self.source.encode(errors="surrogateescape"), digest_size=16).hexdigest()
-        folder.replace(f"{_RECEIPTS}/{key}-{self.piece}", _dumped(self))
+        return f"{_RECEIPTS}/{key}-{self.piece}"
 
 
 @dataclass
@@ -75,7 +94,7 @@ class Ledger:
 
     def save(self, folder: OutputFolder) -> None:
         """Writes the ledger, and then removes the loose receipts that `read_ledger` took into it."""
-        folder.replace(LEDGER, _dumped(self))
+        folder.replace(LEDGER, _dumped(replace(self, version=_VERSION)))
         storage.delete_folder(folder.locate(_RECEIPTS))
 
 
@@ -89,12 +108,23 @@ def read_ledger(folder: OutputFolder) -> Ledger | None:
             raise NewerDataError(f"{folder.path} was enriched by a later release; upgrade beamsum")
         ledger = Ledger(**values | {"receipts": [Receipt(**receipt) for receipt in values["receipts"]]})
     receipts = {(receipt.source, receipt.piece): receipt for receipt in ledger.receipts}
-    for path in storage.list_files(folder.locate(_RECEIPTS)):
-        with _loaded(path) as values:
-            receipt = Receipt(**values)
+    for receipt in map(_read_receipt, storage.list_files(folder.locate(_RECEIPTS))):
         receipts[receipt.source, receipt.piece] = receipt
     ledger.receipts = [receipts[key] for key in sorted(receipts)]
     return ledger
+
+
+def in_the_way(name: str, folder: OutputFolder) -> ExistingDataError:
+    """The error for a file that a run would have to replace or delete, but that no receipt vouches for."""
+    return ExistingDataError(
+        f"{storage.shown(folder.locate(name))} is in the way: enrich did not write it, or it has been "
+        "changed since; move or delete it, and run again"
+    )
+
+
+def _read_receipt(path: str) -> Receipt:
+    with _loaded(path) as values:
+        return Receipt(**values)
 
 
 def _dumped(record: Receipt | Ledger) -> bytes:

@@ -9,8 +9,9 @@ import pyarrow as pa
 from beamsum.core.records import BadRecord, clean_text, id_of_record, to_json, without_credentials
 from beamsum.schemas import Reject
 from beamsum.transforms import storage
+from beamsum.transforms.enrich._checksums import hash_of
 from beamsum.transforms.enrich._job import Job
-from beamsum.transforms.enrich._ledger import Receipt
+from beamsum.transforms.enrich._ledger import Receipt, in_the_way
 from beamsum.transforms.enrich._parquet_layout import has_only_int96_times
 from beamsum.transforms.enrich._rows import Row, TaskReader
 from beamsum.transforms.enrich._tasks import Task
@@ -68,9 +69,22 @@ class _Piece:
             counts=dict(tally.counts),
             reject_reasons=dict(tally.reject_reasons),
             examples=tally.examples,
+            hashes={name: hash_of(draft) for name, draft in self._drafts.items()},
         )
+        for name in self._drafts:
+            if storage.is_file(folder.locate(name)) and not self._may_replace(name, receipt):
+                raise in_the_way(name, folder)
         receipt.save(folder)
         storage.move([(draft, folder.locate(name)) for name, draft in self._drafts.items()])
+
+    def _may_replace(self, name: str, receipt: Receipt) -> bool:
+        """Whether a file that has a new one's name is an earlier try at it, or what is left of one."""
+        folder = self._job.folder
+        path = folder.locate(name)
+        if (earlier := receipt.earlier_try(folder)) and earlier.wrote(name, storage.size_of(path), folder):
+            return True
+        is_cut = name in self._source.cut
+        return is_cut and storage.read_bytes(self._drafts[name]).startswith(storage.read_bytes(path))
 
     def _write_rows(self, rows: Iterable[Row], format: Format, inferred: pa.Schema) -> Iterator[int]:
         values = NewValues(self._source.file.path, format, self._job, self._tally)

@@ -1,10 +1,15 @@
 """The input files as sources: where each lies in the table, and what its output is called."""
 
+import os
 from dataclasses import dataclass
+from uuid import uuid4
 
-from beamsum.core.records import DataError
+from beamsum.core.records import DataError, content_id, fold_name
 from beamsum.transforms import storage
+from beamsum.transforms.enrich._checksums import checksums_of
+from beamsum.transforms.enrich._job import Job
 from beamsum.transforms.reading import InputFile
+from beamsum.transforms.reading.base import partition_fields
 
 _FORMATS = ("jsonl", "parquet")
 _HIDING = "._"  # readers of tables skip a name that starts with one of these
@@ -12,11 +17,12 @@ _HIDING = "._"  # readers of tables skip a name that starts with one of these
 
 @dataclass(frozen=True)
 class Source:
-    """An input file. `done` has the pieces that it needs no more."""
+    """An input file. `done` has the pieces that it needs no more, and `cut` its files that became shorter."""
 
     file: InputFile
     stamp: str
     done: frozenset[int] = frozenset()
+    cut: frozenset[str] = frozenset()
 
     @property
     def name(self) -> str:
@@ -32,10 +38,11 @@ class Source:
         return f"_rejects/{_visible(self.name)}-{piece:05}.ndjson"
 
 
-def sources_of(files: list[InputFile]) -> list[Source]:
+def sources_of(files: list[InputFile], job: Job) -> list[Source]:
     """Stamps each file, and refuses two whose outputs would have the same name."""
-    times = storage.times_changed([file.path for file in files])
-    sources = [Source(file, _stamp(file, times.get(file.path))) for file in files]
+    model = _model_files(job)
+    checksums = zip(files, checksums_of(file.path for file in files), strict=True)
+    sources = [Source(file, _stamp(file, checksum, model, job)) for file, checksum in checksums]
     owners: dict[str, Source] = {}
     for source in sources:
         for format in _FORMATS:
@@ -47,9 +54,26 @@ def sources_of(files: list[InputFile]) -> list[Source]:
     return sources
 
 
-def _stamp(file: InputFile, time_changed: float | None) -> str:
-    """Its neighbours count too, since they decide whether a text file is a row or a note."""
-    return f"{file.size} {time_changed} {file.revision}" + (" beside data" if file.beside_data else "")
+def _stamp(file: InputFile, checksum: str | None, model: str, job: Job) -> str:
+    """A hash of all that decides a source's output, but for the job's settings."""
+    if checksum is None:
+        return uuid4().hex  # so it is tried again, and the reader says what is wrong
+    partition = partition_fields(file.path).items()
+    read = [
+        f"{name}={value}" for name, value in partition if fold_name(name) in map(fold_name, job.columns.read)
+    ]
+    role = "beside data" if file.beside_data else None  # which decides whether a text file is a row or a note
+    return content_id(checksum, file.revision, role, model, *read)
+
+
+def _model_files(job: Job) -> str:
+    """The content of a model's folder, since the settings have only its name."""
+    folder = job.options.model_name
+    if not (folder and os.path.isdir(folder)):
+        return ""
+    root = storage.join(storage.absolute(folder), "")
+    paths = [path for path in storage.list_files(root) if "/." not in f"/{path.removeprefix(root)}"]
+    return " ".join(map(str, checksums_of(sorted(paths))))
 
 
 def _visible(name: str) -> str:

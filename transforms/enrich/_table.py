@@ -3,18 +3,21 @@
 import json
 import time
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
+
+import apache_beam as beam
 
 from beamsum.core.records import DataError, ExistingDataError, to_json
 from beamsum.transforms import storage
 from beamsum.transforms.enrich._inferred_types import SCHEMA
 from beamsum.transforms.enrich._job import Job
-from beamsum.transforms.enrich._ledger import LEDGER, Ledger, Receipt, read_ledger
+from beamsum.transforms.enrich._ledger import LEDGER, Ledger, Receipt, in_the_way, read_ledger
 from beamsum.transforms.enrich._outcome import manifest_of
 from beamsum.transforms.enrich._sources import Source, sources_of
+from beamsum.transforms.enrich._upgrade import RenewReceipts
 from beamsum.transforms.reading import find_inputs
 from beamsum.transforms.writing import MANIFEST, DamagedDataError, Manifest, clear_staged_files, timed
 
@@ -48,15 +51,19 @@ class EnrichedTable:
         self._inputs = find_inputs(patterns, job.reading.allow_empty)
         self._inputs.refuse_as_output(job.folder.path)
         self._root = self._inputs.root
-        self.sources = sources_of(self._inputs.files)
+        self.sources = sources_of(self._inputs.files, job)
 
     @contextmanager
-    def opened(self) -> Iterator[Work]:
-        """Has the folder to itself within this. By then, it holds only rows that the input still has."""
+    def opened(self, run: Callable[[beam.PTransform], None]) -> Iterator[Work]:
+        """Has the folder to itself within this. By then, it holds only rows that the input still has.
+
+        Args:
+            run: Runs a transform as a pipeline of its own, which a table of an older version needs once.
+        """
         if storage.is_file(self._folder.path):
             raise DataError(f"the output {self._folder.path} is a file, not a folder")
         with self._folder.claimed():
-            work = self._begin()
+            work = self._begin(run)
             try:
                 yield work
             finally:
@@ -91,7 +98,7 @@ class EnrichedTable:
         self._folder.replace(MANIFEST, manifest.to_bytes())
         return manifest
 
-    def _begin(self) -> Work:
+    def _begin(self, run: Callable[[beam.PTransform], None]) -> Work:
         present = self._folder.sizes()
         settings = json.loads(to_json(self._job.chosen()))
         old = read_ledger(self._folder)
@@ -99,18 +106,26 @@ class EnrichedTable:
             self._refuse_if_taken(present)
             old = Ledger(settings, self._root)
         goes_on = self._goes_on(old, settings)
-        stamps = {source.name: source.stamp for source in self.sources}
+        if goes_on:
+            old = self._upgraded(old, present, run)
+        sources = {source.name: source for source in self.sources}
         kept: list[Receipt] = []
         stale: list[Receipt] = []
+        cut: defaultdict[str, frozenset[str]] = defaultdict(frozenset)
         for receipt in old.receipts:
-            is_sound = stamps.get(receipt.source) == receipt.stamp and _is_placed(receipt, present)
-            (kept if goes_on and is_sound and not receipt.problem else stale).append(receipt)
+            is_current = goes_on and _is_current(receipt, sources.get(receipt.source))
+            (kept if is_current and _is_placed(receipt, present) else stale).append(receipt)
+            if is_current:  # then making a shorter file again will show whether it was only cut short
+                sizes = receipt.files.items()
+                cut[receipt.source] |= {name for name, size in sizes if 0 < present.get(name, 0) < size}
         if not self._overwrite:
             self._refuse_another_input(old.root, stale)
+        outdated = {name: one for one in stale for name in one.files if name not in cut[one.source]}
+        self._refuse_if_changed(outdated, present)
 
         done = _by_source(kept)
         missing = [
-            replace(source, done=frozenset(receipt.piece for receipt in done[source.name]))
+            replace(source, done=frozenset(one.piece for one in done[source.name]), cut=cut[source.name])
             for source in self.sources
             if not _is_whole(done[source.name])
         ]
@@ -118,12 +133,26 @@ class EnrichedTable:
         if missing or stale or not goes_on or old.root != self._root or LEDGER not in present:
             self._delete([MANIFEST], present)
             old.save(self._folder)  # so no loose receipt can outlive its settings
-            self._delete([name for receipt in stale for name in receipt.files], present)
+            self._delete(list(outdated), present)
             self._delete([] if kept else [SCHEMA], present)
             Ledger(settings, self._root, goes_on and old.was_finished, kept).save(self._folder)
-        removed = {receipt.source for receipt in stale} - stamps.keys()
+        removed = {receipt.source for receipt in stale} - sources.keys()
         rows_kept = sum(one.counts.get("used", 0) for source in missing for one in done[source.name])
         return Work(missing, rows_kept, len(self.sources) - len(missing), len(removed))
+
+    def _upgraded(
+        self, old: Ledger, present: dict[str, int], run: Callable[[beam.PTransform], None]
+    ) -> Ledger:
+        """The ledger with a new receipt for each piece of version 1 that still has its source's rows."""
+        placed = _by_source([one for one in old.receipts if one.hashes is None and _is_placed(one, present)])
+        unproven = {one.file.path: (one, placed[one.name]) for one in self.sources if one.name in placed}
+        if not unproven:
+            return old
+        old.save(self._folder)  # so that an older release meets a newer version, and no unknown receipt
+        run(RenewReceipts(unproven, self._job))
+        new = read_ledger(self._folder) or old
+        new.save(self._folder)
+        return new
 
     def _goes_on(self, old: Ledger, settings: dict[str, object]) -> bool:
         """Whether the run builds on what is there. Raises if it neither can, nor may start again."""
@@ -147,6 +176,12 @@ class EnrichedTable:
                     f"{storage.shown(name)}; choose an empty folder"
                 )
 
+    def _refuse_if_changed(self, files: dict[str, Receipt], present: dict[str, int]) -> None:
+        """Refuses to delete a file in which someone has put other content. An emptied one holds none."""
+        for name, receipt in files.items():
+            if present.get(name) and not receipt.wrote(name, present[name], self._folder):
+                raise in_the_way(name, self._folder)
+
     def _refuse_another_input(self, old_root: str, stale: list[Receipt]) -> None:
         """Refuses to drop the output of a file that still exists, and was merely left out of this command."""
         listed = tuple(storage.join(folder, "") for folder in self._inputs.folders)
@@ -164,6 +199,12 @@ class EnrichedTable:
         folders = {str(above) for name in names for above in PurePosixPath(name).parents[:-1]}
         for folder in sorted(folders, reverse=True):
             storage.delete_folder_if_empty(self._folder.locate(folder))
+
+
+def _is_current(receipt: Receipt, source: Source | None) -> bool:
+    if source is None or receipt.problem or (source.file.named and "skipped_files" in receipt.counts):
+        return False
+    return receipt.stamp == source.stamp
 
 
 def _is_placed(receipt: Receipt, present: dict[str, int]) -> bool:
