@@ -118,11 +118,84 @@ def test_one_column_and_a_dump_with_no_quoting(save):
     assert [each.text for each in Reading(save(dump.encode(), "a.tsv")).documents] == texts
 
 
+def dump(rows, separator="\t"):
+    """As a database or a script writes a table: with no quoting."""
+    return "".join(separator.join(map(str, row)) + "\n" for row in rows).encode()
+
+
+OPENING, CLOSING = '"Not this year: the coach', 'The pipe measures 6"'
+LONE_QUOTES = {
+    "closed by a later row": [OPENING, "Buses ran.", "", CLOSING, "Trams ran."],
+    "closed by the next row": [OPENING, CLOSING],
+    "never closed": [OPENING, "Buses ran.", "Trams ran."],
+    "in the last row": ["Buses ran.", OPENING],
+    "before a quotation": [OPENING, "Buses ran.", 'She said "no" to it.', '"Wholly quoted."'],
+    "twice": [OPENING, "Buses ran.", OPENING, CLOSING],
+    "over the limit": [OPENING, *["Buses ran."] * 99, CLOSING],
+    "far down": [*["Buses ran."] * 9000, OPENING, "Trams ran.", CLOSING, "Buses ran."],
+}
+
+
+@pytest.mark.parametrize("name", LONE_QUOTES)
+@pytest.mark.parametrize(
+    ("file", "separator", "header"),
+    [("a.tsv", "\t", "id text"), ("a.txt", "\t", "id text note"), ("a.csv", "|", "text id")],
+)
+def test_a_lone_quote_in_an_unquoted_table_is_text(save, name, file, separator, header):
+    records = [{"id": f"n{at}", "text": text, "note": "x"} for at, text in enumerate(LONE_QUOTES[name])]
+    rows = [header.split(), *([record[column] for column in header.split()] for record in records)]
+    reading = Reading(save(dump(rows, separator), file), max_record_bytes=500)
+    assert [(each.position, each.text) for each in reading.placed] == [
+        (line, text) for line, text in enumerate(LONE_QUOTES[name], 2) if text
+    ]
+
+
+@pytest.mark.parametrize("name", LONE_QUOTES)
+@pytest.mark.parametrize("separator", ",;")
+def test_a_lone_quote_in_csv_is_named(save, name, separator):
+    texts = LONE_QUOTES[name]
+    path = save(dump([("id", "text"), *enumerate(texts)], separator), "a.csv")
+    with pytest.raises(DataError, match=f"line {texts.index(OPENING) + 2} "):
+        Reading(path, max_record_bytes=500)
+
+
+@pytest.mark.parametrize("separator", ",\t")
+def test_lines_that_may_be_a_cell_or_rows_are_refused_unless_the_file_shows_which(save, separator):
+    cell = f"Scores\nAnn{separator}won"
+    rows = [("id", "text"), ("a", cell), *[("b", "Buses ran.")] * 6000]
+
+    def first_text(content):
+        return Reading(save(content.encode(), "a.csv")).documents[0].text
+
+    with pytest.raises(DataError, match="opens in line 2 and closes in line 3, but each of these lines"):
+        first_text(table(rows, separator))
+    for sign in ("Two\nlines.", 'A "quotation".', f"One{separator}two."):
+        assert first_text(table([*rows, ("c", sign)], separator)) == cell
+    assert first_text(table(rows, separator, quoting=csv.QUOTE_ALL)) == cell
+    assert first_text(table([rows[0], (1, cell)], separator)) == cell
+
+
+@pytest.mark.parametrize("text", ["Dear Ann\nThanks, Bob", "Sales were\n2,500 units", "Hello,\n\nBob"])
+def test_commas_in_a_cell_of_several_lines_make_no_rows(save, text):
+    path = save(table([("id", "text"), ("n1", text), ("n2", "Buses, too.")]).encode(), "a.csv")
+    assert [each.text for each in Reading(path).documents] == [text, "Buses, too."]
+
+
+def test_enrich_gives_an_unquoted_table_back_to_the_letter(enrich, save):
+    rows = [("Buses ran.", '"Ann"', "a"), (OPENING, "", "b"), ("Trams ran.", CLOSING, "c")]
+    save(dump([("text", "note", "id"), *rows]), "in/a.tsv")
+    enrich("--rows-per-file", 2)
+    assert [(row["text"], row["note"], row["id"]) for row in enrich.rows()] == rows
+
+
 UNUSABLE = [
     (b'id,text\n1,Fine.\n2,"Never closed.\n3,Swallowed.\n', "line 3 has a quote that is not closed"),
     (b'id,text\n1,"Never closed.\n2,"Quoted."\n', "line 2 has a quote that is not closed"),
     (b'id,text\n1,"She said "no" and\nleft, at once."\n', "line 2 has a quote"),
     (b'id,text\n1,"Never closed.\n' + b"2,Swallowed.\n" * 99, "line 2 has a quote that is not closed"),
+    (b'id\ttext\n1\t"Two\nlines."\n2\t"Cut sho', "line 4 has a quote that is not closed"),
+    (b'id\ttext\n1\t"Cut after\ntwo li', "line 2 has a quote that is not closed"),
+    (b'id,text\n1,"No, she said\n2,Buses ran.\n3,It is 6"\n4,"Yes, he said."\n', "opens in line 2"),
     (b"Export\nid,text,id\n1,Fine.,2\n", "line 2 has 'id' twice"),
     (b"id,kind,body\n1,text,Fine.\n2,text,Fine.\n", "no text field 'text'; the fields are: body, id, kind"),
     (b",kind,body\n0,text,Fine.\n1,text,Fine.\n", "the fields are: body, column_1, kind"),

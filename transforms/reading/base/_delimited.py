@@ -96,6 +96,10 @@ def _layouts(head: Head) -> Iterator[Layout]:
                 is_spaced = len(cells) > 1 and all(cell.startswith(" ") for cell in cells[1:])
                 parsed = dict(_first_rows(head, separator, is_spaced) if is_spaced else rows)
                 widths = [len(below) for end, below in parsed.items() if end > line]
+                unquoted = _first_rows(head, separator, has_quoting=False)
+                plain_widths = [len(below) for end, below in unquoted if end > line]
+                if set(plain_widths) == {len(cells)}:  # then a lone quote must not hide the table's shape
+                    widths = plain_widths
                 yield Layout(separator, is_spaced, parsed.get(line, cells), line, widths)
 
 
@@ -106,10 +110,15 @@ def _count_filled(cells: list[str], separator: str) -> int:
     return filled + has_unnamed_index
 
 
-def _first_rows(head: Head, separator: str, is_spaced: bool = False) -> list[tuple[int, list[str]]]:
+def _first_rows(
+    head: Head, separator: str, is_spaced: bool = False, has_quoting: bool = True
+) -> list[tuple[int, list[str]]]:
     """Gives the first whole rows that are not blank, each after the number of its last line."""
     reader = csv.reader(
-        io.StringIO(head.marked_text, newline=""), delimiter=separator, skipinitialspace=is_spaced
+        io.StringIO(head.marked_text, newline=""),
+        delimiter=separator,
+        skipinitialspace=is_spaced,
+        quoting=csv.QUOTE_MINIMAL if has_quoting else csv.QUOTE_NONE,
     )
     rows = list(islice(((reader.line_num, row) for row in reader if "".join(row).strip()), _ROWS_SAMPLED))
     return rows if head.is_whole_file else rows[:-1] or rows
