@@ -4,14 +4,17 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 FLOORS := build/floors
+NEWEST := build/newest
 MODEL := build/model
 ETL := build/etl
+# All but `model`, whose libraries hold tokenizers back.
+NEWEST_EXTRAS := aws,bench,delta,dev,gcp,hdfs,tokenizer,yaml
 NOT_AT_FLOORS := digest_transform interruptions navigation news_desk pages storage
 PACKAGES := schemas core transforms pipelines
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check \
 	--constraint constraints.txt --config-settings editable_mode=strict --editable
 
-.PHONY: demo test test-slow test-floors test-model test-etl lint benchmarks install clean FORCE
+.PHONY: demo test test-slow test-floors test-newest test-model test-etl lint benchmarks install clean FORCE
 .DELETE_ON_ERROR:
 
 demo: $(VENV)/installed
@@ -30,34 +33,40 @@ test: $(VENV)/installed-dev
 test-slow: $(VENV)/installed-dev
 	$(BIN)/python -m pytest --numprocesses auto --dist loadfile -m slow $(PYTEST_FLAGS)
 
-# With every dependency at the oldest version that pyproject.toml allows. It installs from a copy, so that it
-# can run beside the other targets, and leaves out the tests that try the browser and Beam itself.
-test-floors:
-	rm -rf $(FLOORS) && mkdir -p $(FLOORS)/source
-	cp -R pyproject.toml README.md $(PACKAGES) $(FLOORS)/source
-	$(PYTHON) scripts/floors.py > $(FLOORS)/constraints.txt
-	$(PYTHON) -m venv $(FLOORS)/env
-	$(FLOORS)/env/bin/python -m pip install --quiet --disable-pip-version-check \
-		--constraint $(FLOORS)/constraints.txt '$(FLOORS)/source[dev]'
-	$(FLOORS)/env/bin/python -m pytest -p no:cacheprovider $(NOT_AT_FLOORS:%=--ignore=tests/test_%.py) $(PYTEST_FLAGS)
+# $(call environment,FOLDER,EXTRAS,PIP_ARGUMENTS) installs beamsum into FOLDER/env. It does so from a copy, so
+# that these targets can run beside each other.
+define environment
+	rm -rf $(1)/source && mkdir -p $(1)/source
+	cp -R pyproject.toml README.md $(PACKAGES) $(1)/source
+	$(PYTHON) -m venv $(1)/env
+	$(1)/env/bin/python -m pip install --quiet --disable-pip-version-check $(3) './$(1)/source$(2)'
+endef
+PYTEST := env/bin/python -m pytest -p no:cacheprovider
+UPGRADE := --upgrade --upgrade-strategy eager
 
-# With a real sentence model, which it downloads. PyTorch takes gigabytes, so it has an environment of its own.
+# With every dependency at the oldest version that pyproject.toml allows. It leaves out the tests that try the
+# browser and Beam itself.
+test-floors:
+	rm -rf $(FLOORS) && mkdir -p $(FLOORS)
+	$(PYTHON) scripts/floors.py > $(FLOORS)/constraints.txt
+	$(call environment,$(FLOORS),[dev],--constraint $(FLOORS)/constraints.txt)
+	$(FLOORS)/$(PYTEST) $(NOT_AT_FLOORS:%=--ignore=tests/test_%.py) $(PYTEST_FLAGS)
+
+# All the tests, the slow ones too, with the versions that a user's install gets today.
+test-newest:
+	$(call environment,$(NEWEST),[$(NEWEST_EXTRAS)],$(UPGRADE))
+	$(NEWEST)/$(PYTEST) --numprocesses auto --dist loadfile $(PYTEST_FLAGS)
+
+# With a real sentence model, which it downloads, and the newest libraries for it, which choose their own
+# tokenizers. PyTorch takes gigabytes, so it has an environment of its own.
 test-model:
-	rm -rf $(MODEL)/source && mkdir -p $(MODEL)/source
-	cp -R pyproject.toml README.md $(PACKAGES) $(MODEL)/source
-	$(PYTHON) -m venv $(MODEL)/env
-	$(MODEL)/env/bin/python -m pip install --quiet --disable-pip-version-check --no-cache-dir \
-		--constraint constraints.txt '$(MODEL)/source[model]' pytest
-	$(MODEL)/env/bin/python -m pytest -p no:cacheprovider tests/model $(PYTEST_FLAGS)
+	$(call environment,$(MODEL),[model],--no-cache-dir $(UPGRADE) pytest)
+	$(MODEL)/$(PYTEST) tests/model tests/test_tokenizer.py $(PYTEST_FLAGS)
 
 # With Polars, Spark and Airflow, which have an environment of their own. Spark needs Java 17.
 test-etl:
-	rm -rf $(ETL)/source && mkdir -p $(ETL)/source
-	cp -R pyproject.toml README.md $(PACKAGES) $(ETL)/source
-	$(PYTHON) -m venv $(ETL)/env
-	$(ETL)/env/bin/python -m pip install --quiet --disable-pip-version-check --no-compile \
-		--constraint constraints.txt $(ETL)/source apache-airflow duckdb pandas polars pyspark pytest
-	$(ETL)/env/bin/python -m pytest -p no:cacheprovider tests/etl $(PYTEST_FLAGS)
+	$(call environment,$(ETL),,--no-compile --constraint constraints.txt apache-airflow duckdb pandas polars pyspark pytest)
+	$(ETL)/$(PYTEST) tests/etl $(PYTEST_FLAGS)
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .

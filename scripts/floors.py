@@ -9,6 +9,7 @@ import tomllib
 from pathlib import Path
 
 CHECKOUT = Path(__file__).resolve().parents[1]
+_EXTRAS = ("delta", "tokenizer")  # the others are Beam's, or are not installed with the tests
 _FLOOR = re.compile(r"(?P<name>[\w.-]+)(?:\[.*\])?\s*[>=~]=\s*(?P<version>[\w.]+)")
 
 
@@ -32,4 +33,5 @@ def _normalized(name: str) -> str:
 if __name__ == "__main__":
     project = tomllib.loads((CHECKOUT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     pinned = (CHECKOUT / "constraints.txt").read_text(encoding="utf-8").splitlines()
-    print(*at_floors(project["dependencies"], pinned), sep="\n")
+    extras = [dependency for name in _EXTRAS for dependency in project["optional-dependencies"][name]]
+    print(*at_floors(project["dependencies"] + extras, pinned), sep="\n")
