@@ -175,10 +175,12 @@ def test_lines_that_may_be_a_cell_or_rows_are_refused_unless_the_file_shows_whic
     assert first_text(table([rows[0], (1, cell)], separator)) == cell
 
 
-@pytest.mark.parametrize("text", ["Dear Ann\nThanks, Bob", "Sales were\n2,500 units", "Hello,\n\nBob"])
-def test_commas_in_a_cell_of_several_lines_make_no_rows(save, text):
-    path = save(table([("id", "text"), ("n1", text), ("n2", "Buses, too.")]).encode(), "a.csv")
-    assert [each.text for each in Reading(path).documents] == [text, "Buses, too."]
+@pytest.mark.parametrize("text", ["Dear Ann\nThanks, Bob", "Sales were\n9,500 units", "It cost 1,000\nor so"])
+@pytest.mark.parametrize("order", [1, -1])
+def test_commas_in_a_cell_of_several_lines_make_no_rows(save, text, order):
+    texts = ["Buses, too.", text, "Trams ran."]
+    path = save(table([row[::order] for row in [("id", "text"), *enumerate(texts, 5)]]).encode(), "a.csv")
+    assert [each.text for each in Reading(path).documents] == texts
 
 
 def test_enrich_gives_an_unquoted_table_back_to_the_letter(enrich, save):

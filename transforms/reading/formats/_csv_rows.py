@@ -25,11 +25,15 @@ _NUMBER = re.compile(r"(\d{1,30})")
 
 @dataclass
 class Row:
-    """A row's first line, its cells or why it has none, and its lines as they stand."""
+    """A row's first line, its cells or why it has none, and its lines as they stand.
+
+    `neighbours` has, for a row of several lines, the line with the key of the row before, and the next line.
+    """
 
     number: int
     cells: list[str] | BadRecord
     lines: list[str]
+    neighbours: tuple[str, str] = ("", "")
 
     @property
     def source(self) -> str:
@@ -72,13 +76,13 @@ class Table:
             for row in self._parsed(lines, is_quoted):
                 error = row.cells if isinstance(row.cells, BadRecord) else None
                 if error and error.reason == "too_large":
-                    if self._has_other_rows(row, "") or not lines.skip_row(is_quoted):
+                    if self._has_other_rows(row) or not lines.skip_row(is_quoted):
                         raise self._open_quote(row)
                 elif error and (len(row.lines) > 1 or row.source.count('"') % 2):
                     raise self._open_quote(row)
                 elif error and may_be_unquoted:
                     row.cells = row.source.split(self.layout.separator)
-                elif len(row.lines) > 1 and self._has_other_rows(row, lines.peek()):
+                elif self._has_other_rows(row):
                     raise self._ambiguous(row)
                 yield row
 
@@ -91,6 +95,7 @@ class Table:
             quoting=csv.QUOTE_MINIMAL if is_quoted else csv.QUOTE_NONE,
             strict=True,
         )
+        before = ""
         while True:
             number = lines.start_row()
             cells: list[str] | BadRecord
@@ -102,7 +107,11 @@ class Table:
                 cells = error
             except csv.Error:
                 cells = BadRecord("invalid_csv", "a quote within a quoted cell is not doubled")
-            yield Row(number, cells, lines.row)
+            row = Row(number, cells, lines.row)
+            if len(row.lines) > 1 and isinstance(cells, list):
+                row.neighbours = before, lines.peek()
+            yield row
+            before = row.lines[self.key]
 
     @cached_property
     def _signs(self) -> _Signs:
@@ -115,14 +124,14 @@ class Table:
                 if isinstance(row.cells, BadRecord) and row.cells.reason == "too_large":
                     lines.skip_row(is_quoted=not self._looks_like_rows(row.lines))
                 if any('"' in line for line in row.lines):
-                    self._weigh(row, lines.peek(), signs)
+                    self._weigh(row, signs)
                 if signs.needs_quoting:
                     break
         return signs
 
-    def _weigh(self, row: Row, following: str, signs: _Signs) -> None:
+    def _weigh(self, row: Row, signs: _Signs) -> None:
         is_rows = len(row.lines) > 1 and self._looks_like_rows(row.lines)
-        if len(row.lines) > 1 and self._keys_count_on([*row.lines, following]):
+        if self._keys_count_on(row):
             signs.balance -= 1
         elif isinstance(row.cells, BadRecord) or not self._is_full(row.cells):
             signs.balance -= self._looks_like_rows(row.lines)
@@ -134,11 +143,11 @@ class Table:
             if not is_rows and (len(row.lines) > 1 or not self._is_full(self._split(source))):
                 signs.needs_quoting = True
 
-    def _has_other_rows(self, row: Row, following: str) -> bool:
+    def _has_other_rows(self, row: Row) -> bool:
         """Whether what is parsed as one row of several lines may be a lone quote and the rows after it."""
         if len(row.lines) < 2:
             return False
-        if self._keys_count_on([*row.lines, following]):
+        if self._keys_count_on(row):
             return True
         if not self._looks_like_rows(row.lines):
             return False
@@ -161,10 +170,11 @@ class Table:
             return False
         return 2 * sum(self._is_full(cells) and not self._is_prose(cells) for cells in rows) > len(rows)
 
-    def _keys_count_on(self, lines: list[str]) -> bool:
-        """Whether every line has a key like the others', with a higher number: an id, say, or a date."""
-        rows = [self._split(line) for line in lines if line.strip()]
-        if len(rows) < 2 or any(len(cells) < 2 for cells in rows):
+    def _keys_count_on(self, row: Row) -> bool:
+        """Whether each line has a key like the line before, with a higher number: an id, say, or a date."""
+        before, after = row.neighbours
+        rows = [self._split(line) for line in (before, *row.lines, after) if line.strip()]
+        if sum(bool(line.strip()) for line in row.lines) < 2 or any(len(cells) < 2 for cells in rows):
             return False
         keys = [_NUMBER.split(cells[self.key].strip()) for cells in rows]
         return all(
