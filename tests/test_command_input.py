@@ -136,3 +136,17 @@ def test_no_repeated_flag_is_dropped_in_silence(save, run, out):
     assert "--query takes one value, so 'harbour' replaces 'port'" in result.stderr
     options = out.manifest().options
     assert (options["query"], sorted(options["stop_words"])) == ("harbour", ["buses", "ferry"])
+
+
+def test_a_digest_has_the_password_of_an_address_in_no_file(beamsum, save, tmp_path):
+    def record(name, text):
+        url = f"https://ann:hush@post.example/{name}"
+        return {"id": url, "url": url, "source": "ann:hush@post.example", "title": "Ferry", "text": text}
+
+    text = "The island ferry stopped on Monday after an engine fire. Buses will replace it for two weeks."
+    lines = jsonl([record("a", text), record("a", text), record("b", text), record("c", "")])
+    path = save(lines + b'{"url": "https:\\/\\/ann:hush@post.example\\/d", "te')
+    night = tmp_path / "night"
+    assert beamsum("digest", "--input", path, "--output", night, "--keep", "url").status == 0
+    written = b"".join(file.read_bytes() for file in night.rglob("*") if file.is_file())
+    assert b"https://post.example/c" in written and b"hush" not in written.replace(b"=\r\n", b"")

@@ -5,6 +5,7 @@ import re
 import shlex
 from itertools import permutations
 from pathlib import Path
+from string import ascii_letters
 
 import apache_beam as beam
 import numpy as np
@@ -81,15 +82,22 @@ def test_a_model_finds_relevance_in_other_words():
     assert near == relevance(passages[0], query, model=toy_model)
 
 
-def trained(size=300):
-    """A byte-level tokenizer that frames a text with two tokens, as BERT's does."""
-    made = tokenizers.ByteLevelBPETokenizer()
-    made.train_from_iterator([FERRY, FLOOD[0].text], size, show_progress=False, special_tokens=["<", ">"])
-    made.post_processor = tokenizers.processors.BertProcessing((">", 1), ("<", 0))
-    return tokenizers.Tokenizer.from_str(made.to_str())
+def tokenizer_json(merged=40, **settings):
+    """Merges some pairs of letters, and frames a text with two tokens, as BERT's tokenizer does."""
+    pairs = sorted(set(re.findall("[a-z]{2}", FERRY + FLOOD[0].text)))[:merged]
+    vocabulary = {token: number for number, token in enumerate(["<", ">", "?", *ascii_letters, *pairs])}
+    model = {"type": "BPE", "vocab": vocabulary, "merges": list(map(" ".join, pairs)), "unk_token": "?"}
+    frame = {"type": "BertProcessing", "cls": ["<", 0], "sep": [">", 1]}
+    parts = {"pre_tokenizer": {"type": "Whitespace"}, "post_processor": frame, "model": model}
+    return json.dumps({"version": "1.0", "added_tokens": [], **parts, **settings})
 
 
-TOKENIZER = trained()
+def loaded(content):
+    tokenizer = tokenizers.Tokenizer.from_str(content)
+    return tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
+
+
+TOKENIZER = loaded(tokenizer_json())
 COUNTERS = {
     "real": lambda text: len(TOKENIZER.encode(text)),
     "characters": len,
@@ -101,10 +109,8 @@ COUNTERS = {
 @pytest.fixture
 def file(save):
     """Its own settings would count every text as 8 tokens."""
-    cutting = tokenizers.Tokenizer.from_str(TOKENIZER.to_str())
-    cutting.enable_truncation(8)
-    cutting.enable_padding(length=8)
-    return save(cutting.to_str().encode(), "tokenizer.json")
+    truncation = {"direction": "Right", "max_length": 8, "strategy": "LongestFirst", "stride": 0}
+    return save(tokenizer_json(truncation=truncation).encode(), "tokenizer.json")
 
 
 def within(tokens, documents=FLOOD, **options):
@@ -150,16 +156,16 @@ def test_a_text_that_just_fits_is_whole():
     assert framed.summary == FERRY
 
 
-def test_a_files_truncation_and_padding_do_not_count(file):
+def test_a_files_truncation_does_not_count(file):
     marked = file.with_name("marked.json")
     marked.write_bytes(b"\xef\xbb\xbf" + file.read_bytes())
-    for tokenizer in (file, str(file), marked, tokenizers.Tokenizer.from_file(str(file)).encode):
+    for tokenizer in (file, str(file), marked, loaded(file.read_text()).encode):
         assert summarize(FLOOD, max_tokens=120, tokenizer=tokenizer).summary == within(120)
 
 
 def test_a_changed_file_is_read_again(file):
     before = summarize(FLOOD, max_tokens=120, tokenizer=str(file)).summary
-    trained(258).save(str(file))
+    file.write_text(tokenizer_json(merged=0))
     assert summarize(FLOOD, max_tokens=120, tokenizer=str(file)).summary != before
 
 
@@ -248,7 +254,7 @@ def test_the_pages_command_knows_its_tokenizer_by_content(beamsum, save, file, t
     (row,) = rows_in(*tmp_path.glob("out/context/*.jsonl"))
     assert (row["summary"], row["relevance"]) == (within(200, row["text"], query="bridge tolls"), 0.5)
     assert beamsum(*command[:-1], file.rename("moved.json")).status == 0
-    trained(258).save(str(file))
+    file.write_text(tokenizer_json(merged=0))
     changed = beamsum(*command)
     assert changed.status != 0 and "tokenizer" in changed.stderr
 

@@ -10,6 +10,7 @@ from apache_beam.transforms.error_handling import ErrorHandler
 
 from beamsum.core.briefing import headline_of
 from beamsum.core.methods import Options
+from beamsum.core.records import without_credentials
 from beamsum.core.sections import Interests
 from beamsum.core.stages import Group
 from beamsum.core.stories import (
@@ -116,7 +117,7 @@ def _state_shards(_: bytes, night: Night) -> list[str]:
 
 
 def _recall(row: dict[str, Any]) -> Any:
-    return TaggedOutput(row["kind"], from_row(row))
+    return TaggedOutput(row["kind"], from_row(without_credentials(row)))  # earlier releases stored them
 
 
 def _continue(labelled: tuple[int, Contents], night: Night, vectorizing: Vectorizing) -> Iterator[Any]:

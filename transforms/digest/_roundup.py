@@ -7,7 +7,7 @@ from typing import Any
 import apache_beam as beam
 from apache_beam.pvalue import AsDict, AsSingleton
 
-from beamsum.core.records import DataError, from_dict
+from beamsum.core.records import DataError, from_dict, without_credentials
 from beamsum.core.stories import RETELLING, Instalment, round_up
 from beamsum.schemas import Source, Story
 from beamsum.transforms.digest._links import links_to
@@ -141,7 +141,7 @@ class _Read(beam.PTransform):
 
 def _rows_of(shard: Any) -> Iterator[Any]:
     path, night = shard
-    return ((row, night) for row in read_shard(path))
+    return ((without_credentials(row), night) for row in read_shard(path))
 
 
 def _instalment(read: Any) -> tuple[str, Any]:

@@ -14,12 +14,14 @@ from beamsum.core.records import (
     DataError,
     FieldNames,
     Lookup,
+    address_of_record,
     as_label,
     clean_text,
     date_of_record,
     document_from_record,
     id_of_record,
     to_json,
+    without_credentials,
 )
 from beamsum.core.text import language_code
 from beamsum.schemas import Document, Reject
@@ -182,6 +184,7 @@ class _PartReader:
             self.outcome.is_bad_feed, self.outcome.unread_bytes = True, self._part.size
         if source is None:
             source = _excerpt(record)[: EXCERPT if error.reason == "too_large" else None]
+        source = without_credentials(source, address_of_record(record, self._names))
         key = id_of_record(record, self._names)
         return Reject(self._file, self._position, key, error.reason, message, source)
 
