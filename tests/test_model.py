@@ -28,6 +28,7 @@ from beamsum.transforms import (
 
 APPROVED = "The regulator has approved the takeover of Norvik by Telmar after an inquiry."
 CLEARED = "After a probe, the watchdog has cleared the purchase of Norvik by Telmar."
+SKIPPING = {"method_options": {"rewordings": "skip"}}
 
 
 def documents(*records):
@@ -90,18 +91,22 @@ def test_only_sentences_that_can_change_the_summary_are_embedded():
     assert encoder_for(model).opposites.any()
     asked.clear()
     articles = documents(*(record_on(str(number), "a") for number in range(10)))
-    summarize(articles[0], model=model)
+    summarize(articles, model=model)
+    summarize(articles[0], model=model, **SKIPPING)
     assert asked == []
-    row = summarize(articles, model=model, max_sentences=2)
+    row = summarize(articles, model=model, max_sentences=2, **SKIPPING)
     assert {each.text for each in row.sentences} <= set(asked) and len(asked) <= 10
 
 
 @pytest.mark.parametrize("method", ["coverage", "briefing", "lexrank"])
-def test_a_rewording_is_a_repeat_within_a_summary(method):
+def test_a_rewording_is_a_repeat_within_a_summary_if_that_is_asked_for(method):
     texts = [APPROVED, f"Telmar makes chipboard in Averly for Norvik. {CLEARED}"]
-    without, with_model = (summarize(texts, method=method, model=each).summary for each in (None, toy_model))
-    assert (APPROVED in with_model) != (CLEARED in with_model)
-    assert (APPROVED in without and CLEARED in without) or method == "briefing"
+    told, skipped = (
+        summarize(texts, method=method, model=toy_model, **each).summary for each in ({}, SKIPPING)
+    )
+    assert (APPROVED in skipped) != (CLEARED in skipped)
+    assert told == summarize(texts, method=method).summary
+    assert (APPROVED in told and CLEARED in told) or method == "briefing"
 
 
 @pytest.mark.parametrize(
@@ -283,7 +288,7 @@ def test_a_watchlist_finds_its_subject_in_another_language_but_a_mute_hides_noth
     ]
 
 
-def test_the_next_night_holds_back_rewordings_and_translations_and_names_them(
+def test_the_next_night_can_hold_back_rewordings_and_translations_and_names_them(
     new_pipeline, first, show, tmp_path
 ):
     again = FERRY_FR | {
@@ -295,7 +300,7 @@ def test_the_next_night_holds_back_rewordings_and_translations_and_names_them(
         "roof", "Library to reopen", "The library will reopen on 3 May after storm repairs to its roof.", 3
     )
     records = [report("reworded", "Purchase cleared", CLEARED, 3), again, library]
-    night = digest(new_pipeline, tmp_path / "2", records, model=toy_model, previous=first.folder)
+    night = digest(new_pipeline, tmp_path / "2", records, model=toy_model, previous=first.folder, **SKIPPING)
     assert [(row["group"], row["summary"]) for row in night.rows] == [
         (first.story("toit")["group"], library["text"])
     ]
@@ -308,8 +313,8 @@ def test_the_next_night_holds_back_rewordings_and_translations_and_names_them(
     assert warnings_of(night) == []
 
 
-def test_a_desk_can_have_rewordings_told(new_pipeline, first, tmp_path):
-    options = {"model": toy_model, "previous": first.folder, "method_options": {"rewordings": "tell"}}
+def test_by_default_a_model_holds_nothing_back(new_pipeline, first, tmp_path):
+    options = {"model": toy_model, "previous": first.folder}
     night = digest(new_pipeline, tmp_path / "2", [report("reworded", None, CLEARED, 3)], **options)
     assert [(row["status"], row["summary"]) for row in night.rows] == [("continuing", CLEARED)]
 

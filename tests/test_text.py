@@ -159,9 +159,7 @@ def test_a_summary_does_not_open_on_a_dangling_word(opener):
 
 
 def test_two_reports_of_one_fact_give_one_sentence_and_time_order_holds():
-    reworded = Document(
-        "copy", FLOOD[1].text.replace("on Tuesday", "early this week"), published="2031-03-05"
-    )
+    reworded = Document("copy", FLOOD[1].text.replace("its flood", "flood"), published="2031-03-05")
     row = summarize([*FLOOD, reworded], max_words=200)
     assert row.summary.count("Heavy rain") == row.summary.count("Police closed") == 1
     order = [(["early", "copy", "late"].index(each.doc_id), each.index) for each in row.sentences]

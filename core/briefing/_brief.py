@@ -5,8 +5,8 @@ from beamsum.core.briefing._dossier import Dossier
 from beamsum.core.briefing._last_resort import last_resort
 from beamsum.core.briefing._lead import find_leads
 from beamsum.core.briefing._lines import Line
-from beamsum.core.briefing._order import arrange
-from beamsum.core.briefing._required import required_beside
+from beamsum.core.briefing._order import OTHER_ACCOUNT, arrange
+from beamsum.core.briefing._required import required_beside, twins_of
 from beamsum.core.ranking import Ranking
 from beamsum.core.selection import Draft
 
@@ -20,7 +20,9 @@ def brief(draft: Draft, ranking: Ranking) -> None:
     if not leads:
         return
     best = _latest_of_the_best([compose(lead, dossier) for lead in leads], dossier)
-    draft.compose(arrange(best, required_beside(best[0], dossier)))
+    twins = twins_of(best, dossier)
+    reasons = {twin.row: OTHER_ACCOUNT for twin in twins} | required_beside(best[0], dossier)
+    draft.compose(arrange(best + twins, reasons))
     if draft.room < 0 and not draft.budget.ratio:  # a share of a short text is still one whole sentence
         draft.cut_to_fit()
 

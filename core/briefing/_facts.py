@@ -8,7 +8,6 @@ from beamsum.core.briefing._junk import turns_away
 from beamsum.core.briefing._lines import Line, counts_in, once_per_line
 from beamsum.core.briefing._references import leans
 from beamsum.core.claims import Word, changes_a_figure
-from beamsum.core.selection import rewords
 
 # A sentence retells the briefing if this share of its terms is there already. Another writer uses other
 # words for the same fact, so less will do between articles.
@@ -27,8 +26,7 @@ def retells(line: Line, chosen: list[Line], dossier: Dossier) -> bool:
     """Whether it mostly says what the chosen sentences have said."""
     if any(_echoes(line, each) for each in chosen):
         return True
-    graph = dossier.draft.graph
-    if graph.meanings is not None and rewords(graph, line.row, [graph.text(each.row) for each in chosen]):
+    if any(dossier.draft.index().rewords(line.row, each.row) for each in chosen):
         return True
     if _gives_only_known_figures(line, chosen) and _share_known(line, chosen) >= _KNOWN_WITH_FIGURES:
         return True

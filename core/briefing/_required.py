@@ -27,6 +27,19 @@ def required_beside(lead: Line, dossier: Dossier) -> dict[int, str]:
     return required
 
 
+def twins_of(lines: list[Line], dossier: Dossier) -> list[Line]:
+    """As many as fit of the sentences that say what one of these does, but of something else or otherwise."""
+    rivals, rows = dossier.rivals, [line.row for line in lines]
+    room, twins = dossier.draft.room - sum(line.cost for line in lines), []
+    for twin in map(dossier.line, chain.from_iterable(rivals.contrasting(line.row) for line in lines)):
+        is_told = any(rivals.is_same(twin.row, row) for row in rows)
+        if twin.cost <= room and not (is_told or is_junk(twin) or dossier.is_replaced(twin)):
+            twins.append(twin.without_connective)
+            rows.append(twin.row)
+            room -= twin.cost
+    return twins
+
+
 def _other_accounts(lead: Line, dossier: Dossier) -> list[int]:
     """Nearly the lead's words for something else, where nothing says which holds: both may be news."""
     rivals = dossier.rivals

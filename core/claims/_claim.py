@@ -4,8 +4,13 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 
 from beamsum.core.claims._datelines import split_dateline
-from beamsum.core.claims._word_lists import HEDGES, NEGATIONS
+from beamsum.core.claims._spelled_numbers import number_terms
+from beamsum.core.claims._spelling import LONGEST_COMPARED
+from beamsum.core.claims._word_lists import HEDGES, NEGATION_LAST, NEGATIONS
 from beamsum.core.claims._words import Word, words_of
+from beamsum.core.text import KIND, TENSED, Kind
+
+_SINGULAR_NOUNS = (Kind.OTHER, Kind.GENERAL_NOUN, Kind.ACRONYM)
 
 
 @dataclass(frozen=True)
@@ -29,6 +34,8 @@ class Claim:
         place, text = split_dateline(sentence)
         self.language = language
         self.words = words_of(text, language)
+        self._text = text
+        self.unread = text[LONGEST_COMPARED:]
         self.place = frozenset(word.term for word in words_of(place, language)) if place else frozenset()
         hedges = _hedges(language)
         self.content = [word for word in self.words if word.is_content and word.text not in hedges]
@@ -50,6 +57,17 @@ class Claim:
         )
 
     @cached_property
+    def labels(self) -> frozenset[str]:
+        """The figures and letters that name a thing and count nothing, as in "version 2.3" and "plan A"."""
+        following = [*self.words[2:], None]
+        return frozenset(
+            word.text
+            for noun, word, after in zip(self.words, self.words[1:], following, strict=False)
+            if noun.is_noun and noun.token & KIND in _SINGULAR_NOUNS and _is_label(word, after, self.language)
+            if f"{noun.written} {word.written}" in self._text  # with no comma between them
+        )
+
+    @cached_property
     def times(self) -> frozenset[str]:
         """The weekdays and months, by their first three letters, which an abbreviation shares."""
         return frozenset(word.text[:3] for word in self.words if word.is_time)
@@ -65,7 +83,7 @@ class Claim:
     @cached_property
     def negated(self) -> frozenset[int | None]:
         """The term that follows each negation."""
-        negations = _negations(self.language)
+        negations = negations_of(self.language)
         return frozenset(
             _first_term(self.words[place + 1 :])
             for place, word in enumerate(self.words)
@@ -79,13 +97,28 @@ class Claim:
         return frozenset(kinds[word.text] for word in self.words if word.text in kinds and not word.is_time)
 
 
+def _is_label(word: Word, after: Word | None, language: str) -> bool:
+    if not word.is_figure:
+        return word.is_capital and len(word.text) == 1
+    if after and (after.is_figure or after.term in number_terms(language)):
+        return False
+    counts_a_thing = after and after.is_content and not after.token & TENSED
+    return word.text.replace(".", "").isalnum() and not counts_a_thing
+
+
 def _first_term(words: list[Word]) -> int | None:
     return next((word.term for word in words if word.is_content), None)
 
 
 @cache
-def _negations(language: str) -> frozenset[str]:
+def negations_of(language: str) -> frozenset[str]:
+    """The words that negate, in lower case."""
     return frozenset(NEGATIONS.get(language, "").split())
+
+
+def negation_follows(language: str) -> bool:
+    """Whether a negation comes after what it negates."""
+    return language in NEGATION_LAST.split()
 
 
 @cache

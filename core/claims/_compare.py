@@ -8,12 +8,13 @@ from enum import Enum, auto
 from itertools import pairwise
 
 from beamsum.core.claims._claim import Claim
-from beamsum.core.claims._word_lists import OPPOSITES, PARTICLES, SMALL_SYNONYMS
+from beamsum.core.claims._edits import edits_between
+from beamsum.core.claims._word_lists import OPPOSITES, PARTICLES
 from beamsum.core.claims._words import Word
 
 _OPPOSITES = [pair.split() for pair in OPPOSITES.split("|")]
 _PARTICLES = frozenset(PARTICLES.split())
-_SMALL_SYNONYMS = [set(kind.split()) for kind in SMALL_SYNONYMS.split("|")]
+SMALL_EDIT = 2  # terms that each of two sentences has alone; with more, one is a rewording of the other
 _MOST_BETWEEN = 4  # words between two names or figures that change places
 _ONLY_JOINS = {"and", "or", "et", "und", "y", "e", "en", "i", "a", "и"}
 
@@ -21,18 +22,19 @@ _ONLY_JOINS = {"and", "or", "et", "und", "y", "e", "en", "i", "a", "и"}
 class Change(Enum):
     NONE = auto()  # a retelling
     CORRECTION = auto()  # both cannot hold: a negation, a figure, a hedge or who did what has changed
-    SUBJECT = auto()  # it has other names
+    SUBJECT = auto()  # it has other names, or says otherwise of another thing
     WORDING = auto()  # it has other words, which may or may not mean something else
 
 
 def change_between(old: Claim, new: Claim) -> Change:
     """What the new sentence changes."""
-    if old.words == new.words and old.place == new.place and old.language == new.language:
+    if (old.words, old.place, old.language, old.unread) == (new.words, new.place, new.language, new.unread):
         return Change.NONE  # as between most sentences of near copies
-    if (old.names - new.terms and new.names - old.terms) or _differ(old.place, new.place):
+    has_other_names = bool(old.names - new.terms and new.names - old.terms)
+    if has_other_names or _differ(old.place, new.place) or _differ(old.labels, new.labels):
         return Change.SUBJECT
     if contradicts(old, new):
-        return Change.CORRECTION
+        return Change.SUBJECT if _has_another_subject(old, new) else Change.CORRECTION
     if (
         _adds(old, new)
         or _alters_a_particle(old, new)
@@ -52,6 +54,24 @@ def contradicts(old: Claim, new: Claim) -> bool:
         or changes_a_figure(old, new)
         or _has_the_opposite(old, new)
         or _swaps_roles(old, new)
+    )
+
+
+def is_small_edit(old: Claim, new: Claim) -> bool:
+    """Whether each has only a term or two of its own."""
+    return max(len(old.terms - new.terms), len(new.terms - old.terms)) <= SMALL_EDIT
+
+
+def swaps_one_term(old: Claim, new: Claim) -> bool:
+    """Whether each has just one term of its own."""
+    return len(old.terms - new.terms) == len(new.terms - old.terms) == 1
+
+
+def _has_another_subject(old: Claim, new: Claim) -> bool:
+    """Whether just one noun is another, as in "for adults" and "for children", apart from a figure's own."""
+    return swaps_one_term(old, new) and any(
+        edit.swaps_nouns and not any(word.is_figure for word in edit.old) and len(edit.old) == len(edit.new)
+        for edit in edits_between(old, new)
     )
 
 
@@ -81,7 +101,22 @@ def _has_the_opposite(old: Claim, new: Claim) -> bool:
 def _swaps_roles(old: Claim, new: Claim) -> bool:
     """Whether two things stand on the other sides of the same words: "Rovers beat United", "from 5 to 3"."""
     links = _links(old)
-    return any((right, between, left) in links for left, between, right in _links(new) - links)
+    if any((right, between, left) in links for left, between, right in _links(new) - links):
+        return True
+    if old.terms != new.terms:
+        return False
+    return _exchanges_two_nouns(old, new) or sum(edit.swaps_nouns for edit in edits_between(old, new)) > 1
+
+
+def _exchanges_two_nouns(old: Claim, new: Claim) -> bool:
+    """Whether only that differs, as in "the tenant pays the owner". An alignment takes it for one move."""
+    if len(old.words) != len(new.words):
+        return False
+    moved = [place for place, word in enumerate(old.words) if word.term != new.words[place].term]
+    if len(moved) != 2 or not all(old.words[place].is_noun for place in moved):
+        return False
+    between = old.words[moved[0] + 1 : moved[1]]
+    return not _ONLY_JOINS.issuperset(word.text for word in between if not word.is_neutral)
 
 
 def _links(claim: Claim) -> set[tuple[str, tuple[str, ...], str]]:
@@ -102,9 +137,11 @@ def _links(claim: Claim) -> set[tuple[str, tuple[str, ...], str]]:
 
 
 def _adds(old: Claim, new: Claim) -> bool:
-    """Whether it has a new term, or a figure that the old sentence does not give for the same thing."""
+    """Whether it has a new term or label, or a figure that the old one does not give for the same thing."""
+    if not (new.terms <= old.terms and new.labels <= old.labels and new.unread in old.unread):
+        return True
     is_sole = len(old.figures) == 1
-    return not new.terms <= old.terms or not all(
+    return not all(
         any(
             figure.text == known.text and (is_sole or figure.counts_the_same_as(known))
             for known in old.figures
@@ -141,26 +178,21 @@ def _drops_a_qualifier(old: Claim, new: Claim) -> bool:
 
 
 def _alters_a_small_word(old: Claim, new: Claim) -> bool:
-    """Whether the same terms in the same order have another inflection, or another word in between.
+    """Whether a word in the same frame has another inflection, or has given way to another.
 
     This needs no word list, and so finds "fermera" for "a fermé", and "für" for "gegen".
     """
-    before, after = ([word for word in claim.words if not word.is_neutral] for claim in (old, new))
+    put_in = {word.text for edit in edits_between(old, new) if edit.is_substitution for word in edit.new}
+    if put_in - old.spellings:  # the others have only moved
+        return True
     if [word.term for word in old.content] != [word.term for word in new.content]:
         return False
     if any(map(_is_inflected, old.content, new.content)):
         return True
-    if sorted(word.text for word in before) == sorted(word.text for word in after):
-        return False
-    if len(before) != len(after):
-        return new.language != "en"  # whose words that matter when added or dropped are all listed
-    return not all(map(_mean_the_same, before, after))
+    # In English, the words that matter when they are added or dropped are all listed.
+    return new.language != "en" and len(old.words) != len(new.words)
 
 
 def _is_inflected(old: Word, new: Word) -> bool:
     is_synonym = old.text[:2] != new.text[:2]
     return old.text != new.text and not is_synonym
-
-
-def _mean_the_same(old: Word, new: Word) -> bool:
-    return old.term == new.term or any({old.text, new.text} <= kind for kind in _SMALL_SYNONYMS)

@@ -2,22 +2,16 @@
 
 from functools import cache
 
-from beamsum.core.claims._claim import Claim
 from beamsum.core.claims._words import words_of
 
 _NUMBERS = (*range(2, 100), *range(100, 1000, 100), *range(1000, 10_000, 1000), 10**6, 10**9, 10**12)
 _SOFT_HYPHEN = "\u00ad"
 
 
-def spelled_numbers(claim: Claim) -> set[int]:
-    """The terms of a sentence's words such as "cinco" and "million"."""
-    return {word.term for word in claim.words} & _number_terms(claim.language)
-
-
 @cache
-def _number_terms(language: str) -> frozenset[int]:
-    """The word for 1 is left out, as many languages also have it for "a"."""
-    from icu4py.messageformat import MessageFormat  # only runs with a model load ICU's spellings
+def number_terms(language: str) -> frozenset[int]:
+    """The terms of words such as "cinco" and "million". The word for 1 is left out: it is often "a" too."""
+    from icu4py.messageformat import MessageFormat  # most texts never need ICU's spellings
 
     spelling = MessageFormat("{number, spellout}", language)
 

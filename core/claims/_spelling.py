@@ -9,7 +9,7 @@ from beamsum.core.records import normalized
 NUMBER_WORDS = {word: value for value, word in enumerate(UNITS.split())}
 NUMBER_WORDS |= {word: 10 * tens for tens, word in enumerate(TENS.split(), 2)}
 
-_LONGEST_SENTENCE = 1000  # characters that are compared, so that a comparison takes a bounded time
+LONGEST_COMPARED = 1000  # characters that are compared, so that a comparison takes a bounded time
 _FIRST_LETTERS = "".join(sorted({word[0] for word in NUMBER_WORDS}))  # a quick test, for most words
 _NUMBER_WORD = re.compile(
     rf"\b(?=[{_FIRST_LETTERS}])(?:({'|'.join(TENS.split())})[- ])?({'|'.join(NUMBER_WORDS)})\b",
@@ -26,7 +26,7 @@ _ORDINAL = re.compile(r"(\d)(?:st|nd|rd|th)\b")
 
 def in_one_spelling(text: str, language: str) -> str:
     """The start of a text with single spaces, its numbers in digits, and a space before each unit."""
-    text = normalized("NFKC", " ".join(text[:_LONGEST_SENTENCE].split()))
+    text = normalized("NFKC", " ".join(text[:LONGEST_COMPARED].split()))
     has_figures = bool(_DIGIT.search(text))
     if has_figures:
         text = _THOUSANDS.sub("", text)

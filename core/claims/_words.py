@@ -48,6 +48,11 @@ class Word:
     is_neutral: bool
     is_verb: bool  # of an event, which is known in English only
 
+    @property
+    def is_noun(self) -> bool:
+        """Whether it may be a noun or an adjective."""
+        return self.is_content and not self.is_verb
+
 
 def words_of(text: str, language: str) -> list[Word]:
     """The words of a text, without its punctuation. A figure has its sign, currency and per cent with it."""

@@ -8,7 +8,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from beamsum.core.claims import Claim, contradicts, name_keys, spelled_numbers
+from beamsum.core.claims import Claim, contradicts, name_keys, number_terms
 from beamsum.core.meaning._meanings import Meanings
 from beamsum.core.text import detect_language
 
@@ -37,15 +37,12 @@ _BY = frozenset({"by", "from", "von", "vom", "durch", "par", "por", "door", "da"
 _CLAUSE_END = re.compile(r"[,;:،，–—]| and ")
 
 
-def repeats_in_other_words(text: str, chosen: Sequence[str], language: str, meanings: Meanings) -> bool:
-    """Whether a sentence mostly retells one of those that a summary has."""
-    if text not in meanings.vectors:
-        return False
-    return any(
-        cosine >= _IN_A_SUMMARY.least_cosine
+def repeats_in_other_words(text: str, old: str, language: str, meanings: Meanings) -> bool:
+    """Whether a sentence mostly retells one that a summary has."""
+    return (
+        meanings.cosines([text], [old]).item() >= _IN_A_SUMMARY.least_cosine
         and meanings.turn_between(old, text) < _IN_A_SUMMARY.most_turn
         and _mostly_retells(Claim(old, language), Claim(text, language))
-        for old, cosine in zip(chosen, meanings.cosines([text], chosen)[0], strict=True)
     )
 
 
@@ -116,7 +113,8 @@ def _is_reworded(old: Claim, new: Claim) -> bool:
 
 
 def _figures(claim: Claim) -> set[str | int]:
-    return {figure.text for figure in claim.figures} | spelled_numbers(claim)
+    in_letters = {word.term for word in claim.words} & number_terms(claim.language)
+    return {figure.text for figure in claim.figures} | in_letters
 
 
 def _has_no_new_figure(old: Claim, new: Claim) -> bool:

@@ -5,7 +5,6 @@ from beamsum.core.selection._coverage import cover
 from beamsum.core.selection._draft import Choice, Draft
 from beamsum.core.selection._latest import tell_the_latest
 from beamsum.core.selection._ranked import by_score, by_turns
-from beamsum.core.selection._repeats import rewords
 from beamsum.core.selection._rivals import Rivals
 from beamsum.core.selection._turns import newest_turn
 
@@ -17,7 +16,6 @@ __all__ = [
     "by_turns",
     "cover",
     "newest_turn",
-    "rewords",
     "tell_the_latest",
     "weigh_concepts",
 ]

@@ -62,7 +62,11 @@ def _add_what_the_genre_asks_for(draft: Draft, scores: Floats, gains: Gains) -> 
             draft.add_one_of(wanted, _promises(draft, gains), share=1 / (len(must_tell) - place))
     if draft.rows:
         gains.mark_covered(gains.concepts.take(np.array(sorted(draft.rows))).columns)
-    return by_consensus and draft.is_long_enough()
+    if not (by_consensus and draft.is_long_enough()):
+        return False
+    if draft.room_is_scarce:
+        draft.room = 0  # among so many voices, what a single one adds is no consensus
+    return True
 
 
 def _candidates(draft: Draft, gains: Gains, most: int) -> Ints:

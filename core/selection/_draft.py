@@ -41,6 +41,7 @@ class Draft:
         self.costs, self.allowed = costs_and_room(graph, budget)
         self.total_cost = int(self.costs.sum())
         self.room = self.whole_room = min(self.allowed, self.total_cost)
+        self.room_is_scarce = self.room < self.total_cost // 2
         self.grades = graph.grades
         if not knobs.readable:
             self.grades = np.where(graph.grades == BOILERPLATE, BOILERPLATE, STANDS_ALONE)
@@ -136,15 +137,16 @@ class Draft:
 
     def was_told(self, row: int) -> bool:
         """Whether it retells a sentence of an earlier digest."""
-        return bool(self.told) and self._index().was_told(row)
+        return bool(self.told) and self.index().was_told(row)
 
     def repeats(self, row: int) -> bool:
         """Whether it repeats a chosen or a told sentence. The index is built only when first asked."""
         if not self.rows and not self.told:
             return False
-        return row in self._index()
+        return row in self.index()
 
-    def _index(self) -> Repeats:
+    def index(self) -> Repeats:
+        """What compares a sentence with the chosen and the told ones."""
         self._repeats = self._repeats or Repeats(self.graph, self.knobs, self.told)
         while self._unindexed:
             self._repeats.add(self._unindexed.pop(0))
@@ -196,6 +198,16 @@ class Draft:
             self._add_best(order[grades.argsort(kind="stable")].tolist())
             if self.rows:
                 self.cut_to_fit()
+
+    def add_other_facts(self, scores: Floats) -> None:
+        """Gives the room that is left to the sentences that were passed over for being like a chosen one."""
+        fits = (self.costs <= self.room) & (self.grades <= DEPENDENT)
+        order = best_first(scores)
+        for row in order[fits[order]].tolist():
+            can_stand = self.reads_well(row) or not self.graph.position[row]
+            is_free = row not in self.rows and self.costs[row] <= self.room
+            if is_free and can_stand and self.index().is_another_fact(row):
+                self.add(row)
 
     def is_long_enough(self) -> bool:
         """Whether it has all the sentences asked for, or half of any other budget."""

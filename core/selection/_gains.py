@@ -55,12 +55,11 @@ def find_gains(draft: Draft, scores: Floats) -> Gains:
     bonus = 0.0 if draft.budget.sentences else best_density * (graph.words * by_word - tuning.sentence_charge)
 
     is_slight = (density < tuning.aside_density * best_density) & (graph.words < tuning.aside_words)
-    room_is_scarce = draft.room < draft.total_cost // 2
     return Gains(
         concepts=concepts,
         weights=weights,
         left_once_covered=tuning.left_once_covered,
         scale=scale,
         bonus=np.maximum(bonus, 1.0 - from_concepts),  # every sentence starts with some gain
-        is_aside=is_slight & room_is_scarce,
+        is_aside=is_slight & draft.room_is_scarce,
     )

@@ -1,18 +1,13 @@
 """The few sentences that the beam search chooses among, and the rules between them, as small tables."""
 
 from dataclasses import dataclass
-from itertools import permutations
 
 import numpy as np
 
-from beamsum.core.matrices import Graph
-from beamsum.core.meaning import Meanings, repeats_in_other_words
 from beamsum.core.numerics import Bools, Floats, Ints, sums
 from beamsum.core.selection._draft import Draft
 from beamsum.core.selection._gains import Gains
 from beamsum.core.text import DEPENDENT
-
-_NOISE = 1e-9  # lets a cosine that should equal the threshold reach it
 
 
 @dataclass(eq=False, slots=True)
@@ -85,31 +80,10 @@ def _split_weights(gains: Gains, rows: Ints) -> tuple[Floats, Floats]:
 
 
 def _say_the_same(draft: Draft, rows: Ints) -> Bools:
-    """Says, for each two of these sentences, whether a summary should have only one of them.
-
-    That is so if their cosine is high. Between documents, which reword the same facts, less will do.
-    """
-    threshold, tuning = draft.knobs.redundancy, draft.knobs.tuning.repeats
-    doc, vectors = draft.graph.doc[rows], draft.graph.vectors.take(rows).dense()
-    cosines = vectors @ vectors.T + _NOISE
-    same: Bools = cosines >= threshold
-    if doc[0] != doc[-1] and threshold < 1:
-        has_term = np.sign(vectors)
-        in_common = has_term @ has_term.T
-        in_shorter = np.minimum.outer(in_common.diagonal(), in_common.diagonal())
-        are_near = cosines >= tuning.rewording_cosine * threshold
-        overlap = in_common >= tuning.rewording_overlap * threshold * in_shorter
-        same |= (are_near | overlap) & (in_common >= tuning.rewording_terms) & (doc != doc[:, None])
-    if draft.graph.meanings is not None and threshold < 1:
-        same |= _reword_each_other(draft.graph, rows, draft.graph.meanings)
+    """Says, for each two of these sentences, whether a summary that lacks room should have only one."""
+    repeats = draft.index()
+    same = repeats.are_alike(rows)
+    for a, b in np.argwhere(np.triu(same, 1)).tolist():
+        same[a, b] = same[b, a] = not repeats.contrast(rows.item(a), rows.item(b))
     same.flat[:: len(rows) + 1] = True  # the diagonal
     return same
-
-
-def _reword_each_other(graph: Graph, rows: Ints, meanings: Meanings) -> Bools:
-    """Says the same by a model, for the few of these sentences that have a vector."""
-    texts = [graph.text(row) for row in rows.tolist()]
-    same = np.zeros((len(rows), len(rows)), dtype=bool)
-    for a, b in permutations([place for place, text in enumerate(texts) if text in meanings.vectors], 2):
-        same[a, b] = repeats_in_other_words(texts[a], [texts[b]], graph.language, meanings)
-    return same | same.T

@@ -1,30 +1,41 @@
 """Whether a sentence says what another has said (Cai et al., section 3.5)."""
 
 from collections import defaultdict, deque
-from collections.abc import Sequence
-from functools import partial
+from functools import cached_property, partial
+from itertools import permutations
 
-from beamsum.core.claims import Change, Claim, change_between
+import numpy as np
+
+from beamsum.core.claims import Change, Claim, adds_a_fact, amends, change_between, contrast
+from beamsum.core.genres import genre_of_group
 from beamsum.core.matrices import Graph
 from beamsum.core.meaning import repeats_in_other_words, was_told_in_other_words
-from beamsum.core.numerics import Floats, Ints
+from beamsum.core.numerics import Bools, Floats, Ints
+from beamsum.core.records import time_of
 from beamsum.core.settings import Knobs
-from beamsum.core.text import fold_word
+from beamsum.core.text import PERSONAL, fold_word
 
 # A repeat shares rare terms with its original, so the list for a common term can be cut short.
 _KEPT_PER_TERM = 32
+_MOST_COMPARED = 8  # like sentences, the nearest, so that a thousand of one template take a bounded time each
+_DIGITS = 9  # of a cosine, so that one which should equal a threshold reaches it
 
 
 class Repeats:
-    """Contains each row that repeats an added or a told sentence. A check takes a bounded time."""
+    """Contains each row that repeats an added or a told sentence. A check takes a bounded time.
+
+    A cosine only finds the like sentences. Their words decide, except in the papers' literal forms.
+    """
 
     def __init__(self, graph: Graph, knobs: Knobs, told: tuple[str, ...]) -> None:
         self._graph = graph
-        self._threshold = knobs.redundancy
-        self._told_threshold = knobs.tuning.repeats.told_cosine
+        self._knobs = knobs
         self._vector_of = graph.vectors.by_rows()
+        self._asked = Claim(graph.query_text, graph.language).terms if graph.query_text else frozenset()
         self._chosen = _Index()
-        self._chosen_texts: list[str] = []
+        self._meanings = graph.meanings if knobs.rewordings == "skip" else None
+        self._embedded: list[int] = []  # the added rows that the model has given a vector
+        self._claims: dict[int, Claim] = {}
         self._texts = {_folded(text) for text in told}
         self._told_texts = frozenset(self._texts)
         self._told = told
@@ -36,18 +47,116 @@ class Repeats:
                 self._told_index.add(row, _entries(*vector_of(row)))
 
     def add(self, row: int) -> None:
-        self._texts.add(_folded(self._graph.text(row)))
+        self._texts.add(_folded(self._statement(row)))
         self._chosen.add(row, _entries(*self._vector_of(row)))
-        self._chosen_texts.append(self._graph.text(row))
+        if self._has_vector(row):
+            self._embedded.append(row)
+
+    def claim(self, row: int) -> Claim:
+        if row not in self._claims:
+            self._claims[row] = Claim(self._statement(row), self._graph.language)
+        return self._claims[row]
 
     def __contains__(self, row: int) -> bool:
-        if _folded(self._graph.text(row)) in self._texts:
+        if _folded(self._statement(row)) in self._texts:
             return True
-        return (
-            bool(self._chosen.alike(_entries(*self._vector_of(row)), self._threshold))
-            or (self._threshold < 1 and rewords(self._graph, row, self._chosen_texts))
-            or self.was_told(row)
+        alike = self._chosen.alike(_entries(*self._vector_of(row)), self._knobs.redundancy)[:_MOST_COMPARED]
+        return not all(self.contrast(other, row) for other in alike + self._reworded(row)) or self.was_told(
+            row
         )
+
+    def contrast(self, row: int, other: int) -> bool:
+        """Whether two sentences state different facts in like words, and so neither repeats the other."""
+        if self._knobs.literal:
+            return False
+        a, b = self.claim(row), self.claim(other)
+        if not (contrast(a, b) or (self._answers_more(a, b) and self._answers_more(b, a))):
+            return False
+        return not (self.amends(row, other) or self.amends(other, row))
+
+    def _answers_more(self, old: Claim, new: Claim) -> bool:
+        """Whether the new sentence has a fact on a part of the query that the old one does not touch."""
+        return bool(self._asked & new.terms - old.terms) and adds_a_fact(old, new)
+
+    @cached_property
+    def times(self) -> list[str | None]:
+        """When each sentence was written, as far as is known."""
+        by_article = [time_of(article.document) for article in self._graph.articles]
+        return [by_article[doc] for doc in self._graph.doc.tolist()]
+
+    def is_later(self, row: int, other: int) -> bool:
+        time, other_time = self.times[row], self.times[other]
+        return time is not None and other_time is not None and time > other_time
+
+    def amends(self, row: int, other: int) -> bool:
+        """Whether a sentence brings an earlier one up to date. Reviews do not: each is its writer's own."""
+        return (
+            self.is_later(row, other)
+            and amends(self.claim(other), self.claim(row))
+            and not genre_of_group(self._graph.articles).by_consensus
+        )
+
+    def are_alike(self, rows: Ints) -> Bools:
+        """Says, for each two of these sentences in reading order, whether they mostly say the same.
+
+        That is so if their cosine is high. Between documents, which reword the same facts, less will do.
+        """
+        threshold, tuning = self._knobs.redundancy, self._knobs.tuning.repeats
+        doc, vectors = self._graph.doc[rows], self._graph.vectors.take(rows).dense()
+        cosines = (vectors @ vectors.T).round(_DIGITS)
+        alike: Bools = cosines >= threshold
+        if doc[0] != doc[-1] and threshold < 1:
+            has_term = np.sign(vectors)
+            in_common = has_term @ has_term.T
+            in_shorter = np.minimum.outer(in_common.diagonal(), in_common.diagonal())
+            are_near = cosines >= tuning.rewording_cosine * threshold
+            overlap = in_common >= tuning.rewording_overlap * threshold * in_shorter
+            alike |= (are_near | overlap) & (in_common >= tuning.rewording_terms) & (doc != doc[:, None])
+        embedded = [place for place, row in enumerate(rows.tolist()) if self._has_vector(row)]
+        for a, b in permutations(embedded, 2):
+            alike[a, b] = alike[b, a] = alike[a, b] or self.rewords(rows.item(a), rows.item(b))
+        return alike
+
+    def is_another_fact(self, row: int) -> bool:
+        """Whether it is like some added sentences, but has a fact that none of those has."""
+        if self._knobs.literal or _folded(self._statement(row)) in self._texts:
+            return False
+        alike = self._passed_over_for(row)
+        return (
+            bool(alike)
+            and all(adds_a_fact(self.claim(other), self.claim(row)) for other in alike)
+            and not any(self.amends(other, row) for other in alike)
+            and not self.was_told(row)
+        )
+
+    def _passed_over_for(self, row: int) -> list[int]:
+        """The added rows that are like it by any measure."""
+        nearest = self._chosen.alike(_entries(*self._vector_of(row)), 0)[:_MOST_COMPARED]
+        rows = sorted([*nearest, row])
+        is_alike = dict(zip(rows, self.are_alike(np.array(rows))[rows.index(row)].tolist(), strict=True))
+        return [other for other in nearest if is_alike[other] or self.contrast(other, row)] + self._reworded(
+            row
+        )
+
+    def _reworded(self, row: int) -> list[int]:
+        """The added rows that a model shows to say the same in other words."""
+        return [other for other in self._embedded if self.rewords(row, other)]
+
+    def rewords(self, row: int, other: int) -> bool:
+        """Whether the model shows that a sentence says in other words what another does."""
+        if self._meanings is None or self._knobs.redundancy >= 1:
+            return False
+        graph = self._graph
+        return repeats_in_other_words(graph.text(row), graph.text(other), graph.language, self._meanings)
+
+    def _has_vector(self, row: int) -> bool:
+        return self._meanings is not None and self._graph.text(row) in self._meanings.vectors
+
+    def _statement(self, row: int) -> str:
+        """A sentence, with its speaker if that is whom it is about."""
+        graph = self._graph
+        is_personal = graph.speaker(row) and (graph.lexicon.tokenize([graph.text(row)]) & PERSONAL).any()
+        return graph.labelled(row) if is_personal else graph.text(row)
 
     def was_told(self, row: int) -> bool:
         """Whether it retells a told sentence, and none that was told since then says otherwise."""
@@ -56,7 +165,9 @@ class Repeats:
         text, language = self._graph.text(row), self._graph.language
         if _folded(text) in self._told_texts:
             return True
-        if alike := self._told_index.alike(_entries(*self._vector_of(row)), self._told_threshold):
+        if alike := self._told_index.alike(
+            _entries(*self._vector_of(row)), self._knobs.tuning.repeats.told_cosine
+        ):
             claim = Claim(text, language)
             for place in sorted(alike, reverse=True):
                 if place not in self._told_claims:
@@ -64,14 +175,8 @@ class Repeats:
                 change = change_between(self._told_claims[place], claim)
                 if change in (Change.NONE, Change.CORRECTION):
                     return change is Change.NONE
-        meanings = self._graph.meanings
+        meanings = self._meanings
         return meanings is not None and was_told_in_other_words(text, self._told, language, meanings)
-
-
-def rewords(graph: Graph, row: int, texts: Sequence[str]) -> bool:
-    """Whether a model shows that a sentence says in other words what one of these texts does."""
-    meanings = graph.meanings
-    return meanings is not None and repeats_in_other_words(graph.text(row), texts, graph.language, meanings)
 
 
 class _Index:
@@ -87,12 +192,13 @@ class _Index:
             self._uses[column].append((row, value))
 
     def alike(self, entries: list[tuple[int, float]], least: float) -> list[int]:
-        """The rows that share a term with these entries, and have at least this cosine with them."""
+        """The rows that share a term with these entries, and have at least this cosine: the nearest first."""
         cosines: defaultdict[int, float] = defaultdict(float)
         for column, value in entries:
             for row, other in self._uses.get(column, ()):
                 cosines[row] += value * other
-        return [row for row, cosine in cosines.items() if round(cosine, 9) >= least]
+        ranked = sorted((-round(cosine, _DIGITS), row) for row, cosine in cosines.items())
+        return [row for negated, row in ranked if -negated >= least]
 
 
 def _entries(columns: Ints, values: Floats) -> list[tuple[int, float]]:

@@ -28,7 +28,7 @@ class Knobs:
     term_links: float = 0.0
     rounds: int = 10
     redundancy: float = 0.5
-    rewordings: str = "skip"
+    rewordings: str = "tell"
     readable: bool = True
     literal: bool = False
     tuning: Tuning = DEFAULT_TUNING  # no method option sets it

@@ -1,7 +1,7 @@
 """Gives groups the vectors that can change their summaries, and no others.
 
-A model takes a hundred times as long for a sentence as all other stages do. So each group is summarized on
-trial, only the sentences that were chosen are embedded, and the trial is repeated in case one was a repeat.
+A model takes a hundred times as long for a sentence as all other stages do. So to skip rewordings, a group is
+summarized on trial, only the chosen sentences are embedded, and the trial is repeated if one was a repeat.
 """
 
 from collections.abc import Generator, Sequence
@@ -39,7 +39,7 @@ def embed_groups(groups: Sequence[Group], encoder: Encoder) -> list[Group]:
 def _needs(group: Group) -> Needs:
     """Sets the group's language to the first in which it has something to tell."""
     languages = languages_in_order(group)
-    if group.options.knobs.rewordings == "skip":
+    if _skips_rewordings(group):
         yield list(group.told[-_LATEST_TOLD:])
     for language in languages:
         group.language = language
@@ -49,7 +49,8 @@ def _needs(group: Group) -> Needs:
         if openings := openings_in_other_languages(group):
             ranked = _ranked(group)
             yield [*_texts(ranked, rows_to_support(ranked.scores)), *chain(*openings)]
-        if (yield from _in_trials(_ranked(group))):
+        is_settled = len(languages) == 1 and not _skips_rewordings(group)
+        if is_settled or (yield from _in_trials(_ranked(group))):
             return
     group.language = languages[0]
 
@@ -69,10 +70,14 @@ def _in_trials(ranked: Group) -> Generator[list[str], None, bool]:
     """Goes on until every chosen sentence has a vector. Returns whether the summary has any."""
     for _ in range(_MOST_TRIALS):
         chosen = _texts(ranked, sorted(draft_of(ranked).rows)[:_MOST_CHOSEN])
-        if not made_by("BuildMatrices", ranked.meanings).lacking(chosen):
+        if not (_skips_rewordings(ranked) and made_by("BuildMatrices", ranked.meanings).lacking(chosen)):
             break
         yield chosen
     return bool(chosen)
+
+
+def _skips_rewordings(group: Group) -> bool:
+    return group.options.knobs.rewordings == "skip"
 
 
 def _ranked(group: Group) -> Group:

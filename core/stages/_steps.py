@@ -145,8 +145,8 @@ def _draft_within(budget: Budget, group: Group) -> Draft:
         (by_score if options.ranker else method.select)(draft, ranking)
         if options.ranker or not method.composes:
             draft.finish(ranking.scores)
-            if group.is_story:
-                tell_the_latest(draft, ranking.scores)
+            draft.add_other_facts(ranking.scores)
+            tell_the_latest(draft, ranking.scores, group.is_story)
     return draft
 
 

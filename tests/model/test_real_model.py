@@ -106,14 +106,18 @@ def test_a_watchlist_finds_its_subject_in_another_language(first):
     assert [row["documents"][0]["id"] for row in first.rows if row["sections"]] == ["oper"]
 
 
-def test_a_rewording_is_held_back_but_a_reversal_and_a_new_figure_are_told(digest, first):
+def test_a_rewording_can_be_held_back_but_a_reversal_and_a_new_figure_are_told(digest, first):
     tonight = {
         "sanctions": "Ministers have sanctioned a shipping firm over allegations of oil smuggling.",
         "prices": "The cost of homes in the county went up 6 percent last year, land registry data shows.",
         "talks": "The army and the rebels have abandoned their peace negotiations in the capital.",
     }
     night = digest(
-        [report(f"{id}-2", None, text, 3) for id, text in tonight.items()], "--previous", first.folder
+        [report(f"{id}-2", None, text, 3) for id, text in tonight.items()],
+        "--previous",
+        first.folder,
+        "--method-option",
+        "rewordings=skip",
     )
     assert {row["group"]: row["summary"] for row in night.rows} == {
         first.story(id)["group"]: tonight[id] for id in ("prices", "talks")
