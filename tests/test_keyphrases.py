@@ -219,3 +219,41 @@ def test_only_a_short_english_text_favours_lone_words_long_phrases_and_its_end()
     assert all(short > 1.5 * other for short, other in zip(shares(text), shares(long), strict=True))
     dutch = text.replace("It is on the", "Het is op de").replace("oak", "eiken")
     assert weights(dutch, language="nl") == weights(dutch + "En zo is het. " * 200, language="nl")
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "negated", "affirmed"),
+    [
+        ("en", "Not windproof. The zips jammed.", "windproof", "zips"),
+        (
+            "en",
+            "It doesn’t ship with a wall bracket, rubber pads or screws, but the dial turns.",
+            "bracket pads screws",
+            "dial",
+        ),
+        (
+            "en",
+            "The kettle lacks a limescale filter and is hardly quiet. Hard water harms it.",
+            "filter quiet",
+            "water",
+        ),
+        ("en", "The tent was sold as stormproof. It is not stormproof.", "stormproof", "tent"),
+        ("en", "The no-frills airline had no legroom.", "legroom", "airline"),
+        ("fr", "La tente n'est pas étanche. Elle arrive sans piquets.", "étanche piquets", "tente"),
+        (
+            "de",
+            "Das Zelt ist nicht winddicht. Es gab keinerlei Ärger und kein Gestänge.",
+            "winddicht gestänge",
+            "zelt",
+        ),
+        ("ja", "このテントは防水ではない。ポールは丈夫です。", "防水", "ポール"),
+    ],
+)
+def test_no_phrase_is_taken_out_of_its_negation(language, text, negated, affirmed):
+    row = summarize(text, language=language)
+    found = " ".join(each.text for part in (row, *row.themes) for each in part.keyphrases).lower()
+    assert affirmed in found and not any(word in found for word in negated.split())
+
+
+def test_a_name_that_is_once_negated_is_still_a_keyphrase():
+    assert "Orla Finch" in phrases("The club signed Orla Finch. Its rivals did not want Orla Finch.")

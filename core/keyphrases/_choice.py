@@ -78,6 +78,7 @@ def _score_phrases(phrases: Phrases, scopes: Ints, scope_count: int, saliency: F
         height=scope_count,
         width=len(phrases.ids),
     )
+    table = table.entries(table.values > 0)
     best = maxima(table.rows, table.values, scope_count)
     return table.with_values(divide(table.values, best[table.rows]).round(_DIGITS))
 

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from beamsum.core.keyphrases._negation import negated_tokens
 from beamsum.core.keyphrases._shape import ShapeFactors, roles_of, shape_factors
 from beamsum.core.matrices import Graph
-from beamsum.core.numerics import Floats, Ints, chained, opens_run
+from beamsum.core.numerics import Bools, Floats, Ints, chained, opens_run, sums
 from beamsum.core.settings import KeyphraseTuning, Tuning
-from beamsum.core.text import FRAGMENT, KIND, Kind, terms_of
+from beamsum.core.text import CAPITAL, FRAGMENT, KIND, Kind, terms_of
 
 _MOST_WORDS = 5
 _WORD_OFFSETS = np.arange(_MOST_WORDS)[:, None]  # from a phrase's first token to each of its words
@@ -43,7 +44,19 @@ def find_phrases(graph: Graph, tuning: Tuning) -> Phrases:
     rows = graph.token_rows[firsts]
     ids = _uses_to_quote(graph, _hashes(tokens[ends]).take(kept), firsts, lasts, rows)
     by_place = _by_place(graph, shortness, tuning.keyphrases)
-    return Phrases(firsts, lasts, rows, ids, weights.take(kept) * by_place[rows])
+    is_affirmed = _are_affirmed(graph, ids, firsts, lasts)
+    return Phrases(firsts, lasts, rows, ids, weights.take(kept) * by_place[rows] * is_affirmed)
+
+
+def _are_affirmed(graph: Graph, ids: Ints, firsts: Ints, lasts: Ints) -> Bools:
+    """Says, for each use, whether its phrase is affirmed at least as often as it is negated.
+
+    A lone common word needs a majority, since it may be a verdict: "sold as waterproof, and not waterproof".
+    """
+    majority = sums(ids, np.where(negated_tokens(graph)[firsts], -1, 1), len(ids))
+    is_common_word = (firsts == lasts) & (graph.tokens[firsts] & CAPITAL == 0)
+    is_affirmed: Bools = (majority >= is_common_word)[ids]
+    return is_affirmed
 
 
 def _shortness(graph: Graph, tuning: KeyphraseTuning) -> float:

@@ -16,6 +16,7 @@ from beamsum.core.text._tokens import (
     HYPHENATED,
     KIND,
     LINK,
+    PAIRED,
     PERSONAL,
     PHRASAL,
     STOPPED,
@@ -24,6 +25,7 @@ from beamsum.core.text._tokens import (
     Kind,
     fold_word,
     terms_of,
+    token_for,
     widths_of,
 )
 
@@ -39,6 +41,7 @@ __all__ = [
     "HYPHENATED",
     "KIND",
     "LINK",
+    "PAIRED",
     "PERSONAL",
     "PHRASAL",
     "STANDS_ALONE",
@@ -62,6 +65,7 @@ __all__ = [
     "paragraphs",
     "read_article",
     "terms_of",
+    "token_for",
     "whole_text",
     "widths_of",
 ]
