@@ -82,7 +82,7 @@ def test_stages_cannot_disagree_about_an_option(new_pipeline):
 
 
 def test_every_record_that_is_left_out_reaches_the_error_handler(new_pipeline):
-    stale = replace(LONE, text="An older report of the ferry fault.", published="2030-01-01")
+    stale = replace(LONE, text=FERRY.replace("Monday", "Sunday"), published="2030-01-01")
     records = [
         replace(LONE, published="2031-01-01"),
         stale,

@@ -198,9 +198,9 @@ def test_what_was_said_is_not_said_again():
 
 
 def test_a_repeated_id_counts_once_as_its_latest_version():
-    newer = replace(FLOOD[1], text=FERRY, published="2031-03-05")
+    newer = replace(FLOOD[1], text=FLOOD[1].text.replace("closed", "reopened"), published="2031-03-05")
     with pytest.warns(UserWarning, match="another version of 'early'"):
-        assert summarize([newer, FLOOD[1]]).summary == FERRY
+        assert summarize([newer, FLOOD[1]]).summary == newer.text
 
 
 @pytest.mark.parametrize(

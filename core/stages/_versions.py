@@ -6,19 +6,22 @@ from dataclasses import replace
 from hashlib import blake2b
 from itertools import count
 
+from beamsum.core.claims import Change, Claim, change_between
 from beamsum.core.records import host_of, time_of, to_json
 from beamsum.core.text import Article
 from beamsum.schemas import Document
 
 _DERIVED_ID = re.compile(r"[0-9a-f]{20}")  # what `content_id` gives a record that has no id
 _LONGEST_NUMBER = 20  # digits in a file's name, padded so that 9 sorts before 10
-_FEEDS_COMPARED = 64  # so that an id which thousands of feeds use takes a bounded time for each
+_MOST_COMPARED = 64  # so that an id which thousands of documents have takes a bounded time for each
+# The share of its terms that a text keeps in an update, and must keep if only its date of publication is new.
+_REVISED, _REPUBLISHED = 1 / 3, 0.8
 
 
 def latest_versions(articles: Iterable[Article]) -> tuple[list[Article], list[Article]]:
     """The latest version of each article, in a fixed order, and the other versions.
 
-    An id belongs to its feed, so two of those that are kept may still share one.
+    An id alone shows nothing, so those that are kept may still share one.
     """
     by_id: dict[str, list[Article]] = {}
     for article in articles:
@@ -28,9 +31,7 @@ def latest_versions(articles: Iterable[Article]) -> tuple[list[Article], list[Ar
     for _, sharing in sorted(by_id.items()):
         latest: list[Article] = []
         for article in sorted(sharing, key=_recency, reverse=True) if len(sharing) > 1 else sharing:
-            is_known = any(
-                _are_versions(article.document, each.document) for each in latest[-_FEEDS_COMPARED:]
-            )
+            is_known = any(_replaces(each, article) for each in latest[-_MOST_COMPARED:])
             (outdated if is_known else latest).append(article)
         kept += reversed(latest)
     return kept, outdated
@@ -58,18 +59,55 @@ def is_same_unnamed_text(one: Article, other: Article) -> bool:
     return one.document.text == other.document.text and bool(_DERIVED_ID.fullmatch(one.document.id))
 
 
-def _are_versions(one: Document, other: Document) -> bool:
-    """Whether two documents with one id can be of one feed."""
-    if one.url and one.url == other.url:
+def _replaces(later: Article, earlier: Article) -> bool:
+    """Whether one of two documents with one id is the other again, or a later version of it.
+
+    Exports count their rows from 1, a ticket's messages have its id, and a page's chunks have its address.
+    So something must say which is later, and something besides the id that they are one article.
+    """
+    new, old = later.document, earlier.document
+    has_its_address = bool(new.url) and new.url == old.url
+    origins = (new.source, old.source), (host_of(new.url), host_of(old.url))
+    if not has_its_address and any(a and b and a != b for a, b in origins):
+        return False
+    if (new.title, new.text) == (old.title, old.text):
         return True
-    origins = (one.source, other.source), (host_of(one.url), host_of(other.url))
-    return not any(a and b and a != b for a, b in origins)
+    if _time_and_save(new) == _time_and_save(old):
+        return False
+    has_its_date, is_group_key = new.published == old.published, new.group == new.id
+    in_common = _terms_in_common(later, earlier)
+    if has_its_address and not is_group_key:
+        return has_its_date or (bool(new.title) and new.title == old.title) or in_common >= _REVISED
+    are_saves = bool(new.snapshot and old.snapshot)
+    is_of_its_source = new.url == old.url if are_saves else new.file == old.file
+    if are_saves or has_its_date:  # then a save or a time of update says which is later
+        return in_common >= _REVISED and (is_of_its_source or _has_its_subject(later, earlier))
+    is_republished = is_of_its_source and not is_group_key and in_common >= _REPUBLISHED
+    return is_republished and _has_its_subject(later, earlier)
 
 
-def _recency(article: Article) -> tuple[str, str, str, bytes, str, int]:
-    """Sorts versions by time, and then by the feed's saves. At last a hash decides, as length must not."""
+def _terms_in_common(one: Article, other: Article) -> float:
+    """As a share of the shorter text's. Both are read in one language, which a short text may not show."""
+    terms, others = set(one.content_terms().tolist()), set(one.terms_in(other.document.text).tolist())
+    return len(terms & others) / max(min(len(terms), len(others)), 1)
+
+
+def _has_its_subject(later: Article, earlier: Article) -> bool:
+    return change_between(_opening(earlier), _opening(later)) is not Change.SUBJECT
+
+
+def _opening(article: Article) -> Claim:
+    first = article.sentence(int(article.grades.argmin()))
+    return Claim(f"{article.document.title or ''} {first}", article.language)
+
+
+def _time_and_save(document: Document) -> tuple[str, str, str]:
+    save = re.sub(r"\d+", lambda digits: digits[0].zfill(_LONGEST_NUMBER), document.snapshot or "")
+    return time_of(document) or "", document.updated or "", save
+
+
+def _recency(article: Article) -> tuple[tuple[str, ...], bytes, str, int]:
+    """Sorts by time, then by the feed's saves, and at last by a hash, so that no order of input shows."""
     document = article.document
     content = blake2b(to_json(replace(document, file=None, position=None, snapshot=None))).digest()
-    save = re.sub(r"\d+", lambda digits: digits[0].zfill(_LONGEST_NUMBER), document.snapshot or "")
-    place = document.file or "", document.position or 0
-    return time_of(document) or "", document.updated or "", save, content, *place
+    return _time_and_save(document), content, document.file or "", document.position or 0

@@ -57,7 +57,7 @@ def _with_distinct_ids(rows: list[Story], retellings: list[Source]) -> tuple[lis
 
     def add(source: Source) -> str:
         id, number = source.id, 1
-        while id in listed and (listed[id].url, listed[id].source) != (source.url, source.source):
+        while id in listed and _identity(listed[id]) != _identity(source):
             number += 1
             id = f"{source.id}~{number}"
         listed[id] = replace(source, id=id, text=None)  # a kept text would fit only one night's offsets
@@ -74,6 +74,11 @@ def _with_distinct_ids(rows: list[Story], retellings: list[Source]) -> tuple[lis
             replace(row, sentences=[replace(one, doc_id=ids[one.doc_id]) for one in row.sentences])
         )
     return renamed, sorted(listed.values(), key=lambda source: (source.published or "", source.id))
+
+
+def _identity(source: Source) -> tuple[str | None, ...]:
+    """What shows that two articles with one id are one. With no address, they must agree in all else."""
+    return (source.url, source.source) if source.url else (source.title, source.source, source.published)
 
 
 def _still_standing(rows: list[Story], withdrawn: set[str]) -> list[list[Sentence]]:
