@@ -69,7 +69,7 @@ def test_texts_that_only_look_alike_are_no_copies(one, other):
 def news(text, id):
     """The sentences of tonight's version that are left to tell."""
     earlier = from_row(to_row(remember_article(group_of(FERRY, "ferry").articles[0])))
-    groups, _ = sort_out_seen([group_of(text, id)], [earlier])
+    (groups, *_), _ = sort_out_seen([group_of(text, id)], [earlier])
     return [each for group in groups for each in group.sentences if each not in group.told]
 
 
@@ -93,7 +93,9 @@ def test_a_changed_word_is_news_from_any_outlet(id, old, new):
 def test_a_negation_cut_from_the_start_of_a_sentence_is_news():
     text = FERRY + " No passengers will get a refund from the operator."
     earlier = remember_article(group_of(text, "ferry").articles[0])
-    (group,), _ = sort_out_seen([group_of(text.replace("No passengers", "Passengers"), "other")], [earlier])
+    ((group,),), _ = sort_out_seen(
+        [group_of(text.replace("No passengers", "Passengers"), "other")], [earlier]
+    )
     assert set(group.sentences) - set(group.told) == {"Passengers will get a refund from the operator."}
 
 

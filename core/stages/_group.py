@@ -11,6 +11,7 @@ from beamsum.core.methods import Options
 from beamsum.core.numerics import Floats, Ints
 from beamsum.core.ranking import Ranking, from_scores
 from beamsum.core.text import Article
+from beamsum.schemas import Source
 
 Part = TypeVar("Part")
 
@@ -28,6 +29,8 @@ class Group:
     articles: list[Article]
     options: Options
     told: tuple[str, ...] = ()  # sentences that the reader has had, which the summary must not repeat
+    copy_of: Source | None = None  # an earlier night's article that has all its sentences
+    is_reissue: bool = False  # it makes an earlier night's report again, which is news after a reversal
     is_story: bool = False  # its articles report one event, so a later one may overturn an earlier one
     language: str | None = None  # if it is set, only the articles in it are summarized
     meanings: Meanings | None = None

@@ -34,7 +34,8 @@ from beamsum.core.stories._memory import (
 from beamsum.core.stories._merging import lead_article, merge_copies, merge_story
 from beamsum.core.stories._pieces import LINK, Links, lowest_labels, pass_on
 from beamsum.core.stories._prominence import prominence
-from beamsum.core.stories._revisions import remember_article
+from beamsum.core.stories._returns import sort_out_returns
+from beamsum.core.stories._revisions import latest_memory, names_of, remember_article
 from beamsum.core.stories._roundup import Instalment, round_up
 from beamsum.core.stories._seen import MUTED, RETELLING, Seen, sort_out_seen
 from beamsum.core.stories._senses import MEANING_KEYS, meaning_in
@@ -119,6 +120,7 @@ __all__ = [
     "key_terms",
     "keys_by_meaning_and_terms",
     "knowing_what_was_told",
+    "latest_memory",
     "lead_article",
     "link_copies",
     "link_similar",
@@ -128,6 +130,7 @@ __all__ = [
     "merge_story",
     "merged",
     "most_shared",
+    "names_of",
     "nearest_edges",
     "newest_credible",
     "page_by_outlet",
@@ -139,6 +142,7 @@ __all__ = [
     "senses_of",
     "sharers_table",
     "shortened",
+    "sort_out_returns",
     "sort_out_seen",
     "stable_hash",
     "stories_in",

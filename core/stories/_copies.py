@@ -28,7 +28,7 @@ _PAIRS_AT_ONCE = 4096
 # The state holds fingerprints, so these and `fingerprint` are part of its format.
 _HASHES = 128
 _OPENING = 40
-_TEASER_WORDS = 12  # a text this short, such as "Read more", says nothing without its title
+TEASER_WORDS = 12  # a text this short, such as "Read more", says nothing without its title
 _MULTIPLIERS = scramble(np.arange(1, _HASHES + 1)).view(np.uint64) * np.uint64(2) + np.uint64(1)
 FINGERPRINT = np.dtype(
     [("uid", "<i8"), ("size", "<u4"), ("signature", "u1", _HASHES), ("opening", "<u2", _OPENING)]
@@ -37,7 +37,7 @@ FINGERPRINT = np.dtype(
 
 def fingerprint(document: Document, words: Ints) -> bytes:
     """`words` are those of the document's text."""
-    if len(words) < _TEASER_WORDS:
+    if len(words) < TEASER_WORDS:
         words = np.concatenate((words_in(document.title or ""), words))
     in_order = runs_of(words, 2) if len(words) > 1 else np.array([stable_hash(document.text)])
     pairs = factorize(in_order)[0]
@@ -58,10 +58,20 @@ def band_keys(record: bytes) -> Ints:
 
 @dataclass(frozen=True, order=True)
 class Sighting:
-    """An article's fingerprint, from tonight or from an earlier night."""
+    """An article's fingerprint, from tonight or an earlier night, with the hashes of its id and address."""
 
     is_remembered: bool
     fingerprint: bytes
+    names: tuple[int, ...] = ()
+
+    @property
+    def name_key(self) -> int:
+        return stable_hash(*self.names) if self.names else self.uid
+
+    @property
+    def keys(self) -> Ints:
+        """Those under which it meets its other versions, however they are worded, and its likely copies."""
+        return np.append(self.name_key, band_keys(self.fingerprint))
 
     @property
     def uid(self) -> int:
@@ -69,12 +79,16 @@ class Sighting:
 
 
 def link_copies(block: list[Sighting]) -> Links:
-    """Links each article of a block to its copy of the lowest uid. No two remembered ones are compared."""
+    """Links each article of a block to its copy or namesake of the lowest uid.
+
+    No two remembered ones are compared.
+    """
     block = sorted(block, key=lambda each: each.uid)
     records = np.frombuffer(b"".join(each.fingerprint for each in block), FINGERPRINT)
     tonight = np.flatnonzero([not each.is_remembered for each in block])
     copies = np.zeros((len(block), len(block)), dtype=bool)
-    copies[tonight] = _are_copies(records[tonight], records)
+    names = np.array([each.name_key for each in block])
+    copies[tonight] = _are_copies(records[tonight], records) | np.equal.outer(names[tonight], names)
     copies |= copies.T
     np.fill_diagonal(copies, False)
     linked = copies.any(axis=1)

@@ -128,13 +128,15 @@ class Telling:
         told, excerpts = [], []
         for sentence in row.sentences:
             source = sources[sentence.doc_id]
-            told.append(Told(" ".join(sentence.text.split()), _name(source), self.times.get(_name(source))))
+            told.append(
+                Told(" ".join(sentence.text.split()), name_of(source), self.times.get(name_of(source)))
+            )
             excerpts.append(excerpt_of(source, told[-1].text, row.language))
         claims = [Claim(each.text, row.language) for each in told] if self.story.unshown else []
         unshown = [
             each
             for each in self.story.unshown
-            if not any(_are_on_one_fact(Claim(each.text, row.language), new) for new in claims)
+            if not any(are_on_one_fact(Claim(each.text, row.language), new) for new in claims)
         ]
         unshown = unshown or self._context_for(row)
         if len(unshown) > 2 * _UNSHOWN:
@@ -174,13 +176,13 @@ def _overtaken(article: Article, told: list[Told], claim_of: Callable[[str, str]
     newer = [each for each in told if _is_later(each, time)][-_SENTENCES_CHECKED:]
     if not newer:
         return []
-    name = _name(article.document)
+    name = name_of(article.document)
     claims = [(claim_of(each.text, article.language), each.article == name) for each in newer]
     overtaken = []
     for index in prose_of(article)[:_SENTENCES_CHECKED]:
         text = " ".join(article.sentence(index).split())
         old = Claim(text, article.language)
-        if any(_are_on_one_fact(old, new) if is_own else corrects(old, new) for new, is_own in claims):
+        if any(are_on_one_fact(old, new) if is_own else corrects(old, new) for new, is_own in claims):
             overtaken.append(text)
     return overtaken
 
@@ -188,7 +190,7 @@ def _overtaken(article: Article, told: list[Told], claim_of: Callable[[str, str]
 def _times_by_name(articles: list[Article]) -> dict[int, str | None]:
     """The time of each article's latest version."""
     documents = sorted((article.document for article in articles), key=lambda each: time_of(each) or "")
-    return {_name(document): time_of(document) for document in documents}
+    return {name_of(document): time_of(document) for document in documents}
 
 
 def _is_later(told: Told, time: str | None) -> bool:
@@ -197,13 +199,15 @@ def _is_later(told: Told, time: str | None) -> bool:
 
 def corrects(old: Claim, new: Claim) -> bool:
     """Whether two sentences are on one fact, and cannot both hold."""
-    return _are_on_one_fact(old, new) and change_between(old, new) is Change.CORRECTION
+    return are_on_one_fact(old, new) and change_between(old, new) is Change.CORRECTION
 
 
-def _are_on_one_fact(one: Claim, other: Claim) -> bool:
+def are_on_one_fact(one: Claim, other: Claim) -> bool:
+    """Whether two sentences have most of their terms in common."""
     shared = len(one.terms & other.terms)
     return shared > 0 and shared >= _SAME_FACT * max(len(one.terms), len(other.terms))
 
 
-def _name(document: Document | Source) -> int:
+def name_of(document: Document | Source) -> int:
+    """What a told sentence keeps of its article."""
     return short_hash(document.url or document.id)

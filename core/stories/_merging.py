@@ -32,8 +32,8 @@ def merge_copies(groups: list[Group]) -> Iterator[Group | Reject]:
     yield from (outdated_version(article, article.document.id) for article in outdated)
     for copies in true_copies(kept):
         told = _told_in([group_of[id(article)] for article in copies])
-        marked = _marked(with_distinct_ids(copies))
-        yield Group(marked[0].document.id, marked, groups[0].options, told)
+        articles = marked(with_distinct_ids(copies))
+        yield replace(group_of[id(copies[0])], key=articles[0].document.id, articles=articles, told=told)
 
 
 def merge_story(key: str, sets: list[Group]) -> Iterator[Group | Reject]:
@@ -50,12 +50,12 @@ def merge_story(key: str, sets: list[Group]) -> Iterator[Group | Reject]:
             for article in sorted(copies.articles, key=_original_first)
             if id(article) in distinct
         ]
-        remarked.append(replace(copies, articles=_marked(left)))
+        remarked.append(replace(copies, articles=marked(left)))
     for result in merge_groups(key, remarked):
         yield result if isinstance(result, Reject) else replace(result, told=_told_in(sets), is_story=True)
 
 
-def _marked(copies: list[Article]) -> list[Article]:
+def marked(copies: list[Article]) -> list[Article]:
     """The first as the original, and the others as its copies."""
     return [
         replace(each, duplicate_of=copies[0].document.id if place else None)

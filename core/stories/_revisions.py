@@ -1,5 +1,6 @@
 """Whether a near copy of a known article holds any news."""
 
+from dataclasses import replace
 from functools import cached_property
 from zlib import crc32
 
@@ -8,16 +9,17 @@ from numpy.typing import NDArray
 
 from beamsum.core.claims import gist_of
 from beamsum.core.numerics import Bools, Floats, Ints, sums
-from beamsum.core.stories._copies import fingerprint
+from beamsum.core.stories._copies import TEASER_WORDS, fingerprint
 from beamsum.core.stories._excerpts import lead_of, prose_of, shortened
 from beamsum.core.stories._footers import footer_of
-from beamsum.core.stories._state import SeenArticle
+from beamsum.core.stories._state import Excerpt, SeenArticle
 from beamsum.core.stories._tables import short_hash
 from beamsum.core.stories._wording import Wording, probes_of, runs_of, words_in
 from beamsum.core.text import Article
 from beamsum.schemas import Document
 
 _REWRITTEN = 0.7  # with this share of its runs of words unknown, a sentence is new and not an edited one
+_LONGEST_NOTICE = 100  # words; no two outlets write a longer text alike
 
 
 def remember_article(article: Article) -> SeenArticle:
@@ -34,9 +36,25 @@ def remember_article(article: Article) -> SeenArticle:
     )
 
 
+def latest_memory(memories: list[SeenArticle]) -> SeenArticle:
+    """One memory for those of one text, with the time at which it was last made the current version."""
+    latest = max(memories, key=lambda each: ((each.lead and each.lead.time) or "", -each.age))
+    return replace(latest, age=min(each.age for each in memories))
+
+
 def names_of(document: Document) -> list[int]:
     """Between texts that are nearly the same, an equal id or an equal address means the same article."""
     return [short_hash(name) for name in (document.id, document.url) if name]
+
+
+def is_reissue(article: Article, originals: list[Excerpt]) -> bool:
+    """Whether a near copy of these articles is a new report in the old words, and no late reprint of one."""
+    own = lead_of(article)
+    has_own_title = not own.title or all(each.title != own.title for each in originals)
+    last = max(each.time or "" for each in originals)
+    is_later = not own.time or own.time > last or (own.time == last and bool(own.title) and has_own_title)
+    is_own_notice = has_own_title and article.words.sum() <= _LONGEST_NOTICE
+    return is_later and bool(is_own_notice or any(each.outlet == own.outlet for each in originals))
 
 
 class NearCopy:
@@ -53,6 +71,8 @@ class NearCopy:
         around. Only a footer that another outlet has added is not.
         """
         article, is_prose = self._article, self._is_prose
+        if article.words.sum() < TEASER_WORDS and not any(map(self._has_its_title, known)):
+            return is_prose
         known_gists = set(np.frombuffer(b"".join(seen.gists for seen in known), "<u4").tolist())
         is_known: Bools = np.array([gist in known_gists for gist in self._gists])
         if is_known[is_prose].all():
@@ -68,6 +88,11 @@ class NearCopy:
         endings = [seen.ending for seen in known]
         news[footer_of(article, is_known & is_prose, endings, is_edit=unknown < _REWRITTEN)] = False
         return news
+
+    def _has_its_title(self, seen: SeenArticle) -> bool:
+        return seen.lead is None or gist_of(seen.lead.title or "") == gist_of(
+            lead_of(self._article).title or ""
+        )
 
     @cached_property
     def _is_prose(self) -> Bools:

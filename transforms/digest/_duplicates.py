@@ -1,7 +1,6 @@
 """Copies within a night, and articles that an earlier night has seen."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain
 from typing import Any
 
 import apache_beam as beam
@@ -17,12 +16,13 @@ from beamsum.core.stories import (
     FirstShared,
     SeenArticle,
     Sighting,
-    band_keys,
     fingerprint,
+    latest_memory,
     lead_article,
     link_copies,
     lowest_labels,
     merge_copies,
+    names_of,
     remember_article,
     sort_out_seen,
     uid_in,
@@ -114,7 +114,7 @@ class _LabelCopies(beam.PTransform):
         return (
             sightings
             | beam.Map(at_home, bin_count(sightings, "Count"))
-            | MeetInBlocks(keys_of=_bands, choose=FirstShared(BANDS), meet=_link)
+            | MeetInBlocks(keys_of=_keys, choose=FirstShared(BANDS + 1), meet=_link)
             | SpreadLabels(hops=_HOPS, most=_EVERY_LINK)
             | "Labels" >> Exchange(_labels)
         )
@@ -135,7 +135,7 @@ def _rejoin(
 
 def _sight_group(group: Group) -> Sighting:
     document = lead_article(group).document
-    return Sighting(False, fingerprint(document, words_in(document.text)))
+    return Sighting(False, fingerprint(document, words_in(document.text)), tuple(names_of(document)))
 
 
 def _remember(group: Group) -> SeenArticle:
@@ -143,15 +143,15 @@ def _remember(group: Group) -> SeenArticle:
 
 
 def _sight_known(article: SeenArticle) -> Sighting:
-    return Sighting(article.age > 0, article.fingerprint)
+    return Sighting(article.age > 0, article.fingerprint, tuple(article.names))
 
 
 def _known_by_uid(article: SeenArticle) -> tuple[int, Any]:
     return uid_in(article.fingerprint), article
 
 
-def _bands(sighting: Sighting) -> Ints:
-    return band_keys(sighting.fingerprint)
+def _keys(sighting: Sighting) -> Ints:
+    return sighting.keys
 
 
 def _link(own: Bin, blocks: list[list[Sighting]]) -> Iterator[tuple[Bin, bytes]]:
@@ -176,7 +176,7 @@ def _route(uid: int, joined: dict[str, Any]) -> Iterator[tuple[int, Any]]:
 
 
 def _route_known(uid: int, joined: dict[str, Any]) -> Iterator[tuple[int, Any]]:
-    yield TaggedOutput("memory", min(chain(joined["memories"], joined["earlier"]), key=lambda each: each.age))
+    yield TaggedOutput("memory", latest_memory([*joined["memories"], *joined["earlier"]]))
     yield from _route(uid, joined)
 
 
@@ -188,5 +188,5 @@ def _drop_seen(label: int, copies: Iterable[Any]) -> Iterator[Any]:
     copies = list(copies)
     tonight = _opened(label, (each for each in copies if isinstance(each, Parcel)))
     news, seen = sort_out_seen(tonight, [each for each in copies if isinstance(each, SeenArticle)])
-    yield news
+    yield from news
     yield from (TaggedOutput("seen", row) for row in seen)

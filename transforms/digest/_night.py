@@ -26,6 +26,7 @@ from beamsum.core.stories import (
     knowing_what_was_told,
     lead_article,
     merge_story,
+    sort_out_returns,
     stories_in,
     story_id,
     to_row,
@@ -83,7 +84,7 @@ class TellStories(WithSeveralCollections):
         found = {"articles": articles["news"], "earlier": earlier.story} | FindStories(
             self.similarity, model, vectorizing
         )
-        continuing = beam.FlatMap(_continue, night, vectorizing).with_outputs("quiet", main="tonight")
+        continuing = beam.FlatMap(_continue, night, vectorizing).with_outputs("quiet", "seen", main="tonight")
         clusters = found["clusters"] | "Continue" >> continuing
         furniture = AsSingleton(articles["memory"] | FindFurniture())
         summaries = (
@@ -105,7 +106,7 @@ class TellStories(WithSeveralCollections):
         memory = (found["quiet"], clusters.quiet, told.memory) | "Memory" >> Concatenate()
         return {
             "stories": told.stories | "Rank" >> RankStories(night),
-            "seen": (articles["seen"], told.seen) | "Seen" >> Concatenate(),
+            "seen": (articles["seen"], clusters.seen, told.seen) | "Seen" >> Concatenate(),
             "article_state": articles["memory"]
             | "ForgetArticles" >> beam.FlatMap(_unless_forgotten, self.remember),
             "story_state": memory | "ForgetStories" >> beam.FlatMap(_unless_forgotten, self.remember),
@@ -124,12 +125,14 @@ def _continue(labelled: tuple[int, Contents], night: Night, vectorizing: Vectori
     """Each story of a cluster, with its sets of copies. One with no article tonight stays quiet."""
     label, cluster = labelled
     tonight = [without_dates_ahead(open_parcel(parcel), night.time) for parcel in cluster.articles]
-    for sets, earlier in stories_in(tonight, cluster.earlier):
+    for found, remembered in stories_in(tonight, cluster.earlier):
+        sets, earlier, seen = sort_out_returns(found, remembered)
+        yield from (TaggedOutput("seen", row) for row in seen)
         if not sets:
             yield from (TaggedOutput("quiet", story) for story in earlier)
             continue
         leads = [lead_article(group) for group in sets]
-        is_whole = len(sets) == len(tonight)
+        is_whole = len(found) == len(tonight)
         vectors = cluster.vectors if is_whole else vectors_alone(leads, cluster.vectors)
         new_id = story_id(label if is_whole else uid_of(leads[0].document), night.number)
         story = continue_story(new_id, vectors, leads, earlier, vectorizing, night.time)
