@@ -66,7 +66,7 @@ def run(args: argparse.Namespace, beam_args: list[str]) -> None:
 
     with table.opened(run_alone) as work:
         if finished := table.finished():
-            skip(args, finished)
+            skip(args, finished, "is up to date")
             return
         if work.sources:
             with Progress(pipeline) as progress:

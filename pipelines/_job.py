@@ -102,9 +102,9 @@ def run_to_skip(args: argparse.Namespace, options: Mapping[str, Any]) -> Manifes
     return manifest
 
 
-def skip(args: argparse.Namespace, finished: Manifest) -> None:
+def skip(args: argparse.Namespace, finished: Manifest, state: str = "already holds this run") -> None:
     """Closes a command whose work was done before."""
-    line = f"{args.output} is up to date, so there is nothing to do."
+    line = f"{args.output} {state}, so there is nothing to do."
     args.closing.succeed(line, finished.counts, skipped=True)
 
 

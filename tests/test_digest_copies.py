@@ -125,3 +125,10 @@ def test_an_update_at_the_end_is_news_though_it_shares_no_word_and_a_signature_i
     update = "Two divers were later treated for cold."
     assert news(f"{FERRY} {update}", "elsewhere") == [update]
     assert news(f"{FERRY} Tomas Reyl is the chief maritime correspondent.", "elsewhere") == []
+
+
+def test_a_date_far_ahead_does_not_outdate_the_articles_correction():
+    earlier = remember_article(group_of(FERRY, "ferry", published="2062-04-06").articles[0])
+    corrected = group_of(FERRY.replace("86 passengers", "68 passengers"), "ferry", published="2026-04-06")
+    (groups,), seen = sort_out_seen([corrected], [earlier])
+    assert (len(groups), seen) == (1, [])

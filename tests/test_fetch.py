@@ -308,7 +308,7 @@ def test_damaged_bookkeeping_is_started_afresh_and_a_later_releases_is_refused(s
         (desk.folder / name).write_text('{"version": 1, "fe')
     assert "feeds may have failed" in (desk.digest("night").folder / "digest.md").read_text()
     assert desk.fetch(feed).stderr.count("was damaged") == 2
-    (desk.folder / "_fetch-state.json").write_text('{"version": 2}')
+    (desk.folder / "_fetch-state.json").write_text('{"version": 3}')
     result = desk.fetch(feed)
     assert result.status == 1 and "a later release" in result.stderr
 

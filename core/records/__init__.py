@@ -24,7 +24,9 @@ from beamsum.core.records._errors import (
     StorageDataError,
 )
 from beamsum.core.records._json import parse_json, to_json
+from beamsum.core.records._misdated import LONGEST_GAP, SLACK, is_clock_zero, is_misdated
 from beamsum.core.records._origin import host_of, outlet_of, time_of
+from beamsum.core.records._own_output import is_own_page
 from beamsum.core.records._rows import from_dict, to_dict
 from beamsum.core.records._unicode import normalized, without_accents
 from beamsum.core.records._values import (
@@ -40,8 +42,10 @@ from beamsum.core.records._values import (
 )
 
 __all__ = [
+    "LONGEST_GAP",
     "MISSING",
     "PLAIN_NAMES",
+    "SLACK",
     "BadRecord",
     "BusyDataError",
     "DataError",
@@ -68,6 +72,9 @@ __all__ = [
     "group_key",
     "host_of",
     "id_of_record",
+    "is_clock_zero",
+    "is_misdated",
+    "is_own_page",
     "iso_date",
     "kind_of",
     "normalized",

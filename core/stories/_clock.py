@@ -3,7 +3,7 @@
 from dataclasses import replace
 from itertools import pairwise
 
-from beamsum.core.intake import LONGEST_GAP, SLACK, is_clock_zero
+from beamsum.core.records import LONGEST_GAP, SLACK, is_clock_zero
 from beamsum.core.stages import Group
 from beamsum.core.stories._vectors import day_of
 

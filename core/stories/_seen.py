@@ -9,7 +9,7 @@ import numpy as np
 
 from beamsum.core.claims import Claim
 from beamsum.core.numerics import Bools
-from beamsum.core.records import time_of
+from beamsum.core.records import LONGEST_GAP, time_of
 from beamsum.core.stages import Group, latest_versions
 from beamsum.core.stories._excerpts import shortened
 from beamsum.core.stories._memory import are_on_one_fact
@@ -17,7 +17,7 @@ from beamsum.core.stories._revisions import NearCopy, is_reissue, names_of
 from beamsum.core.stories._state import Excerpt, SeenArticle
 from beamsum.core.stories._subjects import Subject, own_names, subject_of_article
 from beamsum.core.stories._tables import uid_of
-from beamsum.core.stories._vectors import uid_in
+from beamsum.core.stories._vectors import day_of, uid_in
 from beamsum.core.text import Article
 from beamsum.schemas import Document, Source
 
@@ -113,8 +113,8 @@ class _Comparison:
         self._namesakes = [seen for name in names for seen in earlier.by_name[name][:_VERSIONS_COMPARED]]
         self._identical = earlier.by_uid.get(uid_of(document))
         self._own = [seen for seen in self._namesakes if seen.names == names and self._is_own(seen)]
-        latest = max(((_time(seen), -seen.age) for seen in self._own), default=None)
-        self._last = [seen for seen in self._own if (_time(seen), -seen.age) == latest]
+        latest = max(map(self._recency, self._own), default=None)
+        self._last = [seen for seen in self._own if self._recency(seen) == latest]
         self._same = self._same_or_later()
         self._versions = [] if self._same else self._nearest()
         self.is_news: Bools = (
@@ -146,10 +146,16 @@ class _Comparison:
     def _same_or_later(self) -> SeenArticle | None:
         """This very document, unless it was edited in between, or else a version that outdates it."""
         time = time_of(self._article.document)
-        later = [seen for seen in self._last if time and _time(seen) > time]
+        later = [seen for seen in self._last if time and self._recency(seen)[0] > time]
         if self._identical and (later or not self._last or self._identical in self._last):
             return self._identical
         return next(filter(self._opens_alike, later), None)
+
+    def _recency(self, seen: SeenArticle) -> tuple[str, int]:
+        """Sorts its versions by their time, unless that is far ahead, and then by their last night."""
+        time, own = seen.lead and seen.lead.time, time_of(self._article.document)
+        is_misdated = time and own and day_of(time) - day_of(own) > LONGEST_GAP
+        return "" if is_misdated else time or "", -seen.age
 
     def _nearest(self) -> list[SeenArticle]:
         """The few that are nearest to it, without those that are about another subject."""
@@ -181,7 +187,3 @@ class _Comparison:
     @cached_property
     def _subject(self) -> Subject:
         return subject_of_article(self._article)
-
-
-def _time(seen: SeenArticle) -> str:
-    return (seen.lead and seen.lead.time) or ""

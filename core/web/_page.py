@@ -5,9 +5,8 @@ from typing import Any
 
 from w3lib.encoding import html_to_unicode
 
-from beamsum.core.intake import is_own_page
 from beamsum.core.markup import parse_page
-from beamsum.core.records import BadRecord, clean_text, content_id, host_of
+from beamsum.core.records import BadRecord, clean_text, content_id, host_of, is_own_page
 from beamsum.core.web._main_text import main_text
 from beamsum.core.web._statements import Statements
 from beamsum.core.web._title import headline_and_site

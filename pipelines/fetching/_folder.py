@@ -16,7 +16,7 @@ from beamsum.pipelines.fetching._state import Record
 Kept = TypeVar("Kept")
 
 _LOCK, _DRAFT = "_fetch.lock", "_fetch.draft"
-_VERSION = 1  # of the bookkeeping. Every later release must open it
+_VERSION = 2  # of the bookkeeping. Every later release must open it
 
 
 class BusyFolder(Exception):

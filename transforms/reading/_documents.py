@@ -6,7 +6,6 @@ from typing import Any
 
 from apache_beam.metrics import Metrics
 
-from beamsum.core.intake import is_misdated
 from beamsum.core.records import (
     MISSING,
     PLAIN_NAMES,
@@ -20,6 +19,7 @@ from beamsum.core.records import (
     date_of_record,
     document_from_record,
     id_of_record,
+    is_misdated,
     to_json,
     without_credentials,
 )
