@@ -33,6 +33,7 @@ def kept(one, other):
         ({"text": PUMP}, {"text": CHOIR}),
         ({"text": PUMP}, {"text": FIXED}),
         ({"text": PUMP, "published": EARLY}, {"text": CHOIR, "published": LATE}),
+        ({"text": PUMP, "published": EARLY}, {"text": "The pump failed.", "published": LATE}),
         ({"text": PUMP, "updated": EARLY}, {"text": CHOIR, "updated": LATE}),
         ({"text": PUMP, "url": URL, "title": "Manual"}, {"text": CHOIR, "url": URL, "title": "Manual"}),
         ({"text": PUMP, "snapshot": "1.xml"}, {"text": CHOIR, "snapshot": "2.xml"}),
@@ -45,7 +46,7 @@ def kept(one, other):
             {"text": FIXED, "url": URL, "group": "1", "published": LATE},
         ),
     ],
-    ids=["exports", "no order", "dated", "updated", "chunks", "numbered feed", "template", "ticket"],
+    ids=["exports", "no order", "dated", "reply", "updated", "chunks", "numbered feed", "template", "ticket"],
 )
 def test_an_id_does_not_make_a_version(one, other):
     assert kept(one, other) == sorted([one["text"], other["text"]])

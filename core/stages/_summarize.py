@@ -52,8 +52,8 @@ def summarize(
 ) -> Summary:
     """Summarizes one text, or a list of texts or `Document`s as one group, as `Summarize` would.
 
-    Raises `ValueError` for a wrong option, a text with no word, or a group over the limit. Of documents with
-    one id the latest is used, with a warning; a repeated text with no id is marked as a copy. Time and
+    Raises `ValueError` for a wrong option, a text with no word, or a group over the limit. Of a document's
+    versions the latest is used, with a warning; a repeated text with no id is marked as a copy. Time and
     memory grow in step with the text.
 
     Args:

@@ -14,8 +14,8 @@ from beamsum.schemas import Document
 _DERIVED_ID = re.compile(r"[0-9a-f]{20}")  # what `content_id` gives a record that has no id
 _LONGEST_NUMBER = 20  # digits in a file's name, padded so that 9 sorts before 10
 _MOST_COMPARED = 64  # so that an id which thousands of documents have takes a bounded time for each
-# The share of its terms that a text keeps in an update, and must keep if only its date of publication is new.
-_REVISED, _REPUBLISHED = 1 / 3, 0.8
+_OF_SHORTER = 1 / 3  # the share of its terms that a text keeps in an update
+_OF_LONGER = 0.8  # and that it must keep if only a new date of publication shows the update
 
 
 def latest_versions(articles: Iterable[Article]) -> tuple[list[Article], list[Article]]:
@@ -75,21 +75,21 @@ def _replaces(later: Article, earlier: Article) -> bool:
     if _time_and_save(new) == _time_and_save(old):
         return False
     has_its_date, is_group_key = new.published == old.published, new.group == new.id
-    in_common = _terms_in_common(later, earlier)
     if has_its_address and not is_group_key:
-        return has_its_date or (bool(new.title) and new.title == old.title) or in_common >= _REVISED
+        return has_its_date or (bool(new.title) and new.title == old.title) or _share_terms(later, earlier)
     are_saves = bool(new.snapshot and old.snapshot)
     is_of_its_source = new.url == old.url if are_saves else new.file == old.file
     if are_saves or has_its_date:  # then a save or a time of update says which is later
-        return in_common >= _REVISED and (is_of_its_source or _has_its_subject(later, earlier))
-    is_republished = is_of_its_source and not is_group_key and in_common >= _REPUBLISHED
+        return _share_terms(later, earlier) and (is_of_its_source or _has_its_subject(later, earlier))
+    is_republished = is_of_its_source and not is_group_key and _share_terms(later, earlier, nearly_all=True)
     return is_republished and _has_its_subject(later, earlier)
 
 
-def _terms_in_common(one: Article, other: Article) -> float:
-    """As a share of the shorter text's. Both are read in one language, which a short text may not show."""
+def _share_terms(one: Article, other: Article, nearly_all: bool = False) -> bool:
+    """Both are read in one language, since a short text may not show its own."""
     terms, others = set(one.content_terms().tolist()), set(one.terms_in(other.document.text).tolist())
-    return len(terms & others) / max(min(len(terms), len(others)), 1)
+    shorter, longer = sorted((len(terms), len(others)))
+    return len(terms & others) >= max(_OF_LONGER * longer if nearly_all else _OF_SHORTER * shorter, 1)
 
 
 def _has_its_subject(later: Article, earlier: Article) -> bool:

@@ -48,8 +48,8 @@ class RemoveDuplicates(beam.PTransform):
     """Joins each article with its exact and near copies, so that they weigh once in a summary.
 
     Follows `SplitSentences`. All copies stay in the row's `documents`, where `duplicate_of` names the
-    earliest. Of copies with one id, the latest is kept and the others are rejected as `duplicate_id`.
-    The text is shuffled once, compressed, and that of copies once more.
+    earliest. Of the versions of an article, the latest is kept and the others are rejected as
+    `duplicate_id`. The text is shuffled once, compressed, and that of copies once more.
 
     Args:
         error_handler: Receives the rejects. Without it, each fails the pipeline.

@@ -80,7 +80,9 @@ class WriteDigest(beam.PTransform):
         if self._index:
             check_index(folder)
 
-        has_model = any(options.model is not None for options in account.options)
+        holds_back = any(
+            each.model is not None and each.knobs.rewordings == "skip" for each in account.options
+        )
         edition = digest.night | "Edition" >> beam.Map(
             _edition,
             self._page_title,
@@ -89,7 +91,7 @@ class WriteDigest(beam.PTransform):
             digest.history.since,
             [file.path for reading in account.readings for file in reading.files],
             AsList(digest.blocked),
-            AsSingleton(_retellings(digest.seen)) if has_model else [],
+            AsSingleton(_retellings(digest.seen)) if holds_back else [],
             *(AsSingleton(reading.tally) for reading in account.readings),
         )
         published = {"stories": stories, "edition": edition, "state": digest.story_state} | Publish(
