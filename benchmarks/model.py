@@ -148,9 +148,13 @@ def write_sheet(args: argparse.Namespace, scratch: Path) -> None:
     groups = Corpus.load(args.corpora, Task.recall("duc2004", "words", 100))
     for side, flags in with_and_without(args).items():
         for name in ("news_stories", "multinews"):
-            rows = digest(documents_of(args.corpora, name), scratch / f"{name}-{side}", *flags).rows
+            skipping = ("--method-option", "rewordings=skip") if flags else ()
+            rows = digest(
+                documents_of(args.corpora, name), scratch / f"{name}-{side}", *flags, *skipping
+            ).rows
             summaries[f"digest of {name}, {side}"] = [row["summary"] for row in rows if row["documents"][1:]]
-        rows = groups.run(model=args.model if flags else None).values()
+        options = {"model": args.model, "method_options": {"rewordings": "skip"}} if flags else {}
+        rows = groups.run(**options).values()
         summaries[f"coverage of duc2004, {side}"] = [row["summary"] for row in rows]
     texts = sorted({text for each in summaries.values() for text in each})
     random.Random(0).shuffle(texts)
