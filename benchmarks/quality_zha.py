@@ -9,7 +9,7 @@ from quality_runs import Corpus, Row, Run, Task
 
 from beamsum.core.clustering._spectral import gcv
 from beamsum.core.methods import Options
-from beamsum.core.stages import build_matrix, split_document
+from beamsum.core.stages import build_matrices, split_document
 
 _ALPHAS = [0, 0.1, 0.25, 0.63, 1.6, 4, 10, 25, 63, 160]
 _STEPS = {"choi": 20, "wiki300": 12}  # the plots take every so-manyth document
@@ -60,7 +60,7 @@ def accuracy(bench: Bench) -> Iterator[str]:
 def _gcv_of_runs(corpus: Corpus, group: str, runs: list[Run]) -> list[float]:
     """Eq. 1 for one document's partition in each run."""
     options = Options(method="mutual")
-    vectors = build_matrix(split_document(corpus.documents[group][0], options)).graph.vectors
+    vectors = build_matrices([split_document(corpus.documents[group][0], options)])[0].graph.vectors
     has_terms = np.unique(vectors.rows)
     values = []
     for run in runs:

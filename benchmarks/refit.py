@@ -11,7 +11,7 @@ import argparse
 import random
 import sys
 from collections.abc import Callable, Iterator
-from dataclasses import asdict, fields, replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from statistics import fmean
 
@@ -22,7 +22,7 @@ from beamsum.core.methods import Options
 from beamsum.core.settings import DEFAULT_TUNING, Share, Tuning
 from beamsum.core.stages import (
     Group,
-    build_matrix,
+    build_matrices,
     cluster_sentences,
     merge_groups,
     rank_sentences,
@@ -65,7 +65,7 @@ class Trials:
         rows = {}
         for key, group in self._groups.items():
             tuned = replace(group, options=self._options(key, tuning))
-            rows[key] = asdict(select_sentences(rank_sentences(cluster_sentences(tuned))))
+            rows[key] = asdict(select_sentences(rank_sentences(cluster_sentences([tuned])))[0])
         return rows
 
     def score(self, tuning: Tuning) -> float:
@@ -84,7 +84,7 @@ class Trials:
         first, *_ = merge_groups(key, alone)
         if not isinstance(first, Group):
             raise ValueError(first.message)
-        return build_matrix(first)
+        return build_matrices([first])[0]
 
 
 def search(score: Callable[[Tuning], float], steps: tuple[str, ...], trials: int, seed: int) -> Tuning:
@@ -102,10 +102,10 @@ def search(score: Callable[[Tuning], float], steps: tuple[str, ...], trials: int
 def _moves(steps: tuple[str, ...], seed: int) -> Iterator[tuple[str, str, float]]:
     """Yields every number with every factor, shuffled, over and over. Counts are left as they are."""
     moves = [
-        (step, field.name, factor)
+        (step, name, factor)
         for step in steps
-        for field in fields(getattr(DEFAULT_TUNING, step))
-        if field.type is not int
+        for name, value in getattr(DEFAULT_TUNING, step)._asdict().items()
+        if not isinstance(value, int)
         for factor in _FACTORS
     ]
     shuffler = random.Random(seed)
@@ -117,17 +117,19 @@ def _scaled(tuning: Tuning, step: str, name: str, factor: float) -> Tuning:
     """Gives the tuning with one number multiplied by the factor."""
     part = getattr(tuning, step)
     value = float(f"{getattr(part, name) * factor:.{_DIGITS}g}")
-    if part.__annotations__[name] == Share:
+    if type(part).__annotations__[name] == Share:
         value = min(value, 1.0)
-    return replace(tuning, **{step: replace(part, **{name: value})})
+    return tuning.changed(**{step: {name: value}})
 
 
 def as_source(tuning: Tuning) -> str:
     """Writes the record in Python, with only the numbers that differ from the default."""
     lines = []
-    for step, numbers in asdict(tuning).items():
+    for step, numbers in tuning._asdict().items():
         default = getattr(DEFAULT_TUNING, step)
-        if changed := [f"{name}={new}" for name, new in numbers.items() if new != getattr(default, name)]:
+        if changed := [
+            f"{name}={new}" for name, new in numbers._asdict().items() if new != getattr(default, name)
+        ]:
             lines.append(f"    {step}={type(default).__name__}({', '.join(changed)}),\n")
     return f"Tuning(\n{''.join(lines)})" if lines else "Tuning()"
 
@@ -175,7 +177,7 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument(
         "--steps",
         nargs="+",
-        choices=[field.name for field in fields(Tuning)],
+        choices=Tuning._fields,
         help="the parts of the record to fit (default: those of the task)",
     )
     parser.add_argument("--trials", type=int, default=300, help="how many changes to try (default: 300)")

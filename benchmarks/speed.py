@@ -14,6 +14,7 @@ from pathlib import Path
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # for the peers too, before NumPy loads
 
 import speed_enrich
+import speed_interfaces
 import speed_peers
 import speed_scale
 from corpora import add_corpora_argument, corpora_or_invented
@@ -23,8 +24,9 @@ from quality_output import replace_block
 PAGE = Path(__file__).resolve().parents[1] / "docs/performance.md"
 # The articles of the largest run, and the sentences of the largest group.
 FULL_SIZE, SHORT_SIZE = 100_000, 2_000
+ON_CORPORA = {"interfaces": speed_interfaces.interfaces, "peers": speed_peers.peers}
 SECTIONS = {
-    "peers": speed_peers.peers,
+    **ON_CORPORA,
     "command": speed_scale.command,
     "memory": speed_scale.memory,
     "large-group": speed_scale.large_group,
@@ -43,10 +45,10 @@ def main() -> None:
     size = FULL_SIZE if args.corpora else SHORT_SIZE
     with corpora_or_invented(args.corpora) as corpora, tempfile.TemporaryDirectory() as folder:
         grown = Path(folder, "grown.jsonl")
-        if args.only != ["peers"]:
+        if set(args.only) - ON_CORPORA.keys():
             write_grown(corpora / "news_stories", size, grown)
         for section in args.only:
-            inputs = (corpora,) if section == "peers" else (grown, size)
+            inputs = (corpora,) if section in ON_CORPORA else (grown, size)
             parts = list(SECTIONS[section](*inputs))
             print(*parts, sep="\n\n", end="\n\n", flush=True)
             if args.corpora:

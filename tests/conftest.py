@@ -10,6 +10,9 @@ import pytest
 
 # Set before NumPy loads: BLAS threads only fight over the cores on matrices this small.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+# A kernel that reads past an array's end must fail a test. Kernels with such checks have their own cache.
+os.environ["NUMBA_BOUNDSCHECK"] = "1"
+os.environ["NUMBA_CACHE_DIR"] = str(Path(__file__).resolve().parents[1] / "build/checked-kernels")
 os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
 
 BROWSER_FLAGS = """
@@ -20,6 +23,15 @@ SCREENS = {
     "phone": {"width": 360, "height": 740, "deviceScaleFactor": 1, "mobile": True},
     "desktop": {"width": 1280, "height": 720, "deviceScaleFactor": 1, "mobile": False},
 }
+
+
+def pytest_sessionstart():
+    """Compiles the kernels once, so that no test's command has to say that it does."""
+    from invented import FERRY, planted
+
+    from beamsum.core import summarize
+
+    summarize([FERRY, " ".join(planted([0, 1])[0])], themes=3, query="ferry")
 
 
 @dataclass

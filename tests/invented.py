@@ -3,7 +3,7 @@
 import random
 
 from beamsum.core.methods import Options
-from beamsum.core.stages import build_matrix, split_document
+from beamsum.core.stages import build_matrices, split_document
 from beamsum.schemas import Document
 
 METHODS = [
@@ -60,7 +60,7 @@ def planted(topics, each=10, seed=0):
 def graph_of(sentences, **options):
     settings = Options(language="en", **options)
     group = split_document(Document("d", sentences=sentences), settings)
-    return build_matrix(group).graph, settings.knobs
+    return build_matrices([group])[0].graph, settings.knobs
 
 
 def labels_of(row, parent=None):

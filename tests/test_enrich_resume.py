@@ -26,9 +26,9 @@ def summarized(monkeypatch):
     """Every text that is summarized from now on."""
     texts, summarize_batch = [], _values.summarize_batch
 
-    def noting(documents, options):
-        texts.extend(document.text for document in documents)
-        return summarize_batch(documents, options)
+    def noting(documents, *others, **named):
+        texts.extend(each.text for each in documents if hasattr(each, "text"))
+        return summarize_batch(documents, *others, **named)
 
     monkeypatch.setattr(_values, "summarize_batch", noting)
     return texts

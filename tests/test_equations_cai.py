@@ -103,7 +103,7 @@ def test_k_means_moves_its_centres_until_no_sentence_moves():
     # The first centres are at 0° and 20°. They move to 2.5° and about 54°, which sends 20° to the first.
     angles = np.radians([0, 5, 20, 70, 72])
     vectors = sparse(np.column_stack([np.cos(angles), np.sin(angles)]))
-    text = Passages(vectors, np.zeros(5, dtype=int), np.zeros(5, dtype=bool))
+    text = Passages(vectors, np.zeros(5, dtype=int), np.zeros(5, dtype=bool), np.zeros(5, dtype=int))
     assert kmeans(text, 2, Knobs()).tolist() == [0, 0, 0, 1, 1]
 
 

@@ -108,5 +108,7 @@ def test_spectral_clustering_follows_section_3(seed, alpha):
         section_3_3(vectors, 3, a) for a in (np.geomspace(0.1, 160, 17) if alpha == "gcv" else [alpha])
     ]
     expected = max(partitions, key=lambda labels: round(equation_1(vectors, 3, labels), 9))
-    text = Passages(sparse(vectors), np.zeros(20, dtype=int), np.zeros(20, dtype=bool))
+    text = Passages(
+        sparse(vectors), np.zeros(20, dtype=int), np.zeros(20, dtype=bool), np.zeros(20, dtype=int)
+    )
     assert _spectral.spectral(text, 3, Knobs(alpha=alpha)).tolist() == expected.tolist()

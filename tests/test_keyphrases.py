@@ -8,7 +8,7 @@ from invented import FLOOD, planted
 from beamsum.core import summarize
 from beamsum.core.keyphrases import find_phrases
 from beamsum.core.methods import Options
-from beamsum.core.stages import build_matrix, split_document
+from beamsum.core.stages import build_matrices, split_document
 from beamsum.schemas import Document
 
 
@@ -177,9 +177,9 @@ def test_a_stop_word_is_no_part_of_a_compound():
 def weights(text, **options):
     """Gives each candidate's weight, by its spelling."""
     given = Options(**options)
-    graph = build_matrix(split_document(Document("d", text), given)).graph
-    found = find_phrases(graph, given.knobs.tuning)
-    return dict(zip(graph.spellings(found.firsts, found.lasts), found.weights, strict=True))
+    graph = build_matrices([split_document(Document("d", text), given)])[0].graph
+    found = find_phrases([graph], given.knobs.tuning)
+    return dict(zip(graph.batch.spellings(found.firsts, found.lasts), found.weights, strict=True))
 
 
 @pytest.mark.parametrize(

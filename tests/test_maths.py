@@ -131,14 +131,14 @@ def test_cohesive_cuts_are_the_best_of_all_cuts():
     def worth(cuts):
         return sum(roots[a:b, a:b].sum() / (b - a + 2) for a, b in pairwise([0, *cuts, 11]))
 
-    found = np.flatnonzero(np.diff(_cuts.cohesive_cuts(Passages.of(graph), 4, knobs.tuning.cuts))) + 1
+    found = np.flatnonzero(np.diff(_cuts.cohesive_cuts(Passages.of(graph.batch), 4, knobs.tuning.cuts))) + 1
     assert worth(found) == pytest.approx(max(map(worth, combinations(range(1, 11), 3))), abs=1e-5)
 
 
 def test_segment_likelihoods_are_those_of_an_urn():
     graph, _ = graph_of(LINKED[6:14])
     has = np.sign(dense(graph.counts))
-    table = _cuts._likelihoods(graph.vectors, _cuts._starts(8, 8), 0.7)
+    table = _cuts._likelihoods(graph.vectors, graph.batch.group, 8, 0.7)
     for first, last in [(0, 7), (2, 5), (4, 4)]:
         seen, expected = np.zeros(has.shape[1]), 0.0
         for term in has[first : last + 1].nonzero()[1]:

@@ -9,8 +9,9 @@ import pytest
 from enrich_support import records
 from reading_support import jsonl
 
+from beamsum.core.stages import BATCH_SIZE
 from beamsum.pipelines import _progress
-from beamsum.transforms.enrich import _values
+from beamsum.transforms.enrich import _pieces, _values
 from beamsum.transforms.writing import OutputFolder
 
 
@@ -101,13 +102,14 @@ def test_a_log_gets_a_line_of_progress_now_and_then(beamsum, save, tmp_path, mon
     lines, summarize_batch = [], _values.summarize_batch
     monkeypatch.setattr(_progress, "print", lambda line, **_: lines.append(line), raising=False)
 
-    def waiting_for_a_line(documents, options):
-        for _ in range(3000 if len(documents) == 8 else 0):  # the second burst
+    def waiting_for_a_line(documents, *others, **named):
+        for _ in range(3000 if len(documents) == 8 else 0):  # the second batch
             if any("32 enriched" in line for line in lines):
                 break
             time.sleep(0.01)
-        return summarize_batch(documents, options)
+        return summarize_batch(documents, *others, **named)
 
+    monkeypatch.setattr(_pieces, "_size_of", lambda row: BATCH_SIZE // 32)
     monkeypatch.setattr(_values, "summarize_batch", waiting_for_a_line)
     assert (
         beamsum("enrich", "--input", save(jsonl(records(*range(40)))), "--output", tmp_path / "out").status

@@ -11,7 +11,7 @@ from invented import FERRY, FLOOD, METHODS, labels_of, planted
 from beamsum.core import summarize
 from beamsum.core.methods import Options
 from beamsum.core.stages import (
-    build_matrix,
+    build_matrices,
     cluster_sentences,
     rank_sentences,
     select_sentences,
@@ -192,9 +192,9 @@ def test_unrelated_passages_are_themes_by_default():
 def test_what_was_said_is_not_said_again():
     options = Options()
     group = replace(split_document(Document("d", FERRY), options), told=(FIRST.replace("The", "A"), THIRD))
-    for step in (build_matrix, cluster_sentences, rank_sentences):
-        group = step(group)
-    assert select_sentences(group).summary == SECOND
+    for step in (build_matrices, cluster_sentences, rank_sentences):
+        (group,) = step([group])
+    assert select_sentences([group])[0].summary == SECOND
 
 
 def test_a_repeated_id_counts_once_as_its_latest_version():

@@ -81,9 +81,9 @@ def test_every_kind_of_line_end_ends_a_line(ending):
 def test_the_short_cuts_for_plain_words_give_the_same_tokens_as_the_full_pattern(language):
     lexicon = Lexicon(language, "snowball")
     for word in ["ferry", "Arden", "A", "2031", "3rd", "CO2", "été", "港口", "U.S", "1,250", ""]:
-        for marks in ["", ",", ".", "'", "’", ".''", '?"', ").", "!”"]:
-            if chunk := word + marks:
-                assert lexicon[chunk] == lexicon._split(chunk), chunk
+        for marks in ["", ",", ".", "'", "’", ".''", '?"', ").", "!”", "%]"]:
+            for chunk in filter(None, (opening + word + marks for opening in ("", "``", "(“", "[‘", "$"))):
+                assert lexicon.tokens_of(chunk) == lexicon._split(chunk), chunk
 
 
 def test_text_with_no_punctuation_is_cut_into_pieces():

@@ -1,7 +1,6 @@
 """The record of tuned numbers, the script that refits it, and the shared average link. Texts are invented."""
 
 import pickle
-from dataclasses import asdict, fields, replace
 from itertools import combinations
 
 import numpy as np
@@ -11,12 +10,12 @@ from invented_corpora import write_corpora
 from quality_runs import Corpus, Task
 
 from beamsum.core.methods import Options
-from beamsum.core.numerics import AverageLink
+from beamsum.core.numerics import AverageLink, closest, join
 from beamsum.core.settings import DEFAULT_TUNING, Tuning, _tuning
 
 
 def changed(step, **numbers):
-    return replace(DEFAULT_TUNING, **{step: replace(getattr(DEFAULT_TUNING, step), **numbers)})
+    return DEFAULT_TUNING.changed(**{step: numbers})
 
 
 @pytest.fixture(scope="module")
@@ -46,7 +45,7 @@ def test_trials_under_the_default_give_the_rows_of_summarize(news):
     ("tuning", "column"),
     [
         (changed("salience", depth_power=9.0), "summary"),
-        (changed("concepts", pair_with_stop_word=0.0, other_pair=0.0, votes_power=9.0), "summary"),
+        (changed("concepts", pair_with_stop_word=0.0, other_pair=0.0, word_ceiling=9.0), "summary"),
         (changed("gains", sentence_charge=-9.0), "summary"),
         (changed("search", base_pool=1, pool_per_room=0), "summary"),
         (changed("repeats", rewording_terms=0, rewording_cosine=0.0), "summary"),
@@ -55,7 +54,7 @@ def test_trials_under_the_default_give_the_rows_of_summarize(news):
         (changed("cuts", segment_charge=-9.0), "themes"),
         (changed("merging", other_document_bonus=9.0), "themes"),
     ],
-    ids=[field.name for field in fields(Tuning)],
+    ids=Tuning._fields,
 )
 def test_each_part_steers_its_step_and_leaves_no_trace(news, tuning, column):
     def values(tuning):
@@ -72,18 +71,18 @@ def test_the_search_climbs_to_a_planted_optimum_and_moves_nothing_else():
 
     found = refit.search(score, ("gains",), trials=400, seed=0).gains
     assert (found.aside_words, found.score_power) == pytest.approx((30, 0.05), rel=0.12)
-    assert replace(found, aside_words=15.0, score_power=0.13) == DEFAULT_TUNING.gains
+    assert found._replace(aside_words=15.0, score_power=0.13) == DEFAULT_TUNING.gains
 
 
 def test_the_search_keeps_shares_within_one_and_counts_as_they_are():
-    found = refit.search(lambda tuning: sum(asdict(tuning.search).values()), ("search",), 50, seed=0).search
+    found = refit.search(lambda tuning: sum(tuning.search), ("search",), 50, seed=0).search
     assert found.late_opening == 1 < found.set_cost_power
     assert found.base_pool == DEFAULT_TUNING.search.base_pool
 
 
 def test_the_seed_decides_the_result():
     def found(seed):
-        return refit.search(lambda tuning: sum(asdict(tuning.gains).values()), ("gains",), 9, seed)
+        return refit.search(lambda tuning: sum(tuning.gains), ("gains",), 9, seed)
 
     assert found(1) == found(1) != found(2)
 
@@ -99,7 +98,17 @@ def test_the_seed_decides_the_result():
 )
 def test_the_printed_record_has_the_printed_scores(corpora, capsys, name, task):
     words = str(task.options.get("max_words", 100))
-    refit.main([str(corpora / task.corpus), "--task", name, "--max-words", words, "--trials", "4"])
+    refit.main(
+        [
+            str(corpora / task.corpus),
+            "--task",
+            name,
+            "--max-words",
+            words,
+            "--trials",
+            "12" if name == "f1" else "4",
+        ]
+    )
     table, source = capsys.readouterr().out.split("\n\n")
     tuning = eval(source, vars(_tuning).copy())
     if name == "f1":  # the other invented corpora leave next to nothing to gain
@@ -130,7 +139,7 @@ def test_several_corpora_count_the_same_and_each_is_reported(corpora, capsys, mo
 
 
 def test_a_record_is_printed_as_python():
-    tuning = replace(changed("gains", aside_words=9.0), cuts=changed("cuts", pseudo_count=0.5).cuts)
+    tuning = DEFAULT_TUNING.changed(gains={"aside_words": 9.0}, cuts={"pseudo_count": 0.5})
     assert eval(refit.as_source(tuning), vars(_tuning).copy()) == tuning
 
 
@@ -148,7 +157,7 @@ def test_average_link_always_joins_the_pair_with_the_highest_weighted_mean():
     rng = np.random.default_rng(0)
     points, sizes = rng.random((9, 3)), rng.integers(1, 6, 9)
     similarities = points @ points.T
-    clusters, members = AverageLink(similarities.copy(), sizes), {item: [item] for item in range(9)}
+    clusters, members = AverageLink.of(similarities.copy(), sizes), {item: [item] for item in range(9)}
 
     def mean(pair):
         a, b = members[pair[0]], members[pair[1]]
@@ -156,8 +165,7 @@ def test_average_link_always_joins_the_pair_with_the_highest_weighted_mean():
 
     while len(members) > 1:
         a, b = max(combinations(members, 2), key=mean)
-        assert clusters.closest() == (a, b)
-        assert clusters.means[a, b] == pytest.approx(mean((a, b)))
-        clusters.join(a, b)
+        assert closest(clusters, 0.0) == (a, b, pytest.approx(mean((a, b))))
+        join(clusters, a, b)
         members[a] += members.pop(b)
         assert np.flatnonzero(clusters.labels == a).tolist() == sorted(members[a])

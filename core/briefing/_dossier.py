@@ -23,7 +23,7 @@ class Dossier:
         self.draft, self.scores = draft, scores
         self._reports: dict[int, Report] = {}
         self.reports = [self._report(place) for place in _worth_reading(draft, scores)]
-        concepts, weights = weigh_concepts(draft.graph, scores, draft.told, draft.knobs.tuning.concepts)
+        concepts, weights = weigh_concepts([draft.graph], scores, [draft.told], draft.knobs.tuning.concepts)
         self._weights: list[float] = weights.tolist()
         self._entries_of = concepts.by_rows()
         self._concepts: dict[int, frozenset[int]] = {}

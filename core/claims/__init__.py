@@ -1,7 +1,7 @@
 """Whether a sentence that is like another retells it, corrects it, or is about something else."""
 
 from beamsum.core.claims._ascii import in_ascii, keeping
-from beamsum.core.claims._claim import Claim, Figure, negation_follows, negations_of
+from beamsum.core.claims._claim import Claim, Figure
 from beamsum.core.claims._compare import (
     SMALL_EDIT,
     Change,
@@ -34,8 +34,6 @@ __all__ = [
     "is_small_edit",
     "keeping",
     "name_keys",
-    "negation_follows",
-    "negations_of",
     "number_terms",
     "split_dateline",
     "swaps_one_term",

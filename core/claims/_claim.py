@@ -6,9 +6,9 @@ from functools import cache, cached_property
 from beamsum.core.claims._datelines import split_dateline
 from beamsum.core.claims._spelled_numbers import number_terms
 from beamsum.core.claims._spelling import LONGEST_COMPARED
-from beamsum.core.claims._word_lists import HEDGES, NEGATION_LAST, NEGATIONS
+from beamsum.core.claims._word_lists import HEDGES
 from beamsum.core.claims._words import Word, words_of
-from beamsum.core.text import KIND, TENSED, Kind
+from beamsum.core.text import KIND, TENSED, Kind, negations_of
 
 _SINGULAR_NOUNS = (Kind.OTHER, Kind.GENERAL_NOUN, Kind.ACRONYM)
 
@@ -108,17 +108,6 @@ def _is_label(word: Word, after: Word | None, language: str) -> bool:
 
 def _first_term(words: list[Word]) -> int | None:
     return next((word.term for word in words if word.is_content), None)
-
-
-@cache
-def negations_of(language: str) -> frozenset[str]:
-    """The words that negate, in lower case."""
-    return frozenset(NEGATIONS.get(language, "").split())
-
-
-def negation_follows(language: str) -> bool:
-    """Whether a negation comes after what it negates."""
-    return language in NEGATION_LAST.split()
 
 
 @cache

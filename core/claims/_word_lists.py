@@ -4,44 +4,6 @@ Most of the first kind are stop words, so a comparison of terms cannot see them.
 of stop words needs no list here: all its words are terms.
 """
 
-NEGATIONS = {
-    "ar": "لا لم لن ما ليس ليست ولا ولم وما غير دون",
-    "bg": "не нито нищо няма без",
-    "ca": "no ni cap mai sense tampoc",
-    "cs": "ne nebyl nebyla nebylo nejsou není nemá nikdy žádný žádná žádné nic ani aniž bez",
-    "da": "ikke aldrig ingen intet nej uden",
-    "de": "nicht nichts kein keine keinem keinen keiner keines nie niemals weder ohne",
-    "el": "δεν δε μη μην όχι ούτε χωρίς",
-    "en": """not no never none nobody nothing nowhere neither nor without cannot hardly barely scarcely lack
-        lacks lacked lacking n't ain't aren't can't couldn't didn't doesn't don't hadn't hasn't haven't isn't
-        mustn't needn't shouldn't wasn't weren't won't wouldn't arent didnt doesnt dont isnt wasnt""",
-    "es": "no ni nada nunca jamás ningún ninguna ninguno sin tampoco",
-    "fa": "نه نیست نیستند نمی نباید هیچ بدون بی",
-    "fi": "ei en et emme ette eivät eikä ilman",
-    "fr": "ne n pas non ni aucun aucune jamais sans",
-    "he": "לא אין אינו אינה אינם שלא ולא ללא בלי",
-    "hi": "नहीं न ना मत बिना",
-    "hu": "nem ne sem se nincs nélkül",
-    "id": "tidak tak bukan belum tanpa",
-    "it": "non né nessun nessuna nessuno senza",
-    "ja": "ない なか なく ず せ せん ん ません",
-    "ko": "안 못 없다 없는 않다 않는 않은 않았다 아니라",
-    "nl": "niet niets geen nooit zonder",
-    "no": "ikke aldri ikkje ingen nei uten",
-    "pl": "nie nic nigdy brak ani bez",
-    "pt": "não nem nunca nenhum nenhuma sem",
-    "ro": "nu nici fără",
-    "ru": "не нет ни никогда без",
-    "sk": "nie nič ani bez nebol nebola nebolo",
-    "sv": "inte aldrig ej ingen inget inga nej utan",
-    "th": "ไม่ มิ ไม่ได้ ไม่มี",
-    "tr": "değil değildir yok hiç hayır",
-    "uk": "не ні немає без",
-    "vi": "không chưa chẳng",
-    "zh": "不 没 没有 未 无 非 不是 不会 不能 并未 沒 沒有 無 不會",
-}
-NEGATION_LAST = "fa hi ja ko tr"  # the languages that put it after what it negates
-
 # Words that make an event a plan, a possibility or a repetition. Those between two bars mean the same.
 HEDGES = {
     "bg": "ще | може могат | трябва | пак",

@@ -1,11 +1,10 @@
 """A sentence as the words that a comparison of claims needs, with figures in one spelling."""
 
 import unicodedata
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain
+from typing import NamedTuple
 
-import numpy as np
 import regex
 
 from beamsum.core.claims._spelling import in_one_spelling
@@ -33,8 +32,7 @@ _SIGN_BEFORE = regex.compile(r"(?:(?<![\w)])[-−+])?\p{Sc}?$")
 _NEUTRAL, _CALENDAR, _STATES = (frozenset(words.split()) for words in (NEUTRAL, CALENDAR, STATES))
 
 
-@dataclass(frozen=True, slots=True)
-class Word:
+class Word(NamedTuple):
     """One word. `term` is the same for its inflections and synonyms, and `text` is in lower case."""
 
     text: str
@@ -86,11 +84,10 @@ _words_by_run = lru_cache(_CACHED_LANGUAGES)(_WordsByRun)
 
 
 def _words_in_run(run: str, language: str) -> tuple[Word, ...]:
-    tokens = lexicon_for(language, "snowball").tokenize([run])
     words = []
     end = -1  # the first token counts a space before the run
-    for token, width in zip(tokens.tolist(), widths_of(tokens).tolist(), strict=True):
-        start, end = max(end, 0), end + width
+    for token in lexicon_for(language, "snowball").tokens_of(run):
+        start, end = max(end, 0), end + widths_of(token)
         if token & WORD:
             spelled = run[start:end].lstrip(" -‐‑")
             if spelled[:1].isdigit():
@@ -105,7 +102,7 @@ def _words_in_run(run: str, language: str) -> tuple[Word, ...]:
 @lru_cache(_CACHED_WORDS)
 def _word(spelled: str, token: int, language: str, is_figure: bool = False) -> Word:
     folded, is_capital, is_english = fold_word(spelled), spelled[:1].isupper(), language == "en"
-    (term,) = terms_of(np.array([token])).tolist()
+    term = terms_of(token)
     is_time, is_neutral = is_capital and folded in _CALENDAR, is_english and folded in _NEUTRAL
     is_no_noun = bool(token & TENSED) or not token & PHRASAL
     return Word(

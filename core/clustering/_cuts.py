@@ -4,13 +4,11 @@ Every table here has a row for each sentence, and `longest` columns. A table of 
 value for sentences i - d to i as one segment. A table of pairs has there a value for those two sentences.
 """
 
-from operator import add
-
 import numpy as np
 
 from beamsum.core.clustering._passages import Passages
-from beamsum.core.matrices import Matrix
-from beamsum.core.numerics import Floats, Ints, opens_run
+from beamsum.core.matrices import Matrix, earlier_entries, overlaps
+from beamsum.core.numerics import Floats, Ints, for_kernels, kernel
 from beamsum.core.settings import CutTuning
 
 # These limits keep the time in step with the text.
@@ -23,23 +21,10 @@ _UNITS = 2**20  # worths are whole numbers of so small a part, so that their sum
 
 def likeliest_cuts(text: Passages, tuning: CutTuning) -> Ints:
     """Gives each sentence's segment, for whatever number of segments explains the terms best."""
-    size = text.vectors.height
-    longest = min(_LONGEST_FREE, size)
-    starts = _starts(size, longest)
-    priors = np.log(np.arange(1, longest + 1)) - tuning.segment_charge
-    worths = _within_passages(_likelihoods(text.vectors, starts, tuning.pseudo_count) + priors, starts, text)
-
-    best = [0.0]  # at [n], the most that the first n sentences can be worth
-    for by_length in worths:
-        best.append(max(map(add, by_length.tolist(), reversed(best))))
-
-    lengths, end = [], size  # from the last segment back to the first
-    while end:
-        best_before = reversed(best[max(end - longest, 0) : end])
-        totals = list(map(add, worths[end - 1].tolist(), best_before))
-        lengths.append(totals.index(best[end]) + 1)
-        end -= lengths[-1]
-    return np.arange(len(lengths)).repeat(lengths[::-1])
+    longest = min(_LONGEST_FREE, text.vectors.height)
+    return _best_cuts(
+        _likelihoods(text.vectors, text.group, longest, tuning.pseudo_count), text.passage, tuning
+    )
 
 
 def cohesive_cuts(text: Passages, count: int, tuning: CutTuning) -> Ints:
@@ -49,11 +34,12 @@ def cohesive_cuts(text: Passages, count: int, tuning: CutTuning) -> Ints:
     """
     size = text.vectors.height
     longest = min(LONGEST_COUNTED, size)
-    starts = _starts(size, longest)
+    starts = np.arange(size)[:, None] - np.arange(longest)  # of each segment; negative before the text
     roots = np.sqrt(_cosines_with_earlier(text.vectors, longest))
     padded_lengths = np.arange(1, longest + 1) + tuning.length_padding
-    likeness = 2 * _sum_over_segments(roots, starts) / padded_lengths  # each pair counts in both directions
-    worths = _within_passages(likeness - tuning.leaning_charge * text.leans[starts], starts, text)
+    likeness = 2 * _sum_over_segments(roots) / padded_lengths  # each pair counts in both directions
+    worths = np.rint((likeness - tuning.leaning_charge * text.leans[starts]) * _UNITS)
+    worths[starts < text.passage.searchsorted(text.passage)[:, None]] = -np.inf
 
     best = np.full(size + 1, -np.inf)  # at [n], the most that n sentences are worth in the segments so far
     best[0] = 0
@@ -70,40 +56,66 @@ def cohesive_cuts(text: Passages, count: int, tuning: CutTuning) -> Ints:
     return np.arange(count).repeat(lengths[::-1])
 
 
-def _likelihoods(vectors: Matrix, starts: Ints, pseudo_count: float) -> Floats:
+@kernel
+def _best_cuts(likelihoods: Floats, passage: Ints, tuning: CutTuning) -> Ints:
+    size, longest = likelihoods.shape
+    priors = np.zeros(longest)
+    for reach in range(longest):
+        priors[reach] = np.log(reach + 1.0) - tuning.segment_charge
+    best = np.zeros(size + 1)  # at [n], the most that the first n sentences can be worth
+    starts = np.zeros(size, np.int64)  # of the last segment in the best cuts that end at each sentence
+    for last in range(size):
+        best[last + 1] = -np.inf
+        for first in range(last, max(last - longest, -1), -1):
+            worth = best[first] + np.rint((likelihoods[last, last - first] + priors[last - first]) * _UNITS)
+            if worth > best[last + 1] and passage[first] == passage[last]:
+                best[last + 1], starts[last] = worth, first
+    segments, last = np.zeros(size, np.int64), size - 1
+    while last >= 0:
+        segments[starts[last]], last = starts[last] > 0, starts[last] - 1
+    for row in range(1, size):
+        segments[row] += segments[row - 1]
+    return segments
+
+
+@kernel
+def _likelihoods(vectors: Matrix, group: Ints, longest: int, pseudo_count: float) -> Floats:
     """Tabulates the log-likelihood of each segment's terms, as draws from a Pólya urn.
 
     A draw has the chance (earlier draws of its term + `pseudo_count`) / (all earlier draws + the urn's first
     size). Both parts are taken relative to a segment's first draw, which changes all cuts' totals alike.
     """
-    longest = starts.shape[1]
-    term_counts = np.bincount(vectors.rows)
-    terms_through = term_counts.cumsum()
-    terms_before = terms_through - term_counts
-    draws = terms_through[:, None] - terms_before.take(starts, mode="clip")
-    most_draws = min(terms_through[-1], longest * term_counts.max())
-    urn_size = pseudo_count * np.count_nonzero(opens_run(vectors.columns))
-    denominators = np.log1p(np.arange(most_draws) / urn_size).cumsum()[draws - 1]
-    numerators = _sum_over_segments(_reuse_gains(vectors, longest, pseudo_count), starts)
-    likelihoods: Floats = numerators - denominators
+    rows, earlier = vectors.rows, earlier_entries(vectors.columns)
+    likelihoods = _sum_over_segments(_reuse_gains(rows, earlier, vectors.height, longest, pseudo_count))
+    draws_before, urn_sizes = np.zeros(vectors.height + 1, np.int64), np.zeros(group[-1] + 1)
+    for entry in range(len(rows)):
+        draws_before[rows[entry] + 1] = entry + 1  # every sentence has a term
+        urn_sizes[group[rows[entry]]] += pseudo_count * (earlier[entry] < 0)
+    denominators, known, first = np.zeros(len(rows) + 1), 0, 0  # by the number of draws, for one group
+    for last in range(vectors.height):
+        if group[last] != group[first]:
+            known, first = 0, last
+        for reach in range(min(longest, last - first + 1)):
+            draws = draws_before[last + 1] - draws_before[last - reach]
+            while known < draws:
+                denominators[known + 1] = denominators[known] + np.log(1 + known / urn_sizes[group[last]])
+                known += 1
+            likelihoods[last, reach] -= denominators[draws]
     return likelihoods
 
 
-def _reuse_gains(vectors: Matrix, longest: int, pseudo_count: float) -> Floats:
-    """Tabulates, for each pair of sentences, how much likelier the earlier one makes the later one's terms.
-
-    The entries are sorted by term and then by sentence, so a term's earlier uses stand just before each use.
-    """
-    earlier_uses = np.arange(len(vectors.columns)) - vectors.columns.searchsorted(vectors.columns)
-    reuses = earlier_uses.nonzero()[0]
-    between, which = (np.arange(_REMEMBERED_USES)[:, None] < earlier_uses[reuses]).nonzero()
-    use = reuses[which]
-    earlier_use = use - between - 1  # of the same term, with `between` other uses between the two
-    rows = vectors.rows[use]
-    distances = np.minimum(rows - vectors.rows[earlier_use], longest)  # a spare column takes the far ones
-    gains = np.zeros((vectors.height, longest + 1))
-    np.add.at(gains, (rows, distances), np.log1p(1 / (between + pseudo_count)))
-    return gains[:, :longest]
+@for_kernels
+def _reuse_gains(rows: Ints, earlier: Ints, height: int, longest: int, pseudo_count: float) -> Floats:
+    """Tabulates, for each pair of sentences, how much likelier the earlier one makes the other's terms."""
+    gains, by_uses_between = np.zeros((height, longest)), np.zeros(_REMEMBERED_USES)
+    for between in range(_REMEMBERED_USES):
+        by_uses_between[between] = np.log(1 + 1 / (between + pseudo_count))
+    for entry in range(len(rows)):
+        other, between = earlier[entry], 0
+        while other >= 0 and between < _REMEMBERED_USES and rows[entry] - rows[other] < longest:
+            gains[rows[entry], rows[entry] - rows[other]] += by_uses_between[between]
+            other, between = earlier[other], between + 1
+    return gains
 
 
 def _cosines_with_earlier(vectors: Matrix, longest: int) -> Floats:
@@ -111,31 +123,20 @@ def _cosines_with_earlier(vectors: Matrix, longest: int) -> Floats:
     cosines = np.zeros((vectors.height, longest))
     for start in range(0, vectors.height, longest):
         first, end = max(start - longest, 0), min(start + longest, vectors.height)
-        gram = vectors.take(np.arange(first, end)).gram()
+        gram = overlaps(vectors.take(np.arange(first, end)))[0]
         later = np.arange(start - first, end - first)[:, None]
         cosines[start:end, 1:] = gram[later, np.maximum(later - np.arange(1, longest), 0)]
     return cosines
 
 
-def _sum_over_segments(pairs: Floats, starts: Ints) -> Floats:
+@kernel
+def _sum_over_segments(pairs: Floats) -> Floats:
     """Turns a table of pairs into a table of segments, each with the sum over all the pairs in it."""
     size, longest = pairs.shape
-    added_by_last = pairs.cumsum(axis=1)  # what a segment's last sentence adds to it
-    # Listed by their first sentence, each segment is the one before it and one more sentence.
-    by_start = np.zeros((size + longest, longest))  # segments that start before the text take the spare rows
-    cells = starts, np.arange(longest)
-    by_start[cells] = added_by_last
-    totals: Floats = by_start.cumsum(axis=1)[cells]
+    totals = np.zeros((size, longest))
+    for last in range(size):
+        added_by_last = 0.0
+        for reach in range(min(longest, last + 1)):
+            added_by_last += pairs[last, reach]
+            totals[last, reach] = added_by_last + (totals[last - 1, reach - 1] if reach else 0.0)
     return totals
-
-
-def _within_passages(worths: Floats, starts: Ints, text: Passages) -> Floats:
-    """Rules out the segments that start before their passage, and rounds the others' worths."""
-    passage_starts = text.passage.searchsorted(text.passage)
-    inside = starts >= passage_starts[:, None]
-    return np.where(inside, np.rint(worths * _UNITS), -np.inf)
-
-
-def _starts(size: int, longest: int) -> Ints:
-    """Tabulates each segment's first sentence, which is negative if it would lie before the text."""
-    return np.arange(size)[:, None] - np.arange(longest)

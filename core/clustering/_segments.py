@@ -1,13 +1,27 @@
 """Two-stage clustering (Zha, section 5): cut the text into segments, then cluster the segments."""
 
+from collections.abc import Iterator
+from typing import NamedTuple
+
 import numpy as np
 
 from beamsum.core.clustering._cuts import LONGEST_COUNTED, cohesive_cuts, likeliest_cuts
 from beamsum.core.clustering._kmeans import cosines
 from beamsum.core.clustering._passages import Passages
 from beamsum.core.clustering._spectral import sum_of_squares
-from beamsum.core.matrices import Matrix
-from beamsum.core.numerics import AverageLink, Ints, in_order_of_appearance
+from beamsum.core.matrices import Matrix, overlaps
+from beamsum.core.numerics import (
+    DIGITS,
+    AverageLink,
+    Floats,
+    Ints,
+    closest,
+    for_kernels,
+    join,
+    kernel,
+    numbered,
+    rounded,
+)
 from beamsum.core.settings import Knobs, MergeTuning
 
 _MOST_AUTO_THEMES = 12
@@ -15,29 +29,56 @@ _COMPARED = 400  # segments; any others join the nearest theme
 _RECUT_CELLS = 1_000_000  # sentences times segments; a larger text keeps its likeliest cuts
 
 
-def segments(text: Passages, count: int | None, knobs: Knobs) -> Ints:
-    """Gives each sentence's theme, among `count` themes or as many as the text suggests."""
+def segments(text: Passages, parts: list[tuple[slice, int | None]], knobs: Knobs) -> Iterator[Ints]:
+    """Gives the themes of each group's rows: as many as its count, or as the text suggests."""
     cuts = likeliest_cuts(text, knobs.tuning.cuts)
-    if count is None:
-        return _cluster_segments(text, cuts, 1, _MOST_AUTO_THEMES, knobs.tuning.merging)
-    return _counted_themes(text, cuts, count, knobs)
+    found, firsts = _Segments.of(text, cuts), cuts.tolist()
+    for rows, count in parts:
+        first, last = firsts[rows.start], firsts[rows.stop - 1]
+        own_cuts = cuts[rows] - first
+        if count:
+            yield _counted_themes(text.take(np.arange(rows.start, rows.stop)), own_cuts, count, knobs)
+        elif first == last:
+            yield own_cuts
+        else:
+            own = found.take(np.arange(first, last + 1))
+            yield _cluster_segments(own, 1, _MOST_AUTO_THEMES, knobs.tuning.merging)[own_cuts]
+
+
+class _Segments(NamedTuple):
+    totals: Matrix  # the sum of each one's vectors
+    sizes: Ints
+    passage: Ints
+
+    @classmethod
+    def of(cls, text: Passages, cuts: Ints) -> "_Segments":
+        """`cuts` has each sentence's segment."""
+        sizes = np.bincount(cuts)
+        return cls(text.vectors.summed_by(cuts), sizes, text.passage[sizes.cumsum() - 1])
+
+    def take(self, rows: Ints) -> "_Segments":
+        return _Segments(self.totals.take(rows), self.sizes[rows], self.passage[rows])
 
 
 def _counted_themes(text: Passages, free_cuts: Ints, count: int, knobs: Knobs) -> Ints:
     """Cuts the text again into `count` segments, or into more where a theme plainly returns."""
     tuning, sentences = knobs.tuning.merging, len(free_cuts)
-    free_themes = _cluster_segments(text, free_cuts, 1, _COMPARED, tuning)
+
+    def themes_of(cuts: Ints, fewest: int, most: int) -> Ints:
+        return _cluster_segments(_Segments.of(text, cuts), fewest, most, tuning)[cuts]
+
+    free_themes = themes_of(free_cuts, 1, _COMPARED)
     returns = _changes(free_themes, text) - int(free_themes.max())
     fewest_segments = int(np.ceil(np.bincount(text.passage) / LONGEST_COUNTED).sum())
     segment_counts = sorted({min(max(count + extra, fewest_segments), sentences) for extra in (0, returns)})
     if free_cuts[-1] + 1 >= count and segment_counts[-1] * sentences > _RECUT_CELLS:
-        return _cluster_segments(text, free_cuts, count, count, tuning)
+        return themes_of(free_cuts, count, count)
 
     def badness(labels: Ints) -> float:
         return round(sum_of_squares(text.vectors, labels) + tuning.change_charge * _changes(labels, text), 9)
 
     recuts = (cohesive_cuts(text, each, knobs.tuning.cuts) for each in segment_counts)
-    return min((_cluster_segments(text, cuts, count, count, tuning) for cuts in recuts), key=badness)
+    return min((themes_of(cuts, count, count) for cuts in recuts), key=badness)
 
 
 def _changes(labels: Ints, text: Passages) -> int:
@@ -45,40 +86,56 @@ def _changes(labels: Ints, text: Passages) -> int:
     return int(np.count_nonzero((np.diff(labels) != 0) | (np.diff(text.passage) != 0)))
 
 
-def _cluster_segments(text: Passages, cuts: Ints, fewest: int, most: int, tuning: MergeTuning) -> Ints:
-    """Gives each sentence's theme, of `fewest` to `most`. `cuts` has each sentence's segment."""
-    if cuts[-1] < fewest:
-        return cuts
-    totals, sizes = text.vectors.summed_by(cuts), np.bincount(cuts)
-    passage = text.passage[sizes.cumsum() - 1]
-    compared = max(_COMPARED, most)
-    if totals.height <= compared:
-        return _merge(totals, sizes, passage, fewest, most, tuning)[cuts]
-    sample = np.arange(compared) * totals.height // compared
-    labels = _merge(totals.take(sample), sizes[sample], passage[sample], fewest, most, tuning)
-    nearest: Ints = cosines(totals.unit_rows(), totals.take(sample).summed_by(labels)).argmax(axis=1)
+def _cluster_segments(found: _Segments, fewest: int, most: int, tuning: MergeTuning) -> Ints:
+    """Gives each segment's theme, of `fewest` to `most`."""
+    count, compared = len(found.sizes), max(_COMPARED, most)
+    if count <= compared:
+        return _merge(found, fewest, most, tuning)
+    sample = np.arange(compared) * count // compared
+    labels = _merge(found.take(sample), fewest, most, tuning)
+    centres = found.totals.take(sample).summed_by(labels)
+    nearest: Ints = cosines(found.totals.unit_rows(), centres).argmax(axis=1)
     nearest[sample] = labels
-    return nearest[cuts]
+    return nearest
 
 
-def _merge(totals: Matrix, sizes: Ints, passage: Ints, fewest: int, most: int, tuning: MergeTuning) -> Ints:
-    """Gives each segment's theme, by average link. `totals` has the sum of each segment's vectors.
+@kernel
+def _merge(found: _Segments, fewest: int, most: int, tuning: MergeTuning) -> Ints:
+    """Gives each segment's theme, by average link.
 
     Themes are joined while two are alike. If there are still too many, the small ones are joined first.
     """
-    count, places = totals.height, np.arange(totals.height)
-    similarities = totals.unit_rows().gram().round(9)
-    median = np.sort(similarities, axis=None)[count * (count - 1) // 2]  # the diagonal sorts last
-    alike = min(max(tuning.contrast * median, tuning.least_alike), tuning.surely_alike)
-    touching = tuning.neighbour_bonus * (np.abs(places - places[:, None]) == 1)
-    similarities += np.where(passage == passage[:, None], touching, tuning.other_document_bonus)
-
-    themes = AverageLink(similarities, sizes)
+    products, count = overlaps(found.totals)[0], len(found.sizes)
+    themes = AverageLink(np.zeros((count, count)), np.zeros(count, np.int64), np.zeros(count, np.int64))
+    for a in range(count):
+        themes.sizes[a], themes.labels[a] = found.sizes[a], a
+        for b in range(count):
+            themes.means[a, b] = rounded(products[a, b] / np.sqrt(products[a, a] * products[b, b]))
+    alike = min(max(tuning.contrast * _median(themes.means), tuning.least_alike), tuning.surely_alike)
+    for a in range(count):
+        for b in range(count):
+            touching = tuning.neighbour_bonus if abs(a - b) == 1 else 0.0
+            themes.means[a, b] += (
+                touching if found.passage[a] == found.passage[b] else tuning.other_document_bonus
+            )
     for themes_left in range(count, fewest, -1):
-        pair = themes.closest()
-        if themes.means[pair] < alike:
+        a, b, mean = closest(themes, 0.0)
+        if mean < alike:
             if themes_left <= most:
                 break
-            pair = themes.closest(tuning.small_theme_bonus / np.minimum.outer(themes.sizes, themes.sizes))
-        themes.join(*pair)
-    return in_order_of_appearance(themes.labels)
+            a, b, mean = closest(themes, tuning.small_theme_bonus)
+        join(themes, a, b)
+    return numbered(themes.labels)[0]
+
+
+@for_kernels
+def _median(cosines: Floats) -> float:
+    """Gives the median cosine of two segments, by bisection: a sort takes seconds to compile."""
+    count, low, high = len(cosines), -1.0, 1.0
+    while high - low > 10.0 ** -(DIGITS + 1):
+        middle, below = (low + high) / 2, 0
+        for a in range(count):
+            for b in range(a):
+                below += cosines[a, b] <= middle
+        low, high = (low, middle) if 4 * below > count * (count - 1) else (middle, high)
+    return rounded(high)

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from beamsum.core.matrices import Matrix
+from beamsum.core.matrices import Matrix, overlaps
 from beamsum.core.numerics import Floats, one_thread
 
 MOST_AUTO_THEMES = 20
@@ -31,7 +31,7 @@ class Similarities:
 
     @cached_property
     def _gram(self) -> Floats:
-        return self.vectors.gram()
+        return overlaps(self.vectors)[0]
 
     @cached_property
     def _sparse(self) -> Any:

@@ -1,7 +1,6 @@
 """Meetings, calls and chats. What matters is what is discussed at length, and what is decided."""
 
 import re
-from dataclasses import replace
 
 import numpy as np
 
@@ -79,11 +78,10 @@ def _must_tell(graph: Graph) -> list[Bools]:
     return [] if graph.query_text else [matching(graph, _HAS_DECIDED) & ~matching(graph, _ASKS)]
 
 
-_TUNING = replace(
-    WITHOUT_POSITION,
-    concepts=replace(WITHOUT_POSITION.concepts, pair_with_stop_word=1.0, query_half_ceiling_at=0.02),
-    gains=replace(WITHOUT_POSITION.gains, score_power=0.25, aside_density=0.6),
-    keyphrases=replace(WITHOUT_POSITION.keyphrases, depth_power=0.0),
+_TUNING = WITHOUT_POSITION.changed(
+    concepts={"pair_with_stop_word": 1.0, "query_half_ceiling_at": 0.02},
+    gains={"score_power": 0.25, "aside_density": 0.6},
+    keyphrases={"depth_power": 0.0},
 )
 
 CONVERSATION = Genre(

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
@@ -159,7 +158,7 @@ def _must_tell(graph: Graph) -> list[Bools]:
     return [problem, outcome if outcome.any() else latest & later]
 
 
-_TUNING = replace(DEFAULT_TUNING, gains=replace(DEFAULT_TUNING.gains, score_power=1.0))
+_TUNING = DEFAULT_TUNING.changed(gains={"score_power": 1.0})
 
 EMAIL = Genre(
     name="email",

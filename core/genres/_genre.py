@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import regex
@@ -13,11 +13,10 @@ from beamsum.core.settings import DEFAULT_TUNING, Tuning
 from beamsum.core.text import DEPENDENT, STANDS_ALONE, Layout, Span
 
 # News puts what matters first. This is the tuning for text that does not.
-WITHOUT_POSITION = replace(
-    DEFAULT_TUNING,
-    salience=replace(DEFAULT_TUNING.salience, depth_power=0.0, lone_depth_power=0.0, query_depth_power=0.0),
-    gains=replace(DEFAULT_TUNING.gains, early_word_bonus=0.0),
-    search=replace(DEFAULT_TUNING.search, late_opening=1.0),
+WITHOUT_POSITION = DEFAULT_TUNING.changed(
+    salience={"depth_power": 0.0, "lone_depth_power": 0.0, "query_depth_power": 0.0},
+    gains={"early_word_bonus": 0.0},
+    search={"late_opening": 1.0},
 )
 
 _SPEAKS_FOR_ITSELF = re.compile(r"(?i:i|we|you|my|our|your|here|so|and|but|also|finally)\b")
@@ -44,7 +43,7 @@ class Genre:
     name: str
     layout: Layout | None = None
     weigh: Callable[[Graph], Floats] | None = None
-    must_tell: Callable[[Graph], Sequence[Bools | Floats]] = lambda graph: ()
+    must_tell: Callable[[Graph], Sequence[Bools | Floats]] | None = None
     clause_start: re.Pattern[str] | None = None
     by_consensus: bool = False
     tuning: Tuning | None = None

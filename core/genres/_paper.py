@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
@@ -160,10 +159,9 @@ def _must_tell(graph: Graph) -> list[Bools | Floats]:
 
 
 # Every short sentence is an aside, which would only fill up the budget beside the contribution.
-_GAINS = replace(
-    WITHOUT_POSITION.gains, score_power=1.0, aside_density=1.0, aside_words=_FEWEST_WORDS_OF_FINDING
+_TUNING = WITHOUT_POSITION.changed(
+    gains={"score_power": 1.0, "aside_density": 1.0, "aside_words": float(_FEWEST_WORDS_OF_FINDING)}
 )
-_TUNING = replace(WITHOUT_POSITION, gains=_GAINS)
 
 PAPER = Genre(
     name="paper",

@@ -1,7 +1,6 @@
 """Reviews and short posts. In a group, what matters is the points that many make, on both sides."""
 
 import re
-from dataclasses import replace
 
 import numpy as np
 
@@ -115,11 +114,7 @@ def _must_tell(graph: Graph) -> list[Bools]:
     return camps if fewer and fewer >= _SPLIT_FROM * (more + fewer) else []
 
 
-_TUNING = replace(
-    WITHOUT_POSITION,
-    salience=replace(WITHOUT_POSITION.salience, centrality_power=0.6),
-    keyphrases=replace(WITHOUT_POSITION.keyphrases, depth_power=0.0),
-)
+_TUNING = WITHOUT_POSITION.changed(salience={"centrality_power": 0.6}, keyphrases={"depth_power": 0.0})
 
 REVIEWS = Genre(
     name="reviews",

@@ -1,107 +1,108 @@
 """Keyphrases: the candidates that are used most, and whose terms are the most salient.
 
-The whole group and its themes are scored together, as scopes: scope 0 is the group, and scope t + 1 is
-theme t. Each sentence is in two scopes, so the tables here have two rows, the group's and the themes'.
+Each is chosen within a scope, which is a whole group or one of its themes.
 """
 
-from collections.abc import Iterable
-from itertools import islice, pairwise
+from itertools import islice
 
 import numpy as np
 
 from beamsum.core.keyphrases._phrases import Phrases
-from beamsum.core.matrices import Graph, Matrix
-from beamsum.core.numerics import Floats, Ints, divide, factorize, maxima, sums
-from beamsum.core.ranking import Ranking
-from beamsum.core.settings import Tuning
+from beamsum.core.matrices import Batch, Matrix
+from beamsum.core.numerics import Floats, Ints, for_kernels, kernel, numbered, sums
+from beamsum.core.settings import KeyphraseTuning
 from beamsum.schemas import Keyphrase
 
-_FEWEST_FOR_THEME, _MOST_FOR_THEME = 3, 5
-_SENTENCES_PER_PHRASE = 3  # of a theme, between those limits
 _LOOKED_AT = 20  # candidates for each keyphrase wanted
-_DIGITS = 6  # of a score
-_NO_TERM = -1  # a stop word's column and entry in the graph
+_UNITS = 10**6  # a score is a whole number of so small a part
 
 
 def choose_keyphrases(
-    graph: Graph, phrases: Phrases, ranking: Ranking, count: int, tuning: Tuning
-) -> tuple[list[Keyphrase], list[list[Keyphrase]]]:
-    """Gives up to `count` keyphrases for the group, and a few for each theme, best first."""
-    theme_sizes = np.bincount(ranking.labels).tolist()
-    counts = [count, *(min(_count_for_theme(size), count) for size in theme_sizes)]
-    scopes = np.array([np.zeros(len(ranking.labels), dtype=np.int64), ranking.labels + 1])
-    saliency = _token_saliency(graph, scopes, len(counts), ranking.support, tuning.keyphrases.saliency_power)
-    table = _score_phrases(phrases, scopes, len(counts), saliency)
+    batch: Batch, phrases: Phrases, support: Floats, scopes: Ints, counts: Ints, tuning: KeyphraseTuning
+) -> list[list[Keyphrase]]:
+    """Gives up to its count of keyphrases for each scope, best first. `scopes` has each sentence's."""
+    terms, vectors = batch.terms, batch.vectors
+    # A term's saliency is the sum of its support within the scope.
+    cells, distinct = numbered(scopes[vectors.rows] * vectors.width + vectors.columns)
+    saliency = (sums(cells, support, len(distinct)) ** tuning.saliency_power)[cells]
+    table, ranks = _scores(phrases, scopes[phrases.rows], terms.token_entries, saliency, len(counts))
+    best = _without_variants(table, ranks.argsort(), phrases, terms.token_columns, counts)
 
-    order = np.lexsort((-table.values, table.rows))  # by scope, and best first within it
-    ids, scores = table.columns[order], table.values[order]
-    spans = pairwise(table.rows.searchsorted(np.arange(len(counts) + 1)).tolist())
-    chosen = [
-        [start + place for place in _without_variants(graph, phrases, ids[start:end], wanted)]
-        for (start, end), wanted in zip(spans, counts, strict=True)
-    ]
-
-    every = np.array([place for places in chosen for place in places], dtype=np.int64)
-    spellings = graph.spellings(phrases.firsts[ids[every]], phrases.lasts[ids[every]])
-    keyphrases = map(Keyphrase, spellings, scores[every].tolist())
-    of_group, *of_themes = [list(islice(keyphrases, len(places))) for places in chosen]
-    return of_group, of_themes
+    uses = table.columns[best]
+    spellings = batch.spellings(phrases.firsts[uses], phrases.lasts[uses])
+    keyphrases = map(Keyphrase, spellings, table.values[best].tolist())
+    found = np.bincount(table.rows[best], minlength=len(counts))
+    return [list(islice(keyphrases, count)) for count in found.tolist()]
 
 
-def _count_for_theme(sentences: int) -> int:
-    return min(max(sentences // _SENTENCES_PER_PHRASE, _FEWEST_FOR_THEME), _MOST_FOR_THEME)
+@kernel
+def _scores(
+    phrases: Phrases, scopes: Ints, token_entries: Ints, saliency: Floats, height: int
+) -> tuple[Matrix, Ints]:
+    """Gives the scores by scope and phrase id, in which each scope's best is 1, and keys that rank them.
 
-
-def _token_saliency(graph: Graph, scopes: Ints, scope_count: int, support: Floats, power: float) -> Floats:
-    """Gives each token the saliency of its term: the sum of the term's support within the scope."""
-    counts = graph.counts
-    cells = scopes.take(counts.rows, axis=1) * counts.width + counts.columns  # in a table of scopes by terms
-    distinct, cell_of_entry = factorize(cells.ravel(), below=scope_count * counts.width)
-    by_cell = sums(cell_of_entry, np.concatenate((support, support)), len(distinct)) ** power
-    by_entry = np.zeros((len(scopes), len(support) + 1))  # `_NO_TERM` finds the spare zero at the end
-    by_entry[:, :-1] = by_cell[cell_of_entry].reshape(cells.shape)
-    return by_entry.take(graph.token_entries, axis=1)
-
-
-def _score_phrases(phrases: Phrases, scopes: Ints, scope_count: int, saliency: Floats) -> Matrix:
-    """Gives a matrix of scores by scope and phrase id, in which each scope's best is 1.
-
-    Each use of a phrase adds its weight times the summed saliency of its tokens.
+    Each use of a phrase adds its weight times the summed saliency of its tokens. A tie goes to the earlier.
     """
-    before = np.zeros((len(scopes), saliency.shape[1] + 1))  # the sum over all tokens before each
-    saliency.cumsum(axis=1, out=before[:, 1:])
-    inside = before.take(phrases.lasts + 1, axis=1) - before.take(phrases.firsts, axis=1)
-    table = Matrix.summing(
-        rows=scopes.take(phrases.rows, axis=1).ravel(),
-        columns=np.concatenate((phrases.ids, phrases.ids)),
-        values=(inside * phrases.weights).ravel(),
-        height=scope_count,
-        width=len(phrases.ids),
-    )
-    table = table.entries(table.values > 0)
-    best = maxima(table.rows, table.values, scope_count)
-    return table.with_values(divide(table.values, best[table.rows]).round(_DIGITS))
+    firsts, lasts, _, ids, weights = phrases
+    keys = np.zeros(len(ids), np.int64)
+    for use in range(len(ids)):
+        keys[use] = scopes[use] * len(ids) + ids[use]
+    cells, distinct = numbered(keys)
+    size = len(distinct)
+    rows, columns, scores = np.zeros(size, np.int64), np.zeros(size, np.int64), np.zeros(size)
+    best, ranks = np.zeros(height), np.zeros(size, np.int64)
+    for use in range(len(ids)):
+        cell = cells[use]
+        rows[cell], columns[cell] = scopes[use], ids[use]
+        for place in range(firsts[use], lasts[use] + 1):
+            if token_entries[place] >= 0:
+                scores[cell] += weights[use] * saliency[token_entries[place]]
+        best[scopes[use]] = max(best[scopes[use]], scores[cell])
+    for cell in range(size):
+        units = int(scores[cell] / best[rows[cell]] * _UNITS + 0.5) if scores[cell] else -1
+        scores[cell], ranks[cell] = units / _UNITS, (rows[cell] * 2 * _UNITS - units) * size + cell
+    return Matrix(rows, columns, scores, height, len(ids)), ranks
 
 
-def _without_variants(graph: Graph, phrases: Phrases, ids: Ints, count: int) -> list[int]:
-    """Gives the first `count` places in `ids` whose phrases are no variants of earlier ones.
+@kernel
+def _without_variants(
+    table: Matrix, order: Ints, phrases: Phrases, token_columns: Ints, counts: Ints
+) -> Ints:
+    """Gives the cells of each scope's best phrases. `order` has all, by scope and best first within it."""
+    found, tried = np.zeros(len(counts), np.int64), np.zeros(len(counts), np.int64)
+    kept, total = np.zeros(len(order), np.int64), 0
+    for cell in order:
+        scope = table.rows[cell]
+        if found[scope] < counts[scope] and tried[scope] < _LOOKED_AT * counts[scope]:
+            tried[scope] += 1
+            is_new = table.values[cell] >= 0
+            for earlier in range(total - found[scope], total):
+                one, other = table.columns[cell], table.columns[kept[earlier]]
+                is_new = is_new and not _are_variants(
+                    one, other, phrases.firsts, phrases.lasts, token_columns
+                )
+            kept[total] = cell
+            found[scope] += is_new
+            total += is_new
+    return kept[:total]
 
-    A phrase of one term is a variant of any phrase that has the term.
-    """
-    kept: dict[int, set[int]] = {}
-    seen: set[int] = set()
-    for place in range(min(len(ids), _LOOKED_AT * count)):
-        use = ids.item(place)
-        terms = set(graph.token_columns[phrases.firsts.item(use) : phrases.lasts.item(use) + 1].tolist())
-        terms.discard(_NO_TERM)
-        if seen.isdisjoint(terms) or (len(terms) > 1 and not _is_variant(terms, kept.values())):
-            kept[place] = terms
-            seen |= terms
-            if len(kept) == count:
-                break
-    return list(kept)
 
-
-def _is_variant(terms: set[int], others: Iterable[set[int]]) -> bool:
-    """Says whether a phrase shares two terms with any of the others, or has the only term of one."""
-    return any(len(terms & other) > 1 or other <= terms for other in others)
+@for_kernels
+def _are_variants(one: int, other: int, firsts: Ints, lasts: Ints, token_columns: Ints) -> bool:
+    """Says whether two phrases share two terms, or the only term of either. A stop word is no term."""
+    shared = -1
+    for place in range(firsts[one], lasts[one] + 1):
+        for across in range(firsts[other], lasts[other] + 1):
+            if token_columns[place] == token_columns[across] >= 0:
+                if 0 <= shared != token_columns[place]:
+                    return True
+                shared = token_columns[place]
+    if shared < 0:
+        return False
+    for use in (one, other):
+        further = 0
+        for place in range(firsts[use], lasts[use] + 1):
+            further += 0 <= token_columns[place] != shared
+        if not further:
+            return True
+    return False

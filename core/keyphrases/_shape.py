@@ -14,7 +14,7 @@ from beamsum.core.numerics import Bools, Floats, Ints
 from beamsum.core.settings import PhraseShapeTuning
 from beamsum.core.text import CAPITAL, HYPHENATED, KIND, LINK, PHRASAL, Kind
 
-_ROLE_FLAGS = KIND | PHRASAL | LINK | CAPITAL | HYPHENATED
+ROLE = KIND | PHRASAL | LINK | CAPITAL | HYPHENATED
 _NEVER = 0.0
 
 
@@ -28,14 +28,10 @@ class ShapeFactors(NamedTuple):
     can_start: Bools  # by role
 
 
-def roles_of(tokens: Ints) -> Ints:
-    return tokens & _ROLE_FLAGS
-
-
 @lru_cache(maxsize=4)
 def shape_factors(tuning: PhraseShapeTuning) -> ShapeFactors:
     """Tabulates the rules below."""
-    roles = np.arange(_ROLE_FLAGS + 1)
+    roles = np.arange(ROLE + 1)
     left, right = roles[:, None], roles[None, :]
     return ShapeFactors(
         _opening(left, right, tuning),

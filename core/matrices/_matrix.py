@@ -1,20 +1,15 @@
 """A sparse matrix in three arrays. At an article's size, a `scipy.sparse` call costs many times its work."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from beamsum.core.numerics import Bools, Floats, Ints, divide, factorize, sums
-
-_DENSE_CELLS = 1 << 20
-_NARROW = 500
+from beamsum.core.numerics import Bools, Floats, Ints, divide, factorize, kernel, numbered, sums
 
 
-@dataclass(eq=False, slots=True)
-class Matrix:
-    """The entries are distinct, and in any order."""
+class Matrix(NamedTuple):
+    """The entries are distinct, and in the order of their rows."""
 
     rows: Ints
     columns: Ints
@@ -22,21 +17,14 @@ class Matrix:
     height: int
     width: int
 
-    @classmethod
-    def summing(cls, rows: Ints, columns: Ints, values: Floats | None, height: int, width: int) -> "Matrix":
-        """Adds up the values that share a cell. With no values, it counts."""
-        cells, places = factorize(rows * width + columns, below=height * width)
-        totals = np.bincount(places, values, len(cells)).astype(np.float64, copy=False)
-        return cls(*np.divmod(cells, max(width, 1)), totals, height, width)
-
     def with_values(self, values: Floats) -> "Matrix":
         return Matrix(self.rows, self.columns, values, self.height, self.width)
 
     def times(self, vector: Floats) -> Floats:
-        return sums(self.rows, self.values * vector[self.columns], self.height)
+        return _passed_on(vector, self.columns, self.values, self.rows, self.height)
 
     def transposed_times(self, vector: Floats) -> Floats:
-        return sums(self.columns, self.values * vector[self.rows], self.width)
+        return _passed_on(vector, self.rows, self.values, self.columns, self.width)
 
     def row_norms(self) -> Floats:
         return np.sqrt(sums(self.rows, self.values * self.values, self.height))
@@ -46,9 +34,8 @@ class Matrix:
 
     def by_rows(self) -> Callable[[int], tuple[Ints, Floats]]:
         """A function that gives a row's columns and values."""
-        order = self.rows.argsort(kind="stable")
-        columns, values = self.columns[order], self.values[order]
-        starts = [0, *np.bincount(self.rows, minlength=self.height).cumsum().tolist()]
+        _, columns, values, height, _ = self
+        starts = self.rows.searchsorted(np.arange(height + 1)).tolist()
         return lambda row: (columns[starts[row] : starts[row + 1]], values[starts[row] : starts[row + 1]])
 
     def entries(self, kept: Bools) -> "Matrix":
@@ -58,16 +45,13 @@ class Matrix:
         """The given rows, which must be in rising order."""
         if len(rows) == self.height:
             return self
-        places = np.zeros(self.height, dtype=np.int64)
-        places[rows] = np.arange(1, len(rows) + 1)
-        renumbered = places[self.rows]
-        kept = renumbered.nonzero()[0]
-        return Matrix(renumbered[kept] - 1, self.columns[kept], self.values[kept], len(rows), self.width)
+        return taken(self, self.rows.searchsorted(rows), self.rows.searchsorted(rows, "right"))
 
     def summed_by(self, labels: Ints) -> "Matrix":
         """One row for each label: the sum of the rows that have it."""
-        height = int(labels.max(initial=-1)) + 1
-        return Matrix.summing(labels[self.rows], self.columns, self.values, height, self.width)
+        rows = labels[self.rows]
+        order, height = rows.argsort(kind="stable"), int(labels.max(initial=-1)) + 1
+        return tally(Matrix(rows[order], self.columns[order], self.values[order], height, self.width))[0]
 
     def in_blocks(self, labels: Ints) -> tuple["Matrix", Ints, Ints]:
         """Gives each cluster of rows its own columns, so that one product serves all clusters at once.
@@ -78,22 +62,76 @@ class Matrix:
         clusters, originals = np.divmod(pairs, max(self.width, 1))
         return Matrix(self.rows, columns, self.values, self.height, len(pairs)), clusters, originals
 
-    def gram(self) -> Floats:
-        """The dot product of every two rows, so only for a bounded number of rows."""
-        if self.height * self.width > _DENSE_CELLS:
-            sparse = self.to_scipy()
-            return np.asarray((sparse @ sparse.T).toarray())
-        dense = self.dense()
-        return dense @ dense.T
-
-    def dense(self) -> Floats:
-        """For dot products: a wide matrix may lose empty columns."""
-        columns = self.columns if self.width < _NARROW else factorize(self.columns, below=self.width)[1]
-        dense = np.zeros((self.height, min(self.width, max(len(columns), _NARROW))))
-        dense[self.rows, columns] = self.values
-        return dense
-
     def to_scipy(self) -> Any:
         from scipy.sparse import csr_array
 
         return csr_array((self.values, (self.rows, self.columns)), shape=(self.height, self.width))
+
+
+@kernel
+def _passed_on(vector: Floats, sources: Ints, weights: Floats, targets: Ints, size: int) -> Floats:
+    """Sums what each target gets along weighted edges: the product of a matrix and a vector."""
+    totals = np.zeros(size)
+    for edge in range(len(weights)):
+        totals[targets[edge]] += weights[edge] * vector[sources[edge]]
+    return totals
+
+
+@kernel
+def tally(uses: Matrix) -> tuple[Matrix, Ints]:
+    """Adds up entries that share a cell. Also gives the new entry of each old one."""
+    size = len(uses.rows)
+    rows, columns, values = np.zeros(size, np.int64), np.zeros(size, np.int64), np.zeros(size)
+    entry_of, latest = np.zeros(size, np.int64), np.zeros(uses.width, np.int64)
+    count = 0
+    for use in range(size):
+        row, column = uses.rows[use], uses.columns[use]
+        entry = latest[column] - 1
+        if entry < 0 or rows[entry] != row:
+            entry, count = count, count + 1
+            rows[entry], columns[entry], latest[column] = row, column, count
+        values[entry] += uses.values[use]
+        entry_of[use] = entry
+    return Matrix(rows[:count], columns[:count], values[:count], uses.height, uses.width), entry_of
+
+
+@kernel
+def earlier_entries(columns: Ints) -> Ints:
+    """Gives, for each entry, the one before it in its column, or -1."""
+    numbers, distinct = numbered(columns)  # a few rows may be taken from a very wide matrix
+    earlier, latest = np.zeros(len(columns), np.int64), np.zeros(len(distinct), np.int64)
+    for entry in range(len(columns)):
+        earlier[entry] = latest[numbers[entry]] - 1
+        latest[numbers[entry]] = entry + 1
+    return earlier
+
+
+@kernel
+def overlaps(matrix: Matrix) -> tuple[Floats, Floats]:
+    """Gives the dot product of every two rows, and how many columns they share. So rows must be few."""
+    rows, columns, values, height, _ = matrix
+    products, shared = np.zeros((height, height)), np.zeros((height, height))
+    earlier = earlier_entries(columns)
+    for entry in range(len(rows)):
+        other = entry
+        while other >= 0:
+            a, b = rows[entry], rows[other]
+            products[a, b] = products[b, a] = products[a, b] + values[entry] * values[other]
+            shared[a, b] = shared[b, a] = shared[a, b] + 1
+            other = earlier[other]
+    return products, shared
+
+
+@kernel
+def taken(matrix: Matrix, starts: Ints, ends: Ints) -> Matrix:
+    """Makes a row of each range of entries."""
+    size = 0
+    for row in range(len(starts)):
+        size += ends[row] - starts[row]
+    rows, columns, values = np.zeros(size, np.int64), np.zeros(size, np.int64), np.zeros(size)
+    size = 0
+    for row in range(len(starts)):
+        for entry in range(starts[row], ends[row]):
+            rows[size], columns[size], values[size] = row, matrix.columns[entry], matrix.values[entry]
+            size += 1
+    return Matrix(rows, columns, values, len(starts), matrix.width)

@@ -38,9 +38,9 @@ def add_meanings(graph: Graph, meanings: Meanings) -> None:
         return
     cosines = meanings.cosines([graph.query_text], [graph.text(row) for row in rows])[0]
     nearest = [place for place in best_first(cosines)[:_ANSWERS].tolist() if cosines[place] > _ON_THE_QUERY]
-    graph.answers = [rows[place] for place in nearest]
+    graph.answers = answers = [rows[place] for place in nearest]
     weights = np.zeros(len(graph.doc))
-    weights[graph.answers] = cosines[nearest] - _ON_THE_QUERY
+    weights[answers] = cosines[nearest] - _ON_THE_QUERY
     graph.nearness = min(float(weights.max()) / (1 - _ON_THE_QUERY), 1.0)
     if (found := graph.vectors.transposed_times(weights)).any():
         graph.query = unit_length(
@@ -50,7 +50,7 @@ def add_meanings(graph: Graph, meanings: Meanings) -> None:
 
 def terms_to_link(graph: Graph) -> tuple[Ints, list[str]]:
     """The columns of the most frequent terms, and their spellings."""
-    columns = best_first(graph.counts.transposed_times(np.ones(len(graph.doc))))[:_LINKED_TERMS]
+    columns = np.sort(best_first(graph.counts.transposed_times(np.ones(len(graph.doc))))[:_LINKED_TERMS])
     names = graph.term_names()
     return columns, [names[column] for column in columns.tolist()]
 

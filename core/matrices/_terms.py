@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
-from beamsum.core.numerics import Floats, Ints, chained
+from beamsum.core.matrices._matrix import Matrix, tally
+from beamsum.core.numerics import Ints, chained, kernel, numbered
 from beamsum.core.text import CONTENT, LINK, PHRASAL, STOPPED, Article, lexicon_for, terms_of
 
 
@@ -37,16 +39,39 @@ def _keys_by_length(phrases: tuple[str, ...], language: str, stemmer: str) -> di
     return {length: np.concatenate(found) for length, found in keys.items()}
 
 
-def find_terms(tokens: Ints, phrases: bool) -> tuple[Ints, Ints, Floats]:
-    """The places of the content words, the term that each belongs to, and 1 for each that opens a use of it.
+class Terms(NamedTuple):
+    """The terms of each group in turn, in order of appearance, and their uses."""
 
-    Under `phrases`, a run of words that may stand in a keyphrase is one term (Zha, footnote 1).
-    """
-    places = (tokens & CONTENT != 0).nonzero()[0]
-    terms = terms_of(tokens[places])
-    if not phrases or not len(places):
-        return places, terms, np.ones(len(places))
-    opens = tokens[places] & tokens[places - 1] & PHRASAL == 0
-    firsts, runs = opens.nonzero()[0], opens.cumsum() - 1
-    in_order = terms * (2 * (np.arange(len(places)) - firsts[runs]) + 1)
-    return places, np.add.reduceat(in_order, firsts)[runs], opens.astype(np.float64)
+    hashes: Ints
+    groups: Ints
+    counts: Matrix
+    # For each token, or -1 unless it is a content word:
+    token_columns: Ints
+    token_entries: Ints  # in `counts`
+
+
+@kernel
+def count_terms(tokens: Ints, token_rows: Ints, group: Ints, phrases: bool) -> Terms:
+    """`group` has each sentence's. Under `phrases`, a run of phrasal words is one term (Zha, footnote 1)."""
+    size, count = len(tokens), 0
+    hashes, keys, rows = np.empty(size, np.int64), np.empty(size, np.int64), np.empty(size, np.int64)
+    token_columns, token_entries, ones = np.empty(size, np.int64), np.empty(size, np.int64), np.empty(size)
+    for place in range(size):
+        token, row = tokens[place], token_rows[place]
+        token_columns[place] = token_entries[place] = -1
+        if token & CONTENT:
+            if phrases and token & tokens[place - 1] & PHRASAL:
+                hashes[count - 1] = chained(hashes[count - 1], terms_of(token))
+            else:
+                hashes[count], rows[count], ones[count] = terms_of(token), row, 1.0
+                count += 1
+            keys[count - 1], token_entries[place] = chained(hashes[count - 1], group[row]), count - 1
+    columns, distinct = numbered(keys[:count])
+    counts, entries = tally(Matrix(rows[:count], columns, ones[:count], len(group), len(distinct)))
+    terms, groups = np.empty(len(distinct), np.int64), np.empty(len(distinct), np.int64)
+    for place in range(size):
+        use = token_entries[place]
+        if use >= 0:
+            token_columns[place], token_entries[place] = columns[use], entries[use]
+            terms[columns[use]], groups[columns[use]] = hashes[use], group[rows[use]]
+    return Terms(terms, groups, counts, token_columns, token_entries)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import repeat
 from typing import Any
 
 from beamsum.core import briefing, ranking, selection
@@ -11,22 +12,29 @@ from beamsum.core.ranking import Ranking
 from beamsum.core.selection import Draft
 from beamsum.core.settings import Knobs
 
+# Each takes the groups of one batch.
+Ranker = Callable[[list[Graph], list[Ints], Knobs], list[Ranking]]
+Selector = Callable[[list[Draft], list[Ranking]], None]
+
 
 @dataclass(frozen=True)
 class Method:
     """`knobs` are those that it takes beyond the common ones. `literal` has the paper's own settings.
 
     The summary of a method that `composes` is final: it is neither filled up nor mended afterwards.
+    One that is not `batched` gets batches of one group. One that `needs_themes` ranks or selects by them.
     """
 
     clusterer: str
-    rank: Callable[[Graph, Ints, Knobs], Ranking]
-    select: Callable[[Draft, Ranking], None]
+    rank: Ranker
+    select: Selector
     knobs: tuple[str, ...] = ()
     defaults: dict[str, Any] = field(default_factory=dict)
     literal: dict[str, Any] = field(default_factory=dict)
     literal_clusterer: str | None = None
     composes: bool = False
+    batched: bool = False
+    needs_themes: bool = False
 
 
 COMMON_KNOBS = (
@@ -42,18 +50,46 @@ _CAI = _PAPERS | {"weights": "count", "alpha": 0.0}
 _CAI_LITERAL = {"weights": "count", "sentence_weight": "none", "redundancy": 0.7, "readable": False}
 
 
-def _cai(clusterer: str, rank: Any, select: Any, *knobs: str) -> Method:
-    return Method(clusterer, rank, select, (*_WEIGHTED, *knobs), _CAI, _CAI_LITERAL, "kmeans")
+def _ranks_each(rank: Callable[[Graph, Ints, Knobs], Ranking]) -> Ranker:
+    return lambda graphs, labels, knobs: list(map(rank, graphs, labels, repeat(knobs)))
+
+
+def _selects_each(select: Callable[[Draft, Ranking], None]) -> Selector:
+    def select_all(drafts: list[Draft], rankings: list[Ranking]) -> None:
+        for draft, own in zip(drafts, rankings, strict=True):
+            select(draft, own)
+
+    return select_all
+
+
+_BY_SCORE, _BY_TURNS = _selects_each(selection.by_score), _selects_each(selection.by_turns)
+
+
+def _cai(clusterer: str, rank: Any, select: Selector, *knobs: str) -> Method:
+    knobs = (*_WEIGHTED, *knobs)
+    return Method(
+        clusterer, _ranks_each(rank), select, knobs, _CAI, _CAI_LITERAL, "kmeans", needs_themes=True
+    )
 
 
 METHODS = {
-    "coverage": Method("segments", ranking.salience, selection.cover),
-    "briefing": Method("segments", ranking.salience, briefing.brief, composes=True),
-    "reinforced": _cai("spectral", ranking.reinforced, selection.by_score, "lambda", "rounds", "term_links"),
-    "mutual": Method("spectral", ranking.mutual, selection.by_turns, _WEIGHTED, _PAPERS, _ZHA_LITERAL),
-    "global-rank": _cai("kmeans", ranking.global_rank, selection.by_score, "lambda", "term_links"),
-    "local-rank": _cai("kmeans", ranking.local_rank, selection.by_turns, "lambda"),
-    "cluster-hits": _cai("kmeans", ranking.cluster_hits, selection.by_score),
-    "lexrank": Method("segments", ranking.lexrank, selection.by_score),
-    "lead": Method("segments", ranking.lead, selection.by_score, defaults={"redundancy": 1.0}),
+    "coverage": Method("segments", ranking.salience, selection.cover, batched=True),
+    "briefing": Method("segments", ranking.salience, _selects_each(briefing.brief), composes=True),
+    "reinforced": _cai("spectral", ranking.reinforced, _BY_SCORE, "lambda", "rounds", "term_links"),
+    "mutual": Method(
+        "spectral",
+        _ranks_each(ranking.mutual),
+        _BY_TURNS,
+        _WEIGHTED,
+        _PAPERS,
+        _ZHA_LITERAL,
+        needs_themes=True,
+    ),
+    "global-rank": _cai("kmeans", ranking.global_rank, _BY_SCORE, "lambda", "term_links"),
+    "local-rank": _cai("kmeans", ranking.local_rank, _BY_TURNS, "lambda"),
+    "cluster-hits": _cai("kmeans", ranking.cluster_hits, _BY_SCORE),
+    "lexrank": Method("segments", _ranks_each(ranking.lexrank), _BY_SCORE, batched=True),
+    "lead": Method(
+        "segments", _ranks_each(ranking.lead), _BY_SCORE, defaults={"redundancy": 1.0}, batched=True
+    ),
 }

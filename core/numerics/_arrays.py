@@ -1,11 +1,19 @@
 """Array types, and the few array idioms that the stages share."""
 
+from typing import TypeVar
+
 import numpy as np
 from numpy.typing import NDArray
+
+from beamsum.core.numerics._compiled import for_kernels, kernel
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
 Bools = NDArray[np.bool_]
+Keys = TypeVar("Keys", int, Ints)
+
+DIGITS = 9  # to which scores and cosines are rounded, so that floating-point noise never decides a tie
+_MIXER = 0x2545F4914F6CDD1D  # odd, and with its bits spread evenly
 
 
 def sums(bins: Ints, values: Floats | Ints | Bools, size: int) -> Floats:
@@ -31,8 +39,13 @@ def unit_length(vectors: Floats) -> Floats:
 
 
 def scaled(values: Floats) -> Floats:
-    """Scaled to a largest value of 1, and rounded so that floating-point noise never decides a tie."""
-    return divide(values, values.max(initial=0.0)).round(9)
+    """Scaled to a largest value of 1, and rounded."""
+    return divide(values, values.max(initial=0.0)).round(DIGITS)
+
+
+@for_kernels
+def rounded(value: float) -> float:
+    return np.rint(value * 10.0**DIGITS) / 10.0**DIGITS  # type: ignore[no-any-return]
 
 
 def best_first(scores: Floats) -> Ints:
@@ -40,17 +53,35 @@ def best_first(scores: Floats) -> Ints:
     return (-scores).argsort(kind="stable")
 
 
-def factorize(keys: Ints, below: int | None = None) -> tuple[Ints, Ints]:
-    """The sorted distinct keys, and each key's place among them: `np.unique` at half its overhead.
+@kernel
+def numbered(keys: Ints) -> tuple[Ints, Ints]:
+    """Numbers the keys from 0 in order of appearance. Gives each one's number, and the distinct keys."""
+    bits = 1
+    while 1 << bits < 2 * len(keys):
+        bits += 1
+    slots = np.zeros(1 << bits, np.int64)  # a hash table of numbers plus one
+    numbers, distinct, count = np.zeros(len(keys), np.int64), np.zeros(len(keys), np.int64), 0
+    for place in range(len(keys)):
+        key = keys[place]
+        slot = (key * _MIXER >> 64 - bits) & len(slots) - 1
+        while slots[slot] and distinct[slots[slot] - 1] != key:
+            slot = (slot + 1) & len(slots) - 1
+        if not slots[slot]:
+            distinct[count] = key
+            slots[slot] = count = count + 1
+        numbers[place] = slots[slot] - 1
+    return numbers, distinct[:count]
 
-    Keys that are known to lie from 0 to a low `below` need no sort.
-    """
-    if below is not None and below <= 16 * len(keys):
-        places = np.zeros(below, dtype=np.int64)
-        places[keys] = 1
-        distinct = (places == 1).nonzero()[0]
-        places[distinct] = np.arange(len(distinct))
-        return distinct, places[keys]
+
+def places_among(distinct: Ints, keys: Ints) -> Ints:
+    """Each key's place among the distinct ones, or -1."""
+    places = numbered(np.concatenate((distinct, keys)))[0][len(distinct) :]
+    places[places >= len(distinct)] = -1
+    return places
+
+
+def factorize(keys: Ints) -> tuple[Ints, Ints]:
+    """The sorted distinct keys, and each key's place among them: `np.unique` at half its overhead."""
     order = keys.argsort()
     ordered = keys[order]
     new = opens_run(ordered)
@@ -67,9 +98,10 @@ def opens_run(values: Ints) -> Bools:
     return new
 
 
-def chained(keys: Ints, terms: Ints) -> Ints:
+@for_kernels
+def chained(keys: Keys, terms: Keys) -> Keys:
     """The hashes of sequences of terms, each one term longer. The product wraps around by design."""
-    return keys * 0x2545F4914F6CDD1D + terms
+    return keys * _MIXER ^ terms
 
 
 def places_within(labels: Ints, scores: Floats) -> Ints:
@@ -78,12 +110,6 @@ def places_within(labels: Ints, scores: Floats) -> Ints:
     places = np.empty(len(order), dtype=np.int64)
     places[order] = np.arange(len(order)) - labels[order].searchsorted(labels[order])
     return places
-
-
-def in_order_of_appearance(labels: Ints) -> Ints:
-    """The same partition, numbered from 0 by each cluster's first member."""
-    numbers: dict[int, int] = {}
-    return np.array([numbers.setdefault(label, len(numbers)) for label in labels.tolist()], dtype=np.int64)
 
 
 def members_of(labels: Ints) -> list[Ints]:

@@ -31,6 +31,13 @@ class Ranking:
         scores = scaled(scores)
         return cls(labels, scores, graph.vectors.values * scores[graph.vectors.rows], trace or [])
 
+    @classmethod
+    def joined(cls, rankings: list["Ranking"]) -> "Ranking":
+        """Puts those of a batch's groups end to end. Each keeps its labels."""
+        parts = zip(*((each.labels, each.scores, each.support) for each in rankings), strict=True)
+        labels, scores, support = map(np.concatenate, parts)
+        return cls(labels, scores, support)
+
 
 def fixed_point(step: Callable[[Floats], Floats], start: Floats) -> Floats:
     """Repeats `step` until it changes next to nothing, or `_MOST_STEPS` times."""

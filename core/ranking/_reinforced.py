@@ -11,7 +11,7 @@ from beamsum.core.numerics import (
     Ints,
     divide,
     factorize,
-    in_order_of_appearance,
+    numbered,
     one_thread,
     unit_length,
 )
@@ -50,7 +50,7 @@ def reinforced(graph: Graph, labels: Ints, knobs: Knobs) -> Ranking:
         if movement <= _SETTLED:
             break
     ensemble = (sentence_ranks * cluster_importance(graph, labels)).sum(axis=1)  # eq. 11
-    return reweighted(graph, in_order_of_appearance(labels), ensemble, knobs, trace)
+    return reweighted(graph, numbered(labels)[0], ensemble, knobs, trace)
 
 
 def conditional_ranks(

@@ -22,6 +22,7 @@ from beamsum.core.records._errors import (
     NoDataError,
     RejectedDataError,
     StorageDataError,
+    attempt,
 )
 from beamsum.core.records._json import parse_json, to_json
 from beamsum.core.records._misdated import LONGEST_GAP, SLACK, is_clock_zero, is_misdated
@@ -59,6 +60,7 @@ __all__ = [
     "address_of_record",
     "as_label",
     "as_mapping",
+    "attempt",
     "clean_text",
     "clean_value",
     "content_id",

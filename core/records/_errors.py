@@ -1,5 +1,8 @@
 """The errors for one record that cannot be used, and for data that ends a run."""
 
+from collections.abc import Callable
+from typing import Any, TypeVar
+
 
 class BadRecord(ValueError):
     """Pipelines turn this into a reject row, with `reason` as its short code.
@@ -55,3 +58,14 @@ class ExistingDataError(DataError):
     """The output folder has an earlier result, which only `--overwrite` may replace."""
 
     cause = "output_exists"
+
+
+Result = TypeVar("Result")
+
+
+def attempt(function: Callable[..., Result], *arguments: Any) -> Result | BadRecord:
+    """Gives a function's result, or the `BadRecord` that it raises, so that a batch can go on."""
+    try:
+        return function(*arguments)
+    except BadRecord as error:
+        return error.with_traceback(None)

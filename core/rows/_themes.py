@@ -1,63 +1,89 @@
-"""The themes of a summary row, and the keyphrases."""
+"""The themes and the keyphrases of a batch's rows."""
 
 import numpy as np
 
-from beamsum.core.keyphrases import choose_keyphrases, find_phrases
+from beamsum.core.keyphrases import Phrases, choose_keyphrases
+from beamsum.core.matrices import Batch
 from beamsum.core.methods import Options
 from beamsum.core.numerics import Floats, sums
-from beamsum.core.ranking import Ranking
-from beamsum.core.selection import Draft
-from beamsum.core.themes import Level, build_levels
+from beamsum.core.settings import Knobs
+from beamsum.core.themes import Level
 from beamsum.schemas import Keyphrase, Member, Theme
 
+_FEWEST_PHRASES, _MOST_PHRASES = 3, 5  # of a theme
+_SENTENCES_PER_PHRASE = 3  # between those limits
+_DIGITS = 6
+_LEAST_SCORE = 1e-12  # in case every score is zero
 
-def describe_themes(draft: Draft, ranking: Ranking, options: Options) -> tuple[list[Keyphrase], list[Theme]]:
-    """The group's keyphrases, and its themes: the top level, whose ids are the labels, then each deeper."""
-    graph, count = draft.graph, options.keyphrases
-    levels = build_levels(draft, ranking, options)
-    if count:
-        phrases = find_phrases(graph, draft.knobs.tuning)
-        keyphrases = [
-            choose_keyphrases(graph, phrases, level.ranking, count, draft.knobs.tuning) for level in levels
-        ]
-    else:
-        keyphrases = [([], [[] for _ in level.shown]) for level in levels]
 
-    themes: list[Theme] = []
+def describe_themes(
+    batch: Batch,
+    levels: list[Level],
+    phrases: Phrases | None,
+    of_groups: list[list[Keyphrase]],
+    knobs: Knobs,
+    options: Options,
+) -> list[list[Theme]]:
+    """Gives each group's themes: the top level, whose ids are the labels, then each deeper.
+
+    `of_groups` has the groups' own keyphrases.
+    """
+    themes: list[list[Theme]] = [[] for _ in batch.starts]
     above: list[int] = []
-    for level, (_, of_themes) in zip(levels, keyphrases, strict=True):
+    for level in levels:
         ids = []
-        sizes = np.bincount(level.ranking.labels).tolist()
         details = zip(
-            sizes,
-            _weights(level, ranking.scores),
-            of_themes,
-            _members(draft, level, options.explain),
+            level.groups.tolist(),
+            np.bincount(level.ranking.labels).tolist(),
+            _weights(level, levels[0].ranking.scores),
+            _keyphrases(batch, level, phrases, of_groups, knobs, options.keyphrases),
+            _members(batch, level, options.explain),
             strict=True,
         )
-        for label, (size, weight, own, members) in enumerate(details):
-            ids.append(len(themes))
+        for label, (group, size, weight, keyphrases, members) in enumerate(details):
+            ids.append(len(themes[group]))
             if not above or level.parents[label] >= 0:
                 parent = above[level.parents[label]] if above else None
-                summary = " ".join(map(graph.labelled, level.shown[label]))
-                themes.append(Theme(ids[-1], parent, size, weight, own, summary, members))
+                summary = " ".join([batch.label(row) + batch.text(row) for row in level.shown[label]])
+                themes[group].append(Theme(ids[-1], parent, size, weight, keyphrases, summary, members))
         above = ids
-    return keyphrases[0][0], themes
+    return themes
 
 
 def _weights(level: Level, scores: Floats) -> list[float]:
-    """Each theme's share of all the scores."""
-    totals = sums(level.ranking.labels, scores + 1e-12, len(level.shown)).tolist()
-    whole = sum(totals)
-    return [round(total / whole, 6) for total in totals]
+    """Each theme's share of its group's scores."""
+    totals = sums(level.ranking.labels, scores + _LEAST_SCORE, len(level.groups))
+    return list((totals / sums(level.groups, totals, 0)[level.groups]).round(_DIGITS).tolist())
 
 
-def _members(draft: Draft, level: Level, explain: bool) -> list[list[Member]]:
+def _keyphrases(
+    batch: Batch,
+    level: Level,
+    phrases: Phrases | None,
+    of_groups: list[list[Keyphrase]],
+    knobs: Knobs,
+    most: int,
+) -> list[list[Keyphrase]]:
+    """A theme that is all of its group takes the group's first."""
+    labels, support = level.ranking.labels, level.ranking.support
+    by_size = np.maximum(np.bincount(labels) // _SENTENCES_PER_PHRASE, _FEWEST_PHRASES)
+    counts, is_part = (
+        np.minimum(by_size, min(_MOST_PHRASES, most)),
+        np.bincount(level.groups)[level.groups] > 1,
+    )
+    chosen = [
+        of_groups[group][:count] for group, count in zip(level.groups.tolist(), counts.tolist(), strict=True)
+    ]
+    if phrases is None or len(chosen) == len(of_groups):
+        return chosen
+    own = choose_keyphrases(batch, phrases, support, labels, counts * is_part, knobs.tuning.keyphrases)
+    return [own[theme] if is_own else chosen[theme] for theme, is_own in enumerate(is_part.tolist())]
+
+
+def _members(batch: Batch, level: Level, explain: bool) -> list[list[Member]]:
     members: list[list[Member]] = [[] for _ in level.shown]
     if explain:
-        graph = draft.graph
-        names = [article.document.id for article in graph.articles]
-        columns = (level.ranking.labels, graph.doc, graph.index, level.ranking.scores.round(6))
-        for label, doc, index, score in zip(*(column.tolist() for column in columns), strict=True):
-            members[label].append(Member(names[doc], index, score))
+        labels, scores = level.ranking.labels.tolist(), level.ranking.scores.round(_DIGITS).tolist()
+        for label, (article, index), score in zip(labels, batch.sources, scores, strict=True):
+            members[label].append(Member(article.document.id, index, score))
     return members

@@ -16,7 +16,7 @@ _CHUNK = re.compile(r"\S+")
 
 def costs_and_room(graph: Graph, budget: Budget) -> tuple[Ints, int]:
     """Each sentence's cost with its speaker's label, and the room for all, in the budget's unit."""
-    rows = range(len(graph.doc))
+    rows = range(len(graph.words))
     if budget.bytes:  # each sentence pays for a space, and the last needs none
         costs = np.array([len(graph.labelled(row).encode()) + 1 for row in rows])
         room = budget.bytes + 1
@@ -25,7 +25,7 @@ def costs_and_room(graph: Graph, budget: Budget) -> tuple[Ints, int]:
         costs = np.array([max(budget.count_tokens(graph.labelled(row)) - frame, 1) for row in rows])
         room = max(budget.tokens - frame - budget.held_back, 0)
     elif budget.sentences:
-        costs, room = np.ones(len(graph.doc), dtype=np.int64), budget.sentences
+        costs, room = np.ones(len(rows), dtype=np.int64), budget.sentences
     else:
         costs = graph.words
         if any(article.units for article in graph.articles):

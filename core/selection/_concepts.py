@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from beamsum.core.matrices import Graph, Matrix
-from beamsum.core.numerics import Floats, Ints, chained, opens_run, sums
+from beamsum.core.matrices import Graph, Matrix, tally
+from beamsum.core.numerics import Floats, Ints, chained, kernel, numbered, places_among
 from beamsum.core.settings import ConceptTuning
 from beamsum.core.text import CONTENT, PHRASAL, STOPPED, WORD, terms_of
 
@@ -17,75 +17,32 @@ _VERB_OR_NUMBER, _OTHER_WORD, _PAIR_WITH_STOP_WORD, _PAIR_WITH_VERB_OR_NUMBER, _
 
 
 def weigh_concepts(
-    graph: Graph, scores: Floats, told: Sequence[str], tuning: ConceptTuning
+    graphs: list[Graph], scores: Floats, told: Sequence[Sequence[str]], tuning: ConceptTuning
 ) -> tuple[Matrix, Floats]:
-    """Gives a 0/1 matrix of which sentence has which concept, and each concept's weight."""
-    has, hashes, kinds = _index_concepts(graph)
-    if not has.width:
-        return has, np.zeros(0)
+    """Gives a 0/1 matrix of which sentence of a batch has which concept, and each concept's weight."""
+    batch = graphs[0].batch
+    has, keys, kinds, groups = _index_concepts(batch.tokens, batch.token_rows, batch.group)
     factors, ceilings = _by_kind(tuning)
-    votes = _votes(graph, has, scores, tuning)
-    weights = (votes / votes.max()) ** tuning.votes_power * factors[kinds]
+    weights = _shares_of_votes(has, groups, batch.doc, scores, tuning) ** 2 * factors[kinds]
 
-    def multiply_those_in(texts: Iterable[str | None], factor: float) -> None:
-        if given := [text for text in texts if text]:
-            _, _, wanted = _find_uses(graph.lexicon.tokenize(given))
-            places = np.minimum(hashes.searchsorted(wanted), len(hashes) - 1)
-            weights[places[hashes[places] == wanted]] *= factor
+    def multiply_those_in(texts: Iterable[Sequence[str]], factor: float) -> None:
+        if wanted := [_keys_in(own, graph) for own, graph in zip(texts, graphs, strict=True) if any(own)]:
+            places = places_among(keys, np.concatenate(wanted))
+            weights[places[places >= 0]] *= factor
 
-    multiply_those_in((article.document.title for article in graph.articles), tuning.in_title)
-    multiply_those_in([graph.query_text], tuning.in_query)
-    half_ceiling_at = tuning.half_ceiling_at if graph.query is None else tuning.query_half_ceiling_at
-    weights *= ceilings[kinds] / (weights + half_ceiling_at)
+    titles = ([article.document.title or "" for article in graph.articles] for graph in graphs)
+    multiply_those_in(titles, tuning.in_title)
+    multiply_those_in(([graph.query_text or ""] for graph in graphs), tuning.in_query)
+    halves = [
+        tuning.half_ceiling_at if each.query is None else tuning.query_half_ceiling_at for each in graphs
+    ]
+    weights *= ceilings[kinds] / (weights + np.array(halves)[groups])
     multiply_those_in(told, tuning.told)
     return has, np.rint(weights * _UNITS)
 
 
-def _find_uses(tokens: Ints) -> tuple[Ints, Ints, Ints]:
-    """Finds each content word, and each two neighbouring words of which at least one is a content word.
-
-    Gives the words' places, the places of the pairs' first words, and the hashes of the words and then of
-    the pairs. All uses of a concept have the same hash.
-    """
-    in_both, in_either = tokens[:-1] & tokens[1:], tokens[:-1] | tokens[1:]  # the flags of each two tokens
-    words = (tokens & CONTENT != 0).nonzero()[0]
-    pairs = ((in_both & WORD != 0) & (in_either & (CONTENT | STOPPED) == CONTENT)).nonzero()[0]
-    terms = terms_of(tokens)
-    return words, pairs, np.concatenate((terms[words], chained(terms[pairs], terms[1:][pairs])))
-
-
-def _kinds(tokens: Ints, words: Ints, pairs: Ints) -> Ints:
-    """Gives the kind of each of these words, and then of each pair."""
-    in_both = tokens[pairs] & tokens[1:][pairs]
-    of_words = np.where(tokens[words] & PHRASAL, _OTHER_WORD, _VERB_OR_NUMBER)
-    of_lesser_pairs = np.where(in_both & CONTENT, _PAIR_WITH_VERB_OR_NUMBER, _PAIR_WITH_STOP_WORD)
-    return np.concatenate((of_words, np.where(in_both & PHRASAL, _OTHER_PAIR, of_lesser_pairs)))
-
-
-def _index_concepts(graph: Graph) -> tuple[Matrix, Ints, Ints]:
-    """Gives the matrix of sentences and concepts, the concepts' hashes in rising order, and their kinds.
-
-    The matrix has its entries by concept and then by sentence. Where the uses of a concept differ in kind,
-    it takes the lowest kind in its first sentence.
-    """
-    words, pairs, hashes = _find_uses(graph.tokens)
-    order = hashes.argsort(kind="stable")  # keeps each concept's uses in reading order
-    hashes, rows = hashes[order], graph.token_rows[np.concatenate((words, pairs))[order]]
-    opens_concept = opens_run(hashes)
-    entries = (opens_concept | opens_run(rows)).nonzero()[0]
-    is_first = opens_concept[entries]
-    kinds = np.minimum.reduceat(_kinds(graph.tokens, words, pairs)[order], entries)[is_first]
-    has = Matrix(rows[entries], is_first.cumsum() - 1, np.ones(len(entries)), len(graph.doc), len(kinds))
-    return has, hashes[opens_concept], kinds
-
-
-def _votes(graph: Graph, has: Matrix, scores: Floats, tuning: ConceptTuning) -> Floats:
-    """Sums each concept's votes. A document gives its best sentence's score, and less for its others."""
-    opens_vote = (opens_run(has.columns) | opens_run(graph.doc[has.rows])).nonzero()[0]
-    by_entry = scores[has.rows]
-    best, total = np.maximum.reduceat(by_entry, opens_vote), np.add.reduceat(by_entry, opens_vote)
-    votes = best**tuning.best_power * total**tuning.total_power
-    return sums(has.columns[opens_vote], votes, has.width) + _LEAST_VOTES
+def _keys_in(texts: Sequence[str], graph: Graph) -> Ints:
+    return chained(_find_uses(graph.lexicon.tokenize(texts))[1], np.array(graph.place))
 
 
 def _by_kind(tuning: ConceptTuning) -> tuple[Floats, Floats]:
@@ -94,3 +51,75 @@ def _by_kind(tuning: ConceptTuning) -> tuple[Floats, Floats]:
     pair_factors = [tuning.pair_with_stop_word, tuning.pair_with_verb_or_number, tuning.other_pair]
     ceilings = [tuning.word_ceiling] * len(word_factors) + [1.0] * len(pair_factors)
     return np.array(word_factors + pair_factors), np.array(ceilings)
+
+
+@kernel
+def _find_uses(tokens: Ints) -> tuple[Ints, Ints, Ints]:
+    """Finds each content word, and each two neighbouring words of which at least one is a content word.
+
+    Gives the place, the hash and the kind of each. All uses of a concept have the same hash.
+    """
+    most, count = 2 * len(tokens), 0
+    places, hashes, kinds = np.empty(most, np.int64), np.empty(most, np.int64), np.empty(most, np.int64)
+    for place in range(len(tokens) - 1):  # the last one ends a sentence
+        token, after = tokens[place], tokens[place + 1]
+        if token & CONTENT:
+            places[count], hashes[count] = place, terms_of(token)
+            kinds[count] = _OTHER_WORD if token & PHRASAL else _VERB_OR_NUMBER
+            count += 1
+        both = token & after
+        if both & WORD and (token | after) & (CONTENT | STOPPED) == CONTENT:
+            places[count], hashes[count] = place, chained(terms_of(token), terms_of(after))
+            lesser_kind = _PAIR_WITH_VERB_OR_NUMBER if both & CONTENT else _PAIR_WITH_STOP_WORD
+            kinds[count] = _OTHER_PAIR if both & PHRASAL else lesser_kind
+            count += 1
+    return places[:count], hashes[:count], kinds[:count]
+
+
+@kernel
+def _index_concepts(tokens: Ints, token_rows: Ints, group: Ints) -> tuple[Matrix, Ints, Ints, Ints]:
+    """Gives the matrix of sentences and concepts, and each concept's key, group and kind at its first use."""
+    places, keys, kinds_of_uses = _find_uses(tokens)
+    rows, ones = np.empty(len(places), np.int64), np.empty(len(places))
+    for use in range(len(places)):
+        rows[use], ones[use] = token_rows[places[use]], 1.0
+        keys[use] = chained(keys[use], group[rows[use]])
+    concepts, distinct = numbered(keys)
+    kinds, groups = np.empty(len(distinct), np.int64), np.empty(len(distinct), np.int64)
+    for use in range(len(places) - 1, -1, -1):
+        kinds[concepts[use]], groups[concepts[use]] = kinds_of_uses[use], group[rows[use]]
+    has, _ = tally(Matrix(rows, concepts, ones, len(group), len(distinct)))
+    return (
+        Matrix(has.rows, has.columns, ones[: len(has.rows)], has.height, has.width),
+        distinct,
+        kinds,
+        groups,
+    )
+
+
+@kernel
+def _shares_of_votes(has: Matrix, groups: Ints, doc: Ints, scores: Floats, tuning: ConceptTuning) -> Floats:
+    """Sums each concept's votes, as a share of the most in its group.
+
+    A document gives the score of its best sentence that has the concept, and less for its others.
+    """
+    lone_votes, most = np.zeros(has.height), np.zeros(has.height)
+    for row in range(has.height):  # most concepts are in one sentence of a document
+        lone_votes[row] = scores[row] ** (tuning.best_power + tuning.total_power)
+    votes, voter = np.zeros(has.width), np.zeros(has.width, np.int64)
+    vote, best, total = np.zeros(has.width), np.empty(has.width), np.empty(has.width)  # of the latest voter
+    for entry in range(len(has.rows)):
+        row, concept = has.rows[entry], has.columns[entry]
+        if voter[concept] <= doc[row]:
+            votes[concept] += vote[concept]
+            voter[concept], vote[concept] = doc[row] + 1, lone_votes[row]
+            best[concept] = total[concept] = scores[row]
+        else:
+            best[concept], total[concept] = max(best[concept], scores[row]), total[concept] + scores[row]
+            vote[concept] = best[concept] ** tuning.best_power * total[concept] ** tuning.total_power
+    for concept in range(has.width):
+        votes[concept] += vote[concept] + _LEAST_VOTES
+        most[groups[concept]] = max(most[groups[concept]], votes[concept])
+    for concept in range(has.width):
+        votes[concept] /= most[groups[concept]]
+    return votes

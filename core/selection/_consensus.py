@@ -7,7 +7,7 @@ longer, so it may leave up to half of the budget unused.
 
 import numpy as np
 
-from beamsum.core.matrices import Graph, Matrix
+from beamsum.core.matrices import Graph, Matrix, tally
 from beamsum.core.numerics import Bools, Floats, chained, sums
 from beamsum.core.selection._draft import Draft
 from beamsum.core.text import STANDS_ALONE, WORD, terms_of
@@ -65,5 +65,6 @@ def _words_and_pairs(graph: Graph) -> tuple[Matrix, Bools]:
     hashes = np.concatenate((terms, chained(terms[:-1], terms[1:])[is_pair]))
     distinct, columns = np.unique(hashes, return_inverse=True)
     rows = np.concatenate((rows, rows[1:][is_pair]))
-    uses = Matrix.summing(rows, columns, np.ones(len(rows)), height=len(graph.doc), width=len(distinct))
+    order = rows.argsort(kind="stable")
+    uses, _ = tally(Matrix(rows[order], columns[order], np.ones(len(rows)), len(graph.doc), len(distinct)))
     return uses.with_values(np.ones(len(uses.values))), np.isin(distinct, terms)

@@ -1,55 +1,63 @@
 """Budgeted coverage: the set of sentences whose concepts weigh the most."""
 
 import heapq
-from itertools import filterfalse, islice
+from itertools import compress, filterfalse, islice
 
 import numpy as np
 
-from beamsum.core.genres import genre_of_group
-from beamsum.core.numerics import Floats, Ints, best_first
+from beamsum.core.genres import Genre, genre_of_group
+from beamsum.core.numerics import Bools, Floats, Ints, best_first
 from beamsum.core.ranking import Ranking
-from beamsum.core.selection._beam_search import best_set
+from beamsum.core.selection._beam_search import best_sets
 from beamsum.core.selection._consensus import add_consensus
 from beamsum.core.selection._draft import Draft
 from beamsum.core.selection._gains import Gains, find_gains
-from beamsum.core.selection._pool import build_pool
 from beamsum.core.text import DEPENDENT
 
 _DIGITS = 6  # of a promise, so that floating-point noise never decides a tie
 _FEWEST_VOICES = 3  # documents, for there to be a consensus
 
 
-def cover(draft: Draft, ranking: Ranking) -> None:
-    """Fills the draft with the sentences that together gain the most.
+def cover(drafts: list[Draft], rankings: list[Ranking]) -> None:
+    """Fills each draft of a batch with the sentences that together gain the most.
 
     The search sees a bounded pool and a bounded room, so the time is in step with the text for any budget.
     """
-    tuning = draft.knobs.tuning.search
-    gains = find_gains(draft, ranking.scores)
-    if _add_what_the_genre_asks_for(draft, ranking.scores, gains):
-        return
-    mean_cost = max(draft.total_cost / len(draft.costs), 1.0)
+    batch, genre = drafts[0].graph.batch, genre_of_group(drafts[0].graph.articles)
+    gains = find_gains(drafts, np.concatenate([ranking.scores for ranking in rankings]))
+    pool_sizes = [
+        _prepare(draft, ranking.scores, gains, genre) for draft, ranking in zip(drafts, rankings, strict=True)
+    ]
+    rows, is_full = _candidates(drafts, gains, pool_sizes)
+    chosen = best_sets(drafts, gains, rows)
+    for group, row in zip(batch.group[chosen].tolist(), chosen.tolist(), strict=True):
+        drafts[group].add(row - drafts[group].graph.start)
+
+    for draft in compress(drafts, is_full):
+        if draft.room > _mean_cost(draft):  # the pool was full of repeats
+            gains.mark_covered(gains.concepts.take(chosen[batch.group[chosen] == draft.graph.place]).columns)
+            _add_greedily(draft, gains.of_group(draft.graph), room_to_leave=0)
+
+
+def _prepare(draft: Draft, scores: Floats, gains: Gains, genre: Genre) -> int:
+    """Adds what comes before the search. Gives the most candidates for it, or 0 if the draft is complete."""
+    tuning, mean_cost = draft.knobs.tuning.search, _mean_cost(draft)
+    if genre.must_tell and _add_what_the_genre_asks_for(draft, scores, gains.of_group(draft.graph), genre):
+        return 0
     if draft.room > tuning.searched_room * mean_cost:
-        _add_greedily(draft, gains, room_to_leave=tuning.searched_room * mean_cost)
-
-    room_in_sentences = min(draft.room / mean_cost, tuning.searched_room)
-    pool_size = int(tuning.base_pool + tuning.pool_per_room * room_in_sentences)
-    candidates = _candidates(draft, gains, pool_size)
-    if not len(candidates):
-        return
-    chosen = candidates[best_set(build_pool(draft, gains, candidates), draft.room, tuning)]
-    for row in chosen.tolist():
-        draft.add(row)
-
-    if len(candidates) == pool_size and draft.room > mean_cost:  # the pool was full of repeats
-        gains.mark_covered(gains.concepts.take(chosen).columns)
-        _add_greedily(draft, gains, room_to_leave=0)
+        _add_greedily(draft, gains.of_group(draft.graph), room_to_leave=tuning.searched_room * mean_cost)
+    return int(tuning.base_pool + tuning.pool_per_room * min(draft.room / mean_cost, tuning.searched_room))
 
 
-def _add_what_the_genre_asks_for(draft: Draft, scores: Floats, gains: Gains) -> bool:
+def _mean_cost(draft: Draft) -> float:
+    return max(draft.total_cost / len(draft.costs), 1.0)
+
+
+def _add_what_the_genre_asks_for(draft: Draft, scores: Floats, gains: Gains, genre: Genre) -> bool:
     """Starts with such sentences as a thread's problem and its outcome. Tells whether that is all."""
-    graph, genre = draft.graph, genre_of_group(draft.graph.articles)
-    must_tell = [wanted.astype(float) for wanted in genre.must_tell(graph) if wanted.any()]
+    graph = draft.graph
+    sets = genre.must_tell(graph) if genre.must_tell else ()
+    must_tell = [wanted.astype(float) for wanted in sets if wanted.any()]
     if must_tell and genre.clause_start and not (draft.told or draft.budget.ratio):
         first = int(must_tell[0].argmax())
         if draft.costs[first] > draft.room and draft.add_first_clauses(first, genre.clause_start):
@@ -69,18 +77,28 @@ def _add_what_the_genre_asks_for(draft: Draft, scores: Floats, gains: Gains) -> 
     return True
 
 
-def _candidates(draft: Draft, gains: Gains, most: int) -> Ints:
-    """Gives, in reading order, up to `most` of the most promising sentences that could be added."""
-    rows = _eligible(draft, gains)
-    if len(rows) <= most and not draft.rows and not draft.told:
-        return rows
-    by_promise = rows[best_first(_promises(draft, gains)[rows])].tolist()
-    return np.array(sorted(islice(filterfalse(draft.repeats, by_promise), most)), dtype=np.int64)
+def _candidates(drafts: list[Draft], gains: Gains, pool_sizes: list[int]) -> tuple[Ints, list[bool]]:
+    """Gives the batch's most promising rows that could be added, and says which groups' pools they fill."""
+    batch = drafts[0].graph.batch
+    costs, grades = (
+        np.concatenate([getattr(draft, name) for draft in drafts]) for name in ("costs", "grades")
+    )
+    in_pool = _are_eligible(grades, costs, np.array([draft.room for draft in drafts])[batch.group], gains)
+    counts = np.add.reduceat(in_pool, batch.starts, dtype=np.int64).tolist()
+    for place, (draft, most) in enumerate(zip(drafts, pool_sizes, strict=True)):
+        if counts[place] > most or draft.rows or draft.told:
+            own = in_pool[draft.graph.rows]
+            rows = own.nonzero()[0]
+            by_promise = rows[best_first(_promises(draft, gains.of_group(draft.graph))[rows])].tolist()
+            kept = list(islice(filterfalse(draft.repeats, by_promise), most))
+            own[:], counts[place] = False, len(kept)
+            own[kept] = True
+    return in_pool.nonzero()[0], [0 < most == count for most, count in zip(pool_sizes, counts, strict=True)]
 
 
-def _eligible(draft: Draft, gains: Gains) -> Ints:
-    """Gives the sentences that are whole prose, fit the room, and are no asides."""
-    return ((draft.grades <= DEPENDENT) & (draft.costs <= draft.room) & ~gains.is_aside).nonzero()[0]
+def _are_eligible(grades: Ints, costs: Ints, room: Ints | int, gains: Gains) -> Bools:
+    """Says which sentences are whole prose, fit the room, and are no asides."""
+    return (grades <= DEPENDENT) & (costs <= room) & ~gains.is_aside
 
 
 def _promises(draft: Draft, gains: Gains) -> Floats:
@@ -95,7 +113,7 @@ def _add_greedily(draft: Draft, gains: Gains, room_to_leave: float) -> None:
     Gains only fall, so a sentence is weighed again only when it comes to the top of the heap.
     """
     cost_power = draft.knobs.tuning.search.sentence_cost_power
-    rows = _eligible(draft, gains)
+    rows = _are_eligible(draft.grades, draft.costs, draft.room, gains).nonzero()[0]
     heap = sorted(zip((-_promises(draft, gains)[rows]).tolist(), rows.tolist(), strict=True))
     entries_of = gains.concepts.by_rows()
     awaiting_previous = set()  # sentences that lean on one that is not chosen yet

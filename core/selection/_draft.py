@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,13 +12,12 @@ from beamsum.core.numerics import Floats, best_first
 from beamsum.core.selection._budget import costs_and_room, fitting_length, tokens_over
 from beamsum.core.selection._repeats import Repeats
 from beamsum.core.settings import Budget, Knobs
-from beamsum.core.text import BOILERPLATE, DEPENDENT, FRAGMENT, HEADING, STANDS_ALONE, Article
+from beamsum.core.text import BOILERPLATE, DEPENDENT, FRAGMENT, HEADING, STANDS_ALONE, Article, Span
 
 _LOOKED_BACK = 50  # sentences, so that a check takes a bounded time
 
 
-@dataclass(frozen=True)
-class Choice:
+class Choice(NamedTuple):
     """A chosen sentence, with why it is there and how many characters are left off its start."""
 
     row: int
@@ -39,7 +39,7 @@ class Draft:
         self.knobs = knobs
         self.told = told
         self.costs, self.allowed = costs_and_room(graph, budget)
-        self.total_cost = int(self.costs.sum())
+        self.total_cost = sum(self.costs.tolist())
         self.room = self.whole_room = min(self.allowed, self.total_cost)
         self.room_is_scarce = self.room < self.total_cost // 2
         self.grades = graph.grades
@@ -55,7 +55,7 @@ class Draft:
     def add(self, row: int) -> None:
         self.rows.add(row)
         self._unindexed.append(row)
-        self.room -= int(self.costs[row])
+        self.room -= self.costs.item(row)
 
     def compose(self, choices: list[Choice]) -> None:
         """Fills an empty draft with these sentences, to be read in this order."""
@@ -67,31 +67,28 @@ class Draft:
         """The sentences in the order that `compose` gave, or else in that of the documents."""
         return self._composed or [Choice(row) for row in sorted(self.rows)]
 
-    def place_of(self, choice: Choice) -> tuple[Article, int, int]:
-        """A chosen sentence's article, and where the part of it that is kept starts and ends.
+    def span_of(self, choice: Choice) -> Span:
+        """Where the part of a chosen sentence that is kept starts and ends in its document.
 
         A sentence that does not read as it stands in the source is given whole.
         """
-        article, index = self._source_of(choice.row)
+        article, index = self.graph.source_of(choice.row)
         start, end = article.spans[index].tolist()
-        if article.sentence(index) != article.document.text[start:end]:
-            return article, start, end
-        return article, start + choice.skip, start + self.length if self.length else end
+        if article.units and article.sentence(index) != article.document.text[start:end]:
+            return start, end
+        return start + choice.skip, start + self.length if self.length else end
 
     def text(self) -> str:
         """The summary: its sentences as they read, with a label wherever the speaker changes."""
         parts: list[str] = []
         turn: tuple[Article, str | None] | None = None
         for choice in self.choices():
-            article, index = self._source_of(choice.row)
+            article, index = self.graph.source_of(choice.row)
             before, turn = turn, (article, article.speaker(index))
             if turn != before and self._shows_speakers:
                 parts.append(self.graph.label(choice.row))
             parts.append(article.sentence(index)[choice.skip : self.length])
         return " ".join(" ".join(parts).split())
-
-    def _source_of(self, row: int) -> tuple[Article, int]:
-        return self.graph.articles[self.graph.doc.item(row)], self.graph.index.item(row)
 
     def tighter_budget(self) -> Budget | None:
         """The budget with which to choose again, if the joined text has more tokens than are allowed."""
@@ -114,8 +111,8 @@ class Draft:
     def cut_to_fit(self) -> None:
         """Shortens the only sentence to the budget."""
         (row,) = self.rows
-        self._composed = [replace(choice, skip=0) for choice in self._composed]  # `length` is from its start
-        (article, index), label = self._source_of(row), self.graph.label(row)
+        self._composed = [choice._replace(skip=0) for choice in self._composed]  # `length` is from its start
+        (article, index), label = self.graph.source_of(row), self.graph.label(row)
         self.length = fitting_length(article, label + article.sentence(index), self.budget) - len(label)
         if label and self.length <= 0:  # the label would fill the budget by itself
             self._shows_speakers = False
@@ -126,7 +123,7 @@ class Draft:
 
     def add_first_clauses(self, row: int, clause_start: re.Pattern[str]) -> bool:
         """Fills an empty draft with the start of a sentence that is too long, if that ends with a clause."""
-        article, index = self._source_of(row)
+        article, index = self.graph.source_of(row)
         text = article.sentence(index)
         most = fitting_length(article, text, self.budget)
         ends = [found.start() for found in clause_start.finditer(text) if most / 2 <= found.start() <= most]
@@ -201,12 +198,11 @@ class Draft:
 
     def add_other_facts(self, scores: Floats) -> None:
         """Gives the room that is left to the sentences that were passed over for being like a chosen one."""
-        fits = (self.costs <= self.room) & (self.grades <= DEPENDENT)
-        order = best_first(scores)
-        for row in order[fits[order]].tolist():
-            can_stand = self.reads_well(row) or not self.graph.position[row]
-            is_free = row not in self.rows and self.costs[row] <= self.room
-            if is_free and can_stand and self.index().is_another_fact(row):
+        costs, grades = self.costs.tolist(), self.grades
+        left = [row for row, cost in enumerate(costs) if cost <= self.room and row not in self.rows]
+        for row in sorted(left, key=scores.item, reverse=True):
+            can_stand = self.reads_well(row) or (grades[row] == DEPENDENT and not self.graph.position[row])
+            if costs[row] <= self.room and can_stand and self.index().is_another_fact(row):
                 self.add(row)
 
     def is_long_enough(self) -> bool:

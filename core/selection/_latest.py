@@ -8,6 +8,7 @@ from beamsum.core.records import time_of
 from beamsum.core.selection._draft import Draft
 from beamsum.core.selection._rivals import Rivals
 from beamsum.core.selection._turns import newest_turn
+from beamsum.core.text import Article
 
 _MOST_CHOSEN = 50  # that are checked, so that the time is bounded for any budget
 
@@ -15,7 +16,7 @@ _MOST_CHOSEN = 50  # that are checked, so that the time is bounded for any budge
 def tell_the_latest(draft: Draft, scores: Floats, is_story: bool) -> None:
     """Mends a finished draft. A story's articles report one event, so there any later account may correct."""
     graph = draft.graph
-    if not is_story and (draft.knobs.literal or len({time_of(each.document) for each in graph.articles}) < 2):
+    if not is_story and (draft.knobs.literal or not _spans_time(graph.articles)):
         return
     rivals = Rivals(draft)
     mending = _Mending(draft, scores, rivals, is_story)
@@ -26,6 +27,10 @@ def tell_the_latest(draft: Draft, scores: Floats, is_story: bool) -> None:
     for row in sorted(draft.rows, key=lambda row: (-scores[row], row))[:_MOST_CHOSEN]:
         if row in draft.rows:
             mending.check(row)
+
+
+def _spans_time(articles: list[Article]) -> bool:
+    return len(articles) > 1 and len({time_of(each.document) for each in articles}) > 1
 
 
 class _Mending:

@@ -8,17 +8,16 @@ import numpy as np
 
 from beamsum.core.claims import Change, Claim, adds_a_fact, amends, change_between, contrast
 from beamsum.core.genres import genre_of_group
-from beamsum.core.matrices import Graph
+from beamsum.core.matrices import Graph, Matrix, earlier_entries
 from beamsum.core.meaning import repeats_in_other_words, was_told_in_other_words
-from beamsum.core.numerics import Bools, Floats, Ints
+from beamsum.core.numerics import DIGITS, Floats, Ints, kernel, rounded
 from beamsum.core.records import time_of
-from beamsum.core.settings import Knobs
+from beamsum.core.settings import Knobs, RepeatTuning
 from beamsum.core.text import PERSONAL, fold_word
 
 # A repeat shares rare terms with its original, so the list for a common term can be cut short.
 _KEPT_PER_TERM = 32
 _MOST_COMPARED = 8  # like sentences, the nearest, so that a thousand of one template take a bounded time each
-_DIGITS = 9  # of a cosine, so that one which should equal a threshold reaches it
 
 
 class Repeats:
@@ -49,7 +48,7 @@ class Repeats:
     def add(self, row: int) -> None:
         self._texts.add(_folded(self._statement(row)))
         self._chosen.add(row, _entries(*self._vector_of(row)))
-        if self._has_vector(row):
+        if _has_vector(self._graph, self._knobs, row):
             self._embedded.append(row)
 
     def claim(self, row: int) -> Claim:
@@ -96,27 +95,6 @@ class Repeats:
             and not genre_of_group(self._graph.articles).by_consensus
         )
 
-    def are_alike(self, rows: Ints) -> Bools:
-        """Says, for each two of these sentences in reading order, whether they mostly say the same.
-
-        That is so if their cosine is high. Between documents, which reword the same facts, less will do.
-        """
-        threshold, tuning = self._knobs.redundancy, self._knobs.tuning.repeats
-        doc, vectors = self._graph.doc[rows], self._graph.vectors.take(rows).dense()
-        cosines = (vectors @ vectors.T).round(_DIGITS)
-        alike: Bools = cosines >= threshold
-        if doc[0] != doc[-1] and threshold < 1:
-            has_term = np.sign(vectors)
-            in_common = has_term @ has_term.T
-            in_shorter = np.minimum.outer(in_common.diagonal(), in_common.diagonal())
-            are_near = cosines >= tuning.rewording_cosine * threshold
-            overlap = in_common >= tuning.rewording_overlap * threshold * in_shorter
-            alike |= (are_near | overlap) & (in_common >= tuning.rewording_terms) & (doc != doc[:, None])
-        embedded = [place for place, row in enumerate(rows.tolist()) if self._has_vector(row)]
-        for a, b in permutations(embedded, 2):
-            alike[a, b] = alike[b, a] = alike[a, b] or self.rewords(rows.item(a), rows.item(b))
-        return alike
-
     def is_another_fact(self, row: int) -> bool:
         """Whether it is like some added sentences, but has a fact that none of those has."""
         if self._knobs.literal or _folded(self._statement(row)) in self._texts:
@@ -131,12 +109,13 @@ class Repeats:
 
     def _passed_over_for(self, row: int) -> list[int]:
         """The added rows that are like it by any measure."""
-        nearest = self._chosen.alike(_entries(*self._vector_of(row)), 0)[:_MOST_COMPARED]
+        least = min(self._knobs.tuning.repeats.other_fact_cosine, self._knobs.redundancy)
+        nearest = self._chosen.alike(_entries(*self._vector_of(row)), least)[:_MOST_COMPARED]
         rows = sorted([*nearest, row])
-        is_alike = dict(zip(rows, self.are_alike(np.array(rows))[rows.index(row)].tolist(), strict=True))
-        return [other for other in nearest if is_alike[other] or self.contrast(other, row)] + self._reworded(
-            row
-        )
+        pairs = like_pairs([self._graph], self._knobs, self._graph.start + np.array(rows)) if nearest else []
+        alike = {rows[place] for pair in pairs if row in (rows[pair[0]], rows[pair[1]]) for place in pair}
+        passed_over = [other for other in nearest if other in alike or self.contrast(other, row)]
+        return passed_over + self._reworded(row)
 
     def _reworded(self, row: int) -> list[int]:
         """The added rows that a model shows to say the same in other words."""
@@ -144,13 +123,7 @@ class Repeats:
 
     def rewords(self, row: int, other: int) -> bool:
         """Whether the model shows that a sentence says in other words what another does."""
-        if self._meanings is None or self._knobs.redundancy >= 1:
-            return False
-        graph = self._graph
-        return repeats_in_other_words(graph.text(row), graph.text(other), graph.language, self._meanings)
-
-    def _has_vector(self, row: int) -> bool:
-        return self._meanings is not None and self._graph.text(row) in self._meanings.vectors
+        return _rewords(self._graph, self._knobs, row, other)
 
     def _statement(self, row: int) -> str:
         """A sentence, with its speaker if that is whom it is about."""
@@ -179,6 +152,64 @@ class Repeats:
         return meanings is not None and was_told_in_other_words(text, self._told, language, meanings)
 
 
+def like_pairs(graphs: list[Graph], knobs: Knobs, rows: Ints) -> list[tuple[int, int]]:
+    """Gives the places of each two of these rows of a batch that mostly say the same, the earlier first."""
+    batch = graphs[0].batch
+    found = _like_pairs(batch.vectors.take(rows), batch.doc[rows], knobs.redundancy, knobs.tuning.repeats)
+    pairs = [divmod(pair, len(rows)) for pair in found]
+    for graph in graphs if knobs.rewordings == "skip" else ():
+        own = {
+            row - graph.start: place
+            for place, row in enumerate(rows.tolist())
+            if graph.start <= row < graph.end
+        }
+        for a, b in permutations([row for row in own if _has_vector(graph, knobs, row)], 2):
+            if _rewords(graph, knobs, a, b):
+                pairs.append((own[min(a, b)], own[max(a, b)]))
+    return pairs
+
+
+@kernel
+def _like_pairs(vectors: Matrix, doc: Ints, threshold: float, tuning: RepeatTuning) -> list[int]:
+    """Two are alike if their cosine is high. Between documents, which reword the same facts, less will do.
+
+    A pair (a, b) is given as a * height + b.
+    """
+    rows, columns, values, height, _ = vectors
+    cosines, shared, sizes = np.zeros(height), np.zeros(height), np.zeros(height)  # with the current row
+    earlier, pairs, first = earlier_entries(columns), [], height
+    for entry in range(len(rows)):
+        b, other = rows[entry], earlier[entry]
+        sizes[b] += 1
+        while other >= 0:
+            cosines[rows[other]] += values[entry] * values[other]
+            shared[rows[other]] += 1
+            first, other = min(first, rows[other]), earlier[other]
+        if entry + 1 < len(rows) and rows[entry + 1] == b:
+            continue
+        for a in range(first, b):
+            is_alike = shared[a] > 0 and rounded(cosines[a]) >= threshold
+            if doc[a] != doc[b] and threshold < 1 and shared[a] >= tuning.rewording_terms:
+                is_alike |= rounded(cosines[a]) >= tuning.rewording_cosine * threshold
+                is_alike |= shared[a] >= tuning.rewording_overlap * threshold * min(sizes[a], sizes[b])
+            if is_alike:
+                pairs.append(a * height + b)
+            cosines[a] = shared[a] = 0
+        first = height
+    return pairs
+
+
+def _has_vector(graph: Graph, knobs: Knobs, row: int) -> bool:
+    meanings = graph.meanings
+    return meanings is not None and knobs.rewordings == "skip" and graph.text(row) in meanings.vectors
+
+
+def _rewords(graph: Graph, knobs: Knobs, row: int, other: int) -> bool:
+    if graph.meanings is None or knobs.rewordings != "skip" or knobs.redundancy >= 1:
+        return False
+    return repeats_in_other_words(graph.text(row), graph.text(other), graph.language, graph.meanings)
+
+
 class _Index:
     """For each term, the latest rows that have it and its weight in each."""
 
@@ -197,7 +228,7 @@ class _Index:
         for column, value in entries:
             for row, other in self._uses.get(column, ()):
                 cosines[row] += value * other
-        ranked = sorted((-round(cosine, _DIGITS), row) for row, cosine in cosines.items())
+        ranked = sorted((-round(cosine, DIGITS), row) for row, cosine in cosines.items())
         return [row for negated, row in ranked if -negated >= least]
 
 

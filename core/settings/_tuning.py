@@ -4,14 +4,12 @@ docs/methods.md follows the same steps in the same order, and benchmarks/refit.p
 A power of 0 switches its factor off, and so does a factor of 1.
 """
 
-from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 Share = Annotated[float, "at most 1"]
 
 
-@dataclass(frozen=True)
-class SalienceTuning:
+class SalienceTuning(NamedTuple):
     """How sentences are scored. A sentence's depth is 1 at the top of its document, then 2, and so on."""
 
     depth_power: float = 0.1  # a score falls with depth to this power
@@ -26,14 +24,12 @@ class SalienceTuning:
     heading: Share = 0.75  # multiplies a heading's score
 
 
-@dataclass(frozen=True)
-class ConceptTuning:
+class ConceptTuning(NamedTuple):
     """What a word, or a pair of neighbouring words, weighs."""
 
     # A document's vote for a concept comes from the scores of its sentences that have the concept.
     best_power: float = 0.6  # of the best of those scores
     total_power: float = 0.4  # of their sum
-    votes_power: float = 2.0  # of the sum of all documents' votes
     # Factors by kind. A word that may be part of a keyphrase has 1.
     verb_or_number: float = 0.45
     pair_with_stop_word: float = 2.2
@@ -48,8 +44,7 @@ class ConceptTuning:
     told: Share = 0.25  # multiplies the weight of a concept that an earlier digest has told
 
 
-@dataclass(frozen=True)
-class GainTuning:
+class GainTuning(NamedTuple):
     """What a sentence adds to a summary. Its density is its gain for each word."""
 
     left_once_covered: Share = 0.3125  # of a concept's weight, each time that a chosen sentence has it
@@ -66,8 +61,7 @@ class GainTuning:
     aside_words: float = 15.0
 
 
-@dataclass(frozen=True)
-class SearchTuning:
+class SearchTuning(NamedTuple):
     """How the best set is looked for. Room is counted in sentences of the group's mean cost."""
 
     searched_room: int = 24  # any more room is first filled greedily
@@ -81,19 +75,18 @@ class SearchTuning:
     late_opening: Share = 0.93  # multiplies the worth of a set that opens with no document's first sentence
 
 
-@dataclass(frozen=True)
-class RepeatTuning:
+class RepeatTuning(NamedTuple):
     """When a sentence says what another has said, beyond the cosine that `redundancy` gives."""
 
     # Between documents, a rewording has this many terms in common and passes one of the two tests below.
     rewording_terms: int = 3
     rewording_cosine: float = 0.45  # times `redundancy`
     rewording_overlap: float = 1.1  # times `redundancy`: the share of the shorter sentence's terms
+    other_fact_cosine: Share = 0.1  # under it, a sentence was not passed over for being like a chosen one
     told_cosine: Share = 0.6  # with a sentence of an earlier digest
 
 
-@dataclass(frozen=True)
-class PhraseShapeTuning:
+class PhraseShapeTuning(NamedTuple):
     """Factors for the signs that a run of words is a whole noun phrase, or is none."""
 
     # At its first word:
@@ -127,8 +120,7 @@ class PhraseShapeTuning:
     lone_acronym: float = 2.4
 
 
-@dataclass(frozen=True)
-class KeyphraseTuning:
+class KeyphraseTuning(NamedTuple):
     """What each use of a candidate adds to its score."""
 
     # Factors by length. Two words have 1.
@@ -145,8 +137,7 @@ class KeyphraseTuning:
     saliency_power: float = 0.7  # of each term's saliency
 
 
-@dataclass(frozen=True)
-class CutTuning:
+class CutTuning(NamedTuple):
     """Where a document is cut into segments."""
 
     # Where the number of themes is free. Worths are log-likelihoods, in nats.
@@ -157,8 +148,7 @@ class CutTuning:
     leaning_charge: float = 0.5  # for a cut before a sentence that leans on the last
 
 
-@dataclass(frozen=True)
-class MergeTuning:
+class MergeTuning(NamedTuple):
     """Which segments are of one theme."""
 
     contrast: float = 3.0  # themes are alike from this many times the median cosine of two segments
@@ -170,8 +160,7 @@ class MergeTuning:
     change_charge: float = 0.2  # added to Zha's J for each change of theme, so that a return must pay
 
 
-@dataclass(frozen=True)
-class Tuning:
+class Tuning(NamedTuple):
     """All the tuned numbers, by step. The code reads them from `Knobs.tuning`."""
 
     salience: SalienceTuning = SalienceTuning()
@@ -183,6 +172,10 @@ class Tuning:
     keyphrases: KeyphraseTuning = KeyphraseTuning()
     cuts: CutTuning = CutTuning()
     merging: MergeTuning = MergeTuning()
+
+    def changed(self, **steps: dict[str, float]) -> "Tuning":
+        """A copy with other numbers, such as `changed(gains={"score_power": 1.0})`."""
+        return self._replace(**{step: getattr(self, step)._replace(**new) for step, new in steps.items()})
 
 
 DEFAULT_TUNING = Tuning()

@@ -12,7 +12,7 @@ from beamsum.core.matrices import rows_for_query, terms_to_link
 from beamsum.core.meaning import Encoder, Meanings
 from beamsum.core.stages._group import Group, made_by
 from beamsum.core.stages._languages import languages_in_order, openings_in_other_languages, rows_to_support
-from beamsum.core.stages._steps import build_matrix, cluster_sentences, draft_of, rank_sentences
+from beamsum.core.stages._steps import build_matrices, cluster_sentences, drafts_of, rank_sentences
 
 _MOST_TRIALS = 5
 _MOST_CHOSEN = 60  # sentences of a summary that are embedded
@@ -60,7 +60,7 @@ def _before_ranking(group: Group) -> list[str]:
     query, links_terms = group.query_text(), group.options.knobs.term_links > 0
     if not query and not links_terms:
         return []
-    graph = made_by("BuildMatrices", build_matrix(group).graph)  # by words alone, as nothing has a vector yet
+    graph = made_by("BuildMatrices", build_matrices([group])[0].graph)  # by words, as nothing has a vector
     answers = list(map(graph.text, rows_for_query(graph)))
     on_query = [query, *answers] if query and answers else []
     return on_query + (terms_to_link(graph)[1] if links_terms else [])
@@ -69,7 +69,7 @@ def _before_ranking(group: Group) -> list[str]:
 def _in_trials(ranked: Group) -> Generator[list[str], None, bool]:
     """Goes on until every chosen sentence has a vector. Returns whether the summary has any."""
     for _ in range(_MOST_TRIALS):
-        chosen = _texts(ranked, sorted(draft_of(ranked).rows)[:_MOST_CHOSEN])
+        chosen = _texts(ranked, sorted(drafts_of([ranked])[0].rows)[:_MOST_CHOSEN])
         if not (_skips_rewordings(ranked) and made_by("BuildMatrices", ranked.meanings).lacking(chosen)):
             break
         yield chosen
@@ -81,7 +81,7 @@ def _skips_rewordings(group: Group) -> bool:
 
 
 def _ranked(group: Group) -> Group:
-    return rank_sentences(cluster_sentences(build_matrix(group)))
+    return rank_sentences(cluster_sentences(build_matrices([group])))[0]
 
 
 def _texts(group: Group, rows: list[int]) -> list[str]:

@@ -1,6 +1,6 @@
 """What passes from one stage to the next."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from numpy.typing import ArrayLike
@@ -71,7 +71,13 @@ class Group:
         `ClusterSentences`, and `RankSentences` may be left out.
         """
         graph, labels = made_by("BuildMatrices", self.graph), made_by("ClusterSentences", self.labels)
-        return replace(self, ranking=from_scores(graph, labels, scores))
+        return self.with_parts(ranking=from_scores(graph, labels, scores))
+
+    def with_parts(self, **parts: Any) -> "Group":
+        """Gives what `dataclasses.replace` does, several times as fast."""
+        copy = Group.__new__(Group)
+        copy.__dict__ = self.__dict__ | parts
+        return copy
 
     def originals(self) -> list[Article]:
         """The articles that are summarized."""

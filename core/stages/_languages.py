@@ -30,6 +30,13 @@ def languages_in_order(group: Group) -> list[str]:
     return [code for code in dict.fromkeys((*wanted, *others)) if code in counts]
 
 
+def in_its_language(group: Group) -> Group:
+    """Sets the language in which a group is told, if the reader has named any."""
+    if group.language is None and group.options.summary_language:
+        return group.with_parts(language=languages_in_order(group)[0])
+    return group
+
+
 def openings_in_other_languages(group: Group) -> list[list[str]]:
     """The first sentences of each of the latest articles that the summary cannot quote."""
     others = [each for each in group.distinct_articles() if group.language not in (None, each.language)]

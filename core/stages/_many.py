@@ -2,16 +2,14 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping
-from itertools import islice
 from typing import Any
 
 from beamsum.core.meaning import Model
 from beamsum.core.methods import OPTION_NAMES, options_from, takes_options
 from beamsum.core.settings import Tokenizer
+from beamsum.core.stages._batches import batches_of, size_of
 from beamsum.core.stages._summarize import summarize_batch
 from beamsum.schemas import Document, Summary
-
-_BATCH = 32  # texts that a model embeds together
 
 
 @takes_options
@@ -52,9 +50,8 @@ def summarize_many(
     arguments = locals()
     options = options_from({name: arguments[name] for name in OPTION_NAMES})
     _check_is_a_column(texts)
-    documents = map(_as_document, texts)
     summaries: list[Summary | None] = []
-    while batch := list(islice(documents, _BATCH)):
+    for batch in batches_of(map(_as_document, texts), lambda document: size_of(document.text)):
         summaries += [each if isinstance(each, Summary) else None for each in summarize_batch(batch, options)]
     return summaries
 

@@ -1,25 +1,25 @@
 """One plain function for each stage. None changes its input."""
 
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import nullcontext
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
 
 from beamsum.core.clustering import Passages, find_themes
-from beamsum.core.matrices import add_meanings, build_graph
+from beamsum.core.matrices import Graph, add_meanings, build_graphs, in_one_batch
 from beamsum.core.methods import METHODS, Options, check_same
 from beamsum.core.numerics import one_thread
-from beamsum.core.ranking import from_scores
+from beamsum.core.ranking import Ranking, from_scores
 from beamsum.core.records import BadRecord, to_json
 from beamsum.core.rows import describe
 from beamsum.core.selection import Draft, by_score, tell_the_latest
 from beamsum.core.settings import Budget
+from beamsum.core.stages._batches import in_batches
 from beamsum.core.stages._genres import knobs_for, read_in_genre, with_reviews_alike
 from beamsum.core.stages._group import Group, made_by
-from beamsum.core.stages._languages import languages_in_order, openings_in_other_languages, supported_by_all
+from beamsum.core.stages._languages import in_its_language, openings_in_other_languages, supported_by_all
 from beamsum.core.stages._versions import is_same_unnamed_text, latest_versions, with_distinct_ids
 from beamsum.core.text import Article
 from beamsum.schemas import Document, Reject, Summary
@@ -27,12 +27,28 @@ from beamsum.schemas import Document, Reject, Summary
 _LONGEST_RECORD = 100_000
 
 
+def split_documents(documents: Sequence[Document | BadRecord], options: Options) -> list[Group | BadRecord]:
+    """Makes each document a group of its own, or says that it has no word, or too many sentences.
+
+    An error in the place of a document stays there.
+    """
+
+    def group_of(article: Article | BadRecord) -> Group | BadRecord:
+        if isinstance(article, BadRecord):
+            return article
+        if len(article.spans) > options.max_group_sentences:
+            return _too_large(article.document.id, options)
+        return Group(article.document.id, [article], options)
+
+    return list(map(group_of, read_in_genre(documents, options)))
+
+
 def split_document(document: Document, options: Options) -> Group:
-    """A document as a group of its own. Raises `BadRecord` if it has no word, or too many sentences."""
-    article = read_in_genre(document, options)
-    if len(article.spans) > options.max_group_sentences:
-        raise _too_large(article.document.id, options)
-    return Group(article.document.id, [article], options)
+    """As `split_documents`, for one. Raises its `BadRecord`."""
+    (group,) = split_documents([document], options)
+    if isinstance(group, BadRecord):
+        raise group
+    return group
 
 
 def merge_groups(key: str, groups: Iterable[Group], keep_order: bool = False) -> Iterator[Group | Reject]:
@@ -72,82 +88,117 @@ def outdated_version(article: Article, key: str) -> Reject:
     return rejected(article.document, BadRecord("duplicate_id", message))
 
 
-def build_matrix(group: Group) -> Group:
+@in_batches
+def build_matrices(groups: list[Group]) -> list[Group]:
     """Adds the graph of sentences and terms."""
-    options = group.options
-    if options.model is not None and group.meanings is None:
+    options = groups[0].options
+    if options.model is not None and any(group.meanings is None for group in groups):
         raise ValueError("these groups were split with a model, so give BuildMatrices the same model=")
-    if options.summary_language and group.language is None:
-        group = replace(group, language=languages_in_order(group)[0])
-    graph = build_graph(
-        group.originals(), options.stop_words, options.knobs.terms == "phrases", group.query_text()
-    )
-    if group.meanings is not None:
-        add_meanings(graph, group.meanings)
-    elif options.knobs.term_links:
+    if options.knobs.term_links and options.model is None:
         raise ValueError("the method option term_links needs a model")
-    return replace(group, graph=graph, labels=None, ranking=None)
+    groups = list(map(in_its_language, groups))
+    articles, queries = [group.originals() for group in groups], [group.query_text() for group in groups]
+    graphs = build_graphs(articles, queries, options.stop_words, options.knobs.terms == "phrases")
+    for group, graph in zip(groups, graphs, strict=True):
+        if group.meanings is not None:
+            add_meanings(graph, group.meanings)
+    return [
+        group.with_parts(graph=graph, labels=None, ranking=None)
+        for group, graph in zip(groups, graphs, strict=True)
+    ]
 
 
-def cluster_sentences(group: Group) -> Group:
+@in_batches
+def cluster_sentences(groups: list[Group]) -> list[Group]:
     """Adds the first partition of the sentences into themes."""
-    graph, options = made_by("BuildMatrices", group.graph), group.options
-    count = options.themes if isinstance(options.themes, int) else None
-    if options.knobs.theme_share is not None:  # Cai et al., eq. 13
-        count = max(round(options.knobs.theme_share * len(graph.doc)), 1)
-    if count == 1:
-        return replace(group, labels=np.zeros_like(graph.doc), ranking=None)
-    with one_thread():
-        labels = find_themes(Passages.of(graph), count, str(options.clusterer), options.knobs)
-    return replace(group, labels=labels, ranking=None)
+    graphs, options = _graphs_of(groups), groups[0].options
+    batch, share = graphs[0].batch, options.knobs.theme_share
+    counts = [options.themes if isinstance(options.themes, int) else None] * len(groups)
+    if share is not None:  # Cai et al., eq. 13
+        counts = [max(round(share * len(graph.words)), 1) for graph in graphs]
+    labels = np.zeros_like(batch.group)
+    if options.themes != 1:
+        with one_thread():
+            labels = find_themes(Passages.of(batch), counts, str(options.clusterer), options.knobs)
+        labels -= labels[batch.starts][batch.group]
+    return [
+        group.with_parts(graph=graph, labels=labels[graph.rows], ranking=None)
+        for group, graph in zip(groups, graphs, strict=True)
+    ]
 
 
-def rank_sentences(group: Group) -> Group:
+@in_batches
+def rank_sentences(groups: list[Group]) -> list[Group]:
     """Adds a score for each sentence, and may revise the themes."""
-    options = group.options
-    graph, labels = made_by("BuildMatrices", group.graph), made_by("ClusterSentences", group.labels)
+    graphs, options = _graphs_of(groups), groups[0].options
+    labels = [made_by("ClusterSentences", group.labels) for group in groups]
     if options.ranker is None:
-        ranking = METHODS[options.method].rank(graph, labels, knobs_for(graph, options))
+        rankings = METHODS[options.method].rank(graphs, labels, knobs_for(graphs[0], options))
     else:
-        ranking = from_scores(graph, labels, options.ranker(graph.counts.to_scipy()))
-    if group.meanings is not None and (openings := openings_in_other_languages(group)):
-        ranking = replace(ranking, scores=supported_by_all(graph, ranking.scores, openings))
-    return replace(group, labels=ranking.labels, ranking=ranking)
+        scores = [options.ranker(graph.counts.to_scipy()) for graph in graphs]
+        rankings = list(map(from_scores, graphs, labels, scores))
+    for group, graph, ranking in zip(groups, graphs, rankings, strict=True):
+        if group.meanings is not None:
+            ranking.scores = supported_by_all(graph, ranking.scores, openings_in_other_languages(group))
+    return [
+        group.with_parts(graph=graph, labels=ranking.labels, ranking=ranking)
+        for group, graph, ranking in zip(groups, graphs, rankings, strict=True)
+    ]
 
 
-def select_sentences(group: Group) -> Summary:
-    """Chooses the sentences and the keyphrases, and gives the row."""
-    draft, ranking = draft_of(group), made_by("RankSentences", group.ranking)
-    with one_thread() if group.options.depth > 1 else nullcontext():  # only sub-themes need BLAS here
-        return describe(group.key, group.articles, draft, ranking, group.options)
+@in_batches
+def select_sentences(groups: list[Group]) -> list[Summary]:
+    """Chooses the sentences and the keyphrases, and gives the rows."""
+    return _rows(groups, is_whole=True)
 
 
-def draft_of(group: Group) -> Draft:
-    """Chooses the sentences.
+@in_batches
+def select_for_columns(groups: list[Group]) -> list[Summary]:
+    """As `select_sentences`, but each row's sentences, themes and documents are left empty."""
+    return _rows(groups, is_whole=False)
+
+
+def _rows(groups: list[Group], is_whole: bool) -> list[Summary]:
+    keys, articles = [group.key for group in groups], [group.articles for group in groups]
+    return describe(keys, articles, drafts_of(groups), _rankings_of(groups), groups[0].options, is_whole)
+
+
+def drafts_of(groups: list[Group]) -> list[Draft]:
+    """Chooses the sentences of one batch's groups.
 
     Tokens do not simply add up, so where the joined text has too many they are chosen again with less room.
     That ends at the latest with no room, which gives one sentence that is cut to fit.
     """
-    draft = _draft_within(group.options.budget, group)
-    while tighter := draft.tighter_budget():
-        draft = _draft_within(tighter, group)
-    return draft
+    drafts = _drafts_within([groups[0].options.budget] * len(groups), groups)
+    while any(tighter := [draft.tighter_budget() for draft in drafts]):
+        drafts = _drafts_within([new or old.budget for new, old in zip(tighter, drafts, strict=True)], groups)
+    return drafts
 
 
-def _draft_within(budget: Budget, group: Group) -> Draft:
-    options = group.options
-    graph, ranking = made_by("BuildMatrices", group.graph), made_by("RankSentences", group.ranking)
-    knobs = knobs_for(graph, options)
+def _drafts_within(budgets: list[Budget], groups: list[Group]) -> list[Draft]:
+    graphs, rankings, options = _graphs_of(groups), _rankings_of(groups), groups[0].options
+    knobs, method = knobs_for(graphs[0], options), METHODS[options.method]
     knobs = replace(knobs, readable=False) if options.ranker else knobs
-    draft = Draft(graph, budget, knobs, group.told)
-    method = METHODS[options.method]
-    with one_thread():
-        (by_score if options.ranker else method.select)(draft, ranking)
-        if options.ranker or not method.composes:
+    drafts = list(map(Draft, graphs, budgets, repeat(knobs), [group.told for group in groups]))
+    if options.ranker:
+        for draft, ranking in zip(drafts, rankings, strict=True):
+            by_score(draft, ranking)
+    else:
+        method.select(drafts, rankings)
+    if options.ranker or not method.composes:
+        for group, draft, ranking in zip(groups, drafts, rankings, strict=True):
             draft.finish(ranking.scores)
             draft.add_other_facts(ranking.scores)
             tell_the_latest(draft, ranking.scores, group.is_story)
-    return draft
+    return drafts
+
+
+def _graphs_of(groups: list[Group]) -> list[Graph]:
+    return in_one_batch([made_by("BuildMatrices", group.graph) for group in groups])
+
+
+def _rankings_of(groups: list[Group]) -> list[Ranking]:
+    return [made_by("RankSentences", group.ranking) for group in groups]
 
 
 def rejected(document: Document, error: BadRecord) -> Reject:

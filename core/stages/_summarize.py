@@ -9,15 +9,17 @@ from beamsum.core.meaning import Model, encoder_for
 from beamsum.core.methods import METHODS, OPTION_NAMES, Options, options_from, takes_options
 from beamsum.core.records import BadRecord, document_without_credentials
 from beamsum.core.settings import Tokenizer
+from beamsum.core.stages._batches import batches_of, size_of
 from beamsum.core.stages._embedding import embed_groups
 from beamsum.core.stages._group import Group
 from beamsum.core.stages._steps import (
-    build_matrix,
+    build_matrices,
     cluster_sentences,
     merge_groups,
     rank_sentences,
+    select_for_columns,
     select_sentences,
-    split_document,
+    split_documents,
 )
 from beamsum.schemas import Document, Summary
 
@@ -64,21 +66,23 @@ def summarize(
     options = options_from({name: arguments[name] for name in OPTION_NAMES})
     _check_order_can_be_kept(keep_order, documents, options)
     if isinstance(documents, str | Document):
-        return summarize_document(_as_document(documents), options)
+        return _summaries_of(_split([documents], options), options)[0]
     if not isinstance(documents, Iterable) or isinstance(documents, bytes | dict):
         raise TypeError(f"summarize takes a string, a Document or a list, not {type(documents).__name__}")
     return _summaries_of([_merged(list(documents), options, keep_order)], options)[0]
 
 
-def summarize_document(document: Document, options: Options) -> Summary:
-    """Summarizes one document alone. Raises `BadRecord` if it has no word, or too many sentences."""
-    return _summaries_of([_split(document, options)], options)[0]
+def summarize_batch(
+    documents: Sequence[Document | BadRecord], options: Options, is_whole: bool = True
+) -> list[Summary | BadRecord]:
+    """Summarizes each document alone, or says that it has no word or too many sentences.
 
-
-def summarize_batch(documents: Sequence[Document], options: Options) -> list[Summary | BadRecord]:
-    """Gives for each document what `summarize_document` gives or raises. A model embeds them together."""
-    split = [_split_or_error(document, options) for document in documents]
-    summaries = iter(_summaries_of([each for each in split if isinstance(each, Group)], options))
+    An error in the place of a document stays there. Only whole rows have sentences, themes and documents.
+    """
+    options = options if is_whole else _without_idle_themes(options)
+    safe = [each if isinstance(each, BadRecord) else document_without_credentials(each) for each in documents]
+    split = split_documents(safe, options)
+    summaries = iter(_summaries_of([each for each in split if isinstance(each, Group)], options, is_whole))
     return [next(summaries) if isinstance(each, Group) else each for each in split]
 
 
@@ -91,21 +95,29 @@ def _check_order_can_be_kept(keep_order: object, documents: object, options: Opt
         raise ValueError(f"keep_order does not go with {options.method}, which puts the news first")
 
 
-def _summaries_of(groups: list[Group], options: Options) -> list[Summary]:
+def _summaries_of(groups: list[Group], options: Options, is_whole: bool = True) -> list[Summary]:
     if options.model is not None:
         groups = embed_groups(groups, encoder_for(options.model))
-    return [select_sentences(rank_sentences(cluster_sentences(build_matrix(group)))) for group in groups]
+    ranked = rank_sentences(cluster_sentences(build_matrices(groups)))
+    return select_sentences(ranked) if is_whole else select_for_columns(ranked)
 
 
-def _split(document: Document, options: Options) -> Group:
-    return split_document(document_without_credentials(document), options)
+def _without_idle_themes(options: Options) -> Options:
+    if METHODS[options.method].needs_themes or options.knobs.theme_share is not None:
+        return options
+    return options_from({**options.given, "themes": 1, "depth": 1})
 
 
-def _split_or_error(document: Document, options: Options) -> Group | BadRecord:
-    try:
-        return _split(document, options)
-    except BadRecord as error:
-        return error
+def _split(documents: list[str | Document], options: Options) -> list[Group]:
+    """Raises the first `BadRecord`."""
+    given = map(document_without_credentials, map(_as_document, documents))
+    groups = []
+    for batch in batches_of(given, lambda document: size_of(document.text)):
+        for group in split_documents(batch, options):
+            if isinstance(group, BadRecord):
+                raise group
+            groups.append(group)
+    return groups
 
 
 def _as_document(given: str | Document) -> Document:
@@ -116,7 +128,7 @@ def _as_document(given: str | Document) -> Document:
 
 def _merged(documents: list[str | Document], options: Options, keep_order: bool) -> Group:
     """The group takes the `group` value that its documents share, or else their lowest id."""
-    groups = [_split(_as_document(document), options) for document in documents]
+    groups = _split(documents, options)
     if not groups:
         raise ValueError("there are no documents to summarize")
     shared = {group.articles[0].document.group for group in groups}

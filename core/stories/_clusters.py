@@ -12,7 +12,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from beamsum.core.numerics import AverageLink, Floats, Ints, factorize, maxima, members_of, sums
+from beamsum.core.numerics import (
+    AverageLink,
+    Floats,
+    Ints,
+    closest,
+    factorize,
+    join,
+    maxima,
+    members_of,
+    sums,
+)
 from beamsum.core.stories._pieces import LINK, Links, links, strongest
 from beamsum.core.stories._senses import with_meaning
 from beamsum.core.stories._tables import Table, products, scramble
@@ -135,9 +145,9 @@ def join_block(block: list[Cluster], threshold: float) -> list[list[Cluster]]:
         return [block]
     block = sorted(block, key=lambda each: each.vector)
     vectors = [each.vector for each in block]
-    linkage = AverageLink(_similarities(vectors), as_vectors(vectors)["size"])
-    while linkage.means[pair := linkage.closest()] >= threshold * UNIT:
-        linkage.join(*pair)
+    linkage = AverageLink.of(_similarities(vectors), as_vectors(vectors)["size"])
+    while (pair := closest(linkage, 0.0))[2] >= threshold * UNIT:
+        join(linkage, *pair[:2])
     return _grouped(block, linkage.labels)
 
 

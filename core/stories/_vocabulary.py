@@ -65,7 +65,7 @@ def _passage_of(article: Article) -> _Passage:
 
 def _passages_in(vocabulary: Vocabulary, stemmer: str) -> Iterator[_Passage]:
     for language, words in vocabulary.items():
-        yield language, list(words), lexicon_for(language, stemmer).tokenize(words)
+        yield language, list(words), lexicon_for(language, stemmer).tokenize(list(words))
 
 
 def _spellings(texts: list[str], tokens: Ints, wanted: Set[int]) -> Iterable[tuple[int, str]]:

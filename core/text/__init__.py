@@ -1,13 +1,13 @@
 """From a document's text to sentences and tokens."""
 
-from beamsum.core.text._article import Article, read_article
+from beamsum.core.text._article import Article, Split, read_articles, split_text
 from beamsum.core.text._codes import code_or_auto, is_language_tag, language_code
 from beamsum.core.text._languages import detect_language
 from beamsum.core.text._layout import Span, lines_of, paragraphs
 from beamsum.core.text._lexicon import Lexicon, lexicon_for
 from beamsum.core.text._passages import Layout, Passage, whole_text
 from beamsum.core.text._prose import BOILERPLATE, DEPENDENT, FRAGMENT, HEADING, STANDS_ALONE
-from beamsum.core.text._stop_words import STOP_WORDS
+from beamsum.core.text._stop_words import STOP_WORDS, negations_of
 from beamsum.core.text._tokens import (
     CAPITAL,
     CONTENT,
@@ -16,6 +16,8 @@ from beamsum.core.text._tokens import (
     HYPHENATED,
     KIND,
     LINK,
+    NEGATES_NEXT,
+    NEGATION,
     PAIRED,
     PERSONAL,
     PHRASAL,
@@ -41,6 +43,8 @@ __all__ = [
     "HYPHENATED",
     "KIND",
     "LINK",
+    "NEGATES_NEXT",
+    "NEGATION",
     "PAIRED",
     "PERSONAL",
     "PHRASAL",
@@ -55,6 +59,7 @@ __all__ = [
     "Lexicon",
     "Passage",
     "Span",
+    "Split",
     "code_or_auto",
     "detect_language",
     "fold_word",
@@ -62,8 +67,10 @@ __all__ = [
     "language_code",
     "lexicon_for",
     "lines_of",
+    "negations_of",
     "paragraphs",
-    "read_article",
+    "read_articles",
+    "split_text",
     "terms_of",
     "token_for",
     "whole_text",

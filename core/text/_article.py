@@ -2,6 +2,8 @@
 
 import re
 from dataclasses import dataclass, replace
+from itertools import chain, pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,7 +17,8 @@ from beamsum.core.text._lexicon import Lexicon, lexicon_for
 from beamsum.core.text._passages import Layout, Unit, units_of
 from beamsum.core.text._prose import BOILERPLATE, grade_sentences
 from beamsum.core.text._sentences import find_sentences
-from beamsum.core.text._tokens import CONTENT, COUNTED, END, WORD, terms_of
+from beamsum.core.text._table import SentenceTable
+from beamsum.core.text._tokens import CONTENT, terms_of
 from beamsum.schemas import Document
 
 _HAS_WORD = re.compile(r"[^\W_]").search
@@ -57,21 +60,38 @@ class Article:
 
     def content_terms(self) -> Ints:
         """Hashes of the stems in text order, without stop words."""
-        return terms_of(self.tokens[self.tokens & CONTENT != 0])
+        return _content_terms(self.tokens)
 
     def title_terms(self) -> Ints:
         return self.terms_in(self.document.title or "")
 
     def terms_in(self, text: str) -> Ints:
         """The content terms of another text in this article's language."""
-        tokens = self.lexicon.tokenize([clean_text(text)])
-        return terms_of(tokens[tokens & CONTENT != 0])
+        return _content_terms(self.lexicon.tokenize([clean_text(text)]))
 
 
-def read_article(
-    document: Document, *, language: str, stemmer: str, unit: str, layout: Layout | None = None
-) -> Article:
-    """Split and tokenize a document, in time linear in its length. Without a layout it is plain prose."""
+def _content_terms(tokens: Ints) -> Ints:
+    content: Ints = tokens[tokens & CONTENT != 0]
+    return terms_of(content)
+
+
+class Split(NamedTuple):
+    """A document that has been cut into sentences."""
+
+    document: Document
+    language: str
+    genre: str
+    spans: list[Span]
+    sentences: list[str]
+    labels: set[int]  # the sentences that are datelines or bullets
+    is_given: bool  # the caller has cut it
+    text_replaced: bool
+    layout: Layout | None
+    units: list[Unit]
+
+
+def split_text(document: Document, language: str, unit: str, genre: str, layout: Layout | None) -> Split:
+    """Finds a document's language and sentences in linear time. Without a layout it is plain prose."""
     if not isinstance(document.text, str):
         raise BadRecord("wrong_type", f"the text is {type(document.text).__name__}, not a string")
     spans = _locate(document.sentences, document.text) if document.sentences else None
@@ -79,15 +99,16 @@ def read_article(
     if document.sentences and text_replaced:
         document = replace(document, text="\n".join(document.sentences))
         spans = _locate(document.sentences or [], document.text)
-    text = clean_text(document.text)
-    plain = composed(text)
+    document = _cleaned(document)
+    text, is_given = document.text, spans is not None
+    if not _HAS_WORD(" ".join(document.sentences) if document.sentences else text):
+        raise BadRecord("empty_text", "the text has no word in it")
     if language == AUTO and document.language:
         language = code_or_auto(document.language)
     if language == AUTO:
-        language = detect_language(plain)
+        language = detect_language(composed(text))
 
     labels: set[int] = set()
-    given = spans is not None
     units = list(units_of(text, layout, language)) if layout else []
     if not any(_HAS_WORD(each.wording) for each in units):  # what the layout left out is all there is
         layout, units = None, []
@@ -96,39 +117,60 @@ def read_article(
     elif spans is None:
         spans, labels = (_paragraphs(text), labels) if unit == "paragraph" else find_sentences(text, language)
     sentences = [each.wording for each in units] or [text[start:end] for start, end in spans]
-    tokens = lexicon_for(language, stemmer).tokenize(sentences)
-    if not (tokens & WORD).any():
-        raise BadRecord("empty_text", "the text has no word in it")
-    ends = (tokens == END).nonzero()[0] + 1
-    starts = np.concatenate(([0], ends[:-1]))
-    words = np.add.reduceat(tokens & COUNTED, starts) // COUNTED
-    plain_sentences = sentences if plain == text else list(map(composed, sentences))
-    is_all_content = given or bool(layout and not layout.has_site_furniture)
-    grades = grade_sentences(plain_sentences, tokens, starts, words, is_all_content)
-    for index in labels:
-        grades[index] = BOILERPLATE
-    if layout:
-        grades = [
-            layout.regrade(each.wording, count, grade) if each.grade is None else each.grade
-            for each, count, grade in zip(units, words.tolist(), grades, strict=True)
-        ]
+    return Split(document, language, genre, spans, sentences, labels, is_given, text_replaced, layout, units)
 
+
+def read_articles(splits: list[Split], stemmer: str) -> list[Article]:
+    """Tokenizes and grades the sentences of a batch of documents."""
+    if not splits:
+        return []
+    lexicons = [lexicon_for(each.language, stemmer) for each in splits]
+    table = SentenceTable([each.sentences for each in splits], lexicons)
+    is_all_content = [
+        each.is_given or bool(each.layout and not each.layout.has_site_furniture) for each in splits
+    ]
+    grades = grade_sentences(table, np.array(is_all_content))
+    edges = chain.from_iterable(chain.from_iterable([each.spans for each in splits]))
+    spans = np.fromiter(edges, np.int64, 2 * len(grades)).reshape(-1, 2)
+    rows = pairwise([*table.starts.tolist(), len(grades)])
+    places = pairwise([*table.firsts[table.starts].tolist(), len(table.tokens)])
+    articles = []
+    for split, (start, end), (first, last) in zip(splits, rows, places, strict=True):
+        columns = spans[start:end], table.words[start:end], grades[start:end], table.tokens[first:last]
+        article = Article(
+            split.document, split.language, stemmer, *columns, split.text_replaced, genre=split.genre
+        )
+        for index in split.labels:
+            article.grades[index] = BOILERPLATE
+        if split.layout:
+            _apply_layout(article, split.layout, split.units)
+        articles.append(article)
+    return articles
+
+
+def _apply_layout(article: Article, layout: Layout, units: list[Unit]) -> None:
+    article.grades[:] = [
+        layout.regrade(each.wording, count, grade) if each.grade is None else each.grade
+        for each, count, grade in zip(units, article.words.tolist(), article.grades.tolist(), strict=True)
+    ]
+    speakers = sorted({each.speaker for each in units if each.speaker})
+    article.units = units
+    article.stop_words = (*speakers, *(layout.stop_words if article.language == "en" else ()))
+
+
+def _cleaned(document: Document) -> Document:
+    """Gives it an id, a date in one form, and text that can be written."""
+    text, title = clean_text(document.text), document.title and clean_text(document.title)
     published = None if document.published is None else iso_date(document.published)
-    title = document.title and clean_text(document.title)
-    if not document.id or (text, title, published) != (document.text, document.title, document.published):
-        document = replace(
-            document, id=document.id or content_id(text), text=text, title=title, published=published
-        )
-    article = Article(
-        document, language, stemmer, np.array(spans), words, np.array(grades), tokens, text_replaced
-    )
-    if layout:
-        speakers = sorted({each.speaker for each in units if each.speaker})
-        article.units, article.stop_words = (
-            units,
-            (*speakers, *(layout.stop_words if language == "en" else ())),
-        )
-    return article
+    if document.id and (text, title, published) == (document.text, document.title, document.published):
+        return document
+    changes: dict[str, Any] = {
+        "id": document.id or content_id(text),
+        "text": text,
+        "title": title,
+        "published": published,
+    }
+    return Document(**vars(document) | changes)
 
 
 def _locate(sentences: list[str], text: str) -> list[Span] | None:

@@ -13,14 +13,17 @@ import regex
 import beamsum.core.text._english as _english
 from beamsum.core.text._tokens import word_set
 
-# Only a sentence with one of these tokens is looked at.
+# Only a sentence with one of these tokens is looked at,
 CUES = word_set("""
-    © @ | ad advertisement above afp ap below browser caption center centre click close contact contributed
-    continue cookies copyright courtesy crawl credit download editing email enlarge file follow getty http
-    https image images inbox javascript left loaded log login mail media more newsletter newsletters photo
-    photograph photos pic picture pictured pose poses read redistributed related reporting reserved right
-    seen share shown sign skip slideshow story subscribe subscriber subscribers subscription try update
-    updated video watch wayback www
+    © @ | above below browser caption center centre click contributed continue cookies copyright crawl credit
+    email getty http https image images inbox javascript left loaded mail newsletter newsletters photo
+    photograph photos pic picture pictured pose poses redistributed reserved right seen shown sign skip story
+    subscriber subscribers subscription wayback www
+""")
+# or with one of these near its start.
+OPENING_CUES = word_set("""
+    advertisement close contact courtesy download editing enlarge file follow log login media more read
+    related reporting share slideshow subscribe try update updated video watch
 """)
 
 _Search = Callable[[str], re.Match[str] | None]
@@ -165,6 +168,7 @@ _NO_VERBS = word_set(_english.NOT_VERBS_OR_ADVERBS) | word_set(
     "copyrighted pictured published reserved undated updated"
 )
 _LOWER_CASE_WORD = re.compile(r"(?<!\S)[a-z']+(?=[,.;:!?]?(?!\S))")
+LONGEST_BYLINE = 14  # words
 _BYLINE = regex.compile(r"(?:By|BY|Written by) (?:\p{Lu}[\p{L}.'’-]*+,? ?|and |for |the ){2,12}$")
 
 
@@ -188,7 +192,7 @@ def is_boilerplate(text: str) -> bool:
 
 
 def is_byline(text: str) -> bool:
-    return text[0] in "BW" and len(text) < 100 and bool(_BYLINE.match(text))
+    return text.startswith(("B", "W")) and len(text) < 100 and bool(_BYLINE.match(text))
 
 
 def _has(patterns: dict[str, _Search], text: str) -> bool:

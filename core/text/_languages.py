@@ -29,7 +29,7 @@ _ONLY_ENGLISH = word_set(
     "the and that with his this have has from were been they which their said of would after not it who"
 )
 _ENGLISH = word_set(_english.STOP_WORDS)
-_SAMPLE_LENGTH = 600
+_SAMPLE_LENGTHS = (200, 600)  # characters of each part. The first is enough for most English
 # Log-odds in favour of the common languages. They decide only where a text is a few words long.
 _HEAD_START = dict.fromkeys(STOP_WORDS, 6.0) | {"en": 12.0}
 # py3langid loads its model on first use, with no lock: each thread that came meanwhile would load another.
@@ -38,10 +38,11 @@ _CLASSIFIER_LOCK = Lock()
 
 def detect_language(text: str) -> str:
     """The language of a text, from its opening and its middle."""
-    middle = max(len(text) // 2, _SAMPLE_LENGTH)
-    sample = text[:_SAMPLE_LENGTH] + text[middle : middle + _SAMPLE_LENGTH]
-    if _is_plainly_english(sample):
-        return "en"
+    for length in _SAMPLE_LENGTHS:
+        middle = max(len(text) // 2, length)
+        sample = text[:length] + text[middle : middle + length]
+        if _is_plainly_english(sample):
+            return "en"
     with _CLASSIFIER_LOCK:
         import py3langid
 

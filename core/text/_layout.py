@@ -7,8 +7,6 @@ from itertools import pairwise
 Span = tuple[int, int]
 
 _RARE_LINE_ENDS = "\r\v\f\x85\u2028\u2029"
-_LINE = re.compile(f"[^\n{_RARE_LINE_ENDS}]+")
-_UNIX_LINE = re.compile("[^\n]+")
 _LINE_ENDS = ("\n", "\r\n", "\r")
 BULLET = re.compile(r"\s*(?:(?:[-*·–]|#{1,6}|\(?(?:\d{1,2}|[a-z])\)|\d{1,2}\.)\s+|[•▪●◦]\s*)(?=\S)")
 _WRAP_WIDTHS = range(36, 133)
@@ -29,9 +27,14 @@ def blocks(text: str) -> Iterator[Span]:
 
 def lines_of(text: str) -> Iterator[Span]:
     """The lines that are not blank, without their line ends."""
-    # A search for anything but one character is several times as fast as one for anything but a set.
-    pattern = _LINE if any(map(text.__contains__, _RARE_LINE_ENDS)) else _UNIX_LINE
-    return (line.span() for line in pattern.finditer(text) if not line[0].isspace())
+    for ending in _RARE_LINE_ENDS:
+        text = text.replace(ending, "\n")
+    start = 0
+    for line in text.split("\n"):
+        end = start + len(line)
+        if line and not line.isspace():
+            yield start, end
+        start = end + 1
 
 
 def paragraphs(text: str) -> Iterator[list[Span]]:

@@ -1,17 +1,19 @@
-"""Text to tokens, with one dictionary look-up per run of non-space characters."""
+"""Text to tokens, with one look-up for each run of non-space characters."""
 
 import re
-import struct
-from collections.abc import Iterable
+from array import array
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
+from threading import Lock
 
 import numpy as np
 
 from beamsum.core.numerics import Ints
 from beamsum.core.text._boilerplate import CUES
 from beamsum.core.text._forms import composed, offsets_in
-from beamsum.core.text._pieces import piece_pattern
+from beamsum.core.text._pieces import LONGEST_WORD, piece_pattern
+from beamsum.core.text._scanner import Runs, gather, scan
 from beamsum.core.text._tokens import (
     CAPITAL,
     CONTENT,
@@ -20,94 +22,122 @@ from beamsum.core.text._tokens import (
     END,
     HYPHENATED,
     LINK,
+    OPENER,
     PAIRED,
     PHRASAL,
     WIDTH_SHIFT,
+    WORD,
     Kind,
     token_for,
 )
 from beamsum.core.text._words import UNSPACED, Words
 
-_CACHED_CHUNKS = 250_000
-_CACHED_LENGTH = 40
-_CACHED_MARKS = 1024
-_token_bytes = struct.Struct("q").pack
-_END = _token_bytes(END)
-_CLOSING_MARKS = ",.;:!?)'\"’”"  # at the end of a run, these never belong to the word before them
-_MARK_FLAGS = dict.fromkeys(CUES, CUE) | dict.fromkeys("()[\"'`‘“”„«»「」", PAIRED)
-_MARK_FLAGS |= dict.fromkeys("([‘“„«「", PAIRED | Kind.OPENING_MARK)
+_KNOWN_RUNS, _KNOWN_TOKENS = 250_000, 1_000_000  # past either, a lexicon starts afresh
+_SPARE_RUNS = 200_000  # room for the next text's
+_KNOWN_WORDS, _KNOWN_MARKS = 125_000, 1024
+_CLOSING_MARKS = ",.;:!?)]%'\"’”"  # at the end of a run, these never belong to the word before them
+_OPENING_MARKS = '(["“‘`$'
+_MARK_FLAGS = {
+    CUE: "".join(cue for cue in CUES if len(cue) == 1),
+    PAIRED: "()[\"'`‘“”„«»「」",
+    Kind.OPENING_MARK.value: "([‘“„«「",
+    OPENER: "\"“‘'`«„「『—–-",
+}
+_SPACE_BEFORE = COUNTED + (1 << WIDTH_SHIFT)  # what a run's first token gets
 _JOINING_DASH = re.compile(r"(?<=[^\W\d]{2})–[^\W\d]{2}")  # between words, and not in "3–8"
 
 
-class Lexicon(dict[str, bytes]):
-    """The packed tokens of each run of non-space characters in one language, worked out when first seen."""
+class Lexicon:
+    """The tokens of each run of non-space characters in one language, worked out when first seen."""
 
     def __init__(self, language: str, stemmer: str) -> None:
-        self._word = lru_cache(_CACHED_CHUNKS // 4)(Words(language, stemmer).token)
-        self._pieces = piece_pattern(language).finditer
+        self._word = lru_cache(_KNOWN_WORDS)(Words(language, stemmer).token)
+        self._pieces = piece_pattern(language).findall
+        self._unspaced_word = lru_cache(_KNOWN_WORDS)(self._counted_word)
+        self._lock = Lock()  # Beam runs bundles in threads
+        self._runs: Runs | None = None
 
-    def tokenize(self, sentences: Iterable[str]) -> Ints:
+    def tokenize(self, sentences: Sequence[str]) -> Ints:
         """The tokens of the sentences, with an END token after each."""
-        chunks: list[str] = []
-        for sentence in sentences:
-            chunks += sentence.split()
-            chunks.append("")
-        return np.frombuffer(b"".join(map(self.__getitem__, chunks)), dtype=np.int64)
+        most_new = (sum(map(len, sentences)) + len(sentences)) // 2 + 1
+        with self._lock:
+            runs, self._runs = self._runs, None  # so that an interrupted call leaves no half-filled table
+            if runs is None or not self._has_room(runs, most_new):
+                runs = Runs.with_room(_KNOWN_RUNS + max(most_new, _SPARE_RUNS))
+                self._tokens, self._bounds = array("q", [END]), array("q", [0, 1])
+            tokens, bounds = self._tokens, self._bounds
+            numbers, new = scan(sentences, runs, len(bounds) - 1)
+            for run in new:
+                tokens.extend(self.tokens_of(run))
+                bounds.append(len(tokens))
+            self._runs = runs
+            return gather(numbers, np.frombuffer(bounds, np.int64), np.frombuffer(tokens, np.int64))
 
-    def __missing__(self, chunk: str) -> bytes:
-        if len(chunk) > _CACHED_LENGTH:
-            return self._split(chunk)
-        # `_split` gives the same for a plain word and its closing marks, but takes several times as long.
-        if not chunk:
-            packed = _END
-        elif chunk.isascii() and chunk.isalnum():
-            packed = _token_bytes(self._word(chunk) + COUNTED + (1 + len(chunk) << WIDTH_SHIFT))
-        elif chunk[-1] in _CLOSING_MARKS and (word := chunk.rstrip(_CLOSING_MARKS)).isalnum():
-            packed = self[word] + _packed_marks(chunk[len(word) :])
+    def _has_room(self, runs: Runs, most_new: int) -> bool:
+        known = len(self._bounds)
+        return known <= min(_KNOWN_RUNS, len(runs.hashes) - most_new) and len(self._tokens) <= _KNOWN_TOKENS
+
+    def tokens_of(self, run: str) -> list[int]:
+        """The tokens of one run. Most are a plain word and its marks, which need no pattern."""
+        opened = run.rstrip(_CLOSING_MARKS)
+        word = opened.lstrip(_OPENING_MARKS)
+        if not word.isalnum() or len(word) > LONGEST_WORD or not (word.isascii() or _is_spaced_word(word)):
+            return self._split(run)
+        tokens = [self._word(word) + (len(word) << WIDTH_SHIFT)]
+        if word is not run:
+            tokens = [*_marks(opened[: -len(word)]), *tokens, *_marks(run[len(opened) :])]
+        tokens[0] += _SPACE_BEFORE
+        return tokens
+
+    def _split(self, run: str) -> list[int]:
+        if run.isascii() or not UNSPACED.search(run):
+            tokens = self._pieces_of(run)
         else:
-            packed = self._split(chunk)
-        if len(self) >= _CACHED_CHUNKS:
-            self.clear()
-        self[chunk] = packed
-        return packed
+            tokens = list(chain.from_iterable(map(self._unspaced_word, _break_words(run))))
+            if any(token & COUNTED for token in tokens):
+                return [tokens[0] + (1 << WIDTH_SHIFT), *tokens[1:]]
+        tokens[0] += _SPACE_BEFORE
+        return tokens
 
-    def _split(self, chunk: str) -> bytes:
-        unspaced = not chunk.isascii() and UNSPACED.search(chunk)
+    def _counted_word(self, word: str) -> tuple[int, ...]:
+        """In a script with no spaces, each word counts for the budget."""
+        tokens = self._pieces_of(word)
+        first = next((place for place, token in enumerate(tokens) if token & WORD), None)
+        return tuple(token | COUNTED if place == first else token for place, token in enumerate(tokens))
+
+    def _pieces_of(self, run: str) -> list[int]:
         tokens: list[int] = []
-        for part in _break_words(chunk) if unspaced else [chunk]:
-            counted = COUNTED if unspaced else 0
-            for match in self._pieces(part):
-                piece = match[0]
-                if not match.lastgroup:
-                    token = _mark_token(piece)
-                    if piece == "–" and _JOINING_DASH.match(part, match.start()):
-                        token |= LINK | HYPHENATED | Kind.DASH
-                elif match["joint"]:
-                    token = self._word(piece[1:]) | HYPHENATED
-                    if _is_name(
-                        tokens[-1], token, part[max(match.start() - 2, 0) : match.start()], piece[1:]
-                    ):
-                        tokens[-1] |= PHRASAL
-                        token |= PHRASAL
-                else:
-                    token, counted = self._word(piece) | counted, 0
-                tokens.append(token + (len(piece) << WIDTH_SHIFT))
-        if not unspaced or not any(token & COUNTED for token in tokens):
-            tokens[0] |= COUNTED
-        tokens[0] += 1 << WIDTH_SHIFT  # the space before
-        return struct.pack(f"{len(tokens)}q", *tokens)
+        start = 0
+        for piece, word, joint in self._pieces(run):
+            if not word:
+                token = _mark_token(piece)
+                if piece == "–" and _JOINING_DASH.match(run, start):
+                    token |= LINK | HYPHENATED | Kind.DASH
+            elif joint:
+                token = self._word(piece[1:]) | HYPHENATED
+                if _is_name(tokens[-1], token, run[max(start - 2, 0) : start], piece[1:]):
+                    tokens[-1] |= PHRASAL
+                    token |= PHRASAL
+            else:
+                token = self._word(piece)
+            tokens.append(token + (len(piece) << WIDTH_SHIFT))
+            start += len(piece)
+        return tokens
 
 
-@lru_cache(_CACHED_MARKS)
+@lru_cache(_KNOWN_MARKS)
 def _mark_token(mark: str) -> int:
     """The token of a punctuation mark, with no width."""
-    return token_for(mark) | _MARK_FLAGS.get(mark, 0)
+    return token_for(mark) + sum(flags for flags, marks in _MARK_FLAGS.items() if mark in marks)
 
 
-@lru_cache(_CACHED_MARKS)
-def _packed_marks(marks: str) -> bytes:
-    """The packed tokens of marks that follow a word with no space."""
-    return b"".join(_token_bytes(_mark_token(mark) + (1 << WIDTH_SHIFT)) for mark in marks)
+@lru_cache(_KNOWN_MARKS)
+def _marks(marks: str) -> tuple[int, ...]:
+    return tuple(_mark_token(mark) + (1 << WIDTH_SHIFT) for mark in marks)
+
+
+def _is_spaced_word(word: str) -> bool:
+    return word.isalpha() and not UNSPACED.search(word)
 
 
 def _is_name(left: int, right: int, left_end: str, right_text: str) -> bool:
@@ -131,7 +161,7 @@ def _break_words(chunk: str) -> Iterable[str]:
     """Cut text in a script that has no spaces at ICU's dictionary word boundaries."""
     from icu4py.breakers import WordBreaker
 
-    words = WordBreaker(composed(chunk), "und")
-    if composed(chunk) == chunk:
+    words = WordBreaker(plain := composed(chunk), "und")
+    if plain == chunk:
         return words
     return [chunk[start:end] for start, end in pairwise(offsets_in(chunk, [0, *accumulate(map(len, words))]))]

@@ -4,6 +4,7 @@ from functools import cache
 
 import regex
 
+LONGEST_WORD = 99  # characters, so that a token has room for its width
 _HYPHENS = "-‐‑"
 _LETTERS = r"[\p{L}\p{N}][\p{L}\p{M}\p{N}\u200c\u200d\u00ad]{0,99}"
 _CLITIC = r"(?i:s|re|ve|ll|d|m)\b"
@@ -22,9 +23,9 @@ _WITH_APOSTROPHE = dict.fromkeys(("be", "en", "sw", "uk", "uz"), _IN_ANY_WORD) |
 
 
 def piece_pattern(language: str) -> regex.Pattern[str]:
-    """Gives a pattern whose matches tile a run. The group `word` marks those that are words.
+    """Gives a pattern whose matches tile a run. Its groups are the piece, `word` and `joint`.
 
-    A word's match includes `joint`, the hyphen or dot that joins it to the word before.
+    A word includes its `joint`, the hyphen or dot that joins it to the word before.
     """
     return _compiled(_WITH_APOSTROPHE.get(language, _IN_NAMES))
 
@@ -32,7 +33,7 @@ def piece_pattern(language: str) -> regex.Pattern[str]:
 @cache
 def _compiled(with_apostrophe: str) -> regex.Pattern[str]:
     return regex.compile(
-        rf"""(?P<word>
+        rf"""( (?P<word>
                 (?P<joint>(?<=[\p{{L}}\p{{M}}\p{{N}}])
                     (?:[{_HYPHENS}]|\.(?=(?:js|com|org|net|io|ai)\b))     # Node.js
                 )?
@@ -52,6 +53,6 @@ def _compiled(with_apostrophe: str) -> regex.Pattern[str]:
                 )
               | (?<=[\p{{L}}\p{{M}}\p{{N}}.+\#])['’]{_CLITIC}
             )
-            | [^\p{{L}}\p{{N}}]""",
+            | [^\p{{L}}\p{{N}}] )""",
         regex.VERBOSE,
     )

@@ -1,16 +1,15 @@
 """How well each sentence would read in a summary."""
 
 import re
-from dataclasses import dataclass
-from itertools import compress
 
 import numpy as np
 import regex
 
-from beamsum.core.numerics import Ints
-from beamsum.core.text._boilerplate import is_boilerplate, is_byline
+from beamsum.core.numerics import Bools, Ints
+from beamsum.core.text._boilerplate import LONGEST_BYLINE, is_boilerplate, is_byline
 from beamsum.core.text._repairs import HEBREW_ACRONYM_MARK
-from beamsum.core.text._tokens import CAPITAL, CUE, OPENER, PAIRED, PERSONAL, TENSED, WORD
+from beamsum.core.text._table import SentenceTable
+from beamsum.core.text._tokens import CAPITAL, CUE, OPENER, OPENING_CUE, PAIRED, PERSONAL, TENSED, WORD
 
 # From best to worst.
 STANDS_ALONE = 0
@@ -21,7 +20,7 @@ BOILERPLATE = 4
 
 _SENTENCE_END = regex.compile(r"[\p{Sentence_Terminal}…;][\p{Pe}\p{Pf}\p{Pi}\"'*_~\s]*$")
 _CITATION_END = re.compile(r"\.\s?(?:\[\w+\])+$")
-_OPENING_QUOTES = "\"“‘'`«„「『—–-"
+_QUESTION_MARKS = ("?", "？", "؟")
 _LEANING_PHRASE = re.compile(
     r"(?:In (?:addition|fact|other words|response|contrast|turn|that|this)|For (?:example|instance|that|this)"
     r"|As a result|At the same time|On the other hand|Even so|Since then|After (?:that|all)|Of course|If so"
@@ -42,102 +41,79 @@ _OPEN_SINGLE_QUOTE = re.compile(r"[:,] ['‘][A-Z]")
 _CLOSING_SINGLE_QUOTE = re.compile(r"['’](?!\w)")
 _ELLIPSES = ("...", "…")
 _FEWEST_WORDS = 7
+_OPENING_TOKENS = 4
 
 
-@dataclass(slots=True)
-class _Style:
-    """A rule about full stops, tense, capitals or length holds only where the document follows it."""
+def grade_sentences(table: SentenceTable, is_all_content: Bools) -> Ints:
+    """Gives each sentence a grade. A document that `is_all_content` has no boilerplate, and does not report.
 
-    punctuated: bool
-    reports: bool
-    impersonal: bool
-    capitalized: bool
-    shouted: bool
-    fewest_words: int
+    A rule about full stops, tense, capitals or length holds only where the document follows it.
+    """
+    everywhere, may_be_junk = np.ones(len(table.doc), dtype=bool), ~is_all_content[table.doc]
+    size, is_tensed = table.in_document(everywhere), table.has(TENSED)
+    has_cue = table.has(CUE) | table.has_early(OPENING_CUE, _OPENING_TOKENS)
+    reports = may_be_junk & (4 * table.in_document(is_tensed & ~has_cue) > 3 * table.in_document(~has_cue))
+    # Most sentences open and close so plainly that no rule about their marks can apply.
+    has_plain_end = np.array([text[-1:] == "." and text[-2:-1].islower() for text in table.texts])
+    has_odd_marks = ~(has_plain_end & table.opens_with(CAPITAL))
 
+    grades = np.where(_lean(table, has_odd_marks, reports, size), DEPENDENT, STANDS_ALONE)
+    grades[_are_fragments(table, has_odd_marks, size)] = FRAGMENT
+    is_unfinished = table.matching(_is_unfinished, ~has_plain_end)
+    is_punctuated = 10 * table.in_document(table.words * ~is_unfinished) > table.in_document(table.words)
+    grades[is_unfinished & is_punctuated] = HEADING
+    grades[table.matching(_is_scene, reports & ~is_tensed)] = HEADING
+    grades[table.matching(_has_caption_date, reports & is_tensed & ~has_plain_end)] = HEADING
 
-def grade_sentences(sentences: list[str], tokens: Ints, starts: Ints, words: Ints, given: bool) -> list[int]:
-    """A grade for each sentence. Sentences that the caller gave are never taken for boilerplate."""
-    flags = np.bitwise_or.reduceat(tokens, starts).tolist()
-    firsts, lengths = tokens[starts].tolist(), words.tolist()
-    finished = [text[-1:] == "." or _is_finished(text) for text in sentences]
-    plain = [flag for flag in flags if not flag & CUE]
-    style = _Style(
-        punctuated=10 * sum(compress(lengths, finished)) > sum(lengths),
-        reports=not given and 4 * len([flag for flag in plain if flag & TENSED]) > 3 * len(plain),
-        impersonal=4 * len([flag for flag in flags if flag & (PERSONAL | PAIRED) == PERSONAL]) <= len(flags),
-        capitalized=2 * len([token for token in firsts if token & CAPITAL]) > len(flags),
-        shouted=4 * sum(map(str.isupper, sentences)) > 3 * len(flags),
-        fewest_words=min(_FEWEST_WORDS, sorted(lengths)[(len(lengths) - 1) // 2] // 2),
-    )
-    grades: list[int] = []
-    for text, flag, first, length, ends in zip(sentences, flags, firsts, lengths, finished, strict=True):
-        if _is_ordinary(text, flag, first) and length >= _FEWEST_WORDS:  # as most are
-            grades.append(STANDS_ALONE)
-        elif not flag & WORD or (not given and ((flag & CUE and is_boilerplate(text)) or is_byline(text))):
-            if style.reports and grades and not flags[len(grades) - 1] & TENSED and _CREDIT.search(text):
-                grades[-1] = max(grades[-1], HEADING)  # its caption
-            grades.append(BOILERPLATE)
-        elif (style.punctuated and not ends) or (style.reports and _is_caption(text, flag)):
-            grades.append(HEADING)
-        elif _is_fragment(text, flag, first, length, style):
-            grades.append(FRAGMENT)
-        else:
-            grades.append(
-                DEPENDENT
-                if _leans(text, flag, first, style, bool(grades) or length < _FEWEST_WORDS)
-                else STANDS_ALONE
-            )
+    is_junk = ~table.has(WORD) | table.matching(is_boilerplate, may_be_junk & has_cue)
+    is_junk |= table.matching(is_byline, may_be_junk & (table.words <= LONGEST_BYLINE))
+    is_credit = table.matching(_CREDIT.search, is_junk & reports)
+    grades[:-1][is_credit[1:] & ~is_tensed[:-1] & (table.doc[1:] == table.doc[:-1])] = HEADING  # its caption
+    grades[is_junk] = BOILERPLATE
     return grades
 
 
-def _is_ordinary(text: str, flags: int, first: int) -> bool:
-    """No other rule applies to such a sentence, in any style."""
-    return (
-        flags & (TENSED | PAIRED | CUE | PERSONAL) == TENSED
-        and first & (CAPITAL | OPENER) == CAPITAL
-        and text[-1] == "."
-        and text[-2].islower()
-        and not _LEANING_PHRASE.match(text)
+def _are_fragments(table: SentenceTable, has_odd_marks: Bools, size: Ints) -> Bools:
+    words, has_capital = table.words, table.opens_with(CAPITAL)
+    median_words = words[np.lexsort((words, table.doc))][table.starts[table.doc] + (size - 1) // 2]
+    is_capitalized = 2 * table.in_document(has_capital) > size
+    is_shouted = 4 * table.in_document(table.matching(str.isupper, has_odd_marks)) > 3 * size
+    are_fragments: Bools = (
+        (words < np.minimum(_FEWEST_WORDS, median_words // 2))
+        | table.matching(lambda text: text[:2].islower(), is_capitalized & ~has_capital)
+        | table.matching(lambda text: text.startswith(_ELLIPSES) or text.endswith(_ELLIPSES), has_odd_marks)
+        | table.matching(lambda text: text.isupper() and text.isascii(), has_odd_marks & ~is_shouted)
+        | table.matching(_is_incomplete, table.has(PAIRED))
     )
+    return are_fragments
 
 
-def _is_fragment(text: str, flags: int, first: int, length: int, style: _Style) -> bool:
-    return bool(
-        length < style.fewest_words
-        or (style.capitalized and not first & CAPITAL and text[:2].islower())
-        or text.startswith(_ELLIPSES)
-        or text.endswith(_ELLIPSES)
-        or (not style.shouted and text.isupper() and text.isascii())
-        or (flags & PAIRED and _is_incomplete(text))
-    )
-
-
-def _leans(text: str, flags: int, first: int, style: _Style, minor: bool) -> bool:
+def _lean(table: SentenceTable, has_odd_marks: Bools, reports: Bools, size: Ints) -> Bools:
     """Amid reporting, one with no such verb, or in the first person, is an aside or a quotation."""
-    return bool(
-        first & OPENER
-        or text[0] in _OPENING_QUOTES
-        or text[-1] in "?？؟"
-        or (style.reports and minor and (not flags & TENSED or text[-1] == "!"))
-        or (style.reports and style.impersonal and flags & (PERSONAL | PAIRED) == PERSONAL)
-        or _LEANING_PHRASE.match(text)
+    is_minor = reports & ((np.arange(len(size)) > table.starts[table.doc]) | (table.words < _FEWEST_WORDS))
+    is_personal = table.flags & (PERSONAL | PAIRED) == PERSONAL
+    leans: Bools = (
+        table.opens_with(OPENER)
+        | table.matching(lambda text: text[-1:] in _QUESTION_MARKS, has_odd_marks)
+        | (is_minor & ~table.has(TENSED))
+        | table.matching(lambda text: text[-1:] == "!", is_minor & has_odd_marks)
+        | (reports & is_personal & (4 * table.in_document(is_personal) <= size))
     )
+    return leans | table.matching(_LEANING_PHRASE.match, ~leans)
 
 
-def _is_finished(text: str) -> bool:
-    return bool(_SENTENCE_END.search(text[-8:]) or _CITATION_END.search(text[-20:]))
+def _is_unfinished(text: str) -> bool:
+    return not (text[-1:] == "." or _SENTENCE_END.search(text[-8:]) or _CITATION_END.search(text[-20:]))
 
 
-def _is_caption(text: str, flags: int) -> bool:
-    """Amid reporting: a scene in the bare present tense, or one that closes on a full date."""
-    if not flags & TENSED:
-        return bool(_SCENE.search(text) or _FULL_DATE.search(text[-25:]))
-    return (
-        text[-2:-1].isdigit()
-        and bool(_CAPTION_DATE.search(text[-45:]))
-        and not _REPORTED_DATE.search(text[-45:])
-    )
+def _is_scene(text: str) -> bool:
+    """Whether a sentence in the bare present tense is a caption."""
+    return bool(_SCENE.search(text) or _FULL_DATE.search(text[-25:]))
+
+
+def _has_caption_date(text: str) -> bool:
+    ending = text[-45:]
+    return text[-2:-1].isdigit() and bool(_CAPTION_DATE.search(ending)) and not _REPORTED_DATE.search(ending)
 
 
 def _is_incomplete(text: str) -> bool:

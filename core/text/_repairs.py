@@ -1,7 +1,6 @@
 """Joins the pieces that sentencex should not have parted."""
 
 import re
-from collections.abc import Iterator
 
 import regex
 
@@ -33,21 +32,18 @@ _ENGLISH_MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-zA-Z]{
 _AFTER_WEEKDAY = regex.compile(rf"\d|{_ENGLISH_MONTH}\.? \d|[-–—&/] ?(?P<day>\p{{L}}+)")
 
 
-def rejoined(pieces: list[str], language: str) -> Iterator[str]:
-    sentence = ""
-    for piece in pieces:
+def rejoined(pieces: list[str], language: str) -> list[str]:
+    sentences = pieces[:1]
+    for piece in pieces[1:]:
+        sentence = sentences[-1]
+        if _PLAIN_BOUNDARY(sentence[-10:] + piece[0]):
+            sentences.append(piece)
+            continue
         if sentence.endswith(" '") and piece[0].isupper():  # it opens a quotation that is never closed
             sentence, piece = sentence[:-1], "'" + piece
-        if sentence and (
-            _PLAIN_BOUNDARY(sentence[-10:] + piece[0])
-            or len(sentence) > LONGEST_SENTENCE
-            or not _runs_on(sentence, piece, language)
-        ):
-            yield sentence
-            sentence = ""
-        sentence += piece
-    if sentence:
-        yield sentence
+        is_apart = len(sentence) > LONGEST_SENTENCE or not _runs_on(sentence, piece, language)
+        sentences[-1:] = (sentence, piece) if is_apart else (sentence + piece,)
+    return sentences
 
 
 def _runs_on(before: str, after: str, language: str) -> bool:

@@ -31,7 +31,9 @@ _DATELINES = (
     r"\p{Lu}\p{Ll}+day, \p{Lu}\p{Ll}+ \d\d?, \d{4}(?= ?\p{Lu}[\p{Ll} ])",  # Monday, May 4, 2020
 )
 _DATELINE = regex.compile(rf"(?:{'|'.join(_DATELINES)})\s*(?=[\"“‘'`]*[\p{{Lu}}\d])")
-_DATELINE_HINT = re.compile(r"[)–—_]|--| - |day, ")
+_LONGEST_HINT = 80  # characters in which the next pattern is looked for
+# It opens with a set of rare characters and only then looks around, which makes the search far quicker.
+_DATELINE_HINT = re.compile(r"[)–—_,-](?:(?<=[)–—_])|(?<=-)-|(?<= -) |(?<=day,) )")
 
 
 def find_sentences(text: str, language: str) -> tuple[list[Span], set[int]]:
@@ -51,7 +53,7 @@ def split_sentences(text: str, language: str) -> tuple[list[Span], set[int]]:
     split = _split_around_emphasis if may_have_emphasis(text) else _split
     for start, end in blocks(text):
         label: re.Match[str] | regex.Match[str] | None = BULLET.match(text, start, end)
-        if not label and _DATELINE_HINT.search(text, start, min(start + 80, end)):
+        if not label and _DATELINE_HINT.search(text, start, start + _LONGEST_HINT):
             label = _DATELINE.match(text, end - len(text[start:end].lstrip()), end)
         if label:
             labels.add(len(spans))
@@ -61,16 +63,16 @@ def split_sentences(text: str, language: str) -> tuple[list[Span], set[int]]:
         if language == "he":
             block = HEBREW_ACRONYM_MARK.sub("״", block)
         for sentence in split(block, language):
-            if trimmed := sentence.strip():
-                first = start + sentence.index(trimmed[0])
-                spans.append((first, first + len(trimmed)))
-            start += len(sentence)
+            end = start + len(sentence)
+            if trimmed := sentence.lstrip():
+                spans.append((end - len(trimmed), start + len(sentence.rstrip())))
+            start = end
     return spans, labels
 
 
-def _split(block: str, language: str) -> Iterable[str]:
-    pieces = _segment(block, language)
-    return pieces if len(pieces) == 1 else rejoined(pieces, language)
+def _split(block: str, language: str) -> list[str]:
+    pieces = _cut(block, language) if len(block) <= _WINDOW else _cut_by_windows(block, language)
+    return rejoined(pieces, language) if len(pieces) > 1 else pieces
 
 
 def _split_around_emphasis(block: str, language: str) -> Iterable[str]:
@@ -83,10 +85,8 @@ def _stripped(piece: str, start: int) -> Span:
     return start + len(piece) - len(piece.lstrip()), start + len(piece.rstrip())
 
 
-def _segment(block: str, language: str) -> list[str]:
+def _cut_by_windows(block: str, language: str) -> list[str]:
     """Pieces that join to give the block."""
-    if 0 < len(block) <= _WINDOW:  # as most are
-        return _cut(block, language)
     pieces: list[str] = []
     start = 0
     while start < len(block):
@@ -99,11 +99,15 @@ def _segment(block: str, language: str) -> list[str]:
 
 
 def _cut(window: str, language: str) -> list[str]:
+    found: list[str] = sentencex.segment(language, window)
     pieces: list[str] = []
-    for piece in _by_sentencex(window, window, language):
+    for piece in found if "".join(found) == window else _aligned(window, window, found):
+        body = piece[:-3]  # most pieces have no stop but at their end
         if language == "th":
             pieces += _THAI_SENTENCE.findall(piece)
-        elif len(piece) > _LONGEST_QUOTATION or _has_inner_stop(piece):
+        elif len(piece) > _LONGEST_QUOTATION or (
+            ("." in body or "?" in body or "!" in body) and _INNER_STOP(piece)
+        ):
             pieces += _cut_again(piece, language)
         else:
             pieces.append(piece)
@@ -116,24 +120,15 @@ def _cut(window: str, language: str) -> list[str]:
     ]
 
 
-def _has_inner_stop(piece: str) -> bool:
-    """Looks for the marks before it searches, since most pieces have none but at their end."""
-    body = piece[:-3]
-    return ("." in body or "?" in body or "!" in body) and bool(_INNER_STOP(piece))
-
-
 def _cut_again(piece: str, language: str) -> list[str]:
     """Cuts a piece that may be several sentences, with what misled sentencex hidden."""
     masked = without_quotes(piece) if len(piece) > _LONGEST_QUOTATION else without_strays(piece)
     masked = without_final_words(masked, language)
-    return [piece] if masked == piece else _by_sentencex(piece, masked, language)
+    return [piece] if masked == piece else _aligned(piece, masked, sentencex.segment(language, masked))
 
 
-def _by_sentencex(text: str, masked: str, language: str) -> list[str]:
-    """Cut `text` where sentencex cuts `masked`, a copy of the same length."""
-    found: list[str] = sentencex.segment(language, masked)
-    if masked is text and sum(map(len, found)) == len(text):
-        return found
+def _aligned(text: str, masked: str, found: list[str]) -> list[str]:
+    """Cuts `text` where sentencex has cut `masked`, a copy of the same length."""
     pieces, start, end = [], 0, 0
     for sentence in found[:-1]:
         end = masked.index(sentence, end) + len(sentence)

@@ -5,9 +5,9 @@ with white space collapsed, so their widths lead back to the source's spelling.
 """
 
 from enum import IntEnum
-from hashlib import blake2b
+from zlib import crc32
 
-from beamsum.core.numerics import Ints
+from beamsum.core.numerics import Keys, for_kernels
 from beamsum.core.records import normalized
 
 # The low byte is a token's part in a keyphrase.
@@ -20,15 +20,18 @@ HYPHENATED = 1 << 7  # joined to the word before
 WORD = 1 << 8  # not punctuation
 CONTENT = 1 << 9  # a word that is not a stop word
 COUNTED = 1 << 10  # opens a word of the budget
-OPENER = 1 << 11  # leans on the sentence before, as a first word
+OPENER = 1 << 11  # leans on the sentence before, as a first token
 CUE = 1 << 12  # is often found in boilerplate
 END = 1 << 13  # closes every sentence, and has no width
 STOPPED = 1 << 14  # is part of one of the user's stop phrases
 TENSED = 1 << 15  # an auxiliary, or a verb that reports or is in the past tense
 PAIRED = 1 << 16  # a bracket or a quotation mark
 PERSONAL = 1 << 17  # a pronoun of the first or second person
-WIDTH_SHIFT = 18
-_WIDTH_MASK, _TERM_SHIFT = 0x7F, 25
+NEGATION = 1 << 18
+NEGATES_NEXT = 1 << 19  # a negation that stands before what it negates
+OPENING_CUE = 1 << 20  # often opens boilerplate
+WIDTH_SHIFT = 21
+_WIDTH_MASK, _TERM_SHIFT, _TERM_MASK = 0x7F, 28, (1 << 35) - 1
 
 
 class Kind(IntEnum):
@@ -56,15 +59,17 @@ class Kind(IntEnum):
 
 def token_for(stem: str) -> int:
     """With no width and no flags."""
-    digest = blake2b(stem.encode("utf-8", "surrogatepass"), digest_size=5).digest()
-    return int.from_bytes(digest) >> 2 << _TERM_SHIFT
+    data = stem.encode("utf-8", "surrogatepass")
+    return ((crc32(data) | len(data) << 32) & _TERM_MASK) << _TERM_SHIFT
 
 
-def terms_of(tokens: Ints) -> Ints:
+@for_kernels
+def terms_of(tokens: Keys) -> Keys:
     return tokens >> _TERM_SHIFT
 
 
-def widths_of(tokens: Ints) -> Ints:
+@for_kernels
+def widths_of(tokens: Keys) -> Keys:
     return (tokens >> WIDTH_SHIFT) & _WIDTH_MASK
 
 

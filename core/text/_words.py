@@ -5,17 +5,20 @@ from collections import defaultdict
 import regex
 
 import beamsum.core.text._english as _english
-from beamsum.core.text._boilerplate import CUES
+from beamsum.core.text._boilerplate import CUES, OPENING_CUES
 from beamsum.core.text._kinds import kind_of, kind_of_stop_word
 from beamsum.core.text._languages import stemmer_for
 from beamsum.core.text._openers import DANGLING_OPENERS
-from beamsum.core.text._stop_words import STOP_WORDS
+from beamsum.core.text._stop_words import NEGATION_LAST, STOP_WORDS, negations_of
 from beamsum.core.text._tokens import (
     CAPITAL,
     CONTENT,
     CUE,
     LINK,
+    NEGATES_NEXT,
+    NEGATION,
     OPENER,
+    OPENING_CUE,
     PERSONAL,
     PHRASAL,
     TENSED,
@@ -67,7 +70,8 @@ class Words:
 
 
 def _listed_flags(language: str, stop_words: frozenset[str]) -> dict[str, int]:
-    lists = {CUE: CUES, OPENER: _listed(DANGLING_OPENERS.get(language, ""))}
+    lists = {CUE: CUES, OPENING_CUE: OPENING_CUES, OPENER: _listed(DANGLING_OPENERS.get(language, ""))}
+    lists[NEGATION if language in NEGATION_LAST.split() else NEGATION | NEGATES_NEXT] = negations_of(language)
     if language in _ROMANCE:
         lists[LINK | Kind.COMPOUND_LINK] = _listed(_ROMANCE_LINKS) & stop_words
     lists[LINK] = _listed(_LINKS.get(language, "")) & stop_words

@@ -7,6 +7,7 @@ from typing import BinaryIO
 import pyarrow as pa
 
 from beamsum.core.records import BadRecord, clean_text, id_of_record, to_json, without_credentials
+from beamsum.core.stages import batches_of, size_of
 from beamsum.schemas import Reject
 from beamsum.transforms import storage
 from beamsum.transforms.enrich._checksums import hash_of
@@ -23,11 +24,10 @@ from beamsum.transforms.reading.formats import JSON_LINES, PARQUET
 from beamsum.transforms.writing import STAGING
 
 # Rows that are summarized together: enough for a model's batch, and few enough for flat memory.
-_BURST_ROWS, _BURST_CHARACTERS = 32, 1_000_000
 
 
 def run_task(task: Task, job: Job, inferred: pa.Schema) -> Iterator[int]:
-    """Makes and commits a task's pieces. It gives the number of rows in each burst, to show progress."""
+    """Makes and commits a task's pieces. It gives the number of rows in each batch, to show progress."""
     reader = TaskReader(task, job)
     for number, rows in reader.pieces():
         piece = _Piece(task, number, job, reader)
@@ -92,11 +92,11 @@ class _Piece:
         values.check_are_new(declared.names if declared else [])
         schema = inferred if declared is None else declared
         writer = None
-        for burst in _bursts(self._without_rejects(rows)):
-            added = values.of(burst)
+        for batch in batches_of(self._without_rejects(rows), _size_of):
+            added = values.of(batch)
             writer = writer or self._new_writer(format, schema)
-            writer.write(burst, added)
-            yield len(burst)
+            writer.write(batch, added)
+            yield len(batch)
         if not writer and declared and self._number == 0 and self._job.format_for(format) == "parquet":
             self._new_writer(format, declared)  # a file with no rows keeps its columns and its partition
         for name in writer.as_text if isinstance(writer, ParquetWriter) else ():
@@ -138,14 +138,5 @@ class _Piece:
         self._tally.note(kind, self._file, position, what)
 
 
-def _bursts(rows: Iterable[Row]) -> Iterator[list[Row]]:
-    burst: list[Row] = []
-    size = 0
-    for row in rows:
-        burst.append(row)
-        size += len(row.line or "") or sum(len(value) for value in row.record.values() if type(value) is str)
-        if len(burst) >= _BURST_ROWS or size >= _BURST_CHARACTERS:
-            yield burst
-            burst, size = [], 0
-    if burst:
-        yield burst
+def _size_of(row: Row) -> int:
+    return size_of(row.line) if row.line else max(map(size_of, row.record.values()), default=size_of(None))

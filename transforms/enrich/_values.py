@@ -36,10 +36,7 @@ class NewValues:
 
     def of(self, rows: list[Row]) -> list[dict[str, Any]]:
         """The added columns of each row, which are null where its text is unusable."""
-        documents = [self._document(row) for row in rows]
-        usable = [document for document in documents if isinstance(document, Document)]
-        summaries = iter(summarize_batch(usable, self._job.options))
-        outcomes = [next(summaries) if isinstance(each, Document) else each for each in documents]
+        outcomes = summarize_batch(list(map(self._document, rows)), self._job.options, is_whole=False)
         values = []
         for row, outcome in zip(rows, outcomes, strict=True):
             if isinstance(outcome, BadRecord):

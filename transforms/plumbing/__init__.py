@@ -1,6 +1,7 @@
 """What every transform needs of Beam: coders, rejects, tallies and joining collections."""
 
 from beamsum.transforms.plumbing._account import Account, Digesting, Reading, account_of, with_account
+from beamsum.transforms.plumbing._batches import MapInBatches
 from beamsum.transforms.plumbing._beam_internals import (
     WORKER_READER_THREADS,
     WORKER_THREAD,
@@ -32,6 +33,7 @@ __all__ = [
     "Digesting",
     "FailOnRejects",
     "FlatMapOrReject",
+    "MapInBatches",
     "MissingInput",
     "Reading",
     "RejectLog",

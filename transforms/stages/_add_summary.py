@@ -5,6 +5,7 @@ import uuid
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import KW_ONLY, dataclass, fields
+from functools import partial
 from typing import Any, Optional
 
 import apache_beam as beam
@@ -16,11 +17,11 @@ from apache_beam.typehints import schemas
 
 from beamsum.core.columns import NewColumns
 from beamsum.core.methods import Options, takes_options
-from beamsum.core.records import MISSING, BadRecord, Lookup, as_mapping
-from beamsum.core.stages import summarize_document
-from beamsum.schemas import Reject
-from beamsum.transforms.plumbing import Chain, in_one_window
-from beamsum.transforms.stages._elements import reject_of
+from beamsum.core.records import MISSING, BadRecord, Lookup, as_mapping, attempt
+from beamsum.core.stages import summarize_batch
+from beamsum.schemas import Reject, Summary
+from beamsum.transforms.plumbing import Chain, MapInBatches, in_one_window
+from beamsum.transforms.stages._elements import reject_of, size_of_element
 
 _LOG = logging.getLogger(__name__)
 
@@ -75,7 +76,10 @@ class AddSummary(Chain):
             unproven = [name for name in unproven if "." in name]
         add = _AddSummary(self._columns, self._options, schema, has_handler=self.error_handler is not None)
         apply = beam.ParDo(add).with_output_types(output_type)
-        outputs = rows | "Apply" >> apply.with_outputs("rejects", "sightings", main="rows")
+        then = apply.with_outputs("rejects", "sightings", main="rows")
+        names = None if schema is None else [field.name for field in given.fields]
+        summarize = partial(_summarized, names=names, columns=self._columns, options=self._options)
+        outputs = rows | "Apply" >> MapInBatches(summarize, size_of_element, then)
         outputs.rejects.element_type = Reject
         outputs.sightings.element_type = Any
         if self.error_handler:
@@ -111,6 +115,20 @@ class _Sighting:
     others: str
 
 
+_Summarized = tuple[Any, Mapping[Any, Any] | None, Summary | BadRecord]  # an element, its columns, its result
+
+
+def _summarized(
+    elements: list[Any], names: list[str] | None, columns: NewColumns, options: Options
+) -> Iterator[_Summarized]:
+    """`names` are the columns of the elements' schema, if they have one."""
+    rows = [{name: getattr(each, name) for name in names} if names else as_mapping(each) for each in elements]
+    summaries = summarize_batch(
+        [attempt(columns.document, row or {}) for row in rows], options, is_whole=False
+    )
+    return zip(elements, rows, summaries, strict=True)
+
+
 class _AddSummary(beam.DoFn):
     def __init__(
         self, columns: NewColumns, options: Options, schema: schema_pb2.Schema | None, has_handler: bool
@@ -125,13 +143,12 @@ class _AddSummary(beam.DoFn):
         if self._schema:
             schema = schema_pb2.Schema.FromString(self._schema)
             self._row_type = schemas.named_tuple_from_schema(schema)
-            self._names = [field.name for field in schema.fields if field.name not in self._columns.types]
 
     def start_bundle(self) -> None:
         self._sighted: set[tuple[str, bool]] = set()
 
-    def process(self, element: Any) -> Iterator[Any]:
-        row = {name: getattr(element, name) for name in self._names} if self._schema else as_mapping(element)
+    def process(self, summarized: Any) -> Iterator[Any]:
+        element, row, summary = summarized
         if row is None:
             message = f"AddSummary takes dicts or schema rows, not {type(element).__name__}."
             if not self._has_handler:
@@ -141,15 +158,15 @@ class _AddSummary(beam.DoFn):
         _check_are_new(self._columns, row)
         self._warn_of_unused_query(row)
         yield from self._first_sightings(row)
-        try:
-            added = self._columns.values(summarize_document(self._columns.document(row), self._options))
-        except BadRecord as error:
+        if isinstance(summary, Summary):
+            added = self._columns.values(summary)
+        else:
             added = self._columns.nulls()
-            Metrics.counter("beamsum", f"null_{error.reason}").inc()
+            Metrics.counter("beamsum", f"null_{summary.reason}").inc()
             if self._has_handler:
-                yield TaggedOutput("rejects", reject_of(row, error))
+                yield TaggedOutput("rejects", reject_of(row, summary))
             else:
-                self._warn_once(error.reason, f"gives null to a row, and to any more like it: {error}")
+                self._warn_once(summary.reason, f"gives null to a row, and to any more like it: {summary}")
         if self._schema:
             yield self._row_type(*row.values(), *added.values())
         else:

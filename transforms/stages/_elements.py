@@ -20,7 +20,7 @@ from beamsum.core.records import (
     to_json,
     without_credentials,
 )
-from beamsum.core.stages import rejected
+from beamsum.core.stages import rejected, size_of
 from beamsum.schemas import Document, Reject
 
 GroupBy = str | Sequence[str] | Callable[[Any], Any]
@@ -117,3 +117,10 @@ def _as_key(value: Any, origin: str) -> str:
     if key is None:
         raise BadRecord("no_group", f"{origin} gives no value to group by")
     return key
+
+
+def size_of_element(element: Any) -> int:
+    """What a string, a document or a row counts for in a batch: the length of its longest text."""
+    if isinstance(element, str | Document):
+        return size_of(element if isinstance(element, str) else element.text)
+    return max(map(size_of, (as_mapping(element) or {}).values()), default=size_of(None))

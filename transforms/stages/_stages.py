@@ -4,7 +4,7 @@ A `Group` carries its options, so it is enough to give them all to the first sta
 too, and refuses one that an earlier stage has acted on or was given with another value.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, ClassVar
@@ -14,19 +14,27 @@ from apache_beam.metrics import Metrics
 from apache_beam.transforms.error_handling import ErrorHandler
 
 from beamsum.core.methods import Options, extended, options_from, takes_options
-from beamsum.core.records import BadRecord, FieldNames
+from beamsum.core.records import BadRecord, FieldNames, attempt
 from beamsum.core.stages import (
     Group,
-    build_matrix,
+    build_matrices,
     cluster_sentences,
     embed_groups,
     merge_groups,
     rank_sentences,
     select_sentences,
-    split_document,
+    size_of,
+    split_documents,
 )
 from beamsum.schemas import Reject, Summary
-from beamsum.transforms.plumbing import FlatMapOrReject, Stage, account_of, restored, with_account
+from beamsum.transforms.plumbing import (
+    FlatMapOrReject,
+    MapInBatches,
+    Stage,
+    account_of,
+    restored,
+    with_account,
+)
 from beamsum.transforms.stages._elements import (
     FieldArguments,
     GroupBy,
@@ -35,6 +43,7 @@ from beamsum.transforms.stages._elements import (
     check_has_fields,
     key_of,
     reject_of,
+    size_of_element,
 )
 
 _SUMMARIZED = Metrics.counter("beamsum", "summarized")
@@ -66,10 +75,11 @@ class SplitSentences(FieldArguments, Stage):
 
     def expand(self, documents: beam.PCollection[Any]) -> beam.PCollection[Group]:
         check_has_fields(self._names, documents.element_type)
-        split_element = partial(_split, names=self._names, options=self._options)
-        split = FlatMapOrReject(split_element, Group, self.error_handler)
+        split = partial(_split, names=self._names, options=self._options)
+        divert = FlatMapOrReject(_alone, Group, self.error_handler)
+        groups = documents | "Split" >> MapInBatches(split, size_of_element, then=divert)
         account = replace(account_of(documents), options=(self._options,))
-        return with_account(documents | "Split" >> split, account)
+        return with_account(groups, account)
 
 
 class _LaterStage(Stage):
@@ -143,7 +153,7 @@ class BuildMatrices(_LaterStage):
             from beamsum.transforms.inference import WithModel
 
             groups |= "Embed" >> WithModel(embed_groups, model, Group)
-        return groups | "Apply" >> beam.Map(build_matrix)
+        return groups | "Apply" >> _in_batches(build_matrices, Group)
 
 
 @takes_options
@@ -153,7 +163,7 @@ class ClusterSentences(_LaterStage):
     _name = "ClusterSentences"
 
     def _apply(self, groups: beam.PCollection[Group]) -> beam.PCollection[Group]:
-        return groups | "Apply" >> beam.Map(cluster_sentences)
+        return groups | "Apply" >> _in_batches(cluster_sentences, Group)
 
 
 @takes_options
@@ -163,7 +173,7 @@ class RankSentences(_LaterStage):
     _name = "RankSentences"
 
     def _apply(self, groups: beam.PCollection[Group]) -> beam.PCollection[Group]:
-        return groups | "Apply" >> beam.Map(rank_sentences)
+        return groups | "Apply" >> _in_batches(rank_sentences, Group)
 
 
 @takes_options
@@ -173,15 +183,27 @@ class SelectSentences(_LaterStage):
     _name = "SelectSentences"
 
     def _apply(self, groups: beam.PCollection[Group]) -> beam.PCollection[Summary]:
-        return groups | "Apply" >> beam.Map(_select)
+        return groups | "Apply" >> _in_batches(_select, Summary)
 
 
-def _split(element: Any, names: FieldNames, options: Options) -> Iterator[Group | Reject]:
-    element = restored(element)
-    try:
-        yield split_document(as_document(element, names), options)
-    except BadRecord as error:
-        yield reject_of(element, error)
+def _in_batches(stage: Callable[[list[Group]], list[Any]], output_type: type) -> beam.PTransform:
+    """Every stage cuts the same batches, so one that is fused with the last takes over its arrays."""
+    return MapInBatches(stage, _size_of_group, then=beam.FlatMap(_alone).with_output_types(output_type))
+
+
+def _size_of_group(group: Group) -> int:
+    return sum([size_of(article.document.text) for article in group.articles])
+
+
+def _split(elements: list[Any], names: FieldNames, options: Options) -> Iterator[Group | Reject]:
+    elements = list(map(restored, elements))
+    documents = [attempt(as_document, element, names) for element in elements]
+    for element, result in zip(elements, split_documents(documents, options), strict=True):
+        yield reject_of(element, result) if isinstance(result, BadRecord) else result
+
+
+def _alone(result: Any) -> list[Any]:
+    return [result]
 
 
 def _keyed(group: Group, by: GroupBy) -> Iterator[tuple[str, Group] | Reject]:
@@ -197,6 +219,6 @@ def _merge(keyed: tuple[str, Iterable[Group]]) -> Iterator[Group | Reject]:
     return merge_groups(*keyed)
 
 
-def _select(group: Group) -> Summary:
-    _SUMMARIZED.inc()
-    return select_sentences(group)
+def _select(groups: list[Group]) -> list[Summary]:
+    _SUMMARIZED.inc(len(groups))
+    return select_sentences(groups)

@@ -1,0 +1,66 @@
+"""The sentence table: what the rules ask of each sentence in a batch of documents, worked out once."""
+
+from collections.abc import Callable
+from itertools import groupby
+
+import numpy as np
+
+from beamsum.core.numerics import Bools, Ints
+from beamsum.core.text._forms import composed
+from beamsum.core.text._lexicon import Lexicon
+from beamsum.core.text._tokens import COUNTED, END
+
+
+class SentenceTable:
+    """Each document has a lexicon, and at least one sentence.
+
+    Attributes:
+        texts: Each sentence, composed (NFC).
+        doc: Each sentence's document, and `starts` each document's first sentence.
+        tokens: Of all sentences, and `firsts` the place of each sentence's first.
+        flags: Those that any token of each sentence has.
+        words: Each sentence's count.
+    """
+
+    def __init__(self, documents: list[list[str]], lexicons: list[Lexicon]) -> None:
+        sizes = np.array(list(map(len, documents)))
+        self.doc, self.starts = np.arange(len(sizes)).repeat(sizes), sizes.cumsum() - sizes
+        self.texts = [text if text.isascii() else composed(text) for own in documents for text in own]
+        alike = groupby(zip(lexicons, documents, strict=True), key=lambda pair: pair[0])
+        self.tokens = np.concatenate(
+            [lexicon.tokenize([text for _, own in pairs for text in own]) for lexicon, pairs in alike]
+        )
+        self.lasts = (self.tokens == END).nonzero()[0]
+        self.firsts = np.concatenate(([0], self.lasts[:-1] + 1))
+        self._first_tokens = self.tokens[self.firsts]
+        self.flags = np.bitwise_or.reduceat(self.tokens, self.firsts)
+        self.words = np.add.reduceat(self.tokens & COUNTED, self.firsts) // COUNTED
+
+    def has(self, flags: int) -> Bools:
+        """Says which sentences have a token with any of these flags."""
+        has: Bools = self.flags & flags != 0
+        return has
+
+    def opens_with(self, flags: int) -> Bools:
+        """Says the same of each sentence's first token."""
+        opens: Bools = self._first_tokens & flags != 0
+        return opens
+
+    def has_early(self, flags: int, within: int) -> Bools:
+        """Says the same of each sentence's first few tokens."""
+        places = np.minimum(self.firsts + np.arange(within)[:, None], self.lasts)
+        has: Bools = np.bitwise_or.reduce(self.tokens[places]) & flags != 0
+        return has
+
+    def matching(self, rule: Callable[[str], object], among: Bools) -> Bools:
+        """Says which of some sentences meet a rule. Patterns are slow, so flags should choose few."""
+        found = among.copy()
+        if rows := among.nonzero()[0].tolist():
+            texts = self.texts
+            found[among] = [bool(rule(texts[row])) for row in rows]
+        return found
+
+    def in_document(self, values: Bools | Ints) -> Ints:
+        """Gives each sentence the sum of its document's values."""
+        totals: Ints = np.add.reduceat(values, self.starts, dtype=np.int64)[self.doc]
+        return totals
