@@ -9,7 +9,8 @@ from invented import FERRY, FLOOD
 from beamsum.core import summarize
 from beamsum.core.methods import Options
 from beamsum.core.stages import split_document
-from beamsum.core.text import STOP_WORDS, Lexicon, lines_of
+from beamsum.core.text import Lexicon, language_for, lines_of
+from beamsum.core.text._language import known_languages
 from beamsum.schemas import Document
 
 
@@ -225,6 +226,13 @@ def test_the_option_overrides_the_document_and_the_document_overrides_detection(
 
 
 def test_at_least_twenty_languages_have_stop_words_and_a_stemmer():
-    from beamsum.core.text._languages import _SNOWBALL
+    languages = list(map(language_for, known_languages()))
+    assert sum(bool(each.stop_words and each.stemmer) for each in languages) >= 20
 
-    assert len(STOP_WORDS.keys() & _SNOWBALL.keys()) >= 20
+
+@pytest.mark.parametrize("code", sorted(known_languages()))
+def test_a_languages_file_is_sound(code):
+    language = language_for(code)
+    assert len(Lexicon(code, "snowball").tokenize(["Arden's pier"])) > 2
+    assert language.links | language.compound_links <= language.stop_words
+    assert all(len(pair) == 2 for pair in language.opposites) and len(language.periods) in (0, 4)

@@ -9,7 +9,7 @@ from py3langid import langid
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from beamsum.core.numerics import one_thread
-from beamsum.core.text._languages import detect_language
+from beamsum.core.text import detect_language
 
 PATIENCE = 60  # seconds
 

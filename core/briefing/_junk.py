@@ -3,7 +3,6 @@
 import re
 
 from beamsum.core.briefing._lines import Line, once_per_line
-from beamsum.core.briefing._word_lists import DIGRESSIONS, phrases
 from beamsum.core.claims import Claim, gist_of
 from beamsum.core.text import DEPENDENT, HEADING
 
@@ -60,7 +59,7 @@ def turns_away(line: Line) -> bool:
         and len(before.text.split()) <= _LONGEST_HEADING
         and not line.opens_article
     )
-    return under_heading or line.text.startswith(phrases(DIGRESSIONS.get(line.language, "")))
+    return under_heading or line.text.startswith(line.lists.digressions)
 
 
 def is_in_a_digression(line: Line) -> bool:

@@ -9,11 +9,10 @@ from typing import Any, TypeVar
 import regex
 
 from beamsum.core.briefing._titles import clean_title
-from beamsum.core.briefing._word_lists import CONNECTIVES, SPEECH, listed, phrases
 from beamsum.core.claims import Claim, Figure, Word, gist_of, split_dateline, words_of
 from beamsum.core.records import time_of
 from beamsum.core.selection import Draft
-from beamsum.core.text import DEPENDENT, STANDS_ALONE, TENSED, Article
+from beamsum.core.text import DEPENDENT, STANDS_ALONE, TENSED, Article, language_for
 
 _Finding = TypeVar("_Finding")
 
@@ -41,7 +40,7 @@ class Line:
 
     def __init__(self, report: "Report", index: int, row: int, grade: int, cost: int) -> None:
         self.report, self.index, self.row, self.grade, self.cost = report, index, row, grade, cost
-        self.language = report.article.language
+        self.language, self.lists = report.article.language, language_for(report.article.language)
         whole = report.article.sentence(index)
         self.skip = len(whole) - len(_without_labels(whole, report.title))
         self.text = " ".join(whole[self.skip :].split())
@@ -86,12 +85,12 @@ class Line:
 
     @cached_property
     def names_a_speaker(self) -> bool:
-        return bool(self.spellings & listed(SPEECH.get(self.language, "")))
+        return bool(self.spellings & self.lists.speech_verbs)
 
     @cached_property
     def is_tensed(self) -> bool:
-        """Whether it has a verb that reports. Only English ones are known, so other languages pass."""
-        return self.language != "en" or self.report.has_a_verb(self.text)
+        """Whether it has a verb that reports. A language that lists none passes."""
+        return not self.lists.tensed or self.report.has_a_verb(self.text)
 
     @property
     def before(self) -> "Line | None":
@@ -125,7 +124,7 @@ class Line:
     @cached_property
     def without_connective(self) -> "Line":
         """The same sentence from after its "But" or "Notably,", if a capital follows that, or else itself."""
-        connectives = phrases(CONNECTIVES.get(self.language, ""))
+        connectives = self.lists.connectives
         for connective in connectives if self.text.startswith(connectives) else ():
             rest = self.text.removeprefix(connective + " ")
             if rest != self.text and rest[0].isupper():

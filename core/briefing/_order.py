@@ -2,7 +2,6 @@
 
 from beamsum.core.briefing._lines import Line
 from beamsum.core.briefing._references import dangles
-from beamsum.core.briefing._word_lists import BACKGROUND, listed
 from beamsum.core.selection import Choice
 
 LEAD, CORRECTION, OTHER_ACCOUNT, ON_THE_QUERY = "lead", "correction", "other account", "query"
@@ -51,7 +50,7 @@ def _can_stand_at(place: int, line: Line, ordered: list[Line]) -> bool:
 def _reason(line: Line, earlier: list[Line]) -> str:
     if not earlier:
         return LEAD
-    looks_back = line.language == "en" and bool(line.spellings & listed(BACKGROUND))
+    looks_back = bool(line.spellings & line.lists.background)
     if looks_back or line.report.is_past_beside(earlier[0].report) or _names_an_earlier_year(line):
         return PAST
     if line.has_quotation:

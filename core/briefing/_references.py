@@ -8,17 +8,8 @@ import regex
 
 from beamsum.core.briefing._junk import is_junk
 from beamsum.core.briefing._lines import Line, once_per_line
-from beamsum.core.briefing._word_lists import (
-    COLLECTIVES,
-    POINTERS,
-    PRONOUNS,
-    SELF_EVIDENT,
-    STAND_INS,
-    TITLES,
-    listed,
-)
 from beamsum.core.claims import Word, words_of
-from beamsum.core.text import DEPENDENT
+from beamsum.core.text import DEPENDENT, language_for, word_set
 
 _CAPITALISED = r"\p{Lu}[\p{L}\p{M}'’-]*"
 # A space, with an initial's stop before it or a particle after it.
@@ -29,7 +20,7 @@ _BEFORE_A_PLACE = re.compile(r"\b(?:[Tt]he|[Ii]n|[Aa]t|near|across|an?) $")
 _LONGEST_PREPOSITION = len("across ")
 _CACHED_NAMES = 10_000
 _LOOKED_BACK = 50  # sentences of an article in which a name's introduction is sought
-_EXPLAINS = listed("of that who which where whose between known called to for against over")
+_EXPLAINS = word_set("of that who which where whose between known called to for against over")
 _PLACES = {"in", "from", "at", "on", "'s"}
 _DEFINITE_SUBJECT = re.compile(r"(?:The|(?:When|After|As) the) ")
 _WORDS_OF_A_PLAIN_NAME = 2  # a longer one usually has its title with it
@@ -75,7 +66,7 @@ def opens_with_a_known_thing(line: Line) -> bool:
     if subject is None or line.language != "en":
         return False
     phrase, following = _noun_phrase(words_of(line.text[subject.end() :], "en"))
-    is_common = bool(phrase) and not phrase[-1].is_capital and phrase[-1].text not in listed(SELF_EVIDENT)
+    is_common = bool(phrase) and not phrase[-1].is_capital and phrase[-1].text not in line.lists.self_evident
     return is_common and following not in _EXPLAINS | _PLACES
 
 
@@ -93,7 +84,7 @@ def leans(line: Line) -> bool:
     """Whether it makes sense only right after the sentence before it."""
     if line.opens_article:
         return line.grade == DEPENDENT
-    is_pointing = bool(line.spellings & listed(POINTERS.get(line.language, "")))
+    is_pointing = bool(line.spellings & line.lists.pointers)
     if line.grade == DEPENDENT or is_pointing:
         return True
     return line.language == "en" and (
@@ -129,7 +120,9 @@ def _names(line: Line) -> list[tuple[int, tuple[Word, ...]]]:
 @lru_cache(_CACHED_NAMES)
 def _words_of_name(name: str, language: str) -> tuple[Word, ...]:
     words = words_of(name, language)
-    return tuple(word for word in words if word.is_content and word.text not in listed(TITLES))
+    return tuple(
+        word for word in words if word.is_content and word.text not in language_for(language).honorifics
+    )
 
 
 def _has_bare_name(line: Line, known: frozenset[int]) -> bool:
@@ -172,7 +165,7 @@ def _has_loose_pronoun(line: Line) -> bool:
     """Whether "he" or "they" comes before anyone whom it could mean."""
     words = line.own_words
     for place, word in enumerate(words):
-        if word.text in listed(PRONOUNS):
+        if word.text in line.lists.pronouns:
             is_of_a_thing = word.text in _ONE_PERSON and words[0].text == "the"  # "The army said he…"
             return is_of_a_thing or not any(each.is_content and not each.is_verb for each in words[:place])
     return False
@@ -202,10 +195,10 @@ def _things(line: Line) -> list[list[Word]]:
             continue
         phrase, following = _noun_phrase(words[place + 1 :])
         is_evident = any(each.is_capital for each in phrase) or any(
-            each.text in listed(SELF_EVIDENT) for each in phrase[-1:]
+            each.text in line.lists.self_evident for each in phrase[-1:]
         )
         is_repeated = any(each.term == other.term for each in phrase for other in words[:place])
-        is_named = any(each.text in listed(COLLECTIVES) for each in phrase[:1]) and any(
+        is_named = any(each.text in line.lists.collectives for each in phrase[:1]) and any(
             other.is_capital for other in words[1:place]
         )
         if phrase and not (following in _EXPLAINS or is_evident or is_repeated or is_named):
@@ -254,6 +247,6 @@ def _names_an_unknown_thing(line: Line, known: frozenset[int]) -> bool:
     """Whether it has a "the tanker" that nothing has introduced. A first sentence may assume more."""
     unknown = _unknown_things(line, known)
     if line.opens_article:
-        return any(len(phrase) == 1 and phrase[0].text in listed(STAND_INS) for phrase in unknown)
-    is_bare = any(len(phrase) == 1 or phrase[-1].text in listed(STAND_INS) for phrase in unknown)
+        return any(len(phrase) == 1 and phrase[0].text in line.lists.stand_ins for phrase in unknown)
+    is_bare = any(len(phrase) == 1 or phrase[-1].text in line.lists.stand_ins for phrase in unknown)
     return is_bare or _names_a_thing_left_out(line, known)

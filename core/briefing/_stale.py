@@ -5,15 +5,6 @@ from itertools import pairwise
 
 from beamsum.core.briefing._dossier import Dossier
 from beamsum.core.briefing._lines import Line, Report, counts_in
-from beamsum.core.briefing._word_lists import (
-    FUTURE,
-    PERIODS,
-    PRESENT,
-    RELATIVE_DAYS,
-    THIS_LAST_NEXT,
-    listed,
-    phrases,
-)
 from beamsum.core.claims import Claim, Figure
 
 _DAYS_IN_A_WEEK = 7
@@ -45,31 +36,31 @@ def misleads(claim: Claim, written: datetime, read: datetime) -> bool:
         word.is_time and word.text.endswith("day") for word in claim.words
     ):
         return True
-    relative = listed(THIS_LAST_NEXT.get(claim.language, ""))
+    relative = claim.lists.this_last_next
     if relative.isdisjoint(claim.spellings):
         return False
     words = [word.text for word in claim.words]
     beside = {word for pair in pairwise(words) if not relative.isdisjoint(pair) for word in pair}
-    periods = zip(phrases(PERIODS.get(claim.language, "")), _periods(written), _periods(read), strict=False)
-    return any(then != now and not beside.isdisjoint(names.split()) for names, then, now in periods)
+    periods = zip(claim.lists.periods, _periods(written), _periods(read), strict=False)
+    return any(then != now and not beside.isdisjoint(names) for names, then, now in periods)
 
 
 def may_be_overtaken(line: Line, lead: Line, dossier: Dossier) -> bool:
     """Whether it is from an earlier day than the lead, and nothing shows that it is still so.
 
-    What had already happened stays true, but that can be seen in English alone.
+    What had already happened stays true, but that shows only where the language lists its tenses.
     """
     if not line.report.is_past_beside(lead.report):
         return False
     voice = {word.text for word in line.own_words}
-    if line.language != "en" or not voice.isdisjoint(listed(FUTURE)):
+    if not line.lists.future or not voice.isdisjoint(line.lists.future):
         return True
     is_told_again = any(not each.report.is_past_beside(lead.report) for each in dossier.witnesses(line))
-    return not is_told_again and not voice.isdisjoint(listed(PRESENT))
+    return not is_told_again and not voice.isdisjoint(line.lists.present)
 
 
 def _names_a_relative_day(claim: Claim) -> bool:
-    return not listed(RELATIVE_DAYS.get(claim.language, "")).isdisjoint(claim.spellings)
+    return not claim.lists.relative_days.isdisjoint(claim.spellings)
 
 
 def _periods(time: datetime) -> tuple[object, ...]:

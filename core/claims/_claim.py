@@ -6,9 +6,8 @@ from functools import cache, cached_property
 from beamsum.core.claims._datelines import split_dateline
 from beamsum.core.claims._spelled_numbers import number_terms
 from beamsum.core.claims._spelling import LONGEST_COMPARED
-from beamsum.core.claims._word_lists import HEDGES
 from beamsum.core.claims._words import Word, words_of
-from beamsum.core.text import KIND, TENSED, Kind, negations_of
+from beamsum.core.text import KIND, TENSED, Kind, language_for
 
 _SINGULAR_NOUNS = (Kind.OTHER, Kind.GENERAL_NOUN, Kind.ACRONYM)
 
@@ -32,7 +31,7 @@ class Claim:
 
     def __init__(self, sentence: str, language: str) -> None:
         place, text = split_dateline(sentence)
-        self.language = language
+        self.language, self.lists = language, language_for(language)
         self.words = words_of(text, language)
         self._text = text
         self.unread = text[LONGEST_COMPARED:]
@@ -83,7 +82,7 @@ class Claim:
     @cached_property
     def negated(self) -> frozenset[int | None]:
         """The term that follows each negation."""
-        negations = negations_of(self.language)
+        negations = self.lists.negations
         return frozenset(
             _first_term(self.words[place + 1 :])
             for place, word in enumerate(self.words)
@@ -112,5 +111,4 @@ def _first_term(words: list[Word]) -> int | None:
 
 @cache
 def _hedges(language: str) -> dict[str, int]:
-    kinds = HEDGES.get(language, "").split("|")
-    return {word: number for number, kind in enumerate(kinds) for word in kind.split()}
+    return {word: number for number, kind in enumerate(language_for(language).hedges) for word in kind}

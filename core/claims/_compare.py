@@ -9,14 +9,10 @@ from itertools import pairwise
 
 from beamsum.core.claims._claim import Claim
 from beamsum.core.claims._edits import edits_between
-from beamsum.core.claims._word_lists import OPPOSITES, PARTICLES
 from beamsum.core.claims._words import Word
 
-_OPPOSITES = [pair.split() for pair in OPPOSITES.split("|")]
-_PARTICLES = frozenset(PARTICLES.split())
 SMALL_EDIT = 2  # terms that each of two sentences has alone; with more, one is a rewording of the other
 _MOST_BETWEEN = 4  # words between two names or figures that change places
-_ONLY_JOINS = {"and", "or", "et", "und", "y", "e", "en", "i", "a", "и"}
 
 
 class Change(Enum):
@@ -93,9 +89,7 @@ def changes_a_figure(old: Claim, new: Claim) -> bool:
 
 def _has_the_opposite(old: Claim, new: Claim) -> bool:
     lost, gained = old.spellings - new.spellings, new.spellings - old.spellings
-    return any(
-        (one in lost and other in gained) or (other in lost and one in gained) for one, other in _OPPOSITES
-    )
+    return any(pair & lost and pair & gained for pair in new.lists.opposites)
 
 
 def _swaps_roles(old: Claim, new: Claim) -> bool:
@@ -116,7 +110,7 @@ def _exchanges_two_nouns(old: Claim, new: Claim) -> bool:
     if len(moved) != 2 or not all(old.words[place].is_noun for place in moved):
         return False
     between = old.words[moved[0] + 1 : moved[1]]
-    return not _ONLY_JOINS.issuperset(word.text for word in between if not word.is_neutral)
+    return not old.lists.joiners.issuperset(word.text for word in between if not word.is_neutral)
 
 
 def _links(claim: Claim) -> set[tuple[str, tuple[str, ...], str]]:
@@ -131,7 +125,7 @@ def _links(claim: Claim) -> set[tuple[str, tuple[str, ...], str]]:
     links = set()
     for left, right in pairwise(runs):
         between = tuple(word.text for word in claim.words[left[-1] + 1 : right[0]])
-        if len(between) <= _MOST_BETWEEN and not (between and _ONLY_JOINS.issuperset(between)):
+        if len(between) <= _MOST_BETWEEN and not (between and claim.lists.joiners.issuperset(between)):
             links.add((claim.words[left[-1]].text, between, claim.words[right[-1]].text))
     return links
 
@@ -159,7 +153,7 @@ def _alters_a_particle(old: Claim, new: Claim) -> bool:
         return {
             (word.term, after.text)
             for word, after in pairs
-            if after.text in _PARTICLES and word.term in shared
+            if after.text in claim.lists.particles and word.term in shared
         }
 
     return particles(old) != particles(new)

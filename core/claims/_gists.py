@@ -8,13 +8,13 @@ import regex
 from beamsum.core.claims._ascii import in_ascii, keeping
 from beamsum.core.claims._datelines import split_dateline
 from beamsum.core.claims._spelling import NUMBER_WORDS
-from beamsum.core.claims._word_lists import NEUTRAL
 from beamsum.core.records import normalized
+from beamsum.core.text import ENGLISH
 
 _PIECE = regex.compile(r"(?:(?<!\w)[-−](?=\d))?[\w\p{Sc}%]+")
 _ASCII_PIECES = keeping(string.ascii_letters + string.digits + "_$%")
 _MINUS = re.compile(r"-\d")
-_IN_GIST = dict.fromkeys(NEUTRAL.split(), "") | {word: str(value) for word, value in NUMBER_WORDS.items()}
+_IN_GIST = dict.fromkeys(ENGLISH.neutral, "") | {word: str(value) for word, value in NUMBER_WORDS.items()}
 
 
 def gist_of(sentence: str) -> str:

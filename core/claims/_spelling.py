@@ -3,16 +3,18 @@
 import re
 
 from beamsum.core.claims._ascii import ascii_words
-from beamsum.core.claims._word_lists import TENS, UNITS
 from beamsum.core.records import normalized
 
-NUMBER_WORDS = {word: value for value, word in enumerate(UNITS.split())}
-NUMBER_WORDS |= {word: 10 * tens for tens, word in enumerate(TENS.split(), 2)}
+_UNITS = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
+    sixteen seventeen eighteen nineteen"""
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+NUMBER_WORDS = {word: value for value, word in enumerate(_UNITS.split())}
+NUMBER_WORDS |= {word: 10 * tens for tens, word in enumerate(_TENS.split(), 2)}
 
 LONGEST_COMPARED = 1000  # characters that are compared, so that a comparison takes a bounded time
 _FIRST_LETTERS = "".join(sorted({word[0] for word in NUMBER_WORDS}))  # a quick test, for most words
 _NUMBER_WORD = re.compile(
-    rf"\b(?=[{_FIRST_LETTERS}])(?:({'|'.join(TENS.split())})[- ])?({'|'.join(NUMBER_WORDS)})\b",
+    rf"\b(?=[{_FIRST_LETTERS}])(?:({'|'.join(_TENS.split())})[- ])?({'|'.join(NUMBER_WORDS)})\b",
     re.IGNORECASE,
 )
 _NO_ONE = re.compile(r"\bno[ -]one\b", re.IGNORECASE)

@@ -8,7 +8,6 @@ from typing import NamedTuple
 import regex
 
 from beamsum.core.claims._spelling import in_one_spelling
-from beamsum.core.claims._word_lists import CALENDAR, NEUTRAL, STATES, SYNONYMS
 from beamsum.core.records import without_accents
 from beamsum.core.text import (
     CONTENT,
@@ -16,6 +15,7 @@ from beamsum.core.text import (
     TENSED,
     WORD,
     fold_word,
+    language_for,
     lexicon_for,
     terms_of,
     widths_of,
@@ -29,7 +29,6 @@ _CLOSING_MARKS = ",.;:!?"
 _CURRENCY = regex.compile(r"\p{Sc}")
 _BETWEEN_RUNS = regex.compile(r" (?!\p{Sc})")  # "5 €" is one run, since the figure takes the sign
 _SIGN_BEFORE = regex.compile(r"(?:(?<![\w)])[-−+])?\p{Sc}?$")
-_NEUTRAL, _CALENDAR, _STATES = (frozenset(words.split()) for words in (NEUTRAL, CALENDAR, STATES))
 
 
 class Word(NamedTuple):
@@ -44,7 +43,7 @@ class Word(NamedTuple):
     is_figure: bool
     is_time: bool  # a weekday or a month
     is_neutral: bool
-    is_verb: bool  # of an event, which is known in English only
+    is_verb: bool  # of an event, where the language lists its verbs
 
     @property
     def is_noun(self) -> bool:
@@ -101,13 +100,13 @@ def _words_in_run(run: str, language: str) -> tuple[Word, ...]:
 
 @lru_cache(_CACHED_WORDS)
 def _word(spelled: str, token: int, language: str, is_figure: bool = False) -> Word:
-    folded, is_capital, is_english = fold_word(spelled), spelled[:1].isupper(), language == "en"
+    folded, is_capital, lists = fold_word(spelled), spelled[:1].isupper(), language_for(language)
     term = terms_of(token)
-    is_time, is_neutral = is_capital and folded in _CALENDAR, is_english and folded in _NEUTRAL
+    is_time, is_neutral = is_capital and folded in lists.calendar, folded in lists.neutral
     is_no_noun = bool(token & TENSED) or not token & PHRASAL
     return Word(
         text=folded,
-        term=_synonyms().get(term, term) if is_english else term,
+        term=_synonyms(language).get(term, term),
         written=spelled,
         token=token,
         is_content=bool(token & CONTENT) and not (is_figure or is_time or is_neutral),
@@ -115,7 +114,7 @@ def _word(spelled: str, token: int, language: str, is_figure: bool = False) -> W
         is_figure=is_figure,
         is_time=is_time,
         is_neutral=is_neutral,
-        is_verb=is_english and is_no_noun and folded not in _STATES,
+        is_verb=bool(lists.tensed) and is_no_noun and folded not in lists.state_verbs,
     )
 
 
@@ -127,9 +126,12 @@ def _with_signs(text: str, start: int, end: int) -> str:
     return (sign[0].replace("−", "-") if sign else "") + text[start:end].lower() + unit
 
 
-@lru_cache(1)
-def _synonyms() -> dict[int, int]:
+@lru_cache(_CACHED_LANGUAGES)
+def _synonyms(language: str) -> dict[int, int]:
     """From the term of each listed word to that of the first word of its kind."""
-    lexicon = lexicon_for("en", "snowball")
-    kinds = [terms_of(lexicon.tokenize([kind]))[:-1].tolist() for kind in SYNONYMS.split("|")]
+    lexicon = lexicon_for(language, "snowball")
+    kinds = [
+        [terms_of(lexicon.tokens_of(word)[0]) for word in sorted(kind)]
+        for kind in language_for(language).synonyms
+    ]
     return {term: terms[0] for terms in kinds for term in terms}

@@ -32,8 +32,6 @@ _ON_ONE_FACT, _CLEAR_TURN = 0.45, 0.3  # the cosine and the turn of a sentence t
 _FEWEST_NEW, _SHARE_NEW = 2, 0.3
 _MOST_ADDED = 3  # but is longer by no more than this many
 _LONGER_IN_TRANSLATION = 1.5  # languages differ in how many terms they take
-# After these words a name is the one who acts: "A accused B" and "A was accused by B" are opposites.
-_BY = frozenset({"by", "from", "von", "vom", "durch", "par", "por", "door", "da", "av", "af", "przez"})
 _CLAUSE_END = re.compile(r"[,;:،，–—]| and ")
 
 
@@ -102,7 +100,7 @@ def _roles(claim: Claim, other: Claim) -> list[tuple[int, bool]]:
     follows_by = False
     for word in claim.words:
         if not word.is_content:
-            follows_by = word.text in _BY or (follows_by and word.is_neutral)
+            follows_by = word.text in claim.lists.agent_markers or (follows_by and word.is_neutral)
         elif word.term in shared:
             roles.setdefault(word.term, follows_by)
     return list(roles.items())

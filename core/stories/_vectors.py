@@ -16,7 +16,7 @@ from beamsum.core.numerics import Floats, Ints, best_first, divide, factorize, s
 from beamsum.core.stories._frequencies import EVERY_ARTICLE, Frequencies
 from beamsum.core.stories._senses import mean_sense, meaning_keys
 from beamsum.core.stories._tables import uid_of
-from beamsum.core.text import BOILERPLATE, CONTENT, END, STOP_WORDS, Article, terms_of
+from beamsum.core.text import BOILERPLATE, CONTENT, END, Article, language_for, terms_of
 
 UNIT = 65535  # the weight that stands for 1
 _TERMS = 112
@@ -74,7 +74,7 @@ def article_terms(article: Article, uid: int) -> ArticleTerms:
     terms, firsts, counts = np.unique(_terms_in(article), return_index=True, return_counts=True)
     uses = np.empty(len(terms), _USE)
     uses["term"], uses["first"], uses["count"] = terms, np.minimum(firsts, _MOST), np.minimum(counts, _MOST)
-    has_stop_words = article.language == "en" or article.language in STOP_WORDS
+    has_stop_words = bool(language_for(article.language).stop_words)
     return ArticleTerms(uid, day_of(article.document.published), uses.tobytes(), has_stop_words)
 
 

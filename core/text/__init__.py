@@ -1,13 +1,12 @@
 """From a document's text to sentences and tokens."""
 
 from beamsum.core.text._article import Article, Split, read_articles, split_text
-from beamsum.core.text._codes import code_or_auto, is_language_tag, language_code
-from beamsum.core.text._languages import detect_language
+from beamsum.core.text._codes import code_or_auto, detect_language, is_language_tag, language_code
+from beamsum.core.text._language import ENGLISH, Language, language_for
 from beamsum.core.text._layout import Span, lines_of, paragraphs
 from beamsum.core.text._lexicon import Lexicon, lexicon_for
 from beamsum.core.text._passages import Layout, Passage, whole_text
 from beamsum.core.text._prose import BOILERPLATE, DEPENDENT, FRAGMENT, HEADING, STANDS_ALONE
-from beamsum.core.text._stop_words import STOP_WORDS, negations_of
 from beamsum.core.text._tokens import (
     CAPITAL,
     CONTENT,
@@ -29,6 +28,7 @@ from beamsum.core.text._tokens import (
     terms_of,
     token_for,
     widths_of,
+    word_set,
 )
 
 __all__ = [
@@ -38,6 +38,7 @@ __all__ = [
     "COUNTED",
     "DEPENDENT",
     "END",
+    "ENGLISH",
     "FRAGMENT",
     "HEADING",
     "HYPHENATED",
@@ -50,11 +51,11 @@ __all__ = [
     "PHRASAL",
     "STANDS_ALONE",
     "STOPPED",
-    "STOP_WORDS",
     "TENSED",
     "WORD",
     "Article",
     "Kind",
+    "Language",
     "Layout",
     "Lexicon",
     "Passage",
@@ -65,9 +66,9 @@ __all__ = [
     "fold_word",
     "is_language_tag",
     "language_code",
+    "language_for",
     "lexicon_for",
     "lines_of",
-    "negations_of",
     "paragraphs",
     "read_articles",
     "split_text",
@@ -75,4 +76,5 @@ __all__ = [
     "token_for",
     "whole_text",
     "widths_of",
+    "word_set",
 ]

@@ -9,9 +9,8 @@ import numpy as np
 
 from beamsum.core.numerics import Ints
 from beamsum.core.records import BadRecord, clean_text, content_id, iso_date
-from beamsum.core.text._codes import AUTO, code_or_auto
+from beamsum.core.text._codes import AUTO, code_or_auto, detect_language
 from beamsum.core.text._forms import composed
-from beamsum.core.text._languages import detect_language
 from beamsum.core.text._layout import Span, blocks
 from beamsum.core.text._lexicon import Lexicon, lexicon_for
 from beamsum.core.text._passages import Layout, Unit, units_of

@@ -10,7 +10,7 @@ from collections.abc import Callable
 
 import regex
 
-import beamsum.core.text._english as _english
+from beamsum.core.text._language import ENGLISH
 from beamsum.core.text._tokens import word_set
 
 # Only a sentence with one of these tokens is looked at,
@@ -163,10 +163,7 @@ _SITE_SPEAKS = re.compile(
     re.VERBOSE,
 )
 _ATTRIBUTION = re.compile(r"\b(?:said|says|told|tells|warned|warns|wrote|heard|ruled|according to)\b")
-_TENSED = word_set(_english.TENSED)
-_NO_VERBS = word_set(_english.NOT_VERBS_OR_ADVERBS) | word_set(
-    "copyrighted pictured published reserved undated updated"
-)
+_NO_VERBS = ENGLISH.false_verbs | word_set("copyrighted pictured published reserved undated updated")
 _LOWER_CASE_WORD = re.compile(r"(?<!\S)[a-z']+(?=[,.;:!?]?(?!\S))")
 LONGEST_BYLINE = 14  # words
 _BYLINE = regex.compile(r"(?:By|BY|Written by) (?:\p{Lu}[\p{L}.'’-]*+,? ?|and |for |the ){2,12}$")
@@ -205,4 +202,4 @@ def _has(patterns: dict[str, _Search], text: str) -> bool:
 def _has_verb(text: str) -> bool:
     """Looks for a verb that reports, outside the names, the addresses and the ", left," of a caption."""
     words = _LOWER_CASE_WORD.findall(re.sub(r"\bleft[,)]", "", text))
-    return any(word in _TENSED or (word.endswith("ed") and word not in _NO_VERBS) for word in words)
+    return any(word in ENGLISH.tensed or (word.endswith("ed") and word not in _NO_VERBS) for word in words)

@@ -4,8 +4,7 @@ import re
 
 import regex
 
-from beamsum.core.text._abbreviations import INTRODUCING, SHOUTED_TITLES, TITLES, final_words
-from beamsum.core.text._stop_words import stop_words_of
+from beamsum.core.text._language import Language, language_for
 
 _MASK = "_"
 _QUOTES_AND_BRACKETS = str.maketrans(dict.fromkeys("\"'`“”‘’„«»‹›「」『』()[]（）", _MASK))
@@ -49,14 +48,19 @@ def without_final_words(piece: str, language: str) -> str:
     for stop in _STOP_BEFORE_WORD.finditer(piece):
         end = stop.start()
         word = _SHORT_WORD.search(piece, max(end - _LONGEST_ABBREVIATION, 0), end)
-        if word and _ends_sentence(word[0], stop["first"], stop["then"], language):
+        if word and _ends_sentence(word[0], stop["first"], stop["then"], language_for(language)):
             piece = piece[: word.start()] + _MASK * len(word[0]) + piece[end:]
     return piece
 
 
-def _ends_sentence(word: str, first: str, then: str, language: str) -> bool:
+def _ends_sentence(word: str, first: str, then: str, language: Language) -> bool:
     """Judges the stop between `word` and the word `first`, after which `then` comes."""
-    if word in TITLES or word in INTRODUCING or not first[0].isupper() or then[:1].isdigit():  # "Fig. S1"
+    if (
+        word in language.titles
+        or word in language.introducing
+        or not first[0].isupper()
+        or then[:1].isdigit()
+    ):  # "Fig. S1"
         return False
     goes_on_as_prose = bool(_LOWER_CASE_WORD.match(then))
     if len(first) == 1 or _ROMAN_NUMERAL.fullmatch(first):
@@ -65,9 +69,10 @@ def _ends_sentence(word: str, first: str, then: str, language: str) -> bool:
     elif word.isupper() and first.isupper():  # "EE. UU.", or text in capitals
         return False
     if word.isupper():  # an acronym
-        return word not in SHOUTED_TITLES and not _ROMAN_NUMERAL.fullmatch(word)
-    stop_words = stop_words_of(language)
-    if word in final_words(language) or word in stop_words:
+        is_title = word in language.shouted_titles or word in map(str.upper, language.titles)
+        return not is_title and not _ROMAN_NUMERAL.fullmatch(word)
+    stop_words = language.stop_words
+    if word in language.final_words or word in stop_words:
         return True
     # A function word opens a sentence, unless it opens a name, as in "dhr. De Vries".
     return word.islower() and first.lower() in stop_words and goes_on_as_prose

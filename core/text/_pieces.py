@@ -4,6 +4,8 @@ from functools import cache
 
 import regex
 
+from beamsum.core.text._language import language_for
+
 LONGEST_WORD = 99  # characters, so that a token has room for its width
 _HYPHENS = "-‐‑"
 _LETTERS = r"[\p{L}\p{N}][\p{L}\p{M}\p{N}\u200c\u200d\u00ad]{0,99}"
@@ -17,9 +19,11 @@ _IN_NAMES = rf"(?:[MNT](?=['’]\p{{Lu}})|(?!{_ELIDED})\p{{Lu}}[\p{{L}}\p{{M}}]{
 _BEFORE_ENDINGS = (
     r"\p{Lu}[\p{L}\p{M}]{0,29}['’]\p{Lu}\p{M}*\p{Ll}[\p{L}\p{M}]{0,29}"  # Ankara'da is two words
 )
-_WITH_APOSTROPHE = dict.fromkeys(("be", "en", "sw", "uk", "uz"), _IN_ANY_WORD) | dict.fromkeys(
-    ("az", "crh", "et", "fi", "pl", "tk", "tr"), _BEFORE_ENDINGS
-)
+_WITH_APOSTROPHE = {
+    "inside words": _IN_ANY_WORD,
+    "inside names": _IN_NAMES,
+    "before endings": _BEFORE_ENDINGS,
+}
 
 
 def piece_pattern(language: str) -> regex.Pattern[str]:
@@ -27,7 +31,7 @@ def piece_pattern(language: str) -> regex.Pattern[str]:
 
     A word includes its `joint`, the hyphen or dot that joins it to the word before.
     """
-    return _compiled(_WITH_APOSTROPHE.get(language, _IN_NAMES))
+    return _compiled(_WITH_APOSTROPHE[language_for(language).apostrophe])
 
 
 @cache

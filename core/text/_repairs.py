@@ -4,9 +4,8 @@ import re
 
 import regex
 
-from beamsum.core.text._abbreviations import NUMBERING, TITLES, WEEKDAYS
-from beamsum.core.text._stop_words import stop_words_of
-from beamsum.core.text._tokens import fold_word, word_set
+from beamsum.core.text._language import ENGLISH, Language
+from beamsum.core.text._tokens import fold_word
 
 LONGEST_SENTENCE = 1200
 HEBREW_ACRONYM_MARK = re.compile('(?<=[א-ת])"(?=[א-ת]{1,2}(?![א-ת]))')  # typed as a quotation mark
@@ -15,12 +14,6 @@ _PLAIN_BOUNDARY = re.compile(r"""[a-z ]{3}[a-z]{3}\.["']{0,2} [A-Z`"]\Z""").sear
 _DOTTED = regex.compile(
     r"(?:^|[^\p{L}])(?:\p{L}\p{M}*\.){2,}$|(?:^|[\s(-])[\p{Lu}\p{Arabic}\p{Hebrew}]\p{M}*\.$"
 )
-_SENTENCE_STARTERS = word_set("""
-    A After Although An And As At But By For He Her His However I If In It Its Many Meanwhile Most Mr. Now
-    On One Our She Since So Some That The Their Then There These They This Those We What When While With Yet
-    You
-""")
-_DOTTED_ORDINALS = word_set("cs da de et fi hr hu lv no pl sk sl sr tr")  # languages
 _NO_SPACE_AFTER_STOP = regex.compile(
     r"(?:[\p{Ll}\p{M}]{2}|\d|[)\"”])[.!?][\"”]?\0[\"“]?(?:\p{Lu}\p{M}*\p{Ll}|[AI] |\p{Lu}{2,4} )"
 )
@@ -32,7 +25,7 @@ _ENGLISH_MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-zA-Z]{
 _AFTER_WEEKDAY = regex.compile(rf"\d|{_ENGLISH_MONTH}\.? \d|[-–—&/] ?(?P<day>\p{{L}}+)")
 
 
-def rejoined(pieces: list[str], language: str) -> list[str]:
+def rejoined(pieces: list[str], language: Language) -> list[str]:
     sentences = pieces[:1]
     for piece in pieces[1:]:
         sentence = sentences[-1]
@@ -46,7 +39,7 @@ def rejoined(pieces: list[str], language: str) -> list[str]:
     return sentences
 
 
-def _runs_on(before: str, after: str, language: str) -> bool:
+def _runs_on(before: str, after: str, language: Language) -> bool:
     ending, opening = before[-40:].rstrip(), after[:40].lstrip()
     if not ending or not opening or opening[0] in ",;:.!?)]":
         return True
@@ -61,15 +54,19 @@ def _runs_on(before: str, after: str, language: str) -> bool:
     is_plain = last_word[:-1].isalpha() and last_word.islower() and last_word[-1] == "."
     if opening[0].islower():
         # After a plain word, lower case may be the writer's style. Other languages abbreviate more.
-        return not (is_plain and (language == "en" or before.lstrip()[0].islower()))
+        return not (is_plain and (language is ENGLISH or before.lstrip()[0].islower()))
     if ending[-1] != ".":
         return False
     word = last_word[:-1].lstrip("([\"“‘'`")
-    if word in TITLES or _opens_reference(word, opening) or _opens_date(word, ending, opening, language):
+    if (
+        word in language.titles
+        or _opens_reference(word, opening, language)
+        or _opens_date(word, ending, opening, language)
+    ):
         return True
-    if language != "en" and opening[0].isdigit() and is_plain and len(last_word) <= 4:
+    if language is not ENGLISH and opening[0].isdigit() and is_plain and len(last_word) <= 4:
         return True
-    is_ordinal = language in _DOTTED_ORDINALS and len(last_word) <= 3 and last_word[:-1].isdigit()
+    is_ordinal = language.has_dotted_ordinals and len(last_word) <= 3 and last_word[:-1].isdigit()
     if is_ordinal or ((len(last_word) < 4 or "." in last_word[:-1]) and _DOTTED.search(ending)):
         return opening[0].isalnum() and not _starts_sentence(
             opening.split(maxsplit=1)[0].rstrip(","), language
@@ -77,37 +74,38 @@ def _runs_on(before: str, after: str, language: str) -> bool:
     return False
 
 
-def _goes_on_after_citation(ending: str, opening: str, language: str) -> bool:
+def _goes_on_after_citation(ending: str, opening: str, language: Language) -> bool:
     """sentencex cuts after any stop with a number in square brackets, as if that were a footnote."""
     cited = _CITATION.search(ending)
     if not cited:
         return False
-    if cited["word"].lower() in NUMBERING:
+    if cited["word"].lower() in language.numbering:
         return (
             not _starts_sentence(opening.split(maxsplit=1)[0].rstrip(","), language) or opening[0].islower()
         )
     return opening[0].islower()
 
 
-def _opens_reference(word: str, opening: str) -> bool:
+def _opens_reference(word: str, opening: str, language: Language) -> bool:
     """As in "Eq. (3)", "Figs. 2 and 3" and "et al. (Vale, 2031)"."""
     return (word == "al" and opening[0] in "([") or (
-        word.lower() in NUMBERING and bool(_NUMBER.match(opening))
+        word.lower() in language.numbering and bool(_NUMBER.match(opening))
     )
 
 
-def _opens_date(word: str, ending: str, opening: str, language: str) -> bool:
+def _opens_date(word: str, ending: str, opening: str, language: Language) -> bool:
     """As in "Sun. Mar. 1", "Mon. - Fri." and "3 févr. 2031"."""
-    if language != "en" and _YEAR.match(opening) and _DAY_AND_MONTH.search(ending):
+    if language is not ENGLISH and _YEAR.match(opening) and _DAY_AND_MONTH.search(ending):
         return True
-    weekdays, day = WEEKDAYS.get(language, ()), word.rpartition("-")[2]
+    weekdays, day = language.short_weekdays, word.rpartition("-")[2]
     if day.lower() not in weekdays:
         return False
-    if language == "en" and (day.islower() or ending.lower().endswith("the sun.")):  # "There they sat."
+    if language is ENGLISH and (day.islower() or ending.lower().endswith("the sun.")):  # "There they sat."
         return False
     rest = _AFTER_WEEKDAY.match(opening)
     return rest is not None and (not rest["day"] or rest["day"].lower() in weekdays)
 
 
-def _starts_sentence(word: str, language: str) -> bool:
-    return word in _SENTENCE_STARTERS if language == "en" else fold_word(word) in stop_words_of(language)
+def _starts_sentence(word: str, language: Language) -> bool:
+    starters = language.sentence_starters
+    return word in starters if starters else fold_word(word) in language.stop_words

@@ -9,6 +9,7 @@ import sentencex
 
 from beamsum.core.text._emphasis import may_have_emphasis, split_around_emphasis
 from beamsum.core.text._forms import composed, offsets_in
+from beamsum.core.text._language import language_for
 from beamsum.core.text._layout import BULLET, Span, blocks
 from beamsum.core.text._masks import without_final_words, without_quotes, without_strays
 from beamsum.core.text._repairs import HEBREW_ACRONYM_MARK, LONGEST_SENTENCE, rejoined
@@ -72,7 +73,7 @@ def split_sentences(text: str, language: str) -> tuple[list[Span], set[int]]:
 
 def _split(block: str, language: str) -> list[str]:
     pieces = _cut(block, language) if len(block) <= _WINDOW else _cut_by_windows(block, language)
-    return rejoined(pieces, language) if len(pieces) > 1 else pieces
+    return rejoined(pieces, language_for(language)) if len(pieces) > 1 else pieces
 
 
 def _split_around_emphasis(block: str, language: str) -> Iterable[str]:
