@@ -104,13 +104,10 @@ class Round:
     movement: float
 
 
-# `RowCoder` and released programs build `Summary` and `Story` by position, so a new field must come last
-# in both. A dataclass takes its bases' fields from right to left, which gives these orders:
-#
-#     Summary:  _FirstFields,               Summary
-#     Story:    _FirstFields, _StoryFields, Summary
 @dataclass
-class _FirstFields:
+class Summary:
+    """The result for one group."""
+
     group: str
     summary: str
     sentences: list[Sentence]
@@ -119,13 +116,7 @@ class _FirstFields:
     documents: list[Source]
     language: str
     trace: list[Round]
-
-
-@dataclass
-class Summary(_FirstFields):
-    """The result for one group."""
-
-    # New fields go last here, with a default, and into `_ADDED_LATER`.
+    # A new field gets a default, and goes into `_ADDED_LATER`.
     relevance: Optional[float] = None  # to the query, if any: from 0 to 1, and comparable between rows
     genre: str = "news"  # that of most of the group's text
 
@@ -155,20 +146,17 @@ class TimelineEntry:
 
 
 @dataclass
-class _StoryFields(_FirstFields):
-    rank: int
-    headline: str
-    status: str
+class Story(Summary):
+    """A digest's row. `rank` counts from 1, and `status` is `new` or `continuing`."""
+
+    rank: int = 1
+    headline: str = ""
+    status: str = "new"
     sections: list[str] = field(default_factory=list)
     matches: list[Match] = field(default_factory=list)
     first_seen: Optional[str] = None  # the time of the night that first told it
     timeline: list[TimelineEntry] = field(default_factory=list)  # oldest first
     untranslated: bool = False  # it is told in none of the languages of `summary_language`
-
-
-@dataclass
-class Story(Summary, _StoryFields):
-    """A digest's row. `rank` counts from 1, and `status` is `new` or `continuing`."""
 
 
 @dataclass
