@@ -215,6 +215,11 @@ def test_the_start_moves_past_a_dateline_or_a_glued_heading(label):
     assert of_the_fire(label + FIRE) == [FIRE]
 
 
+def test_a_bodys_own_initials_are_no_agency():
+    named = "Harwick Fire Service (HFS) Chief Ada Voss said a fire destroyed a furniture warehouse on Monday."
+    assert of_the_fire(named) == [named]
+
+
 def test_the_start_moves_past_a_connective_whose_sentence_is_left_out():
     rest = "Harwick council has offered the warehouse a new site."
     assert of_the_fire(FIRE, "Did anyone see it coming?", f"However, {rest}") == [FIRE, rest]

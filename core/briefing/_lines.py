@@ -9,10 +9,10 @@ from typing import Any, TypeVar
 import regex
 
 from beamsum.core.briefing._titles import clean_title
-from beamsum.core.claims import Claim, Figure, Word, gist_of, split_dateline, words_of
+from beamsum.core.claims import Claim, Figure, Word, gist_of, words_of
 from beamsum.core.records import time_of
 from beamsum.core.selection import Draft
-from beamsum.core.text import DEPENDENT, STANDS_ALONE, TENSED, Article, language_for
+from beamsum.core.text import DEPENDENT, STANDS_ALONE, TENSED, Article, after_likely_dateline, language_for
 
 _Finding = TypeVar("_Finding")
 
@@ -27,12 +27,6 @@ _SHORTEST_QUOTATION = 4  # words; fewer are a name or a term
 
 # Such as "THE MOON GARDEN According to…", where a heading has lost its line end.
 _GLUED_HEADING = regex.compile(r"(?:\p{Lu}[\p{Lu}'’-]+[:?!]? ){3,}(?=\p{Lu} ?\p{Ll})")
-# Such as "Marlow, Ohio (CNN) The…" or "Ohio, USA -- The…", which `split_dateline` is too careful to take.
-_DATELINE = regex.compile(
-    r"(?:\p{Lu}[\w.'’-]*,? ){1,5}(?:\(\p{Lu}{2,6}\) ?(?=\p{Lu})|(?:--|—) (?=\p{Lu}\w* \p{Ll}))"
-    r"|\p{Lu}\w+, \p{Lu}\w+ [-–] (?=\p{Lu})"
-    r"|\p{L}{4,},? \d\d?\.? \p{L}+ \d{4} (?=\p{Lu}\p{Ll}* \p{Ll})"  # "Lundi 2 mars 2026 Un…"
-)
 
 
 class Line:
@@ -235,5 +229,5 @@ def _without_labels(sentence: str, title: str | None) -> str:
     """A sentence without the dateline, heading or title that is glued to its start."""
     if title and sentence.startswith(title) and sentence[len(title) :].lstrip()[:1].isupper():
         sentence = sentence[len(title) :].lstrip()
-    heading = _GLUED_HEADING.match(sentence) or _DATELINE.match(sentence)
-    return split_dateline(sentence[heading.end() :] if heading else sentence)[1]
+    heading = _GLUED_HEADING.match(sentence)
+    return after_likely_dateline(sentence[heading.end() :] if heading else sentence)

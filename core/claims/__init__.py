@@ -1,7 +1,7 @@
 """Whether a sentence that is like another retells it, corrects it, or is about something else."""
 
 from beamsum.core.claims._ascii import in_ascii, keeping
-from beamsum.core.claims._claim import Claim, Figure
+from beamsum.core.claims._claim import Claim, Figure, names_in
 from beamsum.core.claims._compare import (
     SMALL_EDIT,
     Change,
@@ -11,7 +11,6 @@ from beamsum.core.claims._compare import (
     is_small_edit,
     swaps_one_term,
 )
-from beamsum.core.claims._datelines import split_dateline
 from beamsum.core.claims._facts import adds_a_fact, amends, contrast
 from beamsum.core.claims._gists import gist_of
 from beamsum.core.claims._spelled_numbers import number_terms
@@ -34,8 +33,8 @@ __all__ = [
     "is_small_edit",
     "keeping",
     "name_keys",
+    "names_in",
     "number_terms",
-    "split_dateline",
     "swaps_one_term",
     "words_of",
 ]

@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 from functools import cache, cached_property
 
-from beamsum.core.claims._datelines import split_dateline
 from beamsum.core.claims._spelled_numbers import number_terms
 from beamsum.core.claims._spelling import LONGEST_COMPARED
 from beamsum.core.claims._words import Word, words_of
-from beamsum.core.text import KIND, TENSED, Kind, language_for
+from beamsum.core.text import KIND, TENSED, Kind, language_for, split_dateline
 
 _SINGULAR_NOUNS = (Kind.OTHER, Kind.GENERAL_NOUN, Kind.ACRONYM)
 
@@ -47,13 +46,8 @@ class Claim:
 
     @cached_property
     def names(self) -> frozenset[int]:
-        """The terms of the capitalised words. The first word counts only if the second is capitalised too."""
-        opens_with_name = len(self.words) > 1 and self.words[1].is_capital
-        return frozenset(
-            word.term
-            for word in self.content
-            if word.is_capital and (opens_with_name or word != self.words[0])
-        )
+        """The terms of its names."""
+        return names_in(self.words) & self.terms
 
     @cached_property
     def labels(self) -> frozenset[str]:
@@ -94,6 +88,19 @@ class Claim:
         """The kinds of hedge that it has, such as the future or a possibility."""
         kinds = _hedges(self.language)
         return frozenset(kinds[word.text] for word in self.words if word.text in kinds and not word.is_time)
+
+
+def names_in(words: list[Word], known: frozenset[int] = frozenset()) -> frozenset[int]:
+    """The terms of a sentence's capitalised content words.
+
+    The first word counts only if the second is capitalised too, or if it is `known` to be a name.
+    """
+    opens_with_name = any(word.is_capital for word in words[1:2]) or any(
+        word.term in known for word in words[:1]
+    )
+    return frozenset(
+        word.term for word in words[not opens_with_name :] if word.is_content and word.is_capital
+    )
 
 
 def _is_label(word: Word, after: Word | None, language: str) -> bool:

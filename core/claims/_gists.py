@@ -6,10 +6,9 @@ import string
 import regex
 
 from beamsum.core.claims._ascii import in_ascii, keeping
-from beamsum.core.claims._datelines import split_dateline
 from beamsum.core.claims._spelling import NUMBER_WORDS
 from beamsum.core.records import normalized
-from beamsum.core.text import ENGLISH
+from beamsum.core.text import ENGLISH, split_dateline
 
 _PIECE = regex.compile(r"(?:(?<!\w)[-−](?=\d))?[\w\p{Sc}%]+")
 _ASCII_PIECES = keeping(string.ascii_letters + string.digits + "_$%")

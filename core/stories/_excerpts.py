@@ -1,9 +1,8 @@
 """Single sentences of an article, kept with their source."""
 
-from beamsum.core.claims import split_dateline
 from beamsum.core.records import outlet_of, time_of
 from beamsum.core.stories._state import Excerpt
-from beamsum.core.text import FRAGMENT, Article
+from beamsum.core.text import FRAGMENT, Article, split_dateline
 from beamsum.schemas import Document, Source
 
 _LONGEST = 600  # characters of any one value, so that one huge title cannot swell the state

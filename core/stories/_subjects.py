@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
-from beamsum.core.claims import Word, split_dateline, words_of
+from beamsum.core.claims import Word, names_in, words_of
 from beamsum.core.stories._excerpts import lead_of, prose_of
 from beamsum.core.stories._state import Excerpt, ToldStory
-from beamsum.core.text import Article, lexicon_for, terms_of
+from beamsum.core.text import Article, lexicon_for, split_dateline, terms_of
 
 Frame = frozenset[tuple[str, str]]  # pairs of neighbouring words, with all names alike and all figures alike
 
@@ -147,16 +147,10 @@ def _may_be_a_name(word: Word) -> bool:
 
 
 def _names(words: list[Word], in_title: frozenset[int]) -> frozenset[int]:
-    """The capitalised words, and the figures that are part of a name, as in "Route 12"."""
-    names = set()
-    for place, word in enumerate(words):
-        is_plain_start = (
-            not place and word.term not in in_title and not any(each.is_capital for each in words[1:2])
-        )
-        is_numbering = word.is_figure and place > 0 and words[place - 1].term in names
-        if (word.is_content and word.is_capital and not is_plain_start) or (
-            is_numbering and _is_label(words, place)
-        ):
+    """Its names, with the figures that are part of one, as in "Route 12"."""
+    names = set(names_in(words, in_title))
+    for place, word in enumerate(words[1:], 1):
+        if word.is_figure and words[place - 1].term in names and _is_label(words, place):
             names.add(word.term)
     return frozenset(names)
 

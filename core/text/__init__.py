@@ -2,6 +2,7 @@
 
 from beamsum.core.text._article import Article, Split, read_articles, split_text
 from beamsum.core.text._codes import code_or_auto, detect_language, is_language_tag, language_code
+from beamsum.core.text._datelines import after_likely_dateline, split_dateline
 from beamsum.core.text._language import ENGLISH, Language, language_for
 from beamsum.core.text._layout import Span, lines_of, paragraphs
 from beamsum.core.text._lexicon import Lexicon, lexicon_for
@@ -61,6 +62,7 @@ __all__ = [
     "Passage",
     "Span",
     "Split",
+    "after_likely_dateline",
     "code_or_auto",
     "detect_language",
     "fold_word",
@@ -71,6 +73,7 @@ __all__ = [
     "lines_of",
     "paragraphs",
     "read_articles",
+    "split_dateline",
     "split_text",
     "terms_of",
     "token_for",

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable
 from itertools import chain
 
-import regex
 import sentencex
 
+from beamsum.core.text._datelines import sure_dateline
 from beamsum.core.text._emphasis import may_have_emphasis, split_around_emphasis
 from beamsum.core.text._forms import composed, offsets_in
 from beamsum.core.text._language import language_for
@@ -21,20 +21,6 @@ _PIECE_OF_RUN_ON = re.compile(r".{200,400}?[;,:，；、](?=\s|[^\x00-\xff])|.{1
 _THAI_SENTENCE = re.compile(r".{60,}?[ก-ๅ็-๎]\s+(?=[ก-ฮเ-ไ])(?!และ|หรือ|ซึ่ง|ที่|ว่า|เพื่อ)(?=.{25})|.+", re.DOTALL)
 _INNER_STOP = re.compile(r"[.?!]\W{0,3}\s+[^\sa-z]").search
 _CLOSERS = re.compile(r"[\"'”’»」』)\]）]*\s*")
-
-_NAME = r"\p{Lu}[\p{L}\p{M}.'’-]*"
-_PLACE = rf"(?:{_NAME}|\d\d?)"
-_DATELINES = (
-    rf"[^()\n!?]{{0,60}}?\({_NAME}(?:[ /]{_NAME}){{0,3}}\)\s*(?:[-–—_]{{1,3}}|:)",  # Oslo (AP) -
-    r"(?:\p{Lu}[\p{Lu}\p{M} .,'’/-]{2,40})?\((?:\p{Lu}{2,8}\w{0,6}|Reuters)\)(?=\s*[\"“]?\p{Lu})",  # (CNN)
-    r"\p{Lu}[\p{Lu}\p{M}.'’/ -]{3,30}?"  # OSLO, Norway —
-    rf"(?:, ?{_PLACE}(?: {_PLACE}){{0,2}}){{0,2}}(?:\s*(?:[–—]|--+)|\s+[-_](?=\s))",
-    r"\p{Lu}\p{Ll}+day, \p{Lu}\p{Ll}+ \d\d?, \d{4}(?= ?\p{Lu}[\p{Ll} ])",  # Monday, May 4, 2020
-)
-_DATELINE = regex.compile(rf"(?:{'|'.join(_DATELINES)})\s*(?=[\"“‘'`]*[\p{{Lu}}\d])")
-_LONGEST_HINT = 80  # characters in which the next pattern is looked for
-# It opens with a set of rare characters and only then looks around, which makes the search far quicker.
-_DATELINE_HINT = re.compile(r"[)–—_,-](?:(?<=[)–—_])|(?<=-)-|(?<= -) |(?<=day,) )")
 
 
 def find_sentences(text: str, language: str) -> tuple[list[Span], set[int]]:
@@ -53,9 +39,7 @@ def split_sentences(text: str, language: str) -> tuple[list[Span], set[int]]:
     labels: set[int] = set()
     split = _split_around_emphasis if may_have_emphasis(text) else _split
     for start, end in blocks(text):
-        label: re.Match[str] | regex.Match[str] | None = BULLET.match(text, start, end)
-        if not label and _DATELINE_HINT.search(text, start, start + _LONGEST_HINT):
-            label = _DATELINE.match(text, end - len(text[start:end].lstrip()), end)
+        label = BULLET.match(text, start, end) or sure_dateline(text, start, end)
         if label:
             labels.add(len(spans))
             spans.append(_stripped(label[0], label.start()))
