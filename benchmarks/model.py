@@ -23,7 +23,8 @@ from digest_scale import Bench
 from quality_runs import Corpus, Judge, Task
 
 from beamsum.core import summarize
-from beamsum.core.meaning import Meanings, encoder_for, was_told_in_other_words
+from beamsum.core.models import Meanings, encoder_for
+from beamsum.core.summary._by_meaning import was_told_in_other_words
 
 MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 LANGUAGES = ("en", "fr", "cs", "hi")

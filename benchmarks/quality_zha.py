@@ -7,9 +7,8 @@ import numpy as np
 from quality_output import Bench, difference, draw, figure, table
 from quality_runs import Corpus, Row, Run, Task
 
-from beamsum.core.clustering._spectral import gcv
-from beamsum.core.methods import Options
-from beamsum.core.stages import build_matrices, split_document
+from beamsum.core.summary import Options, build_matrices, split_document
+from beamsum.core.summary._spectral import gcv
 
 _ALPHAS = [0, 0.1, 0.25, 0.63, 1.6, 4, 10, 25, 63, 160]
 _STEPS = {"choi": 20, "wiki300": 12}  # the plots take every so-manyth document

@@ -1,4 +1,4 @@
-"""Fits the tuned numbers of core/settings/_tuning.py again, on corpora with references.
+"""Fits the tuned numbers of core/genres/_tuning.py again, on corpora with references.
 
 python benchmarks/refit.py CORPUS_FOLDER --task recall --max-words 100
 python benchmarks/refit.py CORPORA/duc2001_keyphrases CORPORA/semeval2017 --task keyphrases
@@ -18,10 +18,11 @@ from statistics import fmean
 from quality_runs import Corpus, Run, Task
 
 from beamsum.core.evaluation import Estimate, resample
-from beamsum.core.methods import Options
-from beamsum.core.settings import DEFAULT_TUNING, Share, Tuning
-from beamsum.core.stages import (
+from beamsum.core.genres import DEFAULT_TUNING, Tuning
+from beamsum.core.genres._tuning import Share
+from beamsum.core.summary import (
     Group,
+    Options,
     build_matrices,
     cluster_sentences,
     merge_groups,

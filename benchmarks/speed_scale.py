@@ -13,8 +13,7 @@ from pathlib import Path
 from quality_output import table
 
 from beamsum.core import summarize
-from beamsum.core.methods import Options
-from beamsum.core.stages import split_document
+from beamsum.core.summary import Options, split_document
 from beamsum.schemas import Document
 
 _REPEATS = 2

@@ -5,9 +5,8 @@ import sys
 from dataclasses import asdict
 from typing import Any
 
-from beamsum.core.methods import Options
-from beamsum.core.sections import interests_from
-from beamsum.core.stories import STORY_SIMILARITY
+from beamsum.core.news import STORY_SIMILARITY, interests_from
+from beamsum.core.summary import Options
 from beamsum.pipelines._edition_flags import add_edition_flags
 from beamsum.pipelines._flags import add_job_flags, reading_options, summary_options, whole_number
 

@@ -5,8 +5,7 @@ from dataclasses import fields
 from functools import cache
 from typing import TYPE_CHECKING
 
-from beamsum.core.columns import NewColumns
-from beamsum.core.methods import options_from
+from beamsum.core.summary import NewColumns, options_from
 from beamsum.pipelines._flags import add_table_flags, summary_options, whole_number
 
 if TYPE_CHECKING:

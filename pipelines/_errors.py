@@ -31,7 +31,7 @@ def is_interrupt(error: BaseException) -> bool:
 
 def explain(error: BaseException) -> tuple[str, str]:
     """Gives the code of an error's cause, and one line about it."""
-    from beamsum.core.records import DataError  # which loads NumPy
+    from beamsum.core.inputs import DataError
 
     text = f"{type(error).__name__}: {error}"
     if isinstance(error, Failure):

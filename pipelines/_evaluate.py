@@ -10,7 +10,7 @@ import apache_beam as beam
 from apache_beam.options.pipeline_options import GoogleCloudOptions
 
 from beamsum.core.evaluation import Reference, Scoring, b_cubed, reference_from_record, score_group
-from beamsum.core.records import DataError
+from beamsum.core.inputs import DataError
 from beamsum.pipelines._score_table import Scored
 from beamsum.transforms.plumbing import Concatenate
 from beamsum.transforms.reading import read_json_lines

@@ -47,7 +47,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace, beam_args: list[str]) -> None:
     from beamsum.core.evaluation import Scoring
-    from beamsum.core.methods import Options
+    from beamsum.core.summary import Options
     from beamsum.pipelines._evaluate import score_runs
     from beamsum.pipelines._job import choose_workers, new_pipeline
     from beamsum.pipelines._score_table import figures, table

@@ -35,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace, beam_args: list[str]) -> None:
     # These are slow to import, and --help must not wait for them.
-    from beamsum.core.records import DataError
+    from beamsum.core.inputs import DataError
     from beamsum.pipelines.fetching import BusyFolder, fetch, read_feed_list
 
     if beam_args:

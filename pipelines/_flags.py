@@ -6,11 +6,9 @@ from collections.abc import Callable
 from dataclasses import fields
 from typing import Any
 
-from beamsum.core.clustering import CLUSTERERS
 from beamsum.core.genres import GENRES
-from beamsum.core.methods import METHODS, Options
-from beamsum.core.records import DataError, iso_date
-from beamsum.core.settings import counter_from_json
+from beamsum.core.inputs import DataError, iso_date
+from beamsum.core.summary import CLUSTERERS, METHODS, Options, counter_from_json
 from beamsum.core.text import is_language_tag, language_code
 from beamsum.pipelines._closing import add_json_flag
 from beamsum.pipelines._errors import UsageError, printable

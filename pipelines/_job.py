@@ -9,7 +9,7 @@ from typing import Any
 import apache_beam as beam
 from apache_beam.runners.runner import PipelineState
 
-from beamsum.core.records import DataError, ExistingDataError, parse_json, to_json
+from beamsum.core.inputs import DataError, ExistingDataError, parse_json, to_json
 from beamsum.pipelines._closing import Closing
 from beamsum.pipelines._direct_engine import DirectEngine
 from beamsum.pipelines._errors import Failure, UsageError

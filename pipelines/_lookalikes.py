@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 
 import apache_beam as beam
 
-from beamsum.core.records import fold_name
+from beamsum.core.inputs import fold_name
 from beamsum.schemas import Summary
 
 Cases = tuple[int, list[str]]  # how many, and the first one's spellings

@@ -18,7 +18,7 @@ import apache_beam as beam
 from apache_beam.runners.portability.fn_api_runner import FnApiRunner
 from tqdm import tqdm
 
-from beamsum.core.records import DataError
+from beamsum.core.inputs import DataError
 
 _MARKS_PER_WRITE = 20
 _SECONDS_PER_REFRESH = 0.25

@@ -21,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace, beam_args: list[str]) -> None:
     from apache_beam.io.filesystems import FileSystems
 
-    from beamsum.core.records import from_dict
+    from beamsum.core.inputs import from_dict
     from beamsum.pipelines._job import wrong_usage
     from beamsum.pipelines._runner import pipeline_options
     from beamsum.schemas import Reject, Story, Summary

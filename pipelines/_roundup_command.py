@@ -34,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace, beam_args: list[str]) -> None:
     # These import Beam, which --help must not wait for.
-    from beamsum.core.records import date_argument
+    from beamsum.core.inputs import date_argument
     from beamsum.pipelines._job import choose_workers, execute, new_pipeline, wrong_usage
     from beamsum.transforms.digest import WriteRoundup, span_of
     from beamsum.transforms.pages import Envelope

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from beamsum.core.matrices import Matrix
+from beamsum.core.numerics import Matrix
 
 TERMS = ["ferry", "harbour", "storm", "apple", "cider", "frost", "violin", "concert"]
 COUNTS = np.array(

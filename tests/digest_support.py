@@ -7,8 +7,7 @@ from pathlib import Path
 
 import pyarrow
 
-from beamsum.core.methods import Options
-from beamsum.core.stages import split_document
+from beamsum.core.summary import Options, split_document
 from beamsum.schemas import Document
 
 NEWS = Path(__file__).parents[1] / "examples" / "news"

@@ -2,8 +2,7 @@
 
 import random
 
-from beamsum.core.methods import Options
-from beamsum.core.stages import build_matrices, split_document
+from beamsum.core.summary import Options, build_matrices, split_document
 from beamsum.schemas import Document
 
 METHODS = [

@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 from invented import FERRY, FLOOD, METHODS, planted
 
 from beamsum.core import summarize, summarize_many
-from beamsum.core.methods import Options
-from beamsum.core.stages import (
+from beamsum.core.summary import (
     BATCH_SIZE,
+    Options,
     batches_of,
     build_matrices,
     cluster_sentences,

@@ -3,7 +3,7 @@
 import pytest
 
 from beamsum.core import summarize
-from beamsum.core.briefing import headline_of
+from beamsum.core.news import headline_of
 from beamsum.schemas import Document
 
 FIRE = "A fire destroyed a timber warehouse in Harwick on Monday, the fire service said."

@@ -14,7 +14,7 @@ from apache_beam.options.pipeline_options import PipelineOptions
 from apache_beam.runners.runner import PipelineResult, PipelineRunner, PipelineState
 from storage_support import only_on
 
-from beamsum.core.records import DataError
+from beamsum.core.inputs import DataError
 from beamsum.schemas import Summary
 from beamsum.transforms import Digest, Summarize, WriteDigest, WriteSummaries, storage
 from beamsum.transforms.storage import _leases, _locks

@@ -2,7 +2,7 @@
 
 import pytest
 
-from beamsum.core.claims import Change, Claim, change_between
+from beamsum.core.text import Change, Claim, change_between
 
 RETELLINGS = """
 en The Tolland mill has closed after a boiler fault. | After a boiler fault, the mill at Tolland closed.

@@ -2,7 +2,7 @@
 
 import pytest
 
-from beamsum.core.stories import newest_credible
+from beamsum.core.news import newest_credible
 
 NOW = "2026-06-10T00:00:00Z"
 

@@ -19,7 +19,7 @@ from apache_beam.testing.test_stream import TestStream as Stream
 from apache_beam.transforms.error_handling import CollectingErrorHandler
 
 from beamsum.core import summarize
-from beamsum.core.records import from_dict, to_dict
+from beamsum.core.inputs import from_dict, to_dict
 from beamsum.schemas import Document, Reject, Summary, arrow_schema, json_schema
 from beamsum.transforms import ReadDocuments, Summarize, WriteSummaries
 from beamsum.transforms.writing import OutputFolder, _shards

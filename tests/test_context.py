@@ -201,7 +201,7 @@ def test_what_cannot_count_is_refused_before_the_pipeline_starts(options, messag
 
 
 def test_a_missing_extra_is_named(file, monkeypatch):
-    monkeypatch.setattr("beamsum.core.settings._tokenizer.find_spec", lambda name: None)
+    monkeypatch.setattr("beamsum.core.summary._budget.find_spec", lambda name: None)
     with pytest.raises(ValueError, match=r"pip install 'beamsum\[tokenizer\]'"):
         summarize(FERRY, max_tokens=9, tokenizer=file)
 

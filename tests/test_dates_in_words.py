@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from beamsum.core.records import iso_date
+from beamsum.core.inputs import iso_date
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import json
 import pytest
 from digest_support import Night, group_of
 
-from beamsum.core.stories import unless_a_stub
+from beamsum.core.news import unless_a_stub
 from beamsum.pipelines import main
 from beamsum.schemas import Reject
 

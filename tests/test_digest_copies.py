@@ -6,15 +6,8 @@ import unicodedata
 import pytest
 from digest_support import FOOTER, NEWS, group_of, read_lines
 
-from beamsum.core.stories import (
-    Sighting,
-    band_keys,
-    from_row,
-    link_copies,
-    remember_article,
-    sort_out_seen,
-    to_row,
-)
+from beamsum.core.news import Sighting, from_row, link_copies, remember_article, sort_out_seen, to_row
+from beamsum.core.news._copies import band_keys
 
 FERRY, OTTERS, FERRY_RETOLD = (each["text"] for each in read_lines(NEWS / "night-1.jsonl")[:3])
 JAPANESE = "港の連絡船は月曜日に機関の故障で運航を止めた。技師によると修理には三週間かかるという。"

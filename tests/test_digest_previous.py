@@ -9,7 +9,7 @@ import pytest
 import zstandard
 from digest_support import record_on
 
-from beamsum.core.records import DataError
+from beamsum.core.inputs import DataError
 from beamsum.pipelines import main
 from beamsum.transforms.digest._previous import EarlierRun, History, Night, history_of
 

@@ -12,8 +12,7 @@ import pytest
 from apache_beam.testing.util import assert_that, equal_to
 from digest_support import NEWS, Night, group_of, read_lines, record_on, text_on
 
-from beamsum.core.methods import Options
-from beamsum.core.stories import (
+from beamsum.core.news import (
     Sighting,
     add_up,
     blocks_for,
@@ -23,7 +22,8 @@ from beamsum.core.stories import (
     pass_on,
     remember_article,
 )
-from beamsum.core.stories._pieces import links
+from beamsum.core.news._routing import links
+from beamsum.core.summary import Options
 from beamsum.pipelines import _job, _runner, main
 from beamsum.transforms.digest import _bins, _furniture, _publish, _rank
 from beamsum.transforms.digest._parcels import make_parcel, open_parcel

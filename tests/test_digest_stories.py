@@ -9,19 +9,19 @@ from apache_beam.testing.util import assert_that, equal_to
 from digest_support import FOOTER, NEWS, group_of, read_lines, record_on, text_on
 from scipy.cluster.hierarchy import fcluster, linkage
 
-from beamsum.core.methods import Options
-from beamsum.core.stories import (
+from beamsum.core.news import (
     STORY_SIMILARITY,
     Cluster,
     _clusters,
-    _frequencies,
     _vectors,
     as_frequencies,
     commonest,
     count_terms,
     prominence,
 )
-from beamsum.core.stories._vocabulary import as_terms, as_words
+from beamsum.core.news import _tables as _frequencies
+from beamsum.core.news._vocabulary import as_terms, as_words
+from beamsum.core.summary import Options
 from beamsum.schemas import Sentence, Source, Summary
 from beamsum.transforms import (
     BuildMatrices,

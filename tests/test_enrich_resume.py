@@ -106,8 +106,8 @@ def test_a_rewritten_list_of_stop_words_is_another_option(enrich, save):
 
 
 def test_a_rewritten_model_redoes_the_table(enrich, save, monkeypatch):
-    monkeypatch.setattr("beamsum.core.meaning._model.find_spec", lambda name: True)
-    monkeypatch.setattr("beamsum.core.meaning._encoder.load_model", lambda name: toy_model)
+    monkeypatch.setattr("beamsum.core.models._encoder.find_spec", lambda name: True)
+    monkeypatch.setattr("beamsum.core.models._encoder.load_model", lambda name: toy_model)
     save(jsonl(records(1)), "in/a.jsonl")
     weights = save(b"1", "model/weights")
     enrich("--model", weights.parent)

@@ -9,12 +9,12 @@ from invented import graph_of
 from pytest import approx
 
 from beamsum.core import summarize
-from beamsum.core.clustering import Passages
-from beamsum.core.clustering._kmeans import kmeans
-from beamsum.core.clustering._spectrum import Similarities, count_themes
-from beamsum.core.ranking import _reinforced, global_rank, local_rank, reinforced
-from beamsum.core.ranking._bitype import within_cluster_ranks
-from beamsum.core.settings import Knobs
+from beamsum.core.summary import _reinforced
+from beamsum.core.summary._bitype import global_rank, local_rank, within_cluster_ranks
+from beamsum.core.summary._cuts import Passages
+from beamsum.core.summary._knobs import Knobs
+from beamsum.core.summary._reinforced import reinforced
+from beamsum.core.summary._spectral import Similarities, count_themes, kmeans
 from beamsum.schemas import Document
 
 # The sentences "a a b" and "b c", each a cluster of its own.

@@ -10,11 +10,11 @@ from invented import graph_of
 from pytest import approx
 
 from beamsum.core import summarize
-from beamsum.core.clustering import Passages, _spectral
-from beamsum.core.ranking import mutual, rank_within
-from beamsum.core.ranking._mutual import singular_vectors
-from beamsum.core.ranking._weights import sentence_weights
-from beamsum.core.settings import Knobs
+from beamsum.core.summary import _spectral
+from beamsum.core.summary._cuts import Passages
+from beamsum.core.summary._knobs import Knobs
+from beamsum.core.summary._mutual import mutual, rank_within, singular_vectors
+from beamsum.core.summary._ranking import sentence_weights
 from beamsum.schemas import Document
 
 GOLDEN = (1 + sqrt(5)) / 2

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 from beamsum.core.evaluation import Estimate, Scoring, b_cubed, reference_from_record, resample, score_group
-from beamsum.core.evaluation._matching import clustering_accuracy
 from beamsum.core.evaluation._rouge import longest_common_subsequence
-from beamsum.core.records import DataError
+from beamsum.core.evaluation._scoring import clustering_accuracy
+from beamsum.core.inputs import DataError
 
 
 def scores(record, *, summary="", phrases=(), themes=(), language="en", **scoring):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from beamsum.core.records import DataError
+from beamsum.core.inputs import DataError
 from beamsum.pipelines.fetching import read_feed_list
 
 POST, CANAL = "https://post.example/rss", "https://canal.example/?feed=atom&copy=1"

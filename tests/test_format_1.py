@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from beamsum.core.records import from_dict
+from beamsum.core.inputs import from_dict
 from beamsum.schemas import Story, Summary
 from beamsum.transforms.writing import OutputFolder
 

@@ -15,10 +15,10 @@ from invented import FERRY, FLOOD, METHODS
 from numba.extending import is_jitted
 
 from beamsum.core import summarize, summarize_many
-from beamsum.core.clustering._segments import _median
-from beamsum.core.matrices import Matrix, earlier_entries, overlaps, tally
-from beamsum.core.numerics import numbered, places_among
-from beamsum.core.text import END, Lexicon, _lexicon
+from beamsum.core.numerics import Matrix, earlier_entries, numbered, overlaps, places_among, tally
+from beamsum.core.summary._clustering import _median
+from beamsum.core.text import END, _lexicon
+from beamsum.core.text._lexicon import Lexicon
 
 SEEDS = pytest.mark.parametrize("seed", range(5))
 

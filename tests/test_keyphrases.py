@@ -6,9 +6,8 @@ import pytest
 from invented import FLOOD, planted
 
 from beamsum.core import summarize
-from beamsum.core.keyphrases import find_phrases
-from beamsum.core.methods import Options
-from beamsum.core.stages import build_matrices, split_document
+from beamsum.core.summary import Options, build_matrices, split_document
+from beamsum.core.summary._phrases import find_phrases
 from beamsum.schemas import Document
 
 

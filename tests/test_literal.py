@@ -7,8 +7,8 @@ from invented import FLOOD, graph_of
 from pytest import approx
 
 from beamsum.core import summarize
-from beamsum.core.ranking import global_rank
-from beamsum.core.ranking._weights import sentence_weights
+from beamsum.core.summary._bitype import global_rank
+from beamsum.core.summary._ranking import sentence_weights
 from beamsum.schemas import Document
 
 LITERAL = {"literal": True}

@@ -6,7 +6,7 @@ import unicodedata
 import pytest
 
 from beamsum.core import summarize
-from beamsum.core.records import normalized
+from beamsum.core.inputs import normalized
 from beamsum.schemas import Document
 
 MARKS = "\u0301\u0316\u0327\u0344\u0f73\u093e\u034f\uff9e"  # of several classes; some decompose

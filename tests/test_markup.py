@@ -2,7 +2,7 @@
 
 import pytest
 
-from beamsum.core.markup import html_to_text
+from beamsum.core.inputs import html_to_text
 
 
 @pytest.mark.parametrize(

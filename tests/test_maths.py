@@ -8,10 +8,13 @@ from dense import dense
 from invented import graph_of, labels_of, planted
 
 from beamsum.core import summarize
-from beamsum.core.clustering import Passages, _cuts, _spectral, _spectrum
-from beamsum.core.ranking import _reinforced, cluster_hits, lexrank, mutual
-from beamsum.core.ranking._bitype import within_cluster_ranks
-from beamsum.core.ranking._weights import sentence_weights
+from beamsum.core.summary import _cuts, _reinforced, _spectral
+from beamsum.core.summary import _spectral as _spectrum
+from beamsum.core.summary._bitype import cluster_hits, within_cluster_ranks
+from beamsum.core.summary._cuts import Passages
+from beamsum.core.summary._mutual import mutual
+from beamsum.core.summary._ranking import sentence_weights
+from beamsum.core.summary._salience import lexrank
 from beamsum.schemas import Document
 
 SENTENCES, TOPICS = planted([0, 1, 2])

@@ -12,10 +12,12 @@ from digest_support import record_on
 from model_support import FERRY, FERRY_FR, LIBRARY_FR, digest, report, stories_of, toy_model, warnings_of
 
 from beamsum.core import summarize
-from beamsum.core.matrices import Matrix
-from beamsum.core.meaning import Meanings, _model, cosines, encoder_for, was_told_in_other_words
-from beamsum.core.ranking._bitype import within_cluster_ranks
-from beamsum.core.stories._senses import make_sense, meaning_keys, with_meaning
+from beamsum.core.models import Meanings, cosines, encoder_for
+from beamsum.core.models import _encoder as _model
+from beamsum.core.news._embeddings import make_sense, meaning_keys, with_meaning
+from beamsum.core.numerics import Matrix
+from beamsum.core.summary._bitype import within_cluster_ranks
+from beamsum.core.summary._by_meaning import was_told_in_other_words
 from beamsum.schemas import Document
 from beamsum.transforms import (
     BuildMatrices,
@@ -144,7 +146,7 @@ def test_across_nights_any_sign_of_a_change_makes_a_sentence_news(tonight, is_re
     ],
 )
 def test_a_new_figure_in_letters_is_news(language, told, tonight, monkeypatch):
-    monkeypatch.setattr("beamsum.core.meaning._rewordings.detect_language", lambda text: language)
+    monkeypatch.setattr("beamsum.core.summary._by_meaning.detect_language", lambda text: language)
 
     def is_repeat(figure):
         old, new = (

@@ -12,8 +12,7 @@ from invented import FERRY, FLOOD
 
 from beamsum import transforms as t
 from beamsum.core import summarize, summarize_many
-from beamsum.core.clustering import CLUSTERERS
-from beamsum.core.methods import METHODS, OPTION_NAMES, Options
+from beamsum.core.summary import CLUSTERERS, METHODS, OPTION_NAMES, Options
 from beamsum.schemas import Document
 
 CHAINS = [summarize, summarize_many, t.Summarize, t.AddSummary, t.Digest]

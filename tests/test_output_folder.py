@@ -8,7 +8,7 @@ import uuid
 
 import pytest
 
-from beamsum.core.records import DataError
+from beamsum.core.inputs import DataError
 from beamsum.transforms import storage
 from beamsum.transforms.writing import Manifest, OutputFolder
 from beamsum.transforms.writing._commit import Attempt, clear_staged_files

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from beamsum.core.claims import Claim, gist_of, words_of
-from beamsum.core.stories import words_in
+from beamsum.core.news import words_in
+from beamsum.core.text import Claim, gist_of, words_of
 
 PIECES = [*"aZ7_$%-+.,'\"(‘’“”–—\t\n ", "forty", "said", "no one "]
 TEXTS = st.lists(st.sampled_from(PIECES), max_size=30).map(lambda pieces: "mill " + "".join(pieces))

@@ -18,7 +18,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from reading_support import CLEAN, EXPECTED, RECORDS, Reading, jsonl, parquet, seeded
 
-from beamsum.core.records import DataError
+from beamsum.core.inputs import DataError
 from beamsum.schemas import Reject
 from beamsum.transforms.reading import ReadDocuments
 from beamsum.transforms.reading._find import find_inputs

@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 import pytest
 from reading_support import EXPECTED, RECORDS, Reading, avro
 
-from beamsum.core.records import DataError
+from beamsum.core.inputs import DataError
 from beamsum.transforms.reading.base import _lines
 
 FIELDS = dict.fromkeys(RECORDS[0], ["null", "string"])  # noqa: RUF024

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from reading_support import EXPECTED, RECORDS, Reading, seeded
 
-from beamsum.core.records import DataError
+from beamsum.core.inputs import DataError
 from beamsum.transforms.reading.base import _lines
 
 ROWS = [list(RECORDS[0]), *(list(record.values()) for record in RECORDS)]

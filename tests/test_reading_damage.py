@@ -10,7 +10,7 @@ import pytest
 import zstandard
 from reading_support import CLEAN, EXPECTED, RECORDS, Reading, jsonl, parquet
 
-from beamsum.core.records import DataError
+from beamsum.core.inputs import DataError
 from beamsum.transforms.plumbing import MissingInput, RejectLog, Tally, merge_tallies
 from beamsum.transforms.writing import OutputFolder
 from beamsum.transforms.writing._judge import judge_counts

@@ -11,7 +11,7 @@ from deltalake import DeltaTable, write_deltalake
 from reading_support import Reading
 from storage_support import only_on
 
-from beamsum.core.records import DataError, NoDataError
+from beamsum.core.inputs import DataError, NoDataError
 from beamsum.transforms import storage
 from beamsum.transforms.reading import find_inputs
 

@@ -6,7 +6,7 @@ import json
 import pytest
 from reading_support import Reading
 
-from beamsum.core.markup import html_to_text
+from beamsum.core.inputs import html_to_text
 from beamsum.schemas import Document
 
 RSS = """<?xml version="1.0" encoding="windows-1252"?>

@@ -13,7 +13,7 @@ from apache_beam.yaml.yaml_provider import parse_providers
 from apache_beam.yaml.yaml_transform import YamlTransform
 from reading_support import CLEAN, EXPECTED, RECORDS, Reading, jsonl, parquet
 
-from beamsum.core.records import DataError
+from beamsum.core.inputs import DataError
 from beamsum.schemas import Document
 from beamsum.transforms.reading import ReadDocuments
 from beamsum.transforms.reading._estimate import estimate_records

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pytest
 from reading_support import jsonl, parquet
 
-from beamsum.core.records import BadRecord, document_from_record
+from beamsum.core.inputs import BadRecord, document_from_record
 from beamsum.transforms.writing import OutputFolder
 
 TURNS = [("front desk", "The boiler broke\non Monday."), ("ben@a.example", "A plumber comes on Friday.")]

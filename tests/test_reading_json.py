@@ -6,7 +6,7 @@ import json
 import pytest
 from reading_support import CLEAN, EXPECTED, RECORDS, Reading, jsonl
 
-from beamsum.core.records import DataError
+from beamsum.core.inputs import DataError
 from beamsum.transforms.reading._queries import read_queries
 from beamsum.transforms.reading.formats import JSON_LINES
 

@@ -9,7 +9,7 @@ from digest_support import NEWS
 from reading_support import CLEAN, EXPECTED, Reading
 from web_support import HEADLINE, TEXT, page
 
-from beamsum.core.records import DataError
+from beamsum.core.inputs import DataError
 from beamsum.pipelines import main
 from beamsum.schemas import Document
 from beamsum.transforms.plumbing import RejectLog

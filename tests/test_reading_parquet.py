@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from reading_support import EXPECTED, RECORDS, Reading, parquet, seeded
 
-from beamsum.core.records import DataError
+from beamsum.core.inputs import DataError
 from beamsum.schemas import Document
 from beamsum.transforms.reading._lakehouse import only_live
 from beamsum.transforms.reading.base import InputFile

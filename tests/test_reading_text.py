@@ -5,7 +5,7 @@ import gzip
 import pytest
 from reading_support import CLEAN, EXPECTED, Reading, avro
 
-from beamsum.core.records import DataError, NoDataError
+from beamsum.core.inputs import DataError, NoDataError
 from beamsum.transforms.plumbing import MissingInput
 from beamsum.transforms.reading import find_inputs
 

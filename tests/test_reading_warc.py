@@ -15,7 +15,7 @@ from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 from web_support import BODY, HEADLINE, TEXT, page
 
-from beamsum.core.records import DataError
+from beamsum.core.inputs import DataError
 from beamsum.transforms.plumbing import RejectLog
 from beamsum.transforms.writing import OutputFolder
 

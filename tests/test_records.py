@@ -11,7 +11,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from beamsum.core.records import BadRecord, FieldNames, clean_text, document_from_record, iso_date, to_json
+from beamsum.core.inputs import BadRecord, FieldNames, clean_text, document_from_record, iso_date, to_json
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=100)
 MOMENT = "2026-03-05T14:30:00Z"

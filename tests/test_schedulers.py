@@ -9,7 +9,7 @@ import pytest
 from enrich_support import records
 from reading_support import jsonl
 
-from beamsum.core.stages import BATCH_SIZE
+from beamsum.core.summary import BATCH_SIZE
 from beamsum.pipelines import _progress
 from beamsum.transforms.enrich import _pieces, _values
 from beamsum.transforms.writing import OutputFolder

@@ -5,7 +5,7 @@ import json
 import pytest
 from digest_support import NEWS, Night, group_of, read_lines, record_on
 
-from beamsum.core.sections import interests_from, place_story
+from beamsum.core.news import interests_from, place_story
 from beamsum.schemas import TimelineEntry
 from beamsum.transforms import Digest, ReadDocuments, WriteDigest
 

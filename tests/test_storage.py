@@ -8,7 +8,7 @@ from apache_beam.io.filesystems import FileSystems
 from digest_support import record_on
 from storage_support import only_on
 
-from beamsum.core.records import DataError
+from beamsum.core.inputs import DataError
 from beamsum.transforms import storage
 from beamsum.transforms.reading._find import find_inputs
 from beamsum.transforms.reading.base._partitions import partition_fields

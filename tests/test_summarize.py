@@ -9,8 +9,8 @@ from apache_beam.testing.util import assert_that, equal_to
 from invented import FERRY, FLOOD, METHODS, labels_of, planted
 
 from beamsum.core import summarize
-from beamsum.core.methods import Options
-from beamsum.core.stages import (
+from beamsum.core.summary import (
+    Options,
     build_matrices,
     cluster_sentences,
     rank_sentences,

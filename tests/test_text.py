@@ -7,10 +7,10 @@ import pytest
 from invented import FERRY, FLOOD
 
 from beamsum.core import summarize
-from beamsum.core.methods import Options
-from beamsum.core.stages import split_document
-from beamsum.core.text import Lexicon, language_for, lines_of
+from beamsum.core.summary import Options, split_document
+from beamsum.core.text import language_for, lines_of
 from beamsum.core.text._language import known_languages
+from beamsum.core.text._lexicon import Lexicon
 from beamsum.schemas import Document
 
 

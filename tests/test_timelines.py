@@ -9,7 +9,7 @@ import feedparser
 import pytest
 from digest_support import Night, record_on
 
-from beamsum.core.stories._timeline import joined
+from beamsum.core.news._state import joined
 from beamsum.pipelines import _job, main
 from beamsum.schemas import TimelineEntry
 

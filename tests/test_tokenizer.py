@@ -7,7 +7,7 @@ import pytest
 import tokenizers
 
 from beamsum.core import summarize
-from beamsum.core.settings import token_counter
+from beamsum.core.summary._budget import token_counter
 
 TEXT = "ab ab ab a"  # four words, of which the model merges the letters
 MODEL = {"type": "BPE", "vocab": {"<": 0, ">": 1, "a": 2, "b": 3, "ab": 4}, "merges": ["a b"]}

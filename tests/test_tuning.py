@@ -9,9 +9,9 @@ import refit
 from invented_corpora import write_corpora
 from quality_runs import Corpus, Task
 
-from beamsum.core.methods import Options
+from beamsum.core.genres import DEFAULT_TUNING, Tuning, _tuning
 from beamsum.core.numerics import AverageLink, closest, join
-from beamsum.core.settings import DEFAULT_TUNING, Tuning, _tuning
+from beamsum.core.summary import Options
 
 
 def changed(step, **numbers):

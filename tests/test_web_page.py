@@ -7,8 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from web_support import BODY, HEADLINE, LAYOUTS, PARAGRAPHS, TEXT, page
 
-from beamsum.core.records import BadRecord
-from beamsum.core.web import page_record
+from beamsum.core.inputs import BadRecord, page_record
 
 
 def read(*args, address=None, **parts):

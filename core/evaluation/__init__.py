@@ -1,9 +1,7 @@
-"""Measures of a run against references: ROUGE, keyphrase F1, clustering accuracy, B-cubed, and intervals."""
+"""Scores of summaries, keyphrases and themes against references."""
 
 from beamsum.core.evaluation._bootstrap import RESAMPLES, Estimate, resample
-from beamsum.core.evaluation._matching import b_cubed
-from beamsum.core.evaluation._references import Reference, reference_from_record
-from beamsum.core.evaluation._scoring import Scoring, score_group
+from beamsum.core.evaluation._scoring import Reference, Scoring, b_cubed, reference_from_record, score_group
 
 __all__ = [
     "RESAMPLES",

@@ -1,17 +1,134 @@
-"""Every measure that a group's references allow, for one summary row."""
+"""Every measure that a group's references allow, for one summary row: its text, keyphrases and themes."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
-from beamsum.core.evaluation._matching import clustering_accuracy, keyphrase_scores
-from beamsum.core.evaluation._references import Reference
-from beamsum.core.evaluation._rouge import rouge
-from beamsum.core.evaluation._tokens import cut, phrase_key, rouge_tokens
-from beamsum.core.records import DataError
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from beamsum.core.evaluation._rouge import cut, phrase_key, rouge, rouge_tokens
+from beamsum.core.inputs import MISSING, DataError, Lookup, as_label, clean_text, kind_of
+
+_Item = TypeVar("_Item", bound=Hashable)
 
 Row = Mapping[str, Any]
+
+
+def _keyphrase_scores(found: Sequence[_Item], wanted: set[_Item], top: int) -> dict[str, float]:
+    """Recall, precision and F1 of the first `top` phrases. A shorter list still counts as `top` tries."""
+    hits = len(wanted.intersection(found[:top]))
+    return {
+        "keyphrases_recall": hits / len(wanted),
+        "keyphrases_precision": hits / top,
+        "keyphrases_f1": 2 * hits / (top + len(wanted)),
+    }
+
+
+def clustering_accuracy(found: Mapping[_Item, Hashable], wanted: Mapping[_Item, Hashable]) -> float:
+    """The share of items in the right cluster under the best one-to-one matching (Zha 2002, section 4)."""
+    rows: dict[Hashable, int] = {}
+    columns: dict[Hashable, int] = {}
+    cells = Counter(
+        (rows.setdefault(found[item], len(rows)), columns.setdefault(label, len(columns)))
+        for item, label in wanted.items()
+        if item in found
+    )
+    confusion = np.zeros((len(rows), len(columns)))
+    for cell, count in cells.items():
+        confusion[cell] = count
+    return float(confusion[linear_sum_assignment(confusion, maximize=True)].sum()) / len(wanted)
+
+
+def b_cubed(places: Sequence[tuple[str, int] | None]) -> dict[str, float]:
+    """Mean B-cubed precision and recall over the documents of one true story.
+
+    `places` gives, for each document, the id and size of the story that it was put in, or None if in none.
+    """
+    shared = Counter(place for place in places if place is not None)
+    return {
+        "stories_recall": sum(count**2 for count in shared.values()) / len(places) ** 2,
+        "stories_precision": sum(count**2 / size for (_, size), count in sorted(shared.items()))
+        / len(places),
+    }
+
+
+@dataclass(frozen=True)
+class Reference:
+    """With no summaries, keyphrases or labels, it says that document `id` belongs to the story `group`."""
+
+    group: str
+    id: str
+    summaries: tuple[str, ...] = ()
+    keyphrases: tuple[str, ...] = ()
+    labels: tuple[str, ...] = ()
+
+    @property
+    def names_a_story(self) -> bool:
+        return not (self.summaries or self.keyphrases or self.labels)
+
+
+def reference_from_record(record: Mapping[str, Any]) -> Reference:
+    """Raises `ValueError`, with a message for users, if the record is no reference."""
+    fields = Lookup(record)
+    group, document = _label(fields.get("group"), "group"), _label(fields.get("id"), "id")
+    key = group or document
+    if key is None:
+        raise ValueError(f"it has no group or id. Its fields are: {fields.names()}")
+    reference = Reference(
+        group=key,
+        id=document or key,
+        summaries=_texts(fields, "summaries") + _texts(fields, "summary"),
+        keyphrases=_texts(fields, "keyphrases"),
+        labels=_labels(fields),
+    )
+    if reference.names_a_story:
+        for name in ("summaries", "summary", "keyphrases", "labels"):
+            if fields.get(name) is not MISSING:
+                raise ValueError(f"{name} is empty, so there is nothing to score against")
+        if group is None or document is None:
+            raise ValueError(
+                "it needs summaries, summary, keyphrases or labels, or both an id and a group for stories. "
+                f"Its fields are: {fields.names()}"
+            )
+    return reference
+
+
+def _label(value: Any, name: str) -> str | None:
+    try:
+        return as_label(value)
+    except TypeError:
+        raise ValueError(f"{name} must be a string or a number, not {kind_of(value)}") from None
+
+
+def _list(fields: Lookup, name: str) -> list[Any]:
+    value = fields.get(name)
+    if value is MISSING or value is None:
+        return []
+    if name == "summary":
+        # A list there could be one summary's sentences, or several summaries.
+        if not isinstance(value, str):
+            raise ValueError(f"summary must be a string, not {kind_of(value)}. Several go in summaries")
+        return [value]
+    if not isinstance(value, list):
+        raise ValueError(f"{name} must be a list, not {kind_of(value)}")
+    return value
+
+
+def _texts(fields: Lookup, name: str) -> tuple[str, ...]:
+    texts = _list(fields, name)
+    for text in texts:
+        if not isinstance(text, str):
+            raise ValueError(f"{name} must hold strings, not {kind_of(text)}")
+    return tuple(clean_text(text) for text in texts if phrase_key(text, language=""))
+
+
+def _labels(fields: Lookup) -> tuple[str, ...]:
+    labels = [_label(label, "each label") for label in _list(fields, "labels")]
+    if None in labels:
+        raise ValueError(f"the label of sentence {labels.index(None)} is null or blank")
+    return tuple(map(str, labels))
 
 
 @dataclass(frozen=True)
@@ -39,7 +156,7 @@ def score_group(
         scores["rouge"] = rouge(tokens(row["summary"]), summaries)
     if wanted := {phrase_key(text, language) for reference in references for text in reference.keyphrases}:
         found = [phrase_key(phrase["text"], language) for phrase in row["keyphrases"]]
-        scores["keyphrases"] = keyphrase_scores(found, wanted, scoring.keyphrases)
+        scores["keyphrases"] = _keyphrase_scores(found, wanted, scoring.keyphrases)
     if labelled := [reference for reference in references if reference.labels]:
         scores["themes"] = {"themes_accuracy": _theme_accuracy(row["themes"], labelled)}
     return scores

@@ -6,9 +6,8 @@ from dataclasses import replace
 
 from beamsum.core.genres._conversation import CONVERSATION
 from beamsum.core.genres._email import EMAIL, is_email, quotes_a_message
-from beamsum.core.genres._genre import Genre
+from beamsum.core.genres._genre import NEWS, Genre, reports
 from beamsum.core.genres._markdown import MARKDOWN, MARKDOWN_LAYOUT, is_markdown
-from beamsum.core.genres._news import NEWS, reports
 from beamsum.core.genres._paper import PAPER, is_paper
 from beamsum.core.genres._reviews import LONGEST_REVIEW, REVIEWS, is_personal_post, is_review
 from beamsum.core.genres._turns import is_conversation

@@ -17,18 +17,9 @@ from beamsum.core.genres._mail_lines import (
     Kind,
     sorted_lines,
 )
-from beamsum.core.matrices import Graph
+from beamsum.core.genres._tuning import DEFAULT_TUNING
 from beamsum.core.numerics import Bools, Floats
-from beamsum.core.settings import DEFAULT_TUNING
-from beamsum.core.text import (
-    BOILERPLATE,
-    DEPENDENT,
-    FRAGMENT,
-    HEADING,
-    STANDS_ALONE,
-    Layout,
-    Passage,
-)
+from beamsum.core.text import BOILERPLATE, DEPENDENT, FRAGMENT, HEADING, STANDS_ALONE, Graph, Layout, Passage
 
 _TAIL = r"(?:(?!\b(?:but|however|because|although|fixing|resolving)\b)[^.!?\d]){0,50}"
 _COURTESY = re.compile(

@@ -1,4 +1,4 @@
-"""What a genre must say, and the helpers that genres share."""
+"""What a genre must say, the helpers that genres share, and news, whose rules suit any plain prose."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -7,10 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 import regex
 
-from beamsum.core.matrices import Graph
+from beamsum.core.genres._tuning import DEFAULT_TUNING, Tuning
 from beamsum.core.numerics import Bools, Floats
-from beamsum.core.settings import DEFAULT_TUNING, Tuning
-from beamsum.core.text import DEPENDENT, STANDS_ALONE, Layout, Span
+from beamsum.core.text import DEPENDENT, STANDS_ALONE, Graph, Layout, Span
 
 # News puts what matters first. This is the tuning for text that does not.
 WITHOUT_POSITION = DEFAULT_TUNING.changed(
@@ -22,6 +21,9 @@ WITHOUT_POSITION = DEFAULT_TUNING.changed(
 _SPEAKS_FOR_ITSELF = re.compile(r"(?i:i|we|you|my|our|your|here|so|and|but|also|finally)\b")
 _ENDS_IN_A_WORD = regex.compile(r"[\p{Latin}\p{Cyrillic}\p{Greek}\d%]")  # other scripts have other marks
 _LOOSE_SPACE = re.compile(r" (?=[,.](?!\w)|[;:!?](?!\S)|['’](?:s|m|d|re|ve|ll)\b|n['’]t\b)")
+
+_ATTRIBUTIONS = (" said", " says", " told ")
+_CHARACTERS_PER_ATTRIBUTION = 2500  # at most; a typical article has one for every 600
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -90,3 +92,16 @@ def between(tags: re.Pattern[str], text: str, start: int, end: int) -> Iterator[
         yield start, tag.start()
         start = tag.end()
     yield start, end
+
+
+def reports(text: str) -> bool:
+    """Whether a text keeps telling what people said, as news does and a paper or a manual does not."""
+    found = 0
+    for attribution in _ATTRIBUTIONS:
+        found += text.count(attribution)
+        if found * _CHARACTERS_PER_ATTRIBUTION >= len(text):  # the first is mostly enough
+            return True
+    return False
+
+
+NEWS = Genre(name="news")

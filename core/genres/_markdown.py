@@ -1,4 +1,4 @@
-"""Markdown, and wiki text with its `== headings ==`. It reads as its rendering does, without the code."""
+"""Markdown, and wiki text with its `== headings ==`. It reads as its rendered prose."""
 
 import re
 from collections.abc import Iterator
@@ -9,10 +9,16 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from beamsum.core.genres._genre import Genre, between, has_a_sign, in_own_voice, with_full_stop
-from beamsum.core.genres._markdown_source import LINE_BREAK, LINE_END, find_in_source
-from beamsum.core.matrices import Graph
 from beamsum.core.numerics import Bools, Floats
-from beamsum.core.text import DEPENDENT, FRAGMENT, HEADING, STANDS_ALONE, Layout, Passage
+from beamsum.core.text import DEPENDENT, FRAGMENT, HEADING, STANDS_ALONE, Graph, Layout, Passage, Span
+
+if TYPE_CHECKING:
+    from markdown_it.token import Token
+
+_LINE_END = re.compile(r"\r\n?|\n")
+_LINE_BREAK = re.compile(r"<br ?/?>")
+_LINK_END = re.compile(r"\](?:\((?:[^()]|\([^()]*\))*\)|\[[^\[\]]*\])?")
+_WORD_OR_SPACE = re.compile(r"\S+| ")
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -44,6 +50,64 @@ _UNASKED_ROW = 0.3  # a factor for its score
 _ANSWERS_FROM = 0.5  # a row's nearness to the query, as a share of the nearest sentence's
 
 
+def _find_in_source(inline: "Token", text: str, place: int, end: int) -> tuple[list[Span], dict[int, int]]:
+    """Gives the `spans` and the `past_marks` of a paragraph's `Passage`."""
+    spans: list[Span] = []
+    past_marks: dict[int, int] = {}
+    opened = ""  # the marks since the last piece of text
+    is_struck_out = False
+    for token in inline.children or ():
+        opened += _opening_mark(token)
+        if token.type in ("s_open", "s_close"):
+            is_struck_out = token.type == "s_open"
+        elif token.type in ("softbreak", "hardbreak") and (found := _LINE_END.search(text, place, end)):
+            spans.append(found.span())
+            place = found.end()
+        elif token.type == "image" and (found := _LINK_END.search(text, place, end)):
+            place = found.end()
+
+        for piece in _pieces_of(token):
+            if (found_at := text.find(piece, place, end)) < 0:
+                continue
+            if opened and text.endswith(opened, place, found_at):
+                past_marks[found_at] = found_at - len(opened)
+            opened, place = "", found_at + len(piece)
+            if not is_struck_out and (token.type != "html_inline" or _LINE_BREAK.match(piece)):
+                spans.append((place - 1 if token.info == "escape" else found_at, place))
+
+        if (closed_at := _after_closing_mark(token, text, place, end)) > place:
+            if spans and past_marks.get(spans[-1][1], spans[-1][1]) == place:
+                past_marks[spans[-1][1]] = closed_at
+            opened, place = "", closed_at
+    return spans, past_marks
+
+
+def _pieces_of(token: "Token") -> list[str]:
+    """How a token is spelled in the source. Code is cut at spaces, since a line end may stand for one."""
+    if token.type == "text_special":
+        return [token.markup]
+    if token.type == "code_inline":
+        return _WORD_OR_SPACE.findall(token.content)
+    return [token.content] if token.type in ("text", "html_inline") and token.content else []
+
+
+def _opening_mark(token: "Token") -> str:
+    if token.type == "link_open":
+        return "<" if token.markup == "autolink" else "["
+    return token.markup if token.type in ("em_open", "strong_open", "code_inline") else ""
+
+
+def _after_closing_mark(token: "Token", text: str, place: int, end: int) -> int:
+    """Where the token's closing mark ends, or `place` if it has none."""
+    if token.type == "link_close" and token.markup != "autolink":
+        found = _LINK_END.search(text, place, end)
+        return found.end() if found else place
+    if token.type in ("link_close", "em_close", "strong_close", "code_inline"):
+        mark = ">" if token.type == "link_close" else token.markup
+        return place + len(mark) if text.startswith(mark, place, end) else place
+    return place
+
+
 def is_markdown(text: str) -> bool:
     return has_a_sign(text, _SIGNS)
 
@@ -68,7 +132,7 @@ def _parser() -> "MarkdownIt":
 
 def _blocks(text: str, start: int, end: int) -> Iterator[Passage]:
     """Parses a part of the text. The parser gives each block's lines, and no finer place."""
-    line_starts = [start, *(found.end() for found in LINE_END.finditer(text, start, end)), end]
+    line_starts = [start, *(found.end() for found in _LINE_END.finditer(text, start, end)), end]
     header: list[str] = []
     cells: list[str] = []
     opening, lines = "", (start, end)
@@ -79,7 +143,7 @@ def _blocks(text: str, start: int, end: int) -> Iterator[Passage]:
             (header if opening == "th_open" else cells).append(_plain(token))
         elif token.type == "inline":
             grade = HEADING if opening == "heading_open" or _is_only_links(token) else None
-            spans, past_marks = find_in_source(token, text, *lines)
+            spans, past_marks = _find_in_source(token, text, *lines)
             yield Passage(spans, grade=grade, is_one_block=True, past_marks=past_marks)
         elif token.type == "tr_close" and any(cells):
             yield Passage([lines], grade=STANDS_ALONE, wording=_row(header, cells))
@@ -112,7 +176,7 @@ def _row(header: list[str], cells: list[str]) -> str:
 
 
 def _tidied(sentence: str, language: str) -> str:
-    text = LINE_BREAK.sub(" ", _LEFT_OVER.sub("", sentence))
+    text = _LINE_BREAK.sub(" ", _LEFT_OVER.sub("", sentence))
     text = unescape(_WIKI_LINK.sub(r"\1", _ADDRESS.sub(r"\1", text))).strip()
     return with_full_stop(text)
 

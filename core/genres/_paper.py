@@ -6,9 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from beamsum.core.genres._genre import WITHOUT_POSITION, Genre, capitalized, in_own_voice, matching
-from beamsum.core.matrices import Graph
 from beamsum.core.numerics import Bools, Floats
-from beamsum.core.text import BOILERPLATE, DEPENDENT, STANDS_ALONE, Layout, Passage
+from beamsum.core.text import BOILERPLATE, DEPENDENT, STANDS_ALONE, Graph, Layout, Passage
 
 _WORK = (
     r"(?:paper|work|study|article|report|thesis|letter|note|review|survey|chapter|analysis|research|trial)"

@@ -12,9 +12,8 @@ from beamsum.core.genres._genre import (
     with_full_stop,
     without_loose_spaces,
 )
-from beamsum.core.matrices import Graph
 from beamsum.core.numerics import Bools, Floats, Ints
-from beamsum.core.text import BOILERPLATE, FRAGMENT, STANDS_ALONE, Layout, whole_text
+from beamsum.core.text import BOILERPLATE, FRAGMENT, STANDS_ALONE, Graph, Layout, whole_text
 
 LONGEST_REVIEW = 2000  # characters
 

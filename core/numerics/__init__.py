@@ -1,4 +1,4 @@
-"""Array idioms, average-link clustering and the limit on threads, which the stages share."""
+"""Array idioms, the sparse matrix, compiled loops and the limit on threads."""
 
 from beamsum.core.numerics._arrays import (
     DIGITS,
@@ -23,6 +23,7 @@ from beamsum.core.numerics._arrays import (
 )
 from beamsum.core.numerics._average_link import AverageLink, closest, join
 from beamsum.core.numerics._compiled import for_kernels, kernel
+from beamsum.core.numerics._matrix import Matrix, earlier_entries, overlaps, taken, tally
 from beamsum.core.numerics._threads import one_thread
 
 __all__ = [
@@ -32,10 +33,12 @@ __all__ = [
     "Floats",
     "Ints",
     "Keys",
+    "Matrix",
     "best_first",
     "chained",
     "closest",
     "divide",
+    "earlier_entries",
     "factorize",
     "for_kernels",
     "join",
@@ -45,10 +48,13 @@ __all__ = [
     "numbered",
     "one_thread",
     "opens_run",
+    "overlaps",
     "places_among",
     "places_within",
     "rounded",
     "scaled",
     "sums",
+    "taken",
+    "tally",
     "unit_length",
 ]

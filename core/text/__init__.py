@@ -1,13 +1,30 @@
-"""From a document's text to sentences and tokens."""
+"""From a document's text to sentences, tokens and matrices, and how two sentences relate."""
 
 from beamsum.core.text._article import Article, Split, read_articles, split_text
+from beamsum.core.text._batch import Batch, without_stop_phrases
+from beamsum.core.text._claim import Claim, Figure, names_in
+from beamsum.core.text._claim_words import Word, gist_of, in_ascii, keeping, name_keys, number_terms, words_of
 from beamsum.core.text._codes import code_or_auto, detect_language, is_language_tag, language_code
+from beamsum.core.text._compare import (
+    SMALL_EDIT,
+    Change,
+    adds_a_fact,
+    amends,
+    change_between,
+    changes_a_figure,
+    contradicts,
+    contrast,
+    is_small_edit,
+    swaps_one_term,
+)
 from beamsum.core.text._datelines import after_likely_dateline, split_dateline
-from beamsum.core.text._language import ENGLISH, Language, language_for
+from beamsum.core.text._grades import BOILERPLATE, DEPENDENT, FRAGMENT, HEADING, STANDS_ALONE
+from beamsum.core.text._graph import Graph, build_graphs, in_one_batch
+from beamsum.core.text._language import language_for
 from beamsum.core.text._layout import Span, lines_of, paragraphs
-from beamsum.core.text._lexicon import Lexicon, lexicon_for
+from beamsum.core.text._lexicon import lexicon_for
 from beamsum.core.text._passages import Layout, Passage, whole_text
-from beamsum.core.text._prose import BOILERPLATE, DEPENDENT, FRAGMENT, HEADING, STANDS_ALONE
+from beamsum.core.text._titles import clean_title
 from beamsum.core.text._tokens import (
     CAPITAL,
     CONTENT,
@@ -39,7 +56,6 @@ __all__ = [
     "COUNTED",
     "DEPENDENT",
     "END",
-    "ENGLISH",
     "FRAGMENT",
     "HEADING",
     "HYPHENATED",
@@ -50,34 +66,58 @@ __all__ = [
     "PAIRED",
     "PERSONAL",
     "PHRASAL",
+    "SMALL_EDIT",
     "STANDS_ALONE",
     "STOPPED",
     "TENSED",
     "WORD",
     "Article",
+    "Batch",
+    "Change",
+    "Claim",
+    "Figure",
+    "Graph",
     "Kind",
-    "Language",
     "Layout",
-    "Lexicon",
     "Passage",
     "Span",
     "Split",
+    "Word",
+    "adds_a_fact",
     "after_likely_dateline",
+    "amends",
+    "build_graphs",
+    "change_between",
+    "changes_a_figure",
+    "clean_title",
     "code_or_auto",
+    "contradicts",
+    "contrast",
     "detect_language",
     "fold_word",
+    "gist_of",
+    "in_ascii",
+    "in_one_batch",
     "is_language_tag",
+    "is_small_edit",
+    "keeping",
     "language_code",
     "language_for",
     "lexicon_for",
     "lines_of",
+    "name_keys",
+    "names_in",
+    "number_terms",
     "paragraphs",
     "read_articles",
     "split_dateline",
     "split_text",
+    "swaps_one_term",
     "terms_of",
     "token_for",
     "whole_text",
     "widths_of",
+    "without_stop_phrases",
     "word_set",
+    "words_of",
 ]

@@ -7,14 +7,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from beamsum.core.inputs import BadRecord, clean_text, content_id, iso_date
 from beamsum.core.numerics import Ints
-from beamsum.core.records import BadRecord, clean_text, content_id, iso_date
 from beamsum.core.text._codes import AUTO, code_or_auto, detect_language
-from beamsum.core.text._forms import composed
-from beamsum.core.text._layout import Span, blocks
+from beamsum.core.text._grades import BOILERPLATE, grade_sentences
+from beamsum.core.text._layout import Span, blocks, composed
 from beamsum.core.text._lexicon import Lexicon, lexicon_for
 from beamsum.core.text._passages import Layout, Unit, units_of
-from beamsum.core.text._prose import BOILERPLATE, grade_sentences
 from beamsum.core.text._sentences import find_sentences
 from beamsum.core.text._table import SentenceTable
 from beamsum.core.text._tokens import CONTENT, terms_of

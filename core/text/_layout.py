@@ -1,8 +1,13 @@
-"""Blocks of running text: paragraphs, headings and list items, with hard-wrapped lines kept together."""
+"""Blocks of running text, with hard-wrapped lines kept together, and offsets in composed text (NFC)."""
 
 import re
-from collections.abc import Iterator
-from itertools import pairwise
+import unicodedata
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import accumulate, pairwise
+
+from beamsum.core.inputs import normalized
 
 Span = tuple[int, int]
 
@@ -10,6 +15,22 @@ _RARE_LINE_ENDS = "\r\v\f\x85\u2028\u2029"
 _LINE_ENDS = ("\n", "\r\n", "\r")
 BULLET = re.compile(r"\s*(?:(?:[-*·–]|#{1,6}|\(?(?:\d{1,2}|[a-z])\)|\d{1,2}\.)\s+|[•▪●◦]\s*)(?=\S)")
 _WRAP_WIDTHS = range(36, 133)
+
+
+def composed(text: str) -> str:
+    return text if text.isascii() else normalized("NFC", text)
+
+
+def offsets_in(source: str, offsets: Iterable[int]) -> list[int]:
+    """Where offsets into the composed form of `source` lie in it. Both have one decomposed form."""
+    source_ends = list(accumulate(map(_decomposed_length, source)))
+    composed_ends = [0, *accumulate(map(_decomposed_length, composed(source)))]
+    return [bisect_right(source_ends, composed_ends[offset]) for offset in offsets]
+
+
+@lru_cache(1 << 14)
+def _decomposed_length(character: str) -> int:
+    return len(unicodedata.normalize("NFD", character))
 
 
 def blocks(text: str) -> Iterator[Span]:

@@ -1,18 +1,19 @@
-"""Text to tokens, with one look-up for each run of non-space characters."""
+"""Text to tokens: the words and marks in each run of non-space characters, worked out once."""
 
 import re
 from array import array
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import accumulate, chain, pairwise
 from threading import Lock
 
 import numpy as np
+import regex
 
 from beamsum.core.numerics import Ints
 from beamsum.core.text._boilerplate import CUES
-from beamsum.core.text._forms import composed, offsets_in
-from beamsum.core.text._pieces import LONGEST_WORD, piece_pattern
+from beamsum.core.text._language import language_for
+from beamsum.core.text._layout import composed, offsets_in
 from beamsum.core.text._scanner import Runs, gather, scan
 from beamsum.core.text._tokens import (
     CAPITAL,
@@ -32,6 +33,25 @@ from beamsum.core.text._tokens import (
 )
 from beamsum.core.text._words import UNSPACED, Words
 
+_LONGEST_WORD = 99  # characters, so that a token has room for its width
+_HYPHENS = "-‐‑"
+_LETTERS = r"[\p{L}\p{N}][\p{L}\p{M}\p{N}\u200c\u200d\u00ad]{0,99}"
+_CLITIC = r"(?i:s|re|ve|ll|d|m)\b"
+_AFTER_APOSTROPHE = rf"(?:['’](?!{_CLITIC})\p{{L}}[\p{{L}}\p{{M}}]{{0,29}}){{1,2}}"
+_ELIDED = r"(?i:\p{L}*(?:qu|ll)|un|quest|nessun|tutt|senz|anch|com|cos|dov)['’]"  # qu'il, dell'arte
+
+# What an apostrophe between letters means depends on the language.
+_IN_ANY_WORD = rf"\p{{L}}[\p{{L}}\p{{M}}]{{0,29}}{_AFTER_APOSTROPHE}"  # d'Ivoire, м'ясо
+_IN_NAMES = rf"(?:[MNT](?=['’]\p{{Lu}})|(?!{_ELIDED})\p{{Lu}}[\p{{L}}\p{{M}}]{{1,29}}){_AFTER_APOSTROPHE}"
+_BEFORE_ENDINGS = (
+    r"\p{Lu}[\p{L}\p{M}]{0,29}['’]\p{Lu}\p{M}*\p{Ll}[\p{L}\p{M}]{0,29}"  # Ankara'da is two words
+)
+_WITH_APOSTROPHE = {
+    "inside words": _IN_ANY_WORD,
+    "inside names": _IN_NAMES,
+    "before endings": _BEFORE_ENDINGS,
+}
+
 _KNOWN_RUNS, _KNOWN_TOKENS = 250_000, 1_000_000  # past either, a lexicon starts afresh
 _SPARE_RUNS = 200_000  # room for the next text's
 _KNOWN_WORDS, _KNOWN_MARKS = 125_000, 1024
@@ -47,12 +67,48 @@ _SPACE_BEFORE = COUNTED + (1 << WIDTH_SHIFT)  # what a run's first token gets
 _JOINING_DASH = re.compile(r"(?<=[^\W\d]{2})–[^\W\d]{2}")  # between words, and not in "3–8"
 
 
+def _piece_pattern(language: str) -> regex.Pattern[str]:
+    """Gives a pattern whose matches tile a run. Its groups are the piece, `word` and `joint`.
+
+    A word includes its `joint`, the hyphen or dot that joins it to the word before.
+    """
+    return _compiled(_WITH_APOSTROPHE[language_for(language).apostrophe])
+
+
+@cache
+def _compiled(with_apostrophe: str) -> regex.Pattern[str]:
+    return regex.compile(
+        rf"""( (?P<word>
+                (?P<joint>(?<=[\p{{L}}\p{{M}}\p{{N}}])
+                    (?:[{_HYPHENS}]|\.(?=(?:js|com|org|net|io|ai)\b))     # Node.js
+                )?
+                (?: [A-Za-z]{{1,99}}+(?=[,;:!?)”]|\.?"?$)                  # a plain word, first for speed
+                  | (?:\p{{L}}\.){{2,9}}(?!\p{{L}})                      # U.S.
+                  | \d{{1,15}}(?:[.,:]\d{{1,15}}){{1,5}}[a-z]{{0,3}}     # 1,250.5 or 1.2bn
+                  | \p{{L}}{{1,9}}[nN]['’][tT]\b                         # do not, as one stop word
+                  | (?:O|[DL][ae])['’]\p{{Lu}}[\p{{L}}\p{{M}}]{{1,30}}   # O'Brien, where l'Europe is two
+                  | {with_apostrophe}                                    # Chang'e
+                  | \p{{Lu}}[{_HYPHENS}]\d{{1,4}}\p{{L}}?\b               # F-16
+                  | A[{_HYPHENS}]\p{{L}}{{3,30}}\b                       # A-level, though "A" is a stop word
+                  | \p{{L}}{{1,15}}(?:\d{{1,4}}\.\d{{1,4}}|\$\p{{L}}{{1,15}})\b    # PM2.5, Ke$ha
+                  | (?<![\w{_HYPHENS}])\d[{_HYPHENS}]\p{{Lu}}\p{{Ll}}{{1,30}}\b    # 7-Eleven
+                  | \p{{L}}[\p{{L}}\p{{M}}\d]{{0,29}}(?:\+\+\d{{0,2}}|[+\#])(?![\w+\#])  # C++, C#
+                  | (?<![\w.])\.NET\b
+                  | {_LETTERS}(?:[&״]\p{{L}}{{1,9}}|(?<=[א-ת])"[א-ת]{{1,2}}\b)?
+                )
+              | (?<=[\p{{L}}\p{{M}}\p{{N}}.+\#])['’]{_CLITIC}
+            )
+            | [^\p{{L}}\p{{N}}] )""",
+        regex.VERBOSE,
+    )
+
+
 class Lexicon:
     """The tokens of each run of non-space characters in one language, worked out when first seen."""
 
     def __init__(self, language: str, stemmer: str) -> None:
         self._word = lru_cache(_KNOWN_WORDS)(Words(language, stemmer).token)
-        self._pieces = piece_pattern(language).findall
+        self._pieces = _piece_pattern(language).findall
         self._unspaced_word = lru_cache(_KNOWN_WORDS)(self._counted_word)
         self._lock = Lock()  # Beam runs bundles in threads
         self._runs: Runs | None = None
@@ -81,7 +137,7 @@ class Lexicon:
         """The tokens of one run. Most are a plain word and its marks, which need no pattern."""
         opened = run.rstrip(_CLOSING_MARKS)
         word = opened.lstrip(_OPENING_MARKS)
-        if not word.isalnum() or len(word) > LONGEST_WORD or not (word.isascii() or _is_spaced_word(word)):
+        if not word.isalnum() or len(word) > _LONGEST_WORD or not (word.isascii() or _is_spaced_word(word)):
             return self._split(run)
         tokens = [self._word(word) + (len(word) << WIDTH_SHIFT)]
         if word is not run:

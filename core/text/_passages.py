@@ -13,8 +13,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import accumulate
 
+from beamsum.core.text._grades import BOILERPLATE
 from beamsum.core.text._layout import Span
-from beamsum.core.text._prose import BOILERPLATE
 from beamsum.core.text._sentences import find_sentences
 
 _LINE_ENDS = str.maketrans("\r\n", "  ")

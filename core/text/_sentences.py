@@ -1,18 +1,25 @@
 """Sentence boundaries: sentencex's, within each block of text, with its known faults repaired."""
 
 import re
-from collections.abc import Iterable
-from itertools import chain
+from bisect import bisect_left
+from collections.abc import Callable, Iterable
+from itertools import accumulate, chain, pairwise
 
 import sentencex
 
 from beamsum.core.text._datelines import sure_dateline
-from beamsum.core.text._emphasis import may_have_emphasis, split_around_emphasis
-from beamsum.core.text._forms import composed, offsets_in
 from beamsum.core.text._language import language_for
-from beamsum.core.text._layout import BULLET, Span, blocks
-from beamsum.core.text._masks import without_final_words, without_quotes, without_strays
-from beamsum.core.text._repairs import HEBREW_ACRONYM_MARK, LONGEST_SENTENCE, rejoined
+from beamsum.core.text._layout import BULLET, Span, blocks, composed, offsets_in
+from beamsum.core.text._repairs import (
+    HEBREW_ACRONYM_MARK,
+    LONGEST_SENTENCE,
+    rejoined,
+    without_final_words,
+    without_quotes,
+    without_strays,
+)
+
+_MARKS = re.compile(r"(?<![*_~])(?:(?<=\S)[*_~]{1,5}|[*_~]{1,5}(?=\S))(?![*_~])")
 
 _WINDOW = 3000  # sentencex is quadratic in a paragraph's length
 _LONGEST_QUOTATION = 320  # a shorter one stays whole, with its speaker
@@ -21,6 +28,28 @@ _PIECE_OF_RUN_ON = re.compile(r".{200,400}?[;,:，；、](?=\s|[^\x00-\xff])|.{1
 _THAI_SENTENCE = re.compile(r".{60,}?[ก-ๅ็-๎]\s+(?=[ก-ฮเ-ไ])(?!และ|หรือ|ซึ่ง|ที่|ว่า|เพื่อ)(?=.{25})|.+", re.DOTALL)
 _INNER_STOP = re.compile(r"[.?!]\W{0,3}\s+[^\sa-z]").search
 _CLOSERS = re.compile(r"[\"'”’»」』)\]）]*\s*")
+
+
+def _may_have_emphasis(text: str) -> bool:
+    return (
+        "*" in text or "~" in text or ("_" in text and text.count("_") > text.count(" _ "))
+    )  # " _ " is a dash
+
+
+def split_around_emphasis(block: str, split: Callable[[str], Iterable[str]]) -> list[str]:
+    """Cuts a block where `split` cuts the same block without its marks."""
+    between = _MARKS.split(block)
+    plain = "".join(between)
+    places = list(accumulate(map(len, between[:-1])))  # of each run of marks, in the plain text
+    removed = [0, *accumulate(map(len, _MARKS.findall(block)))]  # before each run
+    cuts = []
+    for cut in list(accumulate(map(len, split(plain))))[:-1]:
+        runs = bisect_left(places, cut)
+        # With no space to show its side, as in Chinese, every second run closes the sentence before it.
+        if places[runs : runs + 1] == [cut] and not plain[cut - 1].isspace() and runs % 2:
+            runs += 1
+        cuts.append(cut + removed[runs])
+    return [block[start:end] for start, end in pairwise([0, *cuts, len(block)])]
 
 
 def find_sentences(text: str, language: str) -> tuple[list[Span], set[int]]:
@@ -37,7 +66,7 @@ def split_sentences(text: str, language: str) -> tuple[list[Span], set[int]]:
     """Spans that cover every character but white space, and which of them are datelines or list bullets."""
     spans: list[Span] = []
     labels: set[int] = set()
-    split = _split_around_emphasis if may_have_emphasis(text) else _split
+    split = _split_around_emphasis if _may_have_emphasis(text) else _split
     for start, end in blocks(text):
         label = BULLET.match(text, start, end) or sure_dateline(text, start, end)
         if label:
@@ -61,7 +90,7 @@ def _split(block: str, language: str) -> list[str]:
 
 
 def _split_around_emphasis(block: str, language: str) -> Iterable[str]:
-    if not may_have_emphasis(block):
+    if not _may_have_emphasis(block):
         return _split(block, language)
     return split_around_emphasis(block, lambda plain: _split(plain, language))
 

@@ -6,7 +6,7 @@ from itertools import groupby
 import numpy as np
 
 from beamsum.core.numerics import Bools, Ints
-from beamsum.core.text._forms import composed
+from beamsum.core.text._layout import composed
 from beamsum.core.text._lexicon import Lexicon
 from beamsum.core.text._tokens import COUNTED, END
 

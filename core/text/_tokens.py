@@ -7,8 +7,8 @@ with white space collapsed, so their widths lead back to the source's spelling.
 from enum import IntEnum
 from zlib import crc32
 
+from beamsum.core.inputs import normalized
 from beamsum.core.numerics import Keys, for_kernels
-from beamsum.core.records import normalized
 
 # The low byte is a token's part in a keyphrase.
 KIND = 0b1111  # holds a `Kind`

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from itertools import islice
 from typing import Any
 
-from beamsum.core.records import clean_text, content_id, is_misdated, iso_date
+from beamsum.core.inputs import clean_text, content_id, is_misdated, iso_date
 from beamsum.pipelines.fetching._feed_list import Feed
 from beamsum.pipelines.fetching._state import FeedState, Known, Queued, Record
 

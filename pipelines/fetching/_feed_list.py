@@ -9,8 +9,7 @@ from xml.etree import ElementTree
 
 from urllib3.util import Url
 
-from beamsum.core.feeds import FeedAddress, decode_xml
-from beamsum.core.records import BadRecord, DataError, content_id
+from beamsum.core.inputs import BadRecord, DataError, FeedAddress, content_id, decode_xml
 from beamsum.pipelines.fetching._addresses import web_address
 
 _FEED_SCHEME = re.compile(r"^feed:(?://)?(https?://)?", re.IGNORECASE)

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from filelock import FileLock, Timeout
 
-from beamsum.core.records import DataError, to_json
+from beamsum.core.inputs import DataError, to_json
 from beamsum.pipelines.fetching._state import Record
 
 Kept = TypeVar("Kept")

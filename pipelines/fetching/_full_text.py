@@ -7,11 +7,9 @@ from multiprocessing.pool import ThreadPool
 from threading import Lock
 from urllib.parse import urljoin
 
-from beamsum.core.methods import Options
-from beamsum.core.records import BadRecord, host_of
-from beamsum.core.stages import split_document
-from beamsum.core.stories import is_stub, lead_article
-from beamsum.core.web import page_record
+from beamsum.core.inputs import BadRecord, host_of, page_record
+from beamsum.core.news import is_stub, lead_article
+from beamsum.core.summary import Options, split_document
 from beamsum.pipelines.fetching._addresses import Reach, origin_of
 from beamsum.pipelines.fetching._client import Answer, Client
 from beamsum.pipelines.fetching._entries import add_page

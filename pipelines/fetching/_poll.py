@@ -7,8 +7,7 @@ from threading import Semaphore
 
 from urllib3.util import Url
 
-from beamsum.core.feeds import feed_records
-from beamsum.core.records import BadRecord, is_own_page
+from beamsum.core.inputs import BadRecord, feed_records, is_own_page
 from beamsum.pipelines.fetching._addresses import Reach
 from beamsum.pipelines.fetching._client import Answer, Client, Turn
 from beamsum.pipelines.fetching._entries import queue_changes, records_of

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 
-from beamsum.core.feeds import FAILURES_FILE, STATE_FILE, FailureLog
+from beamsum.core.inputs import FAILURES_FILE, STATE_FILE, FailureLog
 from beamsum.pipelines.fetching._client import Client
 from beamsum.pipelines.fetching._entries import take_unsaved
 from beamsum.pipelines.fetching._feed_list import Feed

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import apache_beam as beam
 
-from beamsum.core.stages import Group
-from beamsum.core.stories import is_stub, lead_article
+from beamsum.core.news import is_stub, lead_article
+from beamsum.core.summary import Group
 
 
 class NoticeBlockedPages(beam.PTransform):

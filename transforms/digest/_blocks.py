@@ -16,8 +16,8 @@ from typing import Any
 import apache_beam as beam
 import numpy as np
 
+from beamsum.core.news import KEY_COUNT, Cluster, Sighting, add_up, blocks_for, count_keys, sharers_table
 from beamsum.core.numerics import Ints
-from beamsum.core.stories import KEY_COUNT, Cluster, Sighting, add_up, blocks_for, count_keys, sharers_table
 from beamsum.transforms.digest._bins import Bin, Exchange, bin_of, gather, scatter
 
 Record = Cluster | Sighting

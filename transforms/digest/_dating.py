@@ -9,9 +9,9 @@ from typing import Any
 import apache_beam as beam
 from apache_beam.pvalue import AsSingleton
 
-from beamsum.core.records import DataError
-from beamsum.core.stages import Group
-from beamsum.core.stories import is_ahead, lead_article, newest_credible
+from beamsum.core.inputs import DataError
+from beamsum.core.news import is_ahead, lead_article, newest_credible
+from beamsum.core.summary import Group
 from beamsum.transforms.digest._previous import History, Start, check_shard, state_shards
 from beamsum.transforms.plumbing import WithSeveralCollections
 

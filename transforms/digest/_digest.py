@@ -9,11 +9,9 @@ from typing import Any
 import apache_beam as beam
 from apache_beam.transforms.error_handling import ErrorHandler
 
-from beamsum.core.methods import takes_options
-from beamsum.core.records import date_argument
-from beamsum.core.sections import Interests, interests_from
-from beamsum.core.stages import Group
-from beamsum.core.stories import NO_STORY, STORY_SIMILARITY, unless_a_stub
+from beamsum.core.inputs import date_argument
+from beamsum.core.news import NO_STORY, STORY_SIMILARITY, Interests, interests_from, unless_a_stub
+from beamsum.core.summary import Group, takes_options
 from beamsum.schemas import Story
 from beamsum.transforms.digest._blocked import NoticeBlockedPages
 from beamsum.transforms.digest._dating import DateTheNight

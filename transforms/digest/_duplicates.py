@@ -8,9 +8,7 @@ import numpy as np
 from apache_beam.pvalue import TaggedOutput
 from apache_beam.transforms.error_handling import ErrorHandler
 
-from beamsum.core.numerics import Ints
-from beamsum.core.stages import Group
-from beamsum.core.stories import (
+from beamsum.core.news import (
     BANDS,
     LINK,
     FirstShared,
@@ -28,6 +26,8 @@ from beamsum.core.stories import (
     uid_in,
     words_in,
 )
+from beamsum.core.numerics import Ints
+from beamsum.core.summary import Group
 from beamsum.transforms.digest._bins import Bin, Exchange, at_home, bin_count, gather
 from beamsum.transforms.digest._blocks import MeetInBlocks, can_link
 from beamsum.transforms.digest._parcels import Parcel, by_uid, make_parcel, open_parcel

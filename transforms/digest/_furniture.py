@@ -5,7 +5,7 @@ from typing import Any
 
 import apache_beam as beam
 
-from beamsum.core.stories import SAMPLED_PER_OUTLET, Page, SeenArticle, furniture_in, page_by_outlet
+from beamsum.core.news import SAMPLED_PER_OUTLET, Page, SeenArticle, furniture_in, page_by_outlet
 
 _MOST_OUTLETS = 5000  # those with the most articles, since every worker is given their furniture
 

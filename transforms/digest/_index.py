@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from beamsum.core.records import DataError
+from beamsum.core.inputs import DataError
 from beamsum.transforms import storage
 from beamsum.transforms.digest._previous import EarlierRun, history_of, in_time_order
 from beamsum.transforms.pages import FEED, INDEX_FILES, INDEX_MARK, Front, IndexedNight, index_files

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from urllib.parse import quote
 
-from beamsum.core.records import DataError
+from beamsum.core.inputs import DataError
 from beamsum.transforms import storage
 from beamsum.transforms.digest._previous import EarlierRun, Night, open_run
 from beamsum.transforms.pages import FRONT_PAGE, EarlierNight

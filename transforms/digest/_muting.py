@@ -4,9 +4,8 @@ from typing import Any
 
 import apache_beam as beam
 
-from beamsum.core.sections import is_from_muted_outlet
-from beamsum.core.stages import Group
-from beamsum.core.stories import MUTED, Seen, lead_article
+from beamsum.core.news import MUTED, Seen, is_from_muted_outlet, lead_article
+from beamsum.core.summary import Group
 
 
 def without_outlets(

@@ -8,14 +8,11 @@ import apache_beam as beam
 from apache_beam.pvalue import AsSingleton, TaggedOutput
 from apache_beam.transforms.error_handling import ErrorHandler
 
-from beamsum.core.briefing import headline_of
-from beamsum.core.methods import Options
-from beamsum.core.records import without_credentials
-from beamsum.core.sections import Interests
-from beamsum.core.stages import Group
-from beamsum.core.stories import (
+from beamsum.core.inputs import without_credentials
+from beamsum.core.news import (
     MUTED,
     RETELLING,
+    Interests,
     Seen,
     SeenArticle,
     Telling,
@@ -23,6 +20,7 @@ from beamsum.core.stories import (
     Vectorizing,
     continue_story,
     from_row,
+    headline_of,
     knowing_what_was_told,
     lead_article,
     merge_story,
@@ -35,6 +33,7 @@ from beamsum.core.stories import (
     without_dates_ahead,
     without_furniture,
 )
+from beamsum.core.summary import Group, Options
 from beamsum.schemas import Reject, Story, Summary
 from beamsum.transforms.digest._duplicates import RemoveSeen
 from beamsum.transforms.digest._furniture import FindFurniture

@@ -8,7 +8,7 @@ import posixpath
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from beamsum.core.records import BusyDataError
+from beamsum.core.inputs import BusyDataError
 from beamsum.transforms.digest._previous import History, history_of
 from beamsum.transforms.storage import same_place
 from beamsum.transforms.writing import OutputFolder

@@ -9,8 +9,8 @@ from typing import Any
 
 import zstandard
 
-from beamsum.core.stages import Group
-from beamsum.core.stories import lead_article, uid_of
+from beamsum.core.news import lead_article, uid_of
+from beamsum.core.summary import Group
 from beamsum.core.text import Article
 
 _FASTEST = 1  # of the levels of compression

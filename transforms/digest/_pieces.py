@@ -1,4 +1,4 @@
-"""The hops in which labels spread along links. `beamsum.core.stories` explains the pieces that they make."""
+"""The hops in which labels spread along links. `beamsum.core.news` explains the pieces that they make."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from typing import Any
 import apache_beam as beam
 import numpy as np
 
-from beamsum.core.stories import LINK, Links, pass_on
+from beamsum.core.news import LINK, Links, pass_on
 from beamsum.transforms.digest._bins import Bin, Exchange, gather, scatter
 
 

@@ -6,10 +6,9 @@ from typing import Any
 
 import apache_beam as beam
 
-from beamsum.core.meaning import Encoder, Model
-from beamsum.core.sections import Interests, place_story, terms_meant
-from beamsum.core.stages import Group
-from beamsum.core.stories import Telling, lead_article, meaning_in
+from beamsum.core.models import Encoder, Model
+from beamsum.core.news import Interests, Telling, lead_article, meaning_in, place_story, terms_meant
+from beamsum.core.summary import Group
 
 Tonight = tuple[Telling, list[Group]]  # a story, with its sets of copies
 

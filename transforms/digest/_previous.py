@@ -5,8 +5,8 @@ import re
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
-from beamsum.core.records import DataError
-from beamsum.core.stories import STATE_VERSION, from_row
+from beamsum.core.inputs import DataError
+from beamsum.core.news import STATE_VERSION, from_row
 from beamsum.transforms.storage import (
     absolute,
     is_file,

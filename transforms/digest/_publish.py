@@ -8,7 +8,7 @@ from typing import Any
 import apache_beam as beam
 from apache_beam.pvalue import AsDict, AsSingleton
 
-from beamsum.core.stories import Excerpt, unshown_in
+from beamsum.core.news import Excerpt, unshown_in
 from beamsum.schemas import Story
 from beamsum.transforms.digest._bins import Exchange
 from beamsum.transforms.pages import (

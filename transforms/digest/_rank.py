@@ -16,7 +16,7 @@ from typing import Any
 import apache_beam as beam
 from apache_beam.pvalue import AsDict, AsSingleton
 
-from beamsum.core.stories import prominence, stable_hash
+from beamsum.core.news import prominence, stable_hash
 from beamsum.schemas import Story
 from beamsum.transforms.digest._bins import Exchange
 from beamsum.transforms.digest._previous import Night

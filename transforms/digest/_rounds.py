@@ -16,8 +16,7 @@ from typing import Any
 
 import apache_beam as beam
 
-from beamsum.core.numerics import Ints
-from beamsum.core.stories import (
+from beamsum.core.news import (
     LINK,
     Cluster,
     FirstShared,
@@ -31,6 +30,7 @@ from beamsum.core.stories import (
     most_shared,
     nearest_edges,
 )
+from beamsum.core.numerics import Ints
 from beamsum.transforms.digest._bins import Bin, Exchange, bin_of, gather, scatter
 from beamsum.transforms.digest._blocks import MeetInBlocks, can_link, distinct
 from beamsum.transforms.digest._pieces import SpreadLabels, to_both_ends, to_nodes

@@ -7,8 +7,8 @@ from typing import Any
 import apache_beam as beam
 from apache_beam.pvalue import AsDict, AsSingleton
 
-from beamsum.core.records import DataError, from_dict, without_credentials
-from beamsum.core.stories import RETELLING, Instalment, round_up
+from beamsum.core.inputs import DataError, from_dict, without_credentials
+from beamsum.core.news import RETELLING, Instalment, round_up
 from beamsum.schemas import Source, Story
 from beamsum.transforms.digest._links import links_to
 from beamsum.transforms.digest._previous import EarlierRun, Night, history_of, in_time_order

@@ -8,9 +8,8 @@ import apache_beam as beam
 from apache_beam.pvalue import TaggedOutput
 from apache_beam.transforms.error_handling import ErrorHandler
 
-from beamsum.core.meaning import Model
-from beamsum.core.stages import Group
-from beamsum.core.stories import (
+from beamsum.core.models import Model
+from beamsum.core.news import (
     MEANING_KEYS,
     STORY_SIMILARITY,
     Cluster,
@@ -25,6 +24,7 @@ from beamsum.core.stories import (
     uid_of_story,
     vector_of,
 )
+from beamsum.core.summary import Group
 from beamsum.schemas import Reject
 from beamsum.transforms.digest._bins import Bin, at_home, bin_count
 from beamsum.transforms.digest._parcels import Parcel, by_uid, make_parcel, open_parcel

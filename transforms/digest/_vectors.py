@@ -8,8 +8,8 @@ import apache_beam as beam
 import numpy as np
 from apache_beam.pvalue import AsSingleton
 
-from beamsum.core.meaning import Encoder, Model
-from beamsum.core.stories import (
+from beamsum.core.models import Encoder, Model
+from beamsum.core.news import (
     TERM_COUNT,
     ArticleTerms,
     Frequencies,

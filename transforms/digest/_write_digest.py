@@ -9,8 +9,8 @@ from typing import Any
 import apache_beam as beam
 from apache_beam.pvalue import AsList, AsSingleton
 
-from beamsum.core.records import iso_date
-from beamsum.core.stories import MUTED, RETELLING, STATE_VERSION, Seen, after_showing
+from beamsum.core.inputs import iso_date
+from beamsum.core.news import MUTED, RETELLING, STATE_VERSION, Seen, after_showing
 from beamsum.schemas import Reject, Story
 from beamsum.transforms.digest._digest import ROUTINE_REJECTS
 from beamsum.transforms.digest._index import check_index, headlines_for_index, update_index

@@ -6,7 +6,7 @@ from hashlib import file_digest
 
 from apache_beam.io.filesystems import FileSystems
 
-from beamsum.core.records import StorageDataError
+from beamsum.core.inputs import StorageDataError
 from beamsum.transforms import storage
 
 _STORES_WITH_CHECKSUMS = ("s3://", "gs://", "azfs://")

@@ -11,7 +11,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from beamsum.core.records import DataError
+from beamsum.core.inputs import DataError
 from beamsum.transforms import storage
 from beamsum.transforms.enrich._job import Job
 from beamsum.transforms.enrich._rows import untyped_rows

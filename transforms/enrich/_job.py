@@ -3,8 +3,7 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from beamsum.core.columns import NewColumns
-from beamsum.core.methods import Options
+from beamsum.core.summary import NewColumns, Options
 from beamsum.transforms.reading.base import Format, ReadSettings
 from beamsum.transforms.reading.formats import JSON_LINES
 from beamsum.transforms.writing import OutputFolder, recorded_options

@@ -12,7 +12,7 @@ from dataclasses import asdict, dataclass, field, replace
 from hashlib import blake2b
 from typing import Any
 
-from beamsum.core.records import ExistingDataError
+from beamsum.core.inputs import ExistingDataError
 from beamsum.transforms import storage
 from beamsum.transforms.enrich._checksums import hash_of
 from beamsum.transforms.plumbing import Tally

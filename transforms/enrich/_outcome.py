@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import replace
 
-from beamsum.core.records import DataError, NoDataError
+from beamsum.core.inputs import DataError, NoDataError
 from beamsum.transforms.enrich._job import Job
 from beamsum.transforms.enrich._ledger import Receipt
 from beamsum.transforms.plumbing import Tally, merge_tallies

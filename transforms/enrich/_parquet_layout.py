@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import pyarrow as pa
 
-from beamsum.core.columns import NewColumns
+from beamsum.core.summary import NewColumns
 from beamsum.transforms.reading import open_parquet
 
 _ARROW_TYPES = {str: pa.string(), list[str]: pa.list_(pa.string()), float: pa.float64()}

@@ -6,8 +6,8 @@ from typing import BinaryIO
 
 import pyarrow as pa
 
-from beamsum.core.records import BadRecord, clean_text, id_of_record, to_json, without_credentials
-from beamsum.core.stages import batches_of, size_of
+from beamsum.core.inputs import BadRecord, clean_text, id_of_record, to_json, without_credentials
+from beamsum.core.summary import batches_of, size_of
 from beamsum.schemas import Reject
 from beamsum.transforms import storage
 from beamsum.transforms.enrich._checksums import hash_of

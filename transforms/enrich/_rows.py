@@ -7,7 +7,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from beamsum.core.records import BadRecord, DataError, clean_value, kind_of
+from beamsum.core.inputs import BadRecord, DataError, clean_value, kind_of
 from beamsum.transforms.enrich._job import Job
 from beamsum.transforms.enrich._tasks import Task, piece_of
 from beamsum.transforms.reading import file_problem

@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass
 from uuid import uuid4
 
-from beamsum.core.records import DataError, content_id, fold_name
+from beamsum.core.inputs import DataError, content_id, fold_name
 from beamsum.transforms import storage
 from beamsum.transforms.enrich._checksums import checksums_of
 from beamsum.transforms.enrich._job import Job

@@ -10,7 +10,7 @@ from pathlib import PurePosixPath
 
 import apache_beam as beam
 
-from beamsum.core.records import DataError, ExistingDataError, to_json
+from beamsum.core.inputs import DataError, ExistingDataError, to_json
 from beamsum.transforms import storage
 from beamsum.transforms.enrich._inferred_types import SCHEMA
 from beamsum.transforms.enrich._job import Job

@@ -13,7 +13,7 @@ import apache_beam as beam
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from beamsum.core.records import BadRecord, parse_json
+from beamsum.core.inputs import BadRecord, parse_json
 from beamsum.transforms import storage
 from beamsum.transforms.enrich._checksums import hash_of
 from beamsum.transforms.enrich._job import Job

@@ -3,8 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
-from beamsum.core.records import BadRecord, DataError, Lookup, clean_text, fold_name
-from beamsum.core.stages import summarize_batch
+from beamsum.core.inputs import BadRecord, DataError, Lookup, clean_text, fold_name
+from beamsum.core.summary import summarize_batch
 from beamsum.schemas import Document
 from beamsum.transforms.enrich._job import Job
 from beamsum.transforms.enrich._rows import Row

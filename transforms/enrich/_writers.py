@@ -6,8 +6,8 @@ from typing import Any, BinaryIO
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from beamsum.core.columns import NewColumns
-from beamsum.core.records import DataError, to_json
+from beamsum.core.inputs import DataError, to_json
+from beamsum.core.summary import NewColumns
 from beamsum.transforms.enrich._parquet_layout import added_schema, widened
 from beamsum.transforms.enrich._rows import Row
 from beamsum.transforms.writing import ARROW_ERRORS, COMPRESSION, as_string

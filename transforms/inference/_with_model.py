@@ -6,7 +6,7 @@ from typing import Any
 import apache_beam as beam
 from apache_beam.ml.inference.base import ModelHandler, RunInference
 
-from beamsum.core.meaning import Encoder, Model, encoder_for
+from beamsum.core.models import Encoder, Model, encoder_for
 
 Step = Callable[[Sequence[Any], Encoder], Sequence[Any]]
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from itertools import zip_longest
 
-from beamsum.core.briefing import misleads
-from beamsum.core.claims import Claim
-from beamsum.core.records import outlet_of
+from beamsum.core.inputs import outlet_of
+from beamsum.core.summary import misleads
+from beamsum.core.text import Claim
 from beamsum.schemas import Source, Story, Summary
 from beamsum.transforms.pages._render import cut_short, short_name, web_address
 

@@ -3,7 +3,7 @@
 import uuid
 from collections.abc import Iterable, Mapping, Sequence
 
-from beamsum.core.stories import Excerpt, shortened
+from beamsum.core.news import Excerpt, shortened
 from beamsum.schemas import Story
 from beamsum.transforms.pages._card import card_of
 from beamsum.transforms.pages._edition import STORIES_PER_PAGE, Edition, Front, page_name, rank_of

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from urllib.parse import quote
 
-from beamsum.core.stories import Seen
+from beamsum.core.news import Seen
 from beamsum.schemas import Story, TimelineEntry
 from beamsum.transforms.pages._render import date_in_words
 

@@ -52,7 +52,7 @@ def _one_feed(feeds: list[bytes]) -> bytes:
 
 def _name_feeds_by_host(note: minidom.Element) -> None:
     """An older night's note on missing input has the whole address of each feed that failed."""
-    from beamsum.core.feeds import hosts_only  # slow to import
+    from beamsum.core.inputs import hosts_only
 
     for content in note.getElementsByTagName("content"):
         for text in content.childNodes:

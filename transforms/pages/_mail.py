@@ -10,7 +10,7 @@ from email.mime.nonmultipart import MIMENonMultipart
 from email.policy import compat32
 from email.utils import format_datetime, formataddr, getaddresses
 
-from beamsum.core.records import content_id
+from beamsum.core.inputs import content_id
 from beamsum.transforms.pages._edition import Edition
 from beamsum.transforms.pages._render import cut_short, plain
 

@@ -11,7 +11,7 @@ from typing import Any
 
 import apache_beam as beam
 
-from beamsum.core.methods import Options
+from beamsum.core.summary import Options
 from beamsum.schemas import Reject
 from beamsum.transforms.plumbing._tally import Tally
 

@@ -6,7 +6,7 @@ from typing import Any
 import apache_beam as beam
 from apache_beam.utils.windowed_value import WindowedValue
 
-from beamsum.core.stages import BATCH_SIZE
+from beamsum.core.summary import BATCH_SIZE
 
 
 class MapInBatches(beam.PTransform):

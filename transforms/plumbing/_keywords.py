@@ -7,9 +7,8 @@ from typing import Any
 
 import apache_beam as beam
 
-from beamsum.core.meaning import Model
-from beamsum.core.methods import OPTION_NAMES, options_from
-from beamsum.core.settings import Tokenizer
+from beamsum.core.models import Model
+from beamsum.core.summary import OPTION_NAMES, Tokenizer, options_from
 
 # Groups take their options across shuffles. These can be large, and no stage before a shuffle needs them.
 # `max_tokens` is valid only beside its tokenizer.

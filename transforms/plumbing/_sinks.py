@@ -13,7 +13,7 @@ from apache_beam.portability.api import schema_pb2
 from apache_beam.typehints.batch import BatchConverter
 from apache_beam.typehints.schemas import typing_to_runner_api
 
-from beamsum.core.records import as_mapping, parse_json, to_json
+from beamsum.core.inputs import as_mapping, parse_json, to_json
 from beamsum.schemas import Document, Source
 from beamsum.transforms.plumbing._beam_internals import adapt_arrow_schemas, adapt_table_converters
 from beamsum.transforms.plumbing._coders import ROW_CLASSES

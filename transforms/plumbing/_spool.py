@@ -5,7 +5,7 @@ import weakref
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from beamsum.core.records import StorageDataError
+from beamsum.core.inputs import StorageDataError
 
 _IN_MEMORY = 1 << 20  # bytes of each spool, so that a small job never needs the disk
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from beamsum.core.records import DataError, is_own_page
+from beamsum.core.inputs import DataError, is_own_page
 from beamsum.transforms.reading.base import Format, Head, InputFile, read_head
 from beamsum.transforms.reading.formats import FORMATS, HTML, JSON_LINES, TEXT
 from beamsum.transforms.storage import shown

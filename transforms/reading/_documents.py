@@ -6,7 +6,7 @@ from typing import Any
 
 from apache_beam.metrics import Metrics
 
-from beamsum.core.records import (
+from beamsum.core.inputs import (
     MISSING,
     PLAIN_NAMES,
     BadRecord,

@@ -7,7 +7,7 @@ import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
-from beamsum.core.records import DataError, NoDataError
+from beamsum.core.inputs import DataError, NoDataError
 from beamsum.transforms import storage
 from beamsum.transforms.reading._delta_log import DELTA_LOG
 from beamsum.transforms.reading._fetched import fetch_folders, is_bookkeeping

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from beamsum.core.records import BadRecord, DataError
+from beamsum.core.inputs import BadRecord, DataError
 from beamsum.transforms import storage
 from beamsum.transforms.reading._choose import choose_format
 from beamsum.transforms.reading.base import InputFile, Part, ReadSettings

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import groupby
 from pathlib import PurePosixPath
 
-from beamsum.core.records import DataError, is_own_page
+from beamsum.core.inputs import DataError, is_own_page
 from beamsum.transforms.reading._choose import OwnPageDataError, choose_format
 from beamsum.transforms.reading.base import InputFile, read_head
 from beamsum.transforms.reading.formats import AVRO, CSV, FORMATS, JSON

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import PurePath
 
-from beamsum.core.records import DataError, NoDataError
+from beamsum.core.inputs import DataError, NoDataError
 from beamsum.schemas import Reject
 from beamsum.transforms.plumbing import MissingInput, Tally, merge_tallies
 from beamsum.transforms.reading._choose import describe_formats

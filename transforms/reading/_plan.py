@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from beamsum.core.records import DataError
+from beamsum.core.inputs import DataError
 from beamsum.transforms.reading._choose import OwnPageDataError, choose_format
 from beamsum.transforms.reading.base import InputFile, NoTextDataError, Part, ReadSettings
 from beamsum.transforms.reading.formats import why_text_is_skipped

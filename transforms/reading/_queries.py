@@ -1,6 +1,6 @@
 """The file that gives each group its query."""
 
-from beamsum.core.records import BadRecord, DataError, Lookup, as_label, group_key
+from beamsum.core.inputs import BadRecord, DataError, Lookup, as_label, group_key
 from beamsum.transforms.reading._json_lines import read_json_lines
 from beamsum.transforms.storage import PathLike
 

@@ -10,7 +10,7 @@ from typing import Any
 import apache_beam as beam
 from apache_beam.transforms.error_handling import ErrorHandler
 
-from beamsum.core.records import FieldNames, date_argument
+from beamsum.core.inputs import FieldNames, date_argument
 from beamsum.schemas import Document
 from beamsum.transforms.plumbing import (
     Account,

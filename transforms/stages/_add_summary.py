@@ -15,10 +15,8 @@ from apache_beam.pvalue import AsIter, TaggedOutput
 from apache_beam.transforms.error_handling import ErrorHandler
 from apache_beam.typehints import schemas
 
-from beamsum.core.columns import NewColumns
-from beamsum.core.methods import Options, takes_options
-from beamsum.core.records import MISSING, BadRecord, Lookup, as_mapping, attempt
-from beamsum.core.stages import summarize_batch
+from beamsum.core.inputs import MISSING, BadRecord, Lookup, as_mapping, attempt
+from beamsum.core.summary import NewColumns, Options, summarize_batch, takes_options
 from beamsum.schemas import Reject, Summary
 from beamsum.transforms.plumbing import Chain, MapInBatches, in_one_window
 from beamsum.transforms.stages._elements import reject_of, size_of_element

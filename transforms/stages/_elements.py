@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
-from beamsum.core.records import (
+from beamsum.core.inputs import (
     MISSING,
     PLAIN_NAMES,
     BadRecord,
@@ -20,7 +20,7 @@ from beamsum.core.records import (
     to_json,
     without_credentials,
 )
-from beamsum.core.stages import rejected, size_of
+from beamsum.core.summary import rejected, size_of
 from beamsum.schemas import Document, Reject
 
 GroupBy = str | Sequence[str] | Callable[[Any], Any]

@@ -13,18 +13,21 @@ import apache_beam as beam
 from apache_beam.metrics import Metrics
 from apache_beam.transforms.error_handling import ErrorHandler
 
-from beamsum.core.methods import Options, extended, options_from, takes_options
-from beamsum.core.records import BadRecord, FieldNames, attempt
-from beamsum.core.stages import (
+from beamsum.core.inputs import BadRecord, FieldNames, attempt
+from beamsum.core.summary import (
     Group,
+    Options,
     build_matrices,
     cluster_sentences,
     embed_groups,
+    extended,
     merge_groups,
+    options_from,
     rank_sentences,
     select_sentences,
     size_of,
     split_documents,
+    takes_options,
 )
 from beamsum.schemas import Reject, Summary
 from beamsum.transforms.plumbing import (

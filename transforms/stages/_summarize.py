@@ -8,8 +8,8 @@ from typing import Any
 import apache_beam as beam
 from apache_beam.transforms.error_handling import ErrorHandler
 
-from beamsum.core.methods import takes_options
-from beamsum.core.records import BadRecord, FieldNames
+from beamsum.core.inputs import BadRecord, FieldNames
+from beamsum.core.summary import takes_options
 from beamsum.schemas import Document, Reject, Summary
 from beamsum.transforms.plumbing import Chain, FlatMapOrReject, account_of, restored, with_account
 from beamsum.transforms.stages._elements import (

@@ -5,7 +5,7 @@ from contextlib import contextmanager, suppress
 
 from apache_beam.io.aws.clients.s3.messages import S3ClientError
 
-from beamsum.core.records import DataError, StorageDataError
+from beamsum.core.inputs import DataError, StorageDataError
 from beamsum.transforms.storage._paths import shown
 
 # Beam's streams let the errors of S3 and HDFS through as they are.

@@ -5,7 +5,7 @@ from typing import Any
 
 from apache_beam.io.filesystems import FileSystems
 
-from beamsum.core.records import DataError
+from beamsum.core.inputs import DataError
 from beamsum.transforms.plumbing import hdfs_client_and_path
 from beamsum.transforms.storage._objects import ObjectStore
 from beamsum.transforms.storage._paths import join

@@ -18,7 +18,7 @@ import uuid
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
-from beamsum.core.records import DataError
+from beamsum.core.inputs import DataError
 from beamsum.transforms.storage._files import delete_files, list_files, write_bytes
 from beamsum.transforms.storage._locks import BusyError, locked
 from beamsum.transforms.storage._paths import join

@@ -4,7 +4,7 @@ from os.path import commonprefix
 
 from apache_beam.io.filesystems import FileSystems
 
-from beamsum.core.records import DataError
+from beamsum.core.inputs import DataError
 from beamsum.transforms.storage._paths import join
 from beamsum.transforms.storage._patterns import WILDCARD, literal_start, matching
 

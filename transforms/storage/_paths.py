@@ -6,7 +6,7 @@ import uuid
 from apache_beam.io.filesystem import FileSystem
 from apache_beam.io.filesystems import FileSystems
 
-from beamsum.core.records import DataError
+from beamsum.core.inputs import DataError
 
 PathLike = str | os.PathLike[str]
 

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 
-from beamsum.core.records import DataError, ExistingDataError
+from beamsum.core.inputs import DataError, ExistingDataError
 from beamsum.transforms import storage
 from beamsum.transforms.plumbing import StagedFile
 from beamsum.transforms.writing._folder import CLAIM, MANIFEST, SHARD, STAGING, OutputFolder, shard_name

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from beamsum.core.records import BusyDataError, DataError
+from beamsum.core.inputs import BusyDataError, DataError
 from beamsum.transforms import storage
 from beamsum.transforms.reading import open_parquet, read_json_lines, to_records
 from beamsum.transforms.writing._manifest import Manifest, is_inside, parse_manifest

@@ -5,7 +5,7 @@ from uuid import UUID
 
 import pyarrow as pa
 
-from beamsum.core.records import to_json
+from beamsum.core.inputs import to_json
 
 ARROW_ERRORS = (pa.ArrowException, OverflowError, TypeError)
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import replace
 
-from beamsum.core.records import DataError, RejectedDataError
+from beamsum.core.inputs import DataError, RejectedDataError
 from beamsum.transforms.plumbing import Tally
 
 _OUTCOMES = ("used", "rejected", "filtered", "seen")

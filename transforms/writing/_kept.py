@@ -11,7 +11,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from beamsum.core.records import DataError
+from beamsum.core.inputs import DataError
 from beamsum.schemas import Source, arrow_schema
 from beamsum.transforms import storage
 from beamsum.transforms.plumbing import StagedFile, Tally

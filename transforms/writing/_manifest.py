@@ -7,8 +7,8 @@ from datetime import UTC, datetime
 from importlib.metadata import PackageNotFoundError, version
 from typing import Any, get_origin
 
-from beamsum.core.methods import OPTION_NAMES, Options
-from beamsum.core.records import DataError, to_json
+from beamsum.core.inputs import DataError, to_json
+from beamsum.core.summary import OPTION_NAMES, Options
 from beamsum.transforms.reading import InputFile
 from beamsum.transforms.storage import shown
 

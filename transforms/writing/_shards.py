@@ -14,7 +14,7 @@ import zstandard
 from apache_beam.metrics import Metrics
 from apache_beam.transforms.window import GlobalWindows
 
-from beamsum.core.records import to_dict, to_json
+from beamsum.core.inputs import to_dict, to_json
 from beamsum.schemas import Reject, Summary, arrow_schema
 from beamsum.transforms import storage
 from beamsum.transforms.plumbing import StagedFile, Tally, restored

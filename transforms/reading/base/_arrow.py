@@ -5,7 +5,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from beamsum.core.records import Unreadable, fold_name
+from beamsum.core.inputs import Unreadable, fold_name
 from beamsum.transforms.reading.base._format import EXCERPT, Batches, Records, too_large
 
 _UNREADABLE = (ValueError, OverflowError, KeyError)  # bytes that are not UTF-8, year 10000, an unknown zone

@@ -6,7 +6,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from beamsum.core.records import to_json
+from beamsum.core.inputs import to_json
 
 _PLAIN = {
     "null": pa.null(),

@@ -17,7 +17,7 @@ from warcio.limitreader import LimitReader
 from warcio.recordloader import ArcWarcRecordLoader
 from warcio.statusandheaders import StatusAndHeaders, StatusAndHeadersParser, StatusAndHeadersParserException
 
-from beamsum.core.records import BadRecord
+from beamsum.core.inputs import BadRecord
 from beamsum.transforms.reading.base._format import ReadSettings
 from beamsum.transforms.reading.base._streams import DamagedStream, open_content
 from beamsum.transforms.storage import shown

@@ -5,7 +5,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from beamsum.core.records import MISSING, DataError, FieldNames, Lookup
+from beamsum.core.inputs import MISSING, DataError, FieldNames, Lookup
 from beamsum.transforms.reading.base._arrow import find_columns
 from beamsum.transforms.reading.base._partitions import partition_fields
 from beamsum.transforms.storage import one_line, shown

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import islice
 from statistics import mode
 
-from beamsum.core.records import DataError, FieldNames, fold_name
+from beamsum.core.inputs import DataError, FieldNames, fold_name
 from beamsum.transforms.reading.base._columns import no_text_field
 from beamsum.transforms.reading.base._head import Head
 from beamsum.transforms.reading.base._streams import not_in_encoding

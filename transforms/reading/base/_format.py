@@ -6,7 +6,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from beamsum.core.records import BadRecord, FieldNames
+from beamsum.core.inputs import BadRecord, FieldNames
 from beamsum.transforms.reading.base._head import Head, InputFile
 
 MAX_RECORD_BYTES = 10_000_000

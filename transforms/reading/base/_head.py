@@ -8,7 +8,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from beamsum.core.records import parse_json
+from beamsum.core.inputs import parse_json
 from beamsum.transforms.reading.base._streams import DamagedStream, encoding_of, open_content
 
 _HEAD_BYTES = 1 << 16

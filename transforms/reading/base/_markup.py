@@ -1,6 +1,6 @@
 """HTML in the text field of a record."""
 
-from beamsum.core.records import BadRecord
+from beamsum.core.inputs import BadRecord
 
 
 def has_markup(text: str) -> bool:
@@ -10,7 +10,7 @@ def has_markup(text: str) -> bool:
 
 def without_markup(html: str) -> str:
     """The text that the HTML shows. Raises `BadRecord` if there is none."""
-    from beamsum.core.markup import html_to_text  # slow to import
+    from beamsum.core.inputs import html_to_text
 
     text = html_to_text(html)
     if not text:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from beamsum.core.records import BadRecord
+from beamsum.core.inputs import BadRecord
 
 PAGE_SUFFIXES = frozenset({".html", ".htm"})
 
@@ -11,7 +11,7 @@ def read_page(
     data: bytes, address: str | None = None, content_type: str | None = None
 ) -> dict[str, Any] | BadRecord:
     """Gives the record of a page's article, or why it has none."""
-    from beamsum.core.web import page_record  # slow to import
+    from beamsum.core.inputs import page_record
 
     try:
         return page_record(data, address, content_type)

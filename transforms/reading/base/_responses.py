@@ -9,7 +9,7 @@ from typing import Any
 import urllib3
 from warcio.statusandheaders import StatusAndHeadersParser
 
-from beamsum.core.records import BadRecord
+from beamsum.core.inputs import BadRecord
 from beamsum.transforms.reading.base._codecs import CORRUPTION, Unpacked
 from beamsum.transforms.reading.base._format import too_large
 

@@ -7,7 +7,7 @@ from typing import BinaryIO
 
 from w3lib.encoding import read_bom
 
-from beamsum.core.records import DataError
+from beamsum.core.inputs import DataError
 from beamsum.transforms.reading.base._codecs import CORRUPTION, Unpacked, codec_of
 from beamsum.transforms.storage import explained, one_line, open_file, shown
 

@@ -5,7 +5,7 @@ Arrow's reader is not used: it gives no line numbers, and reads past a quote tha
 
 from functools import partial
 
-from beamsum.core.records import BadRecord, fold_name
+from beamsum.core.inputs import BadRecord, fold_name
 from beamsum.transforms.reading.base import (
     BAD_BYTE,
     EXCERPT,

@@ -13,7 +13,7 @@ from functools import cached_property
 from itertools import pairwise
 from typing import TextIO
 
-from beamsum.core.records import BadRecord, DataError
+from beamsum.core.inputs import BadRecord, DataError
 from beamsum.transforms.reading.base import Layout, too_large
 from beamsum.transforms.storage import shown
 

@@ -4,7 +4,7 @@ from collections.abc import Container
 
 import pyarrow as pa
 
-from beamsum.core.records import DataError, fold_name
+from beamsum.core.inputs import DataError, fold_name
 from beamsum.transforms.reading.base import (
     Batches,
     Format,

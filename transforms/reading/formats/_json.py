@@ -8,7 +8,7 @@ from dataclasses import replace
 from json import JSONDecodeError
 from typing import Any
 
-from beamsum.core.records import DataError, FieldNames, Lookup, parse_json
+from beamsum.core.inputs import DataError, FieldNames, Lookup, parse_json
 from beamsum.transforms.reading.base import (
     Format,
     Head,

@@ -5,7 +5,7 @@ from json import JSONDecodeError
 from pathlib import PurePath
 from typing import Any
 
-from beamsum.core.records import BadRecord, clean_text, parse_json
+from beamsum.core.inputs import BadRecord, clean_text, parse_json
 from beamsum.transforms.reading.base import (
     EXCERPT,
     Format,

@@ -5,7 +5,7 @@ import email.policy
 from email.message import EmailMessage
 from typing import Any
 
-from beamsum.core.records import BadRecord, clean_text
+from beamsum.core.inputs import BadRecord, clean_text
 from beamsum.transforms.reading.base import (
     EXCERPT,
     Format,

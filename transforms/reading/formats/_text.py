@@ -1,6 +1,6 @@
 """A file of plain text or Markdown, which is one record. Its id is its path within the input."""
 
-from beamsum.core.records import BadRecord
+from beamsum.core.inputs import BadRecord
 from beamsum.transforms.reading.base import (
     EXCERPT,
     FileWarning,

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from beamsum.core.records import BadRecord
+from beamsum.core.inputs import BadRecord
 from beamsum.transforms.reading.base import (
     Capture,
     FileWarning,

@@ -38,7 +38,7 @@ def _objection(head: Head) -> str | None:
 
 
 def _read(part: Part, settings: ReadSettings) -> Records:
-    from beamsum.core.feeds import decode_xml, xml_feed_records  # slow to import
+    from beamsum.core.inputs import decode_xml, xml_feed_records
 
     def parse(data: bytes) -> list[Any]:
         xml, problem = decode_xml(data, settings.encoding)

@@ -1,0 +1,182 @@
+"""The entries of an RSS, Atom or JSON feed as records with the default field names."""
+
+import io
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import feedparser
+
+from beamsum.core.inputs._errors import BadRecord
+from beamsum.core.inputs._feed_addresses import (
+    FeedAddress,
+    first_web_address,
+    is_web_address,
+    name_by_host,
+    resolve,
+)
+from beamsum.core.inputs._feed_entries import Origin, body_text, separate_shared_ids
+from beamsum.core.inputs._feed_xml import CAPTION, DC_DATE, WRITTEN_ID, decode_xml, prepare_xml
+from beamsum.core.inputs._html import html_to_text
+from beamsum.core.inputs._values import clean_text, parse_json
+
+_LONG_ENTITY = re.compile(rb"""<!ENTITY\s+[^\s<]+\s+("[^"]{200}|'[^']{200})""")
+_AS_UTF_8 = {"content-type": "application/xml; charset=utf-8"}  # this outranks the feed's declaration
+_NOT_TEXT = re.compile(r"(image|audio|video|font|application)/(?!xhtml)")
+_PICTURE = re.compile(r"^image\b|\.(jpe?g|png|gif|webp|avif|svg)($|\?)", re.IGNORECASE)
+# feedparser's names. Its `updated` also stands for atom:updated and dcterms:modified in RSS.
+_UPDATED = ("updated", "dc_modified", "moddate", DC_DATE)
+_PUBLISHED = ("published", DC_DATE, "updated")
+
+
+def json_feed_records(text: str, file_name: str, fetched_at: Sequence[str] = ()) -> list[Any]:
+    """Reads a feed's items. The other arguments are those of `xml_feed_records`."""
+    try:
+        feed = parse_json(text.removeprefix("\ufeff"))
+    except (ValueError, RecursionError) as error:
+        raise BadRecord("bad_feed", f"the feed is truncated or is not valid JSON: {error}") from None
+    if not isinstance(feed, dict) or not isinstance(feed.get("items"), list):
+        raise BadRecord("bad_feed", "the feed has no list of items")
+    title, site, address = (_string(feed.get(key)) for key in ("title", "home_page_url", "feed_url"))
+    links = (item.get("url") for item in feed["items"] if isinstance(item, dict))
+    source = title or site or address or name_by_host(links) or file_name
+    base = first_web_address([address, site, *fetched_at])
+    records = [_json_record(item, source, base) if isinstance(item, dict) else item for item in feed["items"]]
+    separate_shared_ids(records)
+    return FeedAddress([*fetched_at, address]).left_out_of(records, text)
+
+
+def _json_record(item: dict[str, Any], source: str, base: str | None) -> dict[str, Any]:
+    url = resolve(item.get("url") or item.get("external_url"), base)
+    origin = Origin(_string(item.get("title")), url, source)
+    bodies = (
+        body_text(item[key], key == "content_html", origin) if isinstance(item[key], str) else item[key]
+        for key in ("content_text", "content_html", "summary")
+        if key in item
+    )
+    authors = item.get("authors")
+    author = authors[0] if isinstance(authors, list) and authors else item.get("author")
+    return {
+        "id": item.get("id", item.get("url")),
+        "text": next(filter(None, bodies), item.get("title")),
+        "title": item.get("title"),
+        "published": item.get("date_published") or item.get("date_modified"),
+        "updated": item.get("date_modified"),
+        "url": url,
+        "source": source,
+        "author": author.get("name") if isinstance(author, dict) else None,
+        "tags": item.get("tags") or [],
+    }
+
+
+def _string(value: Any) -> str:
+    return str(value).strip() if isinstance(value, str | int) else ""
+
+
+def xml_feed_records(xml: str, file_name: str, fetched_at: Sequence[str] = ()) -> list[Any]:
+    """Reads a feed's entries. `file_name` is their source if nothing in the feed names it.
+
+    `fetched_at` has the address that served the feed, and any that led there.
+    Forgives malformed XML, as feed readers do, but not a missing end: entries would be lost in silence.
+    """
+    parsed = _parse(xml)
+    feed, entries = parsed.feed, [dict(entry) for entry in parsed.entries]
+    site, address = feed.get("link"), _link(feed, "self")
+    # An RSS feed is often served from another host than its articles, and its own address is optional.
+    base = first_web_address(
+        [*([address, site] if parsed.version.startswith("atom") else [site, address]), *fetched_at]
+    )
+    links = (_link(entry, "alternate") for entry in entries)
+    source = _title(feed) or site or address or feed.get("id") or name_by_host(links) or file_name
+    records = [_xml_record(entry, source, base) for entry in entries]
+    separate_shared_ids(records)
+    return FeedAddress([*fetched_at, address]).left_out_of(records, xml)
+
+
+def _parse(xml: str) -> Any:
+    data = clean_text(prepare_xml(xml)).lstrip("\ufeff \t\r\n").encode()
+    if _LONG_ENTITY.search(data):  # used many times, it would turn a small file into gigabytes
+        raise BadRecord("bad_feed", "the feed defines an entity of 200 bytes or more")
+    try:
+        # A stream, because feedparser opens bytes and strings as a path or an address.
+        parsed = feedparser.parse(
+            io.BytesIO(data), response_headers=_AS_UTF_8, sanitize_html=False, resolve_relative_uris=False
+        )
+    except Exception as error:  # its lenient parser lets errors of any kind through
+        raise BadRecord("bad_feed", f"the feed cannot be parsed: {error!r}") from error
+    problem = parsed.get("bozo_exception")
+    if not parsed.get("version") or (problem and not parsed.entries):
+        raise BadRecord(
+            "bad_feed", f"this is not a whole RSS or Atom feed: {problem or 'it has no feed element'}"
+        )
+    return parsed
+
+
+def _xml_record(entry: dict[str, Any], source: str, base: str | None) -> dict[str, Any]:
+    title, url = _title(entry), resolve(_address(entry), base)
+    origin = Origin(title, url, source)
+    details = (*entry.get("content", ()), entry.get("summary_detail"))
+    bodies = [body_text(*_content(detail), origin) for detail in details]
+    return {
+        "id": entry.get("id") or entry.get("link"),
+        "text": max(bodies, key=len) or body_text(_recording_description(entry), True, origin) or title,
+        "title": title,
+        "published": _first_text(entry, _PUBLISHED),
+        "updated": _first_text(entry, _UPDATED),
+        "url": url,
+        "source": source,
+        "author": entry.get("author"),
+        "tags": [tag["term"] for tag in entry.get("tags", ()) if tag.get("term")],
+    }
+
+
+def _address(entry: dict[str, Any]) -> str | None:
+    """Gives the entry's link, or else its guid if that is an address and is not said to be none."""
+    link: str | None = entry.get("link")
+    if alternate := _link(entry, "alternate"):
+        is_listed = any(other.get("href") == link for other in entry["links"])
+        return link if link and is_listed else alternate
+    guid = _first_text(entry, (WRITTEN_ID,)) or ""
+    is_address = is_web_address(guid) or guid.startswith("/")
+    return entry.get("id") if is_address and (link or entry.get("guidislink")) else None
+
+
+def _link(element: dict[str, Any], relation: str) -> str | None:
+    links = (link.get("href") for link in element.get("links", ()) if link.get("rel") == relation)
+    return next(filter(None, links), None)
+
+
+def _recording_description(entry: dict[str, Any]) -> str:
+    """Gives the `media:description`, which is all the text that a video has, unless it is a photo's."""
+    media = entry.get("media_content", ())
+    pictures = [any(_PICTURE.search(one.get(key, "")) for key in ("medium", "type", "url")) for one in media]
+    return "" if pictures and all(pictures) else _first_text(entry, (CAPTION,)) or ""
+
+
+def _first_text(entry: dict[str, Any], keys: tuple[str, ...]) -> str | None:
+    return next((entry[key] for key in keys if entry.get(key) and isinstance(entry[key], str)), None)
+
+
+def _title(element: dict[str, Any]) -> str:
+    value, is_html = _content(element.get("title_detail"))
+    return html_to_text(value) if is_html else value.strip()
+
+
+def _content(detail: Any) -> tuple[str, bool]:
+    """Gives what an element holds, and whether that is HTML. An embedded file holds nothing."""
+    if not detail or _NOT_TEXT.match(detail.get("type", "")):
+        return "", False
+    value, kind = str(detail.get("value", "")), detail.get("type", "")
+    if "xhtml" in kind:
+        value = value.replace("</br>", "")  # feedparser closes each <br/>, which HTML reads as a second one
+    return value, "html" in kind
+
+
+def feed_records(data: bytes, address: str, listed: str, name: str, charset: str) -> list[Any]:
+    """Reads the entries of the feed at `listed`, which was served at `address`, or raises `BadRecord`.
+
+    `name` is their source if nothing in the feed names it. `charset` is the one in the server's header.
+    """
+    text, _ = decode_xml(data, charset)
+    read = json_feed_records if text.lstrip("\ufeff \t\r\n").startswith("{") else xml_feed_records
+    return read(text, name, [address, listed])

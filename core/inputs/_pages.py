@@ -1,0 +1,216 @@
+"""A whole web page as a record: its main text and its headline. beamsum's own pages are told apart.
+
+Each mark has been in its page since the first release that had the page.
+"""
+
+import logging
+import re
+from itertools import takewhile
+from typing import Any
+
+import lxml.html
+import trafilatura
+from w3lib.encoding import html_to_unicode
+
+from beamsum.core.inputs._dates import host_of
+from beamsum.core.inputs._documents import content_id
+from beamsum.core.inputs._errors import BadRecord
+from beamsum.core.inputs._html import hidden_elements, html_to_text, parse_page, select
+from beamsum.core.inputs._page_statements import Statements
+from beamsum.core.inputs._values import clean_text
+
+# trafilatura falls back on these when an article is short or missing.
+_FURNITURE = (
+    "nav, footer, noscript, [role=navigation], [role=contentinfo], [role=dialog], [role=alertdialog], "
+    "[id*=cookie-], [class*=cookie-banner], [class*=cookie-notice], [id*=consent], .site-info"
+)
+_MARKS_OF_ARTICLE = "h1, main, [itemprop=articleBody]"
+_LAYOUT_TABLES = "//table[.//h1 or .//table or .//td[count(.//p) > 1]]"
+_BLANK_LINE = re.compile(r"(<br>\s*){2,}")  # trafilatura would make one line break of it
+_INLINE = {"a", "abbr", "b", "br", "cite", "em", "font", "i", "q", "span", "strong", "sub", "sup", "u"}
+_FEWEST_CHARACTERS = 20  # less is a label, such as "Loading..." or a server's name
+
+# It warns of each page that has no article, without naming it. The page's reject says more.
+logging.getLogger("trafilatura").setLevel(logging.ERROR)
+
+_SEPARATOR = re.compile(r" [-|–—·•»/] | :: |\s?[|｜]\s?")
+_BARS = {"|", "｜"}  # a dash may be a part of a headline, but a bar hardly ever is
+
+_NOT_TEXT = re.compile(r"%PDF-|[^<\0]*\0")
+_UNREADABLE = "\ufffd"
+_STRAY_BYTES = 3  # so few do not spoil a page
+
+_START = 1 << 16  # bytes, in which every mark lies
+_MARKS = (
+    # HTML: the policy of every page, and then its first colour.
+    r"""(?=<).*?content="default-src 'none'; style-src 'unsafe-inline'(?=.*--paper:)""",
+    # Atom: the author of the feed itself, and not that of an entry.
+    r"(?=<)(?=.{0,2000}?<(\w+:)?id>\s*urn:uuid:)"
+    r"((?!<(\w+:)?(entry|item)[\s>]).){0,2000}?<(\w+:)?name>\s*beamsum\s*<",
+    # Mail: the boundary, among the headers.
+    r"(?=[\w-]+:|From )([^\n]+\n)*?[^\n]*boundary=\"=_beamsum\"",
+    # Markdown: the title, and then the extent.
+    r"# [^\n]*\n\n([^\n]+ · )?(The top \d+ of )?[\d,]+ stor(y|ies) from [\d,]+ articles?\n",
+)
+_PAGE = re.compile("|".join(_MARKS), re.DOTALL)
+_CHAT = re.compile(
+    r"(?P<title>.*)\n(?P<note>Some input is missing, so this digest may lack news\.\n)?"
+    r"(?P<stories>(\n.?• .*\n(https?://.*\n)?)*)"
+    r"(?P<end>\n(And [\d,]+ more stor(y|ies)|No stories|Nothing new)\.\n)?"
+)
+_DATED = re.compile(r", \d\d? [A-Z][a-z]+ \d{4}(, \d\d:\d\d UTC)?$")
+_DEFAULT_TITLES = ("News digest", "News roundup")
+
+
+def _main_text(tree: Any, headlines: list[str]) -> str:
+    """Gives the paragraphs that follow the headline, or "" if there are none. It changes `tree`."""
+    if tree.body is None:
+        return ""
+    _remove_furniture(tree.body)
+    page = _parse_for_trafilatura(_BLANK_LINE.sub("<p>", tree.document.html))
+    _undo_layout_tables(page)
+    _wrap_openings(page)
+    article = trafilatura.extract(
+        page, output_format="html", favor_precision=True, include_comments=False, include_formatting=True
+    )
+    paragraphs = html_to_text(article or "").split("\n\n")
+    if " ".join(paragraphs[0].split()) in headlines:
+        del paragraphs[0]
+    text = "\n\n".join(paragraphs)
+    return text if len(text) >= _FEWEST_CHARACTERS else ""
+
+
+def _remove_furniture(body: Any) -> None:
+    for element in (*hidden_elements(body), *select(body, _FURNITURE)):
+        # Some sites hide the whole article until a script has run.
+        if element.parent is not None and not select(element, _MARKS_OF_ARTICLE):
+            element.parent.remove_child(element)
+
+
+def _parse_for_trafilatura(html: str) -> Any:
+    """Its own parser stops in silence at 256 levels of nesting, which tags left open soon reach."""
+    parser = lxml.html.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True)
+    page = lxml.html.document_fromstring(html.encode(), parser)
+    if parser.error_log.filter_from_fatals():
+        raise BadRecord("too_deep", "the page is nested too deeply to parse")
+    return page
+
+
+def _undo_layout_tables(page: Any) -> None:
+    """Turns a table that lays out the page into plain blocks. As a cell, an article would be one line."""
+    for table in page.xpath(_LAYOUT_TABLES):
+        for element in table.xpath(". | ./tbody | ./tbody/tr | ./tbody/tr/td"):
+            element.tag = "div"
+
+
+def _wrap_openings(page: Any) -> None:
+    """Makes a paragraph of the bare text before a block's first one. trafilatura would drop it."""
+    for first in page.xpath("//*[self::div or self::section or self::article]/p[1]"):
+        inline = list(takewhile(lambda each: each.tag in _INLINE, first.itersiblings(preceding=True)))[::-1]
+        block, before = first.getparent(), (inline[0] if inline else first).getprevious()
+        holder, side = (block, "text") if before is None else (before, "tail")
+        bare = [getattr(holder, side), *(each.tail for each in inline)]
+        if any(text and text.strip() for text in bare):
+            opening = page.makeelement("p")
+            opening.text = bare[0]
+            setattr(holder, side, None)
+            opening.extend(inline)
+            first.addprevious(opening)
+
+
+def _headline_and_site(stated: Statements, host: str | None) -> tuple[str | None, str | None]:
+    """Gives the headline and the site's name, each None if the page does not show it."""
+    site = stated.site()
+    site_names = {_letters(name) for name in (site, host, host and host.partition(".")[0]) if name}
+    headings = [heading for heading in stated.headings() if _letters(heading) not in site_names]
+    titles = [title for title in stated.titles() if _letters(title) not in site_names]
+    splits = [_split(title, headings, site_names) for title in titles]
+    headline = splits[0][0] if splits else next(iter(headings), None)
+    return headline, site or next((name for _, name in splits if name), None)
+
+
+def _split(title: str, headings: list[str], site_names: set[str]) -> tuple[str, str | None]:
+    """Cuts a title into the headline and the site's name, where something shows which is which."""
+    cuts = list(_SEPARATOR.finditer(title))
+    if not cuts or title in headings:
+        return title, None
+    first, last = title[: cuts[0].start()], title[cuts[-1].end() :]
+    for cut in cuts:
+        before, after = title[: cut.start()], title[cut.end() :]
+        if before in headings and len(before) > len(last):  # a shorter heading is the site's logo
+            return before, last
+        if after in headings and len(after) > len(first):
+            return after, first
+    without_last, without_first = title[: cuts[-1].start()], title[cuts[0].end() :]
+    if _letters(first) in site_names:
+        return without_first, first
+    is_after_bar = cuts[-1][0].strip() in _BARS and len(last) < len(without_last)
+    if _letters(last) in site_names or last in headings or is_after_bar:
+        return without_last, last
+    return title, None
+
+
+def _letters(name: str) -> str:
+    """Makes "The Harbour Post" equal to the "harbourpost" of an address."""
+    return "".join(filter(str.isalnum, name.casefold())).removeprefix("the")
+
+
+def page_record(data: bytes, address: str | None = None, content_type: str | None = None) -> dict[str, Any]:
+    """Gives a page's `id`, main `text`, `title`, `published`, `updated`, `url` and `source`.
+
+    What the page does not state is None, and dates are in UTC. Raises `BadRecord` if there is no main text.
+    It contacts nothing, and may be called from several threads.
+
+    Args:
+        data: The page as it was served, unpacked.
+        address: Where it came from. Without it, `url` is the address that the page states.
+        content_type: The HTTP header. As in a browser, its charset outranks the page's own.
+    """
+    encoding, html = html_to_unicode(content_type, data, url=address)
+    if _NOT_TEXT.match(html):
+        raise BadRecord("wrong_type", "this is not a web page, but a binary file")
+    if is_own_page(data):
+        raise BadRecord("wrong_type", "this is a page that beamsum wrote, not an article")
+    tree = parse_page(clean_text(html))
+    stated = Statements(tree)
+    url = address or stated.address()
+    title, site = _headline_and_site(stated, host_of(url))
+    record = {
+        "id": url,
+        "text": "",
+        "title": title,
+        "published": stated.published(),
+        "updated": stated.updated(),
+        "url": url,
+        "source": site or host_of(url),
+    }
+    text = _main_text(tree, headlines=[title or "", *stated.titles(), *stated.headings()])
+    if not text:
+        raise BadRecord("empty_text", "the page has no main text", record)
+    if _is_misread(text):
+        raise BadRecord("wrong_encoding", f"the page is not in {encoding}, as it claims to be", record)
+    return record | {"id": url or content_id(text, title), "text": text}
+
+
+def _is_misread(text: str) -> bool:
+    """Tells whether most of the text beyond ASCII is unreadable."""
+    beyond_ascii = len(text) - len(text.encode("ascii", errors="ignore"))
+    return text.count(_UNREADABLE) > max(beyond_ascii / 2, _STRAY_BYTES)
+
+
+def is_own_page(data: bytes, file_name: str = "") -> bool:
+    """Whether a file that starts with `data` is a page, a feed or a mail of a digest, roundup or report."""
+    # Without its NULs, markup in UTF-16 reads as ASCII.
+    start = data[:_START].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
+    text = start.decode(errors="replace").replace("\r\n", "\n")
+    return bool(_PAGE.match(text)) or _is_for_chat(text, file_name)
+
+
+def _is_for_chat(text: str, file_name: str) -> bool:
+    """A user's own list may have the same form, so there must be one more sign."""
+    chat = _CHAT.fullmatch(text)
+    if not chat or not (chat["stories"] or chat["end"]):
+        return False
+    is_named = file_name == "digest.txt" or chat["title"].startswith(_DEFAULT_TITLES)
+    has_dated_links = _DATED.search(chat["title"]) and "\nhttp" in chat["stories"]
+    return bool(is_named or has_dated_links or chat["note"] or chat["end"])

@@ -1,0 +1,23 @@
+"""The optional sentence model."""
+
+from beamsum.core.models._encoder import (
+    Encoder,
+    Meanings,
+    Model,
+    Vectors,
+    check_installed,
+    cosines,
+    encoder_for,
+    name_of_model,
+)
+
+__all__ = [
+    "Encoder",
+    "Meanings",
+    "Model",
+    "Vectors",
+    "check_installed",
+    "cosines",
+    "encoder_for",
+    "name_of_model",
+]

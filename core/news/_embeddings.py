@@ -1,0 +1,121 @@
+"""What an article or a cluster means, in a form that can be compared across languages.
+
+With a model, each record of `_vectors` is followed by a sense. A cluster's sense is the mean of its members'.
+"""
+
+from collections import Counter
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from beamsum.core.models import Vectors, cosines
+from beamsum.core.news._tables import products, scramble, short_hash
+from beamsum.core.numerics import Floats, Ints, best_first, divide, factorize, sums, unit_length
+
+_LANGUAGES, _NAMES = 12, 16  # the most that a sense keeps
+_DIRECTIONS, MEANING_KEYS = 2048, 16
+
+# A cosine of meanings counts as much as a cosine of words of _WORTH * (cosine / _AT) ** _POWER.
+_AT, _WORTH, _POWER = 0.48, 0.18, 3
+# Two earthquakes mean much the same. So where names differ it counts for less, and never for enough.
+_SHARED_NAMES, _WITH_OTHER_NAMES, _MOST_WITH_OTHER_NAMES = 0.1, 0.3, 0.15
+# Within one language it has this share. Unless names agree, it has a limit too, so that words must.
+_SHARE_IN_A_LANGUAGE, _MOST_WITHOUT_NAMES = 0.25, 0.45
+_DAYS_TO_HALF_SHARE = 90  # last year's launch means the same as today's, so there the words decide
+
+
+def sense_type(width: int) -> np.dtype[Any]:
+    """Languages and names are hashes, each with its weight. The state stores this layout as it is."""
+    return np.dtype(
+        [
+            ("languages", "<u4", _LANGUAGES),
+            ("shares", "<f4", _LANGUAGES),
+            ("names", "<u4", _NAMES),
+            ("weights", "<f4", _NAMES),
+            ("meaning", "i1", (width,)),
+        ]
+    )
+
+
+_FIXED_BYTES = sense_type(1).itemsize - 1
+
+
+def mean_sense(senses: list[bytes], sizes: Ints) -> bytes:
+    """The sense of several clusters together, of those that have one."""
+    has_one = np.array([bool(sense) for sense in senses])
+    if not has_one.any():
+        return b""
+    members, shares = as_senses(senses), divide(sizes * has_one * 1.0, float(sizes[has_one].sum()))[:, None]
+
+    def mean_of(keys: str, weights: str) -> tuple[Ints, Floats]:
+        distinct, places = factorize(members[keys].ravel().astype(np.int64))
+        return distinct, sums(places, (members[weights] * shares).ravel(), len(distinct))
+
+    meaning = np.rint((members["meaning"] * shares).sum(axis=0)).astype(np.int8)
+    return make_sense(mean_of("languages", "shares"), mean_of("names", "weights"), meaning)
+
+
+def as_senses(senses: list[bytes]) -> NDArray[Any]:
+    """One array. A missing sense is all zeros there, as is one that another model of the same name made."""
+    size = Counter(map(len, filter(None, senses))).most_common(1)[0][0]
+    padded = (sense if len(sense) == size else bytes(size) for sense in senses)
+    return np.frombuffer(b"".join(padded), sense_type(size - _FIXED_BYTES))
+
+
+def meaning_in(sense: bytes) -> Vectors:
+    return np.frombuffer(sense, np.int8, offset=_FIXED_BYTES)
+
+
+def share_of_language(sense: bytes, language: str) -> float:
+    """The share of a cluster's articles that are in a language."""
+    (record,) = as_senses([sense])
+    return float(record["shares"][record["languages"] == short_hash(language)].sum())
+
+
+def with_meaning(by_words: Floats, senses: list[bytes], days_apart: Floats) -> Floats:
+    """Each two clusters' similarity by words and meaning together, on the scale of words alone."""
+    each = as_senses(senses)
+    meaning = _WORTH * (np.maximum(cosines(each["meaning"], each["meaning"]), 0) / _AT) ** _POWER
+    names_agree = np.minimum(products(each["names"], each["weights"]) / _SHARED_NAMES, 1)
+    has_names = np.count_nonzero(each["weights"], axis=1) > 1
+    doubted = np.minimum(meaning * _WITH_OTHER_NAMES, _MOST_WITH_OTHER_NAMES)
+    across = np.where(np.outer(has_names, has_names), doubted + (meaning - doubted) * names_agree, meaning)
+    limited = np.minimum(meaning, _MOST_WITHOUT_NAMES)
+    within = limited + (meaning - limited) * names_agree
+    share = _SHARE_IN_A_LANGUAGE / (1 + days_apart / _DAYS_TO_HALF_SHARE)
+    in_one_language = products(each["languages"], each["shares"])  # the share of their pairs of articles
+    both = (1 - share) * by_words + in_one_language * share * within + (1 - in_one_language) * across
+    has_sense = each["shares"].any(axis=1)
+    return np.where(np.outer(has_sense, has_sense), both.round(6), by_words)
+
+
+def meaning_keys(sense: bytes) -> Ints:
+    """The keys under which like meanings meet: the nearest few of many fixed, random directions."""
+    meaning = meaning_in(sense)
+    if not meaning.any():
+        return np.zeros(0, np.int64)
+    nearness = (_directions(len(meaning)) @ meaning.astype(np.float32)).astype(np.float64)
+    return scramble(best_first(nearness)[:MEANING_KEYS].astype(np.int64) + 1)
+
+
+@cache
+def _directions(width: int) -> NDArray[np.float32]:
+    """Rows of 1 and -1, whose products with whole numbers are exact."""
+    signs = scramble(np.arange(1, _DIRECTIONS * width + 1)) >> 32 & 1
+    return (2 * signs - 1).astype(np.float32).reshape(_DIRECTIONS, width)
+
+
+def make_sense(languages: tuple[Ints, Floats], names: tuple[Ints, Floats], meaning: Vectors) -> bytes:
+    """A sense from its languages and its names, each as hashes with their weights, and its vector."""
+    keys, weights = _heaviest(*names, _NAMES)
+    fields = (*_heaviest(*languages, _LANGUAGES), keys, unit_length(weights), meaning)
+    return np.array([fields], sense_type(len(meaning))).tobytes()
+
+
+def _heaviest(keys: Ints, weights: Floats, count: int) -> tuple[Ints, Floats]:
+    """Exactly so many keys and their weights, padded with zeros."""
+    kept = best_first(weights.round(6))[:count]
+    padding = (0, count - len(kept))
+    return np.pad(keys[kept], padding), np.pad(weights[kept], padding)

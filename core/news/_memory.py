@@ -1,0 +1,222 @@
+"""How a story goes on from night to night: its id, its words, and what it has told."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cache
+
+from beamsum.core.inputs import time_of
+from beamsum.core.news._footers import footer_after
+from beamsum.core.news._state import (
+    Excerpt,
+    Told,
+    ToldStory,
+    entry_of,
+    excerpt_of,
+    first_seen_of,
+    joined,
+    lead_of,
+    marked_outdated,
+    prose_of,
+    shortened,
+)
+from beamsum.core.news._tables import short_hash, stable_hash
+from beamsum.core.news._vectors import as_vectors, day_of, make_vector, mean_vector, senses_in
+from beamsum.core.news._vocabulary import as_terms, as_words, each_language_in_full
+from beamsum.core.summary import Group
+from beamsum.core.text import Article, Change, Claim, change_between, gist_of
+from beamsum.schemas import Document, Source, Story, Summary, TimelineEntry
+
+_SENTENCES_KEPT = 200
+_SENTENCES_CHECKED = 50  # of an article that comes late, and of those told since
+_SAME_FACT = 0.6  # the share of the longer one's terms that two sentences have in common
+_UNSHOWN = 2  # sentences that are kept of a night on which the story was on no page
+_WEIGHT_OF_THE_PAST = 10  # in articles, so that a long story's vector follows its latest turn
+
+
+def story_id(label: int, night: int) -> str:
+    """Salted with the night's number: an article may be forgotten and come back while its story runs."""
+    return f"s{stable_hash(label, night):016x}"
+
+
+def uid_of_story(story: ToldStory) -> int:
+    return int(story.id[1:], 16)
+
+
+@dataclass(frozen=True)
+class Vectorizing:
+    """How tonight's vectors are made: with which stemmer, and which model, by its name."""
+
+    stemmer: str
+    model: str | None = None
+
+
+def vector_of(story: ToldStory, vectorizing: Vectorizing) -> bytes:
+    """A story whose sense another model made is compared by its words alone."""
+    day = math.nan if story.day is None else story.day
+    size = min(story.size, _WEIGHT_OF_THE_PAST)
+    sense = story.sense if story.model == vectorizing.model else b""
+    words = story.words if sense or not story.sense else each_language_in_full(story.words, story.sense)
+    return make_vector(uid_of_story(story), size, day, True, *as_terms(words, vectorizing.stemmer)) + sense
+
+
+def continue_story(
+    new_id: str,
+    vectors: list[bytes],
+    articles: list[Article],
+    earlier: list[ToldStory],
+    vectorizing: Vectorizing,
+    night: str | None,
+) -> ToldStory:
+    """Tonight's articles as a story. Where earlier stories merge, the largest gives its id."""
+    earlier = sorted(earlier, key=lambda story: (-story.size, story.id))
+    vector = mean_vector(0, vectors + [vector_of(story, vectorizing) for story in earlier], remembered=True)
+    day = min(float(as_vectors([vector])["day"][0]), day_of(night) if night else math.inf)
+    return ToldStory(
+        age=0,
+        id=earlier[0].id if earlier else new_id,
+        size=int(as_vectors(vectors)["size"].sum()) + sum(story.size for story in earlier),
+        day=None if math.isnan(day) else round(day, 3),
+        words=as_words(vector, articles, [story.words for story in earlier], vectorizing.stemmer),
+        told=[each for story in reversed(earlier) for each in story.told],
+        lead=earlier[0].lead if earlier else None,
+        unshown=earlier[0].unshown if earlier else [],
+        first_seen=first_seen_of(earlier, night),
+        timeline=joined(story.timeline for story in earlier),
+        model=vectorizing.model,
+        sense=senses_in([vector])[0],
+    )
+
+
+def knowing_what_was_told(group: Group, story: ToldStory) -> Group:
+    """Tonight's group of a story, with the sentences that its summary must not have."""
+    standing = _still_standing(story, group.articles)
+    claim_of = cache(Claim)  # every late article meets the same told sentences
+    overtaken = [text for article in group.originals() for text in _overtaken(article, standing, claim_of)]
+    gists = {gist_of(each.text) for each in standing}
+    footers = [text for article in group.originals() if gists for text in footer_after(article, gists)]
+    return replace(group, told=(*footers, *overtaken, *group.told, *(each.text for each in standing)))
+
+
+@dataclass
+class Telling:
+    """A story that has articles tonight, with what its memory needs of them once the summary is made."""
+
+    story: ToldStory
+    status: str  # "new" or "continuing"
+    lead: Excerpt  # of the latest article
+    times: dict[int, str | None]  # by each article's name
+
+    @staticmethod
+    def of(story: ToldStory, articles: list[Article]) -> "Telling":
+        latest = max(articles, key=lambda article: time_of(article.document) or "")
+        standing = {shortened(each.text) for each in _still_standing(story, articles)}
+        withdrawn = {shortened(each.text) for each in story.told} - standing
+        return Telling(
+            replace(
+                story,
+                unshown=[each for each in story.unshown if each.text in standing],
+                timeline=marked_outdated(story.timeline, withdrawn),
+            ),
+            "continuing" if story.told else "new",
+            lead_of(latest),
+            _times_by_name(articles),
+        )
+
+    def timeline_before(self, row: Summary) -> list[TimelineEntry]:
+        """The story's earlier nights, with a mark on each lead that this row corrects."""
+        timeline = self.story.timeline
+        claims = [Claim(each.text, row.language) for each in row.sentences] if timeline else []
+        leads = {entry.lead: Claim(entry.lead, entry.language) for entry in timeline}
+        corrected = {text for text, old in leads.items() if any(corrects(old, new) for new in claims)}
+        return marked_outdated(timeline, corrected)
+
+    def after(self, row: Story, night: int, date: str | None) -> ToldStory:
+        """The story once this row is out. Until a page shows it, it keeps its beginning and its last turn."""
+        sources = {source.id: source for source in row.documents}
+        told, excerpts = [], []
+        for sentence in row.sentences:
+            source = sources[sentence.doc_id]
+            told.append(
+                Told(" ".join(sentence.text.split()), name_of(source), self.times.get(name_of(source)))
+            )
+            excerpts.append(excerpt_of(source, told[-1].text, row.language))
+        claims = [Claim(each.text, row.language) for each in told] if self.story.unshown else []
+        unshown = [
+            each
+            for each in self.story.unshown
+            if not any(are_on_one_fact(Claim(each.text, row.language), new) for new in claims)
+        ]
+        unshown = unshown or self._context_for(row)
+        if len(unshown) > 2 * _UNSHOWN:
+            unshown = unshown[:_UNSHOWN] + unshown[-_UNSHOWN:]
+        return replace(
+            self.story,
+            told=(self.story.told + told)[-max(_SENTENCES_KEPT, len(told)) :],
+            lead=self.lead,
+            unshown=unshown + excerpts[:_UNSHOWN],
+            timeline=joined([row.timeline, [entry_of(row, night, date)]]),
+        )
+
+    def _context_for(self, row: Summary) -> list[Excerpt]:
+        """The lead that was told before, if tonight's news is from further down and so leans on it."""
+        first = row.sentences[0]
+        if shortened(first.doc_id) != self.lead.id or shortened(first.text) in self.lead.text:
+            return []
+        lead = Claim(self.lead.text, self.lead.language)
+        told = (Claim(each.text, self.lead.language) for each in self.story.told[-_SENTENCES_CHECKED:])
+        return [self.lead] if any(change_between(each, lead) is Change.NONE for each in told) else []
+
+
+def _still_standing(story: ToldStory, articles: list[Article]) -> list[Told]:
+    """What was told, less what its own article has since withdrawn, so that a correction can be told."""
+    times = _times_by_name(articles) if story.told else {}
+    revised = [
+        each for each in story.told if each.article in times and not _is_later(each, times[each.article])
+    ]
+    texts = [" ".join(article.document.text.split()) for article in articles] if revised else []
+    withdrawn = [each for each in revised if not any(each.text in text for text in texts)]
+    return [each for each in story.told if each not in withdrawn]
+
+
+def _overtaken(article: Article, told: list[Told], claim_of: Callable[[str, str], Claim]) -> list[str]:
+    """The sentences of an article that came late, which a newer one that was told has already replaced."""
+    time = time_of(article.document)
+    newer = [each for each in told if _is_later(each, time)][-_SENTENCES_CHECKED:]
+    if not newer:
+        return []
+    name = name_of(article.document)
+    claims = [(claim_of(each.text, article.language), each.article == name) for each in newer]
+    overtaken = []
+    for index in prose_of(article)[:_SENTENCES_CHECKED]:
+        text = " ".join(article.sentence(index).split())
+        old = Claim(text, article.language)
+        if any(are_on_one_fact(old, new) if is_own else corrects(old, new) for new, is_own in claims):
+            overtaken.append(text)
+    return overtaken
+
+
+def _times_by_name(articles: list[Article]) -> dict[int, str | None]:
+    """The time of each article's latest version."""
+    documents = sorted((article.document for article in articles), key=lambda each: time_of(each) or "")
+    return {name_of(document): time_of(document) for document in documents}
+
+
+def _is_later(told: Told, time: str | None) -> bool:
+    return told.time is not None and time is not None and told.time > time
+
+
+def corrects(old: Claim, new: Claim) -> bool:
+    """Whether two sentences are on one fact, and cannot both hold."""
+    return are_on_one_fact(old, new) and change_between(old, new) is Change.CORRECTION
+
+
+def are_on_one_fact(one: Claim, other: Claim) -> bool:
+    """Whether two sentences have most of their terms in common."""
+    shared = len(one.terms & other.terms)
+    return shared > 0 and shared >= _SAME_FACT * max(len(one.terms), len(other.terms))
+
+
+def name_of(document: Document | Source) -> int:
+    """What a told sentence keeps of its article."""
+    return short_hash(document.url or document.id)

@@ -1,0 +1,168 @@
+"""What an article, or a cluster of articles, is about: its strongest terms, as a fixed-size record in bytes.
+
+An article's vector has unit length and a cluster's is the mean of its members', so the product of two is the
+mean cosine between their articles. Weights are whole numbers, so that every machine gets the same products.
+With a model, a record goes on with a sense: see `_senses`.
+"""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from beamsum.core.news._embeddings import mean_sense, meaning_keys
+from beamsum.core.news._tables import EVERY_ARTICLE, Frequencies, uid_of
+from beamsum.core.numerics import Floats, Ints, best_first, divide, factorize, sums
+from beamsum.core.text import BOILERPLATE, CONTENT, END, Article, language_for, terms_of
+
+UNIT = 65535  # the weight that stands for 1
+_TERMS = 112
+_KEY_TERMS = 32
+_TITLE_WEIGHT = 3
+_LEAD_TERMS = 30
+_DECAY = 0.25
+_IDF_OF_SUBJECT = 3  # at least: that of a term which one article in seven has
+_FEW_ARTICLES = 5
+_UNSEEN_ARTICLES = 100  # added to the feed's size: what two articles out of three share is not common
+
+# Where an article first has a term, and how often.
+_USE = np.dtype([("term", "<u4"), ("first", "<u2"), ("count", "<u2")])
+_MOST = np.iinfo(np.uint16).max
+
+# `day` is NaN if no member has a date, and terms go by falling weight.
+VECTOR = np.dtype(
+    [
+        ("uid", "<i8"),
+        ("size", "<u4"),
+        ("day", "<f8"),
+        ("remembered", "?"),
+        ("terms", "<u4", _TERMS),
+        ("weights", "<u2", _TERMS),
+    ]
+)
+
+
+def as_vectors(records: list[bytes]) -> NDArray[Any]:
+    """One array, in an order that does not depend on the order given."""
+    return np.frombuffer(b"".join(record[: VECTOR.itemsize] for record in sorted(records)), VECTOR)
+
+
+def senses_in(records: list[bytes]) -> list[bytes]:
+    """Each record's sense, which may be empty, in the order of `as_vectors`."""
+    return [record[VECTOR.itemsize :] for record in sorted(records)]
+
+
+@dataclass
+class ArticleTerms:
+    """All that an article's vector needs but the feed's frequencies, so that its text need not wait."""
+
+    uid: int
+    day: float
+    uses: bytes  # rows of `_USE`
+    has_stop_words: bool  # its language has a list of them
+    sense: bytes = b""
+
+    def counted(self) -> Ints:
+        """What the article adds to the feed's frequencies."""
+        return np.append(np.frombuffer(self.uses, _USE)["term"].astype(np.int64), EVERY_ARTICLE)
+
+
+def article_terms(article: Article, uid: int) -> ArticleTerms:
+    terms, firsts, counts = np.unique(_terms_in(article), return_index=True, return_counts=True)
+    uses = np.empty(len(terms), _USE)
+    uses["term"], uses["first"], uses["count"] = terms, np.minimum(firsts, _MOST), np.minimum(counts, _MOST)
+    has_stop_words = bool(language_for(article.language).stop_words)
+    return ArticleTerms(uid, day_of(article.document.published), uses.tobytes(), has_stop_words)
+
+
+def article_vector(article: ArticleTerms, frequencies: Frequencies) -> bytes:
+    """Sublinear tf-idf, lower for a term that first comes late, since the lead names the event."""
+    uses, terms = np.frombuffer(article.uses, _USE), article.counted()
+    firsts, counts = uses["first"].astype(np.int64), uses["count"].astype(np.int64)
+    found = frequencies.of(terms)
+    articles, users = found[-1], np.minimum(found[:-1], found[-1])
+    idf = 1 + np.log((articles + _UNSEEN_ARTICLES) / (users + 1))
+    # A term that most articles have belongs to a footer, or to a story that fills the feed. An article that
+    # repeats it shows which, unless its language has no list of stop words to drop what every text repeats.
+    subject = (counts > 1) & article.has_stop_words
+    idf = np.where(subject, np.maximum(idf, _IDF_OF_SUBJECT), idf * (1 - users / (articles + _FEW_ARTICLES)))
+    weights = (1 + np.log(counts)) * (1 + firsts / _LEAD_TERMS) ** -_DECAY * idf
+    terms, weights = _strongest(terms[:-1], weights)
+    weights = divide(UNIT * weights, np.sqrt(np.square(weights).sum()))
+    return make_vector(article.uid, 1, article.day, False, terms, weights) + article.sense
+
+
+def vectors_alone(articles: list[Article], cluster: list[bytes]) -> list[bytes]:
+    """The vectors of articles that were taken out of their cluster, made without the feed's frequencies.
+
+    They keep the cluster's sense.
+    """
+    sense = mean_sense(senses_in(cluster), as_vectors(cluster)["size"].astype(np.int64))
+    terms = (article_terms(article, uid_of(article.document)) for article in articles)
+    return [article_vector(each, Frequencies()) + sense for each in terms]
+
+
+def mean_vector(uid: int, records: list[bytes], *, remembered: bool) -> bytes:
+    """The vector of several clusters together."""
+    vectors = as_vectors(records)
+    sizes = vectors["size"].astype(np.int64)
+    size = int(sizes.sum())
+    terms, places = factorize(vectors["terms"].ravel().astype(np.int64))
+    weights = sums(places, (vectors["weights"] * sizes[:, None]).ravel(), len(terms)) / size
+    dated = ~np.isnan(vectors["day"])
+    days = np.repeat(vectors["day"][dated], sizes[dated])
+    # A story goes on from its latest night. Within a night, the median disregards a wrong date.
+    day = float((np.max if remembered else np.median)(days)) if len(days) else np.nan
+    return make_vector(uid, size, day, remembered, terms, weights) + mean_sense(senses_in(records), sizes)
+
+
+def make_vector(uid: int, size: int, day: float, remembered: bool, terms: Ints, weights: Floats) -> bytes:
+    terms, weights = _strongest(terms, weights)
+    vector = np.array([(uid, size, day, remembered, 0, 0)], VECTOR)
+    vector["terms"][0, : len(terms)] = terms
+    vector["weights"][0, : len(terms)] = np.minimum(weights.round(), UNIT)
+    return vector.tobytes()
+
+
+def key_terms(record: bytes) -> Ints:
+    """The terms under which a vector may meet similar ones, strongest first."""
+    vector = np.frombuffer(record, VECTOR, count=1)[0]
+    return np.asarray(vector["terms"][:_KEY_TERMS][vector["weights"][:_KEY_TERMS] > 0], dtype=np.int64)
+
+
+def keys_by_meaning_and_terms(record: bytes) -> Ints:
+    """The same, after the keys under which a vector with a sense meets those that mean much the same."""
+    (sense,) = senses_in([record])
+    return np.concatenate((meaning_keys(sense), key_terms(record))) if sense else key_terms(record)
+
+
+def uid_in(record: bytes) -> int:
+    """The uid that opens a vector or a fingerprint."""
+    return int.from_bytes(record[:8], "little")
+
+
+def day_of(published: str | None) -> float:
+    """Days since 1970, or NaN."""
+    return datetime.fromisoformat(published).timestamp() / 86400 if published else np.nan
+
+
+def short_terms(terms: Ints) -> Ints:
+    """Terms as vectors hold them."""
+    return terms & 0xFFFFFFFF
+
+
+def _terms_in(article: Article) -> Ints:
+    """The title's, the text's without its boilerplate, and the title's again."""
+    tokens, title = article.tokens, article.title_terms()
+    ends = tokens == END
+    content = tokens & CONTENT != 0
+    prose = content & (article.grades[ends.cumsum() - ends] != BOILERPLATE)
+    body = terms_of(tokens[prose if prose.any() else content])
+    return short_terms(np.concatenate((title, body, *[title] * (_TITLE_WEIGHT - 1))))
+
+
+def _strongest(terms: Ints, weights: Floats) -> tuple[Ints, Floats]:
+    kept = best_first(weights.round(9))[:_TERMS]
+    return terms[kept], weights[kept]

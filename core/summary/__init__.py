@@ -1,0 +1,60 @@
+"""The stages from documents to summaries: clustering, ranking, selection, keyphrases and themes."""
+
+from beamsum.core.summary._batches import BATCH_SIZE, batches_of, size_of
+from beamsum.core.summary._briefing_facts import misleads
+from beamsum.core.summary._briefing_lines import counts_in
+from beamsum.core.summary._budget import Tokenizer, counter_from_json
+from beamsum.core.summary._clustering import CLUSTERERS
+from beamsum.core.summary._columns import NewColumns
+from beamsum.core.summary._embedding import embed_groups
+from beamsum.core.summary._group import Group
+from beamsum.core.summary._keywords import takes_options
+from beamsum.core.summary._methods import METHODS
+from beamsum.core.summary._options import OPTION_NAMES, Options, extended, options_from
+from beamsum.core.summary._stages import (
+    build_matrices,
+    cluster_sentences,
+    merge_groups,
+    outdated_version,
+    rank_sentences,
+    rejected,
+    select_sentences,
+    split_document,
+    split_documents,
+)
+from beamsum.core.summary._summarize import summarize, summarize_batch, summarize_many
+from beamsum.core.summary._versions import latest_versions, with_distinct_ids
+
+__all__ = [
+    "BATCH_SIZE",
+    "CLUSTERERS",
+    "METHODS",
+    "OPTION_NAMES",
+    "Group",
+    "NewColumns",
+    "Options",
+    "Tokenizer",
+    "batches_of",
+    "build_matrices",
+    "cluster_sentences",
+    "counter_from_json",
+    "counts_in",
+    "embed_groups",
+    "extended",
+    "latest_versions",
+    "merge_groups",
+    "misleads",
+    "options_from",
+    "outdated_version",
+    "rank_sentences",
+    "rejected",
+    "select_sentences",
+    "size_of",
+    "split_document",
+    "split_documents",
+    "summarize",
+    "summarize_batch",
+    "summarize_many",
+    "takes_options",
+    "with_distinct_ids",
+]

@@ -1,0 +1,83 @@
+"""The steps of a briefing, and its last resort where no sentence makes a good lead."""
+
+from itertools import islice
+
+from beamsum.core.numerics import best_first
+from beamsum.core.summary._briefing_body import compose
+from beamsum.core.summary._briefing_facts import is_stale
+from beamsum.core.summary._briefing_junk import is_in_a_digression, is_junk
+from beamsum.core.summary._briefing_lead import find_leads
+from beamsum.core.summary._briefing_lines import Line
+from beamsum.core.summary._briefing_order import OTHER_ACCOUNT, arrange, required_beside, twins_of
+from beamsum.core.summary._briefing_references import dangles
+from beamsum.core.summary._briefing_story import Dossier
+from beamsum.core.summary._draft import Draft
+from beamsum.core.summary._ranking import Ranking
+from beamsum.core.text import DEPENDENT, FRAGMENT, HEADING
+
+_MOST_TRIED = 200  # untold sentences, so that the time is bounded for any story
+
+_NEARLY_AS_GOOD = 0.97  # of the worth of the best briefing
+
+
+def _last_resort(dossier: Dossier) -> list[Line]:
+    """A correction of what was told, or else the least bad sentence that has not been told, if any."""
+    if dossier.corrections:
+        return [dossier.line(dossier.corrections[0])]
+    draft = dossier.draft
+    rows = (
+        row
+        for row in best_first(dossier.scores).tolist()
+        if draft.grades[row] <= HEADING and not draft.was_told(row)
+    )
+    lines = [dossier.line(row) for row in islice(rows, _MOST_TRIED)]
+    if draft.told:
+        lines = [line for line in lines if _may_be_news(line)]
+    return [min(lines, key=lambda line: _faults(line, dossier))] if lines else []
+
+
+def _may_be_news(line: Line) -> bool:
+    """Where the rest was told, a heading or a gallery is no news. A teaser that has nothing better may be."""
+    worst = max(FRAGMENT, line.report.article.grades.min())
+    return line.grade <= worst and not is_in_a_digression(line)
+
+
+def _faults(line: Line, dossier: Dossier) -> tuple[int, ...]:
+    """What speaks against it, the gravest first."""
+    return (
+        max(line.grade, DEPENDENT),
+        is_junk(line),
+        is_stale(line, line, dossier),
+        line.cost > dossier.draft.room,
+        line.report.is_past_beside(dossier.reports[-1]),
+        line.terms.isdisjoint(line.report.headline.terms),
+        not line.opens_article and dangles(line, []),
+        line.index,
+    )
+
+
+def brief(draft: Draft, ranking: Ranking) -> None:
+    """Fills the draft with a briefing. It stays empty if earlier nights have told all the news."""
+    dossier = Dossier(draft, ranking.scores)
+    leads = find_leads(dossier) or _last_resort(dossier)
+    if not leads:
+        return
+    best = _latest_of_the_best([compose(lead, dossier) for lead in leads], dossier)
+    twins = twins_of(best, dossier)
+    reasons = {twin.row: OTHER_ACCOUNT for twin in twins} | required_beside(best[0], dossier)
+    draft.compose(arrange(best + twins, reasons))
+    if draft.room < 0 and not draft.budget.ratio:  # a share of a short text is still one whole sentence
+        draft.cut_to_fit()
+
+
+def _latest_of_the_best(briefings: list[list[Line]], dossier: Dossier) -> list[Line]:
+    """Of the last day that has a good briefing, the best. Its run counts twice, since a run reads best."""
+    least = _NEARLY_AS_GOOD * max(map(dossier.worth, briefings))
+    good = [lines[0].report for lines in briefings if dossier.worth(lines) >= least]
+    last = next(report for report in good if not any(map(report.is_past_beside, good)))
+    return max(
+        (lines for lines in briefings if lines[0].report.is_of_one_day_with(last)),
+        key=lambda lines: (
+            dossier.worth(lines) + dossier.worth(each for each in lines if each.report is lines[0].report)
+        ),
+    )

@@ -1,0 +1,244 @@
+"""An article and its sentences, as the briefing reads them."""
+
+from collections.abc import Callable, Iterator
+from datetime import datetime, timedelta
+from functools import cached_property, wraps
+from itertools import islice, pairwise
+from typing import Any, TypeVar
+
+import regex
+
+from beamsum.core.inputs import time_of
+from beamsum.core.summary._draft import Draft
+from beamsum.core.text import (
+    DEPENDENT,
+    STANDS_ALONE,
+    TENSED,
+    Article,
+    Claim,
+    Figure,
+    Word,
+    after_likely_dateline,
+    clean_title,
+    gist_of,
+    language_for,
+    words_of,
+)
+
+_Finding = TypeVar("_Finding")
+
+_TOP = 25  # sentences of prose, in which an article has its main facts
+_NEWS_CYCLE = timedelta(days=1)  # articles that are closer in time tell the same state of a story
+_YEAR = regex.compile(r"(?:19|20)\d\d")
+_QUOTED = regex.compile(
+    r'"[^"]*"?|“[^”]*”?|``.*?(?:\'\'|$)|«[^»]*»?|„[^“”]*[“”]?|(?<!\w)[‘\'].*?(?:[’\'](?!\w)|$)'
+)
+_MOST_OF_A_TITLE, _FEWEST_OF_A_TITLE = 0.6, 3  # a share of its terms, and their number
+_SHORTEST_QUOTATION = 4  # words; fewer are a name or a term
+
+# Such as "THE MOON GARDEN According to…", where a heading has lost its line end.
+_GLUED_HEADING = regex.compile(r"(?:\p{Lu}[\p{Lu}'’-]+[:?!]? ){3,}(?=\p{Lu} ?\p{Ll})")
+
+
+class Line:
+    """One sentence. `text` starts `skip` characters in, past a dateline, a glued heading or a "But"."""
+
+    def __init__(self, report: "Report", index: int, row: int, grade: int, cost: int) -> None:
+        self.report, self.index, self.row, self.grade, self.cost = report, index, row, grade, cost
+        self.language, self.lists = report.article.language, language_for(report.article.language)
+        whole = report.article.sentence(index)
+        self.skip = len(whole) - len(_without_labels(whole, report.title))
+        self.text = " ".join(whole[self.skip :].split())
+        self.findings: dict[object, Any] = {}  # by function: see `once_per_line`
+
+    @cached_property
+    def claim(self) -> Claim:
+        return Claim(self.text, self.language)
+
+    @cached_property
+    def terms(self) -> frozenset[int]:
+        return self.claim.terms
+
+    @property
+    def words(self) -> list[Word]:
+        return self.claim.words
+
+    @property
+    def spellings(self) -> frozenset[str]:
+        return self.claim.spellings
+
+    @cached_property
+    def figures(self) -> frozenset[str]:
+        return frozenset([word.text for word in self.words if word.is_figure])
+
+    @property
+    def years(self) -> list[int]:
+        return [int(figure) for figure in self.figures if _YEAR.fullmatch(figure)]
+
+    @cached_property
+    def own_voice(self) -> str:
+        """The text without its quotations."""
+        return _QUOTED.sub(" ", self.text)
+
+    @cached_property
+    def own_words(self) -> list[Word]:
+        return self.words if self.own_voice == self.text else words_of(self.own_voice, self.language)
+
+    @property
+    def has_quotation(self) -> bool:
+        return len(self.text.split()) - len(self.own_voice.split()) >= _SHORTEST_QUOTATION
+
+    @cached_property
+    def names_a_speaker(self) -> bool:
+        return bool(self.spellings & self.lists.speech_verbs)
+
+    @cached_property
+    def is_tensed(self) -> bool:
+        """Whether it has a verb that reports. A language that lists none passes."""
+        return not self.lists.tensed or self.report.has_a_verb(self.text)
+
+    @property
+    def before(self) -> "Line | None":
+        return self.report.line(self.index - 1) if self.index else None
+
+    @property
+    def after(self) -> "Line | None":
+        return self.report.line(self.index + 1) if self.index + 1 < self.report.length else None
+
+    @property
+    def opens_article(self) -> bool:
+        """Whether it is the first sentence of prose."""
+        return self.report.top_indices[:1] == [self.index]
+
+    @property
+    def above(self) -> "list[Line]":
+        """The sentences of its article's top that come before it."""
+        return [self.report.line(index) for index in self.report.top_indices if index < self.index]
+
+    @property
+    def tells_its_title_again(self) -> bool:
+        """Whether it has so much of its article's title that it tells the same event."""
+        title = self.report.headline.terms
+        return len(self.terms & title) >= max(_MOST_OF_A_TITLE * len(title), _FEWEST_OF_A_TITLE)
+
+    @cached_property
+    def opens_paragraph(self) -> bool:
+        spans, text = self.report.article.spans, self.report.article.document.text
+        return not self.index or "\n" in text[spans[self.index - 1, 1] : spans[self.index, 0]]
+
+    @cached_property
+    def without_connective(self) -> "Line":
+        """The same sentence from after its "But" or "Notably,", if a capital follows that, or else itself."""
+        connectives = self.lists.connectives
+        for connective in connectives if self.text.startswith(connectives) else ():
+            rest = self.text.removeprefix(connective + " ")
+            if rest != self.text and rest[0].isupper():
+                line = Line(self.report, self.index, self.row, min(self.grade, STANDS_ALONE), self.cost)
+                whole = self.report.article.sentence(self.index)
+                line.skip = len(whole) - len(whole[self.skip :].split(maxsplit=len(connective.split()))[-1])
+                line.text = rest
+                return line
+        return self
+
+
+def once_per_line(find: Callable[[Line], _Finding]) -> Callable[[Line], _Finding]:
+    """Keeps the result of a function of one line with that line, since many rules and leads ask the same."""
+
+    @wraps(find)
+    def find_once(line: Line) -> _Finding:
+        if find not in line.findings:
+            line.findings[find] = find(line)
+        finding: _Finding = line.findings[find]
+        return finding
+
+    return find_once
+
+
+class Report:
+    """One article of the story. Its sentences are read only when they are asked for."""
+
+    def __init__(self, draft: Draft, place: int) -> None:
+        self.article: Article = draft.graph.articles[place]
+        self.first_row = int(draft.graph.doc.searchsorted(place))
+        self.length = len(self.article.spans)
+        self.title = clean_title(self.article.document)
+        time = time_of(self.article.document)
+        self.time = datetime.fromisoformat(time) if time else None
+        rows = slice(self.first_row, self.first_row + self.length)
+        self._grades: list[int] = draft.grades[rows].tolist()
+        self._costs: list[int] = draft.costs[rows].tolist()
+        self._lines: dict[int, Line] = {}
+        self.top_indices = list(islice(self._prose_indices(0), _TOP))
+
+    def line(self, index: int) -> Line:
+        if index not in self._lines:
+            row = self.first_row + index
+            self._lines[index] = Line(self, index, row, self._grades[index], self._costs[index])
+        return self._lines[index]
+
+    def prose(self, start: int = 0) -> Iterator[Line]:
+        """Its whole sentences, from this index on."""
+        return map(self.line, self._prose_indices(start))
+
+    def _prose_indices(self, start: int) -> Iterator[int]:
+        return (index for index in range(start, self.length) if self._grades[index] <= DEPENDENT)
+
+    def top(self, most: int = _TOP) -> Iterator[Line]:
+        """Its first sentences of prose, which have its main facts."""
+        return map(self.line, self.top_indices[:most])
+
+    @cached_property
+    def headline(self) -> Claim:
+        return Claim(self.title or "", self.article.language)
+
+    @cached_property
+    def subject(self) -> frozenset[int]:
+        """The terms of its title and its first sentence."""
+        return self.headline.terms.union(*(line.terms for line in self.top(1)))
+
+    @cached_property
+    def gist_of_title(self) -> str:
+        return gist_of(self.title or "")
+
+    @cached_property
+    def figures(self) -> frozenset[str]:
+        """Those of its title and its top."""
+        return frozenset(each.text for each in self.headline.figures).union(
+            *(line.figures for line in self.top())
+        )
+
+    def has_a_verb(self, text: str) -> bool:
+        """Whether these words of the article have an English verb with a tense."""
+        return bool((self.article.lexicon.tokenize([text]) & TENSED).any())
+
+    def is_older_than(self, other: "Report") -> bool:
+        return self.time is not None and other.time is not None and self.time < other.time
+
+    def is_past_beside(self, other: "Report") -> bool:
+        """Whether it is older by a day or more, so that events may have overtaken it."""
+        return self.time is not None and other.time is not None and other.time - self.time >= _NEWS_CYCLE
+
+    def is_of_one_day_with(self, other: "Report") -> bool:
+        """Whether neither is a day older than the other, as far as is known."""
+        return not self.is_past_beside(other) and not other.is_past_beside(self)
+
+
+def counts_in(claim: Claim) -> list[Figure]:
+    """Its figures, but for years and days of the month."""
+    if not claim.figures:
+        return []
+    days = {
+        word.text
+        for pair in pairwise(claim.words)
+        if any(word.is_time and not word.text.endswith("day") for word in pair)
+        for word in pair
+    }
+    return [each for each in claim.figures if not _YEAR.fullmatch(each.text) and each.text not in days]
+
+
+def _without_labels(sentence: str, title: str | None) -> str:
+    """A sentence without the dateline, heading or title that is glued to its start."""
+    if title and sentence.startswith(title) and sentence[len(title) :].lstrip()[:1].isupper():
+        sentence = sentence[len(title) :].lstrip()
+    heading = _GLUED_HEADING.match(sentence)
+    return after_likely_dateline(sentence[heading.end() :] if heading else sentence)

@@ -1,0 +1,122 @@
+"""What the briefing knows of a story before it writes."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from functools import cached_property
+from itertools import chain
+
+import numpy as np
+
+from beamsum.core.inputs import time_of
+from beamsum.core.numerics import Floats
+from beamsum.core.summary._briefing_lines import Line, Report
+from beamsum.core.summary._draft import Draft
+from beamsum.core.summary._gains import weigh_concepts
+from beamsum.core.summary._latest import Rivals
+
+_MOST_READ = 12  # of the latest articles, and of the best others, so that any story takes a bounded time
+_SAME_FACT, _FEWEST_SHARED = 1 / 3, 3  # a sentence bears out another if it has this share of its terms
+
+
+class Dossier:
+    """The story's `reports` in order of time, and what they show together."""
+
+    def __init__(self, draft: Draft, scores: Floats) -> None:
+        self.draft, self.scores = draft, scores
+        self._reports: dict[int, Report] = {}
+        self.reports = [self._report(place) for place in _worth_reading(draft, scores)]
+        concepts, weights = weigh_concepts([draft.graph], scores, [draft.told], draft.knobs.tuning.concepts)
+        self._weights: list[float] = weights.tolist()
+        self._entries_of = concepts.by_rows()
+        self._concepts: dict[int, frozenset[int]] = {}
+        self._witnesses: dict[int, list[Line]] = {}
+        self._replaced: dict[int, bool] = {}
+
+    @cached_property
+    def rivals(self) -> Rivals:
+        return Rivals(self.draft)
+
+    @cached_property
+    def corrections(self) -> list[int]:
+        """The rows which say that something readers were told no longer holds."""
+        return self.rivals.corrections_of_told()
+
+    def line(self, row: int) -> Line:
+        graph = self.draft.graph
+        return self._report(graph.doc.item(row)).line(graph.index.item(row))
+
+    def is_replaced(self, line: Line) -> bool:
+        """Whether a like sentence of a later article says something else in its place."""
+        row, rivals = line.row, self.rivals
+        if row not in self._replaced:
+            self._replaced[row] = any(rivals.replaces(other, row) for other in rivals.of(row))
+        return self._replaced[row]
+
+    def concepts(self, lines: Iterable[Line]) -> frozenset[int]:
+        """The words and pairs of words that these sentences have."""
+        return frozenset().union(*map(self._concepts_of, lines))
+
+    def worth(self, lines: Iterable[Line]) -> float:
+        """The weight of these sentences' concepts."""
+        return self._weight_of(self.concepts(lines))
+
+    def gain(self, line: Line, known: frozenset[int]) -> float:
+        """The weight of a sentence's concepts, without those that are known."""
+        return self._weight_of(self._concepts_of(line) - known)
+
+    def witnesses(self, line: Line) -> list[Line]:
+        """The sentences that bear one out: of each other article the closest, if it is close enough."""
+        if line.row not in self._witnesses:
+            self._witnesses[line.row] = self._find_witnesses(self.line(line.row))
+        return self._witnesses[line.row]
+
+    def is_borne_out(self, line: Line, fewest: int = 1) -> bool:
+        """Whether it has so many witnesses. In a story of fewer other articles, none need be read."""
+        others = len(self.reports) - (line.report in self.reports)
+        return others >= fewest and len(self.witnesses(line)) >= fewest
+
+    def _find_witnesses(self, line: Line) -> list[Line]:
+        least = max(_SAME_FACT * len(line.terms), _FEWEST_SHARED)
+        shared = Counter(chain.from_iterable(map(self._tops_by_term.__getitem__, line.terms)))
+        close = [
+            other for other, count in shared.items() if count >= least and other.report is not line.report
+        ]
+        closest: dict[Report, Line] = {}
+        for other in sorted(close, key=lambda other: (-shared[other], other.row)):
+            closest.setdefault(other.report, other)
+        return list(closest.values())
+
+    @cached_property
+    def _tops_by_term(self) -> defaultdict[int, list[Line]]:
+        """The sentences that have each term, among those at the top of the reports."""
+        having = defaultdict(list)
+        for report in self.reports:
+            for line in report.top():
+                for term in line.terms:
+                    having[term].append(line)
+        return having
+
+    def _concepts_of(self, line: Line) -> frozenset[int]:
+        if line.row not in self._concepts:
+            self._concepts[line.row] = frozenset(self._entries_of(line.row)[0].tolist())
+        return self._concepts[line.row]
+
+    def _weight_of(self, concepts: frozenset[int]) -> float:
+        return sum(map(self._weights.__getitem__, concepts))
+
+    def _report(self, place: int) -> Report:
+        if place not in self._reports:
+            self._reports[place] = Report(self.draft, place)
+        return self._reports[place]
+
+
+def _worth_reading(draft: Draft, scores: Floats) -> list[int]:
+    """The places of the latest articles, and of those others that have the best sentences."""
+    graph = draft.graph
+    best_scores = np.maximum.reduceat(scores, (graph.index == 0).nonzero()[0])
+    by_time = sorted(
+        range(len(graph.articles)),
+        key=lambda place: (time_of(graph.articles[place].document) or "", best_scores[place]),
+    )
+    best_others = set(sorted(by_time[:-_MOST_READ], key=lambda place: -best_scores[place])[:_MOST_READ])
+    return [place for place in by_time[:-_MOST_READ] if place in best_others] + by_time[-_MOST_READ:]

@@ -1,0 +1,96 @@
+"""Which columns of a row are read, which are added, and what the added ones hold."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, fields
+from typing import Any
+
+from beamsum.core.inputs import BadRecord, Lookup, as_label, fold_name, genre_shown_by, text_of
+from beamsum.core.summary._options import Options, options_from
+from beamsum.schemas import Document, Summary
+
+
+@dataclass(frozen=True)
+class NewColumns:
+    """What `AddSummary` and `beamsum enrich` add to a row. A field that is None is not read, or added."""
+
+    text_field: str = "text"
+    title_field: str | None = None
+    query_field: str | None = None
+    language_field: str | None = None
+    output_field: str = "summary"
+    keyphrases_field: str | None = None
+    relevance_field: str | None = None
+
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            name = getattr(self, field.name)
+            is_left_out = name is None and field.default is None
+            if not is_left_out and not (isinstance(name, str) and name.strip()):
+                raise ValueError(f"{field.name} must be the name of a column, not {name!r}.")
+        added = [name for name, _ in self._added()]
+        if len(set(map(fold_name, added))) < len(added):
+            raise ValueError(f"the new columns need different names, not {', '.join(added)}")
+
+    @property
+    def read(self) -> list[str]:
+        """The fields that are read, the text first. They are dotted if they are nested."""
+        names = (self.text_field, self.title_field, self.query_field, self.language_field)
+        return [name for name in names if name]
+
+    @property
+    def types(self) -> dict[str, Any]:
+        """The added columns in their order, each with its Python type."""
+        return dict(self._added())
+
+    def options_for(self, options: Options) -> Options:
+        """Checks that the options suit these columns, and leaves out work that none of them would show."""
+        if self.query_field and options.query:
+            raise ValueError("give query or query_field, not both")
+        if self.relevance_field and not (self.query_field or options.query):
+            raise ValueError("relevance_field needs query or query_field")
+        return options if self.keyphrases_field else options_from({**options.given, "keyphrases": 0})
+
+    def taken(self, columns: Iterable[Any]) -> str | None:
+        """Names one of a row's columns that an added one would repeat."""
+        return next((name for name in columns if name in self.types), None)
+
+    def document(self, row: Mapping[Any, Any]) -> Document:
+        """Reads a row. Raises `BadRecord` if it has no usable text."""
+        values = Lookup(row)
+        return Document(
+            id="",
+            text=text_of(values, self.text_field, required=True),
+            genre=genre_shown_by(values, self.text_field),
+            title=_label(values, self.title_field),
+            query=_label(values, self.query_field),
+            language=_label(values, self.language_field),
+        )
+
+    def values(self, row: Summary) -> dict[str, Any]:
+        """The added columns for a text with this summary."""
+        values = {
+            self.output_field: row.summary,
+            self.keyphrases_field: [phrase.text for phrase in row.keyphrases],
+            self.relevance_field: row.relevance,
+        }
+        return {name: values[name] for name in self.types}
+
+    def nulls(self) -> dict[str, Any]:
+        return dict.fromkeys(self.types)
+
+    def _added(self) -> list[tuple[str, Any]]:
+        columns = [
+            (self.output_field, str),
+            (self.keyphrases_field, list[str]),
+            (self.relevance_field, float),
+        ]
+        return [(name, kind) for name, kind in columns if name]
+
+
+def _label(values: Lookup, name: str | None) -> str | None:
+    if name is None:
+        return None
+    try:
+        return as_label(values.get(name))
+    except TypeError as kind:
+        raise BadRecord("wrong_type", f"field {name!r} is {kind}, not a string") from None

@@ -1,0 +1,98 @@
+"""Every method: a clusterer, a ranker and a selector."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from itertools import repeat
+from typing import Any
+
+from beamsum.core.numerics import Ints
+from beamsum.core.summary._bitype import cluster_hits, global_rank, local_rank
+from beamsum.core.summary._briefing import brief
+from beamsum.core.summary._coverage import cover
+from beamsum.core.summary._draft import Draft, by_score, by_turns
+from beamsum.core.summary._knobs import Knobs
+from beamsum.core.summary._mutual import mutual
+from beamsum.core.summary._ranking import Ranking
+from beamsum.core.summary._reinforced import reinforced
+from beamsum.core.summary._salience import lead, lexrank, salience
+from beamsum.core.text import Graph
+
+# Each takes the groups of one batch.
+Ranker = Callable[[list[Graph], list[Ints], Knobs], list[Ranking]]
+Selector = Callable[[list[Draft], list[Ranking]], None]
+
+
+@dataclass(frozen=True)
+class Method:
+    """`knobs` are those that it takes beyond the common ones. `literal` has the paper's own settings.
+
+    The summary of a method that `composes` is final: it is neither filled up nor mended afterwards.
+    One that is not `batched` gets batches of one group. One that `needs_themes` ranks or selects by them.
+    """
+
+    clusterer: str
+    rank: Ranker
+    select: Selector
+    knobs: tuple[str, ...] = ()
+    defaults: dict[str, Any] = field(default_factory=dict)
+    literal: dict[str, Any] = field(default_factory=dict)
+    literal_clusterer: str | None = None
+    composes: bool = False
+    batched: bool = False
+    needs_themes: bool = False
+
+
+COMMON_KNOBS = (
+    *("stemmer", "unit", "terms", "redundancy", "rewordings", "readable"),
+    *("hierarchy", "theme_sentences", "theme_share"),
+)
+SPECTRAL_KNOBS = ("alpha", "link_span")
+
+_WEIGHTED = ("weights", "sentence_weight", "term_weight", "bonus_words", "literal")
+_PAPERS = {"stemmer": "porter", "sentence_weight": "length-position", "redundancy": 0.7}
+_ZHA_LITERAL = {"weights": "count", "sentence_weight": "printed", "redundancy": 1.0, "readable": False}
+_CAI = _PAPERS | {"weights": "count", "alpha": 0.0}
+_CAI_LITERAL = {"weights": "count", "sentence_weight": "none", "redundancy": 0.7, "readable": False}
+
+
+def _ranks_each(rank: Callable[[Graph, Ints, Knobs], Ranking]) -> Ranker:
+    return lambda graphs, labels, knobs: list(map(rank, graphs, labels, repeat(knobs)))
+
+
+def _selects_each(select: Callable[[Draft, Ranking], None]) -> Selector:
+    def select_all(drafts: list[Draft], rankings: list[Ranking]) -> None:
+        for draft, own in zip(drafts, rankings, strict=True):
+            select(draft, own)
+
+    return select_all
+
+
+_BY_SCORE, _BY_TURNS = _selects_each(by_score), _selects_each(by_turns)
+
+
+def _cai(clusterer: str, rank: Any, select: Selector, *knobs: str) -> Method:
+    knobs = (*_WEIGHTED, *knobs)
+    return Method(
+        clusterer, _ranks_each(rank), select, knobs, _CAI, _CAI_LITERAL, "kmeans", needs_themes=True
+    )
+
+
+METHODS = {
+    "coverage": Method("segments", salience, cover, batched=True),
+    "briefing": Method("segments", salience, _selects_each(brief), composes=True),
+    "reinforced": _cai("spectral", reinforced, _BY_SCORE, "lambda", "rounds", "term_links"),
+    "mutual": Method(
+        "spectral",
+        _ranks_each(mutual),
+        _BY_TURNS,
+        _WEIGHTED,
+        _PAPERS,
+        _ZHA_LITERAL,
+        needs_themes=True,
+    ),
+    "global-rank": _cai("kmeans", global_rank, _BY_SCORE, "lambda", "term_links"),
+    "local-rank": _cai("kmeans", local_rank, _BY_TURNS, "lambda"),
+    "cluster-hits": _cai("kmeans", cluster_hits, _BY_SCORE),
+    "lexrank": Method("segments", _ranks_each(lexrank), _BY_SCORE, batched=True),
+    "lead": Method("segments", _ranks_each(lead), _BY_SCORE, defaults={"redundancy": 1.0}, batched=True),
+}

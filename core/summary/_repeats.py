@@ -1,0 +1,248 @@
+"""Whether a sentence says what another has said (Cai et al., section 3.5)."""
+
+from collections import defaultdict, deque
+from functools import cached_property, partial
+from itertools import permutations
+
+import numpy as np
+
+from beamsum.core.genres import RepeatTuning, genre_of_group
+from beamsum.core.inputs import time_of
+from beamsum.core.numerics import DIGITS, Floats, Ints, Matrix, earlier_entries, kernel, rounded
+from beamsum.core.summary._by_meaning import repeats_in_other_words, was_told_in_other_words
+from beamsum.core.summary._knobs import Knobs
+from beamsum.core.text import (
+    PERSONAL,
+    Change,
+    Claim,
+    Graph,
+    adds_a_fact,
+    amends,
+    change_between,
+    contrast,
+    fold_word,
+)
+
+# A repeat shares rare terms with its original, so the list for a common term can be cut short.
+_KEPT_PER_TERM = 32
+_MOST_COMPARED = 8  # like sentences, the nearest, so that a thousand of one template take a bounded time each
+
+
+class Repeats:
+    """Contains each row that repeats an added or a told sentence. A check takes a bounded time.
+
+    A cosine only finds the like sentences. Their words decide, except in the papers' literal forms.
+    """
+
+    def __init__(self, graph: Graph, knobs: Knobs, told: tuple[str, ...]) -> None:
+        self._graph = graph
+        self._knobs = knobs
+        self._vector_of = graph.vectors.by_rows()
+        self._asked = Claim(graph.query_text, graph.language).terms if graph.query_text else frozenset()
+        self._chosen = _Index()
+        self._meanings = graph.meanings if knobs.rewordings == "skip" else None
+        self._embedded: list[int] = []  # the added rows that the model has given a vector
+        self._claims: dict[int, Claim] = {}
+        self._texts = {_folded(text) for text in told}
+        self._told_texts = frozenset(self._texts)
+        self._told = told
+        self._told_index = _Index()
+        self._told_claims: dict[int, Claim] = {}
+        if told:
+            vector_of = graph.vectorize(told).by_rows()
+            for row in range(len(told)):
+                self._told_index.add(row, _entries(*vector_of(row)))
+
+    def add(self, row: int) -> None:
+        self._texts.add(_folded(self._statement(row)))
+        self._chosen.add(row, _entries(*self._vector_of(row)))
+        if _has_vector(self._graph, self._knobs, row):
+            self._embedded.append(row)
+
+    def claim(self, row: int) -> Claim:
+        if row not in self._claims:
+            self._claims[row] = Claim(self._statement(row), self._graph.language)
+        return self._claims[row]
+
+    def __contains__(self, row: int) -> bool:
+        if _folded(self._statement(row)) in self._texts:
+            return True
+        alike = self._chosen.alike(_entries(*self._vector_of(row)), self._knobs.redundancy)[:_MOST_COMPARED]
+        return not all(self.contrast(other, row) for other in alike + self._reworded(row)) or self.was_told(
+            row
+        )
+
+    def contrast(self, row: int, other: int) -> bool:
+        """Whether two sentences state different facts in like words, and so neither repeats the other."""
+        if self._knobs.literal:
+            return False
+        a, b = self.claim(row), self.claim(other)
+        if not (contrast(a, b) or (self._answers_more(a, b) and self._answers_more(b, a))):
+            return False
+        return not (self.amends(row, other) or self.amends(other, row))
+
+    def _answers_more(self, old: Claim, new: Claim) -> bool:
+        """Whether the new sentence has a fact on a part of the query that the old one does not touch."""
+        return bool(self._asked & new.terms - old.terms) and adds_a_fact(old, new)
+
+    @cached_property
+    def times(self) -> list[str | None]:
+        """When each sentence was written, as far as is known."""
+        by_article = [time_of(article.document) for article in self._graph.articles]
+        return [by_article[doc] for doc in self._graph.doc.tolist()]
+
+    def is_later(self, row: int, other: int) -> bool:
+        time, other_time = self.times[row], self.times[other]
+        return time is not None and other_time is not None and time > other_time
+
+    def amends(self, row: int, other: int) -> bool:
+        """Whether a sentence brings an earlier one up to date. Reviews do not: each is its writer's own."""
+        return (
+            self.is_later(row, other)
+            and amends(self.claim(other), self.claim(row))
+            and not genre_of_group(self._graph.articles).by_consensus
+        )
+
+    def is_another_fact(self, row: int) -> bool:
+        """Whether it is like some added sentences, but has a fact that none of those has."""
+        if self._knobs.literal or _folded(self._statement(row)) in self._texts:
+            return False
+        alike = self._passed_over_for(row)
+        return (
+            bool(alike)
+            and all(adds_a_fact(self.claim(other), self.claim(row)) for other in alike)
+            and not any(self.amends(other, row) for other in alike)
+            and not self.was_told(row)
+        )
+
+    def _passed_over_for(self, row: int) -> list[int]:
+        """The added rows that are like it by any measure."""
+        least = min(self._knobs.tuning.repeats.other_fact_cosine, self._knobs.redundancy)
+        nearest = self._chosen.alike(_entries(*self._vector_of(row)), least)[:_MOST_COMPARED]
+        rows = sorted([*nearest, row])
+        pairs = like_pairs([self._graph], self._knobs, self._graph.start + np.array(rows)) if nearest else []
+        alike = {rows[place] for pair in pairs if row in (rows[pair[0]], rows[pair[1]]) for place in pair}
+        passed_over = [other for other in nearest if other in alike or self.contrast(other, row)]
+        return passed_over + self._reworded(row)
+
+    def _reworded(self, row: int) -> list[int]:
+        """The added rows that a model shows to say the same in other words."""
+        return [other for other in self._embedded if self.rewords(row, other)]
+
+    def rewords(self, row: int, other: int) -> bool:
+        """Whether the model shows that a sentence says in other words what another does."""
+        return _rewords(self._graph, self._knobs, row, other)
+
+    def _statement(self, row: int) -> str:
+        """A sentence, with its speaker if that is whom it is about."""
+        graph = self._graph
+        is_personal = graph.speaker(row) and (graph.lexicon.tokenize([graph.text(row)]) & PERSONAL).any()
+        return graph.labelled(row) if is_personal else graph.text(row)
+
+    def was_told(self, row: int) -> bool:
+        """Whether it retells a told sentence, and none that was told since then says otherwise."""
+        if not self._told:
+            return False
+        text, language = self._graph.text(row), self._graph.language
+        if _folded(text) in self._told_texts:
+            return True
+        if alike := self._told_index.alike(
+            _entries(*self._vector_of(row)), self._knobs.tuning.repeats.told_cosine
+        ):
+            claim = Claim(text, language)
+            for place in sorted(alike, reverse=True):
+                if place not in self._told_claims:
+                    self._told_claims[place] = Claim(self._told[place], language)
+                change = change_between(self._told_claims[place], claim)
+                if change in (Change.NONE, Change.CORRECTION):
+                    return change is Change.NONE
+        meanings = self._meanings
+        return meanings is not None and was_told_in_other_words(text, self._told, language, meanings)
+
+
+def like_pairs(graphs: list[Graph], knobs: Knobs, rows: Ints) -> list[tuple[int, int]]:
+    """Gives the places of each two of these rows of a batch that mostly say the same, the earlier first."""
+    batch = graphs[0].batch
+    found = _like_pairs(batch.vectors.take(rows), batch.doc[rows], knobs.redundancy, knobs.tuning.repeats)
+    pairs = [divmod(pair, len(rows)) for pair in found]
+    for graph in graphs if knobs.rewordings == "skip" else ():
+        own = {
+            row - graph.start: place
+            for place, row in enumerate(rows.tolist())
+            if graph.start <= row < graph.end
+        }
+        for a, b in permutations([row for row in own if _has_vector(graph, knobs, row)], 2):
+            if _rewords(graph, knobs, a, b):
+                pairs.append((own[min(a, b)], own[max(a, b)]))
+    return pairs
+
+
+@kernel
+def _like_pairs(vectors: Matrix, doc: Ints, threshold: float, tuning: RepeatTuning) -> list[int]:
+    """Two are alike if their cosine is high. Between documents, which reword the same facts, less will do.
+
+    A pair (a, b) is given as a * height + b.
+    """
+    rows, columns, values, height, _ = vectors
+    cosines, shared, sizes = np.zeros(height), np.zeros(height), np.zeros(height)  # with the current row
+    earlier, pairs, first = earlier_entries(columns), [], height
+    for entry in range(len(rows)):
+        b, other = rows[entry], earlier[entry]
+        sizes[b] += 1
+        while other >= 0:
+            cosines[rows[other]] += values[entry] * values[other]
+            shared[rows[other]] += 1
+            first, other = min(first, rows[other]), earlier[other]
+        if entry + 1 < len(rows) and rows[entry + 1] == b:
+            continue
+        for a in range(first, b):
+            is_alike = shared[a] > 0 and rounded(cosines[a]) >= threshold
+            if doc[a] != doc[b] and threshold < 1 and shared[a] >= tuning.rewording_terms:
+                is_alike |= rounded(cosines[a]) >= tuning.rewording_cosine * threshold
+                is_alike |= shared[a] >= tuning.rewording_overlap * threshold * min(sizes[a], sizes[b])
+            if is_alike:
+                pairs.append(a * height + b)
+            cosines[a] = shared[a] = 0
+        first = height
+    return pairs
+
+
+def _has_vector(graph: Graph, knobs: Knobs, row: int) -> bool:
+    meanings = graph.meanings
+    return meanings is not None and knobs.rewordings == "skip" and graph.text(row) in meanings.vectors
+
+
+def _rewords(graph: Graph, knobs: Knobs, row: int, other: int) -> bool:
+    if graph.meanings is None or knobs.rewordings != "skip" or knobs.redundancy >= 1:
+        return False
+    return repeats_in_other_words(graph.text(row), graph.text(other), graph.language, graph.meanings)
+
+
+class _Index:
+    """For each term, the latest rows that have it and its weight in each."""
+
+    def __init__(self) -> None:
+        self._uses: defaultdict[int, deque[tuple[int, float]]] = defaultdict(
+            partial(deque, maxlen=_KEPT_PER_TERM)
+        )
+
+    def add(self, row: int, entries: list[tuple[int, float]]) -> None:
+        for column, value in entries:
+            self._uses[column].append((row, value))
+
+    def alike(self, entries: list[tuple[int, float]], least: float) -> list[int]:
+        """The rows that share a term with these entries, and have at least this cosine: the nearest first."""
+        cosines: defaultdict[int, float] = defaultdict(float)
+        for column, value in entries:
+            for row, other in self._uses.get(column, ()):
+                cosines[row] += value * other
+        ranked = sorted((-round(cosine, DIGITS), row) for row, cosine in cosines.items())
+        return [row for negated, row in ranked if -negated >= least]
+
+
+def _entries(columns: Ints, values: Floats) -> list[tuple[int, float]]:
+    return list(zip(columns.tolist(), values.tolist(), strict=True))
+
+
+def _folded(text: str) -> str:
+    return fold_word(" ".join(text.split()))

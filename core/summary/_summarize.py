@@ -1,0 +1,209 @@
+"""The whole chain of stages with no Beam, for one group or for each text of a column."""
+
+import os
+import warnings
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
+
+from beamsum.core.inputs import BadRecord, document_without_credentials
+from beamsum.core.models import Model, encoder_for
+from beamsum.core.summary._batches import batches_of, size_of
+from beamsum.core.summary._budget import Tokenizer
+from beamsum.core.summary._embedding import embed_groups
+from beamsum.core.summary._group import Group
+from beamsum.core.summary._keywords import takes_options
+from beamsum.core.summary._methods import METHODS
+from beamsum.core.summary._options import OPTION_NAMES, Options, options_from
+from beamsum.core.summary._stages import (
+    build_matrices,
+    cluster_sentences,
+    merge_groups,
+    rank_sentences,
+    select_for_columns,
+    select_sentences,
+    split_documents,
+)
+from beamsum.schemas import Document, Summary
+
+
+@takes_options
+def summarize(
+    documents: str | Document | Iterable[str | Document],
+    *,
+    keep_order: bool = False,
+    method: str = "coverage",
+    max_words: int | None = None,
+    max_bytes: int | None = None,
+    max_sentences: int | None = None,
+    ratio: float | None = None,
+    max_tokens: int | None = None,
+    tokenizer: Tokenizer | None = None,
+    method_options: Mapping[str, Any] | None = None,
+    query: str | None = None,
+    keyphrases: int = 10,
+    stop_words: Iterable[str] = (),
+    themes: int | str = "auto",
+    clusterer: str | None = None,
+    depth: int = 1,
+    language: str = "auto",
+    explain: bool = False,
+    keep_text: bool = False,
+    max_group_sentences: int = 200_000,
+    ranker: Callable[[Any], Any] | None = None,
+    model: Model | os.PathLike[str] | None = None,
+    summary_language: Iterable[str] = (),
+    genre: str = "auto",
+) -> Summary:
+    """Summarizes one text, or a list of texts or `Document`s as one group, as `Summarize` would.
+
+    Raises `ValueError` for a wrong option, a text with no word, or a group over the limit. Of a document's
+    versions the latest is used, with a warning; a repeated text with no id is marked as a copy. Time and
+    memory grow in step with the text.
+
+    Args:
+        keep_order: Whether the sentences and the row's `documents` follow the list's order, such as a
+            retriever's. By default they go by date and then id.
+    """
+    arguments = locals()
+    options = options_from({name: arguments[name] for name in OPTION_NAMES})
+    _check_order_can_be_kept(keep_order, documents, options)
+    if isinstance(documents, str | Document):
+        return _summaries_of(_split([documents], options), options)[0]
+    if not isinstance(documents, Iterable) or isinstance(documents, bytes | dict):
+        raise TypeError(f"summarize takes a string, a Document or a list, not {type(documents).__name__}")
+    return _summaries_of([_merged(list(documents), options, keep_order)], options)[0]
+
+
+def summarize_batch(
+    documents: Sequence[Document | BadRecord], options: Options, is_whole: bool = True
+) -> list[Summary | BadRecord]:
+    """Summarizes each document alone, or says that it has no word or too many sentences.
+
+    An error in the place of a document stays there. Only whole rows have sentences, themes and documents.
+    """
+    options = options if is_whole else _without_idle_themes(options)
+    safe = [each if isinstance(each, BadRecord) else document_without_credentials(each) for each in documents]
+    split = split_documents(safe, options)
+    summaries = iter(_summaries_of([each for each in split if isinstance(each, Group)], options, is_whole))
+    return [next(summaries) if isinstance(each, Group) else each for each in split]
+
+
+def _check_order_can_be_kept(keep_order: object, documents: object, options: Options) -> None:
+    if not isinstance(keep_order, bool):
+        raise ValueError(f"keep_order must be True or False, not {keep_order!r}")
+    if keep_order and isinstance(documents, set | frozenset):
+        raise ValueError("keep_order needs a list: a set has no order")
+    if keep_order and METHODS[options.method].composes:
+        raise ValueError(f"keep_order does not go with {options.method}, which puts the news first")
+
+
+def _summaries_of(groups: list[Group], options: Options, is_whole: bool = True) -> list[Summary]:
+    if options.model is not None:
+        groups = embed_groups(groups, encoder_for(options.model))
+    ranked = rank_sentences(cluster_sentences(build_matrices(groups)))
+    return select_sentences(ranked) if is_whole else select_for_columns(ranked)
+
+
+def _without_idle_themes(options: Options) -> Options:
+    if METHODS[options.method].needs_themes or options.knobs.theme_share is not None:
+        return options
+    return options_from({**options.given, "themes": 1, "depth": 1})
+
+
+def _split(documents: list[str | Document], options: Options) -> list[Group]:
+    """Raises the first `BadRecord`."""
+    given = map(document_without_credentials, map(_as_document, documents))
+    groups = []
+    for batch in batches_of(given, lambda document: size_of(document.text)):
+        for group in split_documents(batch, options):
+            if isinstance(group, BadRecord):
+                raise group
+            groups.append(group)
+    return groups
+
+
+def _as_document(given: str | Document) -> Document:
+    if not isinstance(given, str | Document):
+        raise TypeError(f"each document must be a string or a Document, not {type(given).__name__}")
+    return Document("", given) if isinstance(given, str) else given
+
+
+def _merged(documents: list[str | Document], options: Options, keep_order: bool) -> Group:
+    """The group takes the `group` value that its documents share, or else their lowest id."""
+    groups = _split(documents, options)
+    if not groups:
+        raise ValueError("there are no documents to summarize")
+    shared = {group.articles[0].document.group for group in groups}
+    key = (shared.pop() if len(shared) == 1 else None) or min(group.key for group in groups)
+    for result in merge_groups(str(key), groups, keep_order):
+        if isinstance(result, Group):
+            merged = result
+        elif result.reason != "duplicate_id":
+            raise BadRecord(result.reason, result.message)
+        else:
+            warnings.warn(result.message, stacklevel=4)
+    return merged
+
+
+@takes_options
+def summarize_many(
+    texts: Iterable[Any],
+    *,
+    method: str = "coverage",
+    max_words: int | None = None,
+    max_bytes: int | None = None,
+    max_sentences: int | None = None,
+    ratio: float | None = None,
+    max_tokens: int | None = None,
+    tokenizer: Tokenizer | None = None,
+    method_options: Mapping[str, Any] | None = None,
+    query: str | None = None,
+    keyphrases: int = 10,
+    stop_words: Iterable[str] = (),
+    themes: int | str = "auto",
+    clusterer: str | None = None,
+    depth: int = 1,
+    language: str = "auto",
+    explain: bool = False,
+    keep_text: bool = False,
+    max_group_sentences: int = 200_000,
+    ranker: Callable[[Any], Any] | None = None,
+    model: Model | os.PathLike[str] | None = None,
+    summary_language: Iterable[str] = (),
+    genre: str = "auto",
+) -> list[Summary | None]:
+    """Summarizes each text alone, and gives a list that is in step with them.
+
+    It has None for a value that is null, is not a string, has no word, or has over `max_group_sentences`.
+    Raises `ValueError` for a wrong option, before any text is read.
+
+    Args:
+        texts: Strings or `Document`s, in any iterable or in a column of pandas, Polars, Arrow or NumPy.
+    """
+    arguments = locals()
+    options = options_from({name: arguments[name] for name in OPTION_NAMES})
+    _check_is_a_column(texts)
+    summaries: list[Summary | None] = []
+    for batch in batches_of(map(_cell_as_document, texts), lambda document: size_of(document.text)):
+        summaries += [each if isinstance(each, Summary) else None for each in summarize_batch(batch, options)]
+    return summaries
+
+
+def _check_is_a_column(texts: object) -> None:
+    """Refuses what can be iterated, but would give characters, column names or whole rows."""
+    kind = type(texts).__name__
+    if isinstance(texts, str | bytes | Document):
+        raise TypeError(f"summarize_many takes many texts, not one {kind}; call summarize, or pass a list")
+    if isinstance(texts, Mapping) or hasattr(type(texts), "columns") or getattr(texts, "ndim", 1) > 1:
+        raise TypeError(f'summarize_many takes one column, such as frame["body"], not a whole {kind}')
+    if not isinstance(texts, Iterable):
+        raise TypeError(f"summarize_many takes a list or a column of texts, not {kind}")
+
+
+def _cell_as_document(value: Any) -> Document:
+    """Anything but a text becomes an empty document, which gets no summary."""
+    if hasattr(value, "as_py"):  # an Arrow scalar
+        value = value.as_py()
+    if isinstance(value, Document):
+        return value
+    return Document("", str(value) if isinstance(value, str) else "")  # NumPy has a subclass of `str`

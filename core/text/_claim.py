@@ -1,0 +1,121 @@
+"""What one sentence asserts, as far as its words show."""
+
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+from beamsum.core.text._claim_words import LONGEST_COMPARED, Word, number_terms, words_of
+from beamsum.core.text._datelines import split_dateline
+from beamsum.core.text._language import language_for
+from beamsum.core.text._tokens import KIND, TENSED, Kind
+
+_SINGULAR_NOUNS = (Kind.OTHER, Kind.GENERAL_NOUN, Kind.ACRONYM)
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A figure, with the terms of the nearest content words before and after it, which say what it counts."""
+
+    text: str
+    before: int | None
+    after: int | None
+
+    def counts_the_same_as(self, other: "Figure") -> bool:
+        alone = self.before is None and self.after is None
+        same_before = self.before is not None and self.before == other.before
+        return alone or same_before or (self.after is not None and self.after == other.after)
+
+
+class Claim:
+    """A sentence's words, names, figures, negations and hedges. A dateline is kept apart, as `place`."""
+
+    def __init__(self, sentence: str, language: str) -> None:
+        place, text = split_dateline(sentence)
+        self.language, self.lists = language, language_for(language)
+        self.words = words_of(text, language)
+        self._text = text
+        self.unread = text[LONGEST_COMPARED:]
+        self.place = frozenset(word.term for word in words_of(place, language)) if place else frozenset()
+        hedges = _hedges(language)
+        self.content = [word for word in self.words if word.is_content and word.text not in hedges]
+        self.terms = frozenset([word.term for word in self.content])
+
+    @cached_property
+    def spellings(self) -> frozenset[str]:
+        """Its words in lower case."""
+        return frozenset([word.text for word in self.words])
+
+    @cached_property
+    def names(self) -> frozenset[int]:
+        """The terms of its names."""
+        return names_in(self.words) & self.terms
+
+    @cached_property
+    def labels(self) -> frozenset[str]:
+        """The figures and letters that name a thing and count nothing, as in "version 2.3" and "plan A"."""
+        following = [*self.words[2:], None]
+        return frozenset(
+            word.text
+            for noun, word, after in zip(self.words, self.words[1:], following, strict=False)
+            if noun.is_noun and noun.token & KIND in _SINGULAR_NOUNS and _is_label(word, after, self.language)
+            if f"{noun.written} {word.written}" in self._text  # with no comma between them
+        )
+
+    @cached_property
+    def times(self) -> frozenset[str]:
+        """The weekdays and months, by their first three letters, which an abbreviation shares."""
+        return frozenset(word.text[:3] for word in self.words if word.is_time)
+
+    @cached_property
+    def figures(self) -> list[Figure]:
+        return [
+            Figure(word.text, _first_term(self.words[:place][::-1]), _first_term(self.words[place:]))
+            for place, word in enumerate(self.words)
+            if word.is_figure
+        ]
+
+    @cached_property
+    def negated(self) -> frozenset[int | None]:
+        """The term that follows each negation."""
+        negations = self.lists.negations
+        return frozenset(
+            _first_term(self.words[place + 1 :])
+            for place, word in enumerate(self.words)
+            if word.text in negations or word.text.endswith("n't")
+        )
+
+    @cached_property
+    def hedges(self) -> frozenset[int]:
+        """The kinds of hedge that it has, such as the future or a possibility."""
+        kinds = _hedges(self.language)
+        return frozenset(kinds[word.text] for word in self.words if word.text in kinds and not word.is_time)
+
+
+def names_in(words: list[Word], known: frozenset[int] = frozenset()) -> frozenset[int]:
+    """The terms of a sentence's capitalised content words.
+
+    The first word counts only if the second is capitalised too, or if it is `known` to be a name.
+    """
+    opens_with_name = any(word.is_capital for word in words[1:2]) or any(
+        word.term in known for word in words[:1]
+    )
+    return frozenset(
+        word.term for word in words[not opens_with_name :] if word.is_content and word.is_capital
+    )
+
+
+def _is_label(word: Word, after: Word | None, language: str) -> bool:
+    if not word.is_figure:
+        return word.is_capital and len(word.text) == 1
+    if after and (after.is_figure or after.term in number_terms(language)):
+        return False
+    counts_a_thing = after and after.is_content and not after.token & TENSED
+    return word.text.replace(".", "").isalnum() and not counts_a_thing
+
+
+def _first_term(words: list[Word]) -> int | None:
+    return next((word.term for word in words if word.is_content), None)
+
+
+@cache
+def _hedges(language: str) -> dict[str, int]:
+    return {word: number for number, kind in enumerate(language_for(language).hedges) for word in kind}

@@ -1,0 +1,71 @@
+"""An article's title without what its site has added."""
+
+import html
+import re
+
+from beamsum.core.inputs import host_of
+from beamsum.core.text._tokens import fold_word
+from beamsum.schemas import Document, Source
+
+_LONGEST_READ = 1000  # characters of a title
+_BAR = re.compile(r"\s+(?:[|»•·]|::)\s+|\s*[|｜]\s*")
+_DASH = re.compile(r"\s+[-–—:]\s+")
+_MEDIA_TAG = re.compile(r"\s*[(\[][A-Z]{5,}(?:,? [A-Z]+)*[)\]]$")  # such as "(VIDEO)"
+_NOT_LETTERS = re.compile(r"[\W_]+")
+_LONGEST_SITE_NAME = 5  # words
+_SHORTEST_LABEL = 3  # letters of a host's name that are looked for, so that "co" and "uk" are not
+_GENERIC_LABELS = {"com", "org", "net", "gov", "edu", "www", "edition"}
+
+
+def clean_title(document: Document | Source) -> str | None:
+    """The title with its entities decoded and no outlet at either end, or None if that leaves nothing."""
+    title = " ".join(html.unescape(html.unescape((document.title or "")[:_LONGEST_READ])).split())
+    title = _MEDIA_TAG.sub("", title)
+    names = _names_of_site(document)
+    parts = [part for part in _BAR.split(title) if not _is_site(part, names)]
+    title = max(parts, key=len, default="")  # the others are sections
+    while dashes := list(_DASH.finditer(title)):
+        head, tail = title[: dashes[-1].start()], title[dashes[-1].end() :]
+        if _is_site(tail, names) or _looks_like_a_site(tail, head):
+            title = head
+        elif _is_site(title[: dashes[0].start()], names):
+            title = title[dashes[0].end() :]
+        else:
+            break
+    return title if any(map(str.isalpha, title)) and not _is_site(title, names) else None
+
+
+def _names_of_site(document: Document | Source) -> list[str]:
+    """The outlet's name and the labels of its host, as bare letters."""
+    source = document.source or ""
+    labels = f"{host_of(document.url) or ''}.{source if ' ' not in source else ''}".split(".")
+    names = [_letters(name) for name in (source, *labels) if name not in _GENERIC_LABELS]
+    return [name for name in names if len(name) >= _SHORTEST_LABEL or name == _letters(source) != ""]
+
+
+def _is_site(text: str, names: list[str]) -> bool:
+    """Whether a few words are little more than the site's name: "The Courier", "Radio North News"."""
+    letters = _letters(text)
+    return len(text.split()) <= _LONGEST_SITE_NAME and any(
+        (name in letters and 2 * len(name) >= len(letters) and _is_capitalised(text))
+        or (letters in name and 2 * len(letters) >= len(name))
+        for name in names
+    )
+
+
+def _looks_like_a_site(tail: str, head: str) -> bool:
+    """Whether a title ends in a name that is no part of it. The record need not name its outlet."""
+    is_name = len(tail.split()) <= _LONGEST_SITE_NAME - 1 and _is_capitalised(tail)
+    return is_name and len(head.split()) > len(tail.split()) + 1 and not _is_capitalised(head)
+
+
+def _is_capitalised(text: str) -> bool:
+    """Whether every word but the small ones opens with a capital."""
+    words = text.split()
+    return words[0][0].isupper() and all(
+        not word[0].islower() or len(word) <= _SHORTEST_LABEL for word in words
+    )
+
+
+def _letters(text: str) -> str:
+    return _NOT_LETTERS.sub("", fold_word(text))
