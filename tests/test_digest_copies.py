@@ -6,7 +6,7 @@ import unicodedata
 import pytest
 from digest_support import FOOTER, NEWS, group_of, read_lines
 
-from beamsum.core.news import Sighting, from_row, link_copies, remember_article, sort_out_seen, to_row
+from beamsum.core.news import Signature, from_row, link_copies, remember_article, sort_out_seen, to_row
 from beamsum.core.news._copies import band_keys
 
 FERRY, OTTERS, FERRY_RETOLD = (each["text"] for each in read_lines(NEWS / "night-1.jsonl")[:3])
@@ -23,7 +23,7 @@ def are_copies(one, other, titles=(None, None)):
     )
     return (
         bool(set(band_keys(a)) & set(band_keys(b)))
-        and len(link_copies([Sighting(False, a), Sighting(True, b)])) > 0
+        and len(link_copies([Signature(False, a), Signature(True, b)])) > 0
     )
 
 

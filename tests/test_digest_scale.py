@@ -13,7 +13,7 @@ from apache_beam.testing.util import assert_that, equal_to
 from digest_support import NEWS, Night, group_of, read_lines, record_on, text_on
 
 from beamsum.core.news import (
-    Sighting,
+    Signature,
     add_up,
     blocks_for,
     count_keys,
@@ -26,7 +26,7 @@ from beamsum.core.news._routing import links
 from beamsum.core.summary import Options
 from beamsum.pipelines import _job, _runner, main
 from beamsum.transforms.digest import _bins, _furniture, _publish, _rank
-from beamsum.transforms.digest._parcels import make_parcel, open_parcel
+from beamsum.transforms.digest._packed import pack, unpack
 from beamsum.transforms.pages import _edition
 from beamsum.transforms.plumbing import _shuffles_on_disk, _spool
 
@@ -66,14 +66,14 @@ def test_remembered_articles_are_looked_up_and_not_compared_with_each_other():
     assert add_up(np.concatenate((tonight, remembered))).tolist() == [(1, 0, 2, 1), (1, 1, 2, 1)]
 
     copies = [remember_article(group_of(text_on("a", seed=0), id).articles[0]).fingerprint for id in "ab"]
-    assert len(link_copies([Sighting(True, each) for each in copies])) == 0
+    assert len(link_copies([Signature(True, each) for each in copies])) == 0
 
 
 @pytest.mark.parametrize("genre", ["news", "conversation", "markdown"])
-def test_an_article_comes_out_of_its_parcel_with_the_same_tokens(genre):
+def test_an_article_comes_out_of_its_packed_with_the_same_tokens(genre):
     text = "Ann: Um, the **ferry** is late.\nBo: Yeah, its engine's broken, I think.\n\n# Île\n港の連絡船。"
     group = group_of(text, options=Options(genre=genre))
-    assert open_parcel(make_parcel(group)).articles[0].tokens.tolist() == group.articles[0].tokens.tolist()
+    assert unpack(pack(group)).articles[0].tokens.tolist() == group.articles[0].tokens.tolist()
 
 
 def feed(night):

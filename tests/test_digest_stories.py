@@ -13,13 +13,13 @@ from beamsum.core.news import (
     STORY_SIMILARITY,
     Cluster,
     _clusters,
+    _tables,
     _vectors,
     as_frequencies,
     commonest,
     count_terms,
     prominence,
 )
-from beamsum.core.news import _tables as _frequencies
 from beamsum.core.news._vocabulary import as_terms, as_words
 from beamsum.core.summary import Options
 from beamsum.schemas import Sentence, Source, Summary
@@ -101,7 +101,7 @@ def test_only_clusters_of_one_block_are_linked():
 def test_terms_past_the_cap_count_as_the_rarest_within_it(monkeypatch):
     counts, terms = count_terms(np.repeat([1, 2, 3, 4], [9, 5, 3, 1])), np.arange(1, 6)
     assert as_frequencies(commonest([counts])).of(terms).tolist() == [9, 5, 3, 1, 1]
-    monkeypatch.setattr(_frequencies, "_COMMONEST", 2)
+    monkeypatch.setattr(_tables, "_COMMONEST", 2)
     assert as_frequencies(commonest([counts[2:], counts[:2]])).of(terms).tolist() == [9, 5, 5, 5, 5]
 
 

@@ -9,7 +9,6 @@ from invented import graph_of, labels_of, planted
 
 from beamsum.core import summarize
 from beamsum.core.summary import _cuts, _reinforced, _spectral
-from beamsum.core.summary import _spectral as _spectrum
 from beamsum.core.summary._bitype import cluster_hits, within_cluster_ranks
 from beamsum.core.summary._cuts import Passages
 from beamsum.core.summary._mutual import mutual
@@ -103,7 +102,7 @@ def test_j_is_the_sum_of_squares_and_the_relaxation_bounds_it_below(seed):
     assert j == pytest.approx(
         sum(((p - p.mean(0)) ** 2).sum() for p in (points[labels == k] for k in range(3)))
     )
-    leading = _spectrum.Similarities(graph.vectors).leading(3)[0]
+    leading = _spectral.Similarities(graph.vectors).leading(3)[0]
     assert leading == pytest.approx(np.linalg.svd(points, compute_uv=False)[:3] ** 2)
     assert j >= (points**2).sum() - leading.sum() - 1e-9
 
@@ -121,7 +120,7 @@ def test_links_fall_with_distance_and_never_join_two_documents():
 
 def test_matrix_free_eigenvalues_agree_with_dense_ones():
     graph, _ = graph_of(planted([0, 1, 2, 3], each=260)[0])
-    similarities = _spectrum.Similarities(graph.vectors)
+    similarities = _spectral.Similarities(graph.vectors)
     assert similarities.is_large
     expected = np.linalg.svd(dense(graph.vectors), compute_uv=False)[:4] ** 2
     assert similarities.leading(4)[0] == pytest.approx(expected, rel=1e-3)

@@ -12,9 +12,8 @@ from digest_support import record_on
 from model_support import FERRY, FERRY_FR, LIBRARY_FR, digest, report, stories_of, toy_model, warnings_of
 
 from beamsum.core import summarize
-from beamsum.core.models import Meanings, cosines, encoder_for
-from beamsum.core.models import _encoder as _model
-from beamsum.core.news._embeddings import make_sense, meaning_keys, with_meaning
+from beamsum.core.models import Meanings, _encoder, cosines, encoder_for
+from beamsum.core.news._embeddings import make_embedding, meaning_keys, with_meaning
 from beamsum.core.numerics import Matrix
 from beamsum.core.summary._bitype import within_cluster_ranks
 from beamsum.core.summary._by_meaning import was_told_in_other_words
@@ -46,7 +45,7 @@ def test_without_a_model_nothing_of_one_is_imported():
 
 
 def test_without_the_extra_one_line_says_how_to_install_it(beamsum, save, monkeypatch, tmp_path):
-    monkeypatch.setattr(_model, "find_spec", lambda name: None)
+    monkeypatch.setattr(_encoder, "find_spec", lambda name: None)
     result = beamsum("digest", "--input", save(b""), "--output", tmp_path / "out", "--model", "some/model")
     assert result.status == 2
     assert result.stderr == "beamsum digest: a model needs the extra `model`: pip install 'beamsum[model]'\n"
@@ -227,7 +226,7 @@ def test_like_meanings_share_a_key_and_others_seldom_do():
 
     def keys(vector):
         meaning = np.rint(127 * vector / np.linalg.norm(vector)).astype(np.int8)
-        return set(meaning_keys(make_sense(none, none, meaning)).tolist())
+        return set(meaning_keys(make_embedding(none, none, meaning)).tolist())
 
     own, noise, other = rng.normal(size=(3, 200, 384))
     assert sum(bool(keys(a) & keys(a + b)) for a, b in zip(own, noise, strict=True)) >= 195
@@ -236,8 +235,12 @@ def test_like_meanings_share_a_key_and_others_seldom_do():
 
 def test_within_a_language_the_words_decide_between_articles_that_are_years_apart():
     no_names, meaning = (np.zeros(0, np.int64), np.zeros(0)), np.full(4, 63, np.int8)
-    senses = [make_sense((np.array([language]), np.ones(1)), no_names, meaning) for language in (1, 1, 2)]
-    now, later = (with_meaning(np.full((3, 3), 0.1), senses, np.full((3, 3), days))[0] for days in (0, 1000))
+    embeddings = [
+        make_embedding((np.array([language]), np.ones(1)), no_names, meaning) for language in (1, 1, 2)
+    ]
+    now, later = (
+        with_meaning(np.full((3, 3), 0.1), embeddings, np.full((3, 3), days))[0] for days in (0, 1000)
+    )
     assert now[1] > 0.18 and later[1] == pytest.approx(0.1, abs=0.01)
     assert later[2] >= now[2] > 0.18
 

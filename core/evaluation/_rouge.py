@@ -1,9 +1,10 @@
 """ROUGE-1, 2, L and SU4 (Lin 2004), with the words that it compares, pooled as ROUGE-1.5.5 does.
 
-Each entry is a base form followed by its inflections. Words of up to three letters are never stemmed, so they
-are not listed.
+In the list of forms that no suffix rule reaches, each entry is a base form followed by its inflections. Words
+of up to three letters are never stemmed, so they are not listed.
 
-They are cut apart from the summarizer's own terms, so that a change to a method cannot move its yardstick.
+The words are cut apart from the summarizer's own terms, so that a change to a method cannot move its
+yardstick.
 """
 
 from collections import Counter

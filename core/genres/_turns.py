@@ -1,7 +1,5 @@
 """Finds who says what, in a transcript, a chat or subtitles.
 
-The libraries for these formats do not say where in the file a word stands, which a sentence must know.
-
 Ana: text        [10:02] Ana: text        Ana (00:01:07): text        <ana> text        Ana  10:02
                                                                                         text
 """
@@ -125,7 +123,10 @@ def _is_subtitles(text: str) -> bool:
 
 
 def _cues_in(text: str) -> Iterator[Passage]:
-    """Gives the words of the cues, put together into passages that each have one speaker."""
+    """Gives the words of the cues, put together into passages that each have one speaker.
+
+    The libraries for WebVTT and SRT do not say where in the file a word stands, which a sentence must know.
+    """
     spans: list[Span] = []
     speaker, previous, length = None, "", 0
     for start, end in _spoken_lines(text):

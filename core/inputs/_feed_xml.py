@@ -1,11 +1,4 @@
-"""From an XML feed's bytes to text in which feedparser finds each field of an entry.
-
-This is not left to feedparser: for one stray byte it reads a whole UTF-8 feed as Windows-1252, it trusts any
-declaration that happens to decode, and its result depends on whether chardet is installed.
-
-feedparser goes by an element's name, wherever it stands. So a photo's caption becomes the article, and an
-author's job title the headline. The XML may be malformed, so only its tags are scanned here.
-"""
+"""From an XML feed's bytes to text in which feedparser finds each field of an entry."""
 
 import codecs
 import json
@@ -44,6 +37,9 @@ def decode_xml(data: bytes, fallback: str = "utf-8") -> tuple[str, str | None]:
     """Gives a feed's text, and what was wrong with its encoding, if anything was.
 
     `fallback` is the user's encoding, for a feed that is neither in UTF-8 nor in the one that it declares.
+
+    This is not left to feedparser: for one stray byte it reads a whole UTF-8 feed as Windows-1252, it trusts
+    any declaration that happens to decode, and its result depends on whether chardet is installed.
     """
     marked = json.detect_encoding(data)  # by a byte order mark, or the NULs of UTF-16 and UTF-32
     if marked != "utf-8":
@@ -132,7 +128,11 @@ class _Element:
 
 
 def prepare_xml(xml: str) -> str:
-    """Removes what would be taken for an entry's own fields. Raises `BadRecord` unless the feed is whole."""
+    """Removes what would be taken for an entry's own fields. Raises `BadRecord` unless the feed is whole.
+
+    feedparser goes by an element's name, wherever it stands. So a photo's caption becomes the article, and an
+    author's job title the headline. The XML may be malformed, so only its tags are scanned here.
+    """
     elements = sorted(_closed_elements(xml))
     if not any(element.name in _ROOTS for element in elements):
         is_started = any(_split(token["name"] or "")[1] in _ROOTS for token in _TOKEN.finditer(xml))

@@ -1,8 +1,4 @@
-"""HTML as plain text: what a reader sees of it, with superscripts and subscripts that mean the same.
-
-What one means depends on the text around it. So its ends are marked in the tree, and it is spelled once the
-tree has become text.
-"""
+"""HTML as plain text: what a reader sees of it, with superscripts and subscripts that mean the same."""
 
 import re
 from typing import Any
@@ -100,7 +96,11 @@ def _footnote_links(body: Any) -> list[Any]:
 
 
 def _mark_raised(tree: Any) -> None:
-    """Marks both ends of each superscript and subscript, for `_spell_raised`."""
+    """Marks both ends of each superscript and subscript, for `_spell_raised`.
+
+    What a superscript or a subscript means depends on the text around it. So its ends are marked in the tree,
+    and it is spelled once the tree has become text.
+    """
     for element in select(tree.body, "sup, sub"):
         if element.first_child is not None:
             start = tree.create_text_node(_SUP if element.tag == "sup" else _SUB)

@@ -1,7 +1,4 @@
-"""A whole web page as a record: its main text and its headline. beamsum's own pages are told apart.
-
-Each mark has been in its page since the first release that had the page.
-"""
+"""A whole web page as a record: its main text and its headline. beamsum's own pages are told apart."""
 
 import logging
 import re
@@ -199,7 +196,10 @@ def _is_misread(text: str) -> bool:
 
 
 def is_own_page(data: bytes, file_name: str = "") -> bool:
-    """Whether a file that starts with `data` is a page, a feed or a mail of a digest, roundup or report."""
+    """Whether a file that starts with `data` is a page, a feed or a mail of a digest, roundup or report.
+
+    Each mark has been in its page since the first release that had the page.
+    """
     # Without its NULs, markup in UTF-16 reads as ASCII.
     start = data[:_START].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
     text = start.decode(errors="replace").replace("\r\n", "\n")

@@ -1,7 +1,4 @@
-"""The user's sentence model, and texts as vectors that can be compared whichever model made them.
-
-But for a tokenizer's file, this is all that `core` reads, and only when a name or a folder is given.
-"""
+"""The user's sentence model, and texts as vectors that can be compared whichever model made them."""
 
 import os
 from collections.abc import Callable, Hashable, Iterable, Sequence
@@ -71,7 +68,11 @@ def name_of_model(model: Model) -> str:
 
 
 def load_model(name: str) -> Callable[[list[str]], Any]:
-    """The model's function from texts to vectors. It runs on a GPU if there is one."""
+    """The model's function from texts to vectors. It runs on a GPU if there is one.
+
+    But for a tokenizer's file and its own word lists, this is all that `core` reads, and only when a name or
+    a folder is given.
+    """
     if name.startswith((".", "/")) and not os.path.isdir(name):
         raise DataError(f"the model's folder {name} does not exist")
     from sentence_transformers import SentenceTransformer

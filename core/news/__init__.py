@@ -10,12 +10,12 @@ from beamsum.core.news._clusters import (
     merged,
     nearest_edges,
 )
-from beamsum.core.news._copies import BANDS, Sighting, fingerprint, link_copies
+from beamsum.core.news._copies import BANDS, Signature, fingerprint, link_copies
 from beamsum.core.news._embeddings import MEANING_KEYS, meaning_in
-from beamsum.core.news._encoding import senses_of
+from beamsum.core.news._encoding import embeddings_of
 from beamsum.core.news._headline import headline_of
 from beamsum.core.news._memory import (
-    Telling,
+    ActiveStory,
     Vectorizing,
     continue_story,
     knowing_what_was_told,
@@ -98,6 +98,7 @@ __all__ = [
     "STATE_VERSION",
     "STORY_SIMILARITY",
     "TERM_COUNT",
+    "ActiveStory",
     "ArticleTerms",
     "Cluster",
     "Excerpt",
@@ -109,8 +110,7 @@ __all__ = [
     "Page",
     "Seen",
     "SeenArticle",
-    "Sighting",
-    "Telling",
+    "Signature",
     "ToldStory",
     "Vectorizing",
     "add_up",
@@ -123,6 +123,7 @@ __all__ = [
     "continue_story",
     "count_keys",
     "count_terms",
+    "embeddings_of",
     "fingerprint",
     "from_row",
     "furniture_in",
@@ -156,7 +157,6 @@ __all__ = [
     "prominence",
     "remember_article",
     "round_up",
-    "senses_of",
     "sharers_table",
     "shortened",
     "sort_out_returns",

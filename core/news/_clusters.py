@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from beamsum.core.news._embeddings import with_meaning
 from beamsum.core.news._routing import LINK, Links, links, strongest
 from beamsum.core.news._tables import Table, products, scramble
-from beamsum.core.news._vectors import UNIT, as_vectors, mean_vector, senses_in, uid_in
+from beamsum.core.news._vectors import UNIT, as_vectors, embeddings_in, mean_vector, uid_in
 from beamsum.core.numerics import (
     AverageLink,
     Floats,
@@ -157,11 +157,11 @@ def _grouped(clusters: list[Cluster], labels: Ints) -> list[list[Cluster]]:
 
 def _similarities(block: list[bytes]) -> Floats:
     """In the order of `as_vectors`."""
-    vectors, senses = as_vectors(block), senses_in(block)
+    vectors, embeddings = as_vectors(block), embeddings_in(block)
     similarity = products(vectors["terms"], vectors["weights"]) / UNIT
     gaps = np.fmax(np.abs(np.subtract.outer(vectors["day"], vectors["day"])) - _DAYS_OF_GRACE, 0)
-    if any(senses):
-        similarity = with_meaning(similarity / UNIT, senses, gaps) * UNIT
+    if any(embeddings):
+        similarity = with_meaning(similarity / UNIT, embeddings, gaps) * UNIT
     similarity *= 1 - _FADE * gaps / (gaps + _DAYS_TO_FADE)
     remembered = vectors["remembered"].astype(int)
     similarity *= _BY_REMEMBERED[np.add.outer(remembered, remembered)]

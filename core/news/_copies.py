@@ -57,7 +57,7 @@ def band_keys(record: bytes) -> Ints:
 
 
 @dataclass(frozen=True, order=True)
-class Sighting:
+class Signature:
     """An article's fingerprint, from tonight or an earlier night, with the hashes of its id and address."""
 
     is_remembered: bool
@@ -78,7 +78,7 @@ class Sighting:
         return uid_in(self.fingerprint)
 
 
-def link_copies(block: list[Sighting]) -> Links:
+def link_copies(block: list[Signature]) -> Links:
     """Links each article of a block to its copy or namesake of the lowest uid.
 
     No two remembered ones are compared.

@@ -1,6 +1,6 @@
 """What an article or a cluster means, in a form that can be compared across languages.
 
-With a model, each record of `_vectors` is followed by a sense. A cluster's sense is the mean of its members'.
+With a model, each record of `_vectors` is followed by an embedding. A cluster's is its members' mean.
 """
 
 from collections import Counter
@@ -14,7 +14,7 @@ from beamsum.core.models import Vectors, cosines
 from beamsum.core.news._tables import products, scramble, short_hash
 from beamsum.core.numerics import Floats, Ints, best_first, divide, factorize, sums, unit_length
 
-_LANGUAGES, _NAMES = 12, 16  # the most that a sense keeps
+_LANGUAGES, _NAMES = 12, 16  # the most that an embedding keeps
 _DIRECTIONS, MEANING_KEYS = 2048, 16
 
 # A cosine of meanings counts as much as a cosine of words of _WORTH * (cosine / _AT) ** _POWER.
@@ -26,7 +26,7 @@ _SHARE_IN_A_LANGUAGE, _MOST_WITHOUT_NAMES = 0.25, 0.45
 _DAYS_TO_HALF_SHARE = 90  # last year's launch means the same as today's, so there the words decide
 
 
-def sense_type(width: int) -> np.dtype[Any]:
+def embedding_type(width: int) -> np.dtype[Any]:
     """Languages and names are hashes, each with its weight. The state stores this layout as it is."""
     return np.dtype(
         [
@@ -39,44 +39,47 @@ def sense_type(width: int) -> np.dtype[Any]:
     )
 
 
-_FIXED_BYTES = sense_type(1).itemsize - 1
+_FIXED_BYTES = embedding_type(1).itemsize - 1
 
 
-def mean_sense(senses: list[bytes], sizes: Ints) -> bytes:
-    """The sense of several clusters together, of those that have one."""
-    has_one = np.array([bool(sense) for sense in senses])
+def mean_embedding(embeddings: list[bytes], sizes: Ints) -> bytes:
+    """The embedding of several clusters together, of those that have one."""
+    has_one = np.array([bool(embedding) for embedding in embeddings])
     if not has_one.any():
         return b""
-    members, shares = as_senses(senses), divide(sizes * has_one * 1.0, float(sizes[has_one].sum()))[:, None]
+    members, shares = (
+        as_embeddings(embeddings),
+        divide(sizes * has_one * 1.0, float(sizes[has_one].sum()))[:, None],
+    )
 
     def mean_of(keys: str, weights: str) -> tuple[Ints, Floats]:
         distinct, places = factorize(members[keys].ravel().astype(np.int64))
         return distinct, sums(places, (members[weights] * shares).ravel(), len(distinct))
 
     meaning = np.rint((members["meaning"] * shares).sum(axis=0)).astype(np.int8)
-    return make_sense(mean_of("languages", "shares"), mean_of("names", "weights"), meaning)
+    return make_embedding(mean_of("languages", "shares"), mean_of("names", "weights"), meaning)
 
 
-def as_senses(senses: list[bytes]) -> NDArray[Any]:
-    """One array. A missing sense is all zeros there, as is one that another model of the same name made."""
-    size = Counter(map(len, filter(None, senses))).most_common(1)[0][0]
-    padded = (sense if len(sense) == size else bytes(size) for sense in senses)
-    return np.frombuffer(b"".join(padded), sense_type(size - _FIXED_BYTES))
+def as_embeddings(embeddings: list[bytes]) -> NDArray[Any]:
+    """One array. A missing embedding is all zeros there, as is one of another model with the same name."""
+    size = Counter(map(len, filter(None, embeddings))).most_common(1)[0][0]
+    padded = (embedding if len(embedding) == size else bytes(size) for embedding in embeddings)
+    return np.frombuffer(b"".join(padded), embedding_type(size - _FIXED_BYTES))
 
 
-def meaning_in(sense: bytes) -> Vectors:
-    return np.frombuffer(sense, np.int8, offset=_FIXED_BYTES)
+def meaning_in(embedding: bytes) -> Vectors:
+    return np.frombuffer(embedding, np.int8, offset=_FIXED_BYTES)
 
 
-def share_of_language(sense: bytes, language: str) -> float:
+def share_of_language(embedding: bytes, language: str) -> float:
     """The share of a cluster's articles that are in a language."""
-    (record,) = as_senses([sense])
+    (record,) = as_embeddings([embedding])
     return float(record["shares"][record["languages"] == short_hash(language)].sum())
 
 
-def with_meaning(by_words: Floats, senses: list[bytes], days_apart: Floats) -> Floats:
+def with_meaning(by_words: Floats, embeddings: list[bytes], days_apart: Floats) -> Floats:
     """Each two clusters' similarity by words and meaning together, on the scale of words alone."""
-    each = as_senses(senses)
+    each = as_embeddings(embeddings)
     meaning = _WORTH * (np.maximum(cosines(each["meaning"], each["meaning"]), 0) / _AT) ** _POWER
     names_agree = np.minimum(products(each["names"], each["weights"]) / _SHARED_NAMES, 1)
     has_names = np.count_nonzero(each["weights"], axis=1) > 1
@@ -87,13 +90,13 @@ def with_meaning(by_words: Floats, senses: list[bytes], days_apart: Floats) -> F
     share = _SHARE_IN_A_LANGUAGE / (1 + days_apart / _DAYS_TO_HALF_SHARE)
     in_one_language = products(each["languages"], each["shares"])  # the share of their pairs of articles
     both = (1 - share) * by_words + in_one_language * share * within + (1 - in_one_language) * across
-    has_sense = each["shares"].any(axis=1)
-    return np.where(np.outer(has_sense, has_sense), both.round(6), by_words)
+    has_embedding = each["shares"].any(axis=1)
+    return np.where(np.outer(has_embedding, has_embedding), both.round(6), by_words)
 
 
-def meaning_keys(sense: bytes) -> Ints:
+def meaning_keys(embedding: bytes) -> Ints:
     """The keys under which like meanings meet: the nearest few of many fixed, random directions."""
-    meaning = meaning_in(sense)
+    meaning = meaning_in(embedding)
     if not meaning.any():
         return np.zeros(0, np.int64)
     nearness = (_directions(len(meaning)) @ meaning.astype(np.float32)).astype(np.float64)
@@ -107,11 +110,11 @@ def _directions(width: int) -> NDArray[np.float32]:
     return (2 * signs - 1).astype(np.float32).reshape(_DIRECTIONS, width)
 
 
-def make_sense(languages: tuple[Ints, Floats], names: tuple[Ints, Floats], meaning: Vectors) -> bytes:
-    """A sense from its languages and its names, each as hashes with their weights, and its vector."""
+def make_embedding(languages: tuple[Ints, Floats], names: tuple[Ints, Floats], meaning: Vectors) -> bytes:
+    """An embedding from its languages and its names, each as hashes with their weights, and its vector."""
     keys, weights = _heaviest(*names, _NAMES)
     fields = (*_heaviest(*languages, _LANGUAGES), keys, unit_length(weights), meaning)
-    return np.array([fields], sense_type(len(meaning))).tobytes()
+    return np.array([fields], embedding_type(len(meaning))).tobytes()
 
 
 def _heaviest(keys: Ints, weights: Floats, count: int) -> tuple[Ints, Floats]:

@@ -1,11 +1,11 @@
-"""An article's sense: its language, the names in its opening, and the vector of its title and lead."""
+"""An article's embedding: its language, the names in its opening, and the vector of its title and lead."""
 
 from collections import defaultdict
 
 import numpy as np
 
 from beamsum.core.models import Encoder
-from beamsum.core.news._embeddings import make_sense
+from beamsum.core.news._embeddings import make_embedding
 from beamsum.core.news._state import prose_of
 from beamsum.core.news._tables import short_hash
 from beamsum.core.numerics import Floats, Ints
@@ -16,11 +16,11 @@ _NAME_SENTENCES = 12
 _NAME_DECAY = 3  # sentences, after which a name counts half
 
 
-def senses_of(articles: list[Article], encoder: Encoder) -> list[bytes]:
-    """Each article's sense, by its title and its lead."""
+def embeddings_of(articles: list[Article], encoder: Encoder) -> list[bytes]:
+    """Each article's embedding, by its title and its lead."""
     meanings = encoder.encode([_title_and_lead(article) for article in articles])
     return [
-        make_sense((np.array([short_hash(article.language)]), np.ones(1)), _names(article), meaning)
+        make_embedding((np.array([short_hash(article.language)]), np.ones(1)), _names(article), meaning)
         for article, meaning in zip(articles, meanings, strict=True)
     ]
 

@@ -21,7 +21,7 @@ from beamsum.core.news._state import (
     shortened,
 )
 from beamsum.core.news._tables import short_hash, stable_hash
-from beamsum.core.news._vectors import as_vectors, day_of, make_vector, mean_vector, senses_in
+from beamsum.core.news._vectors import as_vectors, day_of, embeddings_in, make_vector, mean_vector
 from beamsum.core.news._vocabulary import as_terms, as_words, each_language_in_full
 from beamsum.core.summary import Group
 from beamsum.core.text import Article, Change, Claim, change_between, gist_of
@@ -52,12 +52,18 @@ class Vectorizing:
 
 
 def vector_of(story: ToldStory, vectorizing: Vectorizing) -> bytes:
-    """A story whose sense another model made is compared by its words alone."""
+    """A story whose embedding another model made is compared by its words alone."""
     day = math.nan if story.day is None else story.day
     size = min(story.size, _WEIGHT_OF_THE_PAST)
-    sense = story.sense if story.model == vectorizing.model else b""
-    words = story.words if sense or not story.sense else each_language_in_full(story.words, story.sense)
-    return make_vector(uid_of_story(story), size, day, True, *as_terms(words, vectorizing.stemmer)) + sense
+    embedding = story.embedding if story.model == vectorizing.model else b""
+    words = (
+        story.words
+        if embedding or not story.embedding
+        else each_language_in_full(story.words, story.embedding)
+    )
+    return (
+        make_vector(uid_of_story(story), size, day, True, *as_terms(words, vectorizing.stemmer)) + embedding
+    )
 
 
 def continue_story(
@@ -84,7 +90,7 @@ def continue_story(
         first_seen=first_seen_of(earlier, night),
         timeline=joined(story.timeline for story in earlier),
         model=vectorizing.model,
-        sense=senses_in([vector])[0],
+        embedding=embeddings_in([vector])[0],
     )
 
 
@@ -99,7 +105,7 @@ def knowing_what_was_told(group: Group, story: ToldStory) -> Group:
 
 
 @dataclass
-class Telling:
+class ActiveStory:
     """A story that has articles tonight, with what its memory needs of them once the summary is made."""
 
     story: ToldStory
@@ -108,11 +114,11 @@ class Telling:
     times: dict[int, str | None]  # by each article's name
 
     @staticmethod
-    def of(story: ToldStory, articles: list[Article]) -> "Telling":
+    def of(story: ToldStory, articles: list[Article]) -> "ActiveStory":
         latest = max(articles, key=lambda article: time_of(article.document) or "")
         standing = {shortened(each.text) for each in _still_standing(story, articles)}
         withdrawn = {shortened(each.text) for each in story.told} - standing
-        return Telling(
+        return ActiveStory(
             replace(
                 story,
                 unshown=[each for each in story.unshown if each.text in standing],

@@ -1,9 +1,4 @@
-"""How records that no one worker holds meet those like them, and form connected pieces.
-
-A node's first label is its own uid. In each hop it takes the lowest that it has heard, and tells that to its
-neighbours. After a few hops, the nodes with one label are a piece. A small component is then one piece, and a
-giant one is cut wherever two labels meet.
-"""
+"""How records that no one worker holds meet those like them, and form connected pieces."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -100,7 +95,12 @@ def lowest_labels(heard: Links) -> Table:
 
 
 def pass_on(heard: Links, most: int) -> Links:
-    """What nodes tell in one hop: their labels, along their `most` strongest links and to themselves."""
+    """What nodes tell in one hop: their labels, along their `most` strongest links and to themselves.
+
+    A node's first label is its own uid. In each hop it takes the lowest that it has heard, and tells that to
+    its neighbours. After a few hops, the nodes with one label are a piece. A small component is then one
+    piece, and a giant one is cut wherever two labels meet.
+    """
     labels = lowest_labels(heard)
     along = strongest(heard[heard["a"] != heard["b"]], most)
     told = np.concatenate((links(along["b"], along["a"], along["strength"]), links(labels.keys, labels.keys)))

@@ -73,8 +73,8 @@ class ToldStory:
     unshown: list[Excerpt] = field(default_factory=list)  # the gist of nights on which no page had it
     first_seen: str | None = None
     timeline: list[TimelineEntry] = field(default_factory=list)
-    model: str | None = None  # that made its sense
-    sense: bytes = b""
+    model: str | None = None  # that made its embedding
+    embedding: bytes = b""
 
 
 def to_row(memory: SeenArticle | ToldStory) -> dict[str, Any]:
@@ -91,7 +91,7 @@ def to_row(memory: SeenArticle | ToldStory) -> dict[str, Any]:
         "said_at": [each.time for each in memory.told],
         "unshown": [vars(each) for each in memory.unshown],
         "timeline": [asdict(each) for each in memory.timeline],
-        "sense": b64encode(memory.sense).decode(),
+        "sense": b64encode(memory.embedding).decode(),
     }
 
 
@@ -116,7 +116,7 @@ def from_row(row: dict[str, Any]) -> SeenArticle | ToldStory:
         first_seen=row.get("first_seen"),
         timeline=[TimelineEntry(**each) for each in row.get("timeline", ())],
         model=row.get("model"),
-        sense=b64decode(row.get("sense", "")),
+        embedding=b64decode(row.get("sense", "")),
     )
 
 

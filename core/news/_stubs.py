@@ -1,10 +1,4 @@
-"""The site's own words: pages that are only a paywall or a note, and sentences that an outlet repeats.
-
-A word such as "subscribers" proves nothing, since news has it too. A page is a stub only if it is short,
-shows that the site is speaking, and has no sentence that could be a report.
-
-This needs no word list, and so holds in every language and on every site.
-"""
+"""The site's own words: pages that are only a paywall or a note, and sentences that an outlet repeats."""
 
 import re
 from collections import Counter, defaultdict
@@ -70,7 +64,11 @@ def no_story(article: Article) -> Reject:
 
 
 def is_stub(article: Article) -> bool:
-    """Whether a page has nothing but the site's own words."""
+    """Whether a page has nothing but the site's own words.
+
+    A word such as "subscribers" proves nothing, since news has it too. A page is a stub only if it is short,
+    shows that the site is speaking, and has no sentence that could be a report.
+    """
     if article.words.sum() > _LONGEST_STUB:
         return False
     text = article.document.text
@@ -146,7 +144,10 @@ def page_by_outlet(article: SeenArticle) -> Iterator[tuple[str, Page]]:
 
 
 def furniture_in(pages: Iterable[Page]) -> frozenset[int]:
-    """The gists that one outlet's pages on unrelated things have in common."""
+    """The gists that one outlet's pages on unrelated things have in common.
+
+    This needs no word list, and so holds in every language and on every site.
+    """
     pages = sorted(pages)
     gists = [np.frombuffer(page.gists, "<u4")[:_MOST_SENTENCES].tolist() for page in pages]
     users = Counter(gist for own in gists for gist in set(own))

@@ -2,7 +2,7 @@
 
 An article's vector has unit length and a cluster's is the mean of its members', so the product of two is the
 mean cosine between their articles. Weights are whole numbers, so that every machine gets the same products.
-With a model, a record goes on with a sense: see `_senses`.
+With a model, a record goes on with an embedding: see `_embeddings`.
 """
 
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from beamsum.core.news._embeddings import mean_sense, meaning_keys
+from beamsum.core.news._embeddings import mean_embedding, meaning_keys
 from beamsum.core.news._tables import EVERY_ARTICLE, Frequencies, uid_of
 from beamsum.core.numerics import Floats, Ints, best_first, divide, factorize, sums
 from beamsum.core.text import BOILERPLATE, CONTENT, END, Article, language_for, terms_of
@@ -49,8 +49,8 @@ def as_vectors(records: list[bytes]) -> NDArray[Any]:
     return np.frombuffer(b"".join(record[: VECTOR.itemsize] for record in sorted(records)), VECTOR)
 
 
-def senses_in(records: list[bytes]) -> list[bytes]:
-    """Each record's sense, which may be empty, in the order of `as_vectors`."""
+def embeddings_in(records: list[bytes]) -> list[bytes]:
+    """Each record's embedding, which may be empty, in the order of `as_vectors`."""
     return [record[VECTOR.itemsize :] for record in sorted(records)]
 
 
@@ -62,7 +62,7 @@ class ArticleTerms:
     day: float
     uses: bytes  # rows of `_USE`
     has_stop_words: bool  # its language has a list of them
-    sense: bytes = b""
+    embedding: bytes = b""
 
     def counted(self) -> Ints:
         """What the article adds to the feed's frequencies."""
@@ -91,17 +91,17 @@ def article_vector(article: ArticleTerms, frequencies: Frequencies) -> bytes:
     weights = (1 + np.log(counts)) * (1 + firsts / _LEAD_TERMS) ** -_DECAY * idf
     terms, weights = _strongest(terms[:-1], weights)
     weights = divide(UNIT * weights, np.sqrt(np.square(weights).sum()))
-    return make_vector(article.uid, 1, article.day, False, terms, weights) + article.sense
+    return make_vector(article.uid, 1, article.day, False, terms, weights) + article.embedding
 
 
 def vectors_alone(articles: list[Article], cluster: list[bytes]) -> list[bytes]:
     """The vectors of articles that were taken out of their cluster, made without the feed's frequencies.
 
-    They keep the cluster's sense.
+    They keep the cluster's embedding.
     """
-    sense = mean_sense(senses_in(cluster), as_vectors(cluster)["size"].astype(np.int64))
+    embedding = mean_embedding(embeddings_in(cluster), as_vectors(cluster)["size"].astype(np.int64))
     terms = (article_terms(article, uid_of(article.document)) for article in articles)
-    return [article_vector(each, Frequencies()) + sense for each in terms]
+    return [article_vector(each, Frequencies()) + embedding for each in terms]
 
 
 def mean_vector(uid: int, records: list[bytes], *, remembered: bool) -> bytes:
@@ -115,7 +115,9 @@ def mean_vector(uid: int, records: list[bytes], *, remembered: bool) -> bytes:
     days = np.repeat(vectors["day"][dated], sizes[dated])
     # A story goes on from its latest night. Within a night, the median disregards a wrong date.
     day = float((np.max if remembered else np.median)(days)) if len(days) else np.nan
-    return make_vector(uid, size, day, remembered, terms, weights) + mean_sense(senses_in(records), sizes)
+    return make_vector(uid, size, day, remembered, terms, weights) + mean_embedding(
+        embeddings_in(records), sizes
+    )
 
 
 def make_vector(uid: int, size: int, day: float, remembered: bool, terms: Ints, weights: Floats) -> bytes:
@@ -133,9 +135,9 @@ def key_terms(record: bytes) -> Ints:
 
 
 def keys_by_meaning_and_terms(record: bytes) -> Ints:
-    """The same, after the keys under which a vector with a sense meets those that mean much the same."""
-    (sense,) = senses_in([record])
-    return np.concatenate((meaning_keys(sense), key_terms(record))) if sense else key_terms(record)
+    """The same, after the keys under which a vector with an embedding meets those that mean much the same."""
+    (embedding,) = embeddings_in([record])
+    return np.concatenate((meaning_keys(embedding), key_terms(record))) if embedding else key_terms(record)
 
 
 def uid_in(record: bytes) -> int:

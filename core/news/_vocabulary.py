@@ -47,11 +47,11 @@ def as_terms(vocabulary: Vocabulary, stemmer: str) -> tuple[Ints, Floats]:
     return distinct, sums(places, np.concatenate(weights), len(distinct))
 
 
-def each_language_in_full(vocabulary: Vocabulary, sense: bytes) -> Vocabulary:
+def each_language_in_full(vocabulary: Vocabulary, embedding: bytes) -> Vocabulary:
     """The words of a story in several languages, each weighed as if it were the story's only one."""
     full = {}
     for language, words in vocabulary.items():
-        share = max(share_of_language(sense, language), math.hypot(*words.values()) / UNIT)
+        share = max(share_of_language(embedding, language), math.hypot(*words.values()) / UNIT)
         full[language] = {word: round(weight / share) for word, weight in words.items()}
     return full
 

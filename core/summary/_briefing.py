@@ -10,7 +10,7 @@ from beamsum.core.summary._briefing_lead import find_leads
 from beamsum.core.summary._briefing_lines import Line
 from beamsum.core.summary._briefing_order import OTHER_ACCOUNT, arrange, required_beside, twins_of
 from beamsum.core.summary._briefing_references import dangles
-from beamsum.core.summary._briefing_story import Dossier
+from beamsum.core.summary._briefing_story import StoryIndex
 from beamsum.core.summary._draft import Draft
 from beamsum.core.summary._ranking import Ranking
 from beamsum.core.text import DEPENDENT, FRAGMENT, HEADING
@@ -20,20 +20,20 @@ _MOST_TRIED = 200  # untold sentences, so that the time is bounded for any story
 _NEARLY_AS_GOOD = 0.97  # of the worth of the best briefing
 
 
-def _last_resort(dossier: Dossier) -> list[Line]:
+def _last_resort(story: StoryIndex) -> list[Line]:
     """A correction of what was told, or else the least bad sentence that has not been told, if any."""
-    if dossier.corrections:
-        return [dossier.line(dossier.corrections[0])]
-    draft = dossier.draft
+    if story.corrections:
+        return [story.line(story.corrections[0])]
+    draft = story.draft
     rows = (
         row
-        for row in best_first(dossier.scores).tolist()
+        for row in best_first(story.scores).tolist()
         if draft.grades[row] <= HEADING and not draft.was_told(row)
     )
-    lines = [dossier.line(row) for row in islice(rows, _MOST_TRIED)]
+    lines = [story.line(row) for row in islice(rows, _MOST_TRIED)]
     if draft.told:
         lines = [line for line in lines if _may_be_news(line)]
-    return [min(lines, key=lambda line: _faults(line, dossier))] if lines else []
+    return [min(lines, key=lambda line: _faults(line, story))] if lines else []
 
 
 def _may_be_news(line: Line) -> bool:
@@ -42,14 +42,14 @@ def _may_be_news(line: Line) -> bool:
     return line.grade <= worst and not is_in_a_digression(line)
 
 
-def _faults(line: Line, dossier: Dossier) -> tuple[int, ...]:
+def _faults(line: Line, story: StoryIndex) -> tuple[int, ...]:
     """What speaks against it, the gravest first."""
     return (
         max(line.grade, DEPENDENT),
         is_junk(line),
-        is_stale(line, line, dossier),
-        line.cost > dossier.draft.room,
-        line.report.is_past_beside(dossier.reports[-1]),
+        is_stale(line, line, story),
+        line.cost > story.draft.room,
+        line.report.is_past_beside(story.reports[-1]),
         line.terms.isdisjoint(line.report.headline.terms),
         not line.opens_article and dangles(line, []),
         line.index,
@@ -58,26 +58,26 @@ def _faults(line: Line, dossier: Dossier) -> tuple[int, ...]:
 
 def brief(draft: Draft, ranking: Ranking) -> None:
     """Fills the draft with a briefing. It stays empty if earlier nights have told all the news."""
-    dossier = Dossier(draft, ranking.scores)
-    leads = find_leads(dossier) or _last_resort(dossier)
+    story = StoryIndex(draft, ranking.scores)
+    leads = find_leads(story) or _last_resort(story)
     if not leads:
         return
-    best = _latest_of_the_best([compose(lead, dossier) for lead in leads], dossier)
-    twins = twins_of(best, dossier)
-    reasons = {twin.row: OTHER_ACCOUNT for twin in twins} | required_beside(best[0], dossier)
+    best = _latest_of_the_best([compose(lead, story) for lead in leads], story)
+    twins = twins_of(best, story)
+    reasons = {twin.row: OTHER_ACCOUNT for twin in twins} | required_beside(best[0], story)
     draft.compose(arrange(best + twins, reasons))
     if draft.room < 0 and not draft.budget.ratio:  # a share of a short text is still one whole sentence
         draft.cut_to_fit()
 
 
-def _latest_of_the_best(briefings: list[list[Line]], dossier: Dossier) -> list[Line]:
+def _latest_of_the_best(briefings: list[list[Line]], story: StoryIndex) -> list[Line]:
     """Of the last day that has a good briefing, the best. Its run counts twice, since a run reads best."""
-    least = _NEARLY_AS_GOOD * max(map(dossier.worth, briefings))
-    good = [lines[0].report for lines in briefings if dossier.worth(lines) >= least]
+    least = _NEARLY_AS_GOOD * max(map(story.worth, briefings))
+    good = [lines[0].report for lines in briefings if story.worth(lines) >= least]
     last = next(report for report in good if not any(map(report.is_past_beside, good)))
     return max(
         (lines for lines in briefings if lines[0].report.is_of_one_day_with(last)),
         key=lambda lines: (
-            dossier.worth(lines) + dossier.worth(each for each in lines if each.report is lines[0].report)
+            story.worth(lines) + story.worth(each for each in lines if each.report is lines[0].report)
         ),
     )

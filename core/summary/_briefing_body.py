@@ -1,9 +1,4 @@
-"""What follows the lead: a run of its own article's sentences, and facts that other articles add.
-
-A sentence from the middle of an article takes that article's event for granted. So it is borrowed only from
-an article on the lead's own event, whose opening in turn would be a repeat. Of an article on another event,
-it is the opening that can be borrowed. Background, which many articles tell, can come from any.
-"""
+"""What follows the lead: a run of its own article's sentences, and facts that other articles add."""
 
 from datetime import timedelta
 from itertools import filterfalse, islice
@@ -13,7 +8,7 @@ from beamsum.core.summary._briefing_junk import is_junk
 from beamsum.core.summary._briefing_lines import Line, Report
 from beamsum.core.summary._briefing_order import required_beside
 from beamsum.core.summary._briefing_references import dangles
-from beamsum.core.summary._briefing_story import Dossier
+from beamsum.core.summary._briefing_story import StoryIndex
 
 _SAME_EVENT = 0.35  # the kinship of two articles on one event
 _ONE_EVENT = timedelta(days=2)  # further apart, like articles may be on two events of one kind
@@ -31,50 +26,55 @@ _ENOUGH = 0.5  # with this share of the budget used, no sentence is sought out o
 _MOST_SENTENCES = 40  # so that the time is bounded for any budget
 
 
-def _facts_of_others(lead: Line, dossier: Dossier) -> list[Line]:
-    """The sentences that may be borrowed, if they turn out to add something."""
-    reports = [each for each in dossier.reports if _are_within(_ONE_CHAPTER, each, lead.report)]
+def _facts_of_others(lead: Line, story: StoryIndex) -> list[Line]:
+    """The sentences that may be borrowed, if they turn out to add something.
+
+    A sentence from the middle of an article takes that article's event for granted. So it is borrowed only
+    from an article on the lead's own event, whose opening in turn would be a repeat. Of an article on another
+    event, it is the opening that can be borrowed. Background, which many articles tell, can come from any.
+    """
+    reports = [each for each in story.reports if _are_within(_ONE_CHAPTER, each, lead.report)]
     return [
         line.without_connective
         for report in reports
         if report.article.language == lead.language
-        for line in _facts_of(report, lead, dossier)
-        if not may_be_overtaken(line, lead, dossier) and line.is_tensed
+        for line in _facts_of(report, lead, story)
+        if not may_be_overtaken(line, lead, story) and line.is_tensed
     ]
 
 
-def _is_background(line: Line, dossier: Dossier) -> bool:
+def _is_background(line: Line, story: StoryIndex) -> bool:
     """Whether several articles tell it, on more than one day, and it is not about its own title's event."""
     if line.terms & line.report.headline.terms - line.claim.names:
         return False
-    return dossier.is_borne_out(line, _WIDELY_TOLD) and any(
-        not each.report.is_of_one_day_with(line.report) for each in dossier.witnesses(line)
+    return story.is_borne_out(line, _WIDELY_TOLD) and any(
+        not each.report.is_of_one_day_with(line.report) for each in story.witnesses(line)
     )
 
 
-def _facts_of(report: Report, lead: Line, dossier: Dossier) -> list[Line]:
+def _facts_of(report: Report, lead: Line, story: StoryIndex) -> list[Line]:
     if report is lead.report:
-        return [line for line in _background_in(report, dossier) if line.index > lead.index]
+        return [line for line in _background_in(report, story) if line.index > lead.index]
     is_same_day = report.is_of_one_day_with(lead.report)
     is_same_event = _kinship(report, lead) >= _SAME_EVENT
     if is_same_event and is_same_day:
         rest = filterfalse(_is_an_opening, _long_enough_in(report))
-        return [line for line in rest if _is_a_teaser(report) or dossier.is_borne_out(line)]
+        return [line for line in rest if _is_a_teaser(report) or story.is_borne_out(line)]
     if is_same_event and _are_within(_ONE_EVENT, report, lead.report):
         rest = filterfalse(_is_an_opening, _long_enough_in(report))
-        return [line for line in rest if dossier.is_borne_out(line, _WIDELY_TOLD)]
-    background = list(filterfalse(_is_an_opening, _background_in(report, dossier)))
+        return [line for line in rest if story.is_borne_out(line, _WIDELY_TOLD)]
+    background = list(filterfalse(_is_an_opening, _background_in(report, story)))
     if is_same_event or is_same_day:  # on one day, leads that share few words still tell one event
         return background
     openings = filter(_is_an_opening, _long_enough_in(report))
-    return [line for line in openings if dossier.is_borne_out(line)] + background
+    return [line for line in openings if story.is_borne_out(line)] + background
 
 
-def _background_in(report: Report, dossier: Dossier) -> list[Line]:
+def _background_in(report: Report, story: StoryIndex) -> list[Line]:
     """Its background. A story of few articles, or of one day, can have none, and need not be read for it."""
-    if len(dossier.reports) <= _WIDELY_TOLD or all(map(report.is_of_one_day_with, dossier.reports)):
+    if len(story.reports) <= _WIDELY_TOLD or all(map(report.is_of_one_day_with, story.reports)):
         return []
-    return [line for line in _long_enough_in(report) if _is_background(line, dossier)]
+    return [line for line in _long_enough_in(report) if _is_background(line, story)]
 
 
 def _long_enough_in(report: Report) -> list[Line]:
@@ -100,23 +100,21 @@ def _kinship(report: Report, lead: Line) -> float:
     return len(ours & theirs) / max(min(len(ours), len(theirs)), 1)
 
 
-def compose(lead: Line, dossier: Dossier) -> list[Line]:
+def compose(lead: Line, story: StoryIndex) -> list[Line]:
     """The briefing that opens with this sentence, and has as many of the required ones as fit."""
     run, borrowed = [lead], []
-    room = dossier.draft.room - lead.cost
-    for line in map(dossier.line, required_beside(lead, dossier)):
+    room = story.draft.room - lead.cost
+    for line in map(story.line, required_beside(lead, story)):
         if line.cost <= room:
             borrowed.append(line)
             room -= line.cost
-    others = _facts_of_others(lead, dossier)
+    others = _facts_of_others(lead, story)
     while len(chosen := run + borrowed) < _MOST_SENTENCES:
-        has_enough = dossier.draft.room - room >= _ENOUGH * dossier.draft.allowed
-        own = _next_in_run(run, borrowed, dossier, room, has_enough)
-        other = _best_of(others, chosen, dossier, room, has_enough)
-        known = dossier.concepts(chosen)
-        if other and (
-            not own or _yield(other, known, dossier) > _HOME_ADVANTAGE * _yield(own, known, dossier)
-        ):
+        has_enough = story.draft.room - room >= _ENOUGH * story.draft.allowed
+        own = _next_in_run(run, borrowed, story, room, has_enough)
+        other = _best_of(others, chosen, story, room, has_enough)
+        known = story.concepts(chosen)
+        if other and (not own or _yield(other, known, story) > _HOME_ADVANTAGE * _yield(own, known, story)):
             borrowed.append(other)
             room -= other.cost
         elif own:
@@ -127,58 +125,54 @@ def compose(lead: Line, dossier: Dossier) -> list[Line]:
     return run + borrowed
 
 
-def _yield(line: Line, known: frozenset[int], dossier: Dossier) -> float:
+def _yield(line: Line, known: frozenset[int], story: StoryIndex) -> float:
     """What a sentence adds to the known concepts, for each of its words."""
-    return dossier.gain(line, known) / max(len(line.words), 1)
+    return story.gain(line, known) / max(len(line.words), 1)
 
 
 def _next_in_run(
-    run: list[Line], borrowed: list[Line], dossier: Dossier, room: int, has_enough: bool
+    run: list[Line], borrowed: list[Line], story: StoryIndex, room: int, has_enough: bool
 ) -> Line | None:
     """The next sentence of the lead's article that adds something."""
     last = run[-1]
-    has_enough = has_enough or (len(dossier.reports) == 1 and len(run) > 1)  # nothing can vouch for a leap
+    has_enough = has_enough or (len(story.reports) == 1 and len(run) > 1)  # nothing can vouch for a leap
     following = list(islice(last.report.prose(last.index + 1), _LONGEST_GAP))
     for place, line in enumerate(following):
         if line.cost > room or is_junk(line):
             continue
         is_a_leap = not all(map(is_junk, following[:place]))
-        if is_a_leap and has_enough and not dossier.is_borne_out(line, _AFTER_A_GAP):
+        if is_a_leap and has_enough and not story.is_borne_out(line, _AFTER_A_GAP):
             continue
         if line.index != last.index + 1:
             line = line.without_connective
-        if _adds(line, run + borrowed, dossier) and not dangles(line, run):
+        if _adds(line, run + borrowed, story) and not dangles(line, run):
             return line
     return None
 
 
 def _best_of(
-    lines: list[Line], chosen: list[Line], dossier: Dossier, room: int, has_enough: bool
+    lines: list[Line], chosen: list[Line], story: StoryIndex, room: int, has_enough: bool
 ) -> Line | None:
     """Of other articles' sentences, the one that adds most for its length."""
     fitting = [line for line in lines if line.cost <= room]
     if has_enough:
-        fitting = [line for line in fitting if _is_background(line, dossier)]
-    known, least = dossier.concepts(chosen), _LEAST_YIELD * _yield(chosen[0], frozenset(), dossier)
-    yields = {line: _yield(line, known, dossier) for line in fitting}
+        fitting = [line for line in fitting if _is_background(line, story)]
+    known, least = story.concepts(chosen), _LEAST_YIELD * _yield(chosen[0], frozenset(), story)
+    yields = {line: _yield(line, known, story) for line in fitting}
     fitting = sorted((line for line in fitting if yields[line] >= least), key=lambda line: -yields[line])
     return next(
-        (
-            line
-            for line in fitting
-            if _adds(line, chosen, dossier) and not dangles(line, chosen, borrowed=True)
-        ),
+        (line for line in fitting if _adds(line, chosen, story) and not dangles(line, chosen, borrowed=True)),
         None,
     )
 
 
-def _adds(line: Line, chosen: list[Line], dossier: Dossier) -> bool:
+def _adds(line: Line, chosen: list[Line], story: StoryIndex) -> bool:
     """Whether it is a fact of the story that still holds, and that the reader has not had."""
     return (
-        not retells(line, chosen, dossier)
+        not retells(line, chosen, story)
         and not is_junk(line)
-        and belongs(line, chosen, dossier)
+        and belongs(line, chosen, story)
         and not contradicts(line, chosen)
-        and not dossier.draft.was_told(line.row)
-        and not is_stale(line, chosen[0], dossier)
+        and not story.draft.was_told(line.row)
+        and not is_stale(line, chosen[0], story)
     )

@@ -7,7 +7,7 @@ from itertools import pairwise
 from beamsum.core.summary._briefing_junk import turns_away
 from beamsum.core.summary._briefing_lines import Line, Report, counts_in, once_per_line
 from beamsum.core.summary._briefing_references import leans
-from beamsum.core.summary._briefing_story import Dossier
+from beamsum.core.summary._briefing_story import StoryIndex
 from beamsum.core.text import Claim, Figure, Word, changes_a_figure
 
 # A sentence retells the briefing if this share of its terms is there already. Another writer uses other
@@ -27,11 +27,11 @@ _SAME_SUBJECT = 3  # terms
 _OPENING = 3  # sentences in which an article gives its main figures
 
 
-def retells(line: Line, chosen: list[Line], dossier: Dossier) -> bool:
+def retells(line: Line, chosen: list[Line], story: StoryIndex) -> bool:
     """Whether it mostly says what the chosen sentences have said."""
     if any(_echoes(line, each) for each in chosen):
         return True
-    if any(dossier.draft.index().rewords(line.row, each.row) for each in chosen):
+    if any(story.draft.index().rewords(line.row, each.row) for each in chosen):
         return True
     if _gives_only_known_figures(line, chosen) and _share_known(line, chosen) >= _KNOWN_WITH_FIGURES:
         return True
@@ -46,7 +46,7 @@ def retells(line: Line, chosen: list[Line], dossier: Dossier) -> bool:
     rewordings = [
         other
         for each in chosen
-        for other in dossier.witnesses(each)
+        for other in story.witnesses(each)
         if each.report is not line.report and not other.report.is_past_beside(each.report)
     ]
     return (
@@ -60,15 +60,15 @@ def contradicts(line: Line, chosen: list[Line]) -> bool:
     return any(changes_a_figure(each.claim, line.claim) for each in chosen if each.report is not line.report)
 
 
-def belongs(line: Line, chosen: list[Line], dossier: Dossier) -> bool:
+def belongs(line: Line, chosen: list[Line], story: StoryIndex) -> bool:
     """Whether it is on the story: it connects to what is told, or other articles bear it out."""
     subject = line.report.headline.terms.union(*(each.terms for each in chosen))
     links = line.terms & subject
     if turns_away(line):
         return len(links) >= _FIRM_LINK and bool(line.claim.names & subject)
     if not any(each.report is line.report and each.index + 1 == line.index for each in chosen):
-        return len(links) >= _FIRM_LINK or _has_a_name_of(line, chosen) or dossier.is_borne_out(line)
-    if links or leans(line) or _links_to_its_article(line, _FIRM_LINK) or dossier.is_borne_out(line):
+        return len(links) >= _FIRM_LINK or _has_a_name_of(line, chosen) or story.is_borne_out(line)
+    if links or leans(line) or _links_to_its_article(line, _FIRM_LINK) or story.is_borne_out(line):
         return True
     brings_in_others = bool(line.claim.names) or line.words[0].text in ("a", "an")
     return line.is_tensed and not brings_in_others
@@ -139,17 +139,17 @@ def _triples(line: Line) -> Iterator[tuple[Word, Word, Word]]:
     return zip(line.words, line.words[1:], line.words[2:], strict=False)
 
 
-def is_stale(line: Line, lead: Line, dossier: Dossier) -> bool:
+def is_stale(line: Line, lead: Line, story: StoryIndex) -> bool:
     """Whether a later article replaces it, or its "today" would be taken for another day."""
-    written, told, latest = line.report.time, lead.report.time, dossier.reports[-1].time
+    written, told, latest = line.report.time, lead.report.time, story.reports[-1].time
     if written and told and misleads(line.claim, written, told):
         return True
     if not written or not latest or written >= latest:
         return False
     return (
         (written.date() != latest.date() and _names_a_relative_day(line.claim))
-        or _has_an_old_figure(line, dossier)
-        or dossier.is_replaced(line)
+        or _has_an_old_figure(line, story)
+        or story.is_replaced(line)
     )
 
 
@@ -172,7 +172,7 @@ def misleads(claim: Claim, written: datetime, read: datetime) -> bool:
     return any(then != now and not beside.isdisjoint(names) for names, then, now in periods)
 
 
-def may_be_overtaken(line: Line, lead: Line, dossier: Dossier) -> bool:
+def may_be_overtaken(line: Line, lead: Line, story: StoryIndex) -> bool:
     """Whether it is from an earlier day than the lead, and nothing shows that it is still so.
 
     What had already happened stays true, but that shows only where the language lists its tenses.
@@ -182,7 +182,7 @@ def may_be_overtaken(line: Line, lead: Line, dossier: Dossier) -> bool:
     voice = {word.text for word in line.own_words}
     if not line.lists.future or not voice.isdisjoint(line.lists.future):
         return True
-    is_told_again = any(not each.report.is_past_beside(lead.report) for each in dossier.witnesses(line))
+    is_told_again = any(not each.report.is_past_beside(lead.report) for each in story.witnesses(line))
     return not is_told_again and not voice.isdisjoint(line.lists.present)
 
 
@@ -195,10 +195,10 @@ def _periods(time: datetime) -> tuple[object, ...]:
     return time.date(), time.isocalendar()[:2], (time.year, time.month), time.year
 
 
-def _has_an_old_figure(line: Line, dossier: Dossier) -> bool:
+def _has_an_old_figure(line: Line, story: StoryIndex) -> bool:
     """Whether a later article opens with another figure in its place, and none since then gives it again."""
     figures = counts_in(line.claim)
-    for report in reversed(dossier.reports):
+    for report in reversed(story.reports):
         if not figures or not line.report.is_older_than(report):
             break
         figures = [figure for figure in figures if figure.text not in report.figures]

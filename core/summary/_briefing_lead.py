@@ -8,7 +8,7 @@ from beamsum.core.summary._briefing_facts import is_on_its_article, is_stale
 from beamsum.core.summary._briefing_junk import is_junk
 from beamsum.core.summary._briefing_lines import Line, Report
 from beamsum.core.summary._briefing_references import dangles, opens_with_a_known_thing, shortens_a_name_of
-from beamsum.core.summary._briefing_story import Dossier
+from beamsum.core.summary._briefing_story import StoryIndex
 from beamsum.core.summary._latest import newest_turn
 from beamsum.core.text import words_of
 
@@ -25,7 +25,7 @@ _USUAL_LENGTH = 10  # terms that are added to each length, so that a very short 
 _MOST_LEADS = 8
 
 
-def _opening(report: Report, dossier: Dossier) -> Line | None:
+def _opening(report: Report, story: StoryIndex) -> Line | None:
     """The first sentence that tells an article's news and needs nothing before it. A teaser does not."""
     lines = list(report.top(_DEPTH))
     first = next(filter(_is_of_the_story, lines), None)
@@ -34,7 +34,7 @@ def _opening(report: Report, dossier: Dossier) -> Line | None:
         return (
             _is_of_the_story(line)
             and (line is first or not opens_with_a_known_thing(line.without_connective))
-            and _can_open(line.without_connective, dossier)
+            and _can_open(line.without_connective, story)
         )
 
     aptness = {line: _shared_with_title(line.without_connective) for line in lines}
@@ -81,28 +81,28 @@ def _tells_its_title(line: Line) -> bool:
     return _shared_with_title(line) >= max(_OF_ITS_TITLE * len(title), _FEWEST_OF_TITLE)
 
 
-def _can_open(line: Line, dossier: Dossier) -> bool:
+def _can_open(line: Line, story: StoryIndex) -> bool:
     """Whether it fits, stands alone, still holds and has not been told."""
-    draft = dossier.draft
+    draft = story.draft
     return (
         line.cost <= draft.room
         and line.is_tensed
         and not dangles(line, [])
         and not draft.was_told(line.row)
-        and not is_stale(line, line, dossier)
+        and not is_stale(line, line, story)
     )
 
 
-def find_leads(dossier: Dossier) -> list[Line]:
+def find_leads(story: StoryIndex) -> list[Line]:
     """A few sentences, each from another article, that stand alone and tell the latest main event."""
-    openings = [line for report in dossier.reports if (line := _opening(report, dossier))]
-    openings = _telling_their_titles(openings, dossier)
-    turn = _turn_without_a_lead(openings, dossier)
+    openings = [line for report in story.reports if (line := _opening(report, story))]
+    openings = _telling_their_titles(openings, story)
+    turn = _turn_without_a_lead(openings, story)
     if turn or not openings:
         return [turn] if turn else []
-    leads = _best_put(_of_the_latest_event(openings, dossier))
+    leads = _best_put(_of_the_latest_event(openings, story))
     of_their_days = [
-        each for each in dossier.reports if any(each.is_of_one_day_with(lead.report) for lead in leads)
+        each for each in story.reports if any(each.is_of_one_day_with(lead.report) for lead in leads)
     ]
     event = _event(of_their_days)
     leads.sort(key=lambda line: -_aptness(line, event))
@@ -110,68 +110,66 @@ def find_leads(dossier: Dossier) -> list[Line]:
     return [line for line in leads[:_MOST_LEADS] if _aptness(line, event) >= least]
 
 
-def _telling_their_titles(openings: list[Line], dossier: Dossier) -> list[Line]:
+def _telling_their_titles(openings: list[Line], story: StoryIndex) -> list[Line]:
     """Those that do. If the day of most articles has none, its openings that have a term of their title."""
     telling = list(filter(_tells_its_title, openings)) or openings
-    if any(_has_company(line, dossier) for line in telling):
+    if any(_has_company(line, story) for line in telling):
         return telling
     return [
         line
         for line in openings
-        if line in telling or (_has_company(line, dossier) and _shared_with_title(line))
+        if line in telling or (_has_company(line, story) and _shared_with_title(line))
     ]
 
 
-def _turn_without_a_lead(openings: list[Line], dossier: Dossier) -> Line | None:
+def _turn_without_a_lead(openings: list[Line], story: StoryIndex) -> Line | None:
     """The newest turn of a small story, if all good openings are older. A poor lead beats an outdated one."""
-    is_small = len(dossier.reports) < _FEWEST_TO_TELL_MAIN
-    row = newest_turn(dossier.draft, dossier.rivals.times) if is_small else None
+    is_small = len(story.reports) < _FEWEST_TO_TELL_MAIN
+    row = newest_turn(story.draft, story.rivals.times) if is_small else None
     if row is None:
         return None
-    turn = dossier.line(row)
+    turn = story.line(row)
     if not all(line.report.is_older_than(turn.report) for line in openings):
         return None
-    return _opening(turn.report, dossier) or (turn if openings else None)
+    return _opening(turn.report, story) or (turn if openings else None)
 
 
-def _of_the_latest_event(openings: list[Line], dossier: Dossier) -> list[Line]:
+def _of_the_latest_event(openings: list[Line], story: StoryIndex) -> list[Line]:
     """Those of the day on which the story last moved, or all that are on it if nothing shows that day.
 
     In a story of many articles, a late sidelight does not count.
     """
-    event = _event(dossier.reports)
+    event = _event(story.reports)
     least = _ON_THE_STORY * max(_aptness(line, event) for line in openings)
-    is_small = len(dossier.reports) < _FEWEST_TO_TELL_MAIN
+    is_small = len(story.reports) < _FEWEST_TO_TELL_MAIN
     on_the_story = [
-        line for line in openings if is_small or _aptness(line, event) >= least or _has_company(line, dossier)
+        line for line in openings if is_small or _aptness(line, event) >= least or _has_company(line, story)
     ]
-    since_turn = _since_the_newest_turn(on_the_story, dossier)
-    moves = [
-        line for line in on_the_story if is_small or line in since_turn or _has_a_new_title(line, dossier)
-    ]
+    since_turn = _since_the_newest_turn(on_the_story, story)
+    moves = [line for line in on_the_story if is_small or line in since_turn or _has_a_new_title(line, story)]
     if not moves:
         return on_the_story
     return [line for line in since_turn or on_the_story if line.report.is_of_one_day_with(moves[-1].report)]
 
 
-def _has_company(line: Line, dossier: Dossier) -> bool:
+def _has_company(line: Line, story: StoryIndex) -> bool:
     """Whether most of the articles are of its day, so that it is no late sidelight."""
-    return 2 * sum(map(line.report.is_of_one_day_with, dossier.reports)) > len(dossier.reports)
+    return 2 * sum(map(line.report.is_of_one_day_with, story.reports)) > len(story.reports)
 
 
-def _has_a_new_title(line: Line, dossier: Dossier) -> bool:
+def _has_a_new_title(line: Line, story: StoryIndex) -> bool:
     """Whether it and its title have a term that no title of an earlier day has."""
-    earlier = (report.headline.terms for report in dossier.reports if report.is_past_beside(line.report))
+    earlier = (report.headline.terms for report in story.reports if report.is_past_beside(line.report))
     return bool((line.terms & line.report.headline.terms).difference(*earlier))
 
 
-def _since_the_newest_turn(openings: list[Line], dossier: Dossier) -> list[Line]:
+def _since_the_newest_turn(openings: list[Line], story: StoryIndex) -> list[Line]:
     """Those that are no older than the story's newest turn, if it has taken one."""
     # A rewording that is taken for a turn does no harm here: it is as good a lead as any.
-    turn = newest_turn(dossier.draft, dossier.rivals.times, few_leads=_FEWEST_TO_TELL_MAIN - 1)
+    turn = newest_turn(story.draft, story.rivals.times, few_leads=_FEWEST_TO_TELL_MAIN - 1)
     if turn is None:
         return []
-    return [line for line in openings if not line.report.is_older_than(dossier.line(turn).report)]
+    return [line for line in openings if not line.report.is_older_than(story.line(turn).report)]
 
 
 def _event(reports: list[Report]) -> Counter[int]:

@@ -7,7 +7,7 @@ from beamsum.core.summary._briefing_facts import is_stale
 from beamsum.core.summary._briefing_junk import is_junk
 from beamsum.core.summary._briefing_lines import Line
 from beamsum.core.summary._briefing_references import dangles
-from beamsum.core.summary._briefing_story import Dossier
+from beamsum.core.summary._briefing_story import StoryIndex
 from beamsum.core.summary._draft import Choice
 from beamsum.core.text import STANDS_ALONE, Claim, changes_a_figure
 
@@ -72,60 +72,60 @@ def _names_an_earlier_year(line: Line) -> bool:
     return time is not None and any(year < time.year for year in line.years)
 
 
-def required_beside(lead: Line, dossier: Dossier) -> dict[int, str]:
+def required_beside(lead: Line, story: StoryIndex) -> dict[int, str]:
     """Their rows, the most needed first, each with its reason."""
-    required = dict.fromkeys(dossier.corrections, CORRECTION)
-    for row in _other_accounts(lead, dossier):
-        if not any(dossier.rivals.is_same(row, other) for other in required):
+    required = dict.fromkeys(story.corrections, CORRECTION)
+    for row in _other_accounts(lead, story):
+        if not any(story.rivals.is_same(row, other) for other in required):
             required[row] = OTHER_ACCOUNT
-    for row in _answer(lead, dossier):
+    for row in _answer(lead, story):
         required.setdefault(row, _ON_THE_QUERY)
     required.pop(lead.row, None)
     return required
 
 
-def twins_of(lines: list[Line], dossier: Dossier) -> list[Line]:
+def twins_of(lines: list[Line], story: StoryIndex) -> list[Line]:
     """As many as fit of the sentences that say what one of these does, but of something else or otherwise."""
-    rivals, rows = dossier.rivals, [line.row for line in lines]
-    room, twins = dossier.draft.room - sum(line.cost for line in lines), []
-    for twin in map(dossier.line, chain.from_iterable(rivals.contrasting(line.row) for line in lines)):
+    rivals, rows = story.rivals, [line.row for line in lines]
+    room, twins = story.draft.room - sum(line.cost for line in lines), []
+    for twin in map(story.line, chain.from_iterable(rivals.contrasting(line.row) for line in lines)):
         is_told = any(rivals.is_same(twin.row, row) for row in rows)
-        if twin.cost <= room and not (is_told or is_junk(twin) or dossier.is_replaced(twin)):
+        if twin.cost <= room and not (is_told or is_junk(twin) or story.is_replaced(twin)):
             twins.append(twin.without_connective)
             rows.append(twin.row)
             room -= twin.cost
     return twins
 
 
-def _other_accounts(lead: Line, dossier: Dossier) -> list[int]:
+def _other_accounts(lead: Line, story: StoryIndex) -> list[int]:
     """Nearly the lead's words for something else, where nothing says which holds: both may be news."""
-    rivals = dossier.rivals
-    figures_are_settled = lead.report.is_older_than(dossier.reports[-1])  # later articles have had their say
+    rivals = story.rivals
+    figures_are_settled = lead.report.is_older_than(story.reports[-1])  # later articles have had their say
     return [
         row
         for row in rivals.of(lead.row)
         if rivals.stands_beside(row, lead.row)
-        and not (figures_are_settled and changes_a_figure(lead.claim, dossier.line(row).claim))
+        and not (figures_are_settled and changes_a_figure(lead.claim, story.line(row).claim))
     ]
 
 
-def _answer(lead: Line, dossier: Dossier) -> list[int]:
+def _answer(lead: Line, story: StoryIndex) -> list[int]:
     """The best sentence that has a word of the query which the lead lacks, or is nearest to it in meaning."""
-    draft = dossier.draft
+    draft = story.draft
     asked = Claim(draft.graph.query_text or "", lead.language).terms - lead.terms
     rows = (
-        (row for row in best_first(dossier.scores).tolist() if draft.grades[row] == STANDS_ALONE)
+        (row for row in best_first(story.scores).tolist() if draft.grades[row] == STANDS_ALONE)
         if asked
         else ()
     )
     nearer_than_lead = list(takewhile(lambda row: row != lead.row, draft.graph.answers))
-    for line in map(dossier.line, chain(islice(rows, _MOST_TRIED), nearer_than_lead)):
+    for line in map(story.line, chain(islice(rows, _MOST_TRIED), nearer_than_lead)):
         reads_well = not is_junk(line) and not dangles(line, [lead], borrowed=True)
         if (
             (line.terms & asked or line.row in nearer_than_lead[:1])
             and reads_well
             and not draft.was_told(line.row)
-            and not is_stale(line, lead, dossier)
+            and not is_stale(line, lead, story)
         ):
             return [line.row]
     return []

@@ -18,7 +18,7 @@ _MOST_READ = 12  # of the latest articles, and of the best others, so that any s
 _SAME_FACT, _FEWEST_SHARED = 1 / 3, 3  # a sentence bears out another if it has this share of its terms
 
 
-class Dossier:
+class StoryIndex:
     """The story's `reports` in order of time, and what they show together."""
 
     def __init__(self, draft: Draft, scores: Floats) -> None:

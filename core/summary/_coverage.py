@@ -1,9 +1,4 @@
-"""Budgeted coverage: the set of sentences whose concepts weigh the most, or that most reviews agree on.
-
-Every sentence votes for its words and pairs of words, stop words too, since "is not" is a point. A summary
-is worth the votes for what it has, each counted once, over its length. It ends when it would only get
-longer, so it may leave up to half of the budget unused.
-"""
+"""Budgeted coverage: the set of sentences whose concepts weigh the most, or that most reviews agree on."""
 
 import heapq
 from itertools import compress, filterfalse, islice
@@ -29,7 +24,12 @@ _FEWEST_VOICES = 3  # documents, for there to be a consensus
 
 
 def _add_consensus(draft: Draft, scores: Floats, must_tell: list[Floats]) -> None:
-    """Adds one sentence of each set in `must_tell`, and then the best next one while that is a gain."""
+    """Adds one sentence of each set in `must_tell`, and then the best next one while that is a gain.
+
+    This is for a group of reviews. Every sentence votes for its words and pairs of words, stop words too,
+    since "is not" is a point. A summary is worth the votes for what it has, each counted once, over its
+    length. It ends when it would only get longer, so it may leave up to half of the budget unused.
+    """
     graph = draft.graph
     has, is_word = _words_and_pairs(graph)
     votes = has.transposed_times(scores * (graph.words + _LENGTH_PADDING) ** -_LENGTH_POWER)

@@ -1,8 +1,5 @@
 """Brings a summary up to date, where a later sentence corrects a chosen one or the story takes a turn.
 
-"The bridge has reopened" may be too unlike the report of its closing to be compared with it word by word, yet
-too like it to be chosen beside it. What marks it is a word that nothing earlier in the story had.
-
 Selection keeps one of two like sentences, and it is usually the older, which has the commoner words.
 """
 
@@ -149,7 +146,11 @@ class Rivals:
 
 
 def newest_turn(draft: Draft, times: list[str | None], few_leads: int = _FEW_LEADS) -> int | None:
-    """The latest opening whose main word is new to the story, if any is. `times` are by sentence."""
+    """The latest opening whose main word is new to the story, if any is. `times` are by sentence.
+
+    "The bridge has reopened" may be too unlike the report of its closing to be compared with it word by word,
+    yet too like it to be chosen beside it. What marks it is a word that nothing earlier in the story had.
+    """
     graph = draft.graph
     leads: list[int] = ((graph.position == 0) & (draft.grades == STANDS_ALONE)).nonzero()[0].tolist()
     leads = sorted(leads, key=lambda row: times[row] or "")[-_MOST_LEADS:]

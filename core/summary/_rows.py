@@ -1,7 +1,4 @@
-"""From the chosen sentences to `Summary` rows, with their relevance, keyphrases and themes.
-
-So nothing here is weighed by how rare it is in the group, or scaled by the group's best sentence.
-"""
+"""From the chosen sentences to `Summary` rows, with their relevance, keyphrases and themes."""
 
 from dataclasses import replace
 
@@ -32,6 +29,9 @@ def _relevance_of(graph: Graph, stop_words: tuple[str, ...]) -> float | None:
     """The largest share of the query's content words that one stretch of a document and its title have.
 
     With a model, it is the nearest sentence's nearness in meaning if that is higher. None without a query.
+
+    The scale is the same for every group, so nothing is weighed by how rare it is in the group, or scaled by
+    the group's best sentence.
     """
     query = clean_text(graph.query_text or "")
     if not query.strip():

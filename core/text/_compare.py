@@ -1,7 +1,5 @@
 """How two sentences that are worded alike relate: a repeat, a correction, or another fact.
 
-A rewording moves a sentence's parts about. A writer who leaves most of them in place means what is changed.
-
 Words cannot show that two different verbs mean the same. So only a sentence that adds nothing is a retelling:
 between a repeat told and news lost, nothing is lost.
 """
@@ -42,7 +40,11 @@ class _Edit:
 
 
 def _edits_between(old: Claim, new: Claim) -> list[_Edit]:
-    """The edits in reading order, or none if the two have no frame in common. Neutral words do not count."""
+    """The edits in reading order, or none if the two have no frame in common. Neutral words do not count.
+
+    A rewording moves a sentence's parts about. A writer who leaves most of them in place means what is
+    changed.
+    """
     before, after = ([word for word in claim.words if not word.is_neutral] for claim in (old, new))
     matcher = SequenceMatcher(None, _keys(before, old.lists), _keys(after, new.lists), autojunk=False)
     if matcher.quick_ratio() < _IN_PLACE or matcher.ratio() < _IN_PLACE:

@@ -16,11 +16,11 @@ from typing import Any
 import apache_beam as beam
 import numpy as np
 
-from beamsum.core.news import KEY_COUNT, Cluster, Sighting, add_up, blocks_for, count_keys, sharers_table
+from beamsum.core.news import KEY_COUNT, Cluster, Signature, add_up, blocks_for, count_keys, sharers_table
 from beamsum.core.numerics import Ints
 from beamsum.transforms.digest._bins import Bin, Exchange, bin_of, gather, scatter
 
-Record = Cluster | Sighting
+Record = Cluster | Signature
 Meet = Callable[[Bin, list[list[Any]]], Iterable[Any]]
 
 

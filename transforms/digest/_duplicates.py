@@ -13,7 +13,7 @@ from beamsum.core.news import (
     LINK,
     FirstShared,
     SeenArticle,
-    Sighting,
+    Signature,
     fingerprint,
     latest_memory,
     lead_article,
@@ -30,7 +30,7 @@ from beamsum.core.numerics import Ints
 from beamsum.core.summary import Group
 from beamsum.transforms.digest._bins import Bin, Exchange, at_home, bin_count, gather
 from beamsum.transforms.digest._blocks import MeetInBlocks, can_link
-from beamsum.transforms.digest._parcels import Parcel, by_uid, make_parcel, open_parcel
+from beamsum.transforms.digest._packed import PackedArticle, by_uid, pack, unpack
 from beamsum.transforms.digest._pieces import SpreadLabels, to_both_ends
 from beamsum.transforms.plumbing import (
     Concatenate,
@@ -61,21 +61,21 @@ class RemoveDuplicates(beam.PTransform):
     def expand(self, articles: beam.PCollection[Any]) -> beam.PCollection[Any]:
         routed = (
             {
-                "tonight": articles | beam.Map(make_parcel) | beam.Map(by_uid),
-                "labels": articles | beam.Map(_sight_group) | _LabelCopies(),
+                "tonight": articles | beam.Map(pack) | beam.Map(by_uid),
+                "labels": articles | beam.Map(_signature_of_group) | _LabelCopies(),
             }
             | "ByUid" >> beam.CoGroupByKey()
             | "Route" >> beam.FlatMapTuple(_route).with_outputs("alone", main="linked")
         )
         sets = routed.linked | "Copies" >> beam.GroupByKey() | "Open" >> beam.MapTuple(_opened)
-        groups = _rejoin(routed.alone, sets, self._error_handler) | beam.Map(open_parcel)
+        groups = _rejoin(routed.alone, sets, self._error_handler) | beam.Map(unpack)
         return with_account(groups, account_of(articles))
 
 
 class RemoveSeen(WithSeveralCollections):
     """`RemoveDuplicates` with a memory. Takes `articles` and the earlier nights' `SeenArticle`s.
 
-    Gives the `news` as `Parcel`s, a row for each article `seen` before, and the `memory` for the next night.
+    Gives the packed `news`, a row for each article `seen` before, and the `memory` for the next night.
     """
 
     def __init__(self, *, error_handler: ErrorHandler | None) -> None:
@@ -84,16 +84,16 @@ class RemoveSeen(WithSeveralCollections):
     def expand(self, inputs: dict[str, beam.PCollection[Any]]) -> dict[str, beam.PCollection[Any]]:
         articles, earlier = inputs["articles"], inputs["earlier"]
         memories = articles | "Remember" >> beam.Map(_remember)
-        sightings = (
-            memories | "SightTonight" >> beam.Map(_sight_known),
-            earlier | "SightEarlier" >> beam.Map(_sight_known),
+        signatures = (
+            memories | "SightTonight" >> beam.Map(_signature_of_known),
+            earlier | "SightEarlier" >> beam.Map(_signature_of_known),
         )
         routed = (
             {
-                "tonight": articles | beam.Map(make_parcel) | beam.Map(by_uid),
+                "tonight": articles | beam.Map(pack) | beam.Map(by_uid),
                 "memories": memories | "MemoriesByUid" >> beam.Map(_known_by_uid),
                 "earlier": earlier | "EarlierByUid" >> beam.Map(_known_by_uid),
-                "labels": sightings | "Sightings" >> Concatenate() | _LabelCopies(),
+                "labels": signatures | "Signatures" >> Concatenate() | _LabelCopies(),
             }
             | "ByUid" >> beam.CoGroupByKey()
             | "Route" >> beam.FlatMapTuple(_route_known).with_outputs("alone", "memory", main="linked")
@@ -108,12 +108,12 @@ class RemoveSeen(WithSeveralCollections):
 
 
 class _LabelCopies(beam.PTransform):
-    """Takes `Sighting`s. Gives the uid of each that has a near copy, with a label that those copies share."""
+    """Takes `Signature`s. Gives the uid of each that has a near copy, with a label that the copies share."""
 
-    def expand(self, sightings: beam.PCollection[Any]) -> beam.PCollection[tuple[int, int]]:
+    def expand(self, signatures: beam.PCollection[Any]) -> beam.PCollection[tuple[int, int]]:
         return (
-            sightings
-            | beam.Map(at_home, bin_count(sightings, "Count"))
+            signatures
+            | beam.Map(at_home, bin_count(signatures, "Count"))
             | MeetInBlocks(keys_of=_keys, choose=FirstShared(BANDS + 1), meet=_link)
             | SpreadLabels(hops=_HOPS, most=_EVERY_LINK)
             | "Labels" >> Exchange(_labels)
@@ -121,40 +121,38 @@ class _LabelCopies(beam.PTransform):
 
 
 def _rejoin(
-    alone: beam.PCollection[Parcel], sets: beam.PCollection[list[Group]], error_handler: ErrorHandler | None
-) -> beam.PCollection[Parcel]:
-    """A parcel for each set of copies, with those of the articles that have none."""
-    alone.element_type = Parcel
-    merged = (
-        sets
-        | "Merge" >> FlatMapOrReject(merge_copies, Group, error_handler)
-        | "Pack" >> beam.Map(make_parcel)
-    )
+    alone: beam.PCollection[PackedArticle],
+    sets: beam.PCollection[list[Group]],
+    error_handler: ErrorHandler | None,
+) -> beam.PCollection[PackedArticle]:
+    """Packs each set of copies, and each article that has none."""
+    alone.element_type = PackedArticle
+    merged = sets | "Merge" >> FlatMapOrReject(merge_copies, Group, error_handler) | "Pack" >> beam.Map(pack)
     return (alone, merged) | "All" >> Concatenate()
 
 
-def _sight_group(group: Group) -> Sighting:
+def _signature_of_group(group: Group) -> Signature:
     document = lead_article(group).document
-    return Sighting(False, fingerprint(document, words_in(document.text)), tuple(names_of(document)))
+    return Signature(False, fingerprint(document, words_in(document.text)), tuple(names_of(document)))
 
 
 def _remember(group: Group) -> SeenArticle:
     return remember_article(lead_article(group))
 
 
-def _sight_known(article: SeenArticle) -> Sighting:
-    return Sighting(article.age > 0, article.fingerprint, tuple(article.names))
+def _signature_of_known(article: SeenArticle) -> Signature:
+    return Signature(article.age > 0, article.fingerprint, tuple(article.names))
 
 
 def _known_by_uid(article: SeenArticle) -> tuple[int, Any]:
     return uid_in(article.fingerprint), article
 
 
-def _keys(sighting: Sighting) -> Ints:
-    return sighting.keys
+def _keys(signature: Signature) -> Ints:
+    return signature.keys
 
 
-def _link(own: Bin, blocks: list[list[Sighting]]) -> Iterator[tuple[Bin, bytes]]:
+def _link(own: Bin, blocks: list[list[Signature]]) -> Iterator[tuple[Bin, bytes]]:
     distinct = {frozenset(block) for block in blocks if can_link(block)}  # copies share most of their bands
     links = [link_copies(list(block)) for block in distinct]
     return to_both_ends(np.concatenate([np.empty(0, LINK), *links]), own[1])
@@ -172,7 +170,7 @@ def _route(uid: int, joined: dict[str, Any]) -> Iterator[tuple[int, Any]]:
     if labels or (tonight and len(items) > 1):
         yield from ((min(labels, default=uid), each) for each in items)
     else:
-        yield from (TaggedOutput("alone", parcel) for parcel in tonight)
+        yield from (TaggedOutput("alone", packed) for packed in tonight)
 
 
 def _route_known(uid: int, joined: dict[str, Any]) -> Iterator[tuple[int, Any]]:
@@ -180,13 +178,13 @@ def _route_known(uid: int, joined: dict[str, Any]) -> Iterator[tuple[int, Any]]:
     yield from _route(uid, joined)
 
 
-def _opened(label: int, parcels: Iterable[Any]) -> list[Group]:
-    return [open_parcel(parcel) for parcel in parcels]
+def _opened(label: int, packed_articles: Iterable[Any]) -> list[Group]:
+    return [unpack(packed) for packed in packed_articles]
 
 
 def _drop_seen(label: int, copies: Iterable[Any]) -> Iterator[Any]:
     copies = list(copies)
-    tonight = _opened(label, (each for each in copies if isinstance(each, Parcel)))
+    tonight = _opened(label, (each for each in copies if isinstance(each, PackedArticle)))
     news, seen = sort_out_seen(tonight, [each for each in copies if isinstance(each, SeenArticle)])
     yield from news
     yield from (TaggedOutput("seen", row) for row in seen)

@@ -12,10 +12,10 @@ from beamsum.core.inputs import without_credentials
 from beamsum.core.news import (
     MUTED,
     RETELLING,
+    ActiveStory,
     Interests,
     Seen,
     SeenArticle,
-    Telling,
     ToldStory,
     Vectorizing,
     continue_story,
@@ -37,7 +37,7 @@ from beamsum.core.summary import Group, Options
 from beamsum.schemas import Reject, Story, Summary
 from beamsum.transforms.digest._duplicates import RemoveSeen
 from beamsum.transforms.digest._furniture import FindFurniture
-from beamsum.transforms.digest._parcels import open_parcel
+from beamsum.transforms.digest._packed import unpack
 from beamsum.transforms.digest._placing import PlaceStories
 from beamsum.transforms.digest._previous import Night, state_shards
 from beamsum.transforms.digest._rank import RankStories
@@ -94,7 +94,7 @@ class TellStories(WithSeveralCollections):
         told = (
             {
                 "summary": summaries | beam.Map(_summary_by_id),
-                "telling": clusters.tonight | "Place" >> PlaceStories(self.interests, model),
+                "active": clusters.tonight | "Place" >> PlaceStories(self.interests, model),
             }
             | "Match" >> beam.CoGroupByKey()
             | "Tell"
@@ -123,7 +123,7 @@ def _recall(row: dict[str, Any]) -> Any:
 def _continue(labelled: tuple[int, Contents], night: Night, vectorizing: Vectorizing) -> Iterator[Any]:
     """Each story of a cluster, with its sets of copies. One with no article tonight stays quiet."""
     label, cluster = labelled
-    tonight = [without_dates_ahead(open_parcel(parcel), night.time) for parcel in cluster.articles]
+    tonight = [without_dates_ahead(unpack(packed), night.time) for packed in cluster.articles]
     for found, remembered in stories_in(tonight, cluster.earlier):
         sets, earlier, seen = sort_out_returns(found, remembered)
         yield from (TaggedOutput("seen", row) for row in seen)
@@ -135,11 +135,11 @@ def _continue(labelled: tuple[int, Contents], night: Night, vectorizing: Vectori
         vectors = cluster.vectors if is_whole else vectors_alone(leads, cluster.vectors)
         new_id = story_id(label if is_whole else uid_of(leads[0].document), night.number)
         story = continue_story(new_id, vectors, leads, earlier, vectorizing, night.time)
-        yield Telling.of(story, leads), sets
+        yield ActiveStory.of(story, leads), sets
 
 
 def _as_group(
-    tonight: tuple[Telling, list[Group]], furniture: dict[str, frozenset[int]]
+    tonight: tuple[ActiveStory, list[Group]], furniture: dict[str, frozenset[int]]
 ) -> Iterator[Group | Reject]:
     """The story's articles as one group, which knows what the story has told."""
     story, sets = tonight[0].story, tonight[1]
@@ -157,22 +157,22 @@ def _summary_by_id(row: Summary) -> tuple[str, Any]:
 def _tell(by_id: tuple[str, dict[str, Any]], night: Night, languages: tuple[str, ...]) -> Iterator[Any]:
     """The story's row, or else its articles as seen or muted, and what the next night must know of it."""
     _, matched = by_id
-    ((telling, placing),) = matched["telling"]
-    story = telling.story
+    ((active, placing),) = matched["active"]
+    story = active.story
     for summary in matched["summary"]:  # none if all its articles were rejected
         if summary.sentences and not placing.is_muted:
             row = Story(
                 **vars(summary),
                 rank=0,
                 headline=headline_of(summary),
-                status=telling.status,
+                status=active.status,
                 sections=placing.sections,
                 matches=placing.matches,
                 first_seen=story.first_seen,
-                timeline=telling.timeline_before(summary),
+                timeline=active.timeline_before(summary),
                 untranslated=bool(languages) and summary.language not in languages,
             )
-            story = telling.after(row, night.number, night.time)
+            story = active.after(row, night.number, night.time)
             yield row
         else:
             reason, repeats = (MUTED, None) if placing.is_muted else (RETELLING, story.lead)

@@ -7,14 +7,14 @@ from typing import Any
 import apache_beam as beam
 
 from beamsum.core.models import Encoder, Model
-from beamsum.core.news import Interests, Telling, lead_article, meaning_in, place_story, terms_meant
+from beamsum.core.news import ActiveStory, Interests, lead_article, meaning_in, place_story, terms_meant
 from beamsum.core.summary import Group
 
-Tonight = tuple[Telling, list[Group]]  # a story, with its sets of copies
+Tonight = tuple[ActiveStory, list[Group]]  # a story, with its sets of copies
 
 
 class PlaceStories(beam.PTransform):
-    """Gives each story's id with its `Telling` and its `Placing`."""
+    """Gives each story's id with its `ActiveStory` and its `Placing`."""
 
     def __init__(self, interests: Interests, model: Model | None) -> None:
         self._interests = interests
@@ -30,12 +30,14 @@ class PlaceStories(beam.PTransform):
 
 
 def _placed(tonight: Tonight, interests: Interests, meant: frozenset[str]) -> tuple[str, Any]:
-    telling, sets = tonight
+    active, sets = tonight
     articles = [article for copies in sets for article in copies.articles]
-    return telling.story.id, (telling, place_story(articles, telling.story.timeline, interests, meant))
+    return active.story.id, (active, place_story(articles, active.story.timeline, interests, meant))
 
 
 def _placed_by_meaning(stories: Sequence[Tonight], encoder: Encoder, interests: Interests) -> list[Any]:
-    subjects = [(meaning_in(telling.story.sense), list(map(lead_article, sets))) for telling, sets in stories]
+    subjects = [
+        (meaning_in(active.story.embedding), list(map(lead_article, sets))) for active, sets in stories
+    ]
     meant = terms_meant(subjects, interests.included_terms(), encoder)
     return [_placed(story, interests, terms) for story, terms in zip(stories, meant, strict=True)]

@@ -27,7 +27,7 @@ from beamsum.core.news import (
 from beamsum.core.summary import Group
 from beamsum.schemas import Reject
 from beamsum.transforms.digest._bins import Bin, at_home, bin_count
-from beamsum.transforms.digest._parcels import Parcel, by_uid, make_parcel, open_parcel
+from beamsum.transforms.digest._packed import PackedArticle, by_uid, pack, unpack
 from beamsum.transforms.digest._rounds import DenseRound, SparseRound
 from beamsum.transforms.digest._vectors import Vectorize
 from beamsum.transforms.plumbing import (
@@ -58,14 +58,14 @@ class GroupStories(beam.PTransform):
 
     def expand(self, articles: beam.PCollection[Any]) -> beam.PCollection[Any]:
         model = next((options.model for options in account_of(articles).options), None)
-        found = {"articles": articles | beam.Map(make_parcel)} | FindStories(STORY_SIMILARITY, model)
+        found = {"articles": articles | beam.Map(pack)} | FindStories(STORY_SIMILARITY, model)
         stories = found["clusters"] | "Merge" >> FlatMapOrReject(_merge, Group, self._error_handler)
         return with_account(stories, account_of(articles))
 
 
 @dataclass(eq=False)
 class FindStories(WithSeveralCollections):
-    """Takes `articles` as `Parcel`s and, if it has `vectorizing` for them, the `earlier` nights' stories.
+    """Takes packed `articles` and, if it has `vectorizing` for them, the `earlier` nights' stories.
 
     Gives the `clusters` that have articles, each as its label with its `Contents`, and the earlier stories
     that are `quiet`. Those take part only in the last round, once tonight's stories have formed.
@@ -115,7 +115,7 @@ class FindStories(WithSeveralCollections):
 class Contents:
     """What is in one cluster, in a set order. `vectors` are of the parts that the last round joined."""
 
-    articles: list[Parcel]
+    articles: list[PackedArticle]
     vectors: list[bytes]
     earlier: list[ToldStory]
 
@@ -153,7 +153,7 @@ def _route(uid: int, joined: dict[str, Any]) -> Iterator[tuple[int, Any]]:
 def _contents(label: int, items: Iterable[Any]) -> tuple[int, Any]:
     items = list(items)
     return label, Contents(
-        sorted((each for each in items if isinstance(each, Parcel)), key=lambda parcel: parcel.uid),
+        sorted((each for each in items if isinstance(each, PackedArticle)), key=lambda packed: packed.uid),
         sorted(each for each in items if isinstance(each, bytes)),
         sorted((each for each in items if isinstance(each, ToldStory)), key=lambda story: story.id),
     )
@@ -161,7 +161,7 @@ def _contents(label: int, items: Iterable[Any]) -> tuple[int, Any]:
 
 def _merge(cluster: tuple[int, Contents]) -> Iterator[Group | Reject]:
     label, contents = cluster
-    stories = stories_in([open_parcel(parcel) for parcel in contents.articles], [])
+    stories = stories_in([unpack(packed) for packed in contents.articles], [])
     for sets, _ in stories:
         own_label = label if len(stories) == 1 else uid_of(lead_article(sets[0]).document)
         yield from merge_story(story_id(own_label, night=1), sets)

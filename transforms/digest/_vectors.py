@@ -18,29 +18,29 @@ from beamsum.core.news import (
     as_frequencies,
     commonest,
     count_terms,
+    embeddings_of,
     lead_article,
-    senses_of,
 )
 from beamsum.transforms.digest._bins import Bin, Exchange, gather, scatter
-from beamsum.transforms.digest._parcels import Parcel, open_parcel
+from beamsum.transforms.digest._packed import PackedArticle, unpack
 
 _COUNTED_AT_ONCE = 1000  # articles
 
 
 @dataclass(kw_only=True, eq=False)
 class Vectorize(beam.PTransform):
-    """Takes `Parcel`s, and gives a vector for each. `bins` is the side input from `bin_count`."""
+    """Takes `PackedArticle`s, and gives a vector for each. `bins` is the side input from `bin_count`."""
 
     model: Model | None
     bins: AsSingleton
 
-    def expand(self, parcels: beam.PCollection[Any]) -> beam.PCollection[bytes]:
+    def expand(self, packed_articles: beam.PCollection[Any]) -> beam.PCollection[bytes]:
         if self.model is None:
-            articles = parcels | "Terms" >> beam.Map(_terms)
+            articles = packed_articles | "Terms" >> beam.Map(_terms)
         else:
             from beamsum.transforms.inference import WithModel
 
-            articles = parcels | "Embed" >> WithModel(_terms_with_senses, self.model)
+            articles = packed_articles | "Embed" >> WithModel(_terms_with_embeddings, self.model)
         frequencies = (
             articles
             | beam.BatchElements(_COUNTED_AT_ONCE, _COUNTED_AT_ONCE, record_metrics=False)
@@ -53,15 +53,17 @@ class Vectorize(beam.PTransform):
         return articles | "Weigh" >> beam.Map(article_vector, AsSingleton(frequencies, Frequencies()))
 
 
-def _terms(parcel: Parcel) -> ArticleTerms:
-    return article_terms(lead_article(open_parcel(parcel)), parcel.uid)
+def _terms(packed: PackedArticle) -> ArticleTerms:
+    return article_terms(lead_article(unpack(packed)), packed.uid)
 
 
-def _terms_with_senses(parcels: Sequence[Parcel], encoder: Encoder) -> list[ArticleTerms]:
-    articles = [lead_article(open_parcel(parcel)) for parcel in parcels]
+def _terms_with_embeddings(packed_articles: Sequence[PackedArticle], encoder: Encoder) -> list[ArticleTerms]:
+    articles = [lead_article(unpack(packed)) for packed in packed_articles]
     return [
-        replace(article_terms(article, parcel.uid), sense=sense)
-        for parcel, article, sense in zip(parcels, articles, senses_of(articles, encoder), strict=True)
+        replace(article_terms(article, packed.uid), embedding=embedding)
+        for packed, article, embedding in zip(
+            packed_articles, articles, embeddings_of(articles, encoder), strict=True
+        )
     ]
 
 

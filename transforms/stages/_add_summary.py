@@ -74,17 +74,17 @@ class AddSummary(Chain):
             unproven = [name for name in unproven if "." in name]
         add = _AddSummary(self._columns, self._options, schema, has_handler=self.error_handler is not None)
         apply = beam.ParDo(add).with_output_types(output_type)
-        then = apply.with_outputs("rejects", "sightings", main="rows")
+        then = apply.with_outputs("rejects", "checks", main="rows")
         names = None if schema is None else [field.name for field in given.fields]
         summarize = partial(_summarized, names=names, columns=self._columns, options=self._options)
         outputs = rows | "Apply" >> MapInBatches(summarize, size_of_element, then)
         outputs.rejects.element_type = Reject
-        outputs.sightings.element_type = Any
+        outputs.checks.element_type = Any
         if self.error_handler:
             self.error_handler.add_error_pcollection(outputs.rejects)
         if unproven and rows.is_bounded:
-            sightings = AsIter(in_one_window(outputs.sightings, "Sightings"))
-            _ = rows.pipeline | beam.Impulse() | "CheckFields" >> beam.Map(_check_seen, unproven, sightings)
+            checks = AsIter(in_one_window(outputs.checks, "FieldChecks"))
+            _ = rows.pipeline | beam.Impulse() | "CheckFields" >> beam.Map(_check_seen, unproven, checks)
         return outputs.rows
 
     def _widened(self, schema: schema_pb2.Schema) -> schema_pb2.Schema:
@@ -105,7 +105,7 @@ class AddSummary(Chain):
 
 
 @dataclass(frozen=True)
-class _Sighting:
+class _FieldCheck:
     """That a row has a field, or lacks it. `others` words the fields that the row does have."""
 
     field: str
@@ -143,7 +143,7 @@ class _AddSummary(beam.DoFn):
             self._row_type = schemas.named_tuple_from_schema(schema)
 
     def start_bundle(self) -> None:
-        self._sighted: set[tuple[str, bool]] = set()
+        self._checked: set[tuple[str, bool]] = set()
 
     def process(self, summarized: Any) -> Iterator[Any]:
         element, row, summary = summarized
@@ -155,7 +155,7 @@ class _AddSummary(beam.DoFn):
             return
         _check_are_new(self._columns, row)
         self._warn_of_unused_query(row)
-        yield from self._first_sightings(row)
+        yield from self._first_checks(row)
         if isinstance(summary, Summary):
             added = self._columns.values(summary)
         else:
@@ -170,14 +170,14 @@ class _AddSummary(beam.DoFn):
         else:
             yield {**row, **added} if isinstance(element, Mapping) else beam.Row(**row, **added)
 
-    def _first_sightings(self, row: Mapping[Any, Any]) -> Iterator[TaggedOutput]:
+    def _first_checks(self, row: Mapping[Any, Any]) -> Iterator[TaggedOutput]:
         """Tells, once in each bundle, that a field was there and that it was not."""
         values = Lookup(row)
         for name in self._columns.read:
             is_there = values.has(name)
-            if (name, is_there) not in self._sighted:
-                self._sighted.add((name, is_there))
-                yield TaggedOutput("sightings", _Sighting(name, is_there, values.names()))
+            if (name, is_there) not in self._checked:
+                self._checked.add((name, is_there))
+                yield TaggedOutput("checks", _FieldCheck(name, is_there, values.names()))
 
     def _warn_of_unused_query(self, row: Mapping[Any, Any]) -> None:
         if not (self._columns.query_field or self._options.query) and isinstance(row.get("query"), str):
@@ -194,8 +194,8 @@ def _check_are_new(columns: NewColumns, names: Iterable[Any]) -> None:
         raise ValueError(f"The rows already have a column {name!r}. Give the new column another name.")
 
 
-def _check_seen(_: bytes, names: list[str], sightings: Iterable[Any]) -> None:
-    seen = {each.field for each in sightings if each.is_there}
-    for each in sightings:
+def _check_seen(_: bytes, names: list[str], checks: Iterable[Any]) -> None:
+    seen = {each.field for each in checks if each.is_there}
+    for each in checks:
         if each.field in names and each.field not in seen:
             raise ValueError(f"No row has the field {each.field!r}; the fields are: {each.others}")

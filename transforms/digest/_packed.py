@@ -17,24 +17,26 @@ _FASTEST = 1  # of the levels of compression
 
 
 @dataclass
-class Parcel:
+class PackedArticle:
     """An article with its copies, and the uid of the original."""
 
     uid: int
     compressed: bytes
 
 
-def make_parcel(group: Group) -> Parcel:
+def pack(group: Group) -> PackedArticle:
     bare = replace(group, articles=[replace(each, tokens=each.tokens[:0]) for each in group.articles])
-    return Parcel(uid_of(lead_article(group).document), zstandard.compress(pickle.dumps(bare), _FASTEST))
+    return PackedArticle(
+        uid_of(lead_article(group).document), zstandard.compress(pickle.dumps(bare), _FASTEST)
+    )
 
 
-def by_uid(parcel: Parcel) -> tuple[int, Any]:
-    return parcel.uid, parcel
+def by_uid(packed: PackedArticle) -> tuple[int, Any]:
+    return packed.uid, packed
 
 
-def open_parcel(parcel: Parcel) -> Group:
-    bare: Group = pickle.loads(zstandard.decompress(parcel.compressed))
+def unpack(packed: PackedArticle) -> Group:
+    bare: Group = pickle.loads(zstandard.decompress(packed.compressed))
     return replace(bare, articles=[_with_tokens(each) for each in bare.articles])
 
 
