@@ -8,6 +8,9 @@ ARG BEAM
 RUN --mount=target=/source,readwrite \
     pip install --no-cache-dir "/source[aws,gcp]" "apache-beam==${BEAM}"
 
+# Compiles the inner loops into the image, so that no worker waits for them.
+RUN python -c "from beamsum.core import summarize; summarize(['The pier is shut. Boats wait.', 'It rained. Bees hum.'], themes=2)"
+
 # Beam starts one Python process for each core.
 ENV OPENBLAS_NUM_THREADS=1
 # The base image's entry point, /opt/apache/beam/boot, stays.

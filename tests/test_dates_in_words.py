@@ -94,7 +94,7 @@ def test_nothing_is_guessed(value):
 def test_the_usual_forms_load_no_names():
     program = """
 import sys
-from beamsum.core.records import iso_date
+from beamsum.core.inputs import iso_date
 assert iso_date("2026-03-10T14:30:00Z") == iso_date("Tue, 10 Mar 2026 14:30:00 GMT") is not None
 assert not {"icu4py.messageformat", "dateutil.parser"} & sys.modules.keys()
 """

@@ -70,3 +70,10 @@ def test_schemas_and_core_never_name_beam():
 def test_a_worker_starts_without_numpy_so_that_it_can_still_limit_its_threads():
     check = "import sys, beamsum.pipelines._worker; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-P", "-c", check]).returncode == 0
+
+
+def test_a_summary_does_not_wait_for_the_libraries_that_read_feeds_and_pages():
+    check = (
+        "import sys, beamsum.core; sys.exit(bool({'feedparser', 'lxml', 'trafilatura'} & sys.modules.keys()))"
+    )
+    assert subprocess.run([sys.executable, "-P", "-c", check]).returncode == 0

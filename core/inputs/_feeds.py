@@ -5,8 +5,6 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-import feedparser
-
 from beamsum.core.inputs._errors import BadRecord
 from beamsum.core.inputs._feed_addresses import (
     FeedAddress,
@@ -94,6 +92,8 @@ def xml_feed_records(xml: str, file_name: str, fetched_at: Sequence[str] = ()) -
 
 
 def _parse(xml: str) -> Any:
+    import feedparser  # slow to import
+
     data = clean_text(prepare_xml(xml)).lstrip("\ufeff \t\r\n").encode()
     if _LONG_ENTITY.search(data):  # used many times, it would turn a small file into gigabytes
         raise BadRecord("bad_feed", "the feed defines an entity of 200 bytes or more")

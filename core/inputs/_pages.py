@@ -5,10 +5,6 @@ import re
 from itertools import takewhile
 from typing import Any
 
-import lxml.html
-import trafilatura
-from w3lib.encoding import html_to_unicode
-
 from beamsum.core.inputs._dates import host_of
 from beamsum.core.inputs._documents import content_id
 from beamsum.core.inputs._errors import BadRecord
@@ -61,6 +57,8 @@ _DEFAULT_TITLES = ("News digest", "News roundup")
 
 def _main_text(tree: Any, headlines: list[str]) -> str:
     """Gives the paragraphs that follow the headline, or "" if there are none. It changes `tree`."""
+    import trafilatura  # slow to import
+
     if tree.body is None:
         return ""
     _remove_furniture(tree.body)
@@ -86,6 +84,8 @@ def _remove_furniture(body: Any) -> None:
 
 def _parse_for_trafilatura(html: str) -> Any:
     """Its own parser stops in silence at 256 levels of nesting, which tags left open soon reach."""
+    import lxml.html
+
     parser = lxml.html.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True)
     page = lxml.html.document_fromstring(html.encode(), parser)
     if parser.error_log.filter_from_fatals():
@@ -163,6 +163,8 @@ def page_record(data: bytes, address: str | None = None, content_type: str | Non
         address: Where it came from. Without it, `url` is the address that the page states.
         content_type: The HTTP header. As in a browser, its charset outranks the page's own.
     """
+    from w3lib.encoding import html_to_unicode
+
     encoding, html = html_to_unicode(content_type, data, url=address)
     if _NOT_TEXT.match(html):
         raise BadRecord("wrong_type", "this is not a web page, but a binary file")

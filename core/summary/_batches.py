@@ -40,9 +40,11 @@ def in_batches(stage: Callable[[list[Group]], list[Result]]) -> Callable[[Sequen
 
     @wraps(stage)
     def for_any(groups: Sequence[Group]) -> list[Result]:
+        if len(groups) == 1:
+            return stage(list(groups))
         alike: dict[object, list[int]] = {}
         for place, group in enumerate(groups):
-            alike.setdefault(_kind_of(group) if len(groups) > 1 else None, []).append(place)
+            alike.setdefault(_kind_of(group), []).append(place)
         results: list[Any] = [None] * len(groups)
         for places in alike.values():
             for place, result in zip(places, stage([groups[place] for place in places]), strict=True):

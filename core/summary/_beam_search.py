@@ -62,7 +62,7 @@ def _needs(drafts: list[Draft]) -> Ints:
 
 def _repeats(drafts: list[Draft], rows: Ints, bounds: Ints) -> Bools:
     batch = drafts[0].graph.batch
-    repeats = np.zeros((len(rows), (bounds[1:] - bounds[:-1]).max()), dtype=bool)
+    repeats = np.zeros((len(rows), max((bounds[1:] - bounds[:-1]).tolist())), dtype=bool)
     for a, b in like_pairs([draft.graph for draft in drafts], drafts[0].knobs, rows):
         group = batch.group.item(rows.item(a))
         draft, first = drafts[group], bounds.item(group)

@@ -20,6 +20,7 @@ from beamsum.core.numerics import (
     join,
     kernel,
     numbered,
+    one_thread,
     overlaps,
     rounded,
 )
@@ -152,9 +153,13 @@ def _median(cosines: Floats) -> float:
 
 
 def _each_alone(cluster: Callable[[Passages, int | None, Knobs], Ints]) -> _Clusterer:
-    return lambda text, parts, knobs: (
-        cluster(text.take(np.arange(rows.start, rows.stop)), count, knobs) for rows, count in parts
-    )
+    def cluster_all(text: Passages, parts: _Parts, knobs: Knobs) -> list[Ints]:
+        with one_thread():
+            return [
+                cluster(text.take(np.arange(rows.start, rows.stop)), count, knobs) for rows, count in parts
+            ]
+
+    return cluster_all
 
 
 CLUSTERERS: dict[str, _Clusterer] = {

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from beamsum.core.numerics import Ints, Matrix, members_of, one_thread, places_within, sums
+from beamsum.core.numerics import Ints, Matrix, members_of, places_within, sums
 from beamsum.core.summary._clustering import find_themes
 from beamsum.core.summary._cuts import Passages
 from beamsum.core.summary._mutual import rank_within
@@ -49,8 +49,7 @@ def build_levels(batch: Batch, grades: Ints, ranking: Ranking, options: Options)
         above = levels[-1].ranking
         if options.knobs.hierarchy == "distinct":
             edges = _without_top_terms(edges, above)
-        with one_thread():
-            labels, parents = _split(batch, above.labels, options)
+        labels, parents = _split(batch, above.labels, options)
         if max(parents) < 0:
             break
         levels.append(level(rank_within(edges, labels), parents))

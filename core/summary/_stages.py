@@ -9,7 +9,6 @@ import numpy as np
 
 from beamsum.core.genres import GENRES, NEWS, REVIEWS, Genre, genre_of, genre_of_group, is_group_of_reviews
 from beamsum.core.inputs import BadRecord, attempt, to_json
-from beamsum.core.numerics import one_thread
 from beamsum.core.summary._batches import in_batches
 from beamsum.core.summary._budget import Budget
 from beamsum.core.summary._by_meaning import add_meanings
@@ -173,8 +172,7 @@ def cluster_sentences(groups: list[Group]) -> list[Group]:
         counts = [max(round(share * len(graph.words)), 1) for graph in graphs]
     labels = np.zeros_like(batch.group)
     if options.themes != 1:
-        with one_thread():
-            labels = find_themes(Passages.of(batch), counts, str(options.clusterer), options.knobs)
+        labels = find_themes(Passages.of(batch), counts, str(options.clusterer), options.knobs)
         labels -= labels[batch.starts][batch.group]
     return [
         group.with_parts(graph=graph, labels=labels[graph.rows], ranking=None)

@@ -74,18 +74,27 @@ def grade_sentences(table: SentenceTable, is_all_content: Bools) -> Ints:
 
 
 def _are_fragments(table: SentenceTable, has_odd_marks: Bools, size: Ints) -> Bools:
-    words, has_capital = table.words, table.opens_with(CAPITAL)
-    median_words = words[np.lexsort((words, table.doc))][table.starts[table.doc] + (size - 1) // 2]
+    has_capital = table.opens_with(CAPITAL)
     is_capitalized = 2 * table.in_document(has_capital) > size
     is_shouted = 4 * table.in_document(table.matching(str.isupper, has_odd_marks)) > 3 * size
     are_fragments: Bools = (
-        (words < np.minimum(_FEWEST_WORDS, median_words // 2))
+        _are_too_short(table, size)
         | table.matching(lambda text: text[:2].islower(), is_capitalized & ~has_capital)
         | table.matching(lambda text: text.startswith(_ELLIPSES) or text.endswith(_ELLIPSES), has_odd_marks)
         | table.matching(lambda text: text.isupper() and text.isascii(), has_odd_marks & ~is_shouted)
         | table.matching(_is_incomplete, table.has(PAIRED))
     )
     return are_fragments
+
+
+def _are_too_short(table: SentenceTable, size: Ints) -> Bools:
+    """Says which have few words, and under half as many as their document's median."""
+    words = table.words
+    are_short: Bools = words < _FEWEST_WORDS
+    if np.count_nonzero(are_short):
+        medians = words[np.lexsort((words, table.doc))][table.starts[table.doc] + (size - 1) // 2]
+        are_short &= words < medians // 2
+    return are_short
 
 
 def _lean(table: SentenceTable, has_odd_marks: Bools, reports: Bools, size: Ints) -> Bools:

@@ -85,6 +85,8 @@ def split_sentences(text: str, language: str) -> tuple[list[Span], set[int]]:
 
 
 def _split(block: str, language: str) -> list[str]:
+    if len(block) <= _LONGEST_QUOTATION and block.isascii() and not _has_inner_mark(block):
+        return [block]  # as many paragraphs of news are
     pieces = _cut(block, language) if len(block) <= _WINDOW else _cut_by_windows(block, language)
     return rejoined(pieces, language_for(language)) if len(pieces) > 1 else pieces
 
@@ -116,12 +118,9 @@ def _cut(window: str, language: str) -> list[str]:
     found: list[str] = sentencex.segment(language, window)
     pieces: list[str] = []
     for piece in found if "".join(found) == window else _aligned(window, window, found):
-        body = piece[:-3]  # most pieces have no stop but at their end
         if language == "th":
             pieces += _THAI_SENTENCE.findall(piece)
-        elif len(piece) > _LONGEST_QUOTATION or (
-            ("." in body or "?" in body or "!" in body) and _INNER_STOP(piece)
-        ):
+        elif len(piece) > _LONGEST_QUOTATION or (_has_inner_mark(piece) and _INNER_STOP(piece)):
             pieces += _cut_again(piece, language)
         else:
             pieces.append(piece)
@@ -132,6 +131,12 @@ def _cut(window: str, language: str) -> list[str]:
         for piece in pieces
         for part in (_PIECE_OF_RUN_ON.findall(piece) if len(piece) > LONGEST_SENTENCE else [piece])
     ]
+
+
+def _has_inner_mark(text: str) -> bool:
+    """Whether it has a full stop, a question mark or an exclamation mark before its very end."""
+    body = text[:-3]
+    return "." in body or "?" in body or "!" in body
 
 
 def _cut_again(piece: str, language: str) -> list[str]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from urllib.parse import quote
 from xml.dom import minidom
 
+from beamsum.core.inputs import hosts_only
 from beamsum.transforms.pages._digest import FRONT_PAGE
 from beamsum.transforms.pages._render import render
 
@@ -52,8 +53,6 @@ def _one_feed(feeds: list[bytes]) -> bytes:
 
 def _name_feeds_by_host(note: minidom.Element) -> None:
     """An older night's note on missing input has the whole address of each feed that failed."""
-    from beamsum.core.inputs import hosts_only
-
     for content in note.getElementsByTagName("content"):
         for text in content.childNodes:
             if isinstance(text, minidom.Text):

@@ -7,7 +7,15 @@ from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from typing import Any, TypeGuard
 
-from beamsum.core.inputs import DataError, host_of, iso_date
+from beamsum.core.inputs import (
+    FAILURES_FILE,
+    STATE_FILE,
+    DataError,
+    FailureLog,
+    FeedAddress,
+    host_of,
+    iso_date,
+)
 from beamsum.transforms import storage
 from beamsum.transforms.plumbing import MissingInput
 
@@ -26,8 +34,6 @@ def without_feed_address(record: Any) -> Any:
     key, _, id_ = str(record.get("id")).partition(":")
     if not _FEED_KEY.fullmatch(key):  # the user's own record
         return record
-    from beamsum.core.inputs import FeedAddress
-
     (cleaned,) = FeedAddress([record["feed"]]).left_out_of([record | {"id": id_}], "")
     return cleaned | {"id": f"{key}:{cleaned['id']}", "feed": host_of(record["feed"])}
 
@@ -57,8 +63,6 @@ def failed_feeds(folders: set[str], until: str | None, now: str) -> list[Missing
     """Lists the feeds that were failing at the time `until`, and the folders that fetch had left by then."""
     if not folders:
         return []
-    from beamsum.core.inputs import FAILURES_FILE
-
     missing: list[MissingInput] = []
     for path in filter(storage.is_file, sorted(storage.join(folder, FAILURES_FILE) for folder in folders)):
         try:
@@ -71,8 +75,6 @@ def failed_feeds(folders: set[str], until: str | None, now: str) -> list[Missing
 
 
 def _missing_by_log(path: str, until: str | None, now: str) -> Iterator[MissingInput]:
-    from beamsum.core.inputs import STATE_FILE, FailureLog
-
     folder, log = posixpath.dirname(path), FailureLog.from_json(json.loads(storage.read_bytes(path)))
     if log.last_run is None and storage.is_file(state := storage.join(folder, STATE_FILE)):
         feeds = json.loads(storage.read_bytes(state))["feeds"].values()

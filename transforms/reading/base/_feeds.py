@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from beamsum.core.inputs import BadRecord
+from beamsum.core.inputs import BadRecord, hosts_only
 from beamsum.transforms.reading.base._format import EXCERPT, Part, ReadSettings, Records, whole_file_limit
 from beamsum.transforms.reading.base._streams import open_content
 
@@ -18,8 +18,6 @@ def read_feed(part: Part, settings: ReadSettings, parse: Callable[[bytes], Itera
             raise BadRecord("too_large", f"the feed is over {limit:,} bytes, ten times --max-record-bytes")
         records = parse(data)
     except BadRecord as error:
-        from beamsum.core.inputs import hosts_only
-
         yield None, error, hosts_only(data[:EXCERPT].decode(errors="replace"))
         return
     for position, record in enumerate(records, 1):

@@ -1,6 +1,6 @@
 """HTML in the text field of a record."""
 
-from beamsum.core.inputs import BadRecord
+from beamsum.core.inputs import BadRecord, html_to_text
 
 
 def has_markup(text: str) -> bool:
@@ -10,8 +10,6 @@ def has_markup(text: str) -> bool:
 
 def without_markup(html: str) -> str:
     """The text that the HTML shows. Raises `BadRecord` if there is none."""
-    from beamsum.core.inputs import html_to_text
-
     text = html_to_text(html)
     if not text:
         raise BadRecord("empty_text", "the HTML shows no text")

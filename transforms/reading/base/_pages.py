@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from beamsum.core.inputs import BadRecord
+from beamsum.core.inputs import BadRecord, page_record
 
 PAGE_SUFFIXES = frozenset({".html", ".htm"})
 
@@ -11,8 +11,6 @@ def read_page(
     data: bytes, address: str | None = None, content_type: str | None = None
 ) -> dict[str, Any] | BadRecord:
     """Gives the record of a page's article, or why it has none."""
-    from beamsum.core.inputs import page_record
-
     try:
         return page_record(data, address, content_type)
     except BadRecord as error:

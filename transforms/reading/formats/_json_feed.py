@@ -3,7 +3,7 @@
 import re
 from pathlib import PurePath
 
-from beamsum.core.inputs import BadRecord
+from beamsum.core.inputs import BadRecord, json_feed_records
 from beamsum.transforms.reading.base import (
     Format,
     Head,
@@ -36,8 +36,6 @@ def _objection(head: Head) -> str | None:
 
 
 def _read(part: Part, settings: ReadSettings) -> Records:
-    from beamsum.core.inputs import json_feed_records
-
     name = PurePath(part.path).name
     return read_feed(part, settings, lambda data: json_feed_records(_decode(data, settings.encoding), name))
 

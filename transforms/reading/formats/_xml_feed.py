@@ -4,6 +4,7 @@ import re
 from pathlib import PurePath
 from typing import Any
 
+from beamsum.core.inputs import decode_xml, xml_feed_records
 from beamsum.transforms.reading.base import (
     PAGE_SUFFIXES,
     FileWarning,
@@ -38,8 +39,6 @@ def _objection(head: Head) -> str | None:
 
 
 def _read(part: Part, settings: ReadSettings) -> Records:
-    from beamsum.core.inputs import decode_xml, xml_feed_records
-
     def parse(data: bytes) -> list[Any]:
         xml, problem = decode_xml(data, settings.encoding)
         records = xml_feed_records(xml, PurePath(part.path).name)
