@@ -28,6 +28,7 @@ from beamsum.core.summary._by_meaning import was_told_in_other_words
 
 MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 LANGUAGES = ("en", "fr", "cs", "hi")
+SKIPPING = ("--method-option", "rewordings=skip")
 SHEET = Path("out/repeats")
 
 
@@ -86,7 +87,7 @@ def compare(name: str, corpus: Corpus, without: dict, with_model: dict) -> None:
 
 
 def rouge(args: argparse.Namespace, scratch: Path) -> None:
-    model = {"model": args.model}
+    model = {"model": args.model, "method_options": {"rewordings": "skip"}}
     compare("duc2004", Corpus.load(args.corpora, Task.recall("duc2004", "words", 100)), {}, model)
     compare("duc2006", Corpus.load(args.corpora, Task.recall("duc2006", "words", 250)), {}, model)
     english, *others = (
@@ -149,7 +150,7 @@ def write_sheet(args: argparse.Namespace, scratch: Path) -> None:
     groups = Corpus.load(args.corpora, Task.recall("duc2004", "words", 100))
     for side, flags in with_and_without(args).items():
         for name in ("news_stories", "multinews"):
-            skipping = ("--method-option", "rewordings=skip") if flags else ()
+            skipping = SKIPPING if flags else ()
             rows = digest(
                 documents_of(args.corpora, name), scratch / f"{name}-{side}", *flags, *skipping
             ).rows
@@ -169,7 +170,7 @@ def cost(args: argparse.Namespace, scratch: Path) -> None:
     bench = Bench(args.corpora, max(args.sizes), scratch)
     for count in args.sizes:
         for side, flags in with_and_without(args).items():
-            run = bench.run("night", bench.grown(count), *flags)
+            run = bench.run("night", bench.grown(count), *flags, *(SKIPPING if flags else ()))
             figures = f"{1000 * run.seconds / count:.0f} ms each, peak {run.peak / 1e9:.1f} GB"
             print(f"{count}, {side}: {figures}, {run.state / 1e6:.1f} MB of state", flush=True)
 

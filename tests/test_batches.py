@@ -2,6 +2,7 @@
 
 import pickle
 import random
+from dataclasses import dataclass
 
 import apache_beam as beam
 import pytest
@@ -109,6 +110,14 @@ def test_a_group_crosses_a_shuffle_without_the_rest_of_its_batch():
     )
     assert together[0].graph.batch is together[1].graph.batch
     assert len(pickle.dumps(together[0])) == len(pickle.dumps(by_itself[0]))
+
+
+def test_a_subclass_of_document_is_read_like_one():
+    @dataclass
+    class Ticket(Document):
+        priority: int = 0
+
+    assert summarize_many([Ticket("", FERRY, priority=2)]) == [summarize(FERRY)]
 
 
 def test_a_huge_text_has_a_batch_of_its_own():

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 from itertools import chain, pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -162,13 +162,7 @@ def _cleaned(document: Document) -> Document:
     published = None if document.published is None else iso_date(document.published)
     if document.id and (text, title, published) == (document.text, document.title, document.published):
         return document
-    changes: dict[str, Any] = {
-        "id": document.id or content_id(text),
-        "text": text,
-        "title": title,
-        "published": published,
-    }
-    return Document(**vars(document) | changes)
+    return replace(document, id=document.id or content_id(text), text=text, title=title, published=published)
 
 
 def _locate(sentences: list[str], text: str) -> list[Span] | None:
