@@ -1,7 +1,9 @@
 """What one sentence asserts, as far as its words show."""
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import cache, cached_property
+from typing import NamedTuple
 
 from beamsum.core.text._claim_words import LONGEST_COMPARED, Word, number_terms, words_of
 from beamsum.core.text._datelines import split_dateline
@@ -25,6 +27,14 @@ class Figure:
         return alone or same_before or (self.after is not None and self.after == other.after)
 
 
+class Frame(NamedTuple):
+    """A sentence's words but the neutral ones, as two sentences are aligned by them."""
+
+    words: list[Word]
+    keys: list[int | str]  # equal for words that mean the same
+    bag: frozenset[tuple[int | str, int]]  # each key with its number of earlier uses
+
+
 class Claim:
     """A sentence's words, names, figures, negations and hedges. A dateline is kept apart, as `place`."""
 
@@ -43,6 +53,13 @@ class Claim:
     def spellings(self) -> frozenset[str]:
         """Its words in lower case."""
         return frozenset([word.text for word in self.words])
+
+    @cached_property
+    def frame(self) -> Frame:
+        words, synonyms = [word for word in self.words if not word.is_neutral], _small_synonyms(self.language)
+        keys = [_key(word, synonyms) for word in words]
+        bag = frozenset([(key, use) for key, uses in Counter(keys).items() for use in range(uses)])
+        return Frame(words, keys, bag)
 
     @cached_property
     def names(self) -> frozenset[int]:
@@ -110,6 +127,17 @@ def _is_label(word: Word, after: Word | None, language: str) -> bool:
         return False
     counts_a_thing = after and after.is_content and not after.token & TENSED
     return word.text.replace(".", "").isalnum() and not counts_a_thing
+
+
+def _key(word: Word, small_synonyms: dict[str, str]) -> int | str:
+    if word.is_content:
+        return word.term
+    return "not" if word.text.endswith("n't") else small_synonyms.get(word.text, word.text)
+
+
+@cache
+def _small_synonyms(language: str) -> dict[str, str]:
+    return {word: min(kind) for kind in language_for(language).small_synonyms for word in kind}
 
 
 def _first_term(words: list[Word]) -> int | None:

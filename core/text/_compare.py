@@ -7,12 +7,10 @@ between a repeat told and news lost, nothing is lost.
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from enum import Enum, auto
-from functools import cache
 from itertools import pairwise
 
 from beamsum.core.text._claim import Claim
 from beamsum.core.text._claim_words import Word, number_terms
-from beamsum.core.text._language import Language
 
 _IN_PLACE = 0.5  # the share of the two sentences' words that a frame keeps in order
 
@@ -45,28 +43,14 @@ def _edits_between(old: Claim, new: Claim) -> list[_Edit]:
     A rewording moves a sentence's parts about. A writer who leaves most of them in place means what is
     changed.
     """
-    before, after = ([word for word in claim.words if not word.is_neutral] for claim in (old, new))
-    matcher = SequenceMatcher(None, _keys(before, old.lists), _keys(after, new.lists), autojunk=False)
-    if matcher.quick_ratio() < _IN_PLACE or matcher.ratio() < _IN_PLACE:
+    before, after = old.frame, new.frame
+    if 2 * len(before.bag & after.bag) < _IN_PLACE * (len(before.bag) + len(after.bag)):  # in any order
         return []
-    return [_Edit(before[a:b], after[c:d]) for kind, a, b, c, d in matcher.get_opcodes() if kind != "equal"]
-
-
-def _keys(words: list[Word], language: Language) -> list[int | str]:
-    synonyms = _small_synonyms(language)
-    return [
-        word.term
-        if word.is_content
-        else "not"
-        if word.text.endswith("n't")
-        else synonyms.get(word.text, word.text)
-        for word in words
-    ]
-
-
-@cache
-def _small_synonyms(language: Language) -> dict[str, str]:
-    return {word: min(kind) for kind in language.small_synonyms for word in kind}
+    matcher = SequenceMatcher(None, before.keys, after.keys, autojunk=False)
+    if matcher.ratio() < _IN_PLACE:
+        return []
+    changes = (opcode for opcode in matcher.get_opcodes() if opcode[0] != "equal")
+    return [_Edit(before.words[a:b], after.words[c:d]) for _, a, b, c, d in changes]
 
 
 class Change(Enum):
