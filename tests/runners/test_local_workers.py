@@ -53,7 +53,11 @@ def test_workers_are_quiet_and_change_no_row(start, start_locally, mixed_input):
     job = ("digest", "--input", mixed_input)
     command = start(*job, "--workers", 2)
     command.result().assert_equals(start_locally(*job).result())
-    ours, theirs = (run.log.read_text().splitlines() for run in (command, start_locally(*job)))
+    by_chance = ("Progress after", "beamsum is compiling")  # on a slow machine, and on a first run
+    ours, theirs = (
+        [line for line in run.log.read_text().splitlines() if not line.startswith(by_chance)]
+        for run in (command, start_locally(*job))
+    )
     assert len(ours) == len(theirs), ours
 
 
