@@ -43,16 +43,14 @@ def _digest_of_imports(function: Callable[..., Any]) -> str:
         if isinstance(value, int | float):
             digest.update(f"{name}={value}".encode())
         elif callable(value) and module.startswith("beamsum.") and module != function.__module__:
-            digest.update(value.__qualname__.encode() + _digest_of_file(inspect.unwrap(value)))
+            digest.update(
+                value.__qualname__.encode() + _digest_of_file(inspect.getfile(inspect.unwrap(value)))
+            )
     return digest.hexdigest()
 
 
-def _digest_of_file(defined: Any) -> bytes:
-    return _digest_at(inspect.getfile(defined))
-
-
 @cache
-def _digest_at(path: str) -> bytes:
+def _digest_of_file(path: str) -> bytes:
     return blake2b(Path(path).read_bytes()).digest()
 
 

@@ -1,6 +1,6 @@
 """The stages from documents to summaries: clustering, ranking, selection, keyphrases and themes."""
 
-from beamsum.core.summary._batches import BATCH_SIZE, batches_of, size_of
+from beamsum.core.summary._batches import BATCH_SIZE, batches_of, size_of, size_of_row
 from beamsum.core.summary._briefing_facts import misleads
 from beamsum.core.summary._briefing_lines import counts_in
 from beamsum.core.summary._budget import Tokenizer, counter_from_json
@@ -50,6 +50,7 @@ __all__ = [
     "rejected",
     "select_sentences",
     "size_of",
+    "size_of_row",
     "split_document",
     "split_documents",
     "summarize",

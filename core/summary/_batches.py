@@ -1,6 +1,6 @@
 """Which groups a stage works on together."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import wraps
 from typing import Any, TypeVar
 
@@ -18,6 +18,11 @@ _LEAST_SIZE = 200  # that any text counts for
 def size_of(text: object) -> int:
     """What a text counts for in a batch."""
     return max(len(text) if isinstance(text, str) else 0, _LEAST_SIZE)
+
+
+def size_of_row(row: Mapping[Any, Any]) -> int:
+    """What a row counts for: as much as its longest text."""
+    return max(map(size_of, row.values()), default=_LEAST_SIZE)
 
 
 def batches_of(items: Iterable[Item], size: Callable[[Item], int]) -> Iterator[list[Item]]:

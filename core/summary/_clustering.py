@@ -86,7 +86,9 @@ def _counted_themes(text: Passages, free_cuts: Ints, count: int, knobs: Knobs) -
         return themes_of(free_cuts, count, count)
 
     def badness(labels: Ints) -> float:
-        return round(sum_of_squares(text.vectors, labels) + tuning.change_charge * _changes(labels, text), 9)
+        return round(
+            sum_of_squares(text.vectors, labels) + tuning.change_charge * _changes(labels, text), DIGITS
+        )
 
     recuts = (cohesive_cuts(text, each, knobs.tuning.cuts) for each in segment_counts)
     return min((themes_of(cuts, count, count) for cuts in recuts), key=badness)

@@ -6,14 +6,13 @@ from itertools import compress, filterfalse, islice
 import numpy as np
 
 from beamsum.core.genres import Genre, genre_of_group
-from beamsum.core.numerics import Bools, Floats, Ints, Matrix, best_first, chained, sums, tally
+from beamsum.core.numerics import DIGITS, Bools, Floats, Ints, Matrix, best_first, chained, sums, tally
 from beamsum.core.summary._beam_search import best_sets
 from beamsum.core.summary._draft import Draft
 from beamsum.core.summary._gains import Gains, find_gains
 from beamsum.core.summary._ranking import Ranking
 from beamsum.core.text import DEPENDENT, STANDS_ALONE, WORD, Graph, terms_of
 
-_WORTH_DIGITS = 9  # of a worth, so that floating-point noise never decides a tie
 # A sentence's vote falls with its words, plus the padding, to this power. Short ones give the verdicts.
 _LENGTH_POWER, _LENGTH_PADDING = 1.75, 5.0
 _PATIENCE = 0.7  # the share of the budget that is added to a summary's length. More fills more of it
@@ -44,7 +43,7 @@ def _add_consensus(draft: Draft, scores: Floats, must_tell: list[Floats]) -> Non
         is_told[has.take(chosen).columns] = True
         told, length = votes[is_told].sum(), graph.words[chosen].sum() + _PATIENCE * room_in_words
         with_each = (told + has.times(np.where(is_told, 0, votes))) / (length + graph.words)
-        return round(told / length, _WORTH_DIGITS), with_each.round(_WORTH_DIGITS)
+        return round(told / length, DIGITS), with_each.round(DIGITS)
 
     for place, wanted in enumerate(must_tell):
         draft.add_one_of(wanted, worths()[1], share=1 / (len(must_tell) - place))

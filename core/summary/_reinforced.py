@@ -5,7 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from beamsum.core.numerics import Floats, Ints, Matrix, divide, factorize, numbered, one_thread, unit_length
+from beamsum.core.numerics import (
+    DIGITS,
+    Floats,
+    Ints,
+    Matrix,
+    divide,
+    factorize,
+    numbered,
+    one_thread,
+    unit_length,
+)
 from beamsum.core.summary._bitype import reweighted, weighted_term_links, within_cluster_ranks
 from beamsum.core.summary._knobs import Knobs
 from beamsum.core.summary._ranking import Ranking, edge_weights, fixed_point
@@ -17,7 +27,6 @@ _EM_SAMPLE = 200_000  # edges: plenty for one prior per cluster
 _QUAN_SAMPLE = 1000  # sentences: eq. 12 compares every two
 _LEAST_SEPARATION = 0.001  # a floor for the denominator of eq. 12, which is often 0
 _NEGLIGIBLE = 1e-200  # a likelihood too small to divide by
-_COSINE_DECIMALS = 9  # so that floating-point noise never decides a tie
 _TRACE_DECIMALS = 6
 
 
@@ -88,7 +97,7 @@ def reassign(mixtures: Floats, labels: Ints) -> tuple[Ints, float]:
     A sentence with no terms stays where it is, unless it would be alone. A cluster that empties is dropped.
     """
     centres = _centres(mixtures, labels, mixtures.shape[1])
-    nearest = (unit_length(mixtures) @ unit_length(centres).T).round(_COSINE_DECIMALS).argmax(axis=1)
+    nearest = (unit_length(mixtures) @ unit_length(centres).T).round(DIGITS).argmax(axis=1)
     has_terms = mixtures.any(axis=1)
     if not has_terms.any():
         return labels, 0.0

@@ -8,12 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from beamsum.core.numerics import Floats, Ints, Matrix, divide, factorize, one_thread, overlaps, sums
+from beamsum.core.numerics import DIGITS, Floats, Ints, Matrix, divide, factorize, one_thread, overlaps, sums
 from beamsum.core.summary._cuts import Passages
 from beamsum.core.summary._knobs import Knobs
 
 _MOST_AUTO_THEMES = 20
-_DECIMALS = 9  # values are rounded before they are compared, so that noise never decides a tie
 _GAP = 0.05  # the drop between eigenvalues, as a share of the second, that ends the count of themes
 
 _DENSE_SENTENCES = 1000  # a larger group's eigenvectors come from LOBPCG
@@ -89,7 +88,7 @@ def count_themes(similarities: Similarities) -> int:
     if most < 2:
         return 1
     degrees = vectors.times(vectors.transposed_times(np.ones(vectors.height)))
-    values = similarities.leading(most + 1, scale=degrees**-0.5)[0].round(_DECIMALS)
+    values = similarities.leading(most + 1, scale=degrees**-0.5)[0].round(DIGITS)
     if values[1] <= 0:
         return 1
     drops = -np.diff(values[1:]) / values[1]
@@ -109,7 +108,7 @@ def spectral(text: Passages, count: int | None, knobs: Knobs) -> Ints:
     grid = _ALPHAS_OF_LARGE_GROUPS if similarities.is_large else _ALPHAS
     alphas = grid.tolist() if knobs.alpha == "gcv" else [knobs.alpha]
     partitions = (labels_by_qr(similarities.leading(k, added=alpha * links)[1]) for alpha in alphas)
-    return max(partitions, key=lambda labels: round(gcv(vectors, labels, k), _DECIMALS))
+    return max(partitions, key=lambda labels: round(gcv(vectors, labels, k), DIGITS))
 
 
 def link_prior(passages: Ints, span: int) -> Any:
@@ -129,7 +128,7 @@ def labels_by_qr(eigenvectors: Floats) -> Ints:
     triangle, pivots = scipy.linalg.qr(eigenvectors.T, mode="r", pivoting=True)
     r_hat = scipy.linalg.solve_triangular(triangle[:, :k], triangle)
     labels = np.empty(len(pivots), dtype=np.int64)
-    labels[pivots] = np.abs(r_hat).round(_DECIMALS).argmax(axis=0)
+    labels[pivots] = np.abs(r_hat).round(DIGITS).argmax(axis=0)
     return labels
 
 
@@ -170,4 +169,4 @@ def kmeans(text: Passages, count: int | None, knobs: Knobs) -> Ints:
 def cosines(vectors: Matrix, centres: Matrix) -> Floats:
     """Gives the cosine of each unit row with each centre."""
     products: Floats = (vectors.to_scipy() @ centres.unit_rows().to_scipy().T).toarray()
-    return products.round(_DECIMALS)
+    return products.round(DIGITS)

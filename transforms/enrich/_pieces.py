@@ -7,7 +7,7 @@ from typing import BinaryIO
 import pyarrow as pa
 
 from beamsum.core.inputs import BadRecord, clean_text, id_of_record, to_json, without_credentials
-from beamsum.core.summary import batches_of, size_of
+from beamsum.core.summary import batches_of, size_of, size_of_row
 from beamsum.schemas import Reject
 from beamsum.transforms import storage
 from beamsum.transforms.enrich._checksums import hash_of
@@ -22,8 +22,6 @@ from beamsum.transforms.plumbing import Tally
 from beamsum.transforms.reading.base import Format
 from beamsum.transforms.reading.formats import JSON_LINES, PARQUET
 from beamsum.transforms.writing import STAGING
-
-# Rows that are summarized together: enough for a model's batch, and few enough for flat memory.
 
 
 def run_task(task: Task, job: Job, inferred: pa.Schema) -> Iterator[int]:
@@ -139,4 +137,4 @@ class _Piece:
 
 
 def _size_of(row: Row) -> int:
-    return size_of(row.line) if row.line else max(map(size_of, row.record.values()), default=size_of(None))
+    return size_of(row.line) if row.line else size_of_row(row.record)

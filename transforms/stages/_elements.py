@@ -20,7 +20,7 @@ from beamsum.core.inputs import (
     to_json,
     without_credentials,
 )
-from beamsum.core.summary import rejected, size_of
+from beamsum.core.summary import rejected, size_of, size_of_row
 from beamsum.schemas import Document, Reject
 
 GroupBy = str | Sequence[str] | Callable[[Any], Any]
@@ -120,7 +120,7 @@ def _as_key(value: Any, origin: str) -> str:
 
 
 def size_of_element(element: Any) -> int:
-    """What a string, a document or a row counts for in a batch: the length of its longest text."""
+    """What a string, a document or a row counts for in a batch."""
     if isinstance(element, str | Document):
         return size_of(element if isinstance(element, str) else element.text)
-    return max(map(size_of, (as_mapping(element) or {}).values()), default=size_of(None))
+    return size_of_row(as_mapping(element) or {})
