@@ -181,7 +181,14 @@ def test_a_feed_in_the_state_of_an_older_release_is_known(site, desk):
 
 
 @pytest.mark.parametrize(
-    "date", ["2062-03-02", day(30), "1970-01-01T00:00+01:00", "1970-01-21", "0001-01-03"]
+    "date",
+    [
+        "2062-03-02",
+        pytest.param(day(30), id="next month"),  # parallel workers must collect the same names
+        "1970-01-01T00:00+01:00",
+        "1970-01-21",
+        "0001-01-03",
+    ],
 )
 def test_a_misdated_entry_is_in_the_night_that_fetched_it_and_in_no_other(site, desk, date):
     desk.fetch(site.feed("/rss", "Harbour Post", [replace(FERRY, published=date)]))
