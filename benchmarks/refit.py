@@ -50,7 +50,7 @@ def tuned_options(tuning: Tuning, **given: object) -> Options:
     No option sets it, so it is written into the frozen record, and a pickled copy has the default again.
     """
     options = Options(**given)
-    object.__setattr__(options, "knobs", replace(options.knobs, tuning=tuning))
+    options.knobs = replace(options.knobs, tuning=tuning)
     return options
 
 

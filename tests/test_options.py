@@ -12,7 +12,7 @@ from invented import FERRY, FLOOD
 
 from beamsum import transforms as t
 from beamsum.core import summarize, summarize_many
-from beamsum.core.summary import CLUSTERERS, METHODS, OPTION_NAMES, Options
+from beamsum.core.summary import CLUSTERERS, METHODS, OPTIONS, Options
 from beamsum.schemas import Document
 
 CHAINS = [summarize, summarize_many, t.Summarize, t.AddSummary, t.Digest]
@@ -132,7 +132,7 @@ def test_scores_must_be_one_finite_number_for_each_sentence(new_pipeline, scores
 def test_every_option_is_listed_with_its_type_default_and_meaning(public):
     parameters = inspect.signature(public).parameters
     assert not [each for each in parameters.values() if each.kind is each.VAR_KEYWORD]
-    for name in OPTION_NAMES:
+    for name in OPTIONS:
         default = "briefing" if (public.__name__, name) == ("Digest", "method") else getattr(Options, name)
         assert parameters[name].default == (default if public in CHAINS else None)
     for name, parameter in parameters.items():

@@ -3,14 +3,14 @@
 from beamsum.core.summary._batches import BATCH_SIZE, batches_of, size_of, size_of_row
 from beamsum.core.summary._briefing_facts import misleads
 from beamsum.core.summary._briefing_lines import counts_in
-from beamsum.core.summary._budget import Tokenizer, counter_from_json
+from beamsum.core.summary._budget import counter_from_json
 from beamsum.core.summary._clustering import CLUSTERERS
 from beamsum.core.summary._columns import NewColumns
 from beamsum.core.summary._embedding import embed_groups
 from beamsum.core.summary._group import Group
-from beamsum.core.summary._keywords import takes_options
 from beamsum.core.summary._methods import METHODS
-from beamsum.core.summary._options import OPTION_NAMES, Options, extended, options_from
+from beamsum.core.summary._option_table import OPTIONS, OptionTable, takes_options
+from beamsum.core.summary._options import Options, extended, options_from
 from beamsum.core.summary._stages import (
     build_matrices,
     cluster_sentences,
@@ -29,11 +29,11 @@ __all__ = [
     "BATCH_SIZE",
     "CLUSTERERS",
     "METHODS",
-    "OPTION_NAMES",
+    "OPTIONS",
     "Group",
     "NewColumns",
+    "OptionTable",
     "Options",
-    "Tokenizer",
     "batches_of",
     "build_matrices",
     "cluster_sentences",

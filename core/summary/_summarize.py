@@ -11,9 +11,9 @@ from beamsum.core.summary._batches import batches_of, size_of
 from beamsum.core.summary._budget import Tokenizer
 from beamsum.core.summary._embedding import embed_groups
 from beamsum.core.summary._group import Group
-from beamsum.core.summary._keywords import takes_options
 from beamsum.core.summary._methods import METHODS
-from beamsum.core.summary._options import OPTION_NAMES, Options, options_from
+from beamsum.core.summary._option_table import OPTIONS, takes_options
+from beamsum.core.summary._options import Options, options_from
 from beamsum.core.summary._stages import (
     build_matrices,
     cluster_sentences,
@@ -65,7 +65,7 @@ def summarize(
             retriever's. By default they go by date and then id.
     """
     arguments = locals()
-    options = options_from({name: arguments[name] for name in OPTION_NAMES})
+    options = options_from({name: arguments[name] for name in OPTIONS})
     _check_order_can_be_kept(keep_order, documents, options)
     if isinstance(documents, str | Document):
         return _summaries_of(_split([documents], options), options)[0]
@@ -181,7 +181,7 @@ def summarize_many(
         texts: Strings or `Document`s, in any iterable or in a column of pandas, Polars, Arrow or NumPy.
     """
     arguments = locals()
-    options = options_from({name: arguments[name] for name in OPTION_NAMES})
+    options = options_from({name: arguments[name] for name in OPTIONS})
     _check_is_a_column(texts)
     summaries: list[Summary | None] = []
     for batch in batches_of(map(_cell_as_document, texts), lambda document: size_of(document.text)):

@@ -8,7 +8,7 @@ from importlib.metadata import PackageNotFoundError, version
 from typing import Any, get_origin
 
 from beamsum.core.inputs import DataError, to_json
-from beamsum.core.summary import OPTION_NAMES, Options
+from beamsum.core.summary import OPTIONS, Options
 from beamsum.transforms.reading import InputFile
 from beamsum.transforms.storage import shown
 
@@ -101,7 +101,7 @@ def recorded_options(chains: Iterable[Options]) -> dict[str, Any]:
 
 
 def _as_json(options: Options) -> dict[str, Any]:
-    values = {name: getattr(options, name) for name in OPTION_NAMES}
+    values = {name: getattr(options, name) for name in OPTIONS}
     values["method_options"] = dict(options.method_options or {})
     values["model"] = options.model_name
     if options.ranker is not None:
