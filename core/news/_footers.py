@@ -1,21 +1,13 @@
 """Tells an outlet's footer from an update at the end of a text that is otherwise known."""
 
-import re
-
 import numpy as np
 
 from beamsum.core.inputs import outlet_of
 from beamsum.core.news._state import lead_of, prose_of
 from beamsum.core.numerics import Bools
-from beamsum.core.text import BOILERPLATE, PERSONAL, Article, Claim, gist_of
+from beamsum.core.text import BOILERPLATE, Article, Claim, Junk, Line, Report, gist_of, why_junk
 
 _ON_TOPIC_TERMS, _ON_TOPIC_SHARE = 2, 1 / 3  # either will do, of terms shared with the known text
-# Where the text comes from. A note that it was corrected is news, and does not match.
-_CREDIT = re.compile(
-    r"\b[Tt]his (?:article|report|story|piece|post)(?: \w+){0,3} "
-    r"(?:appeared|published|republished|reprinted|syndicated|produced|provided|supplied)\b"
-)
-_QUOTATION_MARKS = frozenset('"“”«»„「')
 
 
 def footer_of(article: Article, is_known: Bools, endings: list[str], is_edit: Bools) -> list[int]:
@@ -29,11 +21,12 @@ def footer_of(article: Article, is_known: Bools, endings: list[str], is_edit: Bo
     if not following:
         return []
     topic = set(article.terms_in(" ".join([*map(article.sentence, body), *endings])).tolist())
-    for_outlet = {index for index in following if _speaks_for_the_outlet(article, index)}
+    line = Report(article).line
+    for_outlet = {index for index in following if _speaks_for_the_outlet(line(index))}
 
     def is_aside(index: int) -> bool:
         is_off_topic = not is_edit[index] and not _is_on(topic, article, index)
-        return is_off_topic and (bool(for_outlet) or not _reports_something(article, index))
+        return is_off_topic and (bool(for_outlet) or not _reports_something(line(index).claim))
 
     return [index for index in following if index in for_outlet or is_aside(index)]
 
@@ -48,17 +41,18 @@ def footer_after(article: Article, told: set[str]) -> list[str]:
     sentences = [" ".join(article.sentence(index).split()) for index in range(len(article.spans))]
     is_told = np.array([gist_of(sentence) in told for sentence in sentences])
     footer = footer_of(article, is_told, [], is_edit=np.zeros(len(sentences), dtype=bool))
-    is_plain = any(_speaks_for_the_outlet(article, index) for index in footer)
+    is_plain = any(map(_speaks_for_the_outlet, map(Report(article).line, footer)))
     is_all = set(footer).issuperset(index for index in prose_of(article) if not is_told[index])
     return [sentences[index] for index in footer] if is_plain and is_all else []
 
 
-def _speaks_for_the_outlet(article: Article, index: int) -> bool:
+def _speaks_for_the_outlet(line: Line) -> bool:
     """Whether a sentence is boilerplate or a credit, names the outlet, or says "we" or "you" unquoted."""
-    text, outlet = article.sentence(index), outlet_of(article.document)
-    is_personal = (article.lexicon.tokenize([text]) & PERSONAL).any() and _QUOTATION_MARKS.isdisjoint(text)
-    names_outlet = outlet is not None and f" {gist_of(outlet)} " in f" {gist_of(text)} "
-    return bool(is_personal or names_outlet or _CREDIT.search(text) or article.grades[index] == BOILERPLATE)
+    outlet = outlet_of(line.report.article.document)
+    names_outlet = outlet is not None and f" {gist_of(outlet)} " in f" {gist_of(line.text)} "
+    return (
+        line.grade == BOILERPLATE or line.is_personal or names_outlet or bool(why_junk(line, [Junk.SOURCE]))
+    )
 
 
 def _is_on(topic: set[int], article: Article, index: int) -> bool:
@@ -66,6 +60,5 @@ def _is_on(topic: set[int], article: Article, index: int) -> bool:
     return len(terms & topic) >= max(min(_ON_TOPIC_TERMS, _ON_TOPIC_SHARE * len(terms)), 1)
 
 
-def _reports_something(article: Article, index: int) -> bool:
-    claim = Claim(article.sentence(index), article.language)
+def _reports_something(claim: Claim) -> bool:
     return bool(claim.figures or claim.negated or any(word.is_verb for word in claim.content))

@@ -2,7 +2,6 @@
 
 import textwrap
 
-from beamsum.core.summary import counts_in
 from beamsum.core.text import Claim, clean_title, gist_of
 from beamsum.schemas import Source, Summary
 
@@ -74,7 +73,7 @@ def _is_cut_off(title: Claim, told: Claim) -> bool:
 
 
 def _counts(claim: Claim) -> set[str]:
-    return {figure.text for figure in counts_in(claim)}
+    return {figure.text for figure in claim.counts}
 
 
 def _label(row: Summary) -> str:

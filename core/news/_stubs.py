@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 
@@ -12,7 +13,22 @@ from beamsum.core.news._merging import lead_article
 from beamsum.core.news._revisions import gists_of
 from beamsum.core.news._state import SeenArticle
 from beamsum.core.summary import Group, rejected
-from beamsum.core.text import BOILERPLATE, HEADING, PERSONAL, TENSED, Article, Claim, fold_word
+from beamsum.core.text import (
+    BOILERPLATE,
+    HEADING,
+    TENSED,
+    Article,
+    Claim,
+    Junk,
+    Language,
+    Line,
+    Report,
+    fold_word,
+    known_languages,
+    language_for,
+    quotes_someone,
+    why_junk,
+)
 from beamsum.schemas import Reject
 
 NO_STORY = "no_story"
@@ -21,28 +37,6 @@ _LONGEST_STUB = 150  # words
 _LONGEST_BUTTON = 5  # words
 _ON_ITS_TITLE = 2  # terms of the title that show a sentence to be the story
 _FEWEST_MATTERS = 2
-
-_SITE_MATTERS = re.compile(
-    r"""subscri | (?:log|sign)[ -]?(?:in|up)\b | password | paywall | regist(?:er|ration)
-      | free\ (?:articles|trial)
-      | (?:digital|full|unlimited)\ access | (?:continue|keep)\ reading | members\ only | (?:an|your)\ account
-      | javascript | cookies | ad[ -]?block | captcha | not\ a\ robot | access\ denied | page\ not\ found
-      | this\ (?:article|content|page|story)\ is\ (?:for|only|not?|reserved|exclusive|(?:un)?available)\b
-      | abonn | connectez | se\ connecter | mot\ de\ passe | anmelden | einloggen | passwort | weiterlesen
-      | suscr[ií] | inici[ae]r?\ sesi | contraseña | abbona | accedi | assinante | assine | inloggen
-      | předplat | přihla[sš] | přihlá[sš] | prenumer | zaloguj | подпис[кч] | войдите""",
-    re.VERBOSE,
-)
-_TO_THE_READER = re.compile(r"\b(?:please|thank|sorry|vous|votre|nous|ihre?|usted|tuo|você|uw|jste|вы)\b|\?$")
-_AUTHOR = re.compile(
-    r"""(?:[A-Z][\w'’.-]+\ ){2,3}
-        (?: (?:is|has\ been)\ (?:an?|the|our)\ (?:[\w'’-]+\ ){0,4}
-            (?:reporter|writer|editor|correspondent|journalist|columnist|contributor|author|critic)\b
-          | (?:covers|writes\ about|reports\ on)\  )""",
-    re.VERBOSE,
-)
-_SPEAKER = re.compile(r"\b(?:said|says|told|warned|announced|according to)\b")
-_ABOUT_THE_AUTHOR = re.compile(r"\b(?:[Ss]?[Hh]e|[Hh]er|[Hh]i[sm]|[Tt]hey|[Ff]ollow|[Cc]ontact|[Rr]each)\b")
 
 SAMPLED_PER_OUTLET = 200  # articles, so that neither the work nor the result grows with the feed
 _MOST_SENTENCES = 200  # of an article, and of an outlet's furniture
@@ -72,57 +66,61 @@ def is_stub(article: Article) -> bool:
     if article.words.sum() > _LONGEST_STUB:
         return False
     text = article.document.text
-    matters = {found[0] for found in _SITE_MATTERS.finditer(fold_word(text))}
-    is_on_an_author = bool(_AUTHOR.search(text))
+    matters = set(_site_matters().findall(fold_word(text)))
+    is_on_an_author = language_for(article.language).author_note.search(text)
     if not matters and not is_on_an_author:
         return False
     # A title such as "Log in to your account" is the site's too, and vouches for nothing.
-    title = Claim(_SITE_MATTERS.sub(" ", fold_word(article.document.title or "")), article.language).terms
-    places = range(len(article.spans))
-    if is_on_an_author and _AUTHOR.match(article.sentence(int((article.grades < HEADING).argmax()))):
-        return all(_is_of_a_note(article, index, title) for index in places)
-    is_plain = len(matters) >= _FEWEST_MATTERS or (
-        bool(matters) and any(_addresses_the_reader(article, index) for index in places)
-    )
-    return is_plain and not any(_may_be_a_report(article, index, title) for index in places)
+    title = Claim(_site_matters().sub(" ", fold_word(article.document.title or "")), article.language).terms
+    lines = list(map(Report(article).line, range(len(article.spans))))
+    first = lines[int((article.grades < HEADING).argmax())]
+    prose = [line for line in lines if line.grade != BOILERPLATE]
+    if first.lists.author_note.match(first.text):
+        return all(_is_of_a_note(line, title) for line in prose)
+    is_plain = len(matters) >= _FEWEST_MATTERS or (bool(matters) and any(map(_addresses_the_reader, lines)))
+    return is_plain and not any(_may_be_a_report(line, title) for line in prose)
 
 
-def _is_of_a_note(article: Article, index: int, title: frozenset[int]) -> bool:
+@cache
+def _languages_of_sites() -> list[Language]:
+    """All that know a site's words. A notice may be too short to show its language, or be in another."""
+    languages = map(language_for, sorted(known_languages()))
+    return [each for each in languages if each.site_matters is not Language.site_matters]
+
+
+@cache
+def _site_matters() -> re.Pattern[str]:
+    return re.compile("|".join(each.site_matters.pattern for each in _languages_of_sites()), re.VERBOSE)
+
+
+def _is_of_a_note(line: Line, title: frozenset[int]) -> bool:
     """Whether it only describes the author. An obituary or an award has its title's words, or a time."""
-    text = article.sentence(index)
-    claim = Claim(text, article.language)
-    if article.grades[index] == BOILERPLATE:
-        return True
-    is_news = len(claim.terms & title - claim.names) >= _ON_ITS_TITLE or bool(claim.times)
-    return not is_news and bool(
-        _AUTHOR.match(text) or _ABOUT_THE_AUTHOR.search(text) or _is_button(article, index)
-    )
+    is_news = len(line.terms & title - line.claim.names) >= _ON_ITS_TITLE or bool(line.claim.times)
+    is_on_the_author = line.lists.author_note.match(line.text) or line.lists.on_the_author.search(line.text)
+    return not is_news and bool(is_on_the_author or _is_button(line))
 
 
-def _may_be_a_report(article: Article, index: int, title: frozenset[int]) -> bool:
+def _may_be_a_report(line: Line, title: frozenset[int]) -> bool:
     """Whether it has its title's words, names a time or a speaker, or is on anything but the site."""
-    if article.grades[index] == BOILERPLATE:
-        return False
-    text = article.sentence(index)
-    claim = Claim(text, article.language)
-    if len(claim.terms & title) >= _ON_ITS_TITLE or claim.times or _SPEAKER.search(text):
+    claim = line.claim
+    if len(claim.terms & title) >= _ON_ITS_TITLE or claim.times or quotes_someone(line.text, line.lists):
         return True
-    if _addresses_the_reader(article, index) or _is_button(article, index):
+    if _addresses_the_reader(line) or _is_button(line):
         return False
     # With no title to go by, a name is enough: "Streamly lost a million subscribers".
-    return not _SITE_MATTERS.search(fold_word(text)) or (not title and bool(claim.figures or claim.names))
+    is_on_the_site = _site_matters().search(fold_word(line.text))
+    return not is_on_the_site or (not title and bool(claim.figures or claim.names))
 
 
-def _addresses_the_reader(article: Article, index: int) -> bool:
-    text = article.sentence(index)
-    is_personal = bool((article.lexicon.tokenize([text]) & PERSONAL).any())
-    is_quoted = any(mark in text for mark in '"“„«')
-    return not is_quoted and (is_personal or bool(_TO_THE_READER.search(fold_word(text))))
+def _addresses_the_reader(line: Line) -> bool:
+    own = {word.text for word in line.own_words}
+    is_polite = any(own & language.to_the_reader for language in _languages_of_sites())
+    return is_polite or bool(why_junk(line, [Junk.TO_THE_READER]))
 
 
-def _is_button(article: Article, index: int) -> bool:
-    is_tensed = bool((article.lexicon.tokenize([article.sentence(index)]) & TENSED).any())
-    return bool(article.words[index] <= _LONGEST_BUTTON) and not is_tensed
+def _is_button(line: Line) -> bool:
+    is_tensed = any(word.token & TENSED for word in line.words)
+    return bool(line.report.article.words[line.index] <= _LONGEST_BUTTON) and not is_tensed
 
 
 @dataclass(frozen=True, order=True)
@@ -188,8 +186,8 @@ def _marked(article: Article, furniture: frozenset[int] | None) -> Article:
         return article
     places = [place for place, gist in enumerate(gists_of(article).tolist()) if gist in furniture]
     title = Claim(article.document.title or "", article.language).terms if places else frozenset()
-    grades = article.grades.copy()
+    grades, junk = article.grades.copy(), article.junk.copy()
     for place in places:
         if title and len(title & Claim(article.sentence(place), article.language).terms) < _RELATED:
-            grades[place] = BOILERPLATE
-    return replace(article, grades=grades)
+            grades[place], junk[place] = BOILERPLATE, Junk.FURNITURE
+    return replace(article, grades=grades, junk=junk)

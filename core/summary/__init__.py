@@ -2,7 +2,6 @@
 
 from beamsum.core.summary._batches import BATCH_SIZE, batches_of, size_of, size_of_row
 from beamsum.core.summary._briefing_facts import misleads
-from beamsum.core.summary._briefing_lines import counts_in
 from beamsum.core.summary._budget import counter_from_json
 from beamsum.core.summary._clustering import CLUSTERERS
 from beamsum.core.summary._columns import NewColumns
@@ -38,7 +37,6 @@ __all__ = [
     "build_matrices",
     "cluster_sentences",
     "counter_from_json",
-    "counts_in",
     "embed_groups",
     "extended",
     "latest_versions",

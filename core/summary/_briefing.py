@@ -4,16 +4,14 @@ from itertools import islice
 
 from beamsum.core.numerics import best_first
 from beamsum.core.summary._briefing_body import compose
-from beamsum.core.summary._briefing_facts import is_stale
-from beamsum.core.summary._briefing_junk import is_in_a_digression, is_junk
+from beamsum.core.summary._briefing_facts import is_in_a_digression, is_stale
 from beamsum.core.summary._briefing_lead import find_leads
-from beamsum.core.summary._briefing_lines import Line
 from beamsum.core.summary._briefing_order import OTHER_ACCOUNT, arrange, required_beside, twins_of
 from beamsum.core.summary._briefing_references import dangles
 from beamsum.core.summary._briefing_story import StoryIndex
 from beamsum.core.summary._draft import Draft
 from beamsum.core.summary._ranking import Ranking
-from beamsum.core.text import DEPENDENT, FRAGMENT, HEADING
+from beamsum.core.text import DEPENDENT, FRAGMENT, HEADING, Line, is_junk
 
 _MOST_TRIED = 200  # untold sentences, so that the time is bounded for any story
 
@@ -48,7 +46,7 @@ def _faults(line: Line, story: StoryIndex) -> tuple[int, ...]:
         max(line.grade, DEPENDENT),
         is_junk(line),
         is_stale(line, line, story),
-        line.cost > story.draft.room,
+        story.cost(line) > story.draft.room,
         line.report.is_past_beside(story.reports[-1]),
         line.terms.isdisjoint(line.report.headline.terms),
         not line.opens_article and dangles(line, []),

@@ -4,11 +4,10 @@ from datetime import timedelta
 from itertools import filterfalse, islice
 
 from beamsum.core.summary._briefing_facts import belongs, contradicts, is_stale, may_be_overtaken, retells
-from beamsum.core.summary._briefing_junk import is_junk
-from beamsum.core.summary._briefing_lines import Line, Report
 from beamsum.core.summary._briefing_order import required_beside
 from beamsum.core.summary._briefing_references import dangles
 from beamsum.core.summary._briefing_story import StoryIndex
+from beamsum.core.text import Line, Report, is_junk
 
 _SAME_EVENT = 0.35  # the kinship of two articles on one event
 _ONE_EVENT = timedelta(days=2)  # further apart, like articles may be on two events of one kind
@@ -103,11 +102,11 @@ def _kinship(report: Report, lead: Line) -> float:
 def compose(lead: Line, story: StoryIndex) -> list[Line]:
     """The briefing that opens with this sentence, and has as many of the required ones as fit."""
     run, borrowed = [lead], []
-    room = story.draft.room - lead.cost
+    room = story.draft.room - story.cost(lead)
     for line in map(story.line, required_beside(lead, story)):
-        if line.cost <= room:
+        if story.cost(line) <= room:
             borrowed.append(line)
-            room -= line.cost
+            room -= story.cost(line)
     others = _facts_of_others(lead, story)
     while len(chosen := run + borrowed) < _MOST_SENTENCES:
         has_enough = story.draft.room - room >= _ENOUGH * story.draft.allowed
@@ -116,10 +115,10 @@ def compose(lead: Line, story: StoryIndex) -> list[Line]:
         known = story.concepts(chosen)
         if other and (not own or _yield(other, known, story) > _HOME_ADVANTAGE * _yield(own, known, story)):
             borrowed.append(other)
-            room -= other.cost
+            room -= story.cost(other)
         elif own:
             run.append(own)
-            room -= own.cost
+            room -= story.cost(own)
         else:
             break
     return run + borrowed
@@ -138,7 +137,7 @@ def _next_in_run(
     has_enough = has_enough or (len(story.reports) == 1 and len(run) > 1)  # nothing can vouch for a leap
     following = list(islice(last.report.prose(last.index + 1), _LONGEST_GAP))
     for place, line in enumerate(following):
-        if line.cost > room or is_junk(line):
+        if story.cost(line) > room or is_junk(line):
             continue
         is_a_leap = not all(map(is_junk, following[:place]))
         if is_a_leap and has_enough and not story.is_borne_out(line, _AFTER_A_GAP):
@@ -154,7 +153,7 @@ def _best_of(
     lines: list[Line], chosen: list[Line], story: StoryIndex, room: int, has_enough: bool
 ) -> Line | None:
     """Of other articles' sentences, the one that adds most for its length."""
-    fitting = [line for line in lines if line.cost <= room]
+    fitting = [line for line in lines if story.cost(line) <= room]
     if has_enough:
         fitting = [line for line in fitting if _is_background(line, story)]
     known, least = story.concepts(chosen), _LEAST_YIELD * _yield(chosen[0], frozenset(), story)

@@ -4,11 +4,9 @@ from collections.abc import Iterator
 from datetime import datetime
 from itertools import pairwise
 
-from beamsum.core.summary._briefing_junk import turns_away
-from beamsum.core.summary._briefing_lines import Line, Report, counts_in, once_per_line
 from beamsum.core.summary._briefing_references import leans
 from beamsum.core.summary._briefing_story import StoryIndex
-from beamsum.core.text import Claim, Figure, Word, changes_a_figure
+from beamsum.core.text import HEADING, Claim, Figure, Line, Report, Word, changes_a_figure, once_per_line
 
 # A sentence retells the briefing if this share of its terms is there already. Another writer uses other
 # words for the same fact, so less will do between articles.
@@ -21,6 +19,8 @@ _KNOWN_IN_OTHER_WORDS = 0.7
 _KNOWN_WITH_FIGURES = 0.3
 _SMALL_COUNTS = {"1", "2"}  # they are in too many sentences to mark a fact
 _FIRM_LINK = 2  # terms that tie a sentence to a text
+_LONGEST_HEADING = 8  # words
+_LONGEST_DIGRESSION = 3  # sentences
 
 _DAYS_IN_A_WEEK = 7
 _SAME_SUBJECT = 3  # terms
@@ -64,7 +64,7 @@ def belongs(line: Line, chosen: list[Line], story: StoryIndex) -> bool:
     """Whether it is on the story: it connects to what is told, or other articles bear it out."""
     subject = line.report.headline.terms.union(*(each.terms for each in chosen))
     links = line.terms & subject
-    if turns_away(line):
+    if _turns_away(line):
         return len(links) >= _FIRM_LINK and bool(line.claim.names & subject)
     if not any(each.report is line.report and each.index + 1 == line.index for each in chosen):
         return len(links) >= _FIRM_LINK or _has_a_name_of(line, chosen) or story.is_borne_out(line)
@@ -72,6 +72,27 @@ def belongs(line: Line, chosen: list[Line], story: StoryIndex) -> bool:
         return True
     brings_in_others = bool(line.claim.names) or line.words[0].text in ("a", "an")
     return line.is_tensed and not brings_in_others
+
+
+def _turns_away(line: Line) -> bool:
+    """Whether the article may leave its story here: with an "In other news", or under a heading."""
+    before = line.before
+    under_heading = (
+        before is not None
+        and before.grade == HEADING
+        and len(before.text.split()) <= _LONGEST_HEADING
+        and not line.opens_article
+    )
+    return under_heading or line.text.startswith(line.lists.digressions)
+
+
+def is_in_a_digression(line: Line) -> bool:
+    """Whether its paragraph turns away, and has no name of the article's title or first sentence."""
+    first = line
+    while not first.opens_paragraph and first.before and line.index - first.index < _LONGEST_DIGRESSION:
+        first = first.before
+    names = first.claim.names | line.claim.names
+    return _turns_away(first) and bool(names) and names.isdisjoint(line.report.subject)
 
 
 def is_on_its_article(line: Line) -> bool:
@@ -97,7 +118,7 @@ def _links_to_its_article(line: Line, fewest: int) -> bool:
 
 def _gives_only_known_figures(line: Line, chosen: list[Line]) -> bool:
     """Whether it has a count, and the reader has had them all. "Of the $5 billion" only points back."""
-    counts = {figure.text for figure in counts_in(line.claim)} - _SMALL_COUNTS
+    counts = {figure.text for figure in line.claim.counts} - _SMALL_COUNTS
     if not counts:
         return False
     counts -= {word.text for before, of, word in _triples(line) if (before.text, of.text) == ("of", "the")}
@@ -197,7 +218,7 @@ def _periods(time: datetime) -> tuple[object, ...]:
 
 def _has_an_old_figure(line: Line, story: StoryIndex) -> bool:
     """Whether a later article opens with another figure in its place, and none since then gives it again."""
-    figures = counts_in(line.claim)
+    figures = line.claim.counts
     for report in reversed(story.reports):
         if not figures or not line.report.is_older_than(report):
             break
@@ -209,10 +230,10 @@ def _has_an_old_figure(line: Line, story: StoryIndex) -> bool:
 
 def _is_replaced(old: Figure, line: Line, later: Report) -> bool:
     def new_in(claim: Claim) -> list[Figure]:
-        return [figure for figure in counts_in(claim) if figure.text not in line.report.figures]
+        return [figure for figure in claim.counts if figure.text not in line.report.figures]
 
     # A title has room for the main figure alone, so two titles' figures count the same thing.
-    if any(old.text == figure.text for figure in counts_in(line.report.headline)) and new_in(later.headline):
+    if any(old.text == figure.text for figure in line.report.headline.counts) and new_in(later.headline):
         return True
     return any(
         len(claim.terms & line.terms) >= _SAME_SUBJECT and any(map(old.counts_the_same_as, new_in(claim)))

@@ -5,12 +5,10 @@ import re
 from collections import Counter
 
 from beamsum.core.summary._briefing_facts import is_on_its_article, is_stale
-from beamsum.core.summary._briefing_junk import is_junk
-from beamsum.core.summary._briefing_lines import Line, Report
 from beamsum.core.summary._briefing_references import dangles, opens_with_a_known_thing, shortens_a_name_of
 from beamsum.core.summary._briefing_story import StoryIndex
 from beamsum.core.summary._latest import newest_turn
-from beamsum.core.text import words_of
+from beamsum.core.text import Line, Report, is_junk, words_of
 
 _DEPTH = 5  # an article has told its news within so many sentences
 _NEARLY_AS_APT = 0.6  # of a later sentence's title terms; with so many, an earlier one opens the article
@@ -85,7 +83,7 @@ def _can_open(line: Line, story: StoryIndex) -> bool:
     """Whether it fits, stands alone, still holds and has not been told."""
     draft = story.draft
     return (
-        line.cost <= draft.room
+        story.cost(line) <= draft.room
         and line.is_tensed
         and not dangles(line, [])
         and not draft.was_told(line.row)

@@ -4,12 +4,10 @@ from itertools import chain, islice, takewhile
 
 from beamsum.core.numerics import best_first
 from beamsum.core.summary._briefing_facts import is_stale
-from beamsum.core.summary._briefing_junk import is_junk
-from beamsum.core.summary._briefing_lines import Line
 from beamsum.core.summary._briefing_references import dangles
 from beamsum.core.summary._briefing_story import StoryIndex
 from beamsum.core.summary._draft import Choice
-from beamsum.core.text import STANDS_ALONE, Claim, changes_a_figure
+from beamsum.core.text import STANDS_ALONE, Claim, Line, changes_a_figure, is_junk
 
 _LEAD, CORRECTION, OTHER_ACCOUNT, _ON_THE_QUERY = "lead", "correction", "other account", "query"
 _NEW_FIGURE, _DETAIL, _REACTION, _PAST = "new figure", "detail", "reaction", "background"
@@ -69,7 +67,7 @@ def _reason(line: Line, earlier: list[Line]) -> str:
 
 def _names_an_earlier_year(line: Line) -> bool:
     time = line.report.time
-    return time is not None and any(year < time.year for year in line.years)
+    return time is not None and any(year < time.year for year in line.claim.years)
 
 
 def required_beside(lead: Line, story: StoryIndex) -> dict[int, str]:
@@ -87,13 +85,13 @@ def required_beside(lead: Line, story: StoryIndex) -> dict[int, str]:
 def twins_of(lines: list[Line], story: StoryIndex) -> list[Line]:
     """As many as fit of the sentences that say what one of these does, but of something else or otherwise."""
     rivals, rows = story.rivals, [line.row for line in lines]
-    room, twins = story.draft.room - sum(line.cost for line in lines), []
+    room, twins = story.draft.room - sum(story.cost(line) for line in lines), []
     for twin in map(story.line, chain.from_iterable(rivals.contrasting(line.row) for line in lines)):
         is_told = any(rivals.is_same(twin.row, row) for row in rows)
-        if twin.cost <= room and not (is_told or is_junk(twin) or story.is_replaced(twin)):
+        if story.cost(twin) <= room and not (is_told or is_junk(twin) or story.is_replaced(twin)):
             twins.append(twin.without_connective)
             rows.append(twin.row)
-            room -= twin.cost
+            room -= story.cost(twin)
     return twins
 
 

@@ -6,9 +6,17 @@ from itertools import islice, pairwise
 
 import regex
 
-from beamsum.core.summary._briefing_junk import is_junk
-from beamsum.core.summary._briefing_lines import Line, once_per_line
-from beamsum.core.text import DEPENDENT, Word, language_for, word_set, words_of
+from beamsum.core.text import (
+    DEPENDENT,
+    TENSED,
+    Line,
+    Word,
+    is_junk,
+    language_for,
+    once_per_line,
+    word_set,
+    words_of,
+)
 
 _CAPITALISED = r"\p{Lu}[\p{L}\p{M}'’-]*"
 # A space, with an initial's stop before it or a particle after it.
@@ -72,10 +80,7 @@ def opens_with_a_known_thing(line: Line) -> bool:
 def shortens_a_name_of(line: Line, others: list[Line]) -> bool:
     """Whether its subject is a surname alone, which one of the others gives in full."""
     surnames = {name[-1].term for other in others for _, name in _names(other) if len(name) > 1}
-    return any(
-        first.term in surnames and line.report.has_a_verb(second.text)
-        for first, second in pairwise(line.words[:2])
-    )
+    return any(first.term in surnames and second.token & TENSED for first, second in pairwise(line.words[:2]))
 
 
 @once_per_line

@@ -9,10 +9,10 @@ import numpy as np
 
 from beamsum.core.inputs import time_of
 from beamsum.core.numerics import Floats
-from beamsum.core.summary._briefing_lines import Line, Report
 from beamsum.core.summary._draft import Draft
 from beamsum.core.summary._gains import weigh_concepts
 from beamsum.core.summary._latest import Rivals
+from beamsum.core.text import Line, Report
 
 _MOST_READ = 12  # of the latest articles, and of the best others, so that any story takes a bounded time
 _SAME_FACT, _FEWEST_SHARED = 1 / 3, 3  # a sentence bears out another if it has this share of its terms
@@ -44,6 +44,10 @@ class StoryIndex:
     def line(self, row: int) -> Line:
         graph = self.draft.graph
         return self._report(graph.doc.item(row)).line(graph.index.item(row))
+
+    def cost(self, line: Line) -> int:
+        """In the budget's unit."""
+        return int(self.draft.costs.item(line.row))
 
     def is_replaced(self, line: Line) -> bool:
         """Whether a like sentence of a later article says something else in its place."""
@@ -106,7 +110,9 @@ class StoryIndex:
 
     def _report(self, place: int) -> Report:
         if place not in self._reports:
-            self._reports[place] = Report(self.draft, place)
+            graph = self.draft.graph
+            first, end = graph.doc.searchsorted([place, place + 1]).tolist()
+            self._reports[place] = Report(graph.articles[place], first, self.draft.grades[first:end])
         return self._reports[place]
 
 

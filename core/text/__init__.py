@@ -20,9 +20,12 @@ from beamsum.core.text._compare import (
 from beamsum.core.text._datelines import after_likely_dateline, split_dateline
 from beamsum.core.text._grades import BOILERPLATE, DEPENDENT, FRAGMENT, HEADING, STANDS_ALONE
 from beamsum.core.text._graph import Graph, build_graphs, in_one_batch
-from beamsum.core.text._language import language_for
+from beamsum.core.text._junk import is_junk, why_junk
+from beamsum.core.text._junk_rules import Junk, quotes_someone
+from beamsum.core.text._language import Language, known_languages, language_for
 from beamsum.core.text._layout import Span, lines_of, paragraphs
 from beamsum.core.text._lexicon import lexicon_for
+from beamsum.core.text._line import Line, Report, once_per_line
 from beamsum.core.text._passages import Layout, Passage, whole_text
 from beamsum.core.text._titles import clean_title
 from beamsum.core.text._tokens import (
@@ -77,9 +80,13 @@ __all__ = [
     "Claim",
     "Figure",
     "Graph",
+    "Junk",
     "Kind",
+    "Language",
     "Layout",
+    "Line",
     "Passage",
+    "Report",
     "Span",
     "Split",
     "Word",
@@ -98,9 +105,11 @@ __all__ = [
     "gist_of",
     "in_ascii",
     "in_one_batch",
+    "is_junk",
     "is_language_tag",
     "is_small_edit",
     "keeping",
+    "known_languages",
     "language_code",
     "language_for",
     "lexicon_for",
@@ -108,7 +117,9 @@ __all__ = [
     "name_keys",
     "names_in",
     "number_terms",
+    "once_per_line",
     "paragraphs",
+    "quotes_someone",
     "read_articles",
     "split_dateline",
     "split_text",
@@ -116,6 +127,7 @@ __all__ = [
     "terms_of",
     "token_for",
     "whole_text",
+    "why_junk",
     "widths_of",
     "without_stop_phrases",
     "word_set",

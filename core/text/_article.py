@@ -1,7 +1,7 @@
 """A document after splitting and tokenizing."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import chain, pairwise
 from typing import NamedTuple
 
@@ -10,7 +10,8 @@ import numpy as np
 from beamsum.core.inputs import BadRecord, clean_text, content_id, iso_date
 from beamsum.core.numerics import Ints
 from beamsum.core.text._codes import AUTO, code_or_auto, detect_language
-from beamsum.core.text._grades import BOILERPLATE, grade_sentences
+from beamsum.core.text._grades import BOILERPLATE, find_junk, grade_sentences
+from beamsum.core.text._junk_rules import Junk
 from beamsum.core.text._layout import Span, blocks, composed
 from beamsum.core.text._lexicon import Lexicon, lexicon_for
 from beamsum.core.text._passages import Layout, Unit, units_of
@@ -41,6 +42,7 @@ class Article:
     genre: str = "news"
     units: list[Unit] | None = None
     stop_words: tuple[str, ...] = ()  # the genre's own, and the speakers' names
+    junk: dict[int, Junk] = field(default_factory=dict)  # why sentences are boilerplate, where a rule says
 
     @property
     def lexicon(self) -> Lexicon:
@@ -124,10 +126,11 @@ def read_articles(splits: list[Split], stemmer: str) -> list[Article]:
         return []
     lexicons = [lexicon_for(each.language, stemmer) for each in splits]
     table = SentenceTable([each.sentences for each in splits], lexicons)
-    is_all_content = [
-        each.is_given or bool(each.layout and not each.layout.has_site_furniture) for each in splits
-    ]
-    grades = grade_sentences(table, np.array(is_all_content))
+    is_all_content = np.array(
+        [each.is_given or bool(each.layout and not each.layout.has_site_furniture) for each in splits]
+    )
+    junk = find_junk(table, is_all_content)
+    grades = grade_sentences(table, is_all_content, junk)
     edges = chain.from_iterable(chain.from_iterable([each.spans for each in splits]))
     spans = np.fromiter(edges, np.int64, 2 * len(grades)).reshape(-1, 2)
     rows = pairwise([*table.starts.tolist(), len(grades)])
@@ -143,6 +146,9 @@ def read_articles(splits: list[Split], stemmer: str) -> list[Article]:
         if split.layout:
             _apply_layout(article, split.layout, split.units)
         articles.append(article)
+    for row, reason in junk.items():
+        doc = table.doc.item(row)
+        articles[doc].junk[row - table.starts.item(doc)] = reason
     return articles
 
 

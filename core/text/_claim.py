@@ -1,8 +1,10 @@
 """What one sentence asserts, as far as its words show."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 from functools import cache, cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 from beamsum.core.text._claim_words import LONGEST_COMPARED, Word, number_terms, words_of
@@ -10,6 +12,7 @@ from beamsum.core.text._datelines import split_dateline
 from beamsum.core.text._language import language_for
 from beamsum.core.text._tokens import KIND, TENSED, Kind
 
+_YEAR = re.compile(r"(?:19|20)\d\d")
 _SINGULAR_NOUNS = (Kind.OTHER, Kind.GENERAL_NOUN, Kind.ACRONYM)
 
 
@@ -89,6 +92,21 @@ class Claim:
             for place, word in enumerate(self.words)
             if word.is_figure
         ]
+
+    @cached_property
+    def counts(self) -> list[Figure]:
+        """Its figures, but for years and days of the month."""
+        days = {
+            word.text
+            for pair in (pairwise(self.words) if self.figures else ())
+            if any(word.is_time and not word.text.endswith("day") for word in pair)
+            for word in pair
+        }
+        return [each for each in self.figures if not _YEAR.fullmatch(each.text) and each.text not in days]
+
+    @property
+    def years(self) -> list[int]:
+        return [int(figure.text) for figure in self.figures if _YEAR.fullmatch(figure.text)]
 
     @cached_property
     def negated(self) -> frozenset[int | None]:

@@ -6,10 +6,11 @@ import numpy as np
 import regex
 
 from beamsum.core.numerics import Bools, Ints
-from beamsum.core.text._boilerplate import LONGEST_BYLINE, is_boilerplate, is_byline
+from beamsum.core.text._junk_rules import Junk, reason_among
+from beamsum.core.text._language import Language
 from beamsum.core.text._repairs import HEBREW_ACRONYM_MARK
 from beamsum.core.text._table import SentenceTable
-from beamsum.core.text._tokens import CAPITAL, CUE, OPENER, OPENING_CUE, PAIRED, PERSONAL, TENSED, WORD
+from beamsum.core.text._tokens import CAPITAL, CUE, OPENER, PAIRED, PERSONAL, TENSED, WORD
 
 # From best to worst.
 STANDS_ALONE = 0
@@ -21,38 +22,35 @@ BOILERPLATE = 4
 _SENTENCE_END = regex.compile(r"[\p{Sentence_Terminal}…;][\p{Pe}\p{Pf}\p{Pi}\"'*_~\s]*$")
 _CITATION_END = re.compile(r"\.\s?(?:\[\w+\])+$")
 _QUESTION_MARKS = ("?", "？", "؟")
-_LEANING_PHRASE = re.compile(
-    r"(?:In (?:addition|fact|other words|response|contrast|turn|that|this)|For (?:example|instance|that|this)"
-    r"|As a result|At the same time|On the other hand|Even so|Since then|After (?:that|all)|Of course|If so"
-    r"|The (?:latter|former,|other|same|move)|(?:Some|Many|Most|All|None|One) of (?:them|these|those)|Asked"
-    r"|In (?:exchange|return)|Turns out|Before(?=,)"
-    r"|(?:On|In|At|By|For|Last|Once|When|If|After|Before|Since|Now|Today|Yesterday)(?:,? \w+){0,2},? "
-    r"(?:he|she|it|they|we|I))\b"
-)
-_SCENE = re.compile(
-    r" (?:during|near|outside|after|following|ahead of|as (?:he|she|they)|at the|in front of) "
-)
-_FULL_DATE = re.compile(r"(?:\b[A-Z][a-z]+\.? \d\d?,|\b\d\d? [A-Z][a-z]+) \d{4}\.$")
-# A caption tacks its date on, where a report says "on Monday, May 4, 2031."
-_CAPTION_DATE = re.compile(r"(?:day|[A-Z][a-z]+\.?), [A-Z][a-z]+\.? \d\d?, \d{4}\.$")
-_REPORTED_DATE = re.compile(r"\b(?:on|by|for|from|since|to|until|is|was) \w+\.?, \w+\.? \d\d?, \d{4}\.$")
-_CREDIT = re.compile(r"photo|image|credit", re.IGNORECASE)
 _OPEN_SINGLE_QUOTE = re.compile(r"[:,] ['‘][A-Z]")
 _CLOSING_SINGLE_QUOTE = re.compile(r"['’](?!\w)")
 _ELLIPSES = ("...", "…")
 _FEWEST_WORDS = 7
-_OPENING_TOKENS = 4
 
 
-def grade_sentences(table: SentenceTable, is_all_content: Bools) -> Ints:
-    """Gives each sentence a grade. A document that `is_all_content` has no boilerplate, and does not report.
+def find_junk(table: SentenceTable, is_all_content: Bools) -> dict[int, Junk]:
+    """Gives the rows that are surely junk, with the reason. A document that `is_all_content` has none."""
+    junk: dict[int, Junk] = {}
+    is_exempt: list[bool] = is_all_content[table.doc].tolist()
+    for row, cue in table.uses(CUE):
+        if not (is_exempt[row] or row in junk):
+            rules = table.lexicons[row].junk_rules.get(cue, [])
+            if reason := reason_among(rules, table.texts[row]):
+                junk[row] = reason
+    return junk
+
+
+def grade_sentences(table: SentenceTable, is_all_content: Bools, junk: dict[int, Junk]) -> Ints:
+    """Gives each sentence a grade. A document that `is_all_content` does not report.
 
     A rule about full stops, tense, capitals or length holds only where the document follows it.
     """
-    everywhere, may_be_junk = np.ones(len(table.doc), dtype=bool), ~is_all_content[table.doc]
-    size, is_tensed = table.in_document(everywhere), table.has(TENSED)
-    has_cue = table.has(CUE) | table.has_early(OPENING_CUE, _OPENING_TOKENS)
-    reports = may_be_junk & (4 * table.in_document(is_tensed & ~has_cue) > 3 * table.in_document(~has_cue))
+    is_text, is_tensed = table.has(WORD), table.has(TENSED)
+    is_text[list(junk)] = False
+    size = table.in_document(np.ones_like(is_text))
+    reports = ~is_all_content[table.doc] & (
+        4 * table.in_document(is_tensed & is_text) > 3 * table.in_document(is_text)
+    )
     # Most sentences open and close so plainly that no rule about their marks can apply.
     has_plain_end = np.array([text[-1:] == "." and text[-2:-1].islower() for text in table.texts])
     has_odd_marks = ~(has_plain_end & table.opens_with(CAPITAL))
@@ -62,14 +60,12 @@ def grade_sentences(table: SentenceTable, is_all_content: Bools) -> Ints:
     is_unfinished = table.matching(_is_unfinished, ~has_plain_end)
     is_punctuated = 10 * table.in_document(table.words * ~is_unfinished) > table.in_document(table.words)
     grades[is_unfinished & is_punctuated] = HEADING
-    grades[table.matching(_is_scene, reports & ~is_tensed)] = HEADING
-    grades[table.matching(_has_caption_date, reports & is_tensed & ~has_plain_end)] = HEADING
-
-    is_junk = ~table.has(WORD) | table.matching(is_boilerplate, may_be_junk & has_cue)
-    is_junk |= table.matching(is_byline, may_be_junk & (table.words <= LONGEST_BYLINE))
-    is_credit = table.matching(_CREDIT.search, is_junk & reports)
-    grades[:-1][is_credit[1:] & ~is_tensed[:-1] & (table.doc[1:] == table.doc[:-1])] = HEADING  # its caption
-    grades[is_junk] = BOILERPLATE
+    grades[table.meeting(_is_scene, reports & ~is_tensed & is_text)] = HEADING
+    grades[table.meeting(_has_caption_date, reports & is_tensed & ~has_plain_end)] = HEADING
+    for row, reason in junk.items():
+        if reason is Junk.PICTURE_CREDIT and reports[row] and row > table.starts[table.doc[row]]:
+            grades[row - 1] = grades[row - 1] if is_tensed[row - 1] else HEADING  # its caption
+    grades[~is_text] = BOILERPLATE
     return grades
 
 
@@ -108,21 +104,27 @@ def _lean(table: SentenceTable, has_odd_marks: Bools, reports: Bools, size: Ints
         | table.matching(lambda text: text[-1:] == "!", is_minor & has_odd_marks)
         | (reports & is_personal & (4 * table.in_document(is_personal) <= size))
     )
-    return leans | table.matching(_LEANING_PHRASE.match, ~leans)
+    return leans | table.meeting(_opens_with_a_leaning_phrase, ~leans)
 
 
 def _is_unfinished(text: str) -> bool:
     return not (text[-1:] == "." or _SENTENCE_END.search(text[-8:]) or _CITATION_END.search(text[-20:]))
 
 
-def _is_scene(text: str) -> bool:
+def _opens_with_a_leaning_phrase(text: str, language: Language) -> object:
+    return language.leaning_phrase.match(text)
+
+
+def _is_scene(text: str, language: Language) -> object:
     """Whether a sentence in the bare present tense is a caption."""
-    return bool(_SCENE.search(text) or _FULL_DATE.search(text[-25:]))
+    return language.scene.search(text)
 
 
-def _has_caption_date(text: str) -> bool:
+def _has_caption_date(text: str, language: Language) -> bool:
+    """A caption tacks its date on, where a report says "on Monday, May 4, 2031."."""
     ending = text[-45:]
-    return text[-2:-1].isdigit() and bool(_CAPTION_DATE.search(ending)) and not _REPORTED_DATE.search(ending)
+    is_dated = text[-2:-1].isdigit() and language.caption_date.search(ending)
+    return bool(is_dated) and not language.reported_date.search(ending)
 
 
 def _is_incomplete(text: str) -> bool:

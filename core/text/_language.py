@@ -1,6 +1,8 @@
 """What beamsum knows of a language. Each has one file in `languages/`, whose lists are model-written."""
 
+import re
 import tomllib
+from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from functools import cache
 from importlib.resources import files
@@ -32,6 +34,15 @@ def _phrases() -> tuple[str, ...]:
     return field(default=(), metadata={"read": tuple})
 
 
+def _pattern() -> re.Pattern[str]:
+    """A regular expression, in which white space means nothing. The default never matches."""
+    return field(default=re.compile("(?!)"), metadata={"read": verbose})
+
+
+def verbose(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.VERBOSE)
+
+
 def _folded(words: str) -> frozenset[str]:
     return frozenset(map(fold_word, words.split()))
 
@@ -61,6 +72,24 @@ class Language:
     final_words: frozenset[str] = _spellings()  # can end a sentence, though sentencex takes them for short
     sentence_starters: frozenset[str] = _spellings()  # without these, the stop words serve
     leaning_openers: frozenset[str] = _words()  # as first words, they lean on the sentence before
+    leaning_phrase: re.Pattern[str] = _pattern()  # so does a sentence that opens with this
+
+    # Junk:
+    junk: Mapping[str, Mapping[str, Mapping[str, str]]] = field(default_factory=dict)  # see `_junk_rules`
+    doubtful: Mapping[str, str] = field(default_factory=dict)  # a pattern for each reason
+    attributions: frozenset[str] = _words()  # show that someone is quoted, and so that a sentence is news
+    no_verbs: frozenset[str] = _words()  # end in -ed, but stand in labels
+    site_speaks: re.Pattern[str] = _pattern()  # in lower case, what a site says to its reader
+    site_matters: re.Pattern[str] = _pattern()  # in lower case, the subjects of a paywall or a notice
+    to_the_reader: frozenset[str] = _words()  # there, they address the reader
+    scene: re.Pattern[str] = _pattern()  # makes a caption of a sentence that has no tense
+    caption_date: re.Pattern[str] = _pattern()  # is tacked on to a caption,
+    reported_date: re.Pattern[str] = _pattern()  # unless it is also this
+    dated_scene: re.Pattern[str] = _pattern()  # at the top of an article, a likely caption
+    picture_credit: re.Pattern[str] = _pattern()  # in a line that is no sentence
+    describes_someone: re.Pattern[str] = _pattern()  # its group is the name
+    author_note: re.Pattern[str] = _pattern()  # opens a note on a journalist,
+    on_the_author: re.Pattern[str] = _pattern()  # whose other sentences have this
 
     # Keyphrases. These lists stand in for a part-of-speech tagger, and name no subject:
     links: frozenset[str] = _words()  # stop words that may stand inside one

@@ -11,8 +11,8 @@ import numpy as np
 import regex
 
 from beamsum.core.numerics import Ints
-from beamsum.core.text._boilerplate import CUES
-from beamsum.core.text._language import language_for
+from beamsum.core.text._junk_rules import Rule, rules_by_cue
+from beamsum.core.text._language import ENGLISH, language_for
 from beamsum.core.text._layout import composed, offsets_in
 from beamsum.core.text._scanner import Runs, gather, scan
 from beamsum.core.text._tokens import (
@@ -29,6 +29,7 @@ from beamsum.core.text._tokens import (
     WIDTH_SHIFT,
     WORD,
     Kind,
+    terms_of,
     token_for,
 )
 from beamsum.core.text._words import UNSPACED, Words
@@ -58,7 +59,7 @@ _KNOWN_WORDS, _KNOWN_MARKS = 125_000, 1024
 _CLOSING_MARKS = ",.;:!?)]%'\"’”"  # at the end of a run, these never belong to the word before them
 _OPENING_MARKS = '(["“‘`$'
 _MARK_FLAGS = {
-    CUE: "".join(cue for cue in CUES if len(cue) == 1),
+    CUE: "".join(cue for cue in rules_by_cue(ENGLISH) if len(cue) == 1),
     PAIRED: "()[\"'`‘“”„«»「」",
     Kind.OPENING_MARK.value: "([‘“„«「",
     OPENER: "\"“‘'`«„「『—–-",
@@ -112,6 +113,11 @@ class Lexicon:
         self._unspaced_word = lru_cache(_KNOWN_WORDS)(self._counted_word)
         self._lock = Lock()  # Beam runs bundles in threads
         self._runs: Runs | None = None
+        self.language = language_for(language)
+        self.junk_rules: dict[int, list[Rule]] = {}  # by their cues' terms
+        for cue, rules in rules_by_cue(self.language).items():
+            known = self.junk_rules.setdefault(terms_of(self.tokens_of(cue)[0]), [])
+            known += [rule for rule in rules if rule not in known]
 
     def tokenize(self, sentences: Sequence[str]) -> Ints:
         """The tokens of the sentences, with an END token after each."""

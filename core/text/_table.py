@@ -6,9 +6,10 @@ from itertools import groupby
 import numpy as np
 
 from beamsum.core.numerics import Bools, Ints
+from beamsum.core.text._language import Language
 from beamsum.core.text._layout import composed
 from beamsum.core.text._lexicon import Lexicon
-from beamsum.core.text._tokens import COUNTED, END
+from beamsum.core.text._tokens import COUNTED, END, terms_of
 
 
 class SentenceTable:
@@ -16,6 +17,7 @@ class SentenceTable:
 
     Attributes:
         texts: Each sentence, composed (NFC).
+        lexicons: Each sentence's.
         doc: Each sentence's document, and `starts` each document's first sentence.
         tokens: Of all sentences, and `firsts` the place of each sentence's first.
         flags: Those that any token of each sentence has.
@@ -26,6 +28,7 @@ class SentenceTable:
         sizes = np.array(list(map(len, documents)))
         self.doc, self.starts = np.arange(len(sizes)).repeat(sizes), sizes.cumsum() - sizes
         self.texts = [text if text.isascii() else composed(text) for own in documents for text in own]
+        self.lexicons = [lexicon for lexicon, own in zip(lexicons, documents, strict=True) for _ in own]
         alike = groupby(zip(lexicons, documents, strict=True), key=lambda pair: pair[0])
         self.tokens = np.concatenate(
             [lexicon.tokenize([text for _, own in pairs for text in own]) for lexicon, pairs in alike]
@@ -46,11 +49,11 @@ class SentenceTable:
         opens: Bools = self._first_tokens & flags != 0
         return opens
 
-    def has_early(self, flags: int, within: int) -> Bools:
-        """Says the same of each sentence's first few tokens."""
-        places = np.minimum(self.firsts + np.arange(within)[:, None], self.lasts)
-        has: Bools = np.bitwise_or.reduce(self.tokens[places]) & flags != 0
-        return has
+    def uses(self, flags: int) -> list[tuple[int, int]]:
+        """Gives the sentence and the term of each token that has any of these flags, and no pair twice."""
+        places = (self.tokens & flags != 0).nonzero()[0]
+        rows, terms = self.lasts.searchsorted(places), terms_of(self.tokens[places])
+        return list(dict.fromkeys(zip(rows.tolist(), terms.tolist(), strict=True)))
 
     def matching(self, rule: Callable[[str], object], among: Bools) -> Bools:
         """Says which of some sentences meet a rule. Patterns are slow, so flags should choose few."""
@@ -58,6 +61,14 @@ class SentenceTable:
         if rows := among.nonzero()[0].tolist():
             texts = self.texts
             found[among] = [bool(rule(texts[row])) for row in rows]
+        return found
+
+    def meeting(self, rule: Callable[[str, Language], object], among: Bools) -> Bools:
+        """As `matching`, for a rule that also takes the sentence's language."""
+        found = among.copy()
+        if rows := among.nonzero()[0].tolist():
+            texts, lexicons = self.texts, self.lexicons
+            found[among] = [bool(rule(texts[row], lexicons[row].language)) for row in rows]
         return found
 
     def in_document(self, values: Bools | Ints) -> Ints:

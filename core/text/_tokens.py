@@ -21,7 +21,7 @@ WORD = 1 << 8  # not punctuation
 CONTENT = 1 << 9  # a word that is not a stop word
 COUNTED = 1 << 10  # opens a word of the budget
 OPENER = 1 << 11  # leans on the sentence before, as a first token
-CUE = 1 << 12  # is often found in boilerplate
+CUE = 1 << 12  # calls for a rule of junk to be tried
 END = 1 << 13  # closes every sentence, and has no width
 STOPPED = 1 << 14  # is part of one of the user's stop phrases
 TENSED = 1 << 15  # an auxiliary, or a verb that reports or is in the past tense
@@ -29,7 +29,6 @@ PAIRED = 1 << 16  # a bracket or a quotation mark
 PERSONAL = 1 << 17  # a pronoun of the first or second person
 NEGATION = 1 << 18
 NEGATES_NEXT = 1 << 19  # a negation that stands before what it negates
-OPENING_CUE = 1 << 20  # often opens boilerplate
 WIDTH_SHIFT = 21
 _WIDTH_MASK, _TERM_SHIFT, _TERM_MASK = 0x7F, 28, (1 << 35) - 1
 

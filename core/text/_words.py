@@ -9,7 +9,7 @@ from threading import local
 import regex
 import Stemmer
 
-from beamsum.core.text._boilerplate import CUES, OPENING_CUES
+from beamsum.core.text._junk_rules import rules_by_cue
 from beamsum.core.text._language import ENGLISH, Language, language_for
 from beamsum.core.text._tokens import (
     CAPITAL,
@@ -19,7 +19,6 @@ from beamsum.core.text._tokens import (
     NEGATES_NEXT,
     NEGATION,
     OPENER,
-    OPENING_CUE,
     PERSONAL,
     PHRASAL,
     TENSED,
@@ -94,8 +93,7 @@ class Words:
 
 def _listed_flags(language: Language) -> dict[str, int]:
     lists = {
-        CUE: CUES,
-        OPENING_CUE: OPENING_CUES,
+        CUE: frozenset(rules_by_cue(language)),
         OPENER: language.leaning_openers,
         NEGATION if language.negates_last else NEGATION | NEGATES_NEXT: language.negations,
         LINK: language.links,

@@ -1,35 +1,28 @@
-"""An article and its sentences, as the briefing reads them."""
+"""The costly columns of an article's sentences, each filled for one sentence when a rule first asks."""
 
 from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
 from functools import cached_property, wraps
-from itertools import islice, pairwise
+from itertools import islice
 from typing import Any, TypeVar
 
 import regex
 
 from beamsum.core.inputs import time_of
-from beamsum.core.summary._draft import Draft
-from beamsum.core.text import (
-    DEPENDENT,
-    STANDS_ALONE,
-    TENSED,
-    Article,
-    Claim,
-    Figure,
-    Word,
-    after_likely_dateline,
-    clean_title,
-    gist_of,
-    language_for,
-    words_of,
-)
+from beamsum.core.numerics import Ints
+from beamsum.core.text._article import Article
+from beamsum.core.text._claim import Claim
+from beamsum.core.text._claim_words import Word, gist_of, words_of
+from beamsum.core.text._datelines import after_likely_dateline
+from beamsum.core.text._grades import DEPENDENT, STANDS_ALONE
+from beamsum.core.text._language import language_for
+from beamsum.core.text._titles import clean_title
+from beamsum.core.text._tokens import PERSONAL, TENSED
 
 _Finding = TypeVar("_Finding")
 
 _TOP = 25  # sentences of prose, in which an article has its main facts
 _NEWS_CYCLE = timedelta(days=1)  # articles that are closer in time tell the same state of a story
-_YEAR = regex.compile(r"(?:19|20)\d\d")
 _QUOTED = regex.compile(
     r'"[^"]*"?|“[^”]*”?|``.*?(?:\'\'|$)|«[^»]*»?|„[^“”]*[“”]?|(?<!\w)[‘\'].*?(?:[’\'](?!\w)|$)'
 )
@@ -43,8 +36,8 @@ _GLUED_HEADING = regex.compile(r"(?:\p{Lu}[\p{Lu}'’-]+[:?!]? ){3,}(?=\p{Lu} ?\
 class Line:
     """One sentence. `text` starts `skip` characters in, past a dateline, a glued heading or a "But"."""
 
-    def __init__(self, report: "Report", index: int, row: int, grade: int, cost: int) -> None:
-        self.report, self.index, self.row, self.grade, self.cost = report, index, row, grade, cost
+    def __init__(self, report: "Report", index: int, grade: int) -> None:
+        self.report, self.index, self.row, self.grade = report, index, report.first_row + index, grade
         self.language, self.lists = report.article.language, language_for(report.article.language)
         whole = report.article.sentence(index)
         self.skip = len(whole) - len(_without_labels(whole, report.title))
@@ -71,10 +64,6 @@ class Line:
     def figures(self) -> frozenset[str]:
         return frozenset([word.text for word in self.words if word.is_figure])
 
-    @property
-    def years(self) -> list[int]:
-        return [int(figure) for figure in self.figures if _YEAR.fullmatch(figure)]
-
     @cached_property
     def own_voice(self) -> str:
         """The text without its quotations."""
@@ -93,9 +82,14 @@ class Line:
         return bool(self.spellings & self.lists.speech_verbs)
 
     @cached_property
+    def is_personal(self) -> bool:
+        """Whether it says "we" or "you", and not as someone's words."""
+        return any(word.token & PERSONAL for word in self.own_words) and not self.names_a_speaker
+
+    @cached_property
     def is_tensed(self) -> bool:
         """Whether it has a verb that reports. A language that lists none passes."""
-        return not self.lists.tensed or self.report.has_a_verb(self.text)
+        return not self.lists.tensed or any(word.token & TENSED for word in self.words)
 
     @property
     def before(self) -> "Line | None":
@@ -133,7 +127,7 @@ class Line:
         for connective in connectives if self.text.startswith(connectives) else ():
             rest = self.text.removeprefix(connective + " ")
             if rest != self.text and rest[0].isupper():
-                line = Line(self.report, self.index, self.row, min(self.grade, STANDS_ALONE), self.cost)
+                line = Line(self.report, self.index, min(self.grade, STANDS_ALONE))
                 whole = self.report.article.sentence(self.index)
                 line.skip = len(whole) - len(whole[self.skip :].split(maxsplit=len(connective.split()))[-1])
                 line.text = rest
@@ -155,25 +149,23 @@ def once_per_line(find: Callable[[Line], _Finding]) -> Callable[[Line], _Finding
 
 
 class Report:
-    """One article of the story. Its sentences are read only when they are asked for."""
+    """One article. Its sentences are read only when they are asked for.
 
-    def __init__(self, draft: Draft, place: int) -> None:
-        self.article: Article = draft.graph.articles[place]
-        self.first_row = int(draft.graph.doc.searchsorted(place))
-        self.length = len(self.article.spans)
-        self.title = clean_title(self.article.document)
-        time = time_of(self.article.document)
+    In a group, `first_row` is that of its first sentence, and `grades` are the group's for its sentences.
+    """
+
+    def __init__(self, article: Article, first_row: int = 0, grades: Ints | None = None) -> None:
+        self.article, self.first_row, self.length = article, first_row, len(article.spans)
+        self.title = clean_title(article.document)
+        time = time_of(article.document)
         self.time = datetime.fromisoformat(time) if time else None
-        rows = slice(self.first_row, self.first_row + self.length)
-        self._grades: list[int] = draft.grades[rows].tolist()
-        self._costs: list[int] = draft.costs[rows].tolist()
+        self._grades: list[int] = (article.grades if grades is None else grades).tolist()
         self._lines: dict[int, Line] = {}
         self.top_indices = list(islice(self._prose_indices(0), _TOP))
 
     def line(self, index: int) -> Line:
         if index not in self._lines:
-            row = self.first_row + index
-            self._lines[index] = Line(self, index, row, self._grades[index], self._costs[index])
+            self._lines[index] = Line(self, index, self._grades[index])
         return self._lines[index]
 
     def prose(self, start: int = 0) -> Iterator[Line]:
@@ -207,10 +199,6 @@ class Report:
             *(line.figures for line in self.top())
         )
 
-    def has_a_verb(self, text: str) -> bool:
-        """Whether these words of the article have an English verb with a tense."""
-        return bool((self.article.lexicon.tokenize([text]) & TENSED).any())
-
     def is_older_than(self, other: "Report") -> bool:
         return self.time is not None and other.time is not None and self.time < other.time
 
@@ -221,19 +209,6 @@ class Report:
     def is_of_one_day_with(self, other: "Report") -> bool:
         """Whether neither is a day older than the other, as far as is known."""
         return not self.is_past_beside(other) and not other.is_past_beside(self)
-
-
-def counts_in(claim: Claim) -> list[Figure]:
-    """Its figures, but for years and days of the month."""
-    if not claim.figures:
-        return []
-    days = {
-        word.text
-        for pair in pairwise(claim.words)
-        if any(word.is_time and not word.text.endswith("day") for word in pair)
-        for word in pair
-    }
-    return [each for each in claim.figures if not _YEAR.fullmatch(each.text) and each.text not in days]
 
 
 def _without_labels(sentence: str, title: str | None) -> str:
