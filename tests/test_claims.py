@@ -2,7 +2,7 @@
 
 import pytest
 
-from beamsum.core.text import Change, Claim, change_between
+from beamsum.core.text import Change, Claim, Comparison
 
 RETELLINGS = """
 en The Tolland mill has closed after a boiler fault. | After a boiler fault, the mill at Tolland closed.
@@ -70,4 +70,4 @@ def pairs(table, change):
     + pairs(OTHER_WORDS, Change.WORDING),
 )
 def test_what_a_like_sentence_changes(language, old, new, change):
-    assert change_between(Claim(old, language), Claim(new, language)) == change
+    assert Comparison(Claim(old, language), Claim(new, language)).change == change

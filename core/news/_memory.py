@@ -24,12 +24,11 @@ from beamsum.core.news._tables import short_hash, stable_hash
 from beamsum.core.news._vectors import as_vectors, day_of, embeddings_in, make_vector, mean_vector
 from beamsum.core.news._vocabulary import as_terms, as_words, each_language_in_full
 from beamsum.core.summary import Group
-from beamsum.core.text import Article, Change, Claim, change_between, gist_of
+from beamsum.core.text import Article, Claim, Comparison, gist_of
 from beamsum.schemas import Document, Source, Story, Summary, TimelineEntry
 
 _SENTENCES_KEPT = 200
 _SENTENCES_CHECKED = 50  # of an article that comes late, and of those told since
-_SAME_FACT = 0.6  # the share of the longer one's terms that two sentences have in common
 _UNSHOWN = 2  # sentences that are kept of a night on which the story was on no page
 _WEIGHT_OF_THE_PAST = 10  # in articles, so that a long story's vector follows its latest turn
 
@@ -134,7 +133,9 @@ class ActiveStory:
         timeline = self.story.timeline
         claims = [Claim(each.text, row.language) for each in row.sentences] if timeline else []
         leads = {entry.lead: Claim(entry.lead, entry.language) for entry in timeline}
-        corrected = {text for text, old in leads.items() if any(corrects(old, new) for new in claims)}
+        corrected = {
+            text for text, old in leads.items() if any(Comparison(old, new).corrects for new in claims)
+        }
         return marked_outdated(timeline, corrected)
 
     def after(self, row: Story, night: int, date: str | None) -> ToldStory:
@@ -151,7 +152,7 @@ class ActiveStory:
         unshown = [
             each
             for each in self.story.unshown
-            if not any(are_on_one_fact(Claim(each.text, row.language), new) for new in claims)
+            if not any(Comparison(Claim(each.text, row.language), new).is_on_one_fact for new in claims)
         ]
         unshown = unshown or self._context_for(row)
         if len(unshown) > 2 * _UNSHOWN:
@@ -171,7 +172,7 @@ class ActiveStory:
             return []
         lead = Claim(self.lead.text, self.lead.language)
         told = (Claim(each.text, self.lead.language) for each in self.story.told[-_SENTENCES_CHECKED:])
-        return [self.lead] if any(change_between(each, lead) is Change.NONE for each in told) else []
+        return [self.lead] if any(Comparison(each, lead).repeats for each in told) else []
 
 
 def _still_standing(story: ToldStory, articles: list[Article]) -> list[Told]:
@@ -197,7 +198,8 @@ def _overtaken(article: Article, told: list[Told], claim_of: Callable[[str, str]
     for index in prose_of(article)[:_SENTENCES_CHECKED]:
         text = " ".join(article.sentence(index).split())
         old = Claim(text, article.language)
-        if any(are_on_one_fact(old, new) if is_own else corrects(old, new) for new, is_own in claims):
+        pairs = ((Comparison(old, new), is_own) for new, is_own in claims)
+        if any(pair.is_on_one_fact if is_own else pair.corrects for pair, is_own in pairs):
             overtaken.append(text)
     return overtaken
 
@@ -210,17 +212,6 @@ def _times_by_name(articles: list[Article]) -> dict[int, str | None]:
 
 def _is_later(told: Told, time: str | None) -> bool:
     return told.time is not None and time is not None and told.time > time
-
-
-def corrects(old: Claim, new: Claim) -> bool:
-    """Whether two sentences are on one fact, and cannot both hold."""
-    return are_on_one_fact(old, new) and change_between(old, new) is Change.CORRECTION
-
-
-def are_on_one_fact(one: Claim, other: Claim) -> bool:
-    """Whether two sentences have most of their terms in common."""
-    shared = len(one.terms & other.terms)
-    return shared > 0 and shared >= _SAME_FACT * max(len(one.terms), len(other.terms))
 
 
 def name_of(document: Document | Source) -> int:

@@ -9,13 +9,13 @@ from functools import cache
 from itertools import dropwhile
 
 from beamsum.core.inputs import time_of
-from beamsum.core.news._memory import are_on_one_fact, name_of
+from beamsum.core.news._memory import name_of
 from beamsum.core.news._merging import lead_article, marked
 from beamsum.core.news._revisions import is_reissue
 from beamsum.core.news._seen import COPY, Seen
 from beamsum.core.news._state import Told, ToldStory, lead_of, prose_of, shortened
 from beamsum.core.summary import Group
-from beamsum.core.text import Article, Change, Claim, change_between, gist_of, is_small_edit
+from beamsum.core.text import Article, Claim, Comparison, gist_of
 
 _MOST_CHECKED = 50  # of the told sentences, of tonight's leads, and of an article's sentences
 _ON_THE_SUBJECT = 2  # terms that a later sentence shares with a lead
@@ -114,25 +114,24 @@ class _Statements:
     def _leads_between(self, since: str | None, until: str | None) -> list[Told]:
         return [lead for lead in self._leads if since and until and since < (lead.time or "") < until]
 
+    def _compare(self, earlier: str, later: str, language: str) -> Comparison:
+        return Comparison(self._claim(earlier, language), self._claim(later, language))
+
     def _retelling(self, told: str, lead: str, language: str) -> str | None:
-        old, new = self._claim(told, language), self._claim(lead, language)
-        return lead if are_on_one_fact(old, new) and change_between(old, new) is Change.NONE else None
+        pair = self._compare(told, lead, language)
+        return lead if pair.is_on_one_fact and pair.repeats else None
 
     def _overturns(self, later: str, earlier: str, language: str) -> bool:
         """Whether it corrects the earlier sentence, or puts another word in the place of one."""
-        old, new = self._claim(earlier, language), self._claim(later, language)
-        if not are_on_one_fact(old, new):
-            return False
-        change = change_between(old, new)
-        only_adds = old.terms < new.terms
-        return change is Change.CORRECTION or (
-            change is not Change.NONE and is_small_edit(old, new) and not only_adds
-        )
+        pair = self._compare(earlier, later, language)
+        only_adds = bool(pair.gained) and not pair.lost
+        is_edited = pair.is_on_one_fact and pair.is_small_edit and not (only_adds or pair.repeats)
+        return is_edited or pair.corrects
 
     def _may_overturn(self, later: str, earlier: str, language: str) -> bool:
         """Whether it says something else on the same subject. Words cannot show whether both can hold."""
-        old, new = self._claim(earlier, language), self._claim(later, language)
-        return len(old.terms & new.terms) >= _ON_THE_SUBJECT and change_between(old, new) is not Change.NONE
+        pair = self._compare(earlier, later, language)
+        return pair.shared >= _ON_THE_SUBJECT and not pair.repeats
 
 
 def _lead_as_told(article: Article) -> Told:

@@ -4,10 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import pairwise, takewhile
 
-from beamsum.core.news._memory import corrects
 from beamsum.core.news._prominence import breadth
 from beamsum.core.news._state import entry_of, joined, shortened
-from beamsum.core.text import Change, Claim, change_between
+from beamsum.core.text import Claim, Comparison
 from beamsum.schemas import Sentence, Source, Story
 
 
@@ -87,7 +86,7 @@ def _still_standing(rows: list[Story], withdrawn: set[str]) -> list[list[Sentenc
     def stands(sentence: Sentence) -> bool:
         old = Claim(sentence.text, rows[0].language)
         return shortened(sentence.text) not in withdrawn and not any(
-            corrects(old, new) or change_between(new, old) is Change.NONE for new in later
+            Comparison(old, new).corrects or Comparison(new, old).repeats for new in later
         )
 
     nights = [rows[-1].sentences]

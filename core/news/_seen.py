@@ -8,7 +8,6 @@ from itertools import filterfalse
 import numpy as np
 
 from beamsum.core.inputs import LONGEST_GAP, time_of
-from beamsum.core.news._memory import are_on_one_fact
 from beamsum.core.news._revisions import NearCopy, is_reissue, names_of
 from beamsum.core.news._state import Excerpt, SeenArticle, shortened
 from beamsum.core.news._subjects import Subject, own_names, subject_of_article
@@ -16,7 +15,7 @@ from beamsum.core.news._tables import uid_of
 from beamsum.core.news._vectors import day_of, uid_in
 from beamsum.core.numerics import Bools
 from beamsum.core.summary import Group, latest_versions
-from beamsum.core.text import Article, Claim
+from beamsum.core.text import Article, Claim, Comparison
 from beamsum.schemas import Document, Source
 
 COPY, MUTED, RETELLING = "copy", "muted", "retelling"
@@ -68,7 +67,7 @@ def sort_out_seen(groups: list[Group], earlier: list[SeenArticle]) -> tuple[list
     cited: dict[str, Excerpt | None] = {}  # by the id of each version that has no news
     for group in sorted(groups, key=lambda each: each.articles[0] in outdated):
         (article,) = group.articles
-        compared, id = _Comparison(article, known), article.document.id
+        compared, id = _AgainstEarlier(article, known), article.document.id
         group = replace(group, told=compared.known_sentences(), is_reissue=compared.is_reissue())
         if not compared.is_news.any():
             original = cited[id] = compared.original()
@@ -102,7 +101,7 @@ class _Earlier:
                 self.by_name[name].append(seen)
 
 
-class _Comparison:
+class _AgainstEarlier:
     """One of tonight's articles beside the remembered ones. Of its own versions, only the last counts."""
 
     def __init__(self, article: Article, earlier: _Earlier) -> None:
@@ -176,7 +175,9 @@ class _Comparison:
         old, new = seen.lead, self._subject.lead
         if old is None or (new.url and new.title and new.title == old.title):
             return True
-        is_on_its_fact = are_on_one_fact(Claim(old.text, old.language), Claim(new.text, new.language))
+        is_on_its_fact = Comparison(
+            Claim(old.text, old.language), Claim(new.text, new.language)
+        ).is_on_one_fact
         return is_on_its_fact and (bool(new.url) or not self._has_another_subject(seen))
 
     def _has_another_subject(self, seen: SeenArticle) -> bool:

@@ -148,14 +148,10 @@ def _names(words: list[Word], in_title: frozenset[int]) -> frozenset[int]:
     """Its names, with the figures that are part of one, as in "Route 12"."""
     names = set(names_in(words, in_title))
     for place, word in enumerate(words[1:], 1):
-        if word.is_figure and words[place - 1].term in names and _is_label(words, place):
+        is_alone = not any(each.is_figure for each in words[place + 1 : place + 2])  # and so no score
+        if word.is_figure and words[place - 1].term in names and word.text.isalnum() and is_alone:
             names.add(word.term)
     return frozenset(names)
-
-
-def _is_label(words: list[Word], place: int) -> bool:
-    """Whether a figure after a name is a whole number by itself, and so no score and no amount."""
-    return words[place].text.isalnum() and not any(each.is_figure for each in words[place + 1 : place + 2])
 
 
 def _frame(words: list[Word]) -> Frame:

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from beamsum.core.summary._briefing_references import leans
 from beamsum.core.summary._briefing_story import StoryIndex
-from beamsum.core.text import HEADING, Claim, Figure, Line, Report, Word, changes_a_figure, once_per_line
+from beamsum.core.text import HEADING, Claim, Comparison, Figure, Line, Report, Word, once_per_line
 
 # A sentence retells the briefing if this share of its terms is there already. Another writer uses other
 # words for the same fact, so less will do between articles.
@@ -57,7 +57,11 @@ def retells(line: Line, chosen: list[Line], story: StoryIndex) -> bool:
 
 def contradicts(line: Line, chosen: list[Line]) -> bool:
     """Whether it gives another figure than a chosen sentence of another article does, for the same thing."""
-    return any(changes_a_figure(each.claim, line.claim) for each in chosen if each.report is not line.report)
+    return any(
+        Comparison(each.claim, line.claim).changes_a_figure
+        for each in chosen
+        if each.report is not line.report
+    )
 
 
 def belongs(line: Line, chosen: list[Line], story: StoryIndex) -> bool:

@@ -7,7 +7,7 @@ from beamsum.core.summary._briefing_facts import is_stale
 from beamsum.core.summary._briefing_references import dangles
 from beamsum.core.summary._briefing_story import StoryIndex
 from beamsum.core.summary._draft import Choice
-from beamsum.core.text import STANDS_ALONE, Claim, Line, changes_a_figure, is_junk
+from beamsum.core.text import STANDS_ALONE, Claim, Comparison, Line, is_junk
 
 _LEAD, CORRECTION, OTHER_ACCOUNT, _ON_THE_QUERY = "lead", "correction", "other account", "query"
 _NEW_FIGURE, _DETAIL, _REACTION, _PAST = "new figure", "detail", "reaction", "background"
@@ -103,7 +103,7 @@ def _other_accounts(lead: Line, story: StoryIndex) -> list[int]:
         row
         for row in rivals.of(lead.row)
         if rivals.stands_beside(row, lead.row)
-        and not (figures_are_settled and changes_a_figure(lead.claim, story.line(row).claim))
+        and not (figures_are_settled and Comparison(lead.claim, story.line(row).claim).changes_a_figure)
     ]
 
 

@@ -1,10 +1,8 @@
 """Whether a sentence refers to something that the reader has not met."""
 
 import re
-from functools import lru_cache
 from itertools import islice, pairwise
-
-import regex
+from typing import NamedTuple
 
 from beamsum.core.text import (
     DEPENDENT,
@@ -12,26 +10,20 @@ from beamsum.core.text import (
     Line,
     Word,
     is_junk,
-    language_for,
+    name_runs,
     once_per_line,
     word_set,
     words_of,
 )
 
-_CAPITALISED = r"\p{Lu}[\p{L}\p{M}'’-]*"
-# A space, with an initial's stop before it or a particle after it.
-_BETWEEN_PARTS = r"(?:(?<=\b\w{1,4})\.)? (?:(?:al|el|de|van|von|bin)[ -])?"
-_NAME = regex.compile(f"{_CAPITALISED}(?:{_BETWEEN_PARTS}{_CAPITALISED})*")
-_MR_SURNAME = regex.compile(rf"\bM(?:r|rs|s)\.? ({_CAPITALISED}+)(?! \p{{Lu}})")
-_BEFORE_A_PLACE = re.compile(r"\b(?:[Tt]he|[Ii]n|[Aa]t|near|across|an?) $")
-_LONGEST_PREPOSITION = len("across ")
-_CACHED_NAMES = 10_000
+_BEFORE_A_PLACE = word_set("the in at near across a an")
+_BEFORE_A_SURNAME = word_set("mr mrs ms")
+_SHORTEST_ROLE = 5  # letters
 _LOOKED_BACK = 50  # sentences of an article in which a name's introduction is sought
 _EXPLAINS = word_set("of that who which where whose between known called to for against over")
 _PLACES = {"in", "from", "at", "on", "'s"}
 _DEFINITE_SUBJECT = re.compile(r"(?:The|(?:When|After|As) the) ")
 _WORDS_OF_A_PLAIN_NAME = 2  # a longer one usually has its title with it
-_AFTER_A_ROLE_OR_IN = re.compile(r"\b(?:[a-z]{5,}|in|near),? $")
 _LOOSE_IT = re.compile(r"\b(?:to|of|at|with|about) it\b|^\w+ed [^,]+, it\b")  # "…referred to it as…"
 _ONE_PERSON = {"he", "she", "him", "her", "his"}
 _POINTING_THIS = re.compile(
@@ -79,7 +71,7 @@ def opens_with_a_known_thing(line: Line) -> bool:
 
 def shortens_a_name_of(line: Line, others: list[Line]) -> bool:
     """Whether its subject is a surname alone, which one of the others gives in full."""
-    surnames = {name[-1].term for other in others for _, name in _names(other) if len(name) > 1}
+    surnames = {name[-1].term for other in others for name, _ in _names(other) if len(name) > 1}
     return any(first.term in surnames and second.token & TENSED for first, second in pairwise(line.words[:2]))
 
 
@@ -111,33 +103,31 @@ def _all_terms(line: Line) -> frozenset[int]:
     return frozenset(word.term for word in line.words)
 
 
+class _Name(NamedTuple):
+    words: list[Word]  # less any "The", "Mr" or weekday
+    before: Word | None
+
+
 @once_per_line
-def _names(line: Line) -> list[tuple[int, tuple[Word, ...]]]:
-    """Each run of capitalised words with where it starts, less any "The", "Mr" or weekday."""
-    return [
-        (match.start(), words)
-        for match in _NAME.finditer(line.text)
-        if (words := _words_of_name(match[0], line.language))
-    ]
-
-
-@lru_cache(_CACHED_NAMES)
-def _words_of_name(name: str, language: str) -> tuple[Word, ...]:
-    words = words_of(name, language)
-    return tuple(
-        word for word in words if word.is_content and word.text not in language_for(language).honorifics
-    )
+def _names(line: Line) -> list[_Name]:
+    words, honorifics, names = line.words, line.lists.honorifics, []
+    for run in name_runs(words):
+        parts = words[run.start : run.stop]
+        if own := [
+            word for word in parts if word.is_content and word.is_capital and word.text not in honorifics
+        ]:
+            names.append(_Name(own, words[run.start - 1] if run.start else None))
+    return names
 
 
 def _has_bare_name(line: Line, known: frozenset[int]) -> bool:
     """Whether it has one word of a name that its article gave in full, in a sentence that is left out."""
     names = _names(line)
-    in_full = {word.term for _, name in names if len(name) > 1 for word in name}
+    in_full = {word.term for name, _ in names if len(name) > 1 for word in name}
     bare = {
         name[0].term
-        for start, name in names
-        if len(name) == 1
-        and not _BEFORE_A_PLACE.search(line.text, max(start - _LONGEST_PREPOSITION, 0), start)
+        for name, before in names
+        if len(name) == 1 and not (before and before.text in _BEFORE_A_PLACE)
     }
     bare -= known | in_full
     # Where an article's start is lost, a speaker's full name may come only later.
@@ -146,7 +136,7 @@ def _has_bare_name(line: Line, known: frozenset[int]) -> bool:
         bare = bare if above.index < line.index else bare & speakers
         if not bare:
             break
-        found = [name for _, name in _names(above)]
+        found = [name for name, _ in _names(above)]
         if any(len(name) > 1 and not bare.isdisjoint((name[0].term, name[-1].term)) for name in found):
             return True
         if above.row != line.row:
@@ -156,8 +146,10 @@ def _has_bare_name(line: Line, known: frozenset[int]) -> bool:
 
 def _has_a_surname_with_a_title(line: Line, known: frozenset[int]) -> bool:
     """Whether it has a "Mr Quill", which takes an introduction for granted."""
-    surnames = (words_of(match[1], line.language) for match in _MR_SURNAME.finditer(line.own_voice))
-    return any(words[0].term not in known for words in surnames) and not line.opens_article
+    words = line.own_words
+    names = (words[run.start : run.stop] for run in name_runs(words))
+    surnames = [name[-1] for name in names if len(name) > 1 and name[-2].text in _BEFORE_A_SURNAME]
+    return any(word.term not in known for word in surnames) and not line.opens_article
 
 
 def _speaks(term: int, line: Line) -> bool:
@@ -227,11 +219,17 @@ def _has_a_name_left_out(line: Line, known: frozenset[int]) -> bool:
     """Whether it takes for known a "Marlow Star" that a sentence further up has explained."""
     names = [
         {word.term for word in name}
-        for start, name in _names(line)
-        if len(name) == _WORDS_OF_A_PLAIN_NAME and not _AFTER_A_ROLE_OR_IN.search(line.text, 0, start)
+        for name, before in _names(line)
+        if len(name) == _WORDS_OF_A_PLAIN_NAME and not (before and _is_a_role_or_in(before))
     ]
     unknown = [name for name in names if name.isdisjoint(known | line.report.headline.terms)]
     return any(name <= each.terms and not is_junk(each) for name in unknown for each in line.above)
+
+
+def _is_a_role_or_in(word: Word) -> bool:
+    """Whether it explains the name after it, as in "skipper Ada Voss" and "in Port Averly"."""
+    is_a_role = word.text.isalpha() and not word.is_capital and len(word.text) >= _SHORTEST_ROLE
+    return is_a_role or word.text in ("in", "near")
 
 
 def _names_a_thing_left_out(line: Line, known: frozenset[int]) -> bool:

@@ -13,7 +13,7 @@ import numpy as np
 
 from beamsum.core.models import Meanings
 from beamsum.core.numerics import Ints, Matrix, best_first, unit_length
-from beamsum.core.text import DEPENDENT, Claim, Graph, contradicts, detect_language, name_keys, number_terms
+from beamsum.core.text import DEPENDENT, Claim, Comparison, Graph, detect_language, name_keys, number_terms
 
 _FOUND_BY_WORDS = 0.6  # the share of a query's weight; where the group has more, a model adds nothing
 _COMPARED_WITH_QUERY = 200  # sentences
@@ -102,7 +102,7 @@ def repeats_in_other_words(text: str, old: str, language: str, meanings: Meaning
     return (
         meanings.cosines([text], [old]).item() >= _IN_A_SUMMARY.least_cosine
         and meanings.turn_between(old, text) < _IN_A_SUMMARY.most_turn
-        and _mostly_retells(Claim(old, language), Claim(text, language))
+        and _mostly_retells(Comparison(Claim(old, language), Claim(text, language)))
     )
 
 
@@ -122,30 +122,31 @@ def was_told_in_other_words(text: str, told: Sequence[str], language: str, meani
         # A figure that is gone may have become words, such as "dozens".
         if is_near and _figures(claim) == _figures(new) and _has_no_new_name(claim, new):
             if claim.language != language:
-                return cosine >= _TRANSLATED and _is_translated(claim, new)
-            return _adds_nothing(claim, new) and not _has_a_clause_of_its_own(claim, text)
+                return cosine >= _TRANSLATED and _is_translated(Comparison(claim, new))
+            return _adds_nothing(Comparison(claim, new)) and not _has_a_clause_of_its_own(claim, text)
     return False
 
 
-def _mostly_retells(old: Claim, new: Claim) -> bool:
-    return _is_reworded(old, new) and _has_no_new_figure(old, new) and bool(old.negated) == bool(new.negated)
+def _mostly_retells(pair: Comparison) -> bool:
+    return _is_reworded(pair) and _figures(pair.new) <= _figures(pair.old) and not pair.flips_negation
 
 
-def _adds_nothing(old: Claim, new: Claim) -> bool:
+def _adds_nothing(pair: Comparison) -> bool:
+    old, new = pair.old, pair.new
     return (
-        _is_reworded(old, new)
-        and len(new.terms) <= len(old.terms) + _MOST_ADDED
+        _is_reworded(pair)
+        and len(pair.gained) <= len(pair.lost) + _MOST_ADDED
         and new.times <= old.times
-        and not contradicts(old, new)
+        and not pair.contradicts
         and _roles(old, new) == _roles(new, old)  # a vector does not show who did what
     )
 
 
-def _is_translated(old: Claim, new: Claim) -> bool:
+def _is_translated(pair: Comparison) -> bool:
     return (
-        len(new.terms) <= _LONGER_IN_TRANSLATION * len(old.terms)
-        and bool(old.negated) == bool(new.negated)
-        and bool(old.hedges) <= bool(new.hedges)
+        len(pair.new.terms) <= _LONGER_IN_TRANSLATION * len(pair.old.terms)
+        and not pair.flips_negation
+        and bool(pair.old.hedges) <= bool(pair.new.hedges)
     )
 
 
@@ -168,17 +169,13 @@ def _roles(claim: Claim, other: Claim) -> list[tuple[int, bool]]:
     return list(roles.items())
 
 
-def _is_reworded(old: Claim, new: Claim) -> bool:
-    return len(new.terms - old.terms) >= max(_FEWEST_NEW, _SHARE_NEW * len(new.terms))
+def _is_reworded(pair: Comparison) -> bool:
+    return len(pair.gained) >= max(_FEWEST_NEW, _SHARE_NEW * len(pair.new.terms))
 
 
 def _figures(claim: Claim) -> set[str | int]:
     in_letters = {word.term for word in claim.words} & number_terms(claim.language)
     return {figure.text for figure in claim.figures} | in_letters
-
-
-def _has_no_new_figure(old: Claim, new: Claim) -> bool:
-    return _figures(new) <= _figures(old)
 
 
 def _gives_other_figures(old: Claim, new: Claim) -> bool:

@@ -17,12 +17,9 @@ from beamsum.core.text import (
     Article,
     Change,
     Claim,
+    Comparison,
     Graph,
-    change_between,
-    changes_a_figure,
     fold_word,
-    is_small_edit,
-    swaps_one_term,
     words_of,
 )
 
@@ -68,7 +65,7 @@ class Rivals:
 
     def __init__(self, draft: Draft) -> None:
         self._draft, self._graph = draft, draft.graph
-        self._index, self._claim = draft.index(), draft.index().claim
+        self._index, self._compare = draft.index(), draft.index().compare
         self.times = self._index.times
         self._alike = _Alike(draft.graph, self.times, usable=draft.grades <= DEPENDENT)
 
@@ -81,9 +78,8 @@ class Rivals:
         corrections = []
         for place, text in enumerate(told):
             for row in self._untold(self._alike.to_terms(entries_of(place)[0])):
-                old, new = Claim(text, self._graph.language), self._claim(row)
-                is_correction = change_between(old, new) is Change.CORRECTION
-                if (is_correction and is_small_edit(old, new)) or swaps_one_term(old, new):
+                pair = Comparison(Claim(text, self._graph.language), self._index.claim(row))
+                if pair.swaps_one_term or (pair.is_small_edit and pair.change is Change.CORRECTION):
                     corrections.append(row)
                     break
         return corrections
@@ -98,7 +94,7 @@ class Rivals:
 
         def is_overtaken(row: int) -> bool:
             is_older = self._index.is_later(chosen, row)
-            return is_older and change_between(self._claim(row), self._claim(chosen)) is not Change.SUBJECT
+            return is_older and self._compare(row, chosen).change is not Change.SUBJECT
 
         twins = [
             row for row in self._alike.to_row(chosen) if row != chosen and self._index.contrast(row, chosen)
@@ -109,37 +105,34 @@ class Rivals:
         """Whether a sentence is later than a like one, and says something else in its place."""
         if not self._index.is_later(row, other):
             return False
-        old, new = self._claim(other), self._claim(row)
-        change = change_between(old, new)
-        if change is not Change.WORDING:
+        pair = self._compare(other, row)
+        if pair.change is not Change.WORDING:
             # A negation in a sentence that is reworded throughout may be about something else.
-            is_sure = len(old.terms - new.terms) <= SMALL_EDIT or changes_a_figure(old, new)
-            return change is Change.CORRECTION and is_sure
-        if not is_small_edit(old, new) or self._draft.costs[row] > self._draft.whole_room:
+            is_sure = len(pair.lost) <= SMALL_EDIT or pair.changes_a_figure
+            return pair.change is Change.CORRECTION and is_sure
+        if not pair.is_small_edit or self._draft.costs[row] > self._draft.whole_room:
             return False
         # Openings that differ in a noun may be two events: a recall of kettles, and one of toasters.
-        shared = old.terms & new.terms
-        has_other_verb = any(word.is_verb and word.term not in shared for word in old.content + new.content)
+        own, words = pair.lost | pair.gained, pair.old.content + pair.new.content
+        has_other_verb = any(word.is_verb and word.term in own for word in words)
         return has_other_verb or bool(self._graph.position[other])
 
     def stands_beside(self, row: int, chosen: int) -> bool:
         """Whether nearly the same sentence must be told too, because nothing says which of the two holds."""
-        old, new = self._claim(chosen), self._claim(row)
-        change = change_between(old, new)
-        if change is Change.NONE or self.replaces(chosen, row):
+        pair = self._compare(chosen, row)
+        if pair.repeats or self.replaces(chosen, row):
             return False
-        if change is Change.CORRECTION:
-            return is_small_edit(old, new)
+        if pair.change is Change.CORRECTION:
+            return pair.is_small_edit
         if self._graph.position[row] or self._graph.position[chosen]:
             return False
-        lost, gained = old.terms - old.names - new.terms, new.terms - new.names - old.terms
-        if change is Change.SUBJECT:
-            return max(len(lost), len(gained)) <= 1
-        return swaps_one_term(old, new)
+        if pair.change is Change.SUBJECT:
+            return max(len(pair.lost - pair.old.names), len(pair.gained - pair.new.names)) <= 1
+        return pair.swaps_one_term
 
     def is_same(self, row: int, other: int) -> bool:
         """Whether a sentence only retells another."""
-        return row == other or change_between(self._claim(other), self._claim(row)) is Change.NONE
+        return row == other or self._compare(other, row).repeats
 
     def _untold(self, rows: list[int]) -> list[int]:
         return [row for row in rows if not self._draft.was_told(row)]

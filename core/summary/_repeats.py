@@ -11,17 +11,7 @@ from beamsum.core.inputs import time_of
 from beamsum.core.numerics import DIGITS, Floats, Ints, Matrix, earlier_entries, kernel, rounded
 from beamsum.core.summary._by_meaning import repeats_in_other_words, was_told_in_other_words
 from beamsum.core.summary._knobs import Knobs
-from beamsum.core.text import (
-    PERSONAL,
-    Change,
-    Claim,
-    Graph,
-    adds_a_fact,
-    amends,
-    change_between,
-    contrast,
-    fold_word,
-)
+from beamsum.core.text import PERSONAL, Change, Claim, Comparison, Graph, fold_word
 
 # A repeat shares rare terms with its original, so the list for a common term can be cut short.
 _KEPT_PER_TERM = 32
@@ -43,6 +33,7 @@ class Repeats:
         self._meanings = graph.meanings if knobs.rewordings == "skip" else None
         self._embedded: list[int] = []  # the added rows that the model has given a vector
         self._claims: dict[int, Claim] = {}
+        self._comparisons: dict[tuple[int, int], Comparison] = {}
         self._texts = {_folded(text) for text in told}
         self._told_texts = frozenset(self._texts)
         self._told = told
@@ -64,6 +55,11 @@ class Repeats:
             self._claims[row] = Claim(self._statement(row), self._graph.language)
         return self._claims[row]
 
+    def compare(self, old: int, new: int) -> Comparison:
+        if (old, new) not in self._comparisons:
+            self._comparisons[old, new] = Comparison(self.claim(old), self.claim(new))
+        return self._comparisons[old, new]
+
     def __contains__(self, row: int) -> bool:
         if _folded(self._statement(row)) in self._texts:
             return True
@@ -76,14 +72,14 @@ class Repeats:
         """Whether two sentences state different facts in like words, and so neither repeats the other."""
         if self._knobs.literal:
             return False
-        a, b = self.claim(row), self.claim(other)
-        if not (contrast(a, b) or (self._answers_more(a, b) and self._answers_more(b, a))):
+        forth, back = self.compare(row, other), self.compare(other, row)
+        if not (forth.contrasts or (self._answers_more(forth) and self._answers_more(back))):
             return False
         return not (self.amends(row, other) or self.amends(other, row))
 
-    def _answers_more(self, old: Claim, new: Claim) -> bool:
+    def _answers_more(self, comparison: Comparison) -> bool:
         """Whether the new sentence has a fact on a part of the query that the old one does not touch."""
-        return bool(self._asked & new.terms - old.terms) and adds_a_fact(old, new)
+        return bool(self._asked & comparison.gained) and comparison.adds_a_fact
 
     @cached_property
     def times(self) -> list[str | None]:
@@ -99,7 +95,7 @@ class Repeats:
         """Whether a sentence brings an earlier one up to date. Reviews do not: each is its writer's own."""
         return (
             self.is_later(row, other)
-            and amends(self.claim(other), self.claim(row))
+            and self.compare(other, row).amends
             and not genre_of_group(self._graph.articles).by_consensus
         )
 
@@ -110,7 +106,7 @@ class Repeats:
         alike = self._passed_over_for(row)
         return (
             bool(alike)
-            and all(adds_a_fact(self.claim(other), self.claim(row)) for other in alike)
+            and all(self.compare(other, row).adds_a_fact for other in alike)
             and not any(self.amends(other, row) for other in alike)
             and not self.was_told(row)
         )
@@ -153,7 +149,7 @@ class Repeats:
             for place in sorted(alike, reverse=True):
                 if place not in self._told_claims:
                     self._told_claims[place] = Claim(self._told[place], language)
-                change = change_between(self._told_claims[place], claim)
+                change = Comparison(self._told_claims[place], claim).change
                 if change in (Change.NONE, Change.CORRECTION):
                     return change is Change.NONE
         meanings = self._meanings

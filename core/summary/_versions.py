@@ -7,7 +7,7 @@ from hashlib import blake2b
 from itertools import count
 
 from beamsum.core.inputs import host_of, time_of, to_json
-from beamsum.core.text import Article, Change, Claim, change_between
+from beamsum.core.text import Article, Change, Claim, Comparison
 from beamsum.schemas import Document
 
 _DERIVED_ID = re.compile(r"[0-9a-f]{20}")  # what `content_id` gives a record that has no id
@@ -92,7 +92,7 @@ def _share_terms(one: Article, other: Article, nearly_all: bool = False) -> bool
 
 
 def _has_its_subject(later: Article, earlier: Article) -> bool:
-    return change_between(_opening(earlier), _opening(later)) is not Change.SUBJECT
+    return Comparison(_opening(earlier), _opening(later)).change is not Change.SUBJECT
 
 
 def _opening(article: Article) -> Claim:

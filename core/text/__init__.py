@@ -2,21 +2,10 @@
 
 from beamsum.core.text._article import Article, Split, read_articles, split_text
 from beamsum.core.text._batch import Batch, without_stop_phrases
-from beamsum.core.text._claim import Claim, Figure, names_in
+from beamsum.core.text._claim import Claim, Figure, name_runs, names_in
 from beamsum.core.text._claim_words import Word, gist_of, in_ascii, keeping, name_keys, number_terms, words_of
 from beamsum.core.text._codes import code_or_auto, detect_language, is_language_tag, language_code
-from beamsum.core.text._compare import (
-    SMALL_EDIT,
-    Change,
-    adds_a_fact,
-    amends,
-    change_between,
-    changes_a_figure,
-    contradicts,
-    contrast,
-    is_small_edit,
-    swaps_one_term,
-)
+from beamsum.core.text._compare import SMALL_EDIT, Change, Comparison
 from beamsum.core.text._datelines import after_likely_dateline, split_dateline
 from beamsum.core.text._grades import BOILERPLATE, DEPENDENT, FRAGMENT, HEADING, STANDS_ALONE
 from beamsum.core.text._graph import Graph, build_graphs, in_one_batch
@@ -78,6 +67,7 @@ __all__ = [
     "Batch",
     "Change",
     "Claim",
+    "Comparison",
     "Figure",
     "Graph",
     "Junk",
@@ -90,16 +80,10 @@ __all__ = [
     "Span",
     "Split",
     "Word",
-    "adds_a_fact",
     "after_likely_dateline",
-    "amends",
     "build_graphs",
-    "change_between",
-    "changes_a_figure",
     "clean_title",
     "code_or_auto",
-    "contradicts",
-    "contrast",
     "detect_language",
     "fold_word",
     "gist_of",
@@ -107,7 +91,6 @@ __all__ = [
     "in_one_batch",
     "is_junk",
     "is_language_tag",
-    "is_small_edit",
     "keeping",
     "known_languages",
     "language_code",
@@ -115,6 +98,7 @@ __all__ = [
     "lexicon_for",
     "lines_of",
     "name_keys",
+    "name_runs",
     "names_in",
     "number_terms",
     "once_per_line",
@@ -123,7 +107,6 @@ __all__ = [
     "read_articles",
     "split_dateline",
     "split_text",
-    "swaps_one_term",
     "terms_of",
     "token_for",
     "whole_text",

@@ -10,9 +10,11 @@ from typing import NamedTuple
 from beamsum.core.text._claim_words import LONGEST_COMPARED, Word, number_terms, words_of
 from beamsum.core.text._datelines import split_dateline
 from beamsum.core.text._language import language_for
-from beamsum.core.text._tokens import KIND, TENSED, Kind
+from beamsum.core.text._tokens import HYPHENATED, KIND, TENSED, Kind, word_set
 
 _YEAR = re.compile(r"(?:19|20)\d\d")
+_PARTICLES = word_set("al el de van von bin")
+_LONGEST_SHORT_FORM = 4  # letters
 _SINGULAR_NOUNS = (Kind.OTHER, Kind.GENERAL_NOUN, Kind.ACRONYM)
 
 
@@ -45,7 +47,6 @@ class Claim:
         place, text = split_dateline(sentence)
         self.language, self.lists = language, language_for(language)
         self.words = words_of(text, language)
-        self._text = text
         self.unread = text[LONGEST_COMPARED:]
         self.place = frozenset(word.term for word in words_of(place, language)) if place else frozenset()
         hedges = _hedges(language)
@@ -77,7 +78,7 @@ class Claim:
             word.text
             for noun, word, after in zip(self.words, self.words[1:], following, strict=False)
             if noun.is_noun and noun.token & KIND in _SINGULAR_NOUNS and _is_label(word, after, self.language)
-            if f"{noun.written} {word.written}" in self._text  # with no comma between them
+            if not (noun.marks_after or word.marks_before or word.token & HYPHENATED)
         )
 
     @cached_property
@@ -125,16 +126,35 @@ class Claim:
         return frozenset(kinds[word.text] for word in self.words if word.text in kinds and not word.is_time)
 
 
-def names_in(words: list[Word], known: frozenset[int] = frozenset()) -> frozenset[int]:
-    """The terms of a sentence's capitalised content words.
+def name_runs(words: list[Word]) -> list[range]:
+    """The one finder of names: the places of each run of capitalised words that no mark divides.
 
-    The first word counts only if the second is capitalised too, or if it is `known` to be a name.
+    A run goes on past the full stop of an initial or a title, and past a particle: "Dr. Ada M. van Voss".
     """
-    opens_with_name = any(word.is_capital for word in words[1:2]) or any(
-        word.term in known for word in words[:1]
-    )
+    runs: list[range] = []
+    for place in [place for place, word in enumerate(words) if word.is_capital]:
+        if runs and _goes_on(words[runs[-1].stop - 1 : place + 1]):
+            runs[-1] = range(runs[-1].start, place + 1)
+        else:
+            runs.append(range(place, place + 1))
+    return runs
+
+
+def _goes_on(words: list[Word]) -> bool:
+    """Whether the first and the last of these are of one name."""
+    if len(words) > 2 and (len(words) > 3 or words[1].text not in _PARTICLES):
+        return False
+    is_short_form = words[0].marks_after == "." and len(words[0].text) <= _LONGEST_SHORT_FORM
+    return (is_short_form or not words[0].marks_after) and not words[-1].marks_before
+
+
+def names_in(words: list[Word], known: frozenset[int] = frozenset()) -> frozenset[int]:
+    """The terms of a sentence's names. A capital on a lone first word shows nothing, unless `known`."""
     return frozenset(
-        word.term for word in words[not opens_with_name :] if word.is_content and word.is_capital
+        word.term
+        for run in name_runs(words)
+        for word in words[run.start : run.stop]
+        if word.is_capital and word.is_content and (run.stop > 1 or word.term in known)
     )
 
 

@@ -3,6 +3,7 @@
 import re
 import string
 import unicodedata
+from collections.abc import Sequence
 from functools import cache, lru_cache
 from itertools import chain
 from typing import NamedTuple
@@ -102,7 +103,6 @@ class Word(NamedTuple):
 
     text: str
     term: int
-    written: str  # as it stands in the text
     token: int
     is_content: bool  # not a stop word, a neutral word, a figure or a time
     is_capital: bool
@@ -110,6 +110,8 @@ class Word(NamedTuple):
     is_time: bool  # a weekday or a month
     is_neutral: bool
     is_verb: bool  # of an event, where the language lists its verbs
+    marks_before: str  # those that touch it
+    marks_after: str
 
     @property
     def is_noun(self) -> bool:
@@ -137,7 +139,7 @@ class _WordsByRun(dict[str, tuple[Word, ...]]):
 
     def __missing__(self, run: str) -> tuple[Word, ...]:
         is_closed_word = run[-1] in _CLOSING_MARKS and run[:-1].isalpha()
-        words = self[run[:-1]] if is_closed_word else _words_in_run(run, self._language)
+        words = _closed(self[run[:-1]], run[-1]) if is_closed_word else _words_in_run(run, self._language)
         if len(self) >= _CACHED_RUNS:
             self.clear()
         if len(run) <= _LONGEST_CACHED:
@@ -149,23 +151,29 @@ _words_by_run = lru_cache(_CACHED_LANGUAGES)(_WordsByRun)
 
 
 def _words_in_run(run: str, language: str) -> tuple[Word, ...]:
-    words = []
+    words, marks = [], ""
     end = -1  # the first token counts a space before the run
     for token in lexicon_for(language, "snowball").tokens_of(run):
         start, end = max(end, 0), end + widths_of(token)
-        if token & WORD:
-            spelled = run[start:end].lstrip(" -‐‑")
-            if spelled[:1].isdigit():
-                words.append(
-                    _word(_with_signs(run, end - len(spelled), end), token, language, is_figure=True)
-                )
-            else:
-                words.append(_word(spelled, token, language))
-    return tuple(words)
+        if not token & WORD:
+            marks += run[start:end]
+            continue
+        spelled = run[start:end].lstrip(" -‐‑")
+        is_figure = spelled[:1].isdigit()
+        word = _word(
+            _with_signs(run, end - len(spelled), end) if is_figure else spelled, token, language, is_figure
+        )
+        words.append(word._replace(marks_before=marks) if marks else word)
+        marks = ""
+    return _closed(words, marks) if marks and words else tuple(words)
+
+
+def _closed(words: Sequence[Word], marks: str) -> tuple[Word, ...]:
+    return *words[:-1], words[-1]._replace(marks_after=marks)
 
 
 @lru_cache(_CACHED_WORDS)
-def _word(spelled: str, token: int, language: str, is_figure: bool = False) -> Word:
+def _word(spelled: str, token: int, language: str, is_figure: bool) -> Word:
     folded, is_capital, lists = fold_word(spelled), spelled[:1].isupper(), language_for(language)
     term = terms_of(token)
     is_time, is_neutral = is_capital and folded in lists.calendar, folded in lists.neutral
@@ -173,7 +181,6 @@ def _word(spelled: str, token: int, language: str, is_figure: bool = False) -> W
     return Word(
         text=folded,
         term=_synonyms(language).get(term, term),
-        written=spelled,
         token=token,
         is_content=bool(token & CONTENT) and not (is_figure or is_time or is_neutral),
         is_capital=is_capital,
@@ -181,6 +188,8 @@ def _word(spelled: str, token: int, language: str, is_figure: bool = False) -> W
         is_time=is_time,
         is_neutral=is_neutral,
         is_verb=bool(lists.tensed) and is_no_noun and folded not in lists.state_verbs,
+        marks_before="",
+        marks_after="",
     )
 
 

@@ -1,4 +1,4 @@
-"""How two sentences that are worded alike relate: a repeat, a correction, or another fact.
+"""The one comparison of two sentences: a repeat, a correction, or another fact.
 
 Words cannot show that two different verbs mean the same. So only a sentence that adds nothing is a retelling:
 between a repeat told and news lost, nothing is lost.
@@ -7,11 +7,13 @@ between a repeat told and news lost, nothing is lost.
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from enum import Enum, auto
+from functools import cached_property
 from itertools import pairwise
 
-from beamsum.core.text._claim import Claim
+from beamsum.core.text._claim import Claim, name_runs
 from beamsum.core.text._claim_words import Word, number_terms
 
+_ONE_FACT = 0.6  # the share of the longer one's terms that two sentences have in common
 _IN_PLACE = 0.5  # the share of the two sentences' words that a frame keeps in order
 
 SMALL_EDIT = 2  # terms that each of two sentences has alone; with more, one is a rewording of the other
@@ -60,53 +62,172 @@ class Change(Enum):
     WORDING = auto()  # it has other words, which may or may not mean something else
 
 
-def change_between(old: Claim, new: Claim) -> Change:
-    """What the new sentence changes."""
-    if (old.words, old.place, old.language, old.unread) == (new.words, new.place, new.language, new.unread):
-        return Change.NONE  # as between most sentences of near copies
-    has_other_names = bool(old.names - new.terms and new.names - old.terms)
-    if has_other_names or _differ(old.place, new.place) or _differ(old.labels, new.labels):
-        return Change.SUBJECT
-    if contradicts(old, new):
-        return Change.SUBJECT if _has_another_subject(old, new) else Change.CORRECTION
-    if (
-        _adds(old, new)
-        or _alters_a_particle(old, new)
-        or _drops_a_qualifier(old, new)
-        or _alters_a_small_word(old, new)
-    ):
-        return Change.WORDING
-    return Change.NONE
+class Comparison:
+    """How a new sentence relates to an old one. Callers ask what they need, and each answer is kept.
 
+    Attributes:
+        shared: The number of terms that both have.
+        lost, gained: The terms that only the old one has, and only the new one.
+    """
 
-def contradicts(old: Claim, new: Claim) -> bool:
-    """Whether a negation, a hedge, a day, a figure, a small word or who did what has changed."""
-    return (
-        old.negated != new.negated
-        or old.hedges != new.hedges
-        or _differ(old.times, new.times)
-        or changes_a_figure(old, new)
-        or _has_the_opposite(old, new)
-        or _swaps_roles(old, new)
-    )
+    def __init__(self, old: Claim, new: Claim) -> None:
+        self.old, self.new = old, new
+        self.lost, self.gained = old.terms - new.terms, new.terms - old.terms
+        self.shared = len(old.terms) - len(self.lost)
 
+    @property
+    def is_on_one_fact(self) -> bool:
+        """Whether they have most of their terms in common."""
+        longer = self.shared + max(len(self.lost), len(self.gained))
+        return self.shared > 0 and self.shared >= _ONE_FACT * longer
 
-def is_small_edit(old: Claim, new: Claim) -> bool:
-    """Whether each has only a term or two of its own."""
-    return max(len(old.terms - new.terms), len(new.terms - old.terms)) <= SMALL_EDIT
+    @property
+    def is_small_edit(self) -> bool:
+        """Whether each has only a term or two of its own."""
+        return max(len(self.lost), len(self.gained)) <= SMALL_EDIT
 
+    @property
+    def swaps_one_term(self) -> bool:
+        return len(self.lost) == len(self.gained) == 1
 
-def swaps_one_term(old: Claim, new: Claim) -> bool:
-    """Whether each has just one term of its own."""
-    return len(old.terms - new.terms) == len(new.terms - old.terms) == 1
+    @cached_property
+    def change(self) -> Change:
+        """What the new sentence changes, if the two are on one thing."""
+        old, new = self.old, self.new
+        if (old.words, old.place, old.language, old.unread) == (
+            new.words,
+            new.place,
+            new.language,
+            new.unread,
+        ):
+            return Change.NONE  # as between most sentences of near copies
+        has_other_names = bool(old.names & self.lost and new.names & self.gained)
+        if has_other_names or _differ(old.place, new.place) or _differ(old.labels, new.labels):
+            return Change.SUBJECT
+        if self.contradicts:
+            return Change.SUBJECT if self._has_another_subject() else Change.CORRECTION
+        is_reworded = _adds(old, new) or _alters_a_particle(old, new) or _drops_a_qualifier(old, new)
+        return Change.WORDING if is_reworded or self._alters_a_small_word() else Change.NONE
 
+    @property
+    def repeats(self) -> bool:
+        return not self.gained and self.change is Change.NONE
 
-def _has_another_subject(old: Claim, new: Claim) -> bool:
-    """Whether just one noun is another, as in "for adults" and "for children", apart from a figure's own."""
-    return swaps_one_term(old, new) and any(
-        edit.swaps_nouns and not any(word.is_figure for word in edit.old) and len(edit.old) == len(edit.new)
-        for edit in _edits_between(old, new)
-    )
+    @property
+    def corrects(self) -> bool:
+        """Whether they are on one fact, and cannot both hold."""
+        return self.is_on_one_fact and self.change is Change.CORRECTION
+
+    @property
+    def amends(self) -> bool:
+        """Whether the new one is the old with just one figure, negation or hedge changed."""
+        has_its_words = not (self.lost or self.gained) and self.old.times == self.new.times
+        return has_its_words and len(self._edits) == 1 and self.change is Change.CORRECTION
+
+    @property
+    def contradicts(self) -> bool:
+        """Whether a negation, a hedge, a day, a figure, a small word or who did what has changed."""
+        old, new = self.old, self.new
+        return (
+            old.negated != new.negated
+            or old.hedges != new.hedges
+            or _differ(old.times, new.times)
+            or self.changes_a_figure
+            or _has_the_opposite(old, new)
+            or self._swaps_roles()
+        )
+
+    @property
+    def changes_a_figure(self) -> bool:
+        """Whether they give different figures for the same thing."""
+        old, new = self.old.figures, self.new.figures
+        kept = {figure.text for figure in old} & {figure.text for figure in new}
+        return any(
+            before.counts_the_same_as(after)
+            for before in old
+            for after in new
+            if before.text not in kept and after.text not in kept
+        )
+
+    @cached_property
+    def contrasts(self) -> bool:
+        """Whether they say nearly the same words of another figure, name or subject, or one is negated.
+
+        A summary treats such sentences as it does any two that are unlike.
+        """
+        old, new, has_its_terms = self.old, self.new, not (self.lost or self.gained)
+        has_own_particulars = _has_new_particular(old, new) and _has_new_particular(new, old)
+        if self.is_small_edit and (has_own_particulars or self.flips_negation):
+            return True
+        edits = self._edits
+        if self._has_few_edits() and all(edit.is_substitution for edit in edits):
+            swaps_nouns = (self.is_small_edit or len(edits) == 1) and any(edit.swaps_nouns for edit in edits)
+            if has_own_particulars or swaps_nouns:
+                return True
+        longest = max((max(len(edit.old), len(edit.new)) for edit in edits), default=0)
+        if not (has_its_terms or (self._has_few_edits() and longest <= _LONGEST_SLOT)):
+            return False
+        # Where the terms are the same, what differs is a word such as "he" or "she".
+        return has_own_particulars or self.change is Change.CORRECTION or (has_its_terms and not self.repeats)
+
+    @property
+    def adds_a_fact(self) -> bool:
+        """Whether the new one has a figure, a name, a negation or a subject that the old one lacks.
+
+        In the frame of the old one, any other word that it brings is a fact too.
+        """
+        old, new = self.old, self.new
+        if _has_new_particular(old, new) or self.flips_negation or self.contrasts:
+            return True
+        if self.is_small_edit and _has_a_noun_among(new, self.gained) and _has_a_noun_among(old, self.lost):
+            return True
+        return self._has_few_edits() and not self.repeats
+
+    @property
+    def flips_negation(self) -> bool:
+        """Whether just one of them has a negation."""
+        return bool(self.old.negated) != bool(self.new.negated)
+
+    @cached_property
+    def _edits(self) -> list[_Edit]:
+        return _edits_between(self.old, self.new)
+
+    def _has_few_edits(self) -> bool:
+        return 0 < len(self._edits) <= _MOST_EDITS
+
+    def _has_another_subject(self) -> bool:
+        """Whether just one noun is another, as in "for adults" and "for children", and is no figure's own."""
+        return self.swaps_one_term and any(
+            edit.swaps_nouns
+            and not any(word.is_figure for word in edit.old)
+            and len(edit.old) == len(edit.new)
+            for edit in self._edits
+        )
+
+    def _swaps_roles(self) -> bool:
+        """Whether two things change sides of the same words: "Rovers beat United", "from 5 to 3"."""
+        links = _links(self.old)
+        if any((right, between, left) in links for left, between, right in _links(self.new) - links):
+            return True
+        if self.lost or self.gained:
+            return False
+        return _exchanges_two_nouns(self.old, self.new) or sum(edit.swaps_nouns for edit in self._edits) > 1
+
+    def _alters_a_small_word(self) -> bool:
+        """Whether a word in the same frame has another inflection, or has given way to another.
+
+        This needs no word list, and so finds "fermera" for "a fermé", and "für" for "gegen".
+        """
+        old, new = self.old, self.new
+        put_in = {word.text for edit in self._edits if edit.is_substitution for word in edit.new}
+        if put_in - old.spellings:  # the others have only moved
+            return True
+        if [word.term for word in old.content] != [word.term for word in new.content]:
+            return False
+        if any(map(_is_inflected, old.content, new.content)):
+            return True
+        # In English, the words that matter when they are added or dropped are all listed.
+        return new.language != "en" and len(old.words) != len(new.words)
 
 
 def _differ(old: frozenset[int] | frozenset[str], new: frozenset[int] | frozenset[str]) -> bool:
@@ -114,30 +235,9 @@ def _differ(old: frozenset[int] | frozenset[str], new: frozenset[int] | frozense
     return not (old <= new or new <= old)
 
 
-def changes_a_figure(old: Claim, new: Claim) -> bool:
-    """Whether the two give different figures for the same thing."""
-    kept = {figure.text for figure in old.figures} & {figure.text for figure in new.figures}
-    return any(
-        before.counts_the_same_as(after)
-        for before in old.figures
-        for after in new.figures
-        if before.text not in kept and after.text not in kept
-    )
-
-
 def _has_the_opposite(old: Claim, new: Claim) -> bool:
     lost, gained = old.spellings - new.spellings, new.spellings - old.spellings
     return any(pair & lost and pair & gained for pair in new.lists.opposites)
-
-
-def _swaps_roles(old: Claim, new: Claim) -> bool:
-    """Whether two things stand on the other sides of the same words: "Rovers beat United", "from 5 to 3"."""
-    links = _links(old)
-    if any((right, between, left) in links for left, between, right in _links(new) - links):
-        return True
-    if old.terms != new.terms:
-        return False
-    return _exchanges_two_nouns(old, new) or sum(edit.swaps_nouns for edit in _edits_between(old, new)) > 1
 
 
 def _exchanges_two_nouns(old: Claim, new: Claim) -> bool:
@@ -153,18 +253,12 @@ def _exchanges_two_nouns(old: Claim, new: Claim) -> bool:
 
 def _links(claim: Claim) -> set[tuple[str, tuple[str, ...], str]]:
     """Each two names or figures that follow one another, with the few words between them."""
-    places = [place for place, word in enumerate(claim.words) if word.is_figure or word.is_capital]
-    runs: list[list[int]] = []  # a name may have several words
-    for place in places:
-        if place and claim.words[place].is_capital and claim.words[place - 1].is_capital:
-            runs[-1].append(place)
-        else:
-            runs.append([place])
-    links = set()
-    for left, right in pairwise(runs):
-        between = tuple(word.text for word in claim.words[left[-1] + 1 : right[0]])
+    words, links = claim.words, set()
+    figures = [range(place, place + 1) for place, word in enumerate(words) if word.is_figure]
+    for left, right in pairwise(sorted(name_runs(words) + figures, key=lambda run: run.start)):
+        between = tuple(word.text for word in words[left.stop : right.start])
         if len(between) <= _MOST_BETWEEN and not (between and claim.lists.joiners.issuperset(between)):
-            links.add((claim.words[left[-1]].text, between, claim.words[right[-1]].text))
+            links.add((words[left[-1]].text, between, words[right[-1]].text))
     return links
 
 
@@ -209,74 +303,9 @@ def _drops_a_qualifier(old: Claim, new: Claim) -> bool:
     return False
 
 
-def _alters_a_small_word(old: Claim, new: Claim) -> bool:
-    """Whether a word in the same frame has another inflection, or has given way to another.
-
-    This needs no word list, and so finds "fermera" for "a fermé", and "für" for "gegen".
-    """
-    put_in = {word.text for edit in _edits_between(old, new) if edit.is_substitution for word in edit.new}
-    if put_in - old.spellings:  # the others have only moved
-        return True
-    if [word.term for word in old.content] != [word.term for word in new.content]:
-        return False
-    if any(map(_is_inflected, old.content, new.content)):
-        return True
-    # In English, the words that matter when they are added or dropped are all listed.
-    return new.language != "en" and len(old.words) != len(new.words)
-
-
 def _is_inflected(old: Word, new: Word) -> bool:
     is_synonym = old.text[:2] != new.text[:2]
     return old.text != new.text and not is_synonym
-
-
-def contrast(one: Claim, other: Claim) -> bool:
-    """Whether they say nearly the same words of another figure, name or subject, or one negates the other.
-
-    A summary treats such sentences as it does any two that are unlike.
-    """
-    has_own_particulars = _has_new_particular(one, other) and _has_new_particular(other, one)
-    is_small = is_small_edit(one, other)
-    if is_small and (has_own_particulars or _one_is_negated(one, other)):
-        return True
-    edits = _edits_between(one, other)
-    if 0 < len(edits) <= _MOST_EDITS and all(edit.is_substitution for edit in edits):
-        swaps_nouns = (is_small or len(edits) == 1) and any(edit.swaps_nouns for edit in edits)
-        if has_own_particulars or swaps_nouns:
-            return True
-    if not (_fills_slots(edits) or one.terms == other.terms):
-        return False
-    if has_own_particulars:
-        return True
-    change = change_between(one, other)
-    # Where the terms are the same, what differs is a word such as "he" or "she".
-    return change is Change.CORRECTION or (change is not Change.NONE and one.terms == other.terms)
-
-
-def adds_a_fact(old: Claim, new: Claim) -> bool:
-    """Whether a like sentence has a figure, a name, a negation or a subject that the old one lacks.
-
-    In the frame of the old one, any other word that it brings is a fact too.
-    """
-    if _has_new_particular(old, new) or _one_is_negated(old, new) or contrast(old, new):
-        return True
-    if is_small_edit(old, new) and _has_new_noun(old, new) and _has_new_noun(new, old):
-        return True
-    return 0 < len(_edits_between(old, new)) <= _MOST_EDITS and change_between(old, new) is not Change.NONE
-
-
-def amends(old: Claim, new: Claim) -> bool:
-    """Whether a sentence is the old one with just one figure, negation or hedge changed."""
-    return (
-        (old.terms, old.times) == (new.terms, new.times)
-        and len(_edits_between(old, new)) == 1
-        and change_between(old, new) is Change.CORRECTION
-    )
-
-
-def _fills_slots(edits: list[_Edit]) -> bool:
-    longest = max((max(len(edit.old), len(edit.new)) for edit in edits), default=0)
-    return 0 < len(edits) <= _MOST_EDITS and longest <= _LONGEST_SLOT
 
 
 def _has_new_particular(old: Claim, new: Claim) -> bool:
@@ -289,9 +318,5 @@ def _has_new_particular(old: Claim, new: Claim) -> bool:
     )
 
 
-def _one_is_negated(one: Claim, other: Claim) -> bool:
-    return bool(one.negated) != bool(other.negated)
-
-
-def _has_new_noun(old: Claim, new: Claim) -> bool:
-    return any(word.is_noun and word.term not in old.terms for word in new.content)
+def _has_a_noun_among(claim: Claim, terms: frozenset[int]) -> bool:
+    return any(word.is_noun and word.term in terms for word in claim.content)
