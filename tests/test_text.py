@@ -79,12 +79,12 @@ def test_every_kind_of_line_end_ends_a_line(ending):
 
 
 @pytest.mark.parametrize("language", ["en", "fr", "tr", "zh"])
-def test_the_short_cuts_for_plain_words_give_the_same_tokens_as_the_full_pattern(language):
+def test_a_word_that_is_cut_from_its_marks_has_the_tokens_of_the_whole_run(language):
     lexicon = Lexicon(language, "snowball")
-    for word in ["ferry", "Arden", "A", "2031", "3rd", "CO2", "été", "港口", "U.S", "1,250", ""]:
+    for word in ["ferry", "Arden", "A", "2031", "3rd", "CO2", "été", "港口", "U.S", "1,250", "x" * 120, ""]:
         for marks in ["", ",", ".", "'", "’", ".''", '?"', ").", "!”", "%]"]:
             for chunk in filter(None, (opening + word + marks for opening in ("", "``", "(“", "[‘", "$"))):
-                assert lexicon.tokens_of(chunk) == lexicon._split(chunk), chunk
+                assert lexicon.tokenize([chunk])[:-1].tolist() == lexicon.tokens_of(chunk), chunk
 
 
 def test_text_with_no_punctuation_is_cut_into_pieces():

@@ -12,9 +12,6 @@ from beamsum.core.genres._genre import Genre, between, has_a_sign, in_own_voice,
 from beamsum.core.numerics import Bools, Floats
 from beamsum.core.text import DEPENDENT, FRAGMENT, HEADING, STANDS_ALONE, Graph, Layout, Passage, Span
 
-if TYPE_CHECKING:
-    from markdown_it.token import Token
-
 _LINE_END = re.compile(r"\r\n?|\n")
 _LINE_BREAK = re.compile(r"<br ?/?>")
 _LINK_END = re.compile(r"\](?:\((?:[^()]|\([^()]*\))*\)|\[[^\[\]]*\])?")

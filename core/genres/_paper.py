@@ -7,7 +7,16 @@ import numpy as np
 
 from beamsum.core.genres._genre import WITHOUT_POSITION, Genre, capitalized, in_own_voice, matching
 from beamsum.core.numerics import Bools, Floats
-from beamsum.core.text import BOILERPLATE, DEPENDENT, STANDS_ALONE, Graph, Layout, Passage
+from beamsum.core.text import (
+    BOILERPLATE,
+    DEPENDENT,
+    STANDS_ALONE,
+    Graph,
+    Layout,
+    Passage,
+    ascii_words,
+    word_set,
+)
 
 _WORK = (
     r"(?:paper|work|study|article|report|thesis|letter|note|review|survey|chapter|analysis|research|trial)"
@@ -38,28 +47,35 @@ _SIGNPOST = re.compile(
 )
 _STANDS_ALONE = re.compile(rf"(?:This|In this) {_WORK}\b|(?:In|For|To) [^,.]{{1,40}}, we ")
 
+_AS_AUTHORS = r"(?:propose|introduce|present|investigate|demonstrate|derive|analy[sz]e|study)"
 # What tells a paper from an opinion column, which also says "we": one sure sign, or two of the others.
-# Each pattern opens with plain letters and then looks back, which makes the search many times faster.
-_SURE_SIGNS = (
-    rf"e (?<=\b[Ww]e ){_ADVERBS}(?:propose|introduce|present|investigate|demonstrate|derive"
-    r"|analy[sz]e|study)\b",
-    r"his (?<=[Tt]his )(?:paper|thesis|(?<=In this )(?:work|study))\b",
-)
-_OTHER_SIGNS = (
-    rf"e (?<=\b[Ww]e ){_ADVERBS}(?:{_OFFERS}|{_STUDIES}|{_FINDS})",
-    rf"his (?<=[Tt]his ){_WORK} {_ADVERBS}(?:{_OFFERS}|{_STUDIES}|{_FINDS}|focus)",
-    r"ur (?<=\b[Oo]ur )(?:results|method|approach|model|findings|experiments|analysis|algorithm)",
-    r"proposed (?:method|model|approach|algorithm|framework|system)",
-    r"et al\b",
-    r"state.of.the.art",
-    r"xisting (?:methods|approaches|work)",
-    r"work(?<=ecent work|vious work|prior work|Prior work)",
-    r"xperiment(?:s show|al results)",
-    r"95% (?:CI|confidence)",
-    r":(?<=(?i:methods|results|indings|clusion|lusions):)",
-)
-_SIGNS = [(re.compile(sign), 2) for sign in _SURE_SIGNS] + [(re.compile(sign), 1) for sign in _OTHER_SIGNS]
-_SECTION_KEYS = ("ntroduction", "NTRODUCTION", "onclusion", "ONCLUSION", "ecommendations")
+# A pattern is tried only on a text that has one of its words.
+_SIGNS = [
+    (word_set(words), re.compile(pattern), weight)
+    for words, pattern, weight in (
+        (
+            "we",
+            rf"\b[Ww]e {_ADVERBS}{_AS_AUTHORS}\b",
+            2,
+        ),
+        ("paper thesis work study", r"[Tt]his (?:paper|thesis)\b|In this (?:work|study)\b", 2),
+        ("we", rf"\b[Ww]e {_ADVERBS}(?:{_OFFERS}|{_STUDIES}|{_FINDS})", 1),
+        ("this", rf"[Tt]his {_WORK} {_ADVERBS}(?:{_OFFERS}|{_STUDIES}|{_FINDS}|focus)", 1),
+        ("our", r"\b[Oo]ur (?:results|method|approach|model|findings|experiments|analysis|algorithm)", 1),
+        ("proposed", r"proposed (?:method|model|approach|algorithm|framework|system)", 1),
+        ("al art ci confidence", r"et al\b|state.of.the.art|95% (?:CI|confidence)", 1),
+        ("existing", r"xisting (?:methods|approaches|work)", 1),
+        ("work works", r"(?:ecent|vious|[Pp]rior) work", 1),
+        ("experiments experimental", r"xperiment(?:s show|al results)", 1),
+        (
+            "methods results findings conclusion conclusions",
+            r"(?i:methods|results|findings|conclusions?):",
+            1,
+        ),
+    )
+]
+_SECTION_WORDS = word_set("introduction conclusion conclusions recommendations")
+_SIGN_WORDS = _SECTION_WORDS.union(*(words for words, _, _ in _SIGNS))
 _SECTION = re.compile(
     r"^[ \t#]*(?:[\dIVX]+\.? +)?(abstract|executive summary|introduction|methods?|methodology"
     r"|results|findings"
@@ -71,6 +87,7 @@ _BACK_MATTER = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 _CLOSING_SECTIONS = ("abstract", "executive", "conclusion", "findings", "recommendations")
+_SIGN_WORDS = _SECTION_WORDS.union(*(words for words, _, _ in _SIGNS))
 _CITATION = re.compile(r" ?\[\d+(?:[,–-] ?\d+)*\](?=[.,;:]|$)| \([A-Z][^()]{2,200},? (?:19|20)\d\d[a-z]?\)")
 # These tie a claim to the sentences before it, which a summary does not have.
 _LEAD_IN = re.compile(
@@ -97,10 +114,12 @@ _LATER_CLAIM, _CLAIMS_COUNTED = 0.7, 5  # for each claim before it, up to so man
 
 
 def is_paper(text: str) -> bool:
-    has_sections = any(key in text for key in _SECTION_KEYS)
-    if has_sections and len({name.lower() for name in _SECTION.findall(text)}) >= _FEWEST_SECTIONS:
+    own = _SIGN_WORDS.intersection(ascii_words(text))
+    if own & _SECTION_WORDS and len({name.lower() for name in _SECTION.findall(text)}) >= _FEWEST_SECTIONS:
         return True
-    signs = sum(weight * len(sign.findall(text)) for sign, weight in _SIGNS)
+    signs = (
+        sum(weight * len(sign.findall(text)) for words, sign, weight in _SIGNS if own & words) if own else 0
+    )
     quotation_marks = text.count('"') + text.count("“")  # a "we" between them is not the writer's
     return signs >= max(2, len(text) / _CHARACTERS_PER_SIGN, quotation_marks / 2)
 

@@ -13,28 +13,29 @@ from beamsum.core.genres._genre import (
     without_loose_spaces,
 )
 from beamsum.core.numerics import Bools, Floats, Ints
-from beamsum.core.text import BOILERPLATE, FRAGMENT, STANDS_ALONE, Graph, Layout, whole_text
+from beamsum.core.text import (
+    BOILERPLATE,
+    ENGLISH,
+    FRAGMENT,
+    STANDS_ALONE,
+    Graph,
+    Layout,
+    ascii_words,
+    whole_text,
+)
 
 LONGEST_REVIEW = 2000  # characters
 
-_PRAISE = (
-    "good|great|excellent|amazing|awesome|fantastic|wonderful|perfect(?:ly)?|superb|outstanding|lovely|nice|best"
-    "|loved?|loves|enjoyed|recommend(?:ed)?|friendly|helpful|comfortable|comfy|clean|spotless|easy|fast|quick"
-    "|reliable|accurate|delicious|tasty|quiet|sturdy|spacious|convenient|beautiful|happy|pleased|impressed|worth"
-    "|crisp|smooth|solid|brilliant|decent"
+_PRAISE, _BLAME = (
+    "|".join(sorted(ENGLISH.praise)),
+    "|".join(sorted(ENGLISH.blame)) + r"|stopped working|too \w+",
 )
-_BLAME = (
-    "bad|poor(?:ly)?|terrible|awful|horrible|worst|hated?|disappoint(?:ed|ing|ment)|useless|rude|unhelpful"
-    "|uncomfortable|dirty|filthy|noisy|loud|slow|unreliable|inaccurate|bland|flimsy|cramped|overpriced|broken?"
-    "|annoying|difficult|waste|refund|crash(?:es|ed)|freezes|fails|failed|died|dies|drains|leak(?:s|ed)|faulty"
-    "|defective|weak|mediocre|stopped working|too \\w+"
-)
+_JUDGING_WORDS = ENGLISH.praise | ENGLISH.blame | {"too", "stopped"}
 _JUDGEMENT = re.compile(
     rf"(?P<negation>\b(?:not|no|never|hardly)\b|n['’]t)?(?(negation)(?: \w+){{0,2}}? )"
     rf"\b(?:(?P<praise>{_PRAISE})|{_BLAME})\b",
     re.IGNORECASE,
 )
-_JUDGING_WORD = re.compile(rf"\b(?:{_PRAISE}|{_BLAME})\b")  # for counting, in lower case, which is faster
 _VERDICT = re.compile(
     rf"\b(?:is|are|was|were|['’]s|works?|very|really|so) (?:\w+ )?(?!best)(?:{_PRAISE}"
     rf"|{_BLAME})\s*(?:[.,!]|and\b|but\b|$)"
@@ -57,12 +58,14 @@ def is_review(text: str) -> bool:
     """Whether a short text gives its writer's verdict."""
     if not _is_short_and_unquoted(text):
         return False
-    if not (_FIRST_PERSON.search(text) or _VERDICT.search(text)):
+    judgements = sum(map(_JUDGING_WORDS.__contains__, ascii_words(text)))  # at most, and quick to count
+    if judgements < (fewest := max(1, len(text) / _CHARACTERS_PER_JUDGEMENT)):
         return False
-    judgements = len(_JUDGING_WORD.findall(text.lower()))
-    if judgements < max(1, len(text) / _CHARACTERS_PER_JUDGEMENT):
-        return False
-    return judgements > 1 or bool(_VERDICT.search(text))  # "Our export fails" is a ticket
+    judgements = len(_JUDGEMENT.findall(text))
+    # "Our export fails" is a ticket.
+    return judgements >= fewest and bool(
+        _VERDICT.search(text) or (judgements > 1 and _FIRST_PERSON.search(text))
+    )
 
 
 def is_personal_post(text: str) -> bool:

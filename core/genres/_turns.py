@@ -12,7 +12,7 @@ from itertools import islice
 import regex
 
 from beamsum.core.genres._genre import between
-from beamsum.core.text import HEADING, Passage, Span, lines_of, paragraphs
+from beamsum.core.text import HEADING, Passage, Span, lines_of, paragraphs, word_set
 
 _TIMING = re.compile(r"[ \t]*(?:\d+:)?\d\d?:\d\d[.,]\d{1,3}[ \t]+-->[ \t]+\d")
 _START = re.compile(rf"\W{{0,8}}(?:WEBVTT\b|(?:\d+\s+)?{_TIMING.pattern})")
@@ -52,69 +52,12 @@ _MOST_PREAMBLE_LINES = 8
 _LINES_PER_TURN = 4  # at most, on average
 _LABEL_CHARACTERS = 200
 # Forms and notes label their lines too.
-_FIELDS = frozenset(
-    [
-        "from",
-        "to",
-        "cc",
-        "bcc",
-        "subject",
-        "date",
-        "sent",
-        "re",
-        "title",
-        "name",
-        "time",
-        "location",
-        "venue",
-        "place",
-        "attendees",
-        "participants",
-        "present",
-        "agenda",
-        "note",
-        "notes",
-        "update",
-        "updated",
-        "source",
-        "sources",
-        "photo",
-        "image",
-        "caption",
-        "video",
-        "watch",
-        "read",
-        "related",
-        "example",
-        "warning",
-        "error",
-        "info",
-        "debug",
-        "tip",
-        "step",
-        "pros",
-        "cons",
-        "price",
-        "rating",
-        "status",
-        "summary",
-        "description",
-        "author",
-        "http",
-        "https",
-        "background",
-        "methods",
-        "method",
-        "results",
-        "conclusion",
-        "conclusions",
-        "objective",
-        "objectives",
-        "aim",
-        "aims",
-        "purpose",
-    ]
-)
+_FIELDS = word_set("""
+    agenda aim aims attendees author background bcc caption cc conclusion conclusions cons date debug
+    description error example from http https image info location method methods name note notes objective
+    objectives participants photo place present price pros purpose rating re read related results sent
+    source sources status step subject summary time tip title to update updated venue video warning watch
+""")
 _END_MARK = re.compile(r"[.?!。？！]\W*$")
 
 

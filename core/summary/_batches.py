@@ -11,7 +11,7 @@ from beamsum.core.summary._methods import METHODS
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-BATCH_SIZE = 100_000  # characters, so that its arrays fit a processor's cache. A longer text is alone
+BATCH_SIZE = 200_000  # characters, so that its arrays fit a processor's cache. A longer text is alone
 _LEAST_SIZE = 200  # that any text counts for
 
 

@@ -41,13 +41,21 @@ def best_sets(drafts: list[Draft], gains: Gains, rows: Ints) -> Ints:
         costs=np.maximum(np.concatenate([draft.costs for draft in drafts])[rows], 1),
         opens_well=(batch.position[rows] == 0) | has_query[batch.group[rows]],
         needs=_needs(drafts)[rows],
-        repeats=_repeats(drafts, rows, bounds),
+        repeats=np.zeros((len(rows), max((bounds[1:] - bounds[:-1]).tolist())), dtype=bool),
     )
     entries = gains.concepts.rows.searchsorted(np.arange(len(batch.group) + 1))
-    rooms = np.array([draft.room for draft in drafts])
-    return rows[
-        _search_groups(pool, bounds, rooms, gains, entries[rows], entries[rows + 1], knobs.tuning.search)
-    ]
+    starts, ends, rooms = entries[rows], entries[rows + 1], np.array([draft.room for draft in drafts])
+    # Only their words show whether two like sentences are repeats. That is slow, so it is asked of those
+    # alone that are chosen together, and their group is searched again.
+    unasked, chosen = like_pairs(graphs, knobs, rows), np.zeros(len(rows), dtype=bool)
+    groups = np.arange(len(drafts))
+    while len(groups):
+        _search_groups(groups, pool, bounds, rooms, gains, starts, ends, knobs.tuning.search, chosen)
+        is_chosen = chosen.tolist()
+        together = [(a, b) for a, b in unasked if is_chosen[a] and is_chosen[b]]
+        unasked = [(a, b) for a, b in unasked if not (is_chosen[a] and is_chosen[b])]
+        groups = _mark_repeats(together, drafts, pool, bounds)
+    return rows[chosen]
 
 
 def _needs(drafts: list[Draft]) -> Ints:
@@ -60,31 +68,39 @@ def _needs(drafts: list[Draft]) -> Ints:
     return needs
 
 
-def _repeats(drafts: list[Draft], rows: Ints, bounds: Ints) -> Bools:
-    batch = drafts[0].graph.batch
-    repeats = np.zeros((len(rows), max((bounds[1:] - bounds[:-1]).tolist())), dtype=bool)
-    for a, b in like_pairs([draft.graph for draft in drafts], drafts[0].knobs, rows):
-        group = batch.group.item(rows.item(a))
+def _mark_repeats(pairs: list[tuple[int, int]], drafts: list[Draft], pool: _Pool, bounds: Ints) -> Ints:
+    """Marks those pairs of like candidates that are repeats, and gives the groups that have any."""
+    groups, batch = set(), drafts[0].graph.batch
+    for a, b in pairs:
+        one, other = pool.rows.item(a), pool.rows.item(b)
+        group = batch.group.item(one)
         draft, first = drafts[group], bounds.item(group)
-        if not draft.index().contrast(rows.item(a) - draft.graph.start, rows.item(b) - draft.graph.start):
-            repeats[a, b - first] = repeats[b, a - first] = True
-    return repeats
+        if not draft.index().contrast(one - draft.graph.start, other - draft.graph.start):
+            pool.repeats[a, b - first] = pool.repeats[b, a - first] = True
+            groups.add(group)
+    return np.array(sorted(groups), dtype=np.int64)
 
 
 @kernel
 def _search_groups(
-    pools: _Pool, bounds: Ints, rooms: Ints, gains: Gains, starts: Ints, ends: Ints, tuning: SearchTuning
-) -> Bools:
-    """Says which candidates are chosen. Their entries in `gains.concepts` go from `starts` to `ends`."""
-    chosen = np.zeros(len(pools.rows), np.bool_)
-    for group in range(len(rooms)):
+    groups: Ints,
+    pools: _Pool,
+    bounds: Ints,
+    rooms: Ints,
+    gains: Gains,
+    starts: Ints,
+    ends: Ints,
+    tuning: SearchTuning,
+    chosen: Bools,
+) -> None:
+    """Sets which of these groups' candidates are chosen. Their concepts go from `starts` to `ends`."""
+    for group in groups:
         a, b = bounds[group], bounds[group + 1]
         pool = _Pool(
             pools.rows[a:b], pools.costs[a:b], pools.opens_well[a:b], pools.needs[a:b], pools.repeats[a:b]
         )
         worths = _worths(taken(gains.concepts, starts[a:b], ends[a:b]), pool.rows, gains)
         _search(pool, worths, rooms[group], tuning, chosen[a:b])
-    return chosen
 
 
 @for_kernels

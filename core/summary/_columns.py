@@ -58,7 +58,7 @@ class NewColumns:
         """Reads a row. Raises `BadRecord` if it has no usable text."""
         values = Lookup(row)
         return Document(
-            id="",
+            id=self.text_field,  # for messages
             text=text_of(values, self.text_field, required=True),
             genre=genre_shown_by(values, self.text_field),
             title=_label(values, self.title_field),

@@ -82,8 +82,7 @@ def summarize_batch(
     An error in the place of a document stays there. Only whole rows have sentences, themes and documents.
     """
     options = options if is_whole else _without_idle_themes(options)
-    safe = [each if isinstance(each, BadRecord) else document_without_credentials(each) for each in documents]
-    split = split_documents(safe, options)
+    split = split_documents(documents, options)
     summaries = iter(_summaries_of([each for each in split if isinstance(each, Group)], options, is_whole))
     return [next(summaries) if isinstance(each, Group) else each for each in split]
 
@@ -112,9 +111,8 @@ def _without_idle_themes(options: Options) -> Options:
 
 def _split(documents: list[str | Document], options: Options) -> list[Group]:
     """Raises the first `BadRecord`."""
-    given = map(document_without_credentials, map(_as_document, documents))
     groups = []
-    for batch in batches_of(given, lambda document: size_of(document.text)):
+    for batch in batches_of(map(_as_document, documents), lambda document: size_of(document.text)):
         for group in split_documents(batch, options):
             if isinstance(group, BadRecord):
                 raise group
@@ -125,7 +123,7 @@ def _split(documents: list[str | Document], options: Options) -> list[Group]:
 def _as_document(given: str | Document) -> Document:
     if not isinstance(given, str | Document):
         raise TypeError(f"each document must be a string or a Document, not {type(given).__name__}")
-    return Document("", given) if isinstance(given, str) else given
+    return Document("", given) if isinstance(given, str) else document_without_credentials(given)
 
 
 def _merged(documents: list[str | Document], options: Options, keep_order: bool) -> Group:
@@ -205,5 +203,5 @@ def _cell_as_document(value: Any) -> Document:
     if hasattr(value, "as_py"):  # an Arrow scalar
         value = value.as_py()
     if isinstance(value, Document):
-        return value
+        return document_without_credentials(value)
     return Document("", str(value) if isinstance(value, str) else "")  # NumPy has a subclass of `str`

@@ -3,7 +3,16 @@
 from beamsum.core.text._article import Article, Split, read_articles, split_text
 from beamsum.core.text._batch import Batch, without_stop_phrases
 from beamsum.core.text._claim import Claim, Figure, name_runs, names_in
-from beamsum.core.text._claim_words import Word, gist_of, in_ascii, keeping, name_keys, number_terms, words_of
+from beamsum.core.text._claim_words import (
+    Word,
+    ascii_words,
+    gist_of,
+    in_ascii,
+    keeping,
+    name_keys,
+    number_terms,
+    words_of,
+)
 from beamsum.core.text._codes import code_or_auto, detect_language, is_language_tag, language_code
 from beamsum.core.text._compare import SMALL_EDIT, Change, Comparison
 from beamsum.core.text._datelines import after_likely_dateline, split_dateline
@@ -11,7 +20,7 @@ from beamsum.core.text._grades import BOILERPLATE, DEPENDENT, FRAGMENT, HEADING,
 from beamsum.core.text._graph import Graph, build_graphs, in_one_batch
 from beamsum.core.text._junk import is_junk, why_junk
 from beamsum.core.text._junk_rules import Junk, quotes_someone
-from beamsum.core.text._language import Language, known_languages, language_for
+from beamsum.core.text._language import ENGLISH, Language, known_languages, language_for
 from beamsum.core.text._layout import Span, lines_of, paragraphs
 from beamsum.core.text._lexicon import lexicon_for
 from beamsum.core.text._line import Line, Report, once_per_line
@@ -48,6 +57,7 @@ __all__ = [
     "COUNTED",
     "DEPENDENT",
     "END",
+    "ENGLISH",
     "FRAGMENT",
     "HEADING",
     "HYPHENATED",
@@ -81,6 +91,7 @@ __all__ = [
     "Split",
     "Word",
     "after_likely_dateline",
+    "ascii_words",
     "build_graphs",
     "clean_title",
     "code_or_auto",

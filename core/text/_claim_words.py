@@ -70,7 +70,7 @@ def in_ascii(text: str) -> bytes | None:
     return text.encode() if text.isascii() else None
 
 
-def _ascii_words(text: str) -> list[str]:
+def ascii_words(text: str) -> list[str]:
     """The runs of the letters a to z in any text, in lower case."""
     return text.encode("ascii", "replace").translate(_LETTERS_IN_LOWER_CASE).decode().split()
 
@@ -83,7 +83,7 @@ def _in_one_spelling(text: str, language: str) -> str:
         text = _THOUSANDS.sub("", text)
     if language == "en":
         text = text.replace(" following ", " after ")
-        if not _NUMBER_WORDS.keys().isdisjoint(_ascii_words(text)):
+        if not _NUMBER_WORDS.keys().isdisjoint(ascii_words(text)):
             text, has_figures = _NUMBER_WORD.sub(_in_digits, _NO_ONE.sub("nobody", text)), True
         if has_figures:
             text = _ORDINAL.sub(r"\1", text)

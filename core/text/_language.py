@@ -119,6 +119,10 @@ class Language:
     state_verbs: frozenset[str] = _words()  # tell how things stand, and so no event
     calendar: frozenset[str] = _words()  # weekdays and months that have capitals, as names do
 
+    # Reviews:
+    praise: frozenset[str] = _words()
+    blame: frozenset[str] = _words()
+
     # Briefings:
     relative_days: frozenset[str] = _words()  # mean another day when they are read a day later
     this_last_next: frozenset[str] = _words()  # so do these, beside one of the `periods`

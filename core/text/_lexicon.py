@@ -14,7 +14,7 @@ from beamsum.core.numerics import Ints
 from beamsum.core.text._junk_rules import Rule, rules_by_cue
 from beamsum.core.text._language import ENGLISH, language_for
 from beamsum.core.text._layout import composed, offsets_in
-from beamsum.core.text._scanner import Runs, gather, scan
+from beamsum.core.text._scanner import LONGEST_WORD, UNSPACED, Pieces, gather, scan
 from beamsum.core.text._tokens import (
     CAPITAL,
     CONTENT,
@@ -32,9 +32,8 @@ from beamsum.core.text._tokens import (
     terms_of,
     token_for,
 )
-from beamsum.core.text._words import UNSPACED, Words
+from beamsum.core.text._words import Words
 
-_LONGEST_WORD = 99  # characters, so that a token has room for its width
 _HYPHENS = "-‐‑"
 _LETTERS = r"[\p{L}\p{N}][\p{L}\p{M}\p{N}\u200c\u200d\u00ad]{0,99}"
 _CLITIC = r"(?i:s|re|ve|ll|d|m)\b"
@@ -56,8 +55,6 @@ _WITH_APOSTROPHE = {
 _KNOWN_RUNS, _KNOWN_TOKENS = 250_000, 1_000_000  # past either, a lexicon starts afresh
 _SPARE_RUNS = 200_000  # room for the next text's
 _KNOWN_WORDS, _KNOWN_MARKS = 125_000, 1024
-_CLOSING_MARKS = ",.;:!?)]%'\"’”"  # at the end of a run, these never belong to the word before them
-_OPENING_MARKS = '(["“‘`$'
 _MARK_FLAGS = {
     CUE: "".join(cue for cue in rules_by_cue(ENGLISH) if len(cue) == 1),
     PAIRED: "()[\"'`‘“”„«»「」",
@@ -83,7 +80,7 @@ def _compiled(with_apostrophe: str) -> regex.Pattern[str]:
                 (?P<joint>(?<=[\p{{L}}\p{{M}}\p{{N}}])
                     (?:[{_HYPHENS}]|\.(?=(?:js|com|org|net|io|ai)\b))     # Node.js
                 )?
-                (?: [A-Za-z]{{1,99}}+(?=[,;:!?)”]|\.?"?$)                  # a plain word, first for speed
+                (?: [A-Za-z]{{2,99}}+(?=[-,;:!?)”]|['’]s\b|\.?"?$)         # a plain word, first for speed
                   | (?:\p{{L}}\.){{2,9}}(?!\p{{L}})                      # U.S.
                   | \d{{1,15}}(?:[.,:]\d{{1,15}}){{1,5}}[a-z]{{0,3}}     # 1,250.5 or 1.2bn
                   | \p{{L}}{{1,9}}[nN]['’][tT]\b                         # do not, as one stop word
@@ -112,7 +109,7 @@ class Lexicon:
         self._pieces = _piece_pattern(language).findall
         self._unspaced_word = lru_cache(_KNOWN_WORDS)(self._counted_word)
         self._lock = Lock()  # Beam runs bundles in threads
-        self._runs: Runs | None = None
+        self._runs: Pieces | None = None
         self.language = language_for(language)
         self.junk_rules: dict[int, list[Rule]] = {}  # by their cues' terms
         for cue, rules in rules_by_cue(self.language).items():
@@ -121,43 +118,35 @@ class Lexicon:
 
     def tokenize(self, sentences: Sequence[str]) -> Ints:
         """The tokens of the sentences, with an END token after each."""
-        most_new = (sum(map(len, sentences)) + len(sentences)) // 2 + 1
+        most_new = sum(map(len, sentences)) + 1
         with self._lock:
             runs, self._runs = self._runs, None  # so that an interrupted call leaves no half-filled table
             if runs is None or not self._has_room(runs, most_new):
-                runs = Runs.with_room(_KNOWN_RUNS + max(most_new, _SPARE_RUNS))
+                runs = Pieces.with_room(_KNOWN_RUNS + max(most_new, _SPARE_RUNS))
                 self._tokens, self._bounds = array("q", [END]), array("q", [0, 1])
             tokens, bounds = self._tokens, self._bounds
-            numbers, new = scan(sentences, runs, len(bounds) - 1)
+            numbers, touches, new = scan(sentences, runs, len(bounds) - 1)
             for run in new:
                 tokens.extend(self.tokens_of(run))
                 bounds.append(len(tokens))
             self._runs = runs
-            return gather(numbers, np.frombuffer(bounds, np.int64), np.frombuffer(tokens, np.int64))
+            arrays = np.frombuffer(bounds, np.int64), np.frombuffer(tokens, np.int64)
+            return gather(numbers, *arrays, touches, _SPACE_BEFORE)
 
-    def _has_room(self, runs: Runs, most_new: int) -> bool:
+    def _has_room(self, runs: Pieces, most_new: int) -> bool:
         known = len(self._bounds)
         return known <= min(_KNOWN_RUNS, len(runs.hashes) - most_new) and len(self._tokens) <= _KNOWN_TOKENS
 
     def tokens_of(self, run: str) -> list[int]:
-        """The tokens of one run. Most are a plain word and its marks, which need no pattern."""
-        opened = run.rstrip(_CLOSING_MARKS)
-        word = opened.lstrip(_OPENING_MARKS)
-        if not word.isalnum() or len(word) > _LONGEST_WORD or not (word.isascii() or _is_spaced_word(word)):
-            return self._split(run)
-        tokens = [self._word(word) + (len(word) << WIDTH_SHIFT)]
-        if word is not run:
-            tokens = [*_marks(opened[: -len(word)]), *tokens, *_marks(run[len(opened) :])]
-        tokens[0] += _SPACE_BEFORE
-        return tokens
-
-    def _split(self, run: str) -> list[int]:
-        if run.isascii() or not UNSPACED.search(run):
-            tokens = self._pieces_of(run)
-        else:
+        """The tokens of one run, with the space before it."""
+        if not run.isascii() and UNSPACED.search(run):
             tokens = list(chain.from_iterable(map(self._unspaced_word, _break_words(run))))
             if any(token & COUNTED for token in tokens):
                 return [tokens[0] + (1 << WIDTH_SHIFT), *tokens[1:]]
+        elif run.isalnum() and len(run) <= LONGEST_WORD:
+            tokens = [self._word(run) + (len(run) << WIDTH_SHIFT)]
+        else:
+            tokens = self._pieces_of(run)
         tokens[0] += _SPACE_BEFORE
         return tokens
 
@@ -191,15 +180,6 @@ class Lexicon:
 def _mark_token(mark: str) -> int:
     """The token of a punctuation mark, with no width."""
     return token_for(mark) + sum(flags for flags, marks in _MARK_FLAGS.items() if mark in marks)
-
-
-@lru_cache(_KNOWN_MARKS)
-def _marks(marks: str) -> tuple[int, ...]:
-    return tuple(_mark_token(mark) + (1 << WIDTH_SHIFT) for mark in marks)
-
-
-def _is_spaced_word(word: str) -> bool:
-    return word.isalpha() and not UNSPACED.search(word)
 
 
 def _is_name(left: int, right: int, left_end: str, right_text: str) -> bool:

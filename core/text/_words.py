@@ -6,11 +6,11 @@ from collections.abc import Callable
 from functools import partial
 from threading import local
 
-import regex
 import Stemmer
 
 from beamsum.core.text._junk_rules import rules_by_cue
 from beamsum.core.text._language import ENGLISH, Language, language_for
+from beamsum.core.text._scanner import UNSPACED
 from beamsum.core.text._tokens import (
     CAPITAL,
     CONTENT,
@@ -28,7 +28,6 @@ from beamsum.core.text._tokens import (
     token_for,
 )
 
-UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]")
 _PREFIX_LENGTH = 6  # letters that serve as a stem, where a language has no stemmer
 _LONGEST_FUNCTION_WORD = 3  # in a language with no list of them
 _LONGEST_ACRONYM = 5  # a longer word in capitals is more likely a heading's, or stressed
