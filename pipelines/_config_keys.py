@@ -36,7 +36,7 @@ class Keys:
 
     @cached_property
     def beam_parser(self) -> argparse.ArgumentParser:
-        from beamsum.transforms.plumbing import beam_flag_parser
+        from beamsum.pipelines._runner import beam_flag_parser
 
         return beam_flag_parser()
 

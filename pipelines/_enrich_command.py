@@ -43,17 +43,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace, beam_args: list[str]) -> None:
     # These import Beam, which --help must not wait for.
-    from beamsum.pipelines._job import choose_workers, execute, new_pipeline, skip, wrong_usage
+    from beamsum.pipelines._job import choose_workers, execute, is_dry_run, new_pipeline, skip, wrong_usage
     from beamsum.pipelines._progress import Progress
     from beamsum.transforms.enrich import EnrichedTable, EnrichFiles
     from beamsum.transforms.reading import estimate_records
-    from beamsum.transforms.writing import is_dry_run
 
     pipeline = new_pipeline(args, beam_args)
     with wrong_usage():
         job = _job(args)
     table = EnrichedTable(job, args.input, args.overwrite, args.skip_if_done)
-    if is_dry_run(pipeline.options):
+    if is_dry_run(pipeline):
         _ = pipeline | EnrichFiles(table.sources, job)
         execute(pipeline, args.closing)
         return
@@ -69,7 +68,7 @@ def run(args: argparse.Namespace, beam_args: list[str]) -> None:
             return
         if work.sources:
             with Progress(pipeline) as progress:
-                progress.watch(pipeline | EnrichFiles(work.sources, job), "enriched", int)
+                progress.watch([pipeline | EnrichFiles(work.sources, job)], "enriched", int)
                 files = [source.file for source in work.sources]
                 records = cache(lambda: estimate_records(files) - work.rows_kept)
                 choose_workers(args, pipeline, records)

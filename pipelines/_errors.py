@@ -5,6 +5,7 @@ import re
 # A worker's error reaches the command as text, within a traceback.
 _DATA_ERROR = re.compile(r"(\w*DataError): (.+)")
 _STEP_NAME = re.compile(r" ?\[while running '.*?'\]")
+_MISSING_EXTRA = re.compile(r"\bMissingExtra: (.*)")
 _INTERRUPT = re.compile(r"^(RuntimeError: )?KeyboardInterrupt\b", re.MULTILINE)  # Beam wraps it
 
 
@@ -39,6 +40,8 @@ def explain(error: BaseException) -> tuple[str, str]:
     if found := _DATA_ERROR.search(text):
         causes = {kind.__name__: kind.cause for kind in DataError.__subclasses__()}
         return causes.get(found[1], DataError.cause), _STEP_NAME.sub("", found[2])
+    if found := _MISSING_EXTRA.search(text):
+        return "missing_extra", _STEP_NAME.sub("", found[1])
     lines = text.strip().splitlines()
     line = lines[-1] if "Traceback" in text else lines[0]  # Python puts it last, and Java first
     return "error", f"{_STEP_NAME.sub('', line)} (--verbose shows the details)"

@@ -35,7 +35,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace, beam_args: list[str]) -> None:
     # These are slow to import, and --help must not wait for them.
-    from beamsum.core.inputs import DataError
+    from beamsum.core.inputs import DataError, require_extra
+
+    require_extra("web", "fetching")
     from beamsum.pipelines.fetching import BusyFolder, fetch, read_feed_list
 
     if beam_args:

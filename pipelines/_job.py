@@ -2,21 +2,22 @@
 
 import argparse
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import cache
 from typing import Any
 
 import apache_beam as beam
+from apache_beam.options.pipeline_options import GoogleCloudOptions, TestOptions
 from apache_beam.runners.runner import PipelineState
 
 from beamsum.core.inputs import DataError, ExistingDataError, parse_json, to_json
 from beamsum.pipelines._closing import Closing
-from beamsum.pipelines._direct_engine import DirectEngine
 from beamsum.pipelines._errors import Failure, UsageError
 from beamsum.pipelines._progress import Progress, expected_records
 from beamsum.pipelines._runner import pipeline_options, use_workers, workers_for
-from beamsum.transforms.plumbing import account_of, remember_signatures
-from beamsum.transforms.writing import Manifest, OutputFolder, is_dry_run
+from beamsum.pipelines.local import DirectEngine, Refusal, remember_signatures
+from beamsum.transforms.plumbing import account_of
+from beamsum.transforms.writing import Manifest, Output, OutputFolder
 
 
 @contextmanager
@@ -36,7 +37,7 @@ def new_pipeline(args: argparse.Namespace, beam_args: list[str]) -> beam.Pipelin
     with wrong_usage():
         pipeline = beam.Pipeline(options=pipeline_options(beam_args, getattr(args, "workers", None)))
     if isinstance(pipeline.runner, DirectEngine):
-        pipeline.runner.closing = args.closing
+        pipeline.runner.fail = args.closing.fail
     return pipeline
 
 
@@ -54,17 +55,20 @@ def run_job(
     write: beam.PTransform,
 ) -> Manifest | None:
     """Runs `read | summarize | write`, and says how it went. A dry run gives no manifest."""
+    claim_while_running(pipeline, write.output)
     with Progress(pipeline) as progress:
         documents = pipeline | read
         with wrong_usage():  # such as a --previous that is the output
             rows = documents | summarize
         _ = rows | write
-        progress.watch(documents, "read", lambda document: 1)
-        progress.watch(rows, "summarized", lambda row: len(row.documents))
+        digests = account_of(rows).digests
+        milestones = digests[0].milestones if digests else {"summarized": [rows]}
+        for step, collections in ({"read": [documents]} | milestones).items():
+            progress.watch(collections, step, _records_in)
         records = cache(account_of(documents).readings[0].estimate_records)
         choose_workers(args, pipeline, records)
         progress.show(records)
-        is_done = execute(pipeline, args.closing)
+        is_done = execute(pipeline, args.closing, write.output)
     if not is_done:
         return None
     manifest = OutputFolder(args.output).manifest()
@@ -73,17 +77,37 @@ def run_job(
     return manifest
 
 
-def execute(pipeline: beam.Pipeline, closing: Closing) -> bool:
-    """Runs a pipeline to its end. A dry run closes the command, and gives False."""
-    result = pipeline.run()
-    if is_dry_run(pipeline.options):
+def is_dry_run(pipeline: beam.Pipeline) -> bool:
+    """Whether running it only builds its graph."""
+    view = pipeline.options.view_as
+    return bool(view(GoogleCloudOptions).template_location or view(TestOptions).dry_run)
+
+
+def _records_in(element: Any) -> int:
+    return len(getattr(element, "documents", [element]))
+
+
+def claim_while_running(pipeline: beam.Pipeline, output: Output) -> None:
+    """Says, before a writer is applied, that `execute` will hold its folder. A template's job cannot."""
+    output.holds_claim = not is_dry_run(pipeline)
+
+
+def execute(pipeline: beam.Pipeline, closing: Closing, output: Output | None = None) -> bool:
+    """Runs a pipeline to its end, with its output held. A dry run closes the command, and gives False."""
+    if is_dry_run(pipeline):
+        pipeline.run()
         closing.succeed(
             "The job graph was built. This was a dry run, so nothing was written.", {}, skipped=True
         )
         return False
-    result.wait_until_finish()
-    if result.state != PipelineState.DONE:
-        raise Failure(f"the job ended as {result.state}")
+    with output.held() if output else nullcontext():
+        try:
+            result = pipeline.run()
+        except Refusal as refusal:
+            raise Failure(str(refusal)) from None
+        result.wait_until_finish()
+        if result.state != PipelineState.DONE:
+            raise Failure(f"the job ended as {result.state}")
     return True
 
 

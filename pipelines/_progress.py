@@ -46,10 +46,12 @@ class Progress:
         self._done.set()
         self._cleanup.close()
 
-    def watch(self, elements: beam.PCollection[Any], step: str, records_in: Callable[[Any], int]) -> None:
-        """Counts the records in a collection. `step` follows their number, as in "12 read"."""
+    def watch(self, parts: list[beam.PCollection[Any]], step: str, records_in: Callable[[Any], int]) -> None:
+        """Counts the records in some collections. `step` follows their number, as in "12 read"."""
         if self._log:
-            _ = elements | f"Show{step.title()}" >> beam.ParDo(_Mark(self._log, len(self._steps), records_in))
+            for number, part in enumerate(parts):
+                mark = _Mark(self._log, len(self._steps), records_in)
+                _ = part | f"Show{step.title()}{number}" >> beam.ParDo(mark)
             self._steps.append(step)
 
     def show(self, estimate_records: Callable[[], int]) -> None:

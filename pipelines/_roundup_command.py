@@ -35,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace, beam_args: list[str]) -> None:
     # These import Beam, which --help must not wait for.
     from beamsum.core.inputs import date_argument
-    from beamsum.pipelines._job import choose_workers, execute, new_pipeline, wrong_usage
+    from beamsum.pipelines._job import choose_workers, claim_while_running, execute, new_pipeline, wrong_usage
     from beamsum.transforms.digest import WriteRoundup, span_of
     from beamsum.transforms.pages import Envelope
     from beamsum.transforms.writing import Output
@@ -54,9 +54,10 @@ def run(args: argparse.Namespace, beam_args: list[str]) -> None:
             max_words=args.max_words,
             options={name: getattr(args, name) for name in _RECORDED} | {"since": since, "until": until},
         )
+    claim_while_running(pipeline, write.output)
     _ = pipeline | write
     choose_workers(args, pipeline, lambda: write.span.stories)
-    if execute(pipeline, args.closing):
+    if execute(pipeline, args.closing, write.output):
         manifest = write.output.folder.manifest()
         stories, nights = manifest.counts["summaries"], len(write.span.runs)
         what = f"{stories:,} {'story' if stories == 1 else 'stories'} of {nights:,} night{'s' * (nights > 1)}"

@@ -3,11 +3,16 @@
 import argparse
 import difflib
 import logging
+import math
+import os
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
+from apache_beam.options import pipeline_options as pipeline_options_module
 from apache_beam.options.pipeline_options import (
     DirectOptions,
     PipelineOptions,
@@ -19,9 +24,8 @@ from apache_beam.options.pipeline_options import (
 from apache_beam.runners.portability.fn_api_runner.fn_runner import FnApiRunner
 from apache_beam.runners.runner import create_runner
 
-from beamsum.pipelines._direct_engine import DirectEngine
 from beamsum.pipelines._errors import UsageError
-from beamsum.transforms.plumbing import beam_flag_parser, flags_of
+from beamsum.pipelines.local import DirectEngine
 
 _DASK_REFUSAL = (
     "DaskRunner is not supported, because it gives wrong answers in silence: it sends tagged outputs "
@@ -33,6 +37,11 @@ _NOT_SHIPPED = (
     "or name an image that has it with --sdk_container_image."
 )
 _RECORDS_PER_WORKER = 1000  # about as many are summarized in the time that a worker takes to start
+# Where a container's share of the processors is, as a quota and a period: in version 2 of cgroups, and in 1.
+_CPU_QUOTAS = (
+    ["/sys/fs/cgroup/cpu.max"],
+    [f"/sys/fs/cgroup/cpu/cpu.cfs_{name}_us" for name in ("quota", "period")],
+)
 _JOB_SERVER_RUNNERS = ("FlinkRunner", "SparkRunner", "PortableRunner")
 
 _AddFlags = Callable[[argparse.ArgumentParser], None]
@@ -77,13 +86,24 @@ def use_workers(options: PipelineOptions, workers: int) -> None:
 
 def workers_for(records: int) -> int:
     """As many as gain from so many records, up to the cores that this process and its container may use."""
-    from joblib import cpu_count
+    return max(min(_cores(), records // _RECORDS_PER_WORKER), 1)
 
-    return max(min(int(cpu_count()), records // _RECORDS_PER_WORKER), 1)
+
+def _cores() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    for files in _CPU_QUOTAS:
+        with suppress(OSError, ValueError):  # there is no such file, or the quota is "max"
+            quota, period = map(int, " ".join(Path(file).read_text() for file in files).split())
+            cores = min(cores, math.ceil(quota / period)) if quota > 0 else cores
+    return cores
 
 
 class _CheckedOptions(PipelineOptions):
     """A job server has flags of its own. Beam asks it for them on submission, and only then can we check."""
+
+    def __init__(self, flags: list[str]) -> None:
+        super().__init__(flags)
+        object.__setattr__(self, "_typed", flags)  # Beam takes any other new attribute for an option
 
     def view_as(self, view: type) -> Any:
         return self._type_options if view is TypeOptions else super().view_as(view)
@@ -102,7 +122,7 @@ class _CheckedOptions(PipelineOptions):
         **kwargs: Any,
     ) -> Any:
         if add_extra_args_fn and not retain_unknown_options:
-            unknown, known = _parse(flags_of(self), add_extra_args_fn)
+            unknown, known = _parse(self._typed, add_extra_args_fn)
             if unknown:
                 raise UsageError(_unknown_flag(unknown[0], known))
         return super().get_all_options(
@@ -114,6 +134,16 @@ def _ships_code(options: PipelineOptions) -> bool:
     setup, worker = options.view_as(SetupOptions), options.view_as(WorkerOptions)
     files = setup.extra_packages or setup.setup_file or setup.requirements_file
     return bool(files or worker.sdk_container_image or worker.sdk_harness_container_image_overrides)
+
+
+def beam_flag_parser() -> argparse.ArgumentParser:
+    """A parser of all Beam's flags. Beam's own parsing only logs the ones that it does not know."""
+    # Beam's own class also knows the flags whose values a template gives later.
+    kind = getattr(pipeline_options_module, "_BeamArgumentParser", argparse.ArgumentParser)
+    parser: argparse.ArgumentParser = kind(allow_abbrev=False, add_help=False, exit_on_error=False)
+    for group in {str(group): group for group in PipelineOptions.__subclasses__()}.values():
+        group._add_argparse_args(parser)  # which Beam documents for every subclass
+    return parser
 
 
 def _parse(beam_args: Sequence[str], add_flags: _AddFlags | None = None) -> tuple[list[str], list[str]]:

@@ -55,4 +55,4 @@ def run(args: argparse.Namespace, beam_args: list[str]) -> None:
         skip(args, finished)
         return
     write = WriteCommandOutput(output, errors, fields, args.queries)
-    run_job(args, pipeline, read, summarize, "WriteSummaries" >> write)
+    run_job(args, pipeline, read, summarize, write)

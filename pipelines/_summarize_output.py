@@ -6,7 +6,7 @@ import apache_beam as beam
 
 from beamsum.pipelines._lookalikes import lookalike_warnings
 from beamsum.schemas import Summary
-from beamsum.transforms.plumbing import RejectLog, account_of
+from beamsum.transforms.plumbing import RejectLog, Tally, account_of
 from beamsum.transforms.writing import Contents, Output, recorded_options, write_run
 
 
@@ -29,6 +29,10 @@ class WriteCommandOutput(beam.PTransform):
             options=reading.arguments | recorded_options(account.options) | groups,
             rejects=self.errors.sources,
             is_whole=True,
-            warnings=None if self.group_by is None else lookalike_warnings(rows),
+            tallies=[] if self.group_by is None else [lookalike_warnings(rows) | beam.Map(_as_tally)],
         )
         return write_run(contents, self.output)
+
+
+def _as_tally(warning: str) -> Tally:
+    return Tally(warnings=[warning])

@@ -24,7 +24,7 @@ def main(command_pid: int) -> None:
     import grpc
     from apache_beam.runners.worker import sdk_worker_main
 
-    from beamsum.transforms.plumbing import remember_signatures
+    from beamsum.pipelines.local import remember_signatures
 
     remember_signatures()
 

@@ -5,12 +5,20 @@ Before Python 3.14, Beam knows the type of `Optional[str]` but takes `str | None
 only `Document` and `Source` have the latter: they hold the caller's own values, such as a `datetime`.
 """
 
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass, field, fields
 from typing import Any, Optional
 
 
+class _Row:
+    """What pandas needs to take a row as a record, as Beam's `WriteToJson` and `to_dataframe` have it do."""
+
+    def __iter__(self) -> Iterator[Any]:
+        return (getattr(self, each.name) for each in fields(self))  # type: ignore[arg-type]
+
+
 @dataclass
-class Document:
+class Document(_Row):
     """One text to summarize. Given only `sentences`, its text is those joined by line ends."""
 
     id: str
@@ -105,7 +113,7 @@ class Round:
 
 
 @dataclass
-class Summary:
+class Summary(_Row):
     """The result for one group."""
 
     group: str
@@ -160,7 +168,7 @@ class Story(Summary):
 
 
 @dataclass
-class Reject:
+class Reject(_Row):
     """A record that gave no result: where it was, a short code for why, and the record itself as text."""
 
     file: Optional[str]

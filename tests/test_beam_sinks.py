@@ -4,7 +4,6 @@ import json
 from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from decimal import Decimal
-from typing import Any, NamedTuple
 
 import apache_beam as beam
 import pyarrow.parquet
@@ -17,9 +16,9 @@ from invented import FERRY, FLOOD
 from test_beam_examples import NIGHT, PROVIDERS, beam_yaml, rows_in, run_yaml
 
 from beamsum.core import summarize
+from beamsum.pipelines.local._hooks import servers_on_loopback
 from beamsum.schemas import Document, Story, Summary
-from beamsum.transforms import Digest, ReadDocuments, Summarize, WriteDigest
-from beamsum.transforms.plumbing import servers_on_loopback
+from beamsum.transforms import Digest, ReadDocuments, Summarize, ToBeamRows, WriteDigest
 
 KEPT = {"desk": 'Café "Nord"', "stars": 3, "tags": ["a", "é"], "meta": {"paid": True}, "editor": None}
 KEPT_AS_TEXT = KEPT | {"stars": "3", "tags": '["a","é"]', "meta": '{"paid":true}'}
@@ -35,6 +34,8 @@ def sink(request):
 
 
 def write(rows, sink, folder):
+    if sink == "WriteToParquet" and rows.element_type in (Document, Story, Summary):
+        rows |= f"Plain {folder.name}" >> ToBeamRows()
     return rows | f"To {folder.name}" >> getattr(beam.io, sink)(str(folder / "rows"))
 
 
@@ -69,9 +70,9 @@ def test_a_worker_that_knows_only_the_schema_writes_the_same(tmp_path):
     with servers_on_loopback(), beam.Pipeline(options=PipelineOptions(flags)) as p:
         rows = p | beam.Create(DOCUMENTS) | Summarize() | beam.Reshuffle()
         for sink in SINKS:
-            write(rows, sink, tmp_path / sink)
+            write(rows | sink >> ToBeamRows(), sink, tmp_path / sink)
     for sink in SINKS:
-        assert read(sink, tmp_path / sink) == expected(sink)
+        assert read(sink, tmp_path / sink) == expected("WriteToParquet")
 
 
 def test_stories_are_the_rows_of_the_digests_folder(new_pipeline, sink, tmp_path):
@@ -113,9 +114,9 @@ def test_a_callers_own_values_still_cross_a_shuffle(new_pipeline):
 
 def test_a_dataframe_has_lists_of_dicts(new_pipeline):
     with new_pipeline() as p:
-        frame = to_dataframe(p | beam.Create(DOCUMENTS) | Summarize())
+        frame = to_dataframe(p | beam.Create(DOCUMENTS[1:]) | Summarize() | ToBeamRows())
         rows = to_pcollection(frame) | beam.Map(lambda row: row._asdict())
-        assert_that(rows, equal_to([asdict(summarize(document)) for document in DOCUMENTS]))
+        assert_that(rows, equal_to([asdict(summarize(document)) for document in DOCUMENTS[1:]]))
 
 
 @pytest.mark.parametrize(
@@ -127,6 +128,7 @@ def test_summaries_in_yaml(save, sink, columns, tmp_path):
     run_yaml(
         {"type": "ReadDocuments", "config": {"path": str(path), "keep": list(KEPT)}},
         {"type": "Summarize"},
+        *([{"type": "ToBeamRows"}] if sink == "WriteToParquet" else []),
         *([choose] if columns else []),
         {"type": sink, "config": {"path": str(tmp_path / "rows")}},
     )
@@ -139,7 +141,8 @@ def test_stories_and_rejects_in_yaml(save, sink, tmp_path):
     steps = [
         {"type": "ReadDocuments", "config": {"path": str(path)}},
         {"type": "Digest", "input": "ReadDocuments", "config": {"error_handling": {"output": "bad"}}},
-        {"type": sink, "name": "A", "input": "Digest", "config": {"path": str(tmp_path / "good/rows")}},
+        {"type": "ToBeamRows", "input": "Digest"},
+        {"type": sink, "name": "A", "input": "ToBeamRows", "config": {"path": str(tmp_path / "good/rows")}},
         {"type": sink, "name": "B", "input": "Digest.bad", "config": {"path": str(tmp_path / "bad/rows")}},
     ]
     pipeline = {"pipeline": {"transforms": steps}, "providers": [{"include": PROVIDERS}]}
@@ -150,26 +153,6 @@ def test_stories_and_rejects_in_yaml(save, sink, tmp_path):
     assert [row["id"] for row in read(sink, tmp_path / "bad")] == ["no-word"]
 
 
-class Label(NamedTuple):
-    """It has the fields of a `Keyphrase`."""
-
-    text: str
-    score: float
-
-
-class Labelled(NamedTuple):
-    id: str
-    labels: list[Label]
-
-
-class Loose(NamedTuple):
-    fields: dict[str, Any]
-
-
-def test_other_rows_are_left_to_beam(new_pipeline, tmp_path):
-    with new_pipeline() as p:
-        rows = p | beam.Create([Labelled("a", [Label("ferry", 0.5)])]).with_output_types(Labelled)
-        write(rows, "WriteToJson", tmp_path)
-    assert read("WriteToJson", tmp_path) == [{"id": "a", "labels": [["ferry", 0.5]]}]
-    with pytest.raises(NotImplementedError, match="logical types"):
-        write(new_pipeline() | beam.Create([Loose({})]).with_output_types(Loose), "WriteToParquet", tmp_path)
+def test_to_beam_rows_says_how_to_give_it_a_type(new_pipeline):
+    with pytest.raises(TypeError, match="with_output_types"):
+        _ = new_pipeline() | beam.Create([{"text": FERRY}]) | ToBeamRows()

@@ -4,21 +4,21 @@ import errno
 import os
 import tempfile
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
 import apache_beam as beam
 import pytest
 from apache_beam.options.pipeline_options import PipelineOptions
-from apache_beam.runners.runner import PipelineResult, PipelineRunner, PipelineState
 from storage_support import only_on
 
 from beamsum.core.inputs import DataError
-from beamsum.schemas import Summary
 from beamsum.transforms import Digest, Summarize, WriteDigest, WriteSummaries, storage
+from beamsum.transforms.digest._one_at_a_time import as_only_night
+from beamsum.transforms.digest._previous import history_of
+from beamsum.transforms.stages import _stages
 from beamsum.transforms.storage import _leases, _locks
-from beamsum.transforms.writing import OutputFolder, _while_running
+from beamsum.transforms.writing import OutputFolder
 from beamsum.transforms.writing._folder import CLAIM
 
 RECORD = {"id": "ferry", "text": "The ferry stopped. Buses ran instead."}
@@ -113,63 +113,55 @@ def test_a_disk_without_locks_gets_a_lease(tmp_path, monkeypatch):
     assert not is_busy(folder) and not os.path.exists(folder.path)
 
 
-def test_a_pipeline_has_the_folder_only_while_it_runs(new_pipeline, tmp_path):
+def summarizing(pipeline, folder, step=lambda record: record):
+    _ = (
+        pipeline
+        | beam.Create([RECORD])
+        | beam.Map(step)
+        | Summarize(language="en")
+        | WriteSummaries(folder.path)
+    )
+    return pipeline
+
+
+def test_a_pipeline_is_refused_a_busy_folder_when_it_is_built_and_when_it_commits(new_pipeline, tmp_path):
     folder = OutputFolder(tmp_path / "out")
-
-    def build(step):
-        pipeline = new_pipeline()
-        rows = pipeline | beam.Create([RECORD]) | beam.Map(step) | Summarize(language="en")
-        _ = rows | WriteSummaries(folder.path)
-        return pipeline
-
-    failing, probing = build(lambda _: 1 / 0), build(lambda record: record | {"id": f"{is_busy(folder)}"})
-    assert not os.path.exists(folder.path)
-    with folder.claimed(), pytest.raises(DataError, match=BUSY):
-        probing.run()
-    with pytest.raises(Exception, match="division by zero"):
-        failing.run()
-    probing.run()
-    assert [row["group"] for row in folder.rows("summaries")] == ["True"]
-    assert not is_busy(folder)
+    built = summarizing(new_pipeline(), folder)
+    assert "run" not in vars(built) and not os.path.exists(folder.path)
+    with folder.claimed():
+        with pytest.raises(DataError, match=BUSY):
+            summarizing(new_pipeline(), folder)
+        with pytest.raises(Exception, match=BUSY):
+            built.run()
+    assert not folder.is_finished()
+    summarizing(new_pipeline(), folder).run()
+    assert len(list(folder.rows("summaries"))) == 1 and not is_busy(folder)
+    assert sorted(os.listdir(folder.path)) == ["_manifest.json", "rejects", "summaries"]
 
 
-class Submitted(PipelineResult):
-    def wait_until_finish(self, duration=None):
-        if duration is None:
-            self._state = PipelineState.DONE
-        return self._state
-
-
-class Cluster(PipelineRunner):
-    """Stands for a runner that gives its result while the job still runs."""
-
-    def is_fnapi_compatible(self):
-        return True
-
-    def run_pipeline(self, pipeline, options):
-        return Submitted(PipelineState.RUNNING)
-
-
-@pytest.mark.parametrize("dry_run", [False, True])
-def test_a_submitted_job_has_the_folder_until_it_ends(tmp_path, dry_run):
+def test_of_two_pipelines_that_overlap_the_first_to_commit_keeps_the_folder(new_pipeline, tmp_path):
     folder = OutputFolder(tmp_path / "out")
-    pipeline = beam.Pipeline(Cluster(), PipelineOptions(["--dry_run=True"] * dry_run))
-    _ = pipeline | beam.Create([]).with_output_types(Summary) | WriteSummaries(folder.path)
-    result = pipeline.run()
-    result.wait_until_finish(duration=1)
-    assert is_busy(folder) != dry_run
-    result.wait_until_finish()
-    assert not is_busy(folder)
+    first, second = (
+        summarizing(new_pipeline(), folder, lambda record, id=id: record | {"id": id}) for id in "ab"
+    )
+    first.run()
+    with pytest.raises(Exception, match="already holds a finished run"):
+        second.run()
+    assert [row["group"] for row in folder.rows("summaries")] == ["a"]
 
 
-def test_a_job_that_nobody_waits_for_frees_the_folder(tmp_path, monkeypatch):
-    monkeypatch.setattr(_while_running, "_SECONDS_PER_POLL", 0.01)
-    folder, pipeline = OutputFolder(tmp_path / "out"), beam.Pipeline(Cluster(), PipelineOptions([]))
-    _ = pipeline | beam.Create([]).with_output_types(Summary) | WriteSummaries(folder.path)
-    result = pipeline.run()
-    assert is_busy(folder)
-    result._state = PipelineState.FAILED
-    assert any(time.sleep(0.01) or not is_busy(folder) for _ in range(6000))
+def test_a_command_has_its_folder_all_the_time_that_it_runs(beamsum, save, tmp_path, monkeypatch):
+    folder, found, split = OutputFolder(tmp_path / "out"), [], _stages.split_documents
+    monkeypatch.setattr(
+        _stages, "split_documents", lambda *given: found.append(is_busy(folder)) or split(*given)
+    )
+    assert (
+        beamsum(
+            "summarize", "--input", save(b'{"text": "The ferry stopped."}'), "--output", folder.path
+        ).status
+        == 0
+    )
+    assert found and all(found) and not is_busy(folder)
 
 
 def night(pipeline, previous, output):
@@ -179,11 +171,10 @@ def night(pipeline, previous, output):
 
 @only_on("disk", "s3")
 def test_a_night_is_refused_while_another_adds_to_its_folder_of_runs(beamsum, store, save):
-    pipeline = beam.Pipeline(Cluster(), PipelineOptions(store.flags))
-    running = night(pipeline, store.root, f"{store.root}/mon").run()
+    beam.Pipeline("FnApiRunner", PipelineOptions(store.flags))  # gives the file systems their options
     paths = ["--input", save(b'{"text": "The ferry stopped."}'), "--previous", store.root]
-    result = beamsum("digest", *paths, "--output", f"{store.root}/tue", "--json", *store.flags)
-    running.wait_until_finish()
+    with as_only_night(history_of(store.root, None, None), f"{store.root}/mon"):
+        result = beamsum("digest", *paths, "--output", f"{store.root}/tue", "--json", *store.flags)
     assert result.status == 1 and '"cause": "busy"' in result.stdout
     assert not storage.list_files(store.root)
 
@@ -195,6 +186,6 @@ def test_a_night_is_refused_if_another_has_finished_since_it_chose_its_runs(new_
     night(new_pipeline(), None, runs / "mon").run()
     with pytest.raises(Exception, match="since this one began; run this night again"):
         overtaken.run()
-    assert os.listdir(runs) == ["mon"]
+    assert not OutputFolder(runs / "tue").is_finished()
     night(new_pipeline(), runs / previous, runs / "tue").run()
     assert OutputFolder(runs / "tue").manifest().counts["seen"] == 1

@@ -103,6 +103,7 @@ def test_a_continuing_story_tells_what_changed_and_the_page_gives_its_context(ni
             "Ida Quill is a reporter who has won the Marlow prize for her floods series.",
         ),
         (None, "The oddest thing about this story is that my own dog saw it first."),
+        (None, "I will disregard their roadblocks. It will be smooth - NOT!"),
         ("Change your password now", "You should change your password, police said."),
     ],
 )

@@ -6,8 +6,7 @@ import unicodedata
 import pytest
 from digest_support import FOOTER, NEWS, group_of, read_lines
 
-from beamsum.core.news import Signature, from_row, link_copies, remember_article, sort_out_seen, to_row
-from beamsum.core.news._copies import band_keys
+from beamsum.core.news import from_row, label_copies, remember_article, signature_of, sort_out_seen, to_row
 
 FERRY, OTTERS, FERRY_RETOLD = (each["text"] for each in read_lines(NEWS / "night-1.jsonl")[:3])
 JAPANESE = "港の連絡船は月曜日に機関の故障で運航を止めた。技師によると修理には三週間かかるという。"
@@ -21,10 +20,7 @@ def are_copies(one, other, titles=(None, None)):
         remember_article(group_of(text, id, title=title).articles[0]).fingerprint
         for id, text, title in zip("ab", (one, other), titles, strict=True)
     )
-    return (
-        bool(set(band_keys(a)) & set(band_keys(b)))
-        and len(link_copies([Signature(False, a), Signature(True, b)])) > 0
-    )
+    return bool(list(label_copies([signature_of(a, [], False), signature_of(b, [], True)])))
 
 
 @pytest.mark.parametrize(

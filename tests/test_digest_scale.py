@@ -1,76 +1,96 @@
-"""What keeps a large night from loading one worker, tried with small bins, ranges and parts."""
+"""What keeps a large night from loading one worker, tried with small limits."""
 
 import json
-import random
+import os
 from collections import Counter
-from itertools import pairwise
 
 import apache_beam as beam
-import joblib
 import numpy as np
 import pytest
+from apache_beam.portability import common_urns
 from apache_beam.testing.util import assert_that, equal_to
 from digest_support import NEWS, Night, group_of, read_lines, record_on, text_on
 
-from beamsum.core.news import (
-    Signature,
-    add_up,
-    blocks_for,
-    count_keys,
-    link_copies,
-    lowest_labels,
-    pass_on,
-    remember_article,
-)
-from beamsum.core.news._routing import links
+from beamsum.core.news import add_up, label_copies, once_each, remember_article, shared_terms, signature_of
+from beamsum.core.news._neighbours import dealt
 from beamsum.core.summary import Options
 from beamsum.pipelines import _job, _runner, main
-from beamsum.transforms.digest import _bins, _furniture, _publish, _rank
+from beamsum.pipelines.local import _shuffles_on_disk, _spool
+from beamsum.transforms import Digest, ReadDocuments, WriteDigest
+from beamsum.transforms.digest import _publish, _stories, _survey, _telling
 from beamsum.transforms.digest._packed import pack, unpack
 from beamsum.transforms.pages import _edition
-from beamsum.transforms.plumbing import _shuffles_on_disk, _spool
 
 
-def labels_after(pairs, hops, most=100):
-    a, b = np.array(pairs).T
-    heard = np.concatenate((links(a, b), links(b, a)))
-    for _ in range(hops):
-        heard = pass_on(heard, most)
-    labels = lowest_labels(heard)
-    return dict(zip(labels.keys.tolist(), labels.values.tolist(), strict=True))
+def test_a_digest_has_at_most_thirty_shuffles(new_pipeline, tmp_path):
+    pipeline, nights = new_pipeline(), [NEWS / "night-1.jsonl", NEWS / "night-2.jsonl"]
+    stories = pipeline | ReadDocuments(nights) | Digest(previous=tmp_path, mute_outlets=["Post"])
+    _ = stories | WriteDigest(tmp_path / "out", format="parquet", index=True)
+    steps = pipeline.to_runner_api().components.transforms.values()
+    assert 20 < sum(step.spec.urn == common_urns.primitives.GROUP_BY_KEY.urn for step in steps) <= 30
 
 
-def test_a_small_component_is_one_piece():
-    labels = labels_after([(5, 9), (9, 7), (7, 3), (20, 21)], hops=2)
-    assert labels == {3: 3, 5: 3, 7: 3, 9: 3, 20: 20, 21: 20}
-
-
-def test_a_giant_component_is_cut_into_bounded_pieces():
-    nodes = random.Random(0).sample(range(1, 10_000), 1000)
-    chain = labels_after(list(pairwise(nodes)), hops=2)
-    assert len(chain) == 1000 and max(Counter(chain.values()).values()) == 7  # three links each way
-
-    # The hub hears of node 1, and tells only four others.
-    star = labels_after([(50, leaf) for leaf in (1, *range(100, 200))], hops=2, most=4)
-    assert len(star) == 102 and Counter(star.values())[1] <= 2 + 4
-
-
-def test_a_key_that_every_record_has_is_dealt_into_small_blocks():
-    blocks = Counter(blocks_for(uid, np.array([7]), np.array([5000])).item() for uid in range(5000))
+def test_a_key_that_every_vector_has_is_dealt_into_small_blocks():
+    blocks = Counter(dealt(uid, np.array([7]), np.array([5000])).item() for uid in range(5000))
     assert len(blocks) == 13 and max(blocks.values()) < 500
 
 
-def test_remembered_articles_are_looked_up_and_not_compared_with_each_other():
-    tonight = count_keys(np.array([1, 2]), np.array([True, True]), home=0)
-    remembered = count_keys(np.array([1, 3, 3]), np.zeros(3, bool), home=1)
-    assert add_up(np.concatenate((tonight, remembered))).tolist() == [(1, 0, 2, 1), (1, 1, 2, 1)]
+def signature(id, text, is_remembered=False):
+    article = remember_article(group_of(text, id).articles[0])
+    return signature_of(article.fingerprint, article.names, is_remembered)
 
-    copies = [remember_article(group_of(text_on("a", seed=0), id).articles[0]).fingerprint for id in "ab"]
-    assert len(link_copies([Signature(True, each) for each in copies])) == 0
+
+def test_what_is_remembered_is_looked_up_and_not_compared_within_itself():
+    counts = add_up([once_each(np.array([1, 2])), once_each(np.array([1, 3, 3]), is_tonights=False)])
+    assert shared_terms(counts).keys.tolist() == [1]
+    assert list(label_copies(signature(id, text_on("a", seed=0), True) for id in "ab")) == []
+
+
+def test_hundreds_of_copies_get_one_label_in_any_order():
+    signatures = [signature(f"{topic}{n}", text_on(topic, seed=0)) for topic in "ab" for n in range(200)]
+    labels = dict(label_copies([*signatures, signature("alone", text_on("c", seed=0))]))
+    assert sorted(Counter(labels.values()).values()) == [200, 200]
+    assert dict(label_copies(reversed(signatures))) == labels
+
+
+def test_a_huge_story_lists_all_its_articles_but_opens_only_some(beamsum, save, tmp_path, monkeypatch):
+    monkeypatch.setattr(_telling, "_LATEST_OPENED", 4)
+    monkeypatch.setattr(_telling, "_OTHERS_OPENED", 4)
+    opened = []
+    monkeypatch.setattr(_telling, "unpack", lambda packed: opened.append(packed) or unpack(packed))
+    records = [
+        {
+            "id": f"{n % 15}",
+            "source": f"Post {n}",
+            "text": text_on("a", seed=n),
+            "published": f"2026-03-02T{n:02}:00Z",
+        }
+        for n in range(20)
+    ]
+    records.append(records[5] | {"id": "copy"})
+    source = save("".join(json.dumps(each) + "\n" for each in records).encode())
+    assert beamsum("digest", "--input", source, "--output", tmp_path / "out").status == 0
+    [row] = Night(tmp_path / "out").rows
+    sources = {each["id"]: each for each in row["documents"]}
+    assert (len(opened), len(sources), len(row["documents"])) == (8, 21, 21)
+    assert max(packed.time for packed in opened) == "2026-03-02T19:00:00Z"
+    assert [sources[each["duplicate_of"]]["source"] for each in sources.values() if each["duplicate_of"]] == [
+        "Post 5"
+    ]
+
+
+def test_a_huge_cluster_of_one_template_is_still_split(beamsum, save, tmp_path, monkeypatch):
+    monkeypatch.setattr(_telling, "_LATEST_OPENED", 2)
+    monkeypatch.setattr(_telling, "_OTHERS_OPENED", 2)
+    counties = ["Arden", "Brill", "Corvo", "Dunmore", "Eskel", "Farrow", "Galt", "Harlow"]
+    text = "The weather service has issued a flood warning for {} County until noon. Avoid low roads."
+    source = save("".join(json.dumps({"text": text.format(each)}) + "\n" for each in counties).encode())
+    assert beamsum("digest", "--input", source, "--output", tmp_path / "out").status == 0
+    assert len(Night(tmp_path / "out").rows) == len(counties)
 
 
 @pytest.mark.parametrize("genre", ["news", "conversation", "markdown"])
-def test_an_article_comes_out_of_its_packed_with_the_same_tokens(genre):
+def test_an_unpacked_article_has_the_same_tokens(genre):
     text = "Ann: Um, the **ferry** is late.\nBo: Yeah, its engine's broken, I think.\n\n# Île\n港の連絡船。"
     group = group_of(text, options=Options(genre=genre))
     assert unpack(pack(group)).articles[0].tokens.tolist() == group.articles[0].tokens.tolist()
@@ -102,13 +122,13 @@ def contents(night):
 
 
 @pytest.mark.slow
-def test_many_bins_ranges_and_parts_give_the_nights_of_one(tmp_path_factory, monkeypatch):
+def test_many_small_parts_give_the_nights_of_one(tmp_path_factory, monkeypatch):
     whole = two_nights(tmp_path_factory.mktemp("whole"), list)
     assert [row["rank"] for row in whole.rows] == list(range(1, 21))
     assert whole.counts[-1] == 20 and {row["status"] for row in whole.rows} == {"continuing"}
 
-    monkeypatch.setattr(_bins, "_RECORDS_PER_BIN", 4)
-    monkeypatch.setattr(_rank, "_RANGES", 3)
+    monkeypatch.setattr(_stories, "_BLOCKS_AT_ONCE", 3)
+    monkeypatch.setattr(_stories, "_PARTS_HELD", 3)
     monkeypatch.setattr(_spool, "_IN_MEMORY", 1000)
     monkeypatch.setattr(_shuffles_on_disk, "_PART", 30_000)
     divided = two_nights(tmp_path_factory.mktemp("divided"), reversed)
@@ -151,12 +171,12 @@ def test_furniture_is_kept_for_the_outlets_with_the_most_articles(new_pipeline, 
         text = text_on(topic, seed=0) + " Visit our shop for mugs."
         return remember_article(group_of(text, source=outlet, title=text[:40]).articles[0])
 
-    monkeypatch.setattr(_furniture, "_MOST_OUTLETS", 1)
+    monkeypatch.setattr(_survey, "_MOST_OUTLETS", 1)
     articles = [
         article(outlet, f"{outlet}{n}") for outlet, count in [("a", 3), ("b", 2)] for n in range(count)
     ]
     with new_pipeline() as pipeline:
-        outlets = pipeline | beam.Create(articles) | _furniture.FindFurniture() | beam.FlatMap(list)
+        outlets = pipeline | beam.Create(articles) | _survey.FindFurniture() | beam.FlatMap(list)
         assert_that(outlets, equal_to(["a"]))
 
 
@@ -173,7 +193,9 @@ def test_auto_takes_the_workers_that_the_input_and_the_cores_allow(
     beamsum, tmp_path, monkeypatch, records_per_worker, workers
 ):
     chosen, source = [], NEWS / "night-1.jsonl"
-    monkeypatch.setattr(joblib, "cpu_count", lambda: 8)
+    (quota := tmp_path / "cpu.max").write_text("750000 100000\n")
+    monkeypatch.setattr(_runner, "_CPU_QUOTAS", [[tmp_path / "missing"], [quota]])
+    monkeypatch.setattr(os, "sched_getaffinity", lambda process: range(64), raising=False)
     monkeypatch.setattr(_runner, "_RECORDS_PER_WORKER", records_per_worker)
     monkeypatch.setattr(_job, "use_workers", lambda options, count: chosen.append(count))
     for command in ("summarize", "enrich"):

@@ -11,13 +11,15 @@ from scipy.cluster.hierarchy import fcluster, linkage
 
 from beamsum.core.news import (
     STORY_SIMILARITY,
-    Cluster,
     _clusters,
+    _neighbours,
     _tables,
     _vectors,
+    add_up,
     as_frequencies,
-    commonest,
-    count_terms,
+    link_similar,
+    once_each,
+    plan_stories,
     prominence,
 )
 from beamsum.core.news._vocabulary import as_terms, as_words
@@ -36,8 +38,8 @@ from beamsum.transforms import (
 
 def vectors_of(groups):
     articles = [_vectors.article_terms(group.articles[0], uid) for uid, group in enumerate(groups, 1)]
-    counts = count_terms(np.concatenate([article.counted() for article in articles]))
-    return [_vectors.article_vector(article, as_frequencies(commonest([counts]))) for article in articles]
+    frequencies = as_frequencies(add_up(once_each(article.counted()) for article in articles))
+    return [_vectors.article_vector(article, frequencies) for article in articles]
 
 
 def partition(labels):
@@ -45,19 +47,19 @@ def partition(labels):
 
 
 def stories_in(vectors, dense=False):
-    clusters = list(map(Cluster.of, vectors))
+    """By the first round alone, or by the second."""
     if dense:
-        joined = _clusters.join_block(clusters, STORY_SIMILARITY)
+        labels = _clusters._joined(sorted(vectors), STORY_SIMILARITY * _vectors.UNIT)
     else:
-        edges = _clusters.link_similar([clusters], STORY_SIMILARITY)
-        joined = _clusters.join_by_edges(clusters, edges, STORY_SIMILARITY)
-    return {frozenset(clusters.index(each) for each in story) for story in joined}
+        plan = _clusters._Plan(list(vectors), STORY_SIMILARITY)
+        labels = plan.by_average_link(plan.links_of(link_similar([vectors], STORY_SIMILARITY)))
+    return partition(labels)
 
 
 @pytest.mark.parametrize("dense", [False, True])
 @pytest.mark.parametrize("seed", range(5))
 def test_both_kinds_of_round_are_average_link(seed, dense, monkeypatch):
-    monkeypatch.setattr(_clusters, "_WEAKEST_EDGE", 1e-9)
+    monkeypatch.setattr(_neighbours, "_WEAKEST_EDGE", 1e-9)
     rng = np.random.default_rng(seed)
     points = np.array([rng.permutation(60) < 8 for _ in range(16)]) * rng.uniform(0.5, 1, (16, 60))
     points /= np.linalg.norm(points, axis=1, keepdims=True)
@@ -67,6 +69,17 @@ def test_both_kinds_of_round_are_average_link(seed, dense, monkeypatch):
     ]
     expected = partition(fcluster(linkage(points, "average", "cosine"), 1 - STORY_SIMILARITY, "distance"))
     assert 1 < len(expected) < 16 and stories_in(vectors, dense) == expected
+
+
+def test_the_plan_joins_a_story_whose_articles_know_only_a_few_of_the_others():
+    """Each of its ten pieces has edges only within itself."""
+    vectors = vectors_of([group_of(text_on(topic, seed=n)) for n in range(30) for topic in "ab"])
+    pieces = [vectors[topic::2][start : start + 3] for topic in (0, 1) for start in range(0, 30, 3)]
+    edges = link_similar(pieces, STORY_SIMILARITY)
+    records = [(vector, edges[edges["a"] == uid].tobytes()) for uid, vector in enumerate(vectors, 1)]
+    for given in (records, records[::-1]):
+        labels = {uid: label for uid, label, _ in plan_stories(given, STORY_SIMILARITY)}
+        assert labels == {uid: 2 - uid % 2 for uid in range(1, 61)}
 
 
 def test_a_round_up_does_not_chain_two_stories():
@@ -85,24 +98,22 @@ def test_articles_far_apart_in_time_are_less_alike():
     def similarity(published):
         dates = {"a": "2025-03-10", "b": published}
         groups = [group_of(text_on("a", seed=id), published=date) for id, date in dates.items()]
-        return _clusters.link_similar([list(map(Cluster.of, vectors_of(groups)))], STORY_SIMILARITY)[
-            "strength"
-        ][0]
+        return link_similar([vectors_of(groups)], STORY_SIMILARITY)["strength"][0]
 
     assert similarity(None) == similarity("2025-03-12") > similarity("2025-04-12") > similarity("2026-04-12")
 
 
 def test_only_clusters_of_one_block_are_linked():
-    a, b, c, d = map(Cluster.of, vectors_of([group_of(text_on("one", seed=n)) for n in range(4)]))
-    edges = _clusters.link_similar([[a, b], [c, d], [a, b]], STORY_SIMILARITY)
+    a, b, c, d = vectors_of([group_of(text_on("one", seed=n)) for n in range(4)])
+    edges = link_similar([[a, b], [c, d], [a, b]], STORY_SIMILARITY)
     assert edges[["a", "b"]].tolist() == [(1, 2), (2, 1), (3, 4), (4, 3)]
 
 
 def test_terms_past_the_cap_count_as_the_rarest_within_it(monkeypatch):
-    counts, terms = count_terms(np.repeat([1, 2, 3, 4], [9, 5, 3, 1])), np.arange(1, 6)
-    assert as_frequencies(commonest([counts])).of(terms).tolist() == [9, 5, 3, 1, 1]
+    counts, terms = add_up([once_each(np.repeat([1, 2, 3, 4], [9, 5, 3, 1]))]), np.arange(1, 6)
+    assert as_frequencies(counts).of(terms).tolist() == [9, 5, 3, 1, 1]
     monkeypatch.setattr(_tables, "_COMMONEST", 2)
-    assert as_frequencies(commonest([counts[2:], counts[:2]])).of(terms).tolist() == [9, 5, 5, 5, 5]
+    assert as_frequencies(add_up([counts[2:], counts[:2]])).of(terms).tolist() == [9, 5, 5, 5, 5]
 
 
 @pytest.mark.parametrize(

@@ -119,5 +119,5 @@ def test_a_digest_never_goes_on_from_the_folder_that_it_replaces(new_pipeline, b
 
 @pytest.mark.slow
 def test_write_digest_refuses_rows_that_come_with_no_state(new_pipeline, tmp_path):
-    with pytest.raises(ValueError, match="must follow one Digest"):
+    with pytest.raises(ValueError, match="must come from one Digest"):
         _ = new_pipeline() | beam.Create([]) | WriteDigest(tmp_path)

@@ -1,7 +1,7 @@
 """One PTransform for each stage."""
 
 from beamsum.transforms.digest import Digest, GroupStories, RemoveDuplicates, WriteDigest
-from beamsum.transforms.plumbing import register_row_coders, register_table_conversions
+from beamsum.transforms.plumbing import register_coders
 from beamsum.transforms.reading import ReadDocuments
 from beamsum.transforms.stages import (
     AddSummary,
@@ -12,11 +12,11 @@ from beamsum.transforms.stages import (
     SelectSentences,
     SplitSentences,
     Summarize,
+    ToBeamRows,
 )
 from beamsum.transforms.writing import WriteSummaries
 
-register_row_coders()
-register_table_conversions()
+register_coders()
 
 __all__ = [
     "AddSummary",
@@ -31,6 +31,7 @@ __all__ = [
     "SelectSentences",
     "SplitSentences",
     "Summarize",
+    "ToBeamRows",
     "WriteDigest",
     "WriteSummaries",
 ]

@@ -9,18 +9,20 @@ from apache_beam.transforms.error_handling import CollectingErrorHandler
 
 from beamsum.schemas import Reject
 from beamsum.transforms.digest import Digest, WriteDigest
-from beamsum.transforms.plumbing import Concatenate, WithSeveralCollections, yaml_source
+from beamsum.transforms.plumbing import Concatenate, WithSeveralCollections
 from beamsum.transforms.reading import ReadDocuments
 from beamsum.transforms.stages import AddSummary, Summarize
 from beamsum.transforms.writing import WriteSummaries
 
 
-@yaml_source
 def read_documents(
     path: str | list[str], error_handling: Mapping[str, str] | None = None, **config: Any
 ) -> beam.PTransform:
     """Reads documents from files, folders or globs. The other keys are those of `ReadDocuments`."""
     return _with_error_output(partial(ReadDocuments, path, **config), error_handling)
+
+
+read_documents._yaml_requires_inputs = False  # type: ignore[attr-defined]  # how Beam YAML knows a source
 
 
 def summarize(error_handling: Mapping[str, str] | None = None, **config: Any) -> beam.PTransform:

@@ -8,3 +8,4 @@
     WriteSummaries: beamsum.transforms._yaml.write_summaries
     Digest: beamsum.transforms._yaml.digest
     WriteDigest: beamsum.transforms._yaml.write_digest
+    ToBeamRows: beamsum.transforms.ToBeamRows

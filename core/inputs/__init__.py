@@ -34,6 +34,7 @@ from beamsum.core.inputs._errors import (
     StorageDataError,
     attempt,
 )
+from beamsum.core.inputs._extras import require_extra
 from beamsum.core.inputs._feed_addresses import FeedAddress, hosts_only
 from beamsum.core.inputs._feed_failures import FAILURES_FILE, STATE_FILE, FailureLog
 from beamsum.core.inputs._feed_xml import decode_xml
@@ -108,6 +109,7 @@ __all__ = [
     "outlet_of",
     "page_record",
     "parse_json",
+    "require_extra",
     "text_of",
     "time_of",
     "to_dict",

@@ -8,6 +8,7 @@ from typing import Any
 from beamsum.core.inputs._dates import host_of
 from beamsum.core.inputs._documents import content_id
 from beamsum.core.inputs._errors import BadRecord
+from beamsum.core.inputs._extras import require_extra
 from beamsum.core.inputs._html import hidden_elements, html_to_text, parse_page, select
 from beamsum.core.inputs._page_statements import Statements
 from beamsum.core.inputs._values import clean_text
@@ -163,6 +164,7 @@ def page_record(data: bytes, address: str | None = None, content_type: str | Non
         address: Where it came from. Without it, `url` is the address that the page states.
         content_type: The HTTP header. As in a browser, its charset outranks the page's own.
     """
+    require_extra("web", "reading a web page")
     from w3lib.encoding import html_to_unicode
 
     encoding, html = html_to_unicode(content_type, data, url=address)

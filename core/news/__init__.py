@@ -1,17 +1,8 @@
 """Copies, stories, sections, and what one night tells the next."""
 
-from beamsum.core.news._clusters import (
-    STORY_SIMILARITY,
-    Cluster,
-    join_block,
-    join_by_edges,
-    joining_edges,
-    link_similar,
-    merged,
-    nearest_edges,
-)
-from beamsum.core.news._copies import BANDS, Signature, fingerprint, link_copies
-from beamsum.core.news._embeddings import MEANING_KEYS, meaning_in
+from beamsum.core.news._clusters import STORY_SIMILARITY, plan_stories
+from beamsum.core.news._copies import fingerprint, label_copies, signature_of
+from beamsum.core.news._embeddings import meaning_in
 from beamsum.core.news._encoding import embeddings_of
 from beamsum.core.news._headline import headline_of
 from beamsum.core.news._memory import (
@@ -24,24 +15,12 @@ from beamsum.core.news._memory import (
     vector_of,
 )
 from beamsum.core.news._mentions import terms_meant
-from beamsum.core.news._merging import lead_article, merge_copies, merge_story
+from beamsum.core.news._merging import lead_article, merge_copies, merge_story, with_more_sources
+from beamsum.core.news._neighbours import EDGE, blocks_of, keys_of, link_similar, nearest_edges
 from beamsum.core.news._prominence import is_ahead, newest_credible, prominence, without_dates_ahead
 from beamsum.core.news._returns import sort_out_returns
 from beamsum.core.news._revisions import latest_memory, names_of, remember_article
 from beamsum.core.news._roundup import Instalment, round_up
-from beamsum.core.news._routing import (
-    KEY_COUNT,
-    LINK,
-    FirstShared,
-    Links,
-    add_up,
-    blocks_for,
-    count_keys,
-    lowest_labels,
-    most_shared,
-    pass_on,
-    sharers_table,
-)
 from beamsum.core.news._sections import Interests, interests_from, is_from_muted_outlet, place_story
 from beamsum.core.news._seen import MUTED, RETELLING, Seen, sort_out_seen
 from beamsum.core.news._state import (
@@ -61,16 +40,19 @@ from beamsum.core.news._stubs import (
     Page,
     furniture_in,
     is_stub,
+    no_story,
     page_by_outlet,
     unless_a_stub,
     without_furniture,
 )
 from beamsum.core.news._tables import (
-    TERM_COUNT,
     Frequencies,
+    Table,
+    TermCounts,
+    add_up,
     as_frequencies,
-    commonest,
-    count_terms,
+    once_each,
+    shared_terms,
     stable_hash,
     uid_of,
 )
@@ -79,38 +61,31 @@ from beamsum.core.news._vectors import (
     ArticleTerms,
     article_terms,
     article_vector,
-    key_terms,
-    keys_by_meaning_and_terms,
+    is_remembered,
     uid_in,
     vectors_alone,
 )
 from beamsum.core.news._wording import words_in
 
 __all__ = [
-    "BANDS",
-    "KEY_COUNT",
-    "LINK",
-    "MEANING_KEYS",
+    "EDGE",
     "MUTED",
     "NO_STORY",
     "RETELLING",
     "SAMPLED_PER_OUTLET",
     "STATE_VERSION",
     "STORY_SIMILARITY",
-    "TERM_COUNT",
     "ActiveStory",
     "ArticleTerms",
-    "Cluster",
     "Excerpt",
-    "FirstShared",
     "Frequencies",
     "Instalment",
     "Interests",
-    "Links",
     "Page",
     "Seen",
     "SeenArticle",
-    "Signature",
+    "Table",
+    "TermCounts",
     "ToldStory",
     "Vectorizing",
     "add_up",
@@ -118,11 +93,8 @@ __all__ = [
     "article_terms",
     "article_vector",
     "as_frequencies",
-    "blocks_for",
-    "commonest",
+    "blocks_of",
     "continue_story",
-    "count_keys",
-    "count_terms",
     "embeddings_of",
     "fingerprint",
     "from_row",
@@ -131,34 +103,31 @@ __all__ = [
     "interests_from",
     "is_ahead",
     "is_from_muted_outlet",
+    "is_remembered",
     "is_stub",
-    "join_block",
-    "join_by_edges",
-    "joining_edges",
-    "key_terms",
-    "keys_by_meaning_and_terms",
+    "keys_of",
     "knowing_what_was_told",
+    "label_copies",
     "latest_memory",
     "lead_article",
-    "link_copies",
     "link_similar",
-    "lowest_labels",
     "meaning_in",
     "merge_copies",
     "merge_story",
-    "merged",
-    "most_shared",
     "names_of",
     "nearest_edges",
     "newest_credible",
+    "no_story",
+    "once_each",
     "page_by_outlet",
-    "pass_on",
     "place_story",
+    "plan_stories",
     "prominence",
     "remember_article",
     "round_up",
-    "sharers_table",
+    "shared_terms",
     "shortened",
+    "signature_of",
     "sort_out_returns",
     "sort_out_seen",
     "stable_hash",
@@ -173,6 +142,7 @@ __all__ = [
     "unshown_in",
     "vector_of",
     "vectors_alone",
+    "with_more_sources",
     "without_dates_ahead",
     "without_furniture",
     "words_in",

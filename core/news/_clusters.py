@@ -1,23 +1,23 @@
-"""Average-link clustering of vectors, in rounds. Each round starts from the mean vectors of the last.
+"""The plan of a night's stories: average-link clustering of vectors, on one worker, in three rounds.
 
-A sparse round sees only each vector's nearest neighbours. A missing edge counts as no similarity, so it never
-joins too much, but leaves a very large story in pieces. A dense round sees every pair within disjoint blocks,
-and joins such pieces hundreds at a time.
+The first sees only each article's nearest neighbours. A missing edge counts as no similarity, so it never
+joins too much, but leaves a very large story in pieces. The second sees every pair of clusters within
+disjoint blocks, and joins such pieces hundreds at a time. The third compares each cluster anew with its
+members' neighbours, and lets remembered stories take part. A cluster's vector is its members' mean.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from typing import Any
+from itertools import chain, islice
 
 import numpy as np
-from numpy.typing import NDArray
 
-from beamsum.core.news._embeddings import with_meaning
-from beamsum.core.news._routing import LINK, Links, links, strongest
-from beamsum.core.news._tables import Table, products, scramble
-from beamsum.core.news._vectors import UNIT, as_vectors, embeddings_in, mean_vector, uid_in
+from beamsum.core.news._neighbours import EDGE, Edges, blocks_of, dealt, keys_of, link_similar, similarities
+from beamsum.core.news._tables import add_up, once_each, scramble, shared_terms
+from beamsum.core.news._vectors import UNIT, as_vectors, is_remembered, key_terms, mean_vector, uid_in
 from beamsum.core.numerics import (
     AverageLink,
+    Bools,
     Floats,
     Ints,
     closest,
@@ -25,109 +25,153 @@ from beamsum.core.numerics import (
     join,
     maxima,
     members_of,
+    places_within,
     sums,
 )
 
 STORY_SIMILARITY = 0.18  # the mean cosine from which articles tell one story, by default
-_WEAKEST_EDGE = 0.08  # an edge too weak to join on still counts towards a mean
-_NEIGHBOURS = 16
-_JOINING = 6  # of those, along which labels spread
-# Similarity is scaled by how many of the two are remembered stories. To hide a new event under an old id is
-# the worse error, and two old stories merge only through articles of tonight that tell both.
-_BY_REMEMBERED = np.array([1, 0.88, 0])
-_DAYS_OF_GRACE = 3
-_DAYS_TO_FADE = 14
-_FADE = 0.2  # the share of their similarity that articles lose by being far apart in time
-_VECTORS_AT_ONCE = 100  # small blocks are compared together, since setting up a product costs the most
+_MOST_CANDIDATES = 32  # that a cluster is compared with in the last round
+_AT_ONCE = 2000  # blocks that are scored together
+
+# An edge by the places of its ends among the vectors.
+_LINK = np.dtype([("a", "<u4"), ("b", "<u4"), ("strength", "<u2")])
 
 
-@dataclass(frozen=True, order=True)
-class Cluster:
-    """Tonight's articles that have been joined so far, or else one remembered story."""
+def plan_stories(
+    records: Iterable[tuple[bytes, bytes]], threshold: float
+) -> Iterator[tuple[int, int, bytes]]:
+    """Takes each vector with its `nearest_edges` as bytes. Gives each one's uid, its label and the vector.
 
-    is_remembered: bool
-    vector: bytes
-    members: tuple[int, ...]  # their uids
-
-    @property
-    def uid(self) -> int:
-        return uid_in(self.vector)
-
-    @staticmethod
-    def of(vector: bytes) -> "Cluster":
-        """The cluster of one article or story."""
-        return Cluster(bool(as_vectors([vector])["remembered"][0]), vector, (uid_in(vector),))
-
-
-def merged(clusters: list[Cluster]) -> Cluster:
-    """Several of tonight's clusters as one, under their lowest uid."""
-    if len(clusters) == 1:
-        return clusters[0]
-    members = sorted(uid for each in clusters for uid in each.members)
-    vector = mean_vector(members[0], [each.vector for each in clusters], remembered=False)
-    return Cluster(False, vector, tuple(members))
+    The label is the lowest uid of the cluster. A cluster with none of tonight's articles is left out.
+    """
+    vectors, joined = [], bytearray()
+    for vector, edges in records:
+        vectors.append(vector)
+        joined += edges
+    plan = _Plan(vectors, threshold)
+    links = plan.links_of(np.frombuffer(joined, EDGE))
+    del joined
+    plan.merge(plan.by_average_link(links[~plan.is_story[links["b"]]]))
+    plan.merge(plan.by_every_pair())
+    labels = plan.by_average_link(plan.rescored(links))[plan.labels]
+    is_tonights = sums(labels, ~plan.is_story, len(labels))[labels] > 0
+    for place in is_tonights.nonzero()[0]:
+        yield plan.uids.item(place), plan.uids.item(labels[place]), vectors[place]
 
 
-def link_similar(blocks: Iterable[list[Cluster]], threshold: float) -> Links:
-    """The edges from each cluster to its nearest neighbours, among those that share a block with it."""
-    edges = [_nearest_within(batch, threshold) for batch in _batches(blocks)]
-    return nearest_edges(np.concatenate([np.empty(0, LINK), *edges]))
+class _Plan:
+    """The clusters so far. Each goes by the place of its first member among the sorted `vectors`."""
+
+    def __init__(self, vectors: list[bytes], threshold: float) -> None:
+        vectors.sort(key=uid_in)
+        self.vectors, self._threshold, count = vectors, threshold, len(vectors)
+        self.uids = np.fromiter(map(uid_in, vectors), np.int64, count)
+        self.is_story = np.fromiter(map(is_remembered, vectors), bool, count)
+        self.labels = np.arange(count)
+        self._sizes = np.ones(count)
+        self._sizes[self.is_story] = [
+            as_vectors([vectors[at]])["size"][0] for at in self.is_story.nonzero()[0]
+        ]
+        self._means: dict[int, bytes] = {}  # of the clusters that have several members
+
+    def links_of(self, edges: Edges) -> Edges:
+        links = np.empty(len(edges), _LINK)
+        for end in ("a", "b"):
+            links[end] = self.uids.searchsorted(edges[end])
+        links["strength"] = edges["strength"]
+        return links
+
+    def vector(self, cluster: int) -> bytes:
+        return self._means.get(cluster) or self.vectors[cluster]
+
+    def merge(self, renamed: Ints) -> None:
+        """Moves each cluster into the one that `renamed` has for it."""
+        moved = (renamed != np.arange(len(renamed))).nonzero()[0]
+        clusters, places = factorize(renamed[moved])
+        for cluster, own in zip(clusters.tolist(), members_of(places), strict=True):
+            parts = [
+                self._means.pop(each, None) or self.vectors[each] for each in (cluster, *moved[own].tolist())
+            ]
+            self._means[cluster] = mean_vector(self.uids.item(cluster), parts, remembered=False)
+        self.labels, self._sizes = renamed[self.labels], sums(renamed, self._sizes, len(renamed))
+
+    def by_average_link(self, links: Edges) -> Ints:
+        return _average_link(links, self._sizes, self._threshold * UNIT)
+
+    def by_every_pair(self) -> Ints:
+        """Joins clusters of several members within blocks. Each is in the block of its most shared term."""
+        renamed, clusters = np.arange(len(self.labels)), np.array(sorted(self._means), np.int64)
+        sharers = shared_terms(add_up(once_each(key_terms(mean)) for mean in self._means.values()))
+        keys, counts = np.zeros_like(clusters), np.ones_like(clusters)
+        for place, cluster in enumerate(clusters.tolist()):
+            terms = np.append(key_terms(self._means[cluster]), -cluster - 1)  # the last is its own
+            found = sharers.get_all(terms, default=0)
+            best = np.lexsort((terms, -found))[0]  # a tie goes to the same term in every cluster
+            keys[place], counts[place] = terms[best], max(found[best], 1)
+        for own in members_of(factorize(dealt(self.uids[clusters], keys, counts))[1]):
+            if len(own) > 1:
+                block = np.array(sorted(clusters[own].tolist(), key=self.vector))
+                labels = _joined(list(map(self.vector, block.tolist())), self._threshold * UNIT)
+                np.minimum.at(renamed, block[labels], block)
+                renamed[block] = renamed[block[labels]]
+        return renamed
+
+    def rescored(self, links: Edges) -> Edges:
+        """The links between clusters. Those of a cluster with several members are scored by its mean."""
+        is_merged = self._sizes[self.labels] * ~self.is_story > 1
+        is_stale = is_merged[links["a"]] | is_merged[links["b"]]
+        found, blocks = [links[~is_stale]], chain(self._stars(links[is_stale], is_merged), self._blocks())
+        while some := list(islice(blocks, _AT_ONCE)):
+            found.append(self.links_of(link_similar(some, self._threshold)))
+        return np.concatenate(found)
+
+    def _blocks(self) -> Iterator[list[bytes]]:
+        """The merged clusters that share keys. All the neighbours of a cluster's members may be within it."""
+        means = [self._means[cluster] for cluster in sorted(self._means)]
+        sharers = shared_terms(add_up(once_each(keys_of(mean)) for mean in means))
+        blocks = defaultdict(list)
+        for mean in means:
+            for block in blocks_of(mean, sharers):
+                blocks[block].append(mean)
+        return (block for block in blocks.values() if len(block) > 1)
+
+    def _stars(self, links: Edges, is_merged: Bools) -> Iterator[list[bytes]]:
+        """The vectors of each merged cluster and of the other clusters to which its members link most."""
+        count, a, b = len(self.labels), self.labels[links["a"]], self.labels[links["b"]]
+        is_outward, strengths = a != b, links["strength"]
+        a, b, strengths = a[is_outward], b[is_outward], np.tile(strengths[is_outward], 2)
+        a, b = np.concatenate((a, b)), np.concatenate((b, a))
+        strengths = strengths[is_merged[a]]
+        pairs, places = factorize((a * count + b)[is_merged[a]])
+        a, b = np.divmod(pairs, max(count, 1))
+        is_best = places_within(a, sums(places, strengths, len(pairs))) < _MOST_CANDIDATES
+        centres, places = factorize(a[is_best])
+        others = b[is_best]
+        for centre, own in zip(centres.tolist(), members_of(places), strict=True):
+            yield list(map(self.vector, (centre, *others[own].tolist())))
 
 
-def _batches(blocks: Iterable[list[Cluster]]) -> Iterator[list[tuple[bytes, int]]]:
-    """Whole blocks together, as each vector with its block's number."""
-    batch: list[tuple[bytes, int]] = []
-    for number, block in enumerate(blocks):
-        if batch and len(batch) + len(block) > _VECTORS_AT_ONCE:
-            yield batch
-            batch = []
-        batch += [(each.vector, number) for each in block]
-    if batch:
-        yield batch
-
-
-def _nearest_within(batch: list[tuple[bytes, int]], threshold: float) -> Links:
-    vectors, numbers = zip(*sorted(batch), strict=True)
-    similarity = _similarities(list(vectors)) * np.equal.outer(numbers, numbers)
-    a, b = (similarity >= min(_WEAKEST_EDGE, threshold / 2) * UNIT).nonzero()
-    strong = similarity[a, b] >= _nth_largest(similarity, _NEIGHBOURS)[a]
-    a, b = a[strong], b[strong]
-    uids = as_vectors(list(vectors))["uid"]
-    return links(uids[a], uids[b], np.minimum(similarity[a, b], UNIT))
-
-
-def nearest_edges(edges: Links) -> Links:
-    """Each cluster's strongest distinct edges. The result is the same whether taken at once or in parts."""
-    return strongest(edges, _NEIGHBOURS)
-
-
-def joining_edges(edges: Links, threshold: float) -> Links:
-    """The edges that decide which clusters are looked at together: each one's best few, if strong enough."""
-    return strongest(edges[edges["strength"] >= threshold * UNIT], _JOINING)
-
-
-def join_by_edges(clusters: list[Cluster], edges: Links, threshold: float) -> list[list[Cluster]]:
-    """Groups clusters by average link, over those of the edges that have both ends among them.
+def _average_link(links: Edges, sizes: Floats, threshold: float) -> Ints:
+    """Gives each cluster the lowest of those that it is joined with, over these links.
 
     Each pass joins all pairs of clusters that are each other's nearest, which gives the same clusters as
     joining one best pair at a time. `AverageLink` would need a table of all pairs.
     """
-    clusters = sorted(clusters, key=lambda each: each.uid)
-    count = len(clusters)
-    place_of = Table(np.array([each.uid for each in clusters]), np.arange(count))
-    sizes = np.array([as_vectors([each.vector])["size"][0] for each in clusters], dtype=np.float64)
-    edges = nearest_edges(edges[place_of.get_all(edges["b"], default=-1) >= 0])
-    a, b = place_of.get_all(edges["a"], default=-1), place_of.get_all(edges["b"], default=-1)
-    _, once = np.unique(np.minimum(a, b) * count + np.maximum(a, b), return_index=True)
-    a, b = a[once], b[once]
-    totals = edges["strength"][once] * sizes[a] * sizes[b]  # summed over all pairs of articles
+    count, can_join = len(sizes), np.zeros(len(sizes), dtype=bool)
+    for end in ("a", "b"):
+        can_join[links[end][links["strength"] >= threshold]] = True
+    links = links[can_join[links["a"]] & can_join[links["b"]]]
+    a, b = links["a"].astype(np.int64), links["b"].astype(np.int64)
+    pairs, places = factorize(np.minimum(a, b) * count + np.maximum(a, b))
+    a, b = np.divmod(pairs, max(count, 1))
+    totals = maxima(places, links["strength"], len(pairs)) * sizes[a] * sizes[b]  # over all pairs of articles
 
     labels = np.arange(count)
     while len(a):
         means = totals / (sizes[a] * sizes[b])
         best = np.maximum(maxima(a, means, count), maxima(b, means, count))
         # A mean never exceeds its parts, so a cluster with no strong edge now will never have one.
-        unsettled = np.minimum(best[a], best[b]) >= threshold * UNIT
+        unsettled = np.minimum(best[a], best[b]) >= threshold
         mutual = (unsettled & (means == best[a]) & (means == best[b])).nonzero()[0]
         joined = mutual[_disjoint(a[mutual], b[mutual], count)]
         renamed = np.arange(count)
@@ -136,41 +180,15 @@ def join_by_edges(clusters: list[Cluster], edges: Links, threshold: float) -> li
         kept = unsettled & (a != b)
         pairs, places = factorize(np.minimum(a, b)[kept] * count + np.maximum(a, b)[kept])
         (a, b), totals = np.divmod(pairs, count), sums(places, totals[kept], len(pairs))
-    return _grouped(clusters, labels)
+    return labels
 
 
-def join_block(block: list[Cluster], threshold: float) -> list[list[Cluster]]:
-    """Groups the clusters of a block by average link, over every pair."""
-    if len(block) == 1:
-        return [block]
-    block = sorted(block, key=lambda each: each.vector)
-    vectors = [each.vector for each in block]
-    linkage = AverageLink.of(_similarities(vectors), as_vectors(vectors)["size"])
-    while (pair := closest(linkage, 0.0))[2] >= threshold * UNIT:
+def _joined(block: list[bytes], threshold: float) -> Ints:
+    """Clusters sorted vectors by average link over every pair, and gives each one's label, a place."""
+    linkage = AverageLink.of(similarities(block), as_vectors(block)["size"])
+    while (pair := closest(linkage, 0.0))[2] >= threshold:
         join(linkage, *pair[:2])
-    return _grouped(block, linkage.labels)
-
-
-def _grouped(clusters: list[Cluster], labels: Ints) -> list[list[Cluster]]:
-    return [[clusters[place] for place in places.tolist()] for places in members_of(factorize(labels)[1])]
-
-
-def _similarities(block: list[bytes]) -> Floats:
-    """In the order of `as_vectors`."""
-    vectors, embeddings = as_vectors(block), embeddings_in(block)
-    similarity = products(vectors["terms"], vectors["weights"]) / UNIT
-    gaps = np.fmax(np.abs(np.subtract.outer(vectors["day"], vectors["day"])) - _DAYS_OF_GRACE, 0)
-    if any(embeddings):
-        similarity = with_meaning(similarity / UNIT, embeddings, gaps) * UNIT
-    similarity *= 1 - _FADE * gaps / (gaps + _DAYS_TO_FADE)
-    remembered = vectors["remembered"].astype(int)
-    similarity *= _BY_REMEMBERED[np.add.outer(remembered, remembered)]
-    np.fill_diagonal(similarity, 0)
-    return similarity
-
-
-def _nth_largest(matrix: NDArray[Any], n: int) -> NDArray[Any]:
-    return np.sort(matrix, axis=1)[:, -min(n, len(matrix))]
+    return linkage.labels
 
 
 def _disjoint(a: Ints, b: Ints, count: int) -> Ints:

@@ -3,21 +3,21 @@
 An article's fingerprint is a fixed-size record in bytes, so a block of them is one array with no decoding.
 """
 
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from beamsum.core.news._routing import Links, links
 from beamsum.core.news._tables import scramble, stable_hash, uid_of
 from beamsum.core.news._vectors import uid_in
 from beamsum.core.news._wording import runs_of, words_in
-from beamsum.core.numerics import Bools, Ints, factorize
+from beamsum.core.numerics import Bools, Ints, factorize, maxima
 from beamsum.core.text import Article
 from beamsum.schemas import Document
 
-BANDS = 16  # of four hashes each: a pair with a Jaccard index of 0.7 shares one 99 times in 100
+_BANDS, _BAND_WIDTH = 16, 4  # a pair with a Jaccard index of 0.7 shares a band 99 times in 100
+_NEIGHBOURS_IN_BAND = 32  # that each is compared with, so that a band which thousands share takes linear time
 _SHARE_OF_SHORTER = 0.75
 _SHARE_OF_LONGER = 0.55
 _FORMULA_PAIRS = 4  # on top of the share: short notices differ in little more than a name
@@ -33,6 +33,7 @@ _MULTIPLIERS = scramble(np.arange(1, _HASHES + 1)).view(np.uint64) * np.uint64(2
 FINGERPRINT = np.dtype(
     [("uid", "<i8"), ("size", "<u4"), ("signature", "u1", _HASHES), ("opening", "<u2", _OPENING)]
 )
+_SIGNATURE = np.dtype([("print", FINGERPRINT), ("name", "<i8"), ("remembered", "?")])
 
 
 def fingerprint(document: Document, words: Ints) -> bytes:
@@ -50,73 +51,94 @@ def fingerprint(document: Document, words: Ints) -> bytes:
     return np.array((uid_of(document), len(pairs), signature, opening), FINGERPRINT).tobytes()
 
 
-def band_keys(record: bytes) -> Ints:
-    """The keys under which an article meets its likely copies."""
-    bands = np.frombuffer(record, FINGERPRINT)["signature"][0, : 4 * BANDS].view("<u4")
-    return scramble(bands.astype(np.int64) * BANDS + np.arange(BANDS))
+def signature_of(fingerprint: bytes, names: list[int], is_remembered: bool) -> bytes:
+    """What the search for copies needs of an article, from tonight or from an earlier night."""
+    name = stable_hash(*names) if names else uid_in(fingerprint)
+    return fingerprint + name.to_bytes(8, "little") + bytes([is_remembered])
 
 
-@dataclass(frozen=True, order=True)
-class Signature:
-    """An article's fingerprint, from tonight or an earlier night, with the hashes of its id and address."""
+def label_copies(signatures: Iterable[bytes]) -> Iterator[tuple[int, int]]:
+    """Gives the uid of each article that has a near copy or a namesake, with the lowest uid of their set.
 
-    is_remembered: bool
-    fingerprint: bytes
-    names: tuple[int, ...] = ()
-
-    @property
-    def name_key(self) -> int:
-        return stable_hash(*self.names) if self.names else self.uid
-
-    @property
-    def keys(self) -> Ints:
-        """Those under which it meets its other versions, however they are worded, and its likely copies."""
-        return np.append(self.name_key, band_keys(self.fingerprint))
-
-    @property
-    def uid(self) -> int:
-        return uid_in(self.fingerprint)
-
-
-def link_copies(block: list[Signature]) -> Links:
-    """Links each article of a block to its copy or namesake of the lowest uid.
-
-    No two remembered ones are compared.
+    A set with none of tonight's articles is left out. It takes about 400 bytes for each signature.
     """
-    block = sorted(block, key=lambda each: each.uid)
-    records = np.frombuffer(b"".join(each.fingerprint for each in block), FINGERPRINT)
-    tonight = np.flatnonzero([not each.is_remembered for each in block])
-    copies = np.zeros((len(block), len(block)), dtype=bool)
-    names = np.array([each.name_key for each in block])
-    copies[tonight] = _are_copies(records[tonight], records) | np.equal.outer(names[tonight], names)
-    copies |= copies.T
-    np.fill_diagonal(copies, False)
-    linked = copies.any(axis=1)
-    return links(records["uid"][linked], records["uid"][copies.argmax(axis=1)[linked]])
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    rows = _in_order(signatures)
+    count, sets = len(rows), np.arange(len(rows))
+    for band in (None, *range(_BANDS)):
+        a, b = _namesakes(rows) if band is None else _copies_in_band(rows, band, sets)
+        if len(a):
+            links = coo_array((np.ones(len(a), bool), (sets[a], sets[b])), shape=(count, count))
+            sets = connected_components(links, directed=False)[1][sets].astype(np.int64)
+    uids, lowest = rows["print"]["uid"], np.full(count, np.iinfo(np.int64).max)
+    np.minimum.at(lowest, sets, uids)
+    is_wanted = (
+        (np.bincount(sets, minlength=count) > 1) & (maxima(sets, 1.0 * ~rows["remembered"], count) > 0)
+    )[sets]
+    return zip(uids[is_wanted].tolist(), lowest[sets[is_wanted]].tolist(), strict=True)
 
 
-def _are_copies(rows: NDArray[Any], columns: NDArray[Any]) -> Bools:
-    """For each two fingerprints, whether their texts are copies."""
-    agreement = np.count_nonzero(rows["signature"][:, None] == columns["signature"], axis=2) / _HASHES
+def _in_order(signatures: Iterable[bytes]) -> NDArray[Any]:
+    """One array, in which equal texts are neighbours, whatever the order given."""
+    joined = bytearray()
+    for signature in signatures:
+        joined += signature
+    rows = np.frombuffer(joined, _SIGNATURE)
+    prints = rows["print"]
+    return rows[np.lexsort((rows["remembered"], prints["uid"], _band(rows, _BANDS + 1), _band(rows, _BANDS)))]
+
+
+def _band(rows: NDArray[Any], band: int) -> NDArray[np.uint32]:
+    hashes = rows["print"]["signature"][:, _BAND_WIDTH * band : _BAND_WIDTH * (band + 1)]
+    return np.ascontiguousarray(hashes).view("<u4").ravel()
+
+
+def _namesakes(rows: NDArray[Any]) -> tuple[Ints, Ints]:
+    """Links the articles that have one id and address, however they are worded."""
+    order = rows["name"].argsort()
+    is_same = rows["name"][order[1:]] == rows["name"][order[:-1]]
+    return order[1:][is_same], order[:-1][is_same]
+
+
+def _copies_in_band(rows: NDArray[Any], band: int, sets: Ints) -> tuple[Ints, Ints]:
+    """Links the copies among those that share a band, unless they are of one set or both remembered."""
+    keys = _band(rows, band)
+    order, found = keys.argsort(kind="stable"), [np.zeros((2, 0), np.int64)]
+    places = np.arange(len(order))
+    for distance in range(1, _NEIGHBOURS_IN_BAND + 1):
+        places = places[places >= distance]
+        places = places[keys[order[places]] == keys[order[places - distance]]]
+        if not len(places):
+            break
+        pairs = np.array([order[places], order[places - distance]])
+        pairs = pairs[:, (sets[pairs[0]] != sets[pairs[1]]) & ~rows["remembered"][pairs].all(axis=0)]
+        for start in range(0, pairs.shape[1], _PAIRS_AT_ONCE):
+            some = pairs[:, start : start + _PAIRS_AT_ONCE]
+            found.append(some[:, _are_copies(rows["print"][some[0]], rows["print"][some[1]])])
+    a, b = np.concatenate(found, axis=1)
+    return a, b
+
+
+def _are_copies(one: NDArray[Any], other: NDArray[Any]) -> Bools:
+    """For each pair of fingerprints, whether their texts are copies."""
+    agreement = np.count_nonzero(one["signature"] == other["signature"], axis=1) / _HASHES
     jaccard = (agreement - 1 / 256) / (1 - 1 / 256)  # bytes also agree by chance
-    sizes = rows["size"].astype(np.float64), columns["size"].astype(np.float64)
-    shared = jaccard / (1 + jaccard) * np.add.outer(*sizes)
-    shorter = np.minimum.outer(*sizes)
+    shorter, longer = np.sort([one["size"], other["size"]], axis=0).astype(np.float64)
+    shared = jaccard / (1 + jaccard) * (shorter + longer)
     copies: Bools = shared >= np.minimum(_SHARE_OF_SHORTER * shorter + _FORMULA_PAIRS, 0.95 * shorter)
-    copies &= shared >= _SHARE_OF_LONGER * np.maximum.outer(*sizes)
-    if (in_doubt := copies & (shorter < _LONGEST_FOOTER)).any():
-        one, other = rows["opening"], columns["opening"]
-        copies &= ~in_doubt | _has_first_words(one, other) | _has_first_words(other, one).T
+    copies &= shared >= _SHARE_OF_LONGER * longer
+    in_doubt = copies & (shorter < _LONGEST_FOOTER)
+    openings = one["opening"][in_doubt], other["opening"][in_doubt]
+    copies[in_doubt] = _has_first_words(*openings) | _has_first_words(*reversed(openings))
     return copies
 
 
 def _has_first_words(openings: NDArray[Any], others: NDArray[Any]) -> Bools:
-    """Whether each text has each other's first words early on. Not so for teasers that share a footer."""
-    pairs, places = factorize(np.concatenate((openings, others)).ravel().astype(np.int64))
-    own, firsts = np.split(places.reshape(-1, _OPENING), [len(openings)])
-    has = np.zeros((len(openings), len(pairs)), dtype=bool)
-    np.put_along_axis(has, own, True, axis=1)
-    return np.asarray(2 * has[:, firsts[:, :_FIRST_PAIRS]].sum(axis=2) >= _FIRST_PAIRS)
+    """Whether each text has its partner's first words early on. Not so for teasers that share a footer."""
+    has = (openings[:, :, None] == others[:, None, :_FIRST_PAIRS]).any(axis=1)
+    return np.asarray(2 * has.sum(axis=1) >= _FIRST_PAIRS)
 
 
 def precedence(article: Article) -> tuple[bool, str, int, str, int]:

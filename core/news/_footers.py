@@ -38,7 +38,7 @@ def footer_after(article: Article, told: set[str]) -> list[str]:
     """
     if gist_of(lead_of(article).text) not in told:
         return []
-    sentences = [" ".join(article.sentence(index).split()) for index in range(len(article.spans))]
+    sentences = [" ".join(sentence.split()) for sentence in article.sentences()]
     is_told = np.array([gist_of(sentence) in told for sentence in sentences])
     footer = footer_of(article, is_told, [], is_edit=np.zeros(len(sentences), dtype=bool))
     is_plain = any(map(_speaks_for_the_outlet, map(Report(article).line, footer)))

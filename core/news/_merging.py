@@ -12,9 +12,16 @@ from beamsum.core.news._copies import precedence
 from beamsum.core.news._revisions import NearCopy, remember_article
 from beamsum.core.news._state import SeenArticle
 from beamsum.core.news._subjects import own_names, subject_of_article
-from beamsum.core.summary import Group, latest_versions, merge_groups, outdated_version, with_distinct_ids
+from beamsum.core.summary import (
+    Group,
+    IdDealer,
+    latest_versions,
+    merge_groups,
+    outdated_version,
+    with_distinct_ids,
+)
 from beamsum.core.text import END, Article, gist_of
-from beamsum.schemas import Reject
+from beamsum.schemas import Reject, Source
 
 _ORIGINALS_COMPARED = 8  # so that a thousand articles of one template take a bounded time each
 
@@ -96,6 +103,19 @@ def merge_story(key: str, sets: list[Group]) -> Iterator[Group | Reject]:
         remarked.append(replace(copies, articles=marked(left)))
     for result in merge_groups(key, remarked):
         yield result if isinstance(result, Reject) else replace(result, told=_told_in(sets), is_story=True)
+
+
+def with_more_sources(sources: list[Source], sets: list[list[Source]]) -> list[Source]:
+    """A row's articles with further sets of copies, by date and id. An id that is taken becomes `ID~2`."""
+    if not sets:
+        return sources
+    free_id, listed = IdDealer({each.id for each in sources}), list(sources)
+    for original, *copies in sets:
+        listed.append(first := replace(original, id=free_id(original.id)))
+        listed += [replace(each, id=free_id(each.id), duplicate_of=first.id) for each in copies]
+    return sorted(
+        listed, key=lambda each: (each.published is None, (each.published or "").removesuffix("Z"), each.id)
+    )
 
 
 def marked(copies: list[Article]) -> list[Article]:

@@ -118,7 +118,7 @@ class NearCopy:
 
 def gists_of(article: Article) -> NDArray[np.uint32]:
     """A hash of each sentence's gist."""
-    gists = (gist_of(article.sentence(index)) for index in range(len(article.spans)))
+    gists = map(gist_of, article.sentences())
     return np.fromiter((crc32(gist.encode()) for gist in gists), "<u4")
 
 
@@ -127,7 +127,7 @@ def _runs_in(article: Article, with_joins: bool) -> tuple[Ints, Ints]:
 
     The joins are the runs into a neighbouring sentence, which show a word that was cut from an end.
     """
-    words = [words_in(article.sentence(index)) for index in range(len(article.spans))]
+    words = list(map(words_in, article.sentences()))
     if with_joins:
         edges = [words[0][:0], *words, words[0][:0]]
         words = [np.concatenate((edges[at][-1:], own, edges[at + 2][:1])) for at, own in enumerate(words)]

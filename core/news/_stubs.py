@@ -27,7 +27,6 @@ from beamsum.core.text import (
     known_languages,
     language_for,
     quotes_someone,
-    why_junk,
 )
 from beamsum.schemas import Reject
 
@@ -90,7 +89,8 @@ def _languages_of_sites() -> list[Language]:
 
 @cache
 def _site_matters() -> re.Pattern[str]:
-    return re.compile("|".join(each.site_matters.pattern for each in _languages_of_sites()), re.VERBOSE)
+    patterns = "|".join(each.site_matters.pattern for each in _languages_of_sites())
+    return re.compile(rf"\b(?:{patterns})", re.VERBOSE)
 
 
 def _is_of_a_note(line: Line, title: frozenset[int]) -> bool:
@@ -115,7 +115,7 @@ def _may_be_a_report(line: Line, title: frozenset[int]) -> bool:
 def _addresses_the_reader(line: Line) -> bool:
     own = {word.text for word in line.own_words}
     is_polite = any(own & language.to_the_reader for language in _languages_of_sites())
-    return is_polite or bool(why_junk(line, [Junk.TO_THE_READER]))
+    return is_polite or line.is_personal or line.own_voice.endswith("?")
 
 
 def _is_button(line: Line) -> bool:

@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from beamsum.core.numerics import Floats, Ints, factorize, sums
+from beamsum.core.numerics import Floats, Ints, best_first, factorize, sums
 from beamsum.schemas import Document
 
 EVERY_ARTICLE = 0  # a term given to all articles, so that its count is the feed's size
 _COMMONEST = 2**16  # terms, which take a megabyte
 
-TERM_COUNT = np.dtype([("term", "<u4"), ("count", "<u4")])
-_TermCounts = NDArray[Any]  # rows of that type
+TERM_COUNT = np.dtype([("term", "<u4"), ("count", "<u4"), ("tonight", "<u4")])  # in all, and of tonight's
+TermCounts = NDArray[Any]  # rows of that type
 
 
 def stable_hash(*parts: str | int | None) -> int:
@@ -50,10 +50,6 @@ class Table:
     keys: Ints = field(default_factory=lambda: np.zeros(0, dtype=np.int64))  # sorted
     values: Ints = field(default_factory=lambda: np.zeros(0, dtype=np.int64))
 
-    def get(self, key: int) -> int | None:
-        place = self.keys.searchsorted(key)
-        return int(self.values[place]) if place < len(self.keys) and self.keys[place] == key else None
-
     def get_all(self, keys: Ints, default: int | Ints) -> Ints:
         if not len(self.keys):
             return np.full(len(keys), default)
@@ -84,24 +80,33 @@ class Frequencies:
         return self.commonest.get_all(terms, default=self.others)
 
 
-def count_terms(terms: Ints, times: Ints | None = None) -> _TermCounts:
-    """Each distinct term with its count. `times` says how often each of `terms` counts, if not once."""
-    distinct, places = factorize(terms.astype(np.int64))
-    counts = np.empty(len(distinct), TERM_COUNT)
-    counts["term"] = distinct
-    counts["count"] = sums(places, np.ones(len(terms)) if times is None else times, len(distinct))
+def once_each(terms: Ints, is_tonights: bool = True) -> TermCounts:
+    """What one record adds to the counts of its distinct terms."""
+    counts = np.empty(len(terms), TERM_COUNT)
+    counts["term"], counts["count"], counts["tonight"] = terms, 1, is_tonights
     return counts
 
 
-def commonest(parts: Iterable[_TermCounts]) -> _TermCounts:
-    """The commonest of some whole counts, less the terms that came once, which are most."""
-    counts = np.concatenate([np.empty(0, TERM_COUNT), *parts])
-    counts = counts[counts["count"] > 1]
-    return counts[np.lexsort((counts["term"], -counts["count"].astype(np.int64)))[:_COMMONEST]]
+def add_up(parts: Iterable[TermCounts]) -> TermCounts:
+    """One row for each term, in the order of the terms."""
+    rows = np.concatenate([np.empty(0, TERM_COUNT), *parts])
+    distinct, places = factorize(rows["term"].astype(np.int64))
+    totals = np.empty(len(distinct), TERM_COUNT)
+    totals["term"] = distinct
+    for name in ("count", "tonight"):
+        totals[name] = sums(places, rows[name], len(distinct))
+    return totals
 
 
-def as_frequencies(counts: _TermCounts) -> Frequencies:
-    """If the cap has left terms out, they count as often as the rarest that is in."""
-    counts = np.sort(counts, order="term")
-    others = int(counts["count"].min()) if len(counts) == _COMMONEST else 1
-    return Frequencies(Table(counts["term"].astype(np.int64), counts["count"].astype(np.int64)), others)
+def shared_terms(totals: TermCounts) -> Table:
+    """The count of each term that several records have, unless none of those is tonight's."""
+    totals = totals[(totals["count"] > 1) & (totals["tonight"] > 0)]
+    return Table(totals["term"].astype(np.int64), totals["count"].astype(np.int64))
+
+
+def as_frequencies(totals: TermCounts) -> Frequencies:
+    """If the cap leaves terms out, they count as often as the rarest that is in."""
+    shared = shared_terms(totals)
+    kept = np.sort(best_first(shared.values.astype(np.float64))[:_COMMONEST])
+    others = int(shared.values[kept].min()) if len(kept) == _COMMONEST else 1
+    return Frequencies(Table(shared.keys[kept], shared.values[kept]), others)

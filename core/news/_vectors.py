@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from beamsum.core.news._embeddings import mean_embedding, meaning_keys
+from beamsum.core.news._embeddings import mean_embedding
 from beamsum.core.news._tables import EVERY_ARTICLE, Frequencies, uid_of
 from beamsum.core.numerics import Floats, Ints, best_first, divide, factorize, sums
 from beamsum.core.text import BOILERPLATE, CONTENT, END, Article, language_for, terms_of
@@ -134,10 +134,8 @@ def key_terms(record: bytes) -> Ints:
     return np.asarray(vector["terms"][:_KEY_TERMS][vector["weights"][:_KEY_TERMS] > 0], dtype=np.int64)
 
 
-def keys_by_meaning_and_terms(record: bytes) -> Ints:
-    """The same, after the keys under which a vector with an embedding meets those that mean much the same."""
-    (embedding,) = embeddings_in([record])
-    return np.concatenate((meaning_keys(embedding), key_terms(record))) if embedding else key_terms(record)
+def is_remembered(record: bytes) -> bool:
+    return bool(np.frombuffer(record, VECTOR, count=1)["remembered"][0])
 
 
 def uid_in(record: bytes) -> int:

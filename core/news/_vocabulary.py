@@ -58,7 +58,7 @@ def each_language_in_full(vocabulary: Vocabulary, embedding: bytes) -> Vocabular
 
 def _passage_of(article: Article) -> _Passage:
     title = clean_text(article.document.title or "")
-    sentences = [clean_text(article.sentence(index)) for index in range(len(article.spans))]
+    sentences = article.sentences()
     tokens = np.concatenate((article.lexicon.tokenize([title]), article.tokens))
     return article.language, [title, *sentences], tokens
 

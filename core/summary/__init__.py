@@ -1,6 +1,6 @@
 """The stages from documents to summaries: clustering, ranking, selection, keyphrases and themes."""
 
-from beamsum.core.summary._batches import BATCH_SIZE, batches_of, size_of, size_of_row
+from beamsum.core.summary._batches import BATCH_SIZE, batches_of, size_of, size_of_group, size_of_row
 from beamsum.core.summary._briefing_facts import misleads
 from beamsum.core.summary._budget import counter_from_json
 from beamsum.core.summary._clustering import CLUSTERERS
@@ -10,6 +10,7 @@ from beamsum.core.summary._group import Group
 from beamsum.core.summary._methods import METHODS
 from beamsum.core.summary._option_table import OPTIONS, OptionTable, takes_options
 from beamsum.core.summary._options import Options, extended, options_from
+from beamsum.core.summary._rows import source_of
 from beamsum.core.summary._stages import (
     build_matrices,
     cluster_sentences,
@@ -21,8 +22,8 @@ from beamsum.core.summary._stages import (
     split_document,
     split_documents,
 )
-from beamsum.core.summary._summarize import summarize, summarize_batch, summarize_many
-from beamsum.core.summary._versions import latest_versions, with_distinct_ids
+from beamsum.core.summary._summarize import summarize, summarize_batch, summarize_groups, summarize_many
+from beamsum.core.summary._versions import IdDealer, latest_versions, with_distinct_ids
 
 __all__ = [
     "BATCH_SIZE",
@@ -30,6 +31,7 @@ __all__ = [
     "METHODS",
     "OPTIONS",
     "Group",
+    "IdDealer",
     "NewColumns",
     "OptionTable",
     "Options",
@@ -48,11 +50,14 @@ __all__ = [
     "rejected",
     "select_sentences",
     "size_of",
+    "size_of_group",
     "size_of_row",
+    "source_of",
     "split_document",
     "split_documents",
     "summarize",
     "summarize_batch",
+    "summarize_groups",
     "summarize_many",
     "takes_options",
     "with_distinct_ids",

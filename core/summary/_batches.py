@@ -25,6 +25,10 @@ def size_of_row(row: Mapping[Any, Any]) -> int:
     return max(map(size_of, row.values()), default=_LEAST_SIZE)
 
 
+def size_of_group(group: Group) -> int:
+    return sum([size_of(article.document.text) for article in group.articles])
+
+
 def batches_of(items: Iterable[Item], size: Callable[[Item], int]) -> Iterator[list[Item]]:
     """Cuts a stream into batches."""
     batch: list[Item] = []

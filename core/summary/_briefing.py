@@ -2,6 +2,8 @@
 
 from itertools import islice
 
+import numpy as np
+
 from beamsum.core.numerics import best_first
 from beamsum.core.summary._briefing_body import compose
 from beamsum.core.summary._briefing_facts import is_in_a_digression, is_stale
@@ -10,6 +12,7 @@ from beamsum.core.summary._briefing_order import OTHER_ACCOUNT, arrange, require
 from beamsum.core.summary._briefing_references import dangles
 from beamsum.core.summary._briefing_story import StoryIndex
 from beamsum.core.summary._draft import Draft
+from beamsum.core.summary._gains import weigh_concepts
 from beamsum.core.summary._ranking import Ranking
 from beamsum.core.text import DEPENDENT, FRAGMENT, HEADING, Line, is_junk
 
@@ -54,10 +57,18 @@ def _faults(line: Line, story: StoryIndex) -> tuple[int, ...]:
     )
 
 
-def brief(draft: Draft, ranking: Ranking) -> None:
-    """Fills the draft with a briefing. It stays empty if earlier nights have told all the news."""
-    story = StoryIndex(draft, ranking.scores)
-    leads = find_leads(story) or _last_resort(story)
+def brief(drafts: list[Draft], rankings: list[Ranking]) -> None:
+    """Fills each draft of a batch with a briefing. It stays empty if earlier nights have told it all."""
+    graphs, told = [draft.graph for draft in drafts], [draft.told for draft in drafts]
+    scores = np.concatenate([ranking.scores for ranking in rankings])
+    concepts, weights = weigh_concepts(graphs, scores, told, drafts[0].knobs.tuning.concepts)
+    shared = weights.tolist(), concepts.by_rows()
+    for draft, ranking in zip(drafts, rankings, strict=True):
+        _brief(StoryIndex(draft, ranking.scores, *shared))
+
+
+def _brief(story: StoryIndex) -> None:
+    draft, leads = story.draft, find_leads(story) or _last_resort(story)
     if not leads:
         return
     best = _latest_of_the_best([compose(lead, story) for lead in leads], story)

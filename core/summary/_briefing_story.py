@@ -1,18 +1,19 @@
 """What the briefing knows of a story before it writes."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from itertools import chain
 
 import numpy as np
 
 from beamsum.core.inputs import time_of
-from beamsum.core.numerics import Floats
+from beamsum.core.numerics import Floats, Ints
 from beamsum.core.summary._draft import Draft
-from beamsum.core.summary._gains import weigh_concepts
 from beamsum.core.summary._latest import Rivals
 from beamsum.core.text import Line, Report
+
+Entries = Callable[[int], tuple[Ints, Floats]]
 
 _MOST_READ = 12  # of the latest articles, and of the best others, so that any story takes a bounded time
 _SAME_FACT, _FEWEST_SHARED = 1 / 3, 3  # a sentence bears out another if it has this share of its terms
@@ -21,13 +22,12 @@ _SAME_FACT, _FEWEST_SHARED = 1 / 3, 3  # a sentence bears out another if it has 
 class StoryIndex:
     """The story's `reports` in order of time, and what they show together."""
 
-    def __init__(self, draft: Draft, scores: Floats) -> None:
+    def __init__(self, draft: Draft, scores: Floats, weights: list[float], entries_of: Entries) -> None:
+        """`weights` and `entries_of` are of the concepts of the draft's whole batch."""
         self.draft, self.scores = draft, scores
         self._reports: dict[int, Report] = {}
         self.reports = [self._report(place) for place in _worth_reading(draft, scores)]
-        concepts, weights = weigh_concepts([draft.graph], scores, [draft.told], draft.knobs.tuning.concepts)
-        self._weights: list[float] = weights.tolist()
-        self._entries_of = concepts.by_rows()
+        self._weights, self._entries_of = weights, entries_of
         self._concepts: dict[int, frozenset[int]] = {}
         self._witnesses: dict[int, list[Line]] = {}
         self._replaced: dict[int, bool] = {}
@@ -102,7 +102,9 @@ class StoryIndex:
 
     def _concepts_of(self, line: Line) -> frozenset[int]:
         if line.row not in self._concepts:
-            self._concepts[line.row] = frozenset(self._entries_of(line.row)[0].tolist())
+            self._concepts[line.row] = frozenset(
+                self._entries_of(self.draft.graph.start + line.row)[0].tolist()
+            )
         return self._concepts[line.row]
 
     def _weight_of(self, concepts: frozenset[int]) -> float:

@@ -47,7 +47,7 @@ class Group:
 
     @property
     def sentences(self) -> list[str]:
-        return [article.sentence(i) for article in self.originals() for i in range(len(article.spans))]
+        return [sentence for article in self.originals() for sentence in article.sentences()]
 
     @property
     def terms(self) -> list[str]:

@@ -79,7 +79,7 @@ def _cai(clusterer: str, rank: Any, select: Selector, *knobs: str) -> Method:
 
 METHODS = {
     "coverage": Method("segments", salience, cover, batched=True),
-    "briefing": Method("segments", salience, _selects_each(brief), composes=True),
+    "briefing": Method("segments", salience, brief, composes=True, batched=True),
     "reinforced": _cai("spectral", reinforced, _BY_SCORE, "lambda", "rounds", "term_links"),
     "mutual": Method(
         "spectral",

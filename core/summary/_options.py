@@ -1,9 +1,8 @@
 """The options that flags, keyword arguments and YAML keys fill, and how a later stage adds to it."""
 
-import pickle
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any
 
 from beamsum.core.models import Model, check_installed, name_of_model
@@ -60,16 +59,6 @@ class Options(OptionTable):
     @property
     def model_name(self) -> str | None:
         return None if self.model is None else name_of_model(self.model)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        """Every group takes its options across a shuffle, so they are pickled, and checked, only once."""
-        return _unpickled, (self._pickled,)
-
-    @cached_property
-    def _pickled(self) -> bytes:
-        import cloudpickle  # a ranker may be a lambda, which Python's own pickle refuses
-
-        return bytes(cloudpickle.dumps(self.given))
 
     def _read_tokenizer(self) -> TokenCounter | None:
         if self.tokenizer is None and self.max_tokens is None:
@@ -131,11 +120,6 @@ def _new_options(**given: Any) -> Options:
 
 
 _cached_options = lru_cache(32, typed=True)(_new_options)  # `summarize` is often called in a loop
-
-
-@lru_cache(32)
-def _unpickled(given: bytes) -> Options:
-    return options_from(pickle.loads(given))
 
 
 def _checked(name: str, value: Any, read: Callable[[Any], Any]) -> Any:

@@ -174,7 +174,7 @@ def describe(
                 _sentence(draft, rankings[place], each, options.explain) for each in draft.choices()
             ]
             row.themes = themes[place]
-            row.documents = [_source(article, options.keep_text) for article in articles[place]]
+            row.documents = [source_of(article, options.keep_text) for article in articles[place]]
     return rows
 
 
@@ -187,7 +187,8 @@ def _sentence(draft: Draft, ranking: Ranking, choice: Choice, explain: bool) -> 
     return Sentence(article.document.id, index, start, end, text, score, theme, reason, speaker)
 
 
-def _source(article: Article, keep_text: bool) -> Source:
+def source_of(article: Article, keep_text: bool) -> Source:
+    """An article as a row lists it."""
     document = article.document
     return Source(
         id=document.id,

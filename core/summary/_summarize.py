@@ -99,6 +99,11 @@ def _check_order_can_be_kept(keep_order: object, documents: object, options: Opt
 def _summaries_of(groups: list[Group], options: Options, is_whole: bool = True) -> list[Summary]:
     if options.model is not None:
         groups = embed_groups(groups, encoder_for(options.model))
+    return summarize_groups(groups, is_whole)
+
+
+def summarize_groups(groups: list[Group], is_whole: bool = True) -> list[Summary]:
+    """All the stages from the matrices on. With a model, the groups must have their meanings."""
     ranked = rank_sentences(cluster_sentences(build_matrices(groups)))
     return select_sentences(ranked) if is_whole else select_for_columns(ranked)
 

@@ -36,21 +36,35 @@ def latest_versions(articles: Iterable[Article]) -> tuple[list[Article], list[Ar
     return kept, outdated
 
 
+class IdDealer:
+    """Gives an id the first time that it is asked for, and then `ID~2`, `ID~3` and so on.
+
+    Args:
+        taken: Ids that count as given out.
+        reserved: Ids that will be asked for, and so are never made up.
+    """
+
+    def __init__(self, taken: Iterable[str] = (), reserved: Iterable[str] = ()) -> None:
+        self._numbers = {id_: count(2) for id_ in taken}
+        self._reserved = set(reserved)
+
+    def __call__(self, id_: str) -> str:
+        free = id_
+        while free in self._numbers or (free != id_ and free in self._reserved):
+            free = f"{id_}~{next(self._numbers[id_])}"
+        self._numbers[free] = count(2)
+        return free
+
+
 def with_distinct_ids(articles: list[Article]) -> list[Article]:
     """The same articles, with `~2`, `~3` and so on after an id that an earlier one has."""
-    taken = {article.document.id for article in articles}
-    if len(taken) == len(articles):
+    ids = [article.document.id for article in articles]
+    if len(set(ids)) == len(ids):
         return articles
-    numbers: dict[str, count[int]] = {}
-    distinct = []
-    for article in articles:
-        id_ = article.document.id
-        if id_ in numbers:
-            free = next(new for number in numbers[id_] if (new := f"{id_}~{number}") not in taken)
-            article = replace(article, document=replace(article.document, id=free))
-        numbers.setdefault(id_, count(2))
-        distinct.append(article)
-    return distinct
+    return [
+        each if new == each.document.id else replace(each, document=replace(each.document, id=new))
+        for each, new in zip(articles, map(IdDealer(reserved=ids), ids), strict=True)
+    ]
 
 
 def is_same_unnamed_text(one: Article, other: Article) -> bool:

@@ -55,6 +55,11 @@ class Article:
         start, end = self.spans[index].tolist()
         return self.document.text[start:end]
 
+    def sentences(self) -> list[str]:
+        if self.units:
+            return [each.wording for each in self.units]
+        return [self.document.text[start:end] for start, end in self.spans.tolist()]
+
     def speaker(self, index: int) -> str | None:
         return self.units[index].speaker if self.units else None
 

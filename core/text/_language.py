@@ -80,7 +80,7 @@ class Language:
     attributions: frozenset[str] = _words()  # show that someone is quoted, and so that a sentence is news
     no_verbs: frozenset[str] = _words()  # end in -ed, but stand in labels
     site_speaks: re.Pattern[str] = _pattern()  # in lower case, what a site says to its reader
-    site_matters: re.Pattern[str] = _pattern()  # in lower case, the subjects of a paywall or a notice
+    site_matters: re.Pattern[str] = _pattern()  # opens a word, in lower case, on a paywall or a notice
     to_the_reader: frozenset[str] = _words()  # there, they address the reader
     scene: re.Pattern[str] = _pattern()  # makes a caption of a sentence that has no tense
     caption_date: re.Pattern[str] = _pattern()  # is tacked on to a caption,

@@ -1,23 +1,41 @@
 """The `Digest` transform."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from datetime import date
+from operator import attrgetter
 from typing import Any
 
 import apache_beam as beam
+from apache_beam.pvalue import AsSingleton, TaggedOutput
 from apache_beam.transforms.error_handling import ErrorHandler
 
-from beamsum.core.inputs import date_argument
-from beamsum.core.news import NO_STORY, STORY_SIMILARITY, Interests, interests_from, unless_a_stub
+from beamsum.core.inputs import date_argument, without_credentials
+from beamsum.core.news import (
+    MUTED,
+    NO_STORY,
+    STORY_SIMILARITY,
+    Interests,
+    Seen,
+    SeenArticle,
+    ToldStory,
+    Vectorizing,
+    from_row,
+    interests_from,
+    is_from_muted_outlet,
+    lead_article,
+    to_row,
+    unless_a_stub,
+)
 from beamsum.core.summary import Group, takes_options
 from beamsum.schemas import Story
-from beamsum.transforms.digest._blocked import NoticeBlockedPages
-from beamsum.transforms.digest._dating import DateTheNight
-from beamsum.transforms.digest._muting import without_outlets
-from beamsum.transforms.digest._night import TellStories
-from beamsum.transforms.digest._previous import history_of
+from beamsum.transforms.digest._copies import FindCopies
+from beamsum.transforms.digest._previous import History, Night, history_of, state_shards
+from beamsum.transforms.digest._publish import RankStories
+from beamsum.transforms.digest._stories import FindStories
+from beamsum.transforms.digest._survey import FindFurniture, StartTheNight
+from beamsum.transforms.digest._telling import TellStories
 from beamsum.transforms.plumbing import (
     Account,
     Chain,
@@ -30,14 +48,9 @@ from beamsum.transforms.plumbing import (
     in_one_window,
     with_account,
 )
-from beamsum.transforms.stages import (
-    BuildMatrices,
-    ClusterSentences,
-    RankSentences,
-    SelectSentences,
-    SplitSentences,
-)
+from beamsum.transforms.stages import SplitSentences
 from beamsum.transforms.storage import PathLike
+from beamsum.transforms.writing import read_shard
 
 # A feed that is saved every hour repeats its entries, and any crawl meets paywalls.
 ROUTINE_REJECTS = ("duplicate_id", NO_STORY)
@@ -95,30 +108,28 @@ class Digest(Chain):
             raise ValueError("Digest needs bounded input, since it compares all the articles of a night.")
         account = account_of(documents)
         _check_fields_are_kept(self._interests, account)
-        # Not before this: a remote folder can be read only once the pipeline has given Beam its options.
-        until = self._until or _until_of(account)
-        history = history_of(self._previous, _path(self.output), until, _since_of(account))
-        history.model = self._options.model_name
+        history, options = self._history(account), self._options
         errors = RejectLog(then=self.error_handler or FailOnRejects(ROUTINE_REJECTS))
 
-        pages = in_one_window(documents, "Documents") | SplitSentences(
-            error_handler=errors, **self._for_first_stage()
-        )
-        pages, muted = without_outlets(pages, self._interests.mute_outlets)
+        split = SplitSentences(error_handler=errors, **self._for_first_stage())
+        pages, muted = _without_outlets(in_one_window(documents, "Documents") | split, self._interests)
+        start = pages | StartTheNight(history)
+        night = AsSingleton(start | "Night" >> beam.Map(attrgetter("night")))
+        earlier = _state_before(documents.pipeline, night)
+
         articles = pages | "DropStubs" >> FlatMapOrReject(unless_a_stub, Group, errors)
-        start = articles | DateTheNight(history)
-        night = start["night"]
-        told = {"articles": articles, "night": night} | TellStories(
-            summarize=_SummarizeGroups(self._after_shuffles()),
-            options=self._options,
-            remember=self.remember,
-            similarity=self.story_similarity,
+        copies = {"articles": articles, "earlier": earlier.article} | FindCopies(errors)
+        vectorizing = Vectorizing(options.knobs.stemmer, options.model_name)
+        find = FindStories(self.story_similarity, options.model, vectorizing)
+        found = {"articles": copies["news"], "earlier": earlier.story} | find
+        told = found["clusters"] | TellStories(
+            night=night,
+            furniture=AsSingleton(copies["memory"] | FindFurniture()),
+            options=options,
             interests=self._interests,
             error_handler=errors,
         )
-
-        blocked = pages | NoticeBlockedPages()
-
+        story_memory = (found["quiet"], *told["memory"]) | "Memory" >> Concatenate()
         digest = Digesting(
             arguments={
                 "previous": self._previous,
@@ -127,25 +138,68 @@ class Digest(Chain):
                 **asdict(self._interests),
             },
             history=history,
-            night=night,
-            article_state=told["article_state"],
-            story_state=told["story_state"],
-            seen=told["seen"] if muted is None else (told["seen"], muted) | "LeftOut" >> Concatenate(),
+            start=start,
+            article_state=copies["memory"]
+            | "ForgetArticles" >> beam.FlatMap(_unless_forgotten, self.remember),
+            story_state=story_memory | "ForgetStories" >> beam.FlatMap(_unless_forgotten, self.remember),
+            seen=(copies["seen"], *told["seen"], *muted) | "Seen" >> Concatenate(),
             rejects=errors.sources,
-            blocked=blocked,
-            warnings=(start["warnings"], blocked) | "Warnings" >> Concatenate(),
+            milestones={
+                "compared": [found["compared"], copies["seen"]],
+                "summarized": [told["stories"], copies["seen"], *told["seen"]],
+            },
         )
-        return with_account(told["stories"], replace(account, options=(self._options,), digests=(digest,)))
+        stories = told["stories"] | RankStories(night)
+        return with_account(stories, replace(account, options=(options,), digests=(digest,)))
+
+    def _history(self, account: Account) -> History:
+        """Asked only now: a remote folder can be read once the pipeline has given Beam its options."""
+        until = self._until or _until_of(account)
+        history = history_of(self._previous, _path(self.output), until, _since_of(account))
+        return replace(history, model=self._options.model_name)
 
 
-class _SummarizeGroups(beam.PTransform):
-    def __init__(self, options: dict[str, Any]) -> None:
-        self._options = options
+def _without_outlets(pages: beam.PCollection[Group], interests: Interests) -> tuple[Any, list[Any]]:
+    """The other outlets' pages, and a collection with a row for each that was muted, if any can be."""
+    if not interests.mute_outlets:
+        return pages, []
+    sort = beam.Map(_unless_muted, interests.mute_outlets).with_output_types(Group)
+    results = pages | "MuteOutlets" >> sort.with_outputs("muted", main="wanted")
+    results.muted.element_type = Any
+    return results.wanted, [results.muted]
 
-    def expand(self, groups: beam.PCollection[Group]) -> beam.PCollection[Any]:
-        return (
-            groups | BuildMatrices(**self._options) | ClusterSentences() | RankSentences() | SelectSentences()
-        )
+
+def _unless_muted(page: Group, outlets: tuple[str, ...]) -> Any:
+    document = lead_article(page).document
+    is_muted = is_from_muted_outlet(document, outlets)
+    return TaggedOutput("muted", Seen.of(document, MUTED, None)) if is_muted else page
+
+
+def _state_before(pipeline: beam.Pipeline, night: AsSingleton) -> Any:
+    """Each remembered `article` and `story`, a night older."""
+    # With the night as a side input, Flink has finished sending it out before it starts to read the state.
+    # Both at once would need more network memory than Flink has by default.
+    return (
+        pipeline
+        | "Once" >> beam.Impulse()
+        | "FindState" >> beam.FlatMap(_state_shards, night)
+        | "SpreadState" >> beam.Reshuffle()
+        | "Recall" >> beam.FlatMap(_recall).with_outputs("article", "story")
+    )
+
+
+def _state_shards(_: bytes, night: Night) -> list[str]:
+    return state_shards(night)
+
+
+def _recall(path: str) -> Iterator[Any]:
+    for row in read_shard(path):
+        yield TaggedOutput(row["kind"], from_row(without_credentials(row)))  # earlier releases stored them
+
+
+def _unless_forgotten(memory: SeenArticle | ToldStory, remember: int) -> Iterator[dict[str, Any]]:
+    if memory.age < remember:
+        yield to_row(memory)
 
 
 def _check_fields_are_kept(interests: Interests, account: Account) -> None:

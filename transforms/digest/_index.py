@@ -24,12 +24,10 @@ def check_index(night: OutputFolder) -> None:
             )
 
 
-def headlines_for_index(front: Front) -> tuple[str, Any]:
+def headlines_for_index(front: Front) -> list[dict[str, Any]]:
     """What a night's manifest records for the index, which then need not read any rows."""
     first = front.shown[:_HEADLINES]
-    return "headlines", [
-        {"group": one.group, "headline": one.headline, "language": one.language} for one in first
-    ]
+    return [{"group": one.group, "headline": one.headline, "language": one.language} for one in first]
 
 
 def update_index(manifest_path: str, night: OutputFolder, title: str) -> str:

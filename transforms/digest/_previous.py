@@ -45,10 +45,11 @@ class EarlierRun:
 
 @dataclass
 class Start:
-    """The night, and the warnings about the runs before it."""
+    """The night, and the warnings about its dates and the runs before it. `notices` are for readers too."""
 
     night: Night
     warnings: list[str]
+    notices: list[str] = field(default_factory=list)
 
 
 @dataclass

@@ -1,16 +1,18 @@
-"""From an edition's stories to its pages."""
+"""From an edition's stories to their ranks, and to its pages."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from heapq import nsmallest
 from typing import Any
 
 import apache_beam as beam
 from apache_beam.pvalue import AsDict, AsSingleton
 
-from beamsum.core.news import Excerpt, unshown_in
+from beamsum.core.news import Excerpt, prominence, stable_hash, unshown_in
 from beamsum.schemas import Story
-from beamsum.transforms.digest._bins import Exchange
+from beamsum.transforms.digest._packed import by_type
+from beamsum.transforms.digest._previous import Night
 from beamsum.transforms.pages import (
     LISTED,
     Best,
@@ -23,18 +25,61 @@ from beamsum.transforms.pages import (
     rank_of,
     stories_page,
 )
-from beamsum.transforms.plumbing import Concatenate, WithSeveralCollections, restored, side_copy
+from beamsum.transforms.plumbing import Concatenate, OnOneWorker, WithSeveralCollections, restored
 
 _EVERYTHING = ""  # the key of all stories, which no section can have as its name
 _PAGES_LINKED = 500  # from the front page. Each page links to the next
+
+Standing = tuple[float, int]  # sorts the most prominent first. Its second part is a hash of the story's id
+
+
+class RankStories(beam.PTransform):
+    """Numbers the stories from 1. One worker sorts their standings, and each story then meets its rank."""
+
+    def __init__(self, night: AsSingleton) -> None:
+        self._night = night
+
+    def expand(self, stories: beam.PCollection[Story]) -> beam.PCollection[Story]:
+        ranks = stories | "Standings" >> beam.Map(_standing, self._night) | "Sort" >> OnOneWorker(_ranks)
+        return (
+            (stories | beam.Map(_by_id), ranks)
+            | Concatenate()
+            | "ById" >> beam.GroupByKey()
+            | "Number" >> beam.FlatMapTuple(_with_rank).with_output_types(Story)
+        )
+
+
+def _standing(story: Story, night: Night) -> Standing:
+    return -round(prominence(story, night.time), 12), stable_hash(story.group)
+
+
+def _ranks(standings: Iterable[Standing]) -> Iterator[tuple[int, Any]]:
+    return ((id, rank) for rank, (_, id) in enumerate(sorted(standings), 1))
+
+
+def _by_id(story: Story) -> tuple[int, Any]:
+    return stable_hash(story.group), restored(story)
+
+
+def _with_rank(id: int, items: Iterable[Any]) -> Iterator[Story]:
+    found = by_type(items)
+    return (replace(story, rank=min(found[int])) for story in found[Story])
+
+
+@dataclass
+class Layout:
+    """An edition's front page, and the numbers of its later pages."""
+
+    front: Front
+    pages: list[int]
 
 
 @dataclass(kw_only=True, eq=False)
 class Publish(WithSeveralCollections):
     """Takes the `stories`, the one `edition` and, for a night, the `state` rows.
 
-    Gives the `files`, the one `front` page, and the one set of ids that are `shown` there in full.
-    `sections` are as the manifest records them.
+    Gives the `files`, the one `layout`, and a side input with the ids that are `shown` in full on the front
+    page. `sections` are as the manifest records them.
     """
 
     top: int
@@ -42,30 +87,30 @@ class Publish(WithSeveralCollections):
     envelope: Envelope
 
     def expand(self, inputs: dict[str, beam.PCollection[Any]]) -> dict[str, Any]:
-        stories = inputs["stories"] | "Restore" >> beam.Map(restored)
-        edition = AsSingleton(side_copy(inputs["edition"], "Edition"))
+        stories, edition = inputs["stories"] | "Restore" >> beam.Map(restored), AsSingleton(inputs["edition"])
         tops = {section["name"]: section["top"] or self.top for section in self.sections}
-        best = (
+        best = stories | "Best" >> beam.CombineGlobally(_KeepBest(max([self.top, *tops.values()]) + LISTED))
+        layout = best | "LayOut" >> beam.Map(_laid_out, self.top, tops)
+        shown = AsSingleton(layout | "Shown" >> beam.Map(_shown_ids))
+        later = (
             stories
-            | "BySection" >> beam.FlatMap(_by_section)
-            | "Best" >> beam.CombinePerKey(_KeepBest(max([self.top, *tops.values()]) + LISTED))
+            | "Page" >> beam.FlatMap(_on_later_page, shown)
+            | "ByPage" >> beam.GroupByKey()
+            | "LaterPages" >> beam.Map(_later_page, edition, AsSingleton(layout | beam.Map(_pages)))
         )
-        # The edition is there so that a night with no story has a front page too.
-        parts = {"best": best | beam.WithKeys(0), "edition": inputs["edition"] | "Once" >> beam.WithKeys(0)}
-        front = parts | "LayOut" >> Exchange(_front, self.top, tops)
-        shown = front | "Shown" >> beam.Map(_shown_ids)
+        unshown = (
+            AsDict(inputs["state"] | "Unshown" >> beam.FlatMap(_unshown, shown)) if "state" in inputs else {}
+        )
+        first = layout | "FrontPage" >> beam.FlatMap(_front_files, edition, unshown, self.envelope)
+        return {"files": [first, later], "layout": layout, "shown": shown}
 
-        by_page = stories | "Page" >> beam.FlatMap(_on_later_page, AsSingleton(shown))
-        numbers = by_page | "Numbers" >> beam.Keys() | beam.Distinct()
-        pages = {"stories": by_page, "neighbours": numbers | beam.FlatMap(_to_neighbours)}
-        later = pages | "LaterPages" >> Exchange(_later_page, edition)
-        linked = AsSingleton(numbers | "Linked" >> beam.combiners.Top.Of(_PAGES_LINKED, reverse=True))
 
-        unshown: Any = {}
-        if "state" in inputs:
-            unshown = AsDict(inputs["state"] | "Unshown" >> beam.FlatMap(_unshown, AsSingleton(shown)))
-        first = front | "FrontPage" >> beam.FlatMap(front_files, edition, linked, unshown, self.envelope)
-        return {"files": (first, later) | "Files" >> Concatenate(), "front": front, "shown": shown}
+@dataclass
+class _Tops:
+    """The best stories by section, and how many stories each page would have."""
+
+    best: dict[str, Best] = field(default_factory=dict)
+    pages: Counter[int] = field(default_factory=Counter)
 
 
 class _KeepBest(beam.CombineFn):
@@ -74,33 +119,49 @@ class _KeepBest(beam.CombineFn):
     def __init__(self, most: int) -> None:
         self._most = most
 
-    def create_accumulator(self) -> Best:
-        return Best()
+    def create_accumulator(self) -> _Tops:
+        return _Tops()
 
-    def add_input(self, best: Best, story: Story) -> Best:
-        return self.merge_accumulators([best, Best([story], 1, len(story.documents))])
+    def add_input(self, tops: _Tops, story: Story) -> _Tops:
+        own = dict.fromkeys((_EVERYTHING, *story.sections), Best([story], 1, len(story.documents)))
+        return self.merge_accumulators([tops, _Tops(own, Counter([page_of(story)]))])
 
-    def merge_accumulators(self, parts: Iterable[Best]) -> Best:
-        parts = list(parts)
-        stories = nsmallest(self._most, (story for part in parts for story in part.stories), key=rank_of)
-        return Best(stories, sum(part.total for part in parts), sum(part.articles for part in parts))
+    def merge_accumulators(self, parts: Iterable[_Tops]) -> _Tops:
+        total, *others = parts
+        for part in others:
+            total.pages.update(part.pages)
+            for name, more in part.best.items():
+                best = total.best.setdefault(name, Best())
+                best.stories += more.stories
+                best.total, best.articles = best.total + more.total, best.articles + more.articles
+                if len(best.stories) > 2 * self._most:
+                    best.stories = nsmallest(self._most, best.stories, key=rank_of)
+        return total
 
-    def extract_output(self, best: Best) -> Best:
-        return best
+    def extract_output(self, tops: _Tops) -> _Tops:
+        for best in tops.best.values():
+            best.stories = nsmallest(self._most, best.stories, key=rank_of)
+        return tops
 
 
-def _by_section(story: Story) -> list[tuple[str, Any]]:
-    return [(name, story) for name in (_EVERYTHING, *story.sections)]
+def _laid_out(found: _Tops, top: int, tops: dict[str, int]) -> Layout:
+    sections = [(name, own_top, found.best.get(name, Best())) for name, own_top in tops.items()]
+    front = lay_out(found.best.get(_EVERYTHING, Best()), top, sections)
+    return Layout(front, sorted(found.pages - Counter(map(page_of, front.shown))))
 
 
-def _front(_: int, parts: dict[str, Any], top: int, tops: dict[str, int]) -> Iterator[Front]:
-    best = dict(parts["best"])
-    sections = [(name, own_top, best.get(name, Best())) for name, own_top in tops.items()]
-    yield lay_out(best.get(_EVERYTHING, Best()), top, sections)
+def _shown_ids(layout: Layout) -> set[str]:
+    return layout.front.shown_ids
 
 
-def _shown_ids(front: Front) -> set[str]:
-    return front.shown_ids
+def _pages(layout: Layout) -> set[int]:
+    return set(layout.pages)
+
+
+def _front_files(
+    layout: Layout, edition: Edition, unshown: Any, envelope: Envelope
+) -> list[tuple[str, bytes]]:
+    return front_files(layout.front, edition, layout.pages[:_PAGES_LINKED], unshown, envelope)
 
 
 def _on_later_page(story: Story, shown: set[str]) -> Iterator[tuple[int, Any]]:
@@ -108,13 +169,9 @@ def _on_later_page(story: Story, shown: set[str]) -> Iterator[tuple[int, Any]]:
         yield page_of(story), story
 
 
-def _to_neighbours(number: int) -> list[tuple[int, int]]:
-    return [(number - 1, number), (number + 1, number)]
-
-
-def _later_page(number: int, page: dict[str, Any], edition: Edition) -> Iterator[tuple[str, bytes]]:
-    if stories := list(page["stories"]):
-        yield stories_page(number, stories, edition, list(page["neighbours"]))
+def _later_page(page: Any, edition: Edition, pages: set[int]) -> tuple[str, bytes]:
+    number, stories = page
+    return stories_page(number, stories, edition, list(pages & {number - 1, number + 1}))
 
 
 def _unshown(row: dict[str, Any], shown: set[str]) -> list[tuple[str, list[Excerpt]]]:

@@ -12,9 +12,9 @@ from beamsum.core.news import RETELLING, Instalment, round_up
 from beamsum.schemas import Source, Story
 from beamsum.transforms.digest._links import links_to
 from beamsum.transforms.digest._previous import EarlierRun, Night, history_of, in_time_order
-from beamsum.transforms.digest._publish import Publish
-from beamsum.transforms.digest._rank import RankStories
+from beamsum.transforms.digest._publish import Publish, RankStories
 from beamsum.transforms.pages import Edition, Envelope
+from beamsum.transforms.plumbing import Tally
 from beamsum.transforms.storage import relative, shown
 from beamsum.transforms.writing import Contents, Output, OutputFolder, read_shard, write_run
 
@@ -110,7 +110,7 @@ class WriteRoundup(beam.PTransform):
             options=self.options,
             rejects=[],
             files=published["files"],
-            warnings=begin | "Faults" >> beam.Create(warnings).with_output_types(str),
+            tallies=[begin | "Faults" >> beam.Create([Tally(warnings=warnings)])],
         )
         return write_run(contents, self.output)
 

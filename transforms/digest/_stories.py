@@ -1,52 +1,78 @@
-"""Articles on one event become one group."""
+"""Articles on one event become one group. It takes seven shuffles, and only the last two move text:
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+Frequencies   how many articles have each term, which weighs the terms of a vector
+Sharers       how many vectors have each key
+ByBlock       the vectors that share a key meet, and each pair is scored
+Nearest       each vector keeps its best edges from all its blocks
+Plan          one worker gets every vector with its edges, and labels the clusters
+ByUid         each article meets its label
+ByLabel       the articles of each cluster meet
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import apache_beam as beam
-from apache_beam.pvalue import TaggedOutput
+import numpy as np
+from apache_beam.pvalue import AsSingleton, TaggedOutput
 from apache_beam.transforms.error_handling import ErrorHandler
 
-from beamsum.core.models import Model
+from beamsum.core.models import Encoder, Model
 from beamsum.core.news import (
-    MEANING_KEYS,
+    EDGE,
     STORY_SIMILARITY,
-    Cluster,
+    ArticleTerms,
+    Frequencies,
+    Table,
+    TermCounts,
     ToldStory,
     Vectorizing,
+    add_up,
+    article_terms,
+    article_vector,
+    as_frequencies,
+    blocks_of,
+    embeddings_of,
+    is_remembered,
+    keys_of,
     lead_article,
+    link_similar,
     merge_story,
-    merged,
+    nearest_edges,
+    once_each,
+    plan_stories,
+    shared_terms,
     stories_in,
     story_id,
+    uid_in,
     uid_of,
     uid_of_story,
     vector_of,
 )
+from beamsum.core.numerics import opens_run
 from beamsum.core.summary import Group
 from beamsum.schemas import Reject
-from beamsum.transforms.digest._bins import Bin, at_home, bin_count
-from beamsum.transforms.digest._packed import PackedArticle, by_uid, pack, unpack
-from beamsum.transforms.digest._rounds import DenseRound, SparseRound
-from beamsum.transforms.digest._vectors import Vectorize
+from beamsum.transforms.digest._packed import PackedArticle, by_type, by_uid, pack, unpack
 from beamsum.transforms.plumbing import (
     Concatenate,
     FlatMapOrReject,
+    OnOneWorker,
     WithSeveralCollections,
     account_of,
     with_account,
 )
 
-_KEYS_POSTED = 10  # the strongest shared terms, under each of which a vector meets others
+_BLOCKS_AT_ONCE = 500
+_PARTS_HELD = 2000  # arrays of counts, before they are added up
 
 
 class GroupStories(beam.PTransform):
     """Groups the articles on one event, by their text, titles and dates. A lone article is a story too.
 
     Follows `SplitSentences` or `RemoveDuplicates`, and stands in the place of `GroupDocuments`. Articles are
-    compared only where they share a strong term or, with a `model`, have a like meaning. No worker needs more
-    than a few thousand vectors at once, or the text of one story. The text is shuffled twice, compressed.
+    compared only where they share a strong term or, with a `model`, have a like meaning. One worker holds
+    about a kilobyte for each article, and no worker more text than one story's.
 
     Args:
         error_handler: Receives the rejects `duplicate_id` and `group_too_large`. Without it, each fails the
@@ -57,18 +83,29 @@ class GroupStories(beam.PTransform):
         self._error_handler = error_handler
 
     def expand(self, articles: beam.PCollection[Any]) -> beam.PCollection[Any]:
-        model = next((options.model for options in account_of(articles).options), None)
+        account = account_of(articles)
+        model = next((options.model for options in account.options), None)
         found = {"articles": articles | beam.Map(pack)} | FindStories(STORY_SIMILARITY, model)
         stories = found["clusters"] | "Merge" >> FlatMapOrReject(_merge, Group, self._error_handler)
-        return with_account(stories, account_of(articles))
+        return with_account(stories, account)
+
+
+@dataclass
+class Cluster:
+    """What has one label, in a set order. `vectors` are those of the articles."""
+
+    label: int
+    articles: list[PackedArticle]
+    vectors: list[bytes]
+    earlier: list[ToldStory]
 
 
 @dataclass(eq=False)
 class FindStories(WithSeveralCollections):
     """Takes packed `articles` and, if it has `vectorizing` for them, the `earlier` nights' stories.
 
-    Gives the `clusters` that have articles, each as its label with its `Contents`, and the earlier stories
-    that are `quiet`. Those take part only in the last round, once tonight's stories have formed.
+    Gives each of the `clusters` that has articles, the earlier stories that are `quiet`, and a record for
+    each vector that has been `compared`.
     """
 
     threshold: float
@@ -76,92 +113,143 @@ class FindStories(WithSeveralCollections):
     vectorizing: Vectorizing | None = None
 
     def expand(self, inputs: dict[str, beam.PCollection[Any]]) -> dict[str, beam.PCollection[Any]]:
-        articles, earlier = inputs["articles"], inputs.get("earlier")
-        items = articles | "ArticlesByUid" >> beam.Map(by_uid)
-        if earlier is not None:
-            items = (items, earlier | beam.Map(_story_by_uid)) | "WithEarlier" >> Concatenate()
-        bins = bin_count(items, "Count")
-        keys = _KEYS_POSTED + (0 if self.model is None else MEANING_KEYS)
-
-        clusters = (
-            articles
-            | Vectorize(model=self.model, bins=bins)
-            | "Start" >> beam.Map(_as_cluster, bins)
-            | "Round1" >> SparseRound(threshold=self.threshold, keys=keys)
-            | "Merge1" >> beam.MapTuple(_merged)
-            | "Round2" >> DenseRound(threshold=self.threshold)
-            | "Merge2" >> beam.MapTuple(_merged)
-        )
-        if earlier is not None:
-            remembered = (
-                earlier | beam.Map(vector_of, self.vectorizing) | "Restart" >> beam.Map(_as_cluster, bins)
-            )
-            clusters = (clusters, remembered) | "WithRemembered" >> Concatenate()
-        places = (
-            clusters
-            | "Round3" >> SparseRound(threshold=self.threshold, keys=keys)
-            | "Places" >> beam.FlatMapTuple(_places)
-        )
+        articles = inputs["articles"]
+        vectors, items = self._vectors(articles), [articles | "ArticlesByUid" >> beam.Map(by_uid)]
+        if (earlier := inputs.get("earlier")) is not None:
+            remembered = earlier | "RememberedVectors" >> beam.Map(vector_of, self.vectorizing)
+            vectors = (vectors, remembered) | "WithRemembered" >> Concatenate()
+            items.append(earlier | "StoriesByUid" >> beam.Map(_story_by_uid))
+        compared = self._with_edges(vectors)
+        labels = compared | "Plan" >> OnOneWorker(_labels, self.threshold)
         routed = (
-            {"items": items, "places": places}
-            | "ByUid" >> beam.CoGroupByKey()
+            (*items, labels)
+            | "WithLabels" >> Concatenate()
+            | "ByUid" >> beam.GroupByKey()
             | "Route" >> beam.FlatMapTuple(_route).with_outputs("quiet", main="labelled")
         )
-        labelled = routed.labelled | "ByLabel" >> beam.GroupByKey()
-        return {"clusters": labelled | "Sort" >> beam.MapTuple(_contents), "quiet": routed.quiet}
+        clusters = routed.labelled | "ByLabel" >> beam.GroupByKey() | "Sort" >> beam.MapTuple(_cluster)
+        return {"clusters": clusters, "quiet": routed.quiet, "compared": compared}
+
+    def _vectors(self, articles: beam.PCollection[Any]) -> beam.PCollection[bytes]:
+        if self.model is None:
+            terms = articles | "Terms" >> beam.Map(_terms)
+        else:
+            from beamsum.transforms.inference import WithModel
+
+            terms = articles | "Embed" >> WithModel(_terms_with_embeddings, self.model)
+        counted = terms | "Frequencies" >> beam.CombineGlobally(_CountTerms()).without_defaults()
+        frequencies = AsSingleton(counted | "Commonest" >> beam.Map(as_frequencies), Frequencies())
+        return terms | "Weigh" >> beam.Map(article_vector, frequencies)
+
+    def _with_edges(self, vectors: beam.PCollection[bytes]) -> beam.PCollection[Any]:
+        counted = vectors | "Sharers" >> beam.CombineGlobally(_CountKeys()).without_defaults()
+        sharers = AsSingleton(counted | "Shared" >> beam.Map(shared_terms), Table())
+        return (
+            vectors
+            | "Post" >> beam.FlatMap(_post, sharers)
+            | "ByBlock" >> beam.GroupByKey()
+            | "Blocks" >> beam.MapTuple(_block)
+            | beam.BatchElements(_BLOCKS_AT_ONCE, _BLOCKS_AT_ONCE, record_metrics=False)
+            | "Score" >> beam.FlatMap(_score, self.threshold)
+            | "Nearest" >> beam.GroupByKey()
+            | "Best" >> beam.MapTuple(_with_best_edges)
+        )
 
 
-@dataclass
-class Contents:
-    """What is in one cluster, in a set order. `vectors` are of the parts that the last round joined."""
+class _CountTerms(beam.CombineFn):
+    """Counts the terms of `ArticleTerms`."""
 
-    articles: list[PackedArticle]
-    vectors: list[bytes]
-    earlier: list[ToldStory]
+    def counts_of(self, article: Any) -> TermCounts:
+        return once_each(article.counted())
+
+    def create_accumulator(self) -> list[TermCounts]:
+        return []
+
+    def add_input(self, parts: list[TermCounts], record: Any) -> list[TermCounts]:
+        parts.append(self.counts_of(record))
+        return self.compact(parts) if len(parts) > _PARTS_HELD else parts
+
+    def merge_accumulators(self, accumulators: Iterable[list[TermCounts]]) -> list[TermCounts]:
+        total: list[TermCounts] = []
+        for parts in accumulators:
+            total = self.compact(total + parts)
+        return total
+
+    def compact(self, parts: list[TermCounts]) -> list[TermCounts]:
+        return [add_up(parts)]
+
+    def extract_output(self, parts: list[TermCounts]) -> Any:
+        return add_up(parts)
+
+
+class _CountKeys(_CountTerms):
+    """Counts the keys of vectors."""
+
+    def counts_of(self, vector: Any) -> TermCounts:
+        return once_each(keys_of(vector), is_tonights=not is_remembered(vector))
+
+
+def _terms(packed: PackedArticle) -> ArticleTerms:
+    return article_terms(lead_article(unpack(packed)), packed.uid)
+
+
+def _terms_with_embeddings(packed_articles: Sequence[PackedArticle], encoder: Encoder) -> list[ArticleTerms]:
+    articles = [lead_article(unpack(packed)) for packed in packed_articles]
+    embeddings = embeddings_of(articles, encoder)
+    return [
+        replace(article_terms(article, packed.uid), embedding=embedding)
+        for packed, article, embedding in zip(packed_articles, articles, embeddings, strict=True)
+    ]
 
 
 def _story_by_uid(story: ToldStory) -> tuple[int, Any]:
     return uid_of_story(story), story
 
 
-def _as_cluster(vector: bytes, bins: int) -> tuple[Bin, Any]:
-    return at_home(Cluster.of(vector), bins)
+def _post(vector: bytes, sharers: Table) -> list[tuple[int, bytes]]:
+    """Sends a vector to its blocks, and under a negative key on to its edges."""
+    return [(-uid_in(vector) - 1, vector), *((block, vector) for block in blocks_of(vector, sharers))]
 
 
-def _merged(own: Bin, clusters: Any) -> tuple[Bin, Any]:
-    return at_home(merged(clusters), own[1])
+def _block(key: int, vectors: Iterable[bytes]) -> tuple[bool, Any]:
+    return key >= 0, list(set(vectors))
 
 
-def _places(own: Bin, clusters: Any) -> Iterator[tuple[int, Any]]:
-    """Tells each member its label. A cluster's vector goes along with the member that gave it its uid."""
-    if all(cluster.is_remembered for cluster in clusters):
-        return
-    label = min(cluster.uid for cluster in clusters)
-    for cluster in clusters:
-        for uid in cluster.members:
-            yield uid, (label, [cluster.vector] if uid == cluster.uid and not cluster.is_remembered else [])
+def _score(blocks: Any, threshold: float) -> Iterator[tuple[int, tuple[bytes, bytes]]]:
+    """Gives, by uid, either a vector or some of its edges."""
+    yield from ((uid_in(own[0]), (min(own), b"")) for is_block, own in blocks if not is_block)
+    edges = link_similar((own for is_block, own in blocks if is_block and len(own) > 1), threshold)
+    for own in np.split(edges, opens_run(edges["a"]).nonzero()[0])[1:]:
+        yield int(own["a"][0]), (b"", own.tobytes())
 
 
-def _route(uid: int, joined: dict[str, Any]) -> Iterator[tuple[int, Any]]:
-    if not (places := list(joined["places"])):
-        yield from (TaggedOutput("quiet", story) for story in joined["items"])
-        return
-    ((label, vectors),) = places
-    yield from ((label, each) for each in (*joined["items"], *vectors))
+def _with_best_edges(uid: int, parts: Iterable[tuple[bytes, bytes]]) -> tuple[bytes, bytes]:
+    vector, edges = map(b"".join, zip(*parts, strict=True))
+    return vector, nearest_edges(np.frombuffer(edges, EDGE)).tobytes() if edges else b""
 
 
-def _contents(label: int, items: Iterable[Any]) -> tuple[int, Any]:
-    items = list(items)
-    return label, Contents(
-        sorted((each for each in items if isinstance(each, PackedArticle)), key=lambda packed: packed.uid),
-        sorted(each for each in items if isinstance(each, bytes)),
-        sorted((each for each in items if isinstance(each, ToldStory)), key=lambda story: story.id),
+def _labels(records: Iterable[tuple[bytes, bytes]], threshold: float) -> Iterator[tuple[int, Any]]:
+    return ((uid, (label, vector)) for uid, label, vector in plan_stories(records, threshold))
+
+
+def _route(uid: int, items: Iterable[Any]) -> Iterator[tuple[int, Any]]:
+    found = by_type(items)
+    if not found[tuple]:
+        yield from (TaggedOutput("quiet", story) for story in found[ToldStory])
+    for label, vector in found[tuple]:
+        yield from ((label, each) for each in found[ToldStory] or (*found[PackedArticle], vector))
+
+
+def _cluster(label: int, items: Iterable[Any]) -> Cluster:
+    found = by_type(items)
+    articles = sorted(found[PackedArticle], key=lambda packed: packed.uid)
+    return Cluster(
+        label, articles, sorted(found[bytes]), sorted(found[ToldStory], key=lambda story: story.id)
     )
 
 
-def _merge(cluster: tuple[int, Contents]) -> Iterator[Group | Reject]:
-    label, contents = cluster
-    stories = stories_in([unpack(packed) for packed in contents.articles], [])
+def _merge(cluster: Cluster) -> Iterator[Group | Reject]:
+    stories = stories_in(list(map(unpack, cluster.articles)), [])
     for sets, _ in stories:
-        own_label = label if len(stories) == 1 else uid_of(lead_article(sets[0]).document)
-        yield from merge_story(story_id(own_label, night=1), sets)
+        label = cluster.label if len(stories) == 1 else uid_of(lead_article(sets[0]).document)
+        yield from merge_story(story_id(label, night=1), sets)

@@ -1,13 +1,14 @@
 """The `WriteDigest` transform."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import asdict
 from functools import partial
 from itertools import groupby
 from typing import Any
 
 import apache_beam as beam
-from apache_beam.pvalue import AsList, AsSingleton
+from apache_beam.pvalue import AsSingleton
 
 from beamsum.core.inputs import iso_date
 from beamsum.core.news import MUTED, RETELLING, STATE_VERSION, Seen, after_showing
@@ -16,19 +17,19 @@ from beamsum.transforms.digest._digest import ROUTINE_REJECTS
 from beamsum.transforms.digest._index import check_index, headlines_for_index, update_index
 from beamsum.transforms.digest._links import links_to, runs_before
 from beamsum.transforms.digest._one_at_a_time import as_only_night, check_still_first
-from beamsum.transforms.digest._previous import History, Night, start_of_gap
-from beamsum.transforms.digest._publish import Publish
+from beamsum.transforms.digest._previous import History, Start, start_of_gap
+from beamsum.transforms.digest._publish import Layout, Publish
 from beamsum.transforms.pages import INDEX, LISTED, Edition, Envelope
-from beamsum.transforms.plumbing import account_of, merge_tallies, side_copy
+from beamsum.transforms.plumbing import Tally, account_of, merge_tallies, side_copy
 from beamsum.transforms.storage import PathLike, times_changed
-from beamsum.transforms.writing import Contents, Output, recorded_options, while_running, write_run
+from beamsum.transforms.writing import Contents, Output, recorded_options, write_run
 
 
 class WriteDigest(beam.PTransform):
     """Writes the rows of `Digest` to an output folder, with the pages and the state for the next night.
 
     It gives the manifest's path. Steps of your own, such as a `Map` or a `Filter`, may stand between the two
-    if they keep the `Story` rows and are chained with `|`.
+    if they keep the `Story` rows.
 
     Args:
         path: The folder, on any Beam file system.
@@ -60,7 +61,7 @@ class WriteDigest(beam.PTransform):
             raise ValueError(f"top must be a whole number of at least 1, not {top!r}")
         if not isinstance(page_title, str):
             raise ValueError(f"page_title must be a string, not {page_title!r}")
-        self._output = Output(path, format, overwrite, max_rejects)
+        self.output = Output(path, format, overwrite, max_rejects)
         self._top = top
         self._page_title = page_title
         self._index = index
@@ -71,11 +72,11 @@ class WriteDigest(beam.PTransform):
         account = account_of(stories)
         if len(account.digests) != 1:
             raise ValueError(
-                "WriteDigest also stores the night's state, so it must follow one Digest, with only steps "
-                "chained by | between them. Pass other collections to those steps as side inputs."
+                "WriteDigest also stores the night's state, so its rows must come from one Digest. "
+                "Rows that reach it only as a side input do not count."
             )
         (digest,) = account.digests
-        folder = self._output.folder
+        folder = self.output.folder
         digest.history.refuse_as_output(folder.path)
         if self._index:
             check_index(folder)
@@ -83,23 +84,22 @@ class WriteDigest(beam.PTransform):
         holds_back = any(
             each.model is not None and each.knobs.rewordings == "skip" for each in account.options
         )
-        edition = digest.night | "Edition" >> beam.Map(
+        edition = digest.start | "Edition" >> beam.Map(
             _edition,
             self._page_title,
             folder.path,
             self._index,
             digest.history.since,
             [file.path for reading in account.readings for file in reading.files],
-            AsList(digest.blocked),
             AsSingleton(_retellings(digest.seen)) if holds_back else [],
             *(AsSingleton(reading.tally) for reading in account.readings),
         )
         published = {"stories": stories, "edition": edition, "state": digest.story_state} | Publish(
             top=self._top, sections=digest.arguments["sections"], envelope=self._envelope
         )
-        shown = AsSingleton(published["shown"])
-        story_state = digest.story_state | "AfterShowing" >> beam.Map(after_showing, shown)
-        headlines = published["front"] | "Headlines" >> beam.Map(headlines_for_index)
+        story_state = digest.story_state | "AfterShowing" >> beam.Map(after_showing, published["shown"])
+        start = AsSingleton(side_copy(digest.start, "Start"))
+        details = published["layout"] | "Details" >> beam.Map(_details, start, digest.history, folder.path)
         rejects = [source for reading in account.readings for source in reading.rejects] + digest.rejects
         options = {
             **(account.readings[0].arguments if len(account.readings) == 1 else {}),
@@ -116,19 +116,13 @@ class WriteDigest(beam.PTransform):
             rejects=rejects if self._rejects is None else [self._rejects],
             routine_rejects=ROUTINE_REJECTS,
             is_whole=account.is_whole and self._rejects is None,
-            counts=digest.seen | beam.Map(_as_seen),
+            tallies=[details, digest.seen | "CountSeen" >> beam.Map(_as_seen)],
             # Apart, so that the articles' rows, which are most, are written at once and wait for no page.
             tables={"state": [digest.article_state, story_state], "seen": [digest.seen]},
             files=published["files"],
-            # The night is the side input: see `Concatenate` for why no reader of it may wait for a page.
-            details=headlines
-            | beam.FlatMap(
-                _details, AsSingleton(side_copy(digest.night, "Night")), digest.history, folder.path
-            ),
-            warnings=digest.warnings,
         )
-        manifest = write_run(contents, self._output)
-        while_running(stories.pipeline, partial(as_only_night, digest.history, folder.path))
+        self.output.guards = [partial(as_only_night, digest.history, folder.path)]
+        manifest = write_run(contents, self.output)
         return (
             manifest | "Index" >> beam.Map(update_index, folder, self._page_title)
             if self._index
@@ -143,17 +137,16 @@ def _retellings(seen: beam.PCollection[Seen]) -> beam.PCollection[Any]:
 
 
 def _edition(
-    night: Night,
+    start: Start,
     title: str,
     output: str,
     has_index: bool,
     since: str | None,
     inputs: list[str],
-    blocked: list[str],
     held_back: list[Any],
     *tallies: Any,  # of the readers. Beam misreads any other annotation here
 ) -> Edition:
-    read = merge_tallies(tallies)
+    night, blocked, read = start.night, start.notices, merge_tallies(tallies)
     missing = [(_last_steps(each.name), each.cause) for each in read.missing]
     earlier = list(runs_before(night))
     if earlier and (end := start_of_gap(earlier[0], since)):
@@ -182,12 +175,14 @@ def _last_steps(path: str) -> str:
     return "/".join(path.rstrip("/").split("/")[-2:])
 
 
-def _as_seen(row: Seen) -> tuple[str, int]:
-    return "filtered" if row.reason == MUTED else "seen", 1
+def _as_seen(row: Seen) -> Tally:
+    return Tally(counts=Counter(["filtered" if row.reason == MUTED else "seen"]))
 
 
-def _details(headlines: Any, night: Night, history: History, output: str) -> Iterator[tuple[str, Any]]:
+def _details(layout: Layout, start: Start, history: History, output: str) -> Tally:
     check_still_first(history, output)  # here, since this is among the last steps before the commit
-    yield headlines
-    yield "night", asdict(night)
-    yield "state_version", STATE_VERSION
+    details = {"night": asdict(start.night), "state_version": STATE_VERSION}
+    return Tally(
+        details=details | {"headlines": headlines_for_index(layout.front)},
+        warnings=start.warnings + start.notices,
+    )

@@ -6,8 +6,8 @@ from functools import cache
 from typing import Any
 from urllib.parse import quote
 
-import babel
 import jinja2
+from langcodes.registry_parser import parse_registry
 
 from beamsum.transforms.pages._direction import (
     direction_in,
@@ -69,8 +69,15 @@ def _markdown(text: str) -> str:
     return _MARKDOWN_SIGN.sub(r"\\\g<0>", plain(text)).translate(_MARKDOWN_ENTITIES)
 
 
+@cache
 def _language_name(code: str) -> str:
-    return str(babel.Locale("en").languages.get(code, code))
+    """As the IANA's registry first gives it, without its remarks: "Greek" for "Modern Greek (1453-)"."""
+    names = (
+        each["Description"][0]
+        for each in parse_registry()
+        if (each["Type"], each.get("Subtag")) == ("language", code)
+    )
+    return str(next(names, code)).partition(" (")[0].removeprefix("Modern ")
 
 
 def _counted(number: int, one: str, many: str | None = None) -> str:

@@ -1,12 +1,13 @@
 """What the steps of a chain tell the writer at its end, beside the rows.
 
-A filtered record, a reject or tomorrow's state is in no row, yet belongs in the output folder. So beamsum's
-transforms give an `AccountedCollection`, which is an ordinary collection with an `Account` that `|` hands
-on. No row depends on it: a group carries its own options.
+A filtered record, a reject or tomorrow's state is in no row, yet belongs in the output folder. So each of
+beamsum's transforms leaves an `Account` on the collection that it gives, and a later one finds it by walking
+back through the pipeline's graph. No row depends on it: a group carries its own options.
 """
 
+from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import apache_beam as beam
@@ -34,18 +35,17 @@ class Digesting:
 
     arguments: dict[str, Any]
     history: Any  # the `History` of the runs that the digest may go on from
-    night: beam.PCollection[Any]
+    start: beam.PCollection[Any]  # the one `Start`
     article_state: beam.PCollection[dict[str, Any]]
     story_state: beam.PCollection[dict[str, Any]]
     seen: beam.PCollection[Any]
     rejects: list[beam.PCollection[Reject]]
-    blocked: beam.PCollection[str]  # a notice for the pages, if most of the input had no story
-    warnings: beam.PCollection[str]
+    milestones: dict[str, list[beam.PCollection[Any]]]  # what every article passes, for showing progress
 
 
 @dataclass(frozen=True)
 class Account:
-    """Where a collection came from. Each tuple has more than one entry only after a `Flatten`."""
+    """Where a collection came from. Each tuple has more than one entry only after a join."""
 
     readings: tuple[Reading, ...] = ()
     options: tuple[Options, ...] = ()
@@ -53,33 +53,26 @@ class Account:
     is_whole: bool = False  # no step of the caller's own can have dropped or added a record
 
 
-class AccountedCollection(beam.PCollection):
-    """A collection that passes its account to the result of any step that has none of its own."""
-
-    account: Account
-
-    def __or__(self, transform: Any) -> Any:
-        result = super().__or__(transform)
-        if type(result) is beam.PCollection:
-            return with_account(result, replace(self.account, is_whole=False))
-        return result
-
-
 def with_account(collection: beam.PCollection[Any], account: Account) -> beam.PCollection[Any]:
-    """Gives a collection its account, in place: the pipeline holds this very object."""
-    collection.__class__ = AccountedCollection
-    collection.account = account
+    collection.beamsum_account = account
     return collection
 
 
 def account_of(collection: beam.PCollection[Any]) -> Account:
-    """A collection's account, which is empty if the collection does not come straight from beamsum's."""
-    if isinstance(collection, AccountedCollection):
-        return collection.account
-    if collection.producer is None or not isinstance(collection.producer.transform, beam.Flatten):
-        return Account()
-    # A `Flatten` is applied to a tuple, whose `|` is not ours.
-    parts = [account_of(part) for part in collection.producer.inputs]
+    """A collection's own account, or else the nearest on each path back through the caller's steps."""
+    own: Account | None = getattr(collection, "beamsum_account", None)
+    if own is not None:
+        return own
+    parts: list[Account] = []
+    waiting, met = deque([collection]), {id(collection)}
+    while waiting:
+        earlier = waiting.popleft()
+        if hasattr(earlier, "beamsum_account"):
+            parts.append(earlier.beamsum_account)
+        elif earlier.producer is not None:
+            inputs = [each for each in earlier.producer.inputs if id(each) not in met]
+            waiting += inputs
+            met.update(map(id, inputs))
     return Account(
         readings=tuple(dict.fromkeys(reading for part in parts for reading in part.readings)),
         options=tuple(options for part in parts for options in part.options),

@@ -1,6 +1,7 @@
 """One PTransform for each stage of a summary, and the chains of them."""
 
 from beamsum.transforms.stages._add_summary import AddSummary
+from beamsum.transforms.stages._beam_rows import ToBeamRows
 from beamsum.transforms.stages._stages import (
     BuildMatrices,
     ClusterSentences,
@@ -20,4 +21,5 @@ __all__ = [
     "SelectSentences",
     "SplitSentences",
     "Summarize",
+    "ToBeamRows",
 ]

@@ -25,7 +25,7 @@ from beamsum.core.summary import (
     options_from,
     rank_sentences,
     select_sentences,
-    size_of,
+    size_of_group,
     split_documents,
     takes_options,
 )
@@ -191,11 +191,7 @@ class SelectSentences(_LaterStage):
 
 def _in_batches(stage: Callable[[list[Group]], list[Any]], output_type: type) -> beam.PTransform:
     """Every stage cuts the same batches, so one that is fused with the last takes over its arrays."""
-    return MapInBatches(stage, _size_of_group, then=beam.FlatMap(_alone).with_output_types(output_type))
-
-
-def _size_of_group(group: Group) -> int:
-    return sum([size_of(article.document.text) for article in group.articles])
+    return MapInBatches(stage, size_of_group, then=beam.FlatMap(_alone).with_output_types(output_type))
 
 
 def _split(elements: list[Any], names: FieldNames, options: Options) -> Iterator[Group | Reject]:

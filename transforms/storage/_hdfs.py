@@ -6,7 +6,6 @@ from typing import Any
 from apache_beam.io.filesystems import FileSystems
 
 from beamsum.core.inputs import DataError
-from beamsum.transforms.plumbing import hdfs_client_and_path
 from beamsum.transforms.storage._objects import ObjectStore
 from beamsum.transforms.storage._paths import join
 
@@ -21,6 +20,12 @@ class Hdfs(ObjectStore):
             self._system = FileSystems.get_filesystem(url)
         except (ValueError, OSError) as error:
             raise DataError(f"cannot reach {url}: {_HINT}") from error
+        if not (hasattr(self._system, "_hdfs_client") and hasattr(self._system, "_parse_url")):
+            raise DataError(f"cannot reach {url}: beamsum cannot use HDFS with this version of Beam")
+
+    def _client_and_path(self, url: str) -> tuple[Any, str]:
+        """Beam's `hdfs.Client`, for which it has no public name, and the path by which that knows a URL."""
+        return self._system._hdfs_client, self._system._parse_url(url)[1]
 
     def is_file(self, path: str) -> bool:
         return self._type_of(path) == "FILE"
@@ -41,7 +46,7 @@ class Hdfs(ObjectStore):
         return {path: status["modificationTime"] / 1000 for path, status in entries}
 
     def make_folder(self, folder: str) -> None:
-        client, path = hdfs_client_and_path(self._system, folder)
+        client, path = self._client_and_path(folder)
         client.makedirs(path)
 
     def move(self, pairs: list[tuple[str, str]]) -> None:
@@ -64,7 +69,7 @@ class Hdfs(ObjectStore):
 
     def delete_folder_if_empty(self, folder: str) -> None:
         if self._type_of(folder) == "DIRECTORY" and not self._entries(folder):
-            client, path = hdfs_client_and_path(self._system, folder)
+            client, path = self._client_and_path(folder)
             client.delete(path, recursive=False)  # so it fails if a file has just arrived
 
     def _walk(self, folder: str, prefix: str) -> Iterator[tuple[str, int]]:
@@ -76,10 +81,10 @@ class Hdfs(ObjectStore):
                 yield path, status["length"]
 
     def _entries(self, folder: str) -> list[tuple[str, dict[str, Any]]]:
-        client, path = hdfs_client_and_path(self._system, folder)
+        client, path = self._client_and_path(folder)
         return list(client.list(path, status=True))
 
     def _type_of(self, url: str) -> str | None:
-        client, path = hdfs_client_and_path(self._system, url)
+        client, path = self._client_and_path(url)
         status = client.status(path, strict=False)
         return None if status is None else str(status["type"])

@@ -1,5 +1,6 @@
 """Object stores, such as S3. A folder there is only the start of the names of its files."""
 
+import io
 from os.path import commonprefix
 
 from apache_beam.io.filesystems import FileSystems
@@ -53,3 +54,21 @@ class ObjectStore:
 
     def delete_folder_if_empty(self, folder: str) -> None:
         pass
+
+
+def allow_empty_upload(stream: io.RawIOBase) -> None:
+    """Lets a stream to S3 close with no bytes. Beam would end an upload of no parts, which S3 refuses.
+
+    Any other stream is left as it is, and so is one of a Beam that uploads in another way.
+    """
+    uploader = getattr(stream, "_uploader", None)
+    if uploader is None or not all(hasattr(uploader, name) for name in ("parts", "buffer", "_write_to_s3")):
+        return
+    finish = uploader.finish
+
+    def finish_with_a_part() -> None:
+        if not uploader.parts and not uploader.buffer:
+            uploader._write_to_s3(b"")
+        finish()
+
+    uploader.finish = finish_with_a_part

@@ -15,7 +15,6 @@ from beamsum.transforms.writing._manifest import (
     timed,
 )
 from beamsum.transforms.writing._run import Contents, Output, write_run
-from beamsum.transforms.writing._while_running import is_dry_run, while_running
 from beamsum.transforms.writing._write_summaries import WriteSummaries
 
 __all__ = [
@@ -34,7 +33,6 @@ __all__ = [
     "as_string",
     "clear_staged_files",
     "common_type",
-    "is_dry_run",
     "is_inside",
     "judge_counts",
     "read_shard",
@@ -42,6 +40,5 @@ __all__ = [
     "recorded_options",
     "timed",
     "type_of",
-    "while_running",
     "write_run",
 ]

@@ -6,8 +6,6 @@ manifest in the staging folder as a journal, from which any later commit learns 
 
 import json
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 
 from beamsum.core.inputs import DataError, ExistingDataError
@@ -44,19 +42,6 @@ class Attempt:
             )
         if _files_listed(self.folder, MANIFEST) is None and _is_another_programs(self.folder):
             raise self.folder.in_the_way(MANIFEST)
-
-    @contextmanager
-    def running(self) -> Iterator[None]:
-        """Has the folder to itself within this, and frees the space of a run that failed."""
-        with self.folder.claimed():
-            self.check()  # again, since another run may have finished in the meantime
-            clear_staged_files(self.folder)
-            try:
-                yield
-            except Exception:
-                with suppress(DataError):
-                    storage.delete_folder(self.staging)
-                raise
 
     def commit(self, manifest: Manifest, staged: list[StagedFile]) -> None:
         folder, targets = self.folder, _final_names(staged)

@@ -52,6 +52,12 @@ class OutputFolder:
                 ) from None
             yield
 
+    def refuse_if_claimed(self) -> None:
+        """Raises `DataError` if a run is in the folder. It writes nothing unless one has left a claim."""
+        if storage.list_files(self.locate(CLAIM)):
+            with self.claimed():
+                pass
+
     def manifest(self) -> Manifest:
         """Raises `DataError` unless the folder holds a whole run that this release can read."""
         if not self.is_finished():

@@ -2,14 +2,15 @@
 
 import time
 import uuid
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
 import apache_beam as beam
 
+from beamsum.core.inputs import DataError
 from beamsum.schemas import Reject, Summary
 from beamsum.transforms.plumbing import (
     Concatenate,
@@ -20,23 +21,29 @@ from beamsum.transforms.plumbing import (
     merge_tallies,
 )
 from beamsum.transforms.storage import PathLike, shown
-from beamsum.transforms.writing._commit import Attempt
+from beamsum.transforms.writing._commit import Attempt, clear_staged_files
 from beamsum.transforms.writing._folder import MANIFEST, OutputFolder
 from beamsum.transforms.writing._judge import judge_counts
 from beamsum.transforms.writing._kept import kept_type, retype
 from beamsum.transforms.writing._manifest import Manifest, recorded_inputs, timed
 from beamsum.transforms.writing._shards import FORMATS, WriteShards, stage_file
-from beamsum.transforms.writing._while_running import while_running
 
 
 @dataclass
 class Output:
-    """Where and how a run is written. `WriteSummaries` describes each field."""
+    """Where and how a run is written. `WriteSummaries` describes the first four fields.
+
+    The commit claims the folder, so two runs never mix their files. A command says that it `holds_claim`
+    instead, and runs the whole pipeline within `held`, so that a second run is refused before it starts.
+    `guards` are further claims that go with the folder's.
+    """
 
     path: PathLike
     format: str
     overwrite: bool
     max_rejects: float
+    holds_claim: bool = False
+    guards: list[Callable[[], AbstractContextManager[None]]] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         if self.format not in FORMATS:
@@ -44,6 +51,26 @@ class Output:
         if not 0 <= self.max_rejects <= 1:
             raise ValueError(f"max_rejects is a share from 0 to 1, not {self.max_rejects}")
         self.folder = OutputFolder(self.path)
+
+    @contextmanager
+    def claimed(self) -> Iterator[None]:
+        with ExitStack() as claims:
+            for claim in (*self.guards, self.folder.claimed):
+                claims.enter_context(claim())
+            yield
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """Has the folder to itself within this, and frees the space of a run that failed."""
+        with self.claimed():
+            Attempt(self.folder, "", self.overwrite).check()  # another run may have finished in the meantime
+            clear_staged_files(self.folder)
+            try:
+                yield
+            except Exception:
+                with suppress(DataError):
+                    clear_staged_files(self.folder)
+                raise
 
 
 @dataclass(kw_only=True)
@@ -57,11 +84,9 @@ class Contents:
     rejects: list[beam.PCollection[Reject]]
     routine_rejects: tuple[str, ...] = ()  # reasons that show no fault, and that `max_rejects` leaves out
     is_whole: bool = False  # every record that was read must be accounted for
-    counts: beam.PCollection[tuple[str, int]] | None = None
     tables: dict[str, list[beam.PCollection[Any]]] = field(default_factory=dict)  # each in parts
-    files: beam.PCollection[tuple[str, bytes]] | None = None
-    details: beam.PCollection[tuple[str, Any]] | None = None
-    warnings: beam.PCollection[str] | None = None
+    files: Sequence[beam.PCollection[tuple[str, bytes]]] = ()
+    tallies: Sequence[beam.PCollection[Tally]] = ()  # further counts, details and warnings
 
 
 @dataclass(frozen=True)
@@ -71,13 +96,13 @@ class _Ending:
     run: Attempt
     manifest: Manifest
     row_type: type
-    max_rejects: float
+    output: Output
     is_whole: bool
     routine_rejects: tuple[str, ...]
     start: float
 
     def judge(self, tally: Tally) -> Tally:
-        tally = judge_counts(tally, self.max_rejects, self.is_whole, self.routine_rejects)
+        tally = judge_counts(tally, self.output.max_rejects, self.is_whole, self.routine_rejects)
         tally.ended = time.time()  # here, so that a second try of the commit writes the same manifest
         if tally.counts["summaries"]:
             return tally
@@ -93,7 +118,8 @@ class _Ending:
             warnings=sorted(tally.warnings),
             details=dict(sorted(tally.details.items())),
         )
-        self.run.commit(manifest, tally.files if files is None else list(files))
+        with nullcontext() if self.output.holds_claim else self.output.claimed():
+            self.run.commit(manifest, tally.files if files is None else list(files))
         return shown(self.run.folder.locate(MANIFEST))
 
 
@@ -113,13 +139,14 @@ def write_run(contents: Contents, output: Output) -> beam.PCollection[str]:
         Attempt(output.folder, uuid.uuid4().hex, output.overwrite),
         Manifest(command=contents.command, format=output.format, options=contents.options, inputs=inputs),
         contents.row_type,
-        output.max_rejects,
+        output,
         contents.is_whole,
         contents.routine_rejects,
         start=time.time(),
     )
     ending.run.check()
-    while_running(rows.pipeline, ending.run.running)
+    if not output.holds_claim:
+        output.folder.refuse_if_claimed()
 
     staging, format = ending.run.staging, ending.manifest.format
     write_rejects = partial(WriteShards, staging, "rejects")
@@ -131,18 +158,13 @@ def write_run(contents: Contents, output: Output) -> beam.PCollection[str]:
             for name, parts in contents.tables.items()
             for n, part in enumerate(parts)
         ),
-        ("Files", contents.files, beam.Map(stage_file, staging)),
-        ("Counts", contents.counts, beam.Map(lambda count: Tally(counts=Counter(dict([count]))))),
-        ("Details", contents.details, beam.Map(lambda detail: Tally(details=dict([detail])))),
-        ("Warnings", contents.warnings, beam.Map(lambda warning: Tally(warnings=[warning]))),
+        *((f"Files{n}", part, beam.Map(stage_file, staging)) for n, part in enumerate(contents.files)),
     ]
     tallies = [
-        in_one_window(source, label) | label >> step.with_output_types(Tally)
-        for label, source, step in steps
-        if source is not None
+        in_one_window(source, label) | label >> step.with_output_types(Tally) for label, source, step in steps
     ]
     total = (
-        (*tallies, *(reading.tally for reading in readings))
+        (*tallies, *contents.tallies, *(reading.tally for reading in readings))
         | "Gather" >> Concatenate()  # so that a fused step's tallies are one output, which spares Flink
         | "Sum" >> beam.CombineGlobally(merge_tallies)
         | "Judge" >> beam.Map(ending.judge)

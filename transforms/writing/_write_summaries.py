@@ -29,10 +29,10 @@ class WriteSummaries(beam.PTransform):
         rejects: beam.PCollection[Reject] | None = None,
         max_rejects: float = 0.5,
     ) -> None:
-        self._output = Output(path, format, overwrite, max_rejects)
+        self.output = Output(path, format, overwrite, max_rejects)
         self._rejects = rejects
 
     def expand(self, rows: beam.PCollection[Summary]) -> beam.PCollection[str]:
         options = recorded_options(account_of(rows).options)
         rejects = [] if self._rejects is None else [self._rejects]
-        return write_run(Contents(rows=rows, options=options, rejects=rejects), self._output)
+        return write_run(Contents(rows=rows, options=options, rejects=rejects), self.output)

@@ -8,7 +8,7 @@ from beamsum.transforms.reading.base._arrow import (
     to_records,
 )
 from beamsum.transforms.reading.base._avro_types import ArrowType, arrow_type
-from beamsum.transforms.reading.base._captures import Capture, read_captures
+from beamsum.transforms.reading.base._codecs import CORRUPTION, Unpacked
 from beamsum.transforms.reading.base._columns import NoTextDataError, lists_in, no_text_field, require_columns
 from beamsum.transforms.reading.base._delimited import Layout, find_layout, looks_like_table
 from beamsum.transforms.reading.base._feeds import read_feed
@@ -38,7 +38,6 @@ from beamsum.transforms.reading.base._lines import (
 from beamsum.transforms.reading.base._markup import has_markup, without_markup
 from beamsum.transforms.reading.base._pages import PAGE_SUFFIXES, read_page
 from beamsum.transforms.reading.base._partitions import partition_fields
-from beamsum.transforms.reading.base._responses import Response
 from beamsum.transforms.reading.base._streams import (
     DamagedStream,
     encoding_of,
@@ -49,12 +48,12 @@ from beamsum.transforms.reading.base._streams import (
 
 __all__ = [
     "BAD_BYTE",
+    "CORRUPTION",
     "EXCERPT",
     "MAX_RECORD_BYTES",
     "PAGE_SUFFIXES",
     "ArrowType",
     "Batches",
-    "Capture",
     "DamagedStream",
     "FileWarning",
     "Format",
@@ -65,8 +64,8 @@ __all__ = [
     "Part",
     "ReadSettings",
     "Records",
-    "Response",
     "TableEntry",
+    "Unpacked",
     "arrow_type",
     "count_lines",
     "encoding_of",
@@ -88,7 +87,6 @@ __all__ = [
     "plain_type",
     "plan_ranges",
     "plan_shares",
-    "read_captures",
     "read_feed",
     "read_head",
     "read_lines",

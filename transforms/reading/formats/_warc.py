@@ -1,10 +1,9 @@
 """WARC, the archive that crawlers write: one record for each web page that a server gave."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from beamsum.core.inputs import BadRecord
+from beamsum.core.inputs import BadRecord, require_extra
 from beamsum.transforms.reading.base import (
-    Capture,
     FileWarning,
     Format,
     Head,
@@ -12,13 +11,15 @@ from beamsum.transforms.reading.base import (
     Part,
     ReadSettings,
     Records,
-    Response,
     estimate_count,
     plan_shares,
-    read_captures,
     read_page,
     too_large,
 )
+
+if TYPE_CHECKING:
+    from beamsum.transforms.reading.formats._warc_records import Capture
+    from beamsum.transforms.reading.formats._warc_responses import Response
 
 
 def _recognises(head: Head) -> bool:
@@ -36,6 +37,10 @@ def _plan(head: Head, settings: ReadSettings, workers: int) -> list[Part]:
 
 
 def _read(part: Part, settings: ReadSettings) -> Records:
+    require_extra("web", "reading WARC")
+    from beamsum.transforms.reading.formats._warc_records import read_captures
+    from beamsum.transforms.reading.formats._warc_responses import Response
+
     pages = 0
     for capture in read_captures(part.path, settings):
         response = Response(capture.data)
@@ -47,7 +52,7 @@ def _read(part: Part, settings: ReadSettings) -> Records:
         yield None, FileWarning("the archive has no successful response with a web page"), None
 
 
-def _record(capture: Capture, response: Response, limit: int) -> Any:
+def _record(capture: "Capture", response: "Response", limit: int) -> Any:
     try:
         if capture.is_too_large:
             raise too_large(limit)

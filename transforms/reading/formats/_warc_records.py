@@ -18,8 +18,7 @@ from warcio.recordloader import ArcWarcRecordLoader
 from warcio.statusandheaders import StatusAndHeaders, StatusAndHeadersParser, StatusAndHeadersParserException
 
 from beamsum.core.inputs import BadRecord
-from beamsum.transforms.reading.base._format import ReadSettings
-from beamsum.transforms.reading.base._streams import DamagedStream, open_content
+from beamsum.transforms.reading.base import DamagedStream, ReadSettings, open_content
 from beamsum.transforms.storage import shown
 
 _LONGEST_HEADERS = 1 << 18  # bytes, of a WARC record or of the response in it

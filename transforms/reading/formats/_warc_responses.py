@@ -10,8 +10,7 @@ import urllib3
 from warcio.statusandheaders import StatusAndHeadersParser
 
 from beamsum.core.inputs import BadRecord
-from beamsum.transforms.reading.base._codecs import CORRUPTION, Unpacked
-from beamsum.transforms.reading.base._format import too_large
+from beamsum.transforms.reading.base import CORRUPTION, Unpacked, too_large
 
 _PAGE_TYPES = ("text/html", "application/xhtml+xml")
 _WHOLE, _PARTIAL = ("200", "203"), "206"  # the statuses that come with a page

@@ -1,9 +1,10 @@
 """Has Beam's local engine keep what waits between steps on disk, and take it in parts.
 
 Left to itself, the engine keeps each collection in memory, and copies a step's whole input four times to hand
-it over. Like `_beam_internals`, this relies on what Beam does not promise to keep.
+it over.
 """
 
+import inspect
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -17,10 +18,27 @@ from apache_beam.metrics import monitoring_infos
 from apache_beam.runners.portability.fn_api_runner import execution, fn_runner
 from apache_beam.runners.portability.fn_api_runner.execution import GroupingBuffer, ListBuffer
 
-from beamsum.transforms.plumbing._spool import Spool
+from beamsum.pipelines.local._spool import Spool
 
 _PART = 16 << 20  # bytes that one worker is given at once
 _MOST_PARTS = 200  # of a shuffle, each of which is an open file
+
+
+def fits_this_beam() -> bool:
+    """Whether Beam has each method and attribute that this module takes over or reads."""
+    methods = {
+        fn_runner.FnApiRunner: ["_get_bundle_manager"],
+        ListBuffer: ["append", "extend", "partition", "copy"],
+        GroupingBuffer: ["append", "extend", "partition"],
+    }
+    attributes = {ListBuffer: {"_coder_impl"}, GroupingBuffer: {"_pre_grouped_coder", "_key_coder"}}
+    process = getattr(getattr(fn_runner, "BundleManager", None), "process_bundle", None)
+    return (
+        all(hasattr(owner, name) for owner, names in methods.items() for name in names)
+        and all(names <= set(owner.__init__.__code__.co_names) for owner, names in attributes.items())
+        and process is not None
+        and {"inputs", "dry_run"} <= inspect.signature(process).parameters.keys()
+    )
 
 
 @contextmanager
@@ -123,7 +141,7 @@ class _Groups(_Waiting, GroupingBuffer):
 class _InParts:
     """Stands for the engine's `BundleManager`, and runs a step with a large input as several bundles."""
 
-    def __init__(self, manager: fn_runner.BundleManager, workers: int) -> None:
+    def __init__(self, manager: Any, workers: int) -> None:
         self._manager = manager
         self._size = _PART * workers
 

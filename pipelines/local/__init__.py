@@ -1,0 +1,10 @@
+"""What only the commands' own engine needs: worker processes, their ports, and shuffles on disk.
+
+This relies on names that Beam does not promise to keep, so each is probed. Where a later Beam lacks one, its
+feature falls back or is refused with a message, and all else works.
+"""
+
+from beamsum.pipelines.local._engine import DirectEngine, Refusal
+from beamsum.pipelines.local._hooks import remember_signatures
+
+__all__ = ["DirectEngine", "Refusal", "remember_signatures"]

@@ -1,0 +1,221 @@
+"""From the clusters of a night to its stories' rows, and to what the next night must know of them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import apache_beam as beam
+from apache_beam.metrics import Metrics
+from apache_beam.pvalue import AsSingleton, TaggedOutput
+from apache_beam.transforms.error_handling import ErrorHandler
+
+from beamsum.core.models import Encoder
+from beamsum.core.news import (
+    MUTED,
+    RETELLING,
+    ActiveStory,
+    Interests,
+    Seen,
+    ToldStory,
+    Vectorizing,
+    continue_story,
+    headline_of,
+    knowing_what_was_told,
+    lead_article,
+    meaning_in,
+    merge_story,
+    no_story,
+    place_story,
+    sort_out_returns,
+    stories_in,
+    story_id,
+    terms_meant,
+    uid_of,
+    vectors_alone,
+    with_more_sources,
+    without_dates_ahead,
+    without_furniture,
+)
+from beamsum.core.summary import Group, Options, embed_groups, size_of_group, source_of, summarize_groups
+from beamsum.schemas import Reject, Source, Story, Summary
+from beamsum.transforms.digest._packed import PackedArticle, unpack, without_tokens
+from beamsum.transforms.digest._previous import Night
+from beamsum.transforms.digest._stories import Cluster
+from beamsum.transforms.plumbing import FlatMapOrReject, MapInBatches, WithSeveralCollections
+
+# Of a larger cluster, so many of the latest articles are opened, and so many of the others.
+_LATEST_OPENED, _OTHERS_OPENED = 500, 500
+_SUMMARIZED = Metrics.counter("beamsum", "summarized")
+
+
+@dataclass
+class _Untold:
+    """A story that has articles tonight."""
+
+    active: ActiveStory
+    group: Group
+    unopened: list[list[Source]]  # each original with its copies
+    night: Night
+    meant: frozenset[str] = frozenset()  # the terms that a model finds it to be about
+
+
+@dataclass(kw_only=True, eq=False)
+class TellStories(WithSeveralCollections):
+    """Takes `Cluster`s, with no shuffle. Gives the `stories`, not yet ranked, and two tuples of collections.
+
+    `seen` has a row for each article that is no news or is muted, and `memory` has each `ToldStory`.
+    """
+
+    night: AsSingleton
+    furniture: AsSingleton
+    options: Options
+    interests: Interests
+    error_handler: ErrorHandler
+
+    def expand(self, clusters: beam.PCollection[Any]) -> dict[str, Any]:
+        open_stories = partial(_open, options=self.options)
+        opened = (
+            clusters
+            | "Open" >> FlatMapOrReject(open_stories, Any, self.error_handler, self.night, self.furniture)
+            | "SortOpened" >> beam.Map(_tagged).with_outputs("seen", "memory", main="stories")
+        )
+        untold = opened.stories
+        if self.options.model is not None:
+            from beamsum.transforms.inference import WithModel
+
+            untold |= "Embed" >> WithModel(partial(_embedded, interests=self.interests), self.options.model)
+        tell = partial(_tell_all, interests=self.interests)
+        by_kind = beam.FlatMap(_by_kind).with_outputs("seen", "memory", main="stories")
+        told = untold | "Tell" >> MapInBatches(tell, _size_of, then=by_kind)
+        return {
+            "stories": told.stories,
+            "seen": (opened.seen, told.seen),
+            "memory": (opened.memory, told.memory),
+        }
+
+
+def _tagged(result: Any) -> Any:
+    tag = {Seen: "seen", ToldStory: "memory"}.get(type(result))
+    return TaggedOutput(tag, result) if tag else result
+
+
+def _by_kind(results: Any) -> Iterator[Any]:
+    return map(_tagged, results)
+
+
+def _size_of(untold: _Untold) -> int:
+    return size_of_group(untold.group)
+
+
+def _open(
+    cluster: Cluster, night: Night, furniture: dict[str, frozenset[int]], options: Options
+) -> Iterator[_Untold | Seen | ToldStory | Reject]:
+    """Gives each story of a cluster, and what is left out. One with no article tonight stays quiet."""
+    vectorizing = Vectorizing(options.knobs.stemmer, options.model_name)
+    stories, unopened = _stories_of(cluster, night)
+    tonight = sum(len(found) for found, _ in stories)
+    for found, remembered in stories:
+        sets, earlier, seen = sort_out_returns(found, remembered)
+        yield from seen
+        if not sets:
+            yield from earlier
+            continue
+        leads, is_whole = list(map(lead_article, sets)), len(found) == tonight
+        vectors = cluster.vectors if is_whole else vectors_alone(leads, cluster.vectors)
+        new_id = story_id(cluster.label if is_whole else uid_of(leads[0].document), night.number)
+        story = continue_story(new_id, vectors, leads, earlier, vectorizing, night.time)
+        active, group = ActiveStory.of(story, leads), None
+        for result in _as_group(story, sets, furniture):
+            if isinstance(result, Reject):
+                yield result
+            else:
+                group = result.with_parts(options=options)
+        if group is not None:
+            yield _Untold(active, group, [_sources_of(each, night, options) for each in unopened], night)
+            continue
+        yield from (no_story(each) for packed in unopened for each in without_tokens(packed).articles)
+        if story.told:
+            yield active.story
+
+
+def _stories_of(
+    cluster: Cluster, night: Night
+) -> tuple[list[tuple[list[Group], list[ToldStory]]], list[PackedArticle]]:
+    """Gives the stories that a cluster holds, and those of its articles that were not opened to find them.
+
+    A briefing reads only a few dozen. But if a sample holds several stories, as the articles of one template
+    do, then any other article may be a story too, and all are opened.
+    """
+
+    def stories_among(articles: list[PackedArticle]) -> list[tuple[list[Group], list[ToldStory]]]:
+        opened = [without_dates_ahead(unpack(packed), night.time) for packed in articles]
+        return stories_in(opened, cluster.earlier)
+
+    if len(cluster.articles) > _LATEST_OPENED + _OTHERS_OPENED:
+        by_time = sorted(cluster.articles, key=lambda packed: packed.time)
+        others = sorted(by_time[:-_LATEST_OPENED], key=lambda packed: packed.uid)  # a fair sample
+        stories = stories_among(others[:_OTHERS_OPENED] + by_time[-_LATEST_OPENED:])
+        if len(stories) == 1 and any(group.copy_of is None for group in stories[0][0]):
+            return stories, others[_OTHERS_OPENED:]
+    return stories_among(cluster.articles), []
+
+
+def _sources_of(packed: PackedArticle, night: Night, options: Options) -> list[Source]:
+    group = without_dates_ahead(without_tokens(packed), night.time)
+    return [source_of(article, options.keep_text) for article in group.articles]
+
+
+def _as_group(
+    story: ToldStory, sets: list[Group], furniture: dict[str, frozenset[int]]
+) -> Iterator[Group | Reject]:
+    """The story's articles as one group, which knows what the story has told."""
+    for result in merge_story(story.id, sets):
+        if isinstance(result, Reject):
+            yield result
+        else:
+            yield from without_furniture(knowing_what_was_told(result, story), furniture)
+
+
+def _embedded(stories: Sequence[_Untold], encoder: Encoder, interests: Interests) -> list[_Untold]:
+    groups, meant = embed_groups([each.group for each in stories], encoder), [each.meant for each in stories]
+    if terms := interests.included_terms():
+        subjects = [
+            (meaning_in(each.active.story.embedding), each.group.distinct_articles()) for each in stories
+        ]
+        meant = terms_meant(subjects, terms, encoder)
+    return [
+        replace(each, group=group, meant=own) for each, group, own in zip(stories, groups, meant, strict=True)
+    ]
+
+
+def _tell_all(stories: list[_Untold], interests: Interests) -> list[list[Story | Seen | ToldStory]]:
+    _SUMMARIZED.inc(len(stories))
+    summaries = summarize_groups([each.group for each in stories])
+    return [list(_tell(each, row, interests)) for each, row in zip(stories, summaries, strict=True)]
+
+
+def _tell(untold: _Untold, summary: Summary, interests: Interests) -> Iterator[Story | Seen | ToldStory]:
+    """The story's row, or else its articles as seen or muted, and what the next night must know of it."""
+    active, story, languages = untold.active, untold.active.story, untold.group.options.summary_language
+    placing = place_story(untold.group.articles, story.timeline, interests, untold.meant)
+    sources = with_more_sources(summary.documents, untold.unopened)
+    if summary.sentences and not placing.is_muted:
+        row = Story(
+            **vars(replace(summary, documents=sources)),
+            rank=0,
+            headline=headline_of(summary),
+            status=active.status,
+            sections=placing.sections,
+            matches=placing.matches,
+            first_seen=story.first_seen,
+            timeline=active.timeline_before(summary),
+            untranslated=bool(languages) and summary.language not in languages,
+        )
+        story = active.after(row, untold.night.number, untold.night.time)
+        yield row
+    else:
+        reason, repeats = (MUTED, None) if placing.is_muted else (RETELLING, story.lead)
+        yield from (Seen.of(source, reason, repeats, story.id) for source in sources)
+    if story.told:
+        yield story

@@ -1,0 +1,77 @@
+"""Small steps that every runner can plan: joining collections, and gathering one on a worker."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import apache_beam as beam
+from apache_beam.transforms.window import GlobalWindows
+from apache_beam.typehints.decorators import IOTypeHints
+
+
+class WithSeveralCollections(beam.PTransform):
+    """Keeps Beam from reading the annotations of `expand`: it warns of each dict or tuple of collections."""
+
+    def default_type_hints(self) -> Any:
+        return IOTypeHints.empty()
+
+
+class Concatenate(WithSeveralCollections):
+    """`beam.Flatten` for a tuple of collections, with a step of its own before each input.
+
+    Beam's Java job servers fuse a `Flatten` into the stage that makes an input, unless that input has other
+    readers or comes from a shuffle. With inputs of both kinds they fail: "A PCollectionNode should have
+    exactly one producing PTransformNode". The added steps make every input the first kind.
+
+    The local engine starts what follows any `Flatten`, a `CoGroupByKey`'s too, only when all the readers of
+    the collections that led to it have run. If one of those waits for the result as a side input, the run
+    fails: "watermark-pending bundles did not execute".
+    """
+
+    def expand(self, parts: tuple[beam.PCollection[Any], ...]) -> beam.PCollection[Any]:
+        return [
+            part | f"Part{number}" >> beam.Map(_same).with_output_types(part.element_type or Any)
+            for number, part in enumerate(parts, 1)
+        ] | beam.Flatten()
+
+
+class OnOneWorker(beam.PTransform):
+    """Calls `plan` once with all of a window's records and the `arguments`, and gives what that yields.
+
+    The records must be small. `plan` can go through them once, and is not called if there are none.
+    """
+
+    def __init__(self, plan: Callable[..., Iterable[tuple[int, Any]]], *arguments: Any) -> None:
+        self._plan, self._arguments = plan, arguments
+
+    def expand(self, records: beam.PCollection[Any]) -> beam.PCollection[tuple[int, Any]]:
+        gathered = records | "OneKey" >> beam.Map(_under_one_key) | beam.GroupByKey()
+        return gathered | "Apply" >> beam.FlatMap(_planned, self._plan, *self._arguments)
+
+
+def _under_one_key(record: Any) -> tuple[int, Any]:
+    return 0, record
+
+
+def _planned(gathered: Any, plan: Callable[..., Any], *arguments: Any) -> Iterable[tuple[int, Any]]:
+    yield from plan(gathered[1], *arguments)
+
+
+def side_copy(collection: beam.PCollection[Any], label: str) -> beam.PCollection[Any]:
+    """A copy of a collection, to be used only as a side input.
+
+    The local engine looks for a side input's producer among all the stages that give out its collection, and
+    one that only reads it back counts too. Which it takes varies from run to run, and with the wrong one the
+    side input is empty. tests/test_side_inputs.py finds the collections that need a copy.
+    """
+    return collection | label >> beam.Map(_same)
+
+
+def in_one_window(collection: beam.PCollection[Any], label: str) -> beam.PCollection[Any]:
+    """The collection in the global window. `label` tells this step from others of the same transform."""
+    if collection.windowing.is_default():
+        return collection
+    return collection | f"Unwindow{label}" >> beam.WindowInto(GlobalWindows())
+
+
+def _same(element: Any) -> Any:
+    return element
