@@ -16,7 +16,7 @@ from beamsum.pipelines._closing import INTERRUPTED, Closing
 from beamsum.pipelines._config import Config, read_config
 from beamsum.pipelines._config_keys import Keys
 from beamsum.pipelines._errors import UsageError, explain, is_interrupt
-from beamsum.pipelines._garbage import collecting_seldom
+from beamsum.pipelines._process import as_own_process, collecting_seldom
 
 _COMMANDS = {
     "summarize": "summarize each document, or each group of documents",
@@ -33,7 +33,11 @@ _STORAGE_NOTE = "Beam's options for file systems, such as --s3_endpoint_url, pas
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Runs the `beamsum` command, and returns its exit status: 0 done, 1 failed, 2 wrong usage."""
-    typed = list(sys.argv[1:] if argv is None else argv)
+    with as_own_process() if argv is None else nullcontext(), collecting_seldom():
+        return _main(list(sys.argv[1:] if argv is None else argv))
+
+
+def _main(typed: list[str]) -> int:
     try:
         args, beam_args = _parse(typed)
     except UsageError as error:
@@ -52,7 +56,7 @@ def _closing(command: str, as_json: bool, output: str | None = None) -> Closing:
 
 def _run(args: argparse.Namespace, beam_args: list[str], closing: Closing) -> int:
     try:
-        with nullcontext() if args.verbose else _libraries_silenced(), collecting_seldom():
+        with nullcontext() if args.verbose else _libraries_silenced():
             if args.verbose:
                 logging.basicConfig()
                 logging.getLogger().setLevel(logging.INFO)  # importing Beam may have set the log up

@@ -7,7 +7,7 @@ import sys
 import threading
 import time
 
-from beamsum.pipelines._garbage import collecting_seldom
+from beamsum.pipelines._process import collecting_seldom
 
 _BLAS_THREADS = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 

@@ -4,6 +4,7 @@ An article's fingerprint is a fixed-size record in bytes, so a block of them is 
 """
 
 from collections.abc import Iterable, Iterator
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from numpy.typing import NDArray
 from beamsum.core.news._tables import scramble, stable_hash, uid_of
 from beamsum.core.news._vectors import uid_in
 from beamsum.core.news._wording import runs_of, words_in
-from beamsum.core.numerics import Bools, Ints, factorize, maxima
+from beamsum.core.numerics import Bools, Ints, factorize, kernel, maxima
 from beamsum.core.text import Article
 from beamsum.schemas import Document
 
@@ -29,7 +30,6 @@ _PAIRS_AT_ONCE = 4096
 _HASHES = 128
 _OPENING = 40
 TEASER_WORDS = 12  # a text this short, such as "Read more", says nothing without its title
-_MULTIPLIERS = scramble(np.arange(1, _HASHES + 1)).view(np.uint64) * np.uint64(2) + np.uint64(1)
 FINGERPRINT = np.dtype(
     [("uid", "<i8"), ("size", "<u4"), ("signature", "u1", _HASHES), ("opening", "<u2", _OPENING)]
 )
@@ -42,13 +42,27 @@ def fingerprint(document: Document, words: Ints) -> bytes:
         words = np.concatenate((words_in(document.title or ""), words))
     in_order = runs_of(words, 2) if len(words) > 1 else np.array([stable_hash(document.text)])
     pairs = factorize(in_order)[0]
-    lowest = np.full(_HASHES, np.iinfo(np.uint64).max, dtype=np.uint64)
-    for start in range(0, len(pairs), _PAIRS_AT_ONCE):
-        hashes = pairs[start : start + _PAIRS_AT_ONCE, None].view(np.uint64) * _MULTIPLIERS
-        lowest = np.minimum(lowest, hashes.min(axis=0))
-    signature = scramble(lowest.view(np.int64)).astype(np.uint8)  # a byte of each is enough to compare
+    signature = scramble(_min_hashes(pairs, _seeds())).astype(np.uint8)  # a byte of each is enough to compare
     opening = np.resize(in_order, _OPENING).astype(np.uint16)
     return np.array((uid_of(document), len(pairs), signature, opening), FINGERPRINT).tobytes()
+
+
+@kernel
+def _min_hashes(items: Ints, seeds: Ints) -> Ints:
+    """The lowest of the items under each of several hash functions, each a product with an odd number."""
+    lowest = np.empty(len(seeds), np.int64)
+    for function in range(len(seeds)):
+        odd = np.uint64(2 * seeds[function] + 1)
+        least = np.uint64(items[0]) * odd
+        for place in range(len(items)):
+            least = min(least, np.uint64(items[place]) * odd)
+        lowest[function] = least
+    return lowest
+
+
+@cache
+def _seeds() -> Ints:
+    return scramble(np.arange(1, _HASHES + 1))
 
 
 def signature_of(fingerprint: bytes, names: list[int], is_remembered: bool) -> bytes:

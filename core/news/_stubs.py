@@ -119,8 +119,7 @@ def _addresses_the_reader(line: Line) -> bool:
 
 
 def _is_button(line: Line) -> bool:
-    is_tensed = any(word.token & TENSED for word in line.words)
-    return bool(line.report.article.words[line.index] <= _LONGEST_BUTTON) and not is_tensed
+    return bool(line.report.article.words[line.index] <= _LONGEST_BUTTON) and not line.flags & TENSED
 
 
 @dataclass(frozen=True, order=True)

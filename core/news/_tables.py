@@ -9,11 +9,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from beamsum.core.numerics import Floats, Ints, best_first, factorize, sums
+from beamsum.core.numerics import Floats, Ints, best_first, factorize, kernel, sums
 from beamsum.schemas import Document
 
 EVERY_ARTICLE = 0  # a term given to all articles, so that its count is the feed's size
 _COMMONEST = 2**16  # terms, which take a megabyte
+
+_FIRST_MIXER, _SECOND_MIXER = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xD6E8FEB86659FD93)
+_HALF, _ONE = np.uint64(32), np.uint64(1)
 
 TERM_COUNT = np.dtype([("term", "<u4"), ("count", "<u4"), ("tonight", "<u4")])  # in all, and of tonight's
 TermCounts = NDArray[Any]  # rows of that type
@@ -35,11 +38,14 @@ def uid_of(document: Document) -> int:
     return stable_hash(*parts)
 
 
+@kernel
 def scramble(numbers: Ints) -> Ints:
     """Well-spread hashes of numbers, by multiplying and folding."""
-    mixed = numbers.view(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
-    mixed = (mixed ^ (mixed >> np.uint64(32))) * np.uint64(0xD6E8FEB86659FD93)
-    hashes: Ints = ((mixed ^ (mixed >> np.uint64(32))) >> np.uint64(1)).view(np.int64)
+    hashes = np.empty(len(numbers), np.int64)
+    for place in range(len(numbers)):
+        mixed = np.uint64(numbers[place]) * _FIRST_MIXER
+        mixed = (mixed ^ (mixed >> _HALF)) * _SECOND_MIXER
+        hashes[place] = (mixed ^ (mixed >> _HALF)) >> _ONE
     return hashes
 
 

@@ -78,4 +78,4 @@ def _hashes(words: list[bytes]) -> Ints:
 
 def probes_of(items: Ints) -> Ints:
     """A row of hashes for each item, which say where a filter of any size has its bits."""
-    return scramble(scramble(items)[:, None] ^ _PROBES)
+    return scramble((scramble(items)[:, None] ^ _PROBES).ravel()).reshape(-1, len(_PROBES))

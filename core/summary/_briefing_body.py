@@ -44,10 +44,10 @@ def _facts_of_others(lead: Line, story: StoryIndex) -> list[Line]:
 
 def _is_background(line: Line, story: StoryIndex) -> bool:
     """Whether several articles tell it, on more than one day, and it is not about its own title's event."""
-    if line.terms & line.report.headline.terms - line.claim.names:
-        return False
-    return story.is_borne_out(line, _WIDELY_TOLD) and any(
-        not each.report.is_of_one_day_with(line.report) for each in story.witnesses(line)
+    return (
+        story.is_borne_out(line, _WIDELY_TOLD)
+        and any(not each.report.is_of_one_day_with(line.report) for each in story.witnesses(line))
+        and not line.terms & line.report.headline.terms - line.claim.names
     )
 
 
@@ -57,28 +57,28 @@ def _facts_of(report: Report, lead: Line, story: StoryIndex) -> list[Line]:
     is_same_day = report.is_of_one_day_with(lead.report)
     is_same_event = _kinship(report, lead) >= _SAME_EVENT
     if is_same_event and is_same_day:
-        rest = filterfalse(_is_an_opening, _long_enough_in(report))
-        return [line for line in rest if _is_a_teaser(report) or story.is_borne_out(line)]
+        return list(
+            filterfalse(_is_an_opening, _long_enough_in(report, story, int(not _is_a_teaser(report))))
+        )
     if is_same_event and _are_within(_ONE_EVENT, report, lead.report):
-        rest = filterfalse(_is_an_opening, _long_enough_in(report))
-        return [line for line in rest if story.is_borne_out(line, _WIDELY_TOLD)]
+        return list(filterfalse(_is_an_opening, _long_enough_in(report, story, _WIDELY_TOLD)))
     background = list(filterfalse(_is_an_opening, _background_in(report, story)))
     if is_same_event or is_same_day:  # on one day, leads that share few words still tell one event
         return background
-    openings = filter(_is_an_opening, _long_enough_in(report))
-    return [line for line in openings if story.is_borne_out(line)] + background
+    return [*filter(_is_an_opening, _long_enough_in(report, story, witnesses=1)), *background]
 
 
 def _background_in(report: Report, story: StoryIndex) -> list[Line]:
     """Its background. A story of few articles, or of one day, can have none, and need not be read for it."""
     if len(story.reports) <= _WIDELY_TOLD or all(map(report.is_of_one_day_with, story.reports)):
         return []
-    return [line for line in _long_enough_in(report) if _is_background(line, story)]
+    return [line for line in _long_enough_in(report, story, _WIDELY_TOLD) if _is_background(line, story)]
 
 
-def _long_enough_in(report: Report) -> list[Line]:
-    is_teaser = _is_a_teaser(report)
-    return [line for line in report.top() if is_teaser or len(line.words) >= _FEWEST_WORDS]
+def _long_enough_in(report: Report, story: StoryIndex, witnesses: int) -> list[Line]:
+    """The sentences of its top that have so many witnesses, unless they are too short."""
+    is_teaser, lines = _is_a_teaser(report), story.borne_out_in(report, witnesses)
+    return [line for line in lines if is_teaser or report.article.words[line.index] >= _FEWEST_WORDS]
 
 
 def _is_a_teaser(report: Report) -> bool:

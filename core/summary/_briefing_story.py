@@ -1,14 +1,13 @@
 """What the briefing knows of a story before it writes."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import cached_property
-from itertools import chain
 
 import numpy as np
 
 from beamsum.core.inputs import time_of
-from beamsum.core.numerics import Floats, Ints
+from beamsum.core.numerics import Floats, Ints, overlaps, places_within
 from beamsum.core.summary._draft import Draft
 from beamsum.core.summary._latest import Rivals
 from beamsum.core.text import Line, Report
@@ -29,7 +28,6 @@ class StoryIndex:
         self.reports = [self._report(place) for place in _worth_reading(draft, scores)]
         self._weights, self._entries_of = weights, entries_of
         self._concepts: dict[int, frozenset[int]] = {}
-        self._witnesses: dict[int, list[Line]] = {}
         self._replaced: dict[int, bool] = {}
 
     @cached_property
@@ -70,35 +68,31 @@ class StoryIndex:
 
     def witnesses(self, line: Line) -> list[Line]:
         """The sentences that bear one out: of each other article the closest, if it is close enough."""
-        if line.row not in self._witnesses:
-            self._witnesses[line.row] = self._find_witnesses(self.line(line.row))
-        return self._witnesses[line.row]
+        return list(map(self.line, self._witnesses.get(line.row, ())))
 
     def is_borne_out(self, line: Line, fewest: int = 1) -> bool:
-        """Whether it has so many witnesses. In a story of fewer other articles, none need be read."""
-        others = len(self.reports) - (line.report in self.reports)
-        return others >= fewest and len(self.witnesses(line)) >= fewest
+        """Whether it has so many witnesses."""
+        return len(self.reports) > fewest and len(self._witnesses.get(line.row, ())) >= fewest
 
-    def _find_witnesses(self, line: Line) -> list[Line]:
-        least = max(_SAME_FACT * len(line.terms), _FEWEST_SHARED)
-        shared = Counter(chain.from_iterable(map(self._tops_by_term.__getitem__, line.terms)))
-        close = [
-            other for other, count in shared.items() if count >= least and other.report is not line.report
-        ]
-        closest: dict[Report, Line] = {}
-        for other in sorted(close, key=lambda other: (-shared[other], other.row)):
-            closest.setdefault(other.report, other)
-        return list(closest.values())
+    def borne_out_in(self, report: Report, fewest: int) -> list[Line]:
+        """The sentences at an article's top that have so many witnesses. The others are not read."""
+        rows = (report.first_row + index for index in report.top_indices)
+        return [self.line(row) for row in rows if len(self._witnesses.get(row, ())) >= fewest]
 
     @cached_property
-    def _tops_by_term(self) -> defaultdict[int, list[Line]]:
-        """The sentences that have each term, among those at the top of the reports."""
-        having = defaultdict(list)
-        for report in self.reports:
-            for line in report.top():
-                for term in line.terms:
-                    having[term].append(line)
-        return having
+    def _witnesses(self) -> dict[int, list[int]]:
+        """The rows of each sentence's witnesses, among the sentences at the top of the reports."""
+        graph = self.draft.graph
+        tops = (report.first_row + index for report in self.reports for index in report.top_indices)
+        rows = np.array(sorted(tops), dtype=np.int64)
+        shared, doc = overlaps(graph.vectors.take(rows))[1], graph.doc[rows]
+        least = np.maximum(_SAME_FACT * shared.diagonal(), _FEWEST_SHARED)
+        a, b = ((shared >= least[:, None]) & (doc[:, None] != doc)).nonzero()
+        closest = places_within(a * len(graph.articles) + doc[b], shared[a, b]) == 0
+        witnesses = defaultdict(list)
+        for row, other in zip(rows[a[closest]].tolist(), rows[b[closest]].tolist(), strict=True):
+            witnesses[row].append(other)
+        return witnesses
 
     def _concepts_of(self, line: Line) -> frozenset[int]:
         if line.row not in self._concepts:

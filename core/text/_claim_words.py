@@ -18,16 +18,13 @@ from beamsum.core.text._tokens import CONTENT, PHRASAL, TENSED, WORD, fold_word,
 
 _TYPOGRAPHIC_MARKS = "‘’“”–—"
 
-_UNITS = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
-    sixteen seventeen eighteen nineteen"""
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_NUMBER_WORDS = {word: value for value, word in enumerate(_UNITS.split())}
-_NUMBER_WORDS |= {word: 10 * tens for tens, word in enumerate(_TENS.split(), 2)}
+_NUMBER_WORDS = ENGLISH.numbers
+_TENS = [word for word, value in _NUMBER_WORDS.items() if value > 10 and not value % 10]
 
 LONGEST_COMPARED = 1000  # characters that are compared, so that a comparison takes a bounded time
 _FIRST_LETTERS = "".join(sorted({word[0] for word in _NUMBER_WORDS}))  # a quick test, for most words
 _NUMBER_WORD = re.compile(
-    rf"\b(?=[{_FIRST_LETTERS}])(?:({'|'.join(_TENS.split())})[- ])?({'|'.join(_NUMBER_WORDS)})\b",
+    rf"\b(?=[{_FIRST_LETTERS}])(?:({'|'.join(_TENS)})[- ])?({'|'.join(_NUMBER_WORDS)})\b",
     re.IGNORECASE,
 )
 _NO_ONE = re.compile(r"\bno[ -]one\b", re.IGNORECASE)
@@ -38,7 +35,7 @@ _THOUSANDS = re.compile(r"[,\u00a0\u202f ](?<=\d.)(?=\d{3}(?!\d))")
 _UNIT = re.compile(r"\d(?<!\w\d)\d*(?:[.,]\d+)?(?=[a-z]{1,3}\b)")  # as in 425kg
 _ORDINAL = re.compile(r"(\d)(?:st|nd|rd|th)\b")
 
-_CACHED_WORDS, _CACHED_RUNS, _CACHED_LANGUAGES = 50_000, 100_000, 64
+_CACHED_SENTENCES, _CACHED_WORDS, _CACHED_RUNS, _CACHED_LANGUAGES = 2000, 50_000, 100_000, 64
 _LONGEST_CACHED = 40  # characters; a longer run, as in a script without spaces, seldom comes again
 _LETTERS_OF_A_NAME = 4
 
@@ -76,8 +73,8 @@ def ascii_words(text: str) -> list[str]:
 
 
 def _in_one_spelling(text: str, language: str) -> str:
-    """The start of a text with single spaces, its numbers in digits, and a space before each unit."""
-    text = normalized("NFKC", " ".join(text[:LONGEST_COMPARED].split()))
+    """A text with single spaces, its numbers in digits, and a space before each unit."""
+    text = normalized("NFKC", " ".join(text.split()))
     has_figures = bool(_DIGIT.search(text))
     if has_figures:
         text = _THOUSANDS.sub("", text)
@@ -121,9 +118,14 @@ class Word(NamedTuple):
 
 def words_of(text: str, language: str) -> list[Word]:
     """The words of a text, without its punctuation. A figure has its sign, currency and per cent with it."""
+    return list(_words_of(text[:LONGEST_COMPARED], language))
+
+
+@lru_cache(_CACHED_SENTENCES)  # several steps of a digest read the same openings and titles
+def _words_of(text: str, language: str) -> tuple[Word, ...]:
     text = _in_one_spelling(text, language)
     runs = _BETWEEN_RUNS.split(text) if _CURRENCY.search(text) else text.split()
-    return list(chain.from_iterable(map(_words_by_run(language).__getitem__, runs)))
+    return tuple(chain.from_iterable(map(_words_by_run(language).__getitem__, runs)))
 
 
 def name_keys(words: list[Word]) -> list[str]:

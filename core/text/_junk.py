@@ -15,12 +15,13 @@ from beamsum.core.text._language import ENGLISH
 from beamsum.core.text._line import Line, once_per_line
 
 _LONGEST_CAPTION = 3  # sentences before their credit
+_LONGER_THAN_GIST = 2  # times, at most, that a sentence is. This spares most sentences their gist
 
 _BYLINE_OF_A_PICTURE = re.compile(r"\(?[A-Z][\w .'-]{3,40}/ ?[A-Z][\w /-]{1,40}\)?")  # "Ada Voss / Agency"
 _OPENS_A_QUOTATION = re.compile(r"(?<!\S)['‘]\w")
 
 
-def why_junk(line: Line, among: Iterable[Junk] = Junk) -> Junk | None:
+def why_junk(line: Line, among: Iterable[Junk] = tuple(Junk)) -> Junk | None:
     """Gives the reason for which a sentence is junk, if it is one of these."""
     sure, forms = line.report.article.junk.get(line.index), doubtful_forms(line.lists)
     if sure is not None and sure in among:
@@ -88,6 +89,11 @@ def _is_to_the_reader(line: Line) -> bool:
     return line.is_personal or line.own_voice.rstrip().endswith(("?", "!", "？", "！"))
 
 
+def _is_its_title(line: Line) -> bool:
+    gist = line.report.gist_of_title
+    return bool(gist) and len(line.text) < _LONGER_THAN_GIST * len(gist) and gist_of(line.text) == gist
+
+
 _BY_CONTEXT: dict[Junk, Callable[[Line], bool]] = {
     Junk.FRAGMENT: _is_a_fragment,
     Junk.CAPTION: _is_a_caption,
@@ -95,5 +101,5 @@ _BY_CONTEXT: dict[Junk, Callable[[Line], bool]] = {
     Junk.POST: _is_a_post,
     Junk.AUTHOR: _is_on_the_author,
     Junk.TO_THE_READER: _is_to_the_reader,
-    Junk.TITLE: lambda line: gist_of(line.text) == line.report.gist_of_title,
+    Junk.TITLE: _is_its_title,
 }

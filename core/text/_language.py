@@ -34,6 +34,11 @@ def _phrases() -> tuple[str, ...]:
     return field(default=(), metadata={"read": tuple})
 
 
+def _values() -> Mapping[str, int]:
+    """A list of words, each with its value."""
+    return field(default_factory=dict, metadata={"read": dict})
+
+
 def _pattern() -> re.Pattern[str]:
     """A regular expression, in which white space means nothing. The default never matches."""
     return field(default=re.compile("(?!)"), metadata={"read": verbose})
@@ -117,6 +122,7 @@ class Language:
     joiners: frozenset[str] = _words()  # two things may change places around them
     agent_markers: frozenset[str] = _words()  # a name after one is who acts: "was accused by"
     state_verbs: frozenset[str] = _words()  # tell how things stand, and so no event
+    numbers: Mapping[str, int] = _values()  # words that are compared as their figures
     calendar: frozenset[str] = _words()  # weekdays and months that have capitals, as names do
 
     # Reviews:

@@ -6,6 +6,7 @@ from functools import cached_property, wraps
 from itertools import islice
 from typing import Any, TypeVar
 
+import numpy as np
 import regex
 
 from beamsum.core.inputs import time_of
@@ -17,7 +18,7 @@ from beamsum.core.text._datelines import after_likely_dateline
 from beamsum.core.text._grades import DEPENDENT, STANDS_ALONE
 from beamsum.core.text._language import language_for
 from beamsum.core.text._titles import clean_title
-from beamsum.core.text._tokens import PERSONAL, TENSED
+from beamsum.core.text._tokens import END, NUMBER, PERSONAL, TENSED
 
 _Finding = TypeVar("_Finding")
 
@@ -41,6 +42,7 @@ class Line:
         self.language, self.lists = report.article.language, language_for(report.article.language)
         whole = report.article.sentence(index)
         self.skip = len(whole) - len(_without_labels(whole, report.title))
+        self.flags = report.flags[index]  # those that any of its tokens has
         self.text = " ".join(whole[self.skip :].split())
         self.findings: dict[object, Any] = {}  # by function: see `once_per_line`
 
@@ -62,7 +64,7 @@ class Line:
 
     @cached_property
     def figures(self) -> frozenset[str]:
-        return frozenset([word.text for word in self.words if word.is_figure])
+        return frozenset([word.text for word in self.words if word.is_figure] if self.flags & NUMBER else ())
 
     @cached_property
     def own_voice(self) -> str:
@@ -84,12 +86,13 @@ class Line:
     @cached_property
     def is_personal(self) -> bool:
         """Whether it says "we" or "you", and not as someone's words."""
-        return any(word.token & PERSONAL for word in self.own_words) and not self.names_a_speaker
+        words = self.own_words if self.flags & PERSONAL else ()
+        return any(word.token & PERSONAL for word in words) and not self.names_a_speaker
 
     @cached_property
     def is_tensed(self) -> bool:
         """Whether it has a verb that reports. A language that lists none passes."""
-        return not self.lists.tensed or any(word.token & TENSED for word in self.words)
+        return not self.lists.tensed or bool(self.flags & TENSED)
 
     @property
     def before(self) -> "Line | None":
@@ -160,6 +163,8 @@ class Report:
         time = time_of(article.document)
         self.time = datetime.fromisoformat(time) if time else None
         self._grades: list[int] = (article.grades if grades is None else grades).tolist()
+        firsts = np.concatenate(([0], (article.tokens[:-1] == END).nonzero()[0] + 1))
+        self.flags: list[int] = np.bitwise_or.reduceat(article.tokens, firsts).tolist()
         self._lines: dict[int, Line] = {}
         self.top_indices = list(islice(self._prose_indices(0), _TOP))
 
@@ -195,9 +200,8 @@ class Report:
     @cached_property
     def figures(self) -> frozenset[str]:
         """Those of its title and its top."""
-        return frozenset(each.text for each in self.headline.figures).union(
-            *(line.figures for line in self.top())
-        )
+        lines = (self.line(index) for index in self.top_indices if self.flags[index] & NUMBER)
+        return frozenset(each.text for each in self.headline.figures).union(*(line.figures for line in lines))
 
     def is_older_than(self, other: "Report") -> bool:
         return self.time is not None and other.time is not None and self.time < other.time

@@ -29,6 +29,7 @@ PAIRED = 1 << 16  # a bracket or a quotation mark
 PERSONAL = 1 << 17  # a pronoun of the first or second person
 NEGATION = 1 << 18
 NEGATES_NEXT = 1 << 19  # a negation that stands before what it negates
+NUMBER = 1 << 20  # has a digit, or spells a number
 WIDTH_SHIFT = 21
 _WIDTH_MASK, _TERM_SHIFT, _TERM_MASK = 0x7F, 28, (1 << 35) - 1
 

@@ -18,6 +18,7 @@ from beamsum.core.text._tokens import (
     LINK,
     NEGATES_NEXT,
     NEGATION,
+    NUMBER,
     OPENER,
     PERSONAL,
     PHRASAL,
@@ -28,6 +29,7 @@ from beamsum.core.text._tokens import (
     token_for,
 )
 
+_DIGIT = re.compile(r"\d")
 _PREFIX_LENGTH = 6  # letters that serve as a stem, where a language has no stemmer
 _LONGEST_FUNCTION_WORD = 3  # in a language with no list of them
 _LONGEST_ACRONYM = 5  # a longer word in capitals is more likely a heading's, or stressed
@@ -60,6 +62,8 @@ class Words:
         """With no width."""
         language, folded = self._language, fold_word(word)
         flags = self._flags.get(folded, 0) | (WORD | CAPITAL if word[0].isupper() else WORD)
+        if not word.isalpha() and _DIGIT.search(word):
+            flags |= NUMBER
         if folded in language.stop_words and word not in language.names_like_stop_words:
             return token_for(folded) | flags | self._kinds_of_stop_words.get(folded, Kind.OTHER)
         if language is ENGLISH and word[-2:] == "ed" and folded not in language.false_verbs:
@@ -98,6 +102,7 @@ def _listed_flags(language: Language) -> dict[str, int]:
         LINK: language.links,
         LINK | Kind.COMPOUND_LINK: language.compound_links,
         TENSED: language.tensed,
+        NUMBER: frozenset(language.numbers),
         PERSONAL: language.personal,
     }
     flags: defaultdict[str, int] = defaultdict(int)

@@ -24,7 +24,7 @@ from beamsum.core.news import (
     uid_in,
 )
 from beamsum.core.summary import Group
-from beamsum.transforms.digest._packed import PackedArticle, by_type, by_uid, pack, unpack
+from beamsum.transforms.digest._packed import PackedArticle, by_type, pack, unpack
 from beamsum.transforms.plumbing import (
     Concatenate,
     FlatMapOrReject,
@@ -87,7 +87,8 @@ class FindCopies(WithSeveralCollections):
 
 
 def _packed_and_remembered(group: Group) -> Iterator[tuple[int, Any]]:
-    yield by_uid(pack(group))
+    packed = pack(group)
+    yield packed.uid, packed
     yield _memory_by_uid(remember_article(lead_article(group)))
 
 

@@ -12,7 +12,7 @@ from typing import Any
 import zstandard
 
 from beamsum.core.inputs import time_of
-from beamsum.core.news import lead_article, uid_of
+from beamsum.core.news import ArticleTerms, article_terms, lead_article, uid_of
 from beamsum.core.summary import Group
 
 _FASTEST = 1  # of the levels of compression
@@ -20,17 +20,19 @@ _FASTEST = 1  # of the levels of compression
 
 @dataclass
 class PackedArticle:
-    """An article with its copies, and the uid and the time of the original."""
+    """An article with its copies. The uid, the time and the terms are the original's."""
 
     uid: int
     time: str
     compressed: bytes
+    terms: ArticleTerms | None
 
 
 def pack(group: Group) -> PackedArticle:
     bare = group.with_parts(articles=[replace(each, tokens=each.tokens[:0]) for each in group.articles])
-    document, compressed = lead_article(group).document, zstandard.compress(pickle.dumps(bare), _FASTEST)
-    return PackedArticle(uid_of(document), time_of(document) or "", compressed)
+    original, compressed = lead_article(group), zstandard.compress(pickle.dumps(bare), _FASTEST)
+    uid, time = uid_of(original.document), time_of(original.document) or ""
+    return PackedArticle(uid, time, compressed, article_terms(original, uid))
 
 
 def without_tokens(packed: PackedArticle) -> Group:
@@ -43,10 +45,6 @@ def unpack(packed: PackedArticle) -> Group:
     for article in group.articles:
         article.tokens = article.lexicon.tokenize(article.sentences())
     return group
-
-
-def by_uid(packed: PackedArticle) -> tuple[int, Any]:
-    return packed.uid, packed
 
 
 def by_type(items: Iterable[Any]) -> defaultdict[type, list[Any]]:

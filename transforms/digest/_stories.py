@@ -29,7 +29,6 @@ from beamsum.core.news import (
     ToldStory,
     Vectorizing,
     add_up,
-    article_terms,
     article_vector,
     as_frequencies,
     blocks_of,
@@ -53,7 +52,7 @@ from beamsum.core.news import (
 from beamsum.core.numerics import opens_run
 from beamsum.core.summary import Group
 from beamsum.schemas import Reject
-from beamsum.transforms.digest._packed import PackedArticle, by_type, by_uid, pack, unpack
+from beamsum.transforms.digest._packed import PackedArticle, by_type, pack, unpack
 from beamsum.transforms.plumbing import (
     Concatenate,
     FlatMapOrReject,
@@ -114,7 +113,7 @@ class FindStories(WithSeveralCollections):
 
     def expand(self, inputs: dict[str, beam.PCollection[Any]]) -> dict[str, beam.PCollection[Any]]:
         articles = inputs["articles"]
-        vectors, items = self._vectors(articles), [articles | "ArticlesByUid" >> beam.Map(by_uid)]
+        vectors, items = self._vectors(articles), [articles | "ArticlesByUid" >> beam.Map(_article_by_uid)]
         if (earlier := inputs.get("earlier")) is not None:
             remembered = earlier | "RememberedVectors" >> beam.Map(vector_of, self.vectorizing)
             vectors = (vectors, remembered) | "WithRemembered" >> Concatenate()
@@ -190,16 +189,21 @@ class _CountKeys(_CountTerms):
 
 
 def _terms(packed: PackedArticle) -> ArticleTerms:
-    return article_terms(lead_article(unpack(packed)), packed.uid)
+    assert packed.terms
+    return packed.terms
 
 
 def _terms_with_embeddings(packed_articles: Sequence[PackedArticle], encoder: Encoder) -> list[ArticleTerms]:
     articles = [lead_article(unpack(packed)) for packed in packed_articles]
     embeddings = embeddings_of(articles, encoder)
     return [
-        replace(article_terms(article, packed.uid), embedding=embedding)
-        for packed, article, embedding in zip(packed_articles, articles, embeddings, strict=True)
+        replace(_terms(packed), embedding=embedding)
+        for packed, embedding in zip(packed_articles, embeddings, strict=True)
     ]
+
+
+def _article_by_uid(packed: PackedArticle) -> tuple[int, Any]:
+    return packed.uid, replace(packed, terms=None)  # its vector has been made
 
 
 def _story_by_uid(story: ToldStory) -> tuple[int, Any]:
