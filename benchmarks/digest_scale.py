@@ -22,17 +22,19 @@ from pathlib import Path
 
 from corpora import add_corpora_argument, corpora_or_invented
 from digest import by_group, documents_of
+from digest_planning import write_records
 from grow import write_grown
 from quality_output import replace_block, table
 
 PAGE = Path(__file__).resolve().parents[1] / "docs/scale.md"
 PROBE = Path(__file__).with_name("digest_probe.py")
 FULL_SIZE, SHORT_SIZE = 100_000, 2_000  # articles in the largest night. A usual one has a twentieth
+COPIES_FOR_PLANNING = 20  # of the records of half the largest night
 # A fused step is named after its first transform, and counts for the first part that has a word of that name.
 PARTS = {
     "Read, split and fingerprint": ["ReadDocuments"],
     "Write the briefings": ["FindStories/ByLabel"],
-    "Find copies": ["RemoveSeen"],
+    "Find copies": ["FindCopies"],
     "Find stories": ["FindStories"],
     "Remember, rank and publish": [""],
 }
@@ -184,7 +186,25 @@ def hard_feeds(bench: Bench) -> Iterator[str]:
     yield table([f"{size:,} articles", "Stories", "CPU s", "Peak MB"], rows)
 
 
-SECTIONS = {"growth": growth, "week": week, "beside-summarize": beside_summarize, "hard-feeds": hard_feeds}
+def planning(bench: Bench) -> Iterator[str]:
+    """The two steps that one worker does, each in a process of its own."""
+    count = write_records(bench.grown(bench.size // 2), COPIES_FOR_PLANNING, bench.scratch)
+    rows = []
+    for name, step in {"Label the copies": "copies", "Label the stories": "stories"}.items():
+        command = [sys.executable, PROBE.with_name("digest_planning.py"), step, bench.scratch]
+        seconds, peak = json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
+        size = (bench.scratch / step).stat().st_size / count
+        rows.append([name, f"{size:.0f}", f"{seconds:.0f}", f"{peak / 1e6:,.0f}"])
+    yield table([f"{count:,} articles", "Bytes each", "CPU s", "Peak MB"], rows)
+
+
+SECTIONS = {
+    "growth": growth,
+    "planning": planning,
+    "week": week,
+    "beside-summarize": beside_summarize,
+    "hard-feeds": hard_feeds,
+}
 
 
 def main() -> None:

@@ -29,7 +29,6 @@ _JAVA = [
     "-XX:+UseSerialGC",  # with the next, far less CPU time for short jobs on few cores
     "-XX:TieredStopAtLevel=1",
     "-Xmx1g",
-    "-Xss4m",  # Flink copies a job's graph by recursion, and a digest's can overflow the default stack
 ]
 _LOG4J = """\
 rootLogger.level = INFO

@@ -17,6 +17,7 @@ from beamsum.core.news import (
     _vectors,
     add_up,
     as_frequencies,
+    as_neighbours,
     link_similar,
     once_each,
     plan_stories,
@@ -52,7 +53,8 @@ def stories_in(vectors, dense=False):
         labels = _clusters._joined(sorted(vectors), STORY_SIMILARITY * _vectors.UNIT)
     else:
         plan = _clusters._Plan(list(vectors), STORY_SIMILARITY)
-        labels = plan.by_average_link(plan.links_of(link_similar([vectors], STORY_SIMILARITY)))
+        edges = link_similar([vectors], STORY_SIMILARITY)
+        labels = plan.by_average_link(plan.links_of(edges["a"], edges))
     return partition(labels)
 
 
@@ -76,7 +78,7 @@ def test_the_plan_joins_a_story_whose_articles_know_only_a_few_of_the_others():
     vectors = vectors_of([group_of(text_on(topic, seed=n)) for n in range(30) for topic in "ab"])
     pieces = [vectors[topic::2][start : start + 3] for topic in (0, 1) for start in range(0, 30, 3)]
     edges = link_similar(pieces, STORY_SIMILARITY)
-    records = [(vector, edges[edges["a"] == uid].tobytes()) for uid, vector in enumerate(vectors, 1)]
+    records = [(vector, as_neighbours(edges[edges["a"] == uid])) for uid, vector in enumerate(vectors, 1)]
     for given in (records, records[::-1]):
         labels = {uid: label for uid, label, _ in plan_stories(given, STORY_SIMILARITY)}
         assert labels == {uid: 2 - uid % 2 for uid in range(1, 61)}

@@ -16,7 +16,7 @@ from beamsum.core.news._memory import (
 )
 from beamsum.core.news._mentions import terms_meant
 from beamsum.core.news._merging import lead_article, merge_copies, merge_story, with_more_sources
-from beamsum.core.news._neighbours import EDGE, blocks_of, keys_of, link_similar, nearest_edges
+from beamsum.core.news._neighbours import EDGE, as_neighbours, blocks_of, keys_of, link_similar
 from beamsum.core.news._prominence import is_ahead, newest_credible, prominence, without_dates_ahead
 from beamsum.core.news._returns import sort_out_returns
 from beamsum.core.news._revisions import latest_memory, names_of, remember_article
@@ -93,6 +93,7 @@ __all__ = [
     "article_terms",
     "article_vector",
     "as_frequencies",
+    "as_neighbours",
     "blocks_of",
     "continue_story",
     "embeddings_of",
@@ -115,7 +116,6 @@ __all__ = [
     "merge_copies",
     "merge_story",
     "names_of",
-    "nearest_edges",
     "newest_credible",
     "no_story",
     "once_each",

@@ -6,13 +6,22 @@ disjoint blocks, and joins such pieces hundreds at a time. The third compares ea
 members' neighbours, and lets remembered stories take part. A cluster's vector is its members' mean.
 """
 
+from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
 import numpy as np
 
-from beamsum.core.news._neighbours import EDGE, Edges, blocks_of, dealt, keys_of, link_similar, similarities
+from beamsum.core.news._neighbours import (
+    NEIGHBOUR,
+    Edges,
+    blocks_of,
+    dealt,
+    keys_of,
+    link_similar,
+    similarities,
+)
 from beamsum.core.news._tables import add_up, once_each, scramble, shared_terms
 from beamsum.core.news._vectors import UNIT, as_vectors, is_remembered, key_terms, mean_vector, uid_in
 from beamsum.core.numerics import (
@@ -40,16 +49,18 @@ _LINK = np.dtype([("a", "<u4"), ("b", "<u4"), ("strength", "<u2")])
 def plan_stories(
     records: Iterable[tuple[bytes, bytes]], threshold: float
 ) -> Iterator[tuple[int, int, bytes]]:
-    """Takes each vector with its `nearest_edges` as bytes. Gives each one's uid, its label and the vector.
+    """Takes each vector with its edges `as_neighbours`. Gives each one's uid, its label and the vector.
 
     The label is the lowest uid of the cluster. A cluster with none of tonight's articles is left out.
     """
-    vectors, joined = [], bytearray()
-    for vector, edges in records:
+    vectors, uids, counts, joined = [], array("q"), array("B"), bytearray()
+    for vector, neighbours in records:
         vectors.append(vector)
-        joined += edges
+        uids.append(uid_in(vector))
+        counts.append(len(neighbours) // NEIGHBOUR.itemsize)
+        joined += neighbours
     plan = _Plan(vectors, threshold)
-    links = plan.links_of(np.frombuffer(joined, EDGE))
+    links = plan.links_of(np.repeat(uids, counts), np.frombuffer(joined, NEIGHBOUR))
     del joined
     plan.merge(plan.by_average_link(links[~plan.is_story[links["b"]]]))
     plan.merge(plan.by_every_pair())
@@ -74,11 +85,11 @@ class _Plan:
         ]
         self._means: dict[int, bytes] = {}  # of the clusters that have several members
 
-    def links_of(self, edges: Edges) -> Edges:
-        links = np.empty(len(edges), _LINK)
-        for end in ("a", "b"):
-            links[end] = self.uids.searchsorted(edges[end])
-        links["strength"] = edges["strength"]
+    def links_of(self, starts: Ints, ends: Edges) -> Edges:
+        """`starts` has the uid at which each edge starts."""
+        links = np.empty(len(starts), _LINK)
+        links["a"], links["b"] = self.uids.searchsorted(starts), self.uids.searchsorted(ends["b"])
+        links["strength"] = ends["strength"]
         return links
 
     def vector(self, cluster: int) -> bytes:
@@ -122,7 +133,8 @@ class _Plan:
         is_stale = is_merged[links["a"]] | is_merged[links["b"]]
         found, blocks = [links[~is_stale]], chain(self._stars(links[is_stale], is_merged), self._blocks())
         while some := list(islice(blocks, _AT_ONCE)):
-            found.append(self.links_of(link_similar(some, self._threshold)))
+            edges = link_similar(some, self._threshold)
+            found.append(self.links_of(edges["a"], edges))
         return np.concatenate(found)
 
     def _blocks(self) -> Iterator[list[bytes]]:

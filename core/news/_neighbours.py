@@ -29,6 +29,7 @@ _VECTORS_AT_ONCE = 100  # small blocks are compared together, since setting up a
 # From one of tonight's vectors to another vector, by their uids. `to_story` says that `b` is remembered.
 EDGE = np.dtype([("a", "<i8"), ("b", "<i8"), ("strength", "<u2"), ("to_story", "?")])
 Edges = NDArray[Any]  # rows of that type
+NEIGHBOUR = np.dtype([("b", "<i8"), ("strength", "<u2")])  # an edge beside its vector
 
 
 def keys_of(vector: bytes) -> Ints:
@@ -98,6 +99,13 @@ def nearest_edges(edges: Edges) -> Edges:
     most = np.where(edges["to_story"], _REMEMBERED_NEIGHBOURS, _NEIGHBOURS)
     kept: Edges = edges[np.arange(len(edges)) - runs.searchsorted(runs) < most]
     return kept
+
+
+def as_neighbours(edges: Edges) -> bytes:
+    """One vector's `nearest_edges`, in at most 200 bytes."""
+    return (
+        nearest_edges(edges)[list(NEIGHBOUR.names or ())].astype(NEIGHBOUR).tobytes() if len(edges) else b""
+    )
 
 
 def similarities(block: list[bytes]) -> Floats:

@@ -31,6 +31,7 @@ from beamsum.core.news import (
     add_up,
     article_vector,
     as_frequencies,
+    as_neighbours,
     blocks_of,
     embeddings_of,
     is_remembered,
@@ -38,7 +39,6 @@ from beamsum.core.news import (
     lead_article,
     link_similar,
     merge_story,
-    nearest_edges,
     once_each,
     plan_stories,
     shared_terms,
@@ -229,7 +229,7 @@ def _score(blocks: Any, threshold: float) -> Iterator[tuple[int, tuple[bytes, by
 
 def _with_best_edges(uid: int, parts: Iterable[tuple[bytes, bytes]]) -> tuple[bytes, bytes]:
     vector, edges = map(b"".join, zip(*parts, strict=True))
-    return vector, nearest_edges(np.frombuffer(edges, EDGE)).tobytes() if edges else b""
+    return vector, as_neighbours(np.frombuffer(edges, EDGE))
 
 
 def _labels(records: Iterable[tuple[bytes, bytes]], threshold: float) -> Iterator[tuple[int, Any]]:
