@@ -13,7 +13,7 @@ INTERRUPTED = 130  # as a shell reports Ctrl-C
 _EXIT_STATUSES = {"usage": 2, "interrupted": INTERRUPTED}  # any other cause is 1
 
 
-def add_json_flag(parser: argparse.ArgumentParser) -> None:
+def add_json_flag(parser: argparse._ActionsContainer) -> None:
     parser.add_argument(
         "--json", action="store_true", help="print a closing status object on standard output"
     )

@@ -8,28 +8,30 @@ from typing import Any
 from beamsum.core.news import STORY_SIMILARITY, interests_from
 from beamsum.core.summary import Options
 from beamsum.pipelines._edition_flags import add_edition_flags
-from beamsum.pipelines._flags import add_job_flags, reading_options, summary_options, whole_number
+from beamsum.pipelines._flags import add_job_flags, flag_group, reading_options, summary_options, whole_number
 
+_MAIN_FLAGS = "--input --output --previous --since --until --html --top --max-words --index --mute --workers"
 _INTERESTS = ("sections", "mute", "mute_outlets")
 _RECORDED = ("previous", "remember", "story_similarity", "top", "page_title")  # in the manifest, as typed
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.set_defaults(main_flags=_MAIN_FLAGS.split())
     add_job_flags(parser, default_method="briefing")
-    group = parser.add_argument_group("digest")
-    group.add_argument(
+    add = flag_group(parser, "digest")
+    add(
         "--previous",
         metavar="DIR",
         help="last night's output, or a folder of runs, of which the latest before this night is taken",
     )
-    group.add_argument(
+    add(
         "--remember",
         type=whole_number(1),
         default=7,
         metavar="NIGHTS",
         help="forget a story or an article that this many runs in a row did not have (default: %(default)s)",
     )
-    group.add_argument(
+    add(
         "--story-similarity",
         type=float,
         default=STORY_SIMILARITY,
@@ -37,9 +39,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="how alike articles must be to tell one story; higher splits more (default: %(default)s)",
     )
     many: dict[str, Any] = {"nargs": "+", "action": "extend"}
-    group.add_argument("--mute", **many, metavar="TERM", help="leave out the stories that are about these")
-    group.add_argument("--mute-outlets", **many, metavar="NAME", help="leave out these sources or sites")
-    group.add_argument(
+    add("--mute", **many, metavar="TERM", help="leave out the stories that are about these")
+    add("--mute-outlets", **many, metavar="NAME", help="leave out these sources or sites")
+    add(
         "--index",
         action="store_true",
         help="keep index.html, latest.html and latest.atom beside the output folder",

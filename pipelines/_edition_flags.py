@@ -2,11 +2,11 @@
 
 import argparse
 
-from beamsum.pipelines._flags import whole_number
+from beamsum.pipelines._flags import flag_group, whole_number
 
 
 def add_edition_flags(parser: argparse.ArgumentParser, default_title: str) -> None:
-    add = parser.add_argument_group("pages").add_argument
+    add = flag_group(parser, "pages")
     add(
         "--top",
         type=whole_number(1),

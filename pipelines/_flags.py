@@ -69,14 +69,18 @@ def _add_shared_flags(parser: argparse.ArgumentParser, default_method: str) -> t
     """Gives the functions that add more flags to the groups for input, summaries and output."""
     parser.usage = "%(prog)s --input PATH [PATH ...] --output DIR [options]"
     parser.register("action", None, LastValue)  # for the flags that a command adds later, too
-    inputs, summaries, output = (
-        parser.add_argument_group(name).add_argument for name in ("input", "summaries", "output")
-    )
+    inputs, summaries, output = (flag_group(parser, name) for name in ("input", "summaries", "output"))
     _add_input_flags(inputs)
     _add_summary_flags(summaries, default_method)
     _add_output_flags(output)
     add_scheduler_flags(parser)
     return inputs, summaries, output
+
+
+def flag_group(parser: argparse.ArgumentParser, title: str) -> _Add:
+    """Gives a function that adds flags under a title, but any of `main_flags` at the top of the help."""
+    group, main = parser.add_argument_group(title), parser.get_default("main_flags") or ()
+    return lambda flag, **settings: (parser if flag in main else group).add_argument(flag, **settings)
 
 
 def _add_input_flags(add: _Add) -> None:
@@ -194,8 +198,9 @@ def _workers(text: str) -> int | str:
 
 
 def add_scheduler_flags(parser: argparse.ArgumentParser) -> None:
-    add_json_flag(parser)
-    parser.add_argument("--skip-if-done", action="store_true", help="succeed if DIR already holds this run")
+    group = parser.add_argument_group("schedulers")
+    add_json_flag(group)
+    group.add_argument("--skip-if-done", action="store_true", help="succeed if DIR already holds this run")
 
 
 def reading_options(args: argparse.Namespace) -> dict[str, Any]:

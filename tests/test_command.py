@@ -360,3 +360,11 @@ def test_a_stream_is_refused(out, new_pipeline):
     rows = new_pipeline() | Stream().add_elements([summarize("The ferry stopped.", language="en")])
     with pytest.raises(ValueError, match=r"bounded input.*WriteToFiles"):
         _ = rows | WriteSummaries(out)
+
+
+def test_the_help_of_digest_opens_with_the_flags_that_matter(beamsum):
+    first = beamsum("digest", "--help").stdout.partition("\ninput:")[0]
+    flags = [line.split()[0] for line in first.splitlines() if line.startswith("  --")]
+    assert {"--input", "--output", "--previous", "--since", "--top", "--config"} <= set(flags) and len(
+        flags
+    ) <= 13

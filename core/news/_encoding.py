@@ -6,7 +6,6 @@ import numpy as np
 
 from beamsum.core.models import Encoder
 from beamsum.core.news._embeddings import make_embedding
-from beamsum.core.news._state import prose_of
 from beamsum.core.news._tables import short_hash
 from beamsum.core.numerics import Floats, Ints
 from beamsum.core.text import Article, name_keys, words_of
@@ -27,14 +26,14 @@ def embeddings_of(articles: list[Article], encoder: Encoder) -> list[bytes]:
 
 def _title_and_lead(article: Article) -> str:
     title = " ".join((article.document.title or "").split())
-    lead = (" ".join(article.sentence(index).split()) for index in prose_of(article)[:_LEAD_SENTENCES])
+    lead = (" ".join(article.sentence(index).split()) for index in article.prose()[:_LEAD_SENTENCES])
     return " ".join((f"{title}.", *lead) if title else lead)
 
 
 def _names(article: Article) -> tuple[Ints, Floats]:
     """The names of its opening, with their weights. Those in another script cannot be compared."""
     names: defaultdict[int, float] = defaultdict(float)
-    opening = prose_of(article)[:_NAME_SENTENCES] if _is_in_latin_letters(article) else []
+    opening = article.prose()[:_NAME_SENTENCES] if _is_in_latin_letters(article) else []
     for place, index in enumerate(opening):
         words = words_of(article.sentence(index), article.language)[1:]
         for key in name_keys([word for word in words if word.is_capital and word.is_content]):
@@ -43,5 +42,5 @@ def _names(article: Article) -> tuple[Ints, Floats]:
 
 
 def _is_in_latin_letters(article: Article) -> bool:
-    letters = [each for each in article.sentence(prose_of(article)[0]) if each.isalpha()]
+    letters = [each for each in article.sentence(article.prose()[0]) if each.isalpha()]
     return 2 * sum(map(str.isascii, letters)) > len(letters)

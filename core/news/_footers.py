@@ -3,7 +3,7 @@
 import numpy as np
 
 from beamsum.core.inputs import outlet_of
-from beamsum.core.news._state import lead_of, prose_of
+from beamsum.core.news._state import lead_of
 from beamsum.core.numerics import Bools
 from beamsum.core.text import BOILERPLATE, Article, Claim, Junk, Line, Report, gist_of, why_junk
 
@@ -42,7 +42,7 @@ def footer_after(article: Article, told: set[str]) -> list[str]:
     is_told = np.array([gist_of(sentence) in told for sentence in sentences])
     footer = footer_of(article, is_told, [], is_edit=np.zeros(len(sentences), dtype=bool))
     is_plain = any(map(_speaks_for_the_outlet, map(Report(article).line, footer)))
-    is_all = set(footer).issuperset(index for index in prose_of(article) if not is_told[index])
+    is_all = set(footer).issuperset(index for index in article.prose() if not is_told[index])
     return [sentences[index] for index in footer] if is_plain and is_all else []
 
 

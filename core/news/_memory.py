@@ -17,7 +17,6 @@ from beamsum.core.news._state import (
     joined,
     lead_of,
     marked_outdated,
-    prose_of,
     shortened,
 )
 from beamsum.core.news._tables import short_hash, stable_hash
@@ -195,7 +194,7 @@ def _overtaken(article: Article, told: list[Told], claim_of: Callable[[str, str]
     name = name_of(article.document)
     claims = [(claim_of(each.text, article.language), each.article == name) for each in newer]
     overtaken = []
-    for index in prose_of(article)[:_SENTENCES_CHECKED]:
+    for index in article.prose()[:_SENTENCES_CHECKED]:
         text = " ".join(article.sentence(index).split())
         old = Claim(text, article.language)
         pairs = ((Comparison(old, new), is_own) for new, is_own in claims)

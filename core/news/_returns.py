@@ -13,7 +13,7 @@ from beamsum.core.news._memory import name_of
 from beamsum.core.news._merging import lead_article, marked
 from beamsum.core.news._revisions import is_reissue
 from beamsum.core.news._seen import COPY, Seen
-from beamsum.core.news._state import Told, ToldStory, lead_of, prose_of, shortened
+from beamsum.core.news._state import Told, ToldStory, lead_of, shortened
 from beamsum.core.summary import Group
 from beamsum.core.text import Article, Claim, Comparison, gist_of
 
@@ -79,7 +79,7 @@ class _Statements:
             return
         article = lead_article(group)
         name, time, language = name_of(article.document), time_of(article.document), article.language
-        sentences = [" ".join(article.sentence(index).split()) for index in prose_of(article)[:_MOST_CHECKED]]
+        sentences = [" ".join(article.sentence(index).split()) for index in article.prose()[:_MOST_CHECKED]]
         by_gist = {gist_of(sentence): sentence for sentence in reversed(sentences)}
         for place, told in enumerate(self._told):
             sentence = by_gist.get(gist_of(told.text)) or self._retelling(told.text, sentences[0], language)

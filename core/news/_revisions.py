@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from beamsum.core.news._copies import TEASER_WORDS, fingerprint
 from beamsum.core.news._footers import footer_of
-from beamsum.core.news._state import Excerpt, SeenArticle, lead_of, prose_of, shortened
+from beamsum.core.news._state import Excerpt, SeenArticle, lead_of, shortened
 from beamsum.core.news._tables import short_hash
 from beamsum.core.news._wording import Wording, probes_of, runs_of, words_in
 from beamsum.core.numerics import Bools, Floats, Ints, sums
@@ -30,7 +30,7 @@ def remember_article(article: Article) -> SeenArticle:
         wording=Wording.of(document.text, words),
         gists=gists_of(article).tobytes(),
         lead=lead_of(article),
-        ending=shortened(article.sentence(prose_of(article)[-1])),
+        ending=shortened(article.sentence(article.prose()[-1])),
     )
 
 
@@ -95,7 +95,7 @@ class NearCopy:
     @cached_property
     def _is_prose(self) -> Bools:
         is_prose = np.zeros(len(self._article.spans), dtype=bool)
-        is_prose[prose_of(self._article)] = True
+        is_prose[self._article.prose()] = True
         return is_prose
 
     @cached_property

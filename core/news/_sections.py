@@ -8,7 +8,6 @@ from typing import Any
 
 from beamsum.core.inputs import fold_name, host_of, outlet_of
 from beamsum.core.news._mentions import terms_in
-from beamsum.core.news._state import prose_of
 from beamsum.core.text import Article, language_code
 from beamsum.schemas import Document, Match, TimelineEntry
 
@@ -181,7 +180,7 @@ def is_from_muted_outlet(document: Document, outlets: tuple[str, ...]) -> bool:
 
 def _subjects(article: Article, terms: tuple[str, ...], known: set[str]) -> set[str]:
     """The terms that an article is about. One mention is enough of a term that its story is `known` for."""
-    sentences = [terms_in(article.sentence(index), article.language, terms) for index in prose_of(article)]
+    sentences = [terms_in(article.sentence(index), article.language, terms) for index in article.prose()]
     often = max(_FEWEST_MENTIONS, _SHARE_OF_SENTENCES * len(sentences))
     return terms_in(article.document.title or "", article.language, terms) | {
         term

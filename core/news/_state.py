@@ -14,7 +14,7 @@ from typing import Any
 from beamsum.core.inputs import outlet_of, time_of
 from beamsum.core.news._vocabulary import Vocabulary
 from beamsum.core.news._wording import Wording
-from beamsum.core.text import FRAGMENT, Article, split_dateline
+from beamsum.core.text import Article, split_dateline
 from beamsum.schemas import Document, Source, Story, TimelineEntry
 
 STATE_VERSION = 4
@@ -130,15 +130,9 @@ def after_showing(row: dict[str, Any], shown: set[str]) -> dict[str, Any]:
     return row | {"unshown": []} if row.get("id") in shown else row
 
 
-def prose_of(article: Article) -> list[int]:
-    """The places of the sentences that are prose, or else of the best that it has."""
-    places: list[int] = (article.grades <= max(FRAGMENT, article.grades.min())).nonzero()[0].tolist()
-    return places
-
-
 def lead_of(article: Article) -> Excerpt:
     """Its first sentence of prose, with its dateline if that names a place."""
-    first = prose_of(article)[0]
+    first = article.prose()[0]
     text = article.sentence(first)
     if first:
         dated = f"{article.sentence(first - 1)} {text}"

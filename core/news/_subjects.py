@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
-from beamsum.core.news._state import Excerpt, ToldStory, lead_of, prose_of
+from beamsum.core.news._state import Excerpt, ToldStory, lead_of
 from beamsum.core.text import Article, Word, lexicon_for, names_in, split_dateline, terms_of, words_of
 
 Frame = frozenset[tuple[str, str]]  # pairs of neighbouring words, with all names alike and all figures alike
@@ -89,7 +89,7 @@ class Subject:
 
 def subject_of_article(article: Article, languages: frozenset[str] = frozenset()) -> Subject:
     """The subject of one of tonight's articles, in a cluster that has these languages."""
-    following = [article.sentence(index) for index in prose_of(article)[1:_OPENING_SENTENCES]]
+    following = [article.sentence(index) for index in article.prose()[1:_OPENING_SENTENCES]]
     return Subject(lead_of(article), following, [article.document.text], languages)
 
 

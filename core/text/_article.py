@@ -10,7 +10,7 @@ import numpy as np
 from beamsum.core.inputs import BadRecord, clean_text, content_id, iso_date
 from beamsum.core.numerics import Ints
 from beamsum.core.text._codes import AUTO, code_or_auto, detect_language
-from beamsum.core.text._grades import BOILERPLATE, find_junk, grade_sentences
+from beamsum.core.text._grades import BOILERPLATE, FRAGMENT, find_junk, grade_sentences
 from beamsum.core.text._junk_rules import Junk
 from beamsum.core.text._layout import Span, blocks, composed
 from beamsum.core.text._lexicon import Lexicon, lexicon_for
@@ -59,6 +59,11 @@ class Article:
         if self.units:
             return [each.wording for each in self.units]
         return [self.document.text[start:end] for start, end in self.spans.tolist()]
+
+    def prose(self) -> list[int]:
+        """The places of the sentences that are prose, or else of the best that it has."""
+        places: list[int] = (self.grades <= max(FRAGMENT, self.grades.min())).nonzero()[0].tolist()
+        return places
 
     def speaker(self, index: int) -> str | None:
         return self.units[index].speaker if self.units else None

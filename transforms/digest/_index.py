@@ -36,9 +36,7 @@ def update_index(manifest_path: str, night: OutputFolder, title: str) -> str:
     parent = posixpath.dirname(night.path)
     runs = in_time_order(history_of(parent, None, None).runs)[::-1]
     for name, content in index_files(title, list(map(_indexed, runs)), list(_feeds(runs[:_NIGHTS_IN_FEED]))):
-        draft = storage.draft_path(night.locate(STAGING), name)
-        storage.write_bytes(draft, content)
-        storage.move([(draft, storage.join(parent, name))])
+        storage.replace_file(storage.join(parent, name), content, night.locate(STAGING))
     storage.delete_folder_if_empty(night.locate(STAGING))
     return manifest_path
 

@@ -6,7 +6,7 @@ from typing import BinaryIO
 
 import pyarrow as pa
 
-from beamsum.core.inputs import BadRecord, clean_text, id_of_record, to_json, without_credentials
+from beamsum.core.inputs import BadRecord, clean_text, id_of_record, without_credentials
 from beamsum.core.summary import batches_of, size_of, size_of_row
 from beamsum.schemas import Reject
 from beamsum.transforms import storage
@@ -21,7 +21,7 @@ from beamsum.transforms.enrich._writers import JsonWriter, ParquetWriter
 from beamsum.transforms.plumbing import Tally
 from beamsum.transforms.reading.base import Format
 from beamsum.transforms.reading.formats import JSON_LINES, PARQUET
-from beamsum.transforms.writing import STAGING
+from beamsum.transforms.writing import STAGING, JsonLines
 
 
 def run_task(task: Task, job: Job, inferred: pa.Schema) -> Iterator[int]:
@@ -126,7 +126,7 @@ class _Piece:
         message, line = clean_text(error.message), without_credentials(line)
         reject = Reject(self._file, position, id_of_record(error.record), error.reason, message, line)
         self._rejects = self._rejects or self._draft(self._source.rejects(self._number))
-        self._rejects.write(to_json(reject) + b"\n")
+        JsonLines(self._rejects).write(reject)
         self._tally.counts["rejected"] += 1
         self._tally.reject_reasons[error.reason] += 1
         self._tally.note(error.reason, self._file, position, message)

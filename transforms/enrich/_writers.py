@@ -4,36 +4,31 @@ from itertools import groupby
 from typing import Any, BinaryIO
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from beamsum.core.inputs import DataError, to_json
 from beamsum.core.summary import NewColumns
 from beamsum.transforms.enrich._parquet_layout import added_schema, widened
 from beamsum.transforms.enrich._rows import Row
-from beamsum.transforms.writing import ARROW_ERRORS, COMPRESSION, as_string
+from beamsum.transforms.writing import ARROW_ERRORS, JsonLines, RowGroups, as_string
 
 Added = dict[str, Any]
-
-_ROW_GROUP_BYTES = 1 << 24
 
 
 class JsonWriter:
     """With `keeps_lines`, a row's own text is kept to the letter, so no number is rounded or respelled."""
 
     def __init__(self, stream: BinaryIO, keeps_lines: bool) -> None:
-        self._stream = stream
+        self._writer = JsonLines(stream)
         self._keeps_lines = keeps_lines
 
     def write(self, rows: list[Row], added: list[Added]) -> None:
         for row, values in zip(rows, added, strict=True):
             if self._keeps_lines and row.record and row.line:
-                line = row.line.encode().removesuffix(b"}") + b"," + to_json(values).removeprefix(b"{")
+                self._writer.write(
+                    row.line.encode().removesuffix(b"}") + b"," + to_json(values).removeprefix(b"{")
+                )
             else:
-                line = to_json(row.record | values)
-            self._stream.write(line + b"\n")
-
-    def close(self) -> None:
-        pass
+                self._writer.write(row.record | values)
 
 
 class ParquetWriter:
@@ -47,29 +42,15 @@ class ParquetWriter:
         self.as_text: set[str] = set()
         self._given = schema
         self._added = added_schema(columns)
-        self._schema = widened(schema, columns)
-        self._writer = pq.ParquetWriter(
-            stream, self._schema, compression=COMPRESSION, use_deprecated_int96_timestamps=as_int96
-        )
-        self._waiting: list[pa.Table] = []
-        self._waiting_bytes = 0
+        self._writer = RowGroups(stream, widened(schema, columns), as_int96)
 
     def write(self, rows: list[Row], added: list[Added]) -> None:
         given = self._from_records(rows) if rows[0].batch is None else _from_batches(rows)
         columns = [*given.columns, *pa.Table.from_pylist(added, self._added).columns]
-        self._waiting.append(pa.table(columns, schema=self._schema))
-        self._waiting_bytes += self._waiting[-1].nbytes
-        if self._waiting_bytes >= _ROW_GROUP_BYTES:
-            self._flush()
+        self._writer.write(pa.table(columns, schema=self._writer.schema))
 
     def close(self) -> None:
-        self._flush()
         self._writer.close()
-
-    def _flush(self) -> None:
-        if self._waiting:
-            self._writer.write_table(pa.concat_tables(self._waiting))
-        self._waiting, self._waiting_bytes = [], 0
 
     def _from_records(self, rows: list[Row]) -> pa.Table:
         columns = [self._column(field, [row.record.get(field.name) for row in rows]) for field in self._given]

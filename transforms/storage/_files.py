@@ -109,6 +109,13 @@ def write_bytes(path: str, data: bytes) -> None:
         stream.write(data)
 
 
+def replace_file(path: str, data: bytes, drafts: str) -> None:
+    """Writes a file whole or not at all, by way of a draft in the folder `drafts`."""
+    draft = draft_path(drafts, path)
+    write_bytes(draft, data)
+    move([(draft, path)])
+
+
 def make_folder(folder: str) -> None:
     """Makes a folder if it is missing, on a file system that has folders."""
     with explained("create", folder):

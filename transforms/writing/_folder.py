@@ -102,10 +102,7 @@ class OutputFolder:
         return self.locate(name)
 
     def replace(self, name: str, data: bytes) -> None:
-        """Writes a file whole or not at all."""
-        draft = storage.draft_path(self.locate(STAGING), name)
-        storage.write_bytes(draft, data)
-        storage.move([(draft, self.locate(name))])
+        storage.replace_file(self.locate(name), data, self.locate(STAGING))
 
     def in_the_way(self, name: str) -> DataError:
         return DataError(

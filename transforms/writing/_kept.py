@@ -5,11 +5,11 @@ have been seen. Until then a shard holds its kept values packed as bytes; `retyp
 """
 
 import pickle
+from contextlib import closing
 from dataclasses import replace
 from typing import Any
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from beamsum.core.inputs import DataError
 from beamsum.schemas import Source, arrow_schema
@@ -17,8 +17,7 @@ from beamsum.transforms import storage
 from beamsum.transforms.plumbing import StagedFile, Tally
 from beamsum.transforms.reading import open_parquet
 from beamsum.transforms.writing._json_types import ARROW_ERRORS, as_string, common_type, type_of
-
-COMPRESSION = "zstd"
+from beamsum.transforms.writing._row_writers import RowGroups
 
 
 def encode_fields(fields: dict[str, Any], tally: Tally) -> bytes:
@@ -48,12 +47,12 @@ def retype(file: StagedFile, kept: pa.DataType | None) -> StagedFile:
         with (
             storage.explained("write", path),
             storage.create_file(path) as stream,
-            pq.ParquetWriter(stream, schema, compression=COMPRESSION) as writer,
+            closing(RowGroups(stream, schema)) as writer,
         ):
             for group in range(packed.num_row_groups):
                 table = packed.read_row_group(group)
                 column = _unpack(table["documents"].to_pylist(), documents, as_text)
-                writer.write_table(table.set_column(index, "documents", column))
+                writer.write(table.set_column(index, "documents", column))
     return replace(file, path=path, size=storage.size_of(path))
 
 

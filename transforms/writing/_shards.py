@@ -9,20 +9,19 @@ from typing import Any
 
 import apache_beam as beam
 import pyarrow as pa
-import pyarrow.parquet as pq
-import zstandard
 from apache_beam.metrics import Metrics
 from apache_beam.transforms.window import GlobalWindows
 
-from beamsum.core.inputs import to_dict, to_json
+from beamsum.core.inputs import to_dict
 from beamsum.schemas import Reject, Summary, arrow_schema
 from beamsum.transforms import storage
 from beamsum.transforms.plumbing import StagedFile, Tally, restored
-from beamsum.transforms.writing._kept import COMPRESSION, encode_fields
+from beamsum.transforms.writing._kept import encode_fields
 from beamsum.transforms.writing._manifest import is_inside
+from beamsum.transforms.writing._row_writers import JsonLines, RowGroups
 
 ROWS_PER_SHARD = 200_000
-_DOCUMENTS_PER_ROW_GROUP = 1000
+_DOCUMENTS_AT_ONCE = 1000  # that are held as dicts
 
 
 class Shard:
@@ -39,6 +38,7 @@ class Shard:
         self._first = ""
         with storage.explained("write", self.path):
             self._stream = storage.create_file(self.path)
+            self._writer = self._open()
 
     def add(self, row: Any) -> None:
         if not self.rows:
@@ -61,11 +61,14 @@ class Shard:
         with suppress(*storage.FAULTS):  # the first fault is the one to report
             self._stream.close()
 
+    def _open(self) -> Any:
+        return JsonLines(self._stream, compressed=self.extension.endswith(".zst"))
+
     def _write(self, row: Any) -> None:
-        self._stream.write(to_json(row) + b"\n")
+        self._writer.write(row)
 
     def _finish(self) -> None:
-        pass
+        self._writer.close()
 
 
 class CompressedShard(Shard):
@@ -73,25 +76,14 @@ class CompressedShard(Shard):
 
     extension = "jsonl.zst"
 
-    def __init__(self, staging: str, table: str, row_type: type) -> None:
-        super().__init__(staging, table, row_type)
-        self._compressor = zstandard.ZstdCompressor(write_checksum=True).compressobj()
-
-    def _write(self, row: Any) -> None:
-        self._stream.write(self._compressor.compress(to_json(row) + b"\n"))
-
-    def _finish(self) -> None:
-        self._stream.write(self._compressor.flush())
-
 
 class ParquetShard(Shard):
     extension = "parquet"
 
-    def __init__(self, staging: str, table: str, row_type: type) -> None:
-        super().__init__(staging, table, row_type)
-        self._writer = pq.ParquetWriter(self._stream, arrow_schema(row_type), compression=COMPRESSION)
+    def _open(self) -> Any:
         self._pending: list[dict[str, Any]] = []
         self._documents = 0
+        return RowGroups(self._stream, arrow_schema(self._row_type))
 
     def _write(self, row: Any) -> None:
         values = to_dict(row)
@@ -99,17 +91,17 @@ class ParquetShard(Shard):
             source["fields"] = encode_fields(source["fields"], self.tally) if source["fields"] else None
         self._pending.append(values)
         self._documents += len(row.documents)
-        if self._documents >= _DOCUMENTS_PER_ROW_GROUP:
-            self._flush()
+        if self._documents >= _DOCUMENTS_AT_ONCE:
+            self._convert()
 
-    def _flush(self) -> None:
+    def _convert(self) -> None:
         if self._pending:
-            self._writer.write_table(pa.Table.from_pylist(self._pending, self._writer.schema))
+            self._writer.write(pa.Table.from_pylist(self._pending, self._writer.schema))
         self._pending, self._documents = [], 0
 
     def _finish(self) -> None:
-        self._flush()
-        self._writer.close()
+        self._convert()
+        super()._finish()
 
 
 FORMATS = {"jsonl": Shard, "parquet": ParquetShard}
