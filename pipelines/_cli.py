@@ -12,10 +12,8 @@ from contextlib import contextmanager, nullcontext
 from functools import cache
 from typing import Any, NoReturn
 
-from beamsum.pipelines._closing import INTERRUPTED, Closing
-from beamsum.pipelines._config import Config, read_config
-from beamsum.pipelines._config_keys import Keys
-from beamsum.pipelines._errors import UsageError, explain, is_interrupt
+from beamsum.pipelines._closing import INTERRUPTED, Closing, UsageError, explain, is_interrupt
+from beamsum.pipelines._config import Config, Keys, read_config
 from beamsum.pipelines._process import as_own_process, collecting_seldom
 
 _COMMANDS = {

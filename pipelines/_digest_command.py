@@ -7,8 +7,14 @@ from typing import Any
 
 from beamsum.core.news import STORY_SIMILARITY, interests_from
 from beamsum.core.summary import Options
-from beamsum.pipelines._edition_flags import add_edition_flags
-from beamsum.pipelines._flags import add_job_flags, flag_group, reading_options, summary_options, whole_number
+from beamsum.pipelines._flags import (
+    add_edition_flags,
+    add_job_flags,
+    flag_group,
+    reading_options,
+    summary_options,
+    whole_number,
+)
 
 _MAIN_FLAGS = "--input --output --previous --since --until --html --top --max-words --index --mute --workers"
 _INTERESTS = ("sections", "mute", "mute_outlets")

@@ -1,25 +1,105 @@
-"""The pipeline that scores runs against references, group by group."""
+"""The pipeline that scores runs against references, group by group, and its figures as JSON or a table."""
 
 import json
 import tempfile
 import uuid
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from dataclasses import asdict
+from typing import Any, NamedTuple
 
 import apache_beam as beam
 from apache_beam.options.pipeline_options import GoogleCloudOptions
 
-from beamsum.core.evaluation import Reference, Scoring, b_cubed, reference_from_record, score_group
+from beamsum.core.evaluation import (
+    RESAMPLES,
+    Estimate,
+    Reference,
+    Scoring,
+    b_cubed,
+    reference_from_record,
+    resample,
+    score_group,
+)
 from beamsum.core.inputs import DataError
-from beamsum.pipelines._score_table import Scored
 from beamsum.transforms.plumbing import Concatenate
 from beamsum.transforms.reading import read_json_lines
 from beamsum.transforms.storage import absolute, delete_folder, join, make_folder, read_bytes, write_bytes
 from beamsum.transforms.writing import OutputFolder, read_shard
 
+_KINDS = ("rouge", "keyphrases", "themes", "stories")
+_FEW_GROUPS = 10
+
 Row = dict[str, Any]
-Place = tuple[str, int] | None  # a story's id and size
-Joined = tuple[str, Sequence[Iterable[Any]]]  # a key, its references, and what each run has for it
+_Place = tuple[str, int] | None  # a story's id and size
+_Joined = tuple[str, Sequence[Iterable[Any]]]  # a key, its references, and what each run has for it
+
+
+class Scored(NamedTuple):
+    """One group under one kind of reference. `scores` and `missing` have an entry for each run."""
+
+    kind: str
+    group: str
+    weight: int  # a story counts once for each of its documents
+    scores: list[dict[str, float]]
+    missing: list[int]
+
+
+def figures(scored: Sequence[Scored], paths: Sequence[str], scoring: Scoring) -> dict[str, Any]:
+    """Each run's estimates and, for two runs, the first less the second."""
+    runs: list[dict[str, Any]] = [{"summaries": path, "missing": {}, "scores": {}} for path in paths]
+    groups: dict[str, int] = {}
+    difference: dict[str, Any] = {}
+    for kind in _KINDS:
+        if not (rows := sorted((row for row in scored if row.kind == kind), key=lambda row: row.group)):
+            continue
+        groups[kind] = len(rows)
+        weights = [row.weight for row in rows]
+        samples = [resample([row.scores[n] for row in rows], weights) for n in range(len(runs))]
+        for n, run in enumerate(runs):
+            run["missing"][kind] = sum(row.missing[n] for row in rows)
+            run["scores"] |= {name: asdict(Estimate.of(values)) for name, values in samples[n].items()}
+        if len(runs) == 2:
+            first, second = samples
+            difference |= {name: asdict(Estimate.of(first[name] - second[name])) for name in first}
+    return {"options": asdict(scoring), "groups": groups, "runs": runs, "difference": difference or None}
+
+
+def table(result: dict[str, Any]) -> str:
+    """The result of `figures`, for people."""
+    runs, difference = result["runs"], result["difference"]
+    rows = [["", "A", "B", "A - B"] if difference else ["", "Score"]]
+    for name in runs[0]["scores"]:
+        row = [_title(name, result["options"]["keyphrases"])]
+        row += ["{value:6.2f} ({low:.2f} to {high:.2f})".format(**run["scores"][name]) for run in runs]
+        if difference:
+            gap = difference[name]
+            mark = " *" if gap["low"] > 0 or gap["high"] < 0 else ""
+            row.append("{value:+6.2f} ({low:+.2f} to {high:+.2f})".format(**gap) + mark)
+        rows.append(row)
+    rows[0] = [f" {heading}" for heading in rows[0]]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = ["   ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+    legend = [f"A: {runs[0]['summaries']}", f"B: {runs[1]['summaries']}", ""] if difference else []
+    return "\n".join([*legend, *lines, "", *_notes(result)])
+
+
+def _title(name: str, top: int) -> str:
+    measure, _, statistic = name.partition("_")
+    titles = {"keyphrases": f"Keyphrases@{top}", "themes": "Themes", "stories": "Stories, B-cubed"}
+    return f"{titles.get(measure, measure.replace('rouge', 'ROUGE-'))} {statistic.replace('f1', 'F1')}"
+
+
+def _notes(result: dict[str, Any]) -> Iterator[str]:
+    groups, options = result["groups"], result["options"]
+    counts = ", ".join(f"{kind} {count:,}" for kind, count in groups.items())
+    yield f"Percent, with 95% intervals from {RESAMPLES:,} resamples. Groups scored: {counts}."
+    if result["difference"]:
+        yield "* The interval of the paired difference excludes zero."
+    if min(groups.values()) < _FEW_GROUPS:
+        yield f"With fewer than {_FEW_GROUPS} groups the intervals are too narrow to trust."
+    if "rouge" in groups:
+        limits = [f"{options[f'max_{unit}']} {unit}" for unit in ("words", "bytes") if options[f"max_{unit}"]]
+        yield f"ROUGE is taken on {f'the first {limits[0]} of each text' if limits else 'the whole texts'}."
 
 
 def score_runs(
@@ -108,7 +188,7 @@ def _only(found: Iterable[Any], run: str, what: str) -> Any:
     return first
 
 
-def _score_group(joined: Joined, names: list[str], scoring: Scoring) -> Iterator[Any]:
+def _score_group(joined: _Joined, names: list[str], scoring: Scoring) -> Iterator[Any]:
     group, (wanted, *runs) = joined
     if not (references := list(wanted)):
         return
@@ -120,13 +200,13 @@ def _score_group(joined: Joined, names: list[str], scoring: Scoring) -> Iterator
         yield Scored(kind, group, 1, [run[kind] for run in scores], [int(row is None) for row in rows])
 
 
-def _by_true_story(joined: Joined, names: list[str]) -> Iterator[tuple[str, Any]]:
+def _by_true_story(joined: _Joined, names: list[str]) -> Iterator[tuple[str, Any]]:
     document, (stories, *runs) = joined
     what = f"the document {document!r}"
     if (story := _only(set(stories), "The references file", what)) is not None:
         yield story, [_only(found, name, what) for found, name in zip(runs, names, strict=True)]
 
 
-def _score_story(story: str, documents: Iterable[list[Place]]) -> Any:
+def _score_story(story: str, documents: Iterable[list[_Place]]) -> Any:
     runs = list(zip(*documents, strict=True))
     return Scored("stories", story, len(runs[0]), list(map(b_cubed, runs)), [run.count(None) for run in runs])

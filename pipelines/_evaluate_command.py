@@ -5,11 +5,11 @@ import json
 import sys
 from typing import TYPE_CHECKING
 
-from beamsum.pipelines._errors import Failure, UsageError, printable
+from beamsum.pipelines._closing import Failure, UsageError, printable
 from beamsum.pipelines._flags import LastValue, add_workers_flag, whole_number
 
 if TYPE_CHECKING:
-    from beamsum.pipelines._score_table import Scored
+    from beamsum.pipelines._evaluate import Scored
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -48,9 +48,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace, beam_args: list[str]) -> None:
     from beamsum.core.evaluation import Scoring
     from beamsum.core.summary import Options
-    from beamsum.pipelines._evaluate import score_runs
+    from beamsum.pipelines._evaluate import figures, score_runs, table
     from beamsum.pipelines._job import choose_workers, new_pipeline
-    from beamsum.pipelines._score_table import figures, table
     from beamsum.transforms.writing import OutputFolder
 
     if len(args.summaries) > 2:

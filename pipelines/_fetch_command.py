@@ -5,8 +5,7 @@ import logging
 import sys
 from typing import TYPE_CHECKING
 
-from beamsum.pipelines._closing import add_json_flag
-from beamsum.pipelines._errors import Failure, UsageError, printable
+from beamsum.pipelines._closing import Failure, UsageError, add_json_flag, printable
 
 if TYPE_CHECKING:
     from beamsum.pipelines.fetching import Report

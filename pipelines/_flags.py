@@ -1,4 +1,4 @@
-"""The flags that `summarize`, `digest` and `enrich` share, named as the transforms' arguments are."""
+"""The flags that the commands share, named as the transforms' arguments are."""
 
 import argparse
 import sys
@@ -10,8 +10,7 @@ from beamsum.core.genres import GENRES
 from beamsum.core.inputs import DataError, iso_date
 from beamsum.core.summary import CLUSTERERS, METHODS, Options, counter_from_json
 from beamsum.core.text import is_language_tag, language_code
-from beamsum.pipelines._closing import add_json_flag
-from beamsum.pipelines._errors import UsageError, printable
+from beamsum.pipelines._closing import UsageError, add_json_flag, printable
 
 _Add = Callable[..., argparse.Action]  # a group's `add_argument`
 
@@ -73,7 +72,7 @@ def _add_shared_flags(parser: argparse.ArgumentParser, default_method: str) -> t
     _add_input_flags(inputs)
     _add_summary_flags(summaries, default_method)
     _add_output_flags(output)
-    add_scheduler_flags(parser)
+    _add_scheduler_flags(parser)
     return inputs, summaries, output
 
 
@@ -119,7 +118,7 @@ def _add_summary_flags(add: _Add, default_method: str) -> None:
     add("--max-words", type=whole_number(1), metavar="N", help="the budget (default: 100 words)")
     add("--max-bytes", type=whole_number(1), metavar="N", help="the budget in bytes of UTF-8")
     add("--max-sentences", type=whole_number(1), metavar="N", help="the budget in sentences")
-    add("--ratio", type=share, metavar="SHARE", help="the budget as a share of the words")
+    add("--ratio", type=_share, metavar="SHARE", help="the budget as a share of the words")
     add("--max-tokens", type=whole_number(1), metavar="N", help="the budget in tokens of --tokenizer")
     add("--tokenizer", metavar="FILE", help="a Hugging Face tokenizer.json, which counts --max-tokens")
     add(
@@ -176,7 +175,7 @@ def _add_output_flags(add: _Add) -> None:
     add("--overwrite", action="store_true", help="replace an earlier run in DIR")
     add(
         "--max-rejects",
-        type=share,
+        type=_share,
         default=0.5,
         metavar="SHARE",
         help="fail if more than this share of the records is rejected (default: 0.5)",
@@ -197,7 +196,7 @@ def _workers(text: str) -> int | str:
     return text if text == "auto" else whole_number(1)(text)
 
 
-def add_scheduler_flags(parser: argparse.ArgumentParser) -> None:
+def _add_scheduler_flags(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("schedulers")
     add_json_flag(group)
     group.add_argument("--skip-if-done", action="store_true", help="succeed if DIR already holds this run")
@@ -265,7 +264,7 @@ def whole_number(minimum: int) -> Callable[[str], int]:
     return parse
 
 
-def share(text: str) -> float:
+def _share(text: str) -> float:
     try:
         value = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
         if 0 <= value <= 1:
@@ -293,3 +292,17 @@ def _date(text: str) -> str:
             f"{text!r} is ambiguous or not a date; write it like 2026-03-01T06:00Z"
         )
     return moment
+
+
+def add_edition_flags(parser: argparse.ArgumentParser, default_title: str) -> None:
+    add = flag_group(parser, "pages")
+    add(
+        "--top",
+        type=whole_number(1),
+        default=20,
+        metavar="N",
+        help="stories in full on the front page, and in each section (default: %(default)s)",
+    )
+    add("--page-title", default=default_title, metavar="TEXT", help="heads the pages (default: %(default)s)")
+    add("--mail-from", metavar="ADDRESS", help="the sender that digest.eml names")
+    add("--mail-to", nargs="+", action="extend", metavar="ADDRESS", help="the recipients that it names")

@@ -11,8 +11,7 @@ from apache_beam.options.pipeline_options import GoogleCloudOptions, TestOptions
 from apache_beam.runners.runner import PipelineState
 
 from beamsum.core.inputs import DataError, ExistingDataError, parse_json, to_json
-from beamsum.pipelines._closing import Closing
-from beamsum.pipelines._errors import Failure, UsageError
+from beamsum.pipelines._closing import Closing, Failure, UsageError
 from beamsum.pipelines._progress import Progress, expected_records
 from beamsum.pipelines._runner import pipeline_options, use_workers, workers_for
 from beamsum.pipelines.local import DirectEngine, Refusal, remember_signatures

@@ -24,7 +24,7 @@ from apache_beam.options.pipeline_options import (
 from apache_beam.runners.portability.fn_api_runner.fn_runner import FnApiRunner
 from apache_beam.runners.runner import create_runner
 
-from beamsum.pipelines._errors import UsageError
+from beamsum.pipelines._closing import UsageError
 from beamsum.pipelines.local import DirectEngine
 
 _DASK_REFUSAL = (

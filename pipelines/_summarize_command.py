@@ -3,7 +3,7 @@
 import argparse
 
 from beamsum.core.summary import Options
-from beamsum.pipelines._errors import UsageError
+from beamsum.pipelines._closing import UsageError
 from beamsum.pipelines._flags import add_job_flags, reading_options, summary_options
 
 

@@ -88,7 +88,7 @@ def rows_in(folder):
     rows = []
     for name, path in data_files(folder).items():
         is_parquet = name.endswith(".parquet")
-        rows += pq.ParquetFile(path).read().to_pylist() if is_parquet else lines_of(path)
+        rows += pq.read_table(path, partitioning=None).to_pylist() if is_parquet else lines_of(path)
     return rows
 
 

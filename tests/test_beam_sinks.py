@@ -19,6 +19,7 @@ from beamsum.core import summarize
 from beamsum.pipelines.local._hooks import servers_on_loopback
 from beamsum.schemas import Document, Story, Summary
 from beamsum.transforms import Digest, ReadDocuments, Summarize, ToBeamRows, WriteDigest
+from beamsum.transforms.reading.base import to_records
 
 KEPT = {"desk": 'Café "Nord"', "stars": 3, "tags": ["a", "é"], "meta": {"paid": True}, "editor": None}
 KEPT_AS_TEXT = KEPT | {"stars": "3", "tags": '["a","é"]', "meta": '{"paid":true}'}
@@ -44,7 +45,7 @@ def read(sink, folder):
     if sink == "WriteToJson":
         rows = rows_in(*paths)
     else:
-        rows = pyarrow.parquet.read_table(paths).to_pylist(maps_as_pydicts="strict")
+        rows = [row for batch in pyarrow.parquet.read_table(paths).to_batches() for row in to_records(batch)]
     return sorted(rows, key=lambda row: row.get("group") or row.get("id"))
 
 

@@ -14,10 +14,10 @@ from storage_support import only_on
 
 from beamsum.core.inputs import DataError
 from beamsum.transforms import Digest, Summarize, WriteDigest, WriteSummaries, storage
-from beamsum.transforms.digest._one_at_a_time import as_only_night
+from beamsum.transforms.digest._nights import as_only_night
 from beamsum.transforms.digest._previous import history_of
 from beamsum.transforms.stages import _stages
-from beamsum.transforms.storage import _leases, _locks
+from beamsum.transforms.storage import _claims
 from beamsum.transforms.writing import OutputFolder
 from beamsum.transforms.writing._folder import CLAIM
 
@@ -31,8 +31,8 @@ def temporary(tmp_path, monkeypatch):
     """This machine's temporary folder, where a lease has its lock."""
     (tmp_path / "temporary").mkdir()
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "temporary"))
-    monkeypatch.setattr(_leases, "BEAT_SECONDS", 0.05)
-    monkeypatch.setattr(_leases, "LOOK_SECONDS", 0.02)
+    monkeypatch.setattr(_claims, "_BEAT_SECONDS", 0.05)
+    monkeypatch.setattr(_claims, "_LOOK_SECONDS", 0.02)
     return tmp_path / "temporary"
 
 
@@ -46,7 +46,7 @@ def is_busy(folder):
 
 
 def test_a_command_is_refused_and_harms_nothing(beamsum, store, save, monkeypatch):
-    monkeypatch.setattr(_leases, "BEAT_SECONDS", 600)  # on one machine, the answer needs no beat
+    monkeypatch.setattr(_claims, "_BEAT_SECONDS", 600)  # on one machine, the answer needs no beat
     folder = OutputFolder(store.root)
     with folder.claimed():
         storage.write_bytes(folder.locate("_beamsum_staging", "first", "rows.jsonl"), b"{}")
@@ -95,9 +95,9 @@ def test_the_lease_of_a_dead_run_is_taken_over(store, temporary, monkeypatch, ma
     storage.write_bytes(folder.locate(CLAIM, f"{RIVAL}.7"), b"x")
     if machine == "this":
         (temporary / f"beamsum-{RIVAL}.lock").touch()
-        monkeypatch.setattr(_leases, "LOOK_SECONDS", None)  # to wait would be an error
+        monkeypatch.setattr(_claims, "_LOOK_SECONDS", None)  # to wait would be an error
     else:
-        monkeypatch.setattr(_leases, "SILENCE_SECONDS", 0.1)
+        monkeypatch.setattr(_claims, "_SILENCE_SECONDS", 0.1)
     assert not is_busy(folder)
     assert not folder.sizes() and not os.listdir(temporary)
 
@@ -106,7 +106,7 @@ def test_a_disk_without_locks_gets_a_lease(tmp_path, monkeypatch):
     def refuse(*arguments, **options):
         raise OSError(errno.ENOLCK, "No locks available")
 
-    monkeypatch.setattr(_locks, "lock_descriptor", refuse)
+    monkeypatch.setattr(_claims, "lock_descriptor", refuse)
     folder = OutputFolder(tmp_path / "out")
     with folder.claimed():
         assert is_busy(folder)

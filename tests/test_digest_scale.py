@@ -15,7 +15,7 @@ from beamsum.core.news import add_up, label_copies, once_each, remember_article,
 from beamsum.core.news._neighbours import dealt
 from beamsum.core.summary import Options
 from beamsum.pipelines import _job, _runner, main
-from beamsum.pipelines.local import _shuffles_on_disk, _spool
+from beamsum.pipelines.local import _shuffles_on_disk
 from beamsum.transforms import Digest, ReadDocuments, WriteDigest
 from beamsum.transforms.digest import _publish, _stories, _survey, _telling
 from beamsum.transforms.digest._packed import pack, unpack
@@ -129,7 +129,7 @@ def test_many_small_parts_give_the_nights_of_one(tmp_path_factory, monkeypatch):
 
     monkeypatch.setattr(_stories, "_BLOCKS_AT_ONCE", 3)
     monkeypatch.setattr(_stories, "_PARTS_HELD", 3)
-    monkeypatch.setattr(_spool, "_IN_MEMORY", 1000)
+    monkeypatch.setattr(_shuffles_on_disk, "_IN_MEMORY", 1000)
     monkeypatch.setattr(_shuffles_on_disk, "_PART", 30_000)
     divided = two_nights(tmp_path_factory.mktemp("divided"), reversed)
     assert contents(divided) == contents(whole)
@@ -181,8 +181,8 @@ def test_furniture_is_kept_for_the_outlets_with_the_most_articles(new_pipeline, 
 
 
 def test_a_full_temporary_folder_is_named(beamsum, tmp_path, monkeypatch):
-    monkeypatch.setattr(_spool, "_IN_MEMORY", 1000)
-    monkeypatch.setattr(_spool.tempfile, "TemporaryFile", lambda **_: open("/dev/full", "w+b", 0))  # noqa: SIM115
+    monkeypatch.setattr(_shuffles_on_disk, "_IN_MEMORY", 1000)
+    monkeypatch.setattr(_shuffles_on_disk.tempfile, "TemporaryFile", lambda **_: open("/dev/full", "w+b", 0))  # noqa: SIM115
     result = beamsum("digest", "--input", NEWS / "night-1.jsonl", "--output", tmp_path, "--json")
     assert result.status == 1 and "No space left" in result.stderr and "TMPDIR" in result.stderr
     assert json.loads(result.stdout)["cause"] == "storage"

@@ -23,7 +23,7 @@ from beamsum.core.news import (
     plan_stories,
     prominence,
 )
-from beamsum.core.news._vocabulary import as_terms, as_words
+from beamsum.core.news._vectors import as_terms, as_words
 from beamsum.core.summary import Options
 from beamsum.schemas import Sentence, Source, Summary
 from beamsum.transforms import (

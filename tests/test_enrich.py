@@ -29,7 +29,7 @@ from reading_support import jsonl, parquet
 
 from beamsum.core import summarize
 from beamsum.schemas import Document
-from beamsum.transforms.enrich._sources import Source
+from beamsum.transforms.enrich._job import Source
 from beamsum.transforms.enrich._tasks import plan_tasks
 from beamsum.transforms.reading.base import InputFile, Part, _lines
 

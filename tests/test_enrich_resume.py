@@ -16,7 +16,8 @@ from reading_support import jsonl, parquet
 
 from beamsum.pipelines import main
 from beamsum.transforms import storage
-from beamsum.transforms.enrich import _enrich_files, _pieces, _values
+from beamsum.transforms.enrich import _pieces
+from beamsum.transforms.enrich._pieces import run_task
 from beamsum.transforms.reading.base import _lines
 from beamsum.transforms.writing import OutputFolder
 
@@ -24,13 +25,13 @@ from beamsum.transforms.writing import OutputFolder
 @pytest.fixture
 def summarized(monkeypatch):
     """Every text that is summarized from now on."""
-    texts, summarize_batch = [], _values.summarize_batch
+    texts, summarize_batch = [], _pieces.summarize_batch
 
     def noting(documents, *others, **named):
         texts.extend(each.text for each in documents if hasattr(each, "text"))
         return summarize_batch(documents, *others, **named)
 
-    monkeypatch.setattr(_values, "summarize_batch", noting)
+    monkeypatch.setattr(_pieces, "summarize_batch", noting)
     return texts
 
 
@@ -224,9 +225,9 @@ def test_a_piece_that_the_user_has_edited_is_neither_replaced_nor_deleted(enrich
 
 def test_a_task_that_the_runner_repeats_replaces_its_own_files(enrich, save, monkeypatch):
     def twice(*arguments):
-        return [*_pieces.run_task(*arguments), *_pieces.run_task(*arguments)]
+        return [*run_task(*arguments), *run_task(*arguments)]
 
-    monkeypatch.setattr(_enrich_files, "run_task", twice)
+    monkeypatch.setattr(_pieces, "run_task", twice)
     save(jsonl(records(1, 2)), "in/a.jsonl")
     enrich()
     assert enrich.rows() == enriched(records(1, 2))

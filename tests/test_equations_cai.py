@@ -9,11 +9,10 @@ from invented import graph_of
 from pytest import approx
 
 from beamsum.core import summarize
-from beamsum.core.summary import _reinforced
-from beamsum.core.summary._bitype import global_rank, local_rank, within_cluster_ranks
+from beamsum.core.summary import _cai
+from beamsum.core.summary._cai import global_rank, local_rank, reinforced, within_cluster_ranks
 from beamsum.core.summary._cuts import Passages
 from beamsum.core.summary._knobs import Knobs
-from beamsum.core.summary._reinforced import reinforced
 from beamsum.core.summary._spectral import Similarities, count_themes, kmeans
 from beamsum.schemas import Document
 
@@ -33,7 +32,7 @@ def test_equations_1_to_3_rank_sentences_and_terms_together():
 
 
 def test_equations_4_and_5_rank_against_every_cluster():
-    terms, sentences = _reinforced.conditional_ranks(PAIR, APART, 0.5)
+    terms, sentences = _cai.conditional_ranks(PAIR, APART, 0.5)
     assert approx(np.array([[2 / 3, 1 / 3, 0], [0, 1 / 2, 1 / 2]])) == terms.toarray().T
     # Before they are normalized, these are (5/3, 1/3) and (1/2, 1).
     assert approx(np.array([[5 / 6, 1 / 6], [1 / 3, 2 / 3]])) == sentences.T
@@ -43,13 +42,13 @@ def test_equations_7_and_8_share_the_edges_among_the_clusters():
     # Both uses of "a" go to the first cluster, and "c" to the second. The first sentence's "b" is shared
     # as 5/6 · 1/3 · 1/4 to 1/3 · 1/2 · 3/4, or 5 to 9, and the second's as 1 to 18.
     first = (2 + 5 / 14 + 1 / 19) / 5
-    likelihoods = _reinforced.entry_likelihoods(PAIR, *_reinforced.conditional_ranks(PAIR, APART, 0.5))
-    assert _reinforced.em_step(*likelihoods, np.array([1 / 4, 3 / 4])) == approx([first, 1 - first])
+    likelihoods = _cai.entry_likelihoods(PAIR, *_cai.conditional_ranks(PAIR, APART, 0.5))
+    assert _cai.em_step(*likelihoods, np.array([1 / 4, 3 / 4])) == approx([first, 1 - first])
 
 
 def test_equations_6_and_9_give_mixtures_that_sum_to_one():
     ranks = np.array([[5 / 6, 1 / 3], [1 / 6, 2 / 3]])
-    mixtures = _reinforced.sentence_mixtures(ranks, np.array([1 / 4, 3 / 4]))
+    mixtures = _cai.sentence_mixtures(ranks, np.array([1 / 4, 3 / 4]))
     assert mixtures == approx(np.array([[5 / 11, 6 / 11], [1 / 13, 12 / 13]]))
 
 
@@ -60,7 +59,7 @@ def test_equation_10_assigns_by_cosine(x, labels, movement):
     # The centres are (1, 0) and (1/2, 1/2), and the third sentence is nearer the first if x > 1/√2.
     # A dot product would move it in both cases, and a Euclidean distance in neither.
     mixtures = np.array([[1, 0], [1, 0], [x, 1 - x], [1 - x, x]])
-    found, moved = _reinforced.reassign(mixtures, np.array([0, 0, 1, 1]))
+    found, moved = _cai.reassign(mixtures, np.array([0, 0, 1, 1]))
     assert found.tolist() == labels
     assert moved == approx(movement)
 
@@ -69,18 +68,18 @@ def test_equation_10_assigns_by_cosine(x, labels, movement):
 def test_equation_11_weighs_a_cluster_by_its_cosine_to_the_query_or_the_group(query, expected):
     # The clusters sum to (2, 0) and (0, 1), so their cosines to the group are 2/√5 and 1/√5.
     graph, _ = graph_of(["The ferry.", "A ferry.", "The apple."], query=query)
-    assert _reinforced.cluster_importance(graph, np.array([0, 0, 1])) == approx(expected)
+    assert _cai.cluster_importance(graph, np.array([0, 0, 1])) == approx(expected)
 
 
 def test_equation_12_divides_compactness_by_separation():
     # The first cluster's centre is (3/4, 1/4), whose lowest cosine to a member is 2/√5. The second has one
     # member. The lowest cosine between the two clusters is 3/5.
     mixtures = np.array([[1, 0], [3 / 7, 4 / 7], [1 / 2, 1 / 2]])
-    assert _reinforced.quan(mixtures, np.array([0, 1, 0])) == approx((2 / sqrt(5) + 1) / (3 / 5))
+    assert _cai.quan(mixtures, np.array([0, 1, 0])) == approx((2 / sqrt(5) + 1) / (3 / 5))
 
 
 def test_equation_12_has_a_floor_under_its_denominator():
-    assert _reinforced.quan(np.eye(2), APART) == approx(2 / 0.001)
+    assert _cai.quan(np.eye(2), APART) == approx(2 / 0.001)
 
 
 @pytest.mark.parametrize(("share", "count"), [(0.2, 2), (0.4, 4)])

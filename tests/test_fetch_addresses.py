@@ -182,7 +182,7 @@ def test_a_public_feed_cannot_lead_to_a_name_that_only_the_proxy_knows(named, de
             raise socket.gaierror
         return [PUBLIC[0] if url.host == "post.example" else url.host]  # only the proxy is connected to
 
-    monkeypatch.setattr("beamsum.pipelines.fetching._connection._look_up", look_up)
+    monkeypatch.setattr("beamsum.pipelines.fetching._client._look_up", look_up)
     with Site() as proxy:
         proxy.redirect("http://post.example/rss", "http://inner.example/rss")
         monkeypatch.setenv("http_proxy", proxy.address)

@@ -191,7 +191,7 @@ def test_a_host_that_keeps_failing_is_left_alone_and_only_so_many_pages_wait(sit
 def test_requests_to_a_host_have_pauses_between_them(named, fetch, monkeypatch, rules, pause):
     pauses = []
     monkeypatch.setattr(
-        "beamsum.pipelines.fetching._manners.time",
+        "beamsum.pipelines.fetching._full_text.time",
         SimpleNamespace(time=time.time, monotonic=lambda: sum(pauses), sleep=pauses.append),
     )
     named.serve("/robots.txt", rules)

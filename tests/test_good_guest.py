@@ -11,7 +11,7 @@ from apache_beam.runners.portability.fn_api_runner import worker_handlers
 from apache_beam.transforms import core
 from digest_support import NEWS, Night
 
-from beamsum.core.inputs import _extras
+from beamsum.core.inputs import _errors
 from beamsum.pipelines.local import _hooks, _shuffles_on_disk
 from beamsum.transforms import Digest, ReadDocuments, Summarize, WriteDigest, WriteSummaries
 
@@ -86,8 +86,8 @@ def test_what_needs_the_extra_web_names_it_and_rejects_nothing(beamsum, save, tm
             raise PackageNotFoundError(name)
         return "1.11.0" if name == "trafilatura" else "99"
 
-    monkeypatch.setattr(_extras, "version", version)
-    monkeypatch.setattr(_extras, "_is_installed", _extras._is_installed.__wrapped__)
+    monkeypatch.setattr(_errors, "version", version)
+    monkeypatch.setattr(_errors, "_is_installed", _errors._is_installed.__wrapped__)
     page, archive = save(b"<html><p>The ferry stopped.</p></html>", "a.html"), save(b"WARC/1.0\r\n", "a.warc")
     for flags in (
         ["digest", "--input", NIGHT, page],

@@ -10,6 +10,7 @@ import pytest
 
 from beamsum.pipelines import main
 from beamsum.transforms import storage
+from beamsum.transforms.storage._stores import LocalDisk
 from beamsum.transforms.writing import OutputFolder
 from beamsum.transforms.writing._shards import Shard
 
@@ -33,7 +34,7 @@ def run_and_signal(command, log, number, moment):
     """In a process of its own: the command, which gets a real signal at a chosen moment."""
     os.dup2(os.open(log, os.O_WRONLY | os.O_CREAT | os.O_TRUNC), 2)
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background jobs start without it
-    owner, name, calls = {"writing": (Shard, "add", 2), "swapping": (storage, "move", 3)}[moment]
+    owner, name, calls = {"writing": (Shard, "add", 2), "swapping": (LocalDisk, "move", 3)}[moment]
     original, seen = getattr(owner, name), []
 
     def step(*arguments):

@@ -7,7 +7,7 @@ from invented import FLOOD, planted
 
 from beamsum.core import summarize
 from beamsum.core.summary import Options, build_matrices, split_document
-from beamsum.core.summary._phrases import find_phrases
+from beamsum.core.summary._keyphrases import find_phrases
 from beamsum.schemas import Document
 
 

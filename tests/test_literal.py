@@ -7,7 +7,7 @@ from invented import FLOOD, graph_of
 from pytest import approx
 
 from beamsum.core import summarize
-from beamsum.core.summary._bitype import global_rank
+from beamsum.core.summary._cai import global_rank
 from beamsum.core.summary._ranking import sentence_weights
 from beamsum.schemas import Document
 

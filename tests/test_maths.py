@@ -8,8 +8,8 @@ from dense import dense
 from invented import graph_of, labels_of, planted
 
 from beamsum.core import summarize
-from beamsum.core.summary import _cuts, _reinforced, _spectral
-from beamsum.core.summary._bitype import cluster_hits, within_cluster_ranks
+from beamsum.core.summary import _cai, _cuts, _spectral
+from beamsum.core.summary._cai import cluster_hits, within_cluster_ranks
 from beamsum.core.summary._cuts import Passages
 from beamsum.core.summary._mutual import mutual
 from beamsum.core.summary._ranking import sentence_weights
@@ -55,13 +55,13 @@ def test_within_cluster_ranks_are_a_fixed_point_of_equation_3(lambda_):
 def test_em_never_lowers_the_likelihood():
     graph, _ = graph_of(LINKED)
     labels = np.minimum(np.arange(30) % 7, 2)  # a poor and uneven partition
-    term_ranks, sentence_ranks = _reinforced.conditional_ranks(graph.counts, labels, 0.5)
-    joint, weights = _reinforced.entry_likelihoods(graph.counts, term_ranks, sentence_ranks)
+    term_ranks, sentence_ranks = _cai.conditional_ranks(graph.counts, labels, 0.5)
+    joint, weights = _cai.entry_likelihoods(graph.counts, term_ranks, sentence_ranks)
     counts, priors, likelihoods = dense(graph.counts), np.full(3, 1 / 3), []
     for _ in range(15):
         chance = (sentence_ranks * priors) @ term_ranks.toarray().T
         likelihoods.append((counts[counts > 0] * np.log(chance[counts > 0])).sum())
-        priors = _reinforced.em_step(joint, weights, priors)
+        priors = _cai.em_step(joint, weights, priors)
     assert all(after >= before - 1e-9 for before, after in pairwise(likelihoods))
     assert likelihoods[-1] > likelihoods[0] + 1e-3
 
@@ -70,7 +70,7 @@ def test_reinforcement_mends_a_spoiled_partition_and_stops():
     graph, knobs = graph_of(SENTENCES, method="reinforced")
     spoiled = LABELS.copy()
     spoiled[[3, 14, 27]] = [1, 2, 0]
-    ranking = _reinforced.reinforced(graph, spoiled, knobs)
+    ranking = _cai.reinforced(graph, spoiled, knobs)
     assert ranking.labels.tolist() == TOPICS
     assert 1 < len(ranking.trace) < knobs.rounds
     assert ranking.trace[0].movement > 0.001 >= ranking.trace[-1].movement

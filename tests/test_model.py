@@ -15,8 +15,8 @@ from beamsum.core import summarize
 from beamsum.core.models import Meanings, _encoder, cosines, encoder_for
 from beamsum.core.news._embeddings import make_embedding, meaning_keys, with_meaning
 from beamsum.core.numerics import Matrix
-from beamsum.core.summary._bitype import within_cluster_ranks
 from beamsum.core.summary._by_meaning import was_told_in_other_words
+from beamsum.core.summary._cai import within_cluster_ranks
 from beamsum.schemas import Document
 from beamsum.transforms import (
     BuildMatrices,

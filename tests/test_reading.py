@@ -22,7 +22,7 @@ from beamsum.core.inputs import DataError
 from beamsum.schemas import Reject
 from beamsum.transforms.reading import ReadDocuments
 from beamsum.transforms.reading._find import find_inputs
-from beamsum.transforms.reading._queries import read_queries
+from beamsum.transforms.reading._json_lines import read_queries
 from beamsum.transforms.reading.base import _lines
 
 

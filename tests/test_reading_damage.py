@@ -13,7 +13,7 @@ from reading_support import CLEAN, EXPECTED, RECORDS, Reading, jsonl, parquet
 from beamsum.core.inputs import DataError
 from beamsum.transforms.plumbing import MissingInput, RejectLog, Tally, merge_tallies
 from beamsum.transforms.writing import OutputFolder
-from beamsum.transforms.writing._judge import judge_counts
+from beamsum.transforms.writing._commit import judge_counts
 
 PACKERS = [gzip.compress, bz2.compress, zstandard.ZstdCompressor(write_checksum=True).compress]
 MANY = [{"id": str(n), "text": random.Random(n).randbytes(250).hex()} for n in range(600)]

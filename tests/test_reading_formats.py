@@ -16,7 +16,7 @@ from reading_support import CLEAN, EXPECTED, RECORDS, Reading, jsonl, parquet
 from beamsum.core.inputs import DataError
 from beamsum.schemas import Document
 from beamsum.transforms.reading import ReadDocuments
-from beamsum.transforms.reading._estimate import estimate_records
+from beamsum.transforms.reading._choose import estimate_records
 from beamsum.transforms.reading.base import Format, InputFile, estimate_count, open_content
 from beamsum.transforms.reading.formats import FORMATS
 from beamsum.transforms.writing import OutputFolder

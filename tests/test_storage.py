@@ -11,7 +11,7 @@ from storage_support import only_on
 from beamsum.core.inputs import DataError
 from beamsum.transforms import storage
 from beamsum.transforms.reading._find import find_inputs
-from beamsum.transforms.reading.base._partitions import partition_fields
+from beamsum.transforms.reading.base._columns import partition_fields
 from beamsum.transforms.writing import OutputFolder
 
 TREE = [

@@ -1,4 +1,4 @@
-"""Every measure that a group's references allow, for one summary row: its text, keyphrases and themes."""
+"""Each group's scores against its references, and how sure their means are."""
 
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
@@ -6,14 +6,55 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 
 from beamsum.core.evaluation._rouge import cut, phrase_key, rouge, rouge_tokens
 from beamsum.core.inputs import MISSING, DataError, Lookup, as_label, clean_text, kind_of
 
+RESAMPLES = 2000
+
 _Item = TypeVar("_Item", bound=Hashable)
 
 Row = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A figure in percent, and its 95% interval."""
+
+    value: float
+    low: float
+    high: float
+
+    @classmethod
+    def of(cls, samples: NDArray[np.float64]) -> "Estimate":
+        """From one of `resample`'s arrays, or the difference of two."""
+        low, high = np.percentile(samples[1:], [2.5, 97.5])
+        return cls(*(round(100 * float(x), 4) + 0.0 for x in (samples[0], low, high)))  # + 0.0 clears -0.0
+
+
+def resample(
+    scores: Sequence[Mapping[str, float]], weights: Sequence[float] | None = None
+) -> dict[str, NDArray[np.float64]]:
+    """For each measure, its mean over the groups, followed by its mean in every resample of them.
+
+    The draws depend on the number of groups alone. Two runs listed in the same order of groups are therefore
+    resampled alike, and subtracting their arrays is the paired bootstrap.
+    """
+    names = list(scores[0])
+    values = np.array([[group[name] for name in names] for group in scores])
+    weight = np.ones(len(scores)) if weights is None else np.asarray(weights, dtype=float)
+    random = np.random.RandomState(0)  # the one generator whose stream NumPy never changes
+    means = [weight @ values / weight.sum()]
+    for _ in range(RESAMPLES):
+        drawn = weight * np.bincount(random.randint(len(scores), size=len(scores)), minlength=len(scores))
+        means.append(drawn @ values / drawn.sum())
+    samples = dict(zip(names, np.array(means).T, strict=True))
+    if "stories_recall" in samples:  # B-cubed takes its F1 after averaging, not group by group
+        recall, precision = samples["stories_recall"], samples["stories_precision"]
+        samples["stories_f1"] = 2 * recall * precision / np.maximum(recall + precision, 1e-300)
+    return samples
 
 
 def _keyphrase_scores(found: Sequence[_Item], wanted: set[_Item], top: int) -> dict[str, float]:

@@ -14,22 +14,3 @@ from beamsum.core.genres._tuning import (
     SearchTuning,
     Tuning,
 )
-
-__all__ = [
-    "DEFAULT_TUNING",
-    "GENRES",
-    "NEWS",
-    "REVIEWS",
-    "ConceptTuning",
-    "CutTuning",
-    "Genre",
-    "KeyphraseTuning",
-    "MergeTuning",
-    "PhraseShapeTuning",
-    "RepeatTuning",
-    "SearchTuning",
-    "Tuning",
-    "genre_of",
-    "genre_of_group",
-    "is_group_of_reviews",
-]

@@ -1,7 +1,12 @@
-"""The errors for one record that cannot be used, and for data that ends a run."""
+"""The errors for a record that cannot be used, for data that ends a run, and for a missing extra."""
 
+import re
 from collections.abc import Callable
+from functools import cache
+from importlib.metadata import PackageNotFoundError, requires, version
 from typing import Any, TypeVar
+
+_FLOOR = re.compile(r"""(?P<name>[\w.-]+)>=(?P<floor>[\d.]+); extra == ["'](?P<extra>\w+)["']""")
 
 
 class BadRecord(ValueError):
@@ -60,12 +65,39 @@ class ExistingDataError(DataError):
     cause = "output_exists"
 
 
-Result = TypeVar("Result")
+_Result = TypeVar("_Result")
 
 
-def attempt(function: Callable[..., Result], *arguments: Any) -> Result | BadRecord:
+def attempt(function: Callable[..., _Result], *arguments: Any) -> _Result | BadRecord:
     """Gives a function's result, or the `BadRecord` that it raises, so that a batch can go on."""
     try:
         return function(*arguments)
     except BadRecord as error:
         return error.with_traceback(None)
+
+
+class MissingExtra(ValueError):
+    """No `DataError`: the data is sound, so this must end the run, and not become a reject."""
+
+
+def require_extra(extra: str, job: str) -> None:
+    """Raises `MissingExtra`, which names the `job`, unless each of the extra's libraries is new enough."""
+    if not _is_installed(extra):
+        raise MissingExtra(f"{job} needs the extra `{extra}`: pip install 'beamsum[{extra}]'")
+
+
+@cache
+def _is_installed(extra: str) -> bool:
+    floors = filter(None, map(_FLOOR.fullmatch, requires("beamsum") or ()))
+    try:
+        return all(
+            _numbers(version(each["name"])) >= _numbers(each["floor"])
+            for each in floors
+            if each["extra"] == extra
+        )
+    except PackageNotFoundError:
+        return False
+
+
+def _numbers(text: str) -> list[int]:
+    return list(map(int, re.findall(r"\d+", text)))

@@ -10,14 +10,3 @@ from beamsum.core.models._encoder import (
     encoder_for,
     name_of_model,
 )
-
-__all__ = [
-    "Encoder",
-    "Meanings",
-    "Model",
-    "Vectors",
-    "check_installed",
-    "cosines",
-    "encoder_for",
-    "name_of_model",
-]

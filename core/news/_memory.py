@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 from beamsum.core.inputs import time_of
-from beamsum.core.news._footers import footer_after
+from beamsum.core.news._revisions import footer_after
 from beamsum.core.news._state import (
     Excerpt,
     Told,
@@ -20,8 +20,16 @@ from beamsum.core.news._state import (
     shortened,
 )
 from beamsum.core.news._tables import short_hash, stable_hash
-from beamsum.core.news._vectors import as_vectors, day_of, embeddings_in, make_vector, mean_vector
-from beamsum.core.news._vocabulary import as_terms, as_words, each_language_in_full
+from beamsum.core.news._vectors import (
+    as_terms,
+    as_vectors,
+    as_words,
+    day_of,
+    each_language_in_full,
+    embeddings_in,
+    make_vector,
+    mean_vector,
+)
 from beamsum.core.summary import Group
 from beamsum.core.text import Article, Claim, Comparison, gist_of
 from beamsum.schemas import Document, Source, Story, Summary, TimelineEntry

@@ -1,6 +1,6 @@
 """What one night leaves for the next, as rows of JSON, with its excerpts and timelines. See docs/stories.md.
 
-Every later release must read these rows, so they hold plain words and the hashes of `_wording`, never terms.
+Every later release must read these rows, so they hold plain words and the hashes of `_copies`, never terms.
 A row of an earlier version may lack the fields that have a default here.
 """
 
@@ -12,8 +12,8 @@ from itertools import zip_longest
 from typing import Any
 
 from beamsum.core.inputs import outlet_of, time_of
-from beamsum.core.news._vocabulary import Vocabulary
-from beamsum.core.news._wording import Wording
+from beamsum.core.news._copies import Wording
+from beamsum.core.news._vectors import Vocabulary
 from beamsum.core.text import Article, split_dateline
 from beamsum.schemas import Document, Source, Story, TimelineEntry
 

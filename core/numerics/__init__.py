@@ -25,36 +25,3 @@ from beamsum.core.numerics._average_link import AverageLink, closest, join
 from beamsum.core.numerics._compiled import for_kernels, kernel
 from beamsum.core.numerics._matrix import Matrix, earlier_entries, overlaps, taken, tally
 from beamsum.core.numerics._threads import one_thread
-
-__all__ = [
-    "DIGITS",
-    "AverageLink",
-    "Bools",
-    "Floats",
-    "Ints",
-    "Keys",
-    "Matrix",
-    "best_first",
-    "chained",
-    "closest",
-    "divide",
-    "earlier_entries",
-    "factorize",
-    "for_kernels",
-    "join",
-    "kernel",
-    "maxima",
-    "members_of",
-    "numbered",
-    "one_thread",
-    "opens_run",
-    "overlaps",
-    "places_among",
-    "places_within",
-    "rounded",
-    "scaled",
-    "sums",
-    "taken",
-    "tally",
-    "unit_length",
-]

@@ -1,12 +1,19 @@
-"""The steps of a briefing, and its last resort where no sentence makes a good lead."""
+"""A briefing: a lead, a run of its own article's sentences, and facts that other articles add."""
 
-from itertools import islice
+from datetime import timedelta
+from itertools import filterfalse, islice
 
 import numpy as np
 
 from beamsum.core.numerics import best_first
-from beamsum.core.summary._briefing_body import compose
-from beamsum.core.summary._briefing_facts import is_in_a_digression, is_stale
+from beamsum.core.summary._briefing_facts import (
+    belongs,
+    contradicts,
+    is_in_a_digression,
+    is_stale,
+    may_be_overtaken,
+    retells,
+)
 from beamsum.core.summary._briefing_lead import find_leads
 from beamsum.core.summary._briefing_order import OTHER_ACCOUNT, arrange, required_beside, twins_of
 from beamsum.core.summary._briefing_references import dangles
@@ -14,11 +21,178 @@ from beamsum.core.summary._briefing_story import StoryIndex
 from beamsum.core.summary._draft import Draft
 from beamsum.core.summary._gains import weigh_concepts
 from beamsum.core.summary._ranking import Ranking
-from beamsum.core.text import DEPENDENT, FRAGMENT, HEADING, Line, is_junk
+from beamsum.core.text import DEPENDENT, FRAGMENT, HEADING, Line, Report, is_junk
+
+_SAME_EVENT = 0.35  # the kinship of two articles on one event
+_ONE_EVENT = timedelta(days=2)  # further apart, like articles may be on two events of one kind
+_ONE_CHAPTER = timedelta(days=30)  # further apart, nothing of one can be trusted beside the other
+_WIDELY_TOLD = 3  # other articles that bear a fact out
+_FEWEST_WORDS = 12  # a shorter sentence seldom means much away from its neighbours
+_TEASER = 3  # sentences; an article with no more has too few to be choosy among
+
+_LONGEST_GAP = 4  # sentences; after so many that add nothing, the article's news has run out
+# Word for word, another article's sentence must be worth this many times the run's next,
+_HOME_ADVANTAGE = 2.0
+_LEAST_YIELD = 0.2  # and this share of the lead
+_AFTER_A_GAP = 2  # witnesses that a sentence needs if the run must leap to it, and has enough already
+_ENOUGH = 0.5  # with this share of the budget used, no sentence is sought out only to fill it
+_MOST_SENTENCES = 40  # so that the time is bounded for any budget
 
 _MOST_TRIED = 200  # untold sentences, so that the time is bounded for any story
 
 _NEARLY_AS_GOOD = 0.97  # of the worth of the best briefing
+
+
+def _facts_of_others(lead: Line, story: StoryIndex) -> list[Line]:
+    """The sentences that may be borrowed, if they turn out to add something.
+
+    A sentence from the middle of an article takes that article's event for granted. So it is borrowed only
+    from an article on the lead's own event, whose opening in turn would be a repeat. Of an article on another
+    event, it is the opening that can be borrowed. Background, which many articles tell, can come from any.
+    """
+    reports = [each for each in story.reports if _are_within(_ONE_CHAPTER, each, lead.report)]
+    return [
+        line.without_connective
+        for report in reports
+        if report.article.language == lead.language
+        for line in _facts_of(report, lead, story)
+        if not may_be_overtaken(line, lead, story) and line.is_tensed
+    ]
+
+
+def _is_background(line: Line, story: StoryIndex) -> bool:
+    """Whether several articles tell it, on more than one day, and it is not about its own title's event."""
+    return (
+        story.is_borne_out(line, _WIDELY_TOLD)
+        and any(not each.report.is_of_one_day_with(line.report) for each in story.witnesses(line))
+        and not line.terms & line.report.headline.terms - line.claim.names
+    )
+
+
+def _facts_of(report: Report, lead: Line, story: StoryIndex) -> list[Line]:
+    if report is lead.report:
+        return [line for line in _background_in(report, story) if line.index > lead.index]
+    is_same_day = report.is_of_one_day_with(lead.report)
+    is_same_event = _kinship(report, lead) >= _SAME_EVENT
+    if is_same_event and is_same_day:
+        return list(
+            filterfalse(_is_an_opening, _long_enough_in(report, story, int(not _is_a_teaser(report))))
+        )
+    if is_same_event and _are_within(_ONE_EVENT, report, lead.report):
+        return list(filterfalse(_is_an_opening, _long_enough_in(report, story, _WIDELY_TOLD)))
+    background = list(filterfalse(_is_an_opening, _background_in(report, story)))
+    if is_same_event or is_same_day:  # on one day, leads that share few words still tell one event
+        return background
+    return [*filter(_is_an_opening, _long_enough_in(report, story, witnesses=1)), *background]
+
+
+def _background_in(report: Report, story: StoryIndex) -> list[Line]:
+    """Its background. A story of few articles, or of one day, can have none, and need not be read for it."""
+    if len(story.reports) <= _WIDELY_TOLD or all(map(report.is_of_one_day_with, story.reports)):
+        return []
+    return [line for line in _long_enough_in(report, story, _WIDELY_TOLD) if _is_background(line, story)]
+
+
+def _long_enough_in(report: Report, story: StoryIndex, witnesses: int) -> list[Line]:
+    """The sentences of its top that have so many witnesses, unless they are too short."""
+    is_teaser, lines = _is_a_teaser(report), story.borne_out_in(report, witnesses)
+    return [line for line in lines if is_teaser or report.article.words[line.index] >= _FEWEST_WORDS]
+
+
+def _is_a_teaser(report: Report) -> bool:
+    return len(report.top_indices) <= _TEASER
+
+
+def _is_an_opening(line: Line) -> bool:
+    return line.opens_article or line.tells_its_title_again
+
+
+def _are_within(span: timedelta, report: Report, other: Report) -> bool:
+    return not report.time or not other.time or abs(report.time - other.time) <= span
+
+
+def _kinship(report: Report, lead: Line) -> float:
+    """The share of terms that an article has in common with the lead's, in title and opening."""
+    ours, theirs = lead.terms | lead.report.headline.terms, report.subject
+    return len(ours & theirs) / max(min(len(ours), len(theirs)), 1)
+
+
+def compose(lead: Line, story: StoryIndex) -> list[Line]:
+    """The briefing that opens with this sentence, and has as many of the required ones as fit."""
+    run, borrowed = [lead], []
+    room = story.draft.room - story.cost(lead)
+    for line in map(story.line, required_beside(lead, story)):
+        if story.cost(line) <= room:
+            borrowed.append(line)
+            room -= story.cost(line)
+    others = _facts_of_others(lead, story)
+    while len(chosen := run + borrowed) < _MOST_SENTENCES:
+        has_enough = story.draft.room - room >= _ENOUGH * story.draft.allowed
+        own = _next_in_run(run, borrowed, story, room, has_enough)
+        other = _best_of(others, chosen, story, room, has_enough)
+        known = story.concepts(chosen)
+        if other and (not own or _yield(other, known, story) > _HOME_ADVANTAGE * _yield(own, known, story)):
+            borrowed.append(other)
+            room -= story.cost(other)
+        elif own:
+            run.append(own)
+            room -= story.cost(own)
+        else:
+            break
+    return run + borrowed
+
+
+def _yield(line: Line, known: frozenset[int], story: StoryIndex) -> float:
+    """What a sentence adds to the known concepts, for each of its words."""
+    return story.gain(line, known) / max(len(line.words), 1)
+
+
+def _next_in_run(
+    run: list[Line], borrowed: list[Line], story: StoryIndex, room: int, has_enough: bool
+) -> Line | None:
+    """The next sentence of the lead's article that adds something."""
+    last = run[-1]
+    has_enough = has_enough or (len(story.reports) == 1 and len(run) > 1)  # nothing can vouch for a leap
+    following = list(islice(last.report.prose(last.index + 1), _LONGEST_GAP))
+    for place, line in enumerate(following):
+        if story.cost(line) > room or is_junk(line):
+            continue
+        is_a_leap = not all(map(is_junk, following[:place]))
+        if is_a_leap and has_enough and not story.is_borne_out(line, _AFTER_A_GAP):
+            continue
+        if line.index != last.index + 1:
+            line = line.without_connective
+        if _adds(line, run + borrowed, story) and not dangles(line, run):
+            return line
+    return None
+
+
+def _best_of(
+    lines: list[Line], chosen: list[Line], story: StoryIndex, room: int, has_enough: bool
+) -> Line | None:
+    """Of other articles' sentences, the one that adds most for its length."""
+    fitting = [line for line in lines if story.cost(line) <= room]
+    if has_enough:
+        fitting = [line for line in fitting if _is_background(line, story)]
+    known, least = story.concepts(chosen), _LEAST_YIELD * _yield(chosen[0], frozenset(), story)
+    yields = {line: _yield(line, known, story) for line in fitting}
+    fitting = sorted((line for line in fitting if yields[line] >= least), key=lambda line: -yields[line])
+    return next(
+        (line for line in fitting if _adds(line, chosen, story) and not dangles(line, chosen, borrowed=True)),
+        None,
+    )
+
+
+def _adds(line: Line, chosen: list[Line], story: StoryIndex) -> bool:
+    """Whether it is a fact of the story that still holds, and that the reader has not had."""
+    return (
+        not retells(line, chosen, story)
+        and not is_junk(line)
+        and belongs(line, chosen, story)
+        and not contradicts(line, chosen)
+        and not story.draft.was_told(line.row)
+        and not is_stale(line, chosen[0], story)
+    )
 
 
 def _last_resort(story: StoryIndex) -> list[Line]:

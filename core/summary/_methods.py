@@ -6,14 +6,13 @@ from itertools import repeat
 from typing import Any
 
 from beamsum.core.numerics import Ints
-from beamsum.core.summary._bitype import cluster_hits, global_rank, local_rank
 from beamsum.core.summary._briefing import brief
+from beamsum.core.summary._cai import cluster_hits, global_rank, local_rank, reinforced
 from beamsum.core.summary._coverage import cover
 from beamsum.core.summary._draft import Draft, by_score, by_turns
 from beamsum.core.summary._knobs import Knobs
 from beamsum.core.summary._mutual import mutual
 from beamsum.core.summary._ranking import Ranking
-from beamsum.core.summary._reinforced import reinforced
 from beamsum.core.summary._salience import lead, lexrank, salience
 from beamsum.core.text import Graph
 

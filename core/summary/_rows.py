@@ -9,10 +9,9 @@ from beamsum.core.inputs import clean_text
 from beamsum.core.numerics import Floats, Ints, opens_run, sums
 from beamsum.core.summary._draft import Choice, Draft
 from beamsum.core.summary._hierarchy import Level, build_levels
-from beamsum.core.summary._keyphrases import choose_keyphrases
+from beamsum.core.summary._keyphrases import Phrases, choose_keyphrases, find_phrases
 from beamsum.core.summary._knobs import Knobs
 from beamsum.core.summary._options import Options
-from beamsum.core.summary._phrases import Phrases, find_phrases
 from beamsum.core.summary._ranking import Ranking
 from beamsum.core.text import CONTENT, WORD, Article, Batch, Graph, terms_of, without_stop_phrases
 from beamsum.schemas import Keyphrase, Member, Sentence, Source, Summary, Theme

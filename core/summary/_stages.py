@@ -1,15 +1,15 @@
-"""One plain function for each stage. None changes its input."""
+"""One plain function for each stage, and which groups it works on together. None changes its input."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import wraps
 from itertools import chain, repeat
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from beamsum.core.genres import GENRES, NEWS, REVIEWS, Genre, genre_of, genre_of_group, is_group_of_reviews
 from beamsum.core.inputs import BadRecord, attempt, to_json
-from beamsum.core.summary._batches import in_batches
 from beamsum.core.summary._budget import Budget
 from beamsum.core.summary._by_meaning import add_meanings
 from beamsum.core.summary._clustering import find_themes
@@ -32,7 +32,70 @@ from beamsum.core.summary._versions import is_same_unnamed_text, latest_versions
 from beamsum.core.text import Article, Graph, Split, build_graphs, in_one_batch, read_articles, split_text
 from beamsum.schemas import Document, Reject, Summary
 
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
+
+BATCH_SIZE = 200_000  # characters, so that its arrays fit a processor's cache. A longer text is alone
+_LEAST_SIZE = 200  # that any text counts for
+
 _LONGEST_RECORD = 100_000
+
+
+def size_of(text: object) -> int:
+    """What a text counts for in a batch."""
+    return max(len(text) if isinstance(text, str) else 0, _LEAST_SIZE)
+
+
+def size_of_row(row: Mapping[Any, Any]) -> int:
+    """What a row counts for: as much as its longest text."""
+    return max(map(size_of, row.values()), default=_LEAST_SIZE)
+
+
+def size_of_group(group: Group) -> int:
+    return sum([size_of(article.document.text) for article in group.articles])
+
+
+def batches_of(items: Iterable[_Item], size: Callable[[_Item], int]) -> Iterator[list[_Item]]:
+    """Cuts a stream into batches."""
+    batch: list[_Item] = []
+    total = 0
+    for item in items:
+        own = size(item)
+        if batch and total + own > BATCH_SIZE:
+            yield batch
+            batch, total = [], 0
+        batch.append(item)
+        total += own
+    if batch:
+        yield batch
+
+
+def _in_batches(stage: Callable[[list[Group]], list[_Result]]) -> Callable[[Sequence[Group]], list[_Result]]:
+    """Lets a stage for groups of like options and genre take any groups. The results keep their order."""
+
+    @wraps(stage)
+    def for_any(groups: Sequence[Group]) -> list[_Result]:
+        if len(groups) == 1:
+            return stage(list(groups))
+        alike: dict[object, list[int]] = {}
+        for place, group in enumerate(groups):
+            alike.setdefault(_kind_of(group), []).append(place)
+        results: list[Any] = [None] * len(groups)
+        for places in alike.values():
+            for place, result in zip(places, stage([groups[place] for place in places]), strict=True):
+                results[place] = result
+        return results
+
+    return for_any
+
+
+def _kind_of(group: Group) -> object:
+    """Groups of one kind can share a batch. The papers' rankings, and so sub-themes, take one group."""
+    options = group.options
+    if not METHODS[options.method].batched or options.depth > 1:
+        return object()
+    articles = group.graph.articles if group.graph else in_its_language(group).originals()
+    return id(options), genre_of_group(articles).name
 
 
 def _read_in_genre(
@@ -142,7 +205,7 @@ def outdated_version(article: Article, key: str) -> Reject:
     return rejected(article.document, BadRecord("duplicate_id", message))
 
 
-@in_batches
+@_in_batches
 def build_matrices(groups: list[Group]) -> list[Group]:
     """Adds the graph of sentences and terms."""
     options = groups[0].options
@@ -162,7 +225,7 @@ def build_matrices(groups: list[Group]) -> list[Group]:
     ]
 
 
-@in_batches
+@_in_batches
 def cluster_sentences(groups: list[Group]) -> list[Group]:
     """Adds the first partition of the sentences into themes."""
     graphs, options = _graphs_of(groups), groups[0].options
@@ -180,7 +243,7 @@ def cluster_sentences(groups: list[Group]) -> list[Group]:
     ]
 
 
-@in_batches
+@_in_batches
 def rank_sentences(groups: list[Group]) -> list[Group]:
     """Adds a score for each sentence, and may revise the themes."""
     graphs, options = _graphs_of(groups), groups[0].options
@@ -199,13 +262,13 @@ def rank_sentences(groups: list[Group]) -> list[Group]:
     ]
 
 
-@in_batches
+@_in_batches
 def select_sentences(groups: list[Group]) -> list[Summary]:
     """Chooses the sentences and the keyphrases, and gives the rows."""
     return _rows(groups, is_whole=True)
 
 
-@in_batches
+@_in_batches
 def select_for_columns(groups: list[Group]) -> list[Summary]:
     """As `select_sentences`, but each row's sentences, themes and documents are left empty."""
     return _rows(groups, is_whole=False)

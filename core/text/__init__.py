@@ -1,6 +1,6 @@
 """From a document's text to sentences, tokens and matrices, and how two sentences relate."""
 
-from beamsum.core.text._article import Article, Split, read_articles, split_text
+from beamsum.core.text._article import Article, Layout, Passage, Split, read_articles, split_text, whole_text
 from beamsum.core.text._batch import Batch, without_stop_phrases
 from beamsum.core.text._claim import Claim, Figure, name_runs, names_in
 from beamsum.core.text._claim_words import (
@@ -15,7 +15,7 @@ from beamsum.core.text._claim_words import (
 )
 from beamsum.core.text._codes import code_or_auto, detect_language, is_language_tag, language_code
 from beamsum.core.text._compare import SMALL_EDIT, Change, Comparison
-from beamsum.core.text._datelines import after_likely_dateline, split_dateline
+from beamsum.core.text._datelines import split_dateline
 from beamsum.core.text._grades import BOILERPLATE, DEPENDENT, FRAGMENT, HEADING, STANDS_ALONE
 from beamsum.core.text._graph import Graph, build_graphs, in_one_batch
 from beamsum.core.text._junk import is_junk, why_junk
@@ -24,7 +24,6 @@ from beamsum.core.text._language import ENGLISH, Language, known_languages, lang
 from beamsum.core.text._layout import Span, lines_of, paragraphs
 from beamsum.core.text._lexicon import lexicon_for
 from beamsum.core.text._line import Line, Report, once_per_line
-from beamsum.core.text._passages import Layout, Passage, whole_text
 from beamsum.core.text._titles import clean_title
 from beamsum.core.text._tokens import (
     CAPITAL,
@@ -49,81 +48,3 @@ from beamsum.core.text._tokens import (
     widths_of,
     word_set,
 )
-
-__all__ = [
-    "BOILERPLATE",
-    "CAPITAL",
-    "CONTENT",
-    "COUNTED",
-    "DEPENDENT",
-    "END",
-    "ENGLISH",
-    "FRAGMENT",
-    "HEADING",
-    "HYPHENATED",
-    "KIND",
-    "LINK",
-    "NEGATES_NEXT",
-    "NEGATION",
-    "PAIRED",
-    "PERSONAL",
-    "PHRASAL",
-    "SMALL_EDIT",
-    "STANDS_ALONE",
-    "STOPPED",
-    "TENSED",
-    "WORD",
-    "Article",
-    "Batch",
-    "Change",
-    "Claim",
-    "Comparison",
-    "Figure",
-    "Graph",
-    "Junk",
-    "Kind",
-    "Language",
-    "Layout",
-    "Line",
-    "Passage",
-    "Report",
-    "Span",
-    "Split",
-    "Word",
-    "after_likely_dateline",
-    "ascii_words",
-    "build_graphs",
-    "clean_title",
-    "code_or_auto",
-    "detect_language",
-    "fold_word",
-    "gist_of",
-    "in_ascii",
-    "in_one_batch",
-    "is_junk",
-    "is_language_tag",
-    "keeping",
-    "known_languages",
-    "language_code",
-    "language_for",
-    "lexicon_for",
-    "lines_of",
-    "name_keys",
-    "name_runs",
-    "names_in",
-    "number_terms",
-    "once_per_line",
-    "paragraphs",
-    "quotes_someone",
-    "read_articles",
-    "split_dateline",
-    "split_text",
-    "terms_of",
-    "token_for",
-    "whole_text",
-    "why_junk",
-    "widths_of",
-    "without_stop_phrases",
-    "word_set",
-    "words_of",
-]

@@ -1,8 +1,18 @@
-"""A document after splitting and tokenizing."""
+"""A document after splitting and tokenizing, and the layouts by which a genre finds its running text.
+
+A genre's `Layout` says which parts of the source are running text. Sentences are then found in those parts
+as they read, and traced back to the source:
+
+    source    Thumbly resizes [JPEG](https://jpeg.example) images. It is fast.
+    spans     |--------------| |--|                       |------------------|
+    reads     Thumbly resizes JPEG images. It is fast.
+"""
 
 import re
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from itertools import chain, pairwise
+from itertools import accumulate, chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -14,13 +24,106 @@ from beamsum.core.text._grades import BOILERPLATE, FRAGMENT, find_junk, grade_se
 from beamsum.core.text._junk_rules import Junk
 from beamsum.core.text._layout import Span, blocks, composed
 from beamsum.core.text._lexicon import Lexicon, lexicon_for
-from beamsum.core.text._passages import Layout, Unit, units_of
 from beamsum.core.text._sentences import find_sentences
 from beamsum.core.text._table import SentenceTable
 from beamsum.core.text._tokens import CONTENT, terms_of
 from beamsum.schemas import Document
 
+_LINE_ENDS = str.maketrans("\r\n", "  ")
+
 _HAS_WORD = re.compile(r"[^\W_]").search
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """A stretch that no sentence crosses. It reads as its `spans` of the source, put together.
+
+    Attributes:
+        grade: That of all its sentences, where the layout knows it. Boilerplate is not split into any.
+        wording: How the passage reads, as one sentence, if not as its spans do.
+        is_one_block: Whether its line ends mean nothing, as those of subtitles do.
+        past_marks: From a place where text meets marks that enclose it, as `**` does, to their other side.
+            A sentence that starts or ends at such a place has those marks in its slice of the source.
+    """
+
+    spans: list[Span]
+    speaker: str | None = None
+    grade: int | None = None
+    wording: str | None = None
+    is_one_block: bool = False
+    past_marks: Mapping[int, int] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class _Unit:
+    """A sentence, or another line: where it is in the source, and how it reads."""
+
+    span: Span
+    wording: str
+    speaker: str | None
+    grade: int | None
+
+
+def _as_it_is(sentence: str, language: str) -> str:
+    return sentence
+
+
+def _same_grade(sentence: str, words: int, grade: int) -> int:
+    return grade
+
+
+@dataclass(frozen=True)
+class Layout:
+    """How the text of one genre is read.
+
+    Attributes:
+        passages: Finds the running text in the source.
+        tidy: Takes from a sentence, given its language, what a reader does not need.
+        regrade: Corrects the grade of a tidied sentence, given its number of words.
+        has_site_furniture: Whether credits, captions and calls to action are expected, as in news.
+        stop_words: English words that say nothing in this genre.
+    """
+
+    passages: Callable[[str], Iterable[Passage]]
+    tidy: Callable[[str, str], str] = _as_it_is
+    regrade: Callable[[str, int, int], int] = _same_grade
+    has_site_furniture: bool = False
+    stop_words: tuple[str, ...] = ()
+
+
+def whole_text(text: str) -> list[Passage]:
+    return [Passage([(0, len(text))])]
+
+
+def _units_of(text: str, layout: Layout, language: str) -> Iterator[_Unit]:
+    """Gives the units in reading order. One that tidying leaves empty is left out."""
+    for passage in layout.passages(text):
+        for span, wording, grade in _split(text, passage, language):
+            if tidied := " ".join(layout.tidy(wording, language).split()):
+                yield _Unit(span, tidied, passage.speaker, grade)
+
+
+def _split(text: str, passage: Passage, language: str) -> Iterator[tuple[Span, str, int | None]]:
+    spans = [(start, end) for start, end in passage.spans if start < end]
+    joined = "".join(text[start:end] for start, end in spans)
+    if not joined.strip():
+        return
+    offsets = [0, *accumulate(end - start for start, end in spans)]
+
+    def source_of(offset: int) -> int:
+        piece = bisect_right(offsets, offset) - 1
+        return spans[piece][0] + offset - offsets[piece]
+
+    if passage.wording or passage.grade == BOILERPLATE:
+        found, labels = [(len(joined) - len(joined.lstrip()), len(joined.rstrip()))], set[int]()
+    else:
+        found, labels = find_sentences(
+            joined.translate(_LINE_ENDS) if passage.is_one_block else joined, language
+        )
+    for index, (start, end) in enumerate(found):
+        first, last = source_of(start), source_of(end - 1) + 1
+        span = passage.past_marks.get(first, first), passage.past_marks.get(last, last)
+        yield span, passage.wording or joined[start:end], BOILERPLATE if index in labels else passage.grade
 
 
 @dataclass(eq=False)
@@ -40,7 +143,7 @@ class Article:
     text_replaced: bool = False  # offsets refer to a text that the caller did not give
     duplicate_of: str | None = None
     genre: str = "news"
-    units: list[Unit] | None = None
+    units: list[_Unit] | None = None
     stop_words: tuple[str, ...] = ()  # the genre's own, and the speakers' names
     junk: dict[int, Junk] = field(default_factory=dict)  # why sentences are boilerplate, where a rule says
 
@@ -97,7 +200,7 @@ class Split(NamedTuple):
     is_given: bool  # the caller has cut it
     text_replaced: bool
     layout: Layout | None
-    units: list[Unit]
+    units: list[_Unit]
 
 
 def split_text(document: Document, language: str, unit: str, genre: str, layout: Layout | None) -> Split:
@@ -119,7 +222,7 @@ def split_text(document: Document, language: str, unit: str, genre: str, layout:
         language = detect_language(composed(text))
 
     labels: set[int] = set()
-    units = list(units_of(text, layout, language)) if layout else []
+    units = list(_units_of(text, layout, language)) if layout else []
     if not any(_HAS_WORD(each.wording) for each in units):  # what the layout left out is all there is
         layout, units = None, []
     if units:
@@ -162,7 +265,7 @@ def read_articles(splits: list[Split], stemmer: str) -> list[Article]:
     return articles
 
 
-def _apply_layout(article: Article, layout: Layout, units: list[Unit]) -> None:
+def _apply_layout(article: Article, layout: Layout, units: list[_Unit]) -> None:
     article.grades[:] = [
         layout.regrade(each.wording, count, grade) if each.grade is None else each.grade
         for each, count, grade in zip(units, article.words.tolist(), article.grades.tolist(), strict=True)

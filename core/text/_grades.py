@@ -8,7 +8,7 @@ import regex
 from beamsum.core.numerics import Bools, Ints
 from beamsum.core.text._junk_rules import Junk, reason_among
 from beamsum.core.text._language import Language
-from beamsum.core.text._repairs import HEBREW_ACRONYM_MARK
+from beamsum.core.text._sentences import HEBREW_ACRONYM_MARK
 from beamsum.core.text._table import SentenceTable
 from beamsum.core.text._tokens import CAPITAL, CUE, OPENER, PAIRED, PERSONAL, TENSED, WORD
 

@@ -130,8 +130,14 @@ class Lexicon:
                 tokens.extend(self.tokens_of(run))
                 bounds.append(len(tokens))
             self._runs = runs
-            arrays = np.frombuffer(bounds, np.int64), np.frombuffer(tokens, np.int64)
-            return gather(numbers, *arrays, touches, _SPACE_BEFORE)
+            # No view may outlive the lock, since an array cannot grow while it has one.
+            return gather(
+                numbers,
+                np.frombuffer(bounds, np.int64),
+                np.frombuffer(tokens, np.int64),
+                touches,
+                _SPACE_BEFORE,
+            )
 
     def _has_room(self, runs: Pieces, most_new: int) -> bool:
         known = len(self._bounds)

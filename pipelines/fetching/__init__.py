@@ -3,8 +3,6 @@
 the list → poll each feed → queue what is new → get the pages → save the queue
 """
 
-from beamsum.pipelines.fetching._feed_list import read_feed_list
+from beamsum.pipelines.fetching._addresses import read_feed_list
 from beamsum.pipelines.fetching._folder import BusyFolder
 from beamsum.pipelines.fetching._run import Report, fetch
-
-__all__ = ["BusyFolder", "Report", "fetch", "read_feed_list"]

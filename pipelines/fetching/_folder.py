@@ -1,22 +1,94 @@
-"""The output folder: its lock, and files that appear whole or not at all."""
+"""The output folder: its lock, its files, and what one run tells the next, by the names in its JSON."""
 
 import json
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from filelock import FileLock, Timeout
 
 from beamsum.core.inputs import DataError, to_json
-from beamsum.pipelines.fetching._state import Record
 
-Kept = TypeVar("Kept")
+Record = dict[str, Any]
+
+_FORGET_AFTER = 30 * 24 * 3600  # seconds for which a feed that has left the list is remembered
+
+_Kept = TypeVar("_Kept")
 
 _LOCK, _DRAFT = "_fetch.lock", "_fetch.draft"
 _VERSION = 2  # of the bookkeeping. Every later release must open it
+
+
+class Known(NamedTuple):
+    """An entry's latest version: a hash of what the feed said, and the dates with which it was saved."""
+
+    fingerprint: str
+    published: str
+    updated: str | None
+
+
+@dataclass
+class Queued:
+    """An entry that is not yet saved, or was saved with its teaser and still `wants_page`."""
+
+    record: Record
+    wants_page: bool
+    is_saved: bool = False
+    failures: int = 0
+    is_arriving: bool = False  # the time of its first saving is still to be noted
+
+
+@dataclass
+class FeedState:
+    """One feed's state. Times are seconds since 1970.
+
+    Attributes:
+        listed_at: When a run last had the feed in its list.
+        conditions: The headers that ask whether the feed has changed.
+        retry_at, failure: Before when the server wants no request, and what it answered.
+        first_listed, is_known: When a run first had the feed in its list, and whether one has read it.
+        title: What the feed called itself when it was last read.
+        entries: By id, the most recently seen first.
+    """
+
+    listed_at: float = 0
+    conditions: dict[str, str] = field(default_factory=dict)
+    retry_at: float = 0
+    failure: str | None = None
+    entries: dict[str, Known] = field(default_factory=dict)
+    queue: dict[str, Queued] = field(default_factory=dict)
+    first_listed: str = ""
+    is_known: bool = False
+    title: str = ""
+
+
+@dataclass
+class State:
+    """The feeds by their keys, and the time before which each site wants no request for a page."""
+
+    feeds: dict[str, FeedState] = field(default_factory=dict)
+    sites: dict[str, float] = field(default_factory=dict)
+
+    def forget_the_old(self, now: float) -> None:
+        self.feeds = {key: feed for key, feed in self.feeds.items() if now - feed.listed_at < _FORGET_AFTER}
+        self.sites = {origin: retry_at for origin, retry_at in self.sites.items() if retry_at > now}
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @staticmethod
+    def from_json(stored: dict[str, Any]) -> "State":
+        feeds = {}
+        for key, feed in stored["feeds"].items():
+            entries = {id_: Known(*known) for id_, known in feed["entries"].items()}
+            queue = {id_: Queued(**queued) for id_, queued in feed["queue"].items()}
+            older = {"is_known": bool(entries) or feed["failure"] is None}  # a state from before that field
+            feeds[key] = FeedState(**older | feed | {"entries": entries, "queue": queue})
+        return State(feeds, dict(stored["sites"]))
 
 
 class BusyFolder(Exception):
@@ -42,7 +114,7 @@ class Folder:
             os.utime(self._path / _LOCK)  # so that pruning by age spares it
             yield
 
-    def load(self, name: str, parse: Callable[[dict[str, Any]], Kept], empty: Kept) -> Kept:
+    def load(self, name: str, parse: Callable[[dict[str, Any]], _Kept], empty: _Kept) -> _Kept:
         """Reads a file of bookkeeping. To do without a damaged one costs only some repeated entries."""
         path = self._path / name
         try:

@@ -1,28 +1,109 @@
-"""Gets the pages of queued entries, and puts their text in the place of the teasers."""
+"""Gets the pages of queued entries for their text, with regard for robots.txt, Retry-After and pauses."""
 
+import time
 from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from multiprocessing.pool import ThreadPool
 from threading import Lock
 from urllib.parse import urljoin
 
+from protego import Protego
+from urllib3.util import Url
+
 from beamsum.core.inputs import BadRecord, host_of, page_record
 from beamsum.core.news import is_stub, lead_article
 from beamsum.core.summary import Options, split_document
-from beamsum.pipelines.fetching._addresses import Reach, origin_of
-from beamsum.pipelines.fetching._client import Answer, Client
-from beamsum.pipelines.fetching._entries import add_page
-from beamsum.pipelines.fetching._errors import FetchError
-from beamsum.pipelines.fetching._manners import Manners, NotNow
-from beamsum.pipelines.fetching._poll import THREADS
-from beamsum.pipelines.fetching._state import Queued, Record, State
+from beamsum.pipelines.fetching._addresses import FetchError, Reach, is_this_machine, origin_of
+from beamsum.pipelines.fetching._client import AGENT, Answer, Client
+from beamsum.pipelines.fetching._folder import Queued, Record, State
+from beamsum.pipelines.fetching._poll import THREADS, add_page
 from beamsum.schemas import Document
+
+_PAUSE = 1.0  # seconds between requests to a host, unless its robots.txt asks for more
+_MOST_REQUESTS = 100  # to one host in one run
+_MOST_FAILURES = 5  # temporary ones in a row, after which a host is left alone until the next run
+_SECONDS_FOR_PAGES = 600  # so that a run ends well before the next
+_LARGEST_ROBOTS = 2_000_000  # bytes
 
 _MOST_TRIES = 3
 _LARGEST_PAGE = 5_000_000  # bytes, unpacked
 _ACCEPT = {"Accept": "text/html, application/xhtml+xml, */*;q=0.1"}
 _ONE_AT_A_TIME = Lock()  # parsing gains nothing from threads, and a large page takes much memory
+
+
+class _NotNow(Exception):
+    """The page has to wait for a later run. That is not a failure."""
+
+
+@dataclass
+class _Host:
+    lock: Lock = field(default_factory=Lock)
+    requests: int = 0
+    failures: int = 0
+    last_request: float | None = None
+
+
+class _Manners:
+    """Gives one run's requests their turns. It adds to `retry_at`, which has a time for each site."""
+
+    def __init__(self, client: Client, retry_at: dict[str, float]) -> None:
+        self._client = client
+        self._retry_at = retry_at
+        self._deadline = time.monotonic() + _SECONDS_FOR_PAGES
+        self._hosts: dict[str | None, _Host] = {}
+        self._robots: dict[tuple[object, ...], Protego | FetchError] = {}
+
+    @contextmanager
+    def turn(self, url: Url, reach: Reach) -> Iterator[None]:
+        """Waits until a request may be made, and holds others back. Raises `_NotNow` or `FetchError`."""
+        host, origin = self._hosts.setdefault(url.host, _Host()), origin_of(url)
+        with host.lock:
+            is_spent = host.requests >= _MOST_REQUESTS or host.failures >= _MOST_FAILURES
+            if is_spent or self._retry_at.get(origin, 0) > time.time() or time.monotonic() > self._deadline:
+                raise _NotNow
+            try:
+                robots = self._robots_of(origin, reach)
+                if not robots.can_fetch(url.url, AGENT):
+                    raise FetchError("robots.txt forbids it")
+                self._pause(host, max(robots.crawl_delay(AGENT) or 0, 0 if is_this_machine(url) else _PAUSE))
+                host.requests += 1
+                yield
+                host.failures = 0
+            except FetchError as error:
+                host.failures = host.failures + 1 if error.is_temporary else 0
+                if error.retry_at:
+                    self._retry_at[origin] = error.retry_at
+                raise
+            finally:
+                host.last_request = time.monotonic() if host.requests else None
+
+    def _pause(self, host: _Host, seconds: float) -> None:
+        if host.last_request is not None:
+            if host.last_request + seconds > self._deadline:
+                raise _NotNow
+            time.sleep(max(host.last_request + seconds - time.monotonic(), 0))
+
+    def _robots_of(self, origin: str, reach: Reach) -> Protego:
+        key = origin, reach.listed.host, reach.reached  # what may be reached depends on the feed
+        if key not in self._robots:
+            self._robots[key] = self._get_robots(origin, reach)
+        robots = self._robots[key]
+        if isinstance(robots, FetchError):
+            raise robots
+        return robots
+
+    def _get_robots(self, origin: str, reach: Reach) -> Protego | FetchError:
+        """Follows RFC 9309: a missing file allows everything, and one that cannot be reached nothing."""
+        try:
+            data = self._client.get(f"{origin}/robots.txt", reach, _LARGEST_ROBOTS, {}).data
+        except FetchError as error:
+            if error.is_temporary:
+                return FetchError(f"{error}, for robots.txt", is_temporary=True, retry_at=error.retry_at)
+            data = b""
+        return Protego.parse(data.decode("utf-8-sig", errors="replace"))
 
 
 @dataclass
@@ -39,7 +120,7 @@ def get_pages(reaches: dict[str, Reach], state: State, client: Client) -> Counte
     by_host: defaultdict[str | None, list[_Page]] = defaultdict(list)
     for page in _wanted_pages(reaches, state):
         by_host[host_of(page.address)].append(page)
-    manners = Manners(client, state.sites)
+    manners = _Manners(client, state.sites)
 
     def try_all(pages: list[_Page]) -> list[str | None]:
         return [cause for page in pages for cause in _try(page, client, manners)]
@@ -69,12 +150,12 @@ def _page_address(link: str, reach: Reach) -> str:
         return link
 
 
-def _try(page: _Page, client: Client, manners: Manners) -> list[str | None]:
+def _try(page: _Page, client: Client, manners: _Manners) -> list[str | None]:
     """Gives for each entry the reason why its teaser stays, or None if it is replaced."""
     turn = partial(manners.turn, reach=page.reach)
     try:
         answer = client.get(page.address, page.reach, _LARGEST_PAGE, _ACCEPT, turn)
-    except NotNow:
+    except _NotNow:
         return ["the site's turn comes in a later run"] * len(page.entries)
     except FetchError as error:
         return [_keep_teaser(queued, error) for queued in page.entries]

@@ -6,12 +6,10 @@ from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 
 from beamsum.core.inputs import FAILURES_FILE, STATE_FILE, FailureLog
+from beamsum.pipelines.fetching._addresses import Feed
 from beamsum.pipelines.fetching._client import Client
-from beamsum.pipelines.fetching._entries import take_unsaved
-from beamsum.pipelines.fetching._feed_list import Feed
-from beamsum.pipelines.fetching._folder import Folder
-from beamsum.pipelines.fetching._poll import poll_feeds
-from beamsum.pipelines.fetching._state import FeedState, State
+from beamsum.pipelines.fetching._folder import FeedState, Folder, State
+from beamsum.pipelines.fetching._poll import poll_feeds, take_unsaved
 
 _MOST_WAITING = 200  # pages of one feed that wait for a later run
 
@@ -54,7 +52,7 @@ def fetch(feeds: list[Feed], output: str, *, full_text: bool, seconds: float) ->
         if full_text:
             # Pages take minutes, and by the next run an entry may have left its feed.
             folder.keep(STATE_FILE, state.to_json())
-            from beamsum.pipelines.fetching._full_text import get_pages  # slow to import
+            from beamsum.pipelines.fetching._full_text import get_pages
 
             causes = get_pages(reaches, state, client)
 

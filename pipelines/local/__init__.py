@@ -6,5 +6,3 @@ feature falls back or is refused with a message, and all else works.
 
 from beamsum.pipelines.local._engine import DirectEngine, Refusal
 from beamsum.pipelines.local._hooks import remember_signatures
-
-__all__ = ["DirectEngine", "Refusal", "remember_signatures"]

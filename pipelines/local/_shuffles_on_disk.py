@@ -5,9 +5,12 @@ it over.
 """
 
 import inspect
+import tempfile
+import weakref
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 from unittest.mock import patch
@@ -18,10 +21,61 @@ from apache_beam.metrics import monitoring_infos
 from apache_beam.runners.portability.fn_api_runner import execution, fn_runner
 from apache_beam.runners.portability.fn_api_runner.execution import GroupingBuffer, ListBuffer
 
-from beamsum.pipelines.local._spool import Spool
+from beamsum.core.inputs import StorageDataError
+
+_IN_MEMORY = 1 << 20  # bytes of each spool, so that a small job never needs the disk
 
 _PART = 16 << 20  # bytes that one worker is given at once
 _MOST_PARTS = 200  # of a shuffle, each of which is an open file
+
+
+class _File:
+    """A temporary file with no name, which is gone once no chunk of it is needed."""
+
+    def __init__(self) -> None:
+        self.stream = tempfile.SpooledTemporaryFile(_IN_MEMORY)  # noqa: SIM115
+        weakref.finalize(self, self.stream.close)
+
+
+@dataclass(frozen=True)
+class _Chunk:
+    file: _File
+    start: int
+    size: int
+
+
+class _Spool:
+    """A list of chunks of bytes. One thread may use it at a time."""
+
+    def __init__(self) -> None:
+        self._file = _File()
+        self._chunks: list[_Chunk] = []
+
+    @property
+    def size(self) -> int:
+        return sum(chunk.size for chunk in self._chunks)
+
+    def append(self, data: bytes) -> None:
+        stream = self._file.stream
+        try:
+            start = stream.seek(0, 2)
+            stream.write(data)
+            stream.flush()
+        except OSError as error:
+            raise StorageDataError(
+                f"cannot write a temporary file in {tempfile.gettempdir()}: {error.strerror}. "
+                "Set TMPDIR to a folder with more space."
+            ) from None
+        self._chunks.append(_Chunk(self._file, start, len(data)))
+
+    def extend(self, other: "_Spool") -> None:
+        """Shares the other's chunks, and copies none."""
+        self._chunks += other._chunks
+
+    def __iter__(self) -> Iterator[bytes]:
+        for chunk in self._chunks:
+            chunk.file.stream.seek(chunk.start)
+            yield chunk.file.stream.read(chunk.size)
 
 
 def fits_this_beam() -> bool:
@@ -61,7 +115,7 @@ class _Waiting:
 
     def __init__(self, beams_own: Any) -> None:
         self._beams_own = beams_own
-        self.spool = Spool()
+        self.spool = _Spool()
 
     def append(self, data: bytes) -> None:
         self.spool.append(data)
@@ -117,7 +171,7 @@ class _Groups(_Waiting, GroupingBuffer):
 
     def parts(self, size: int) -> Iterator[GroupingBuffer]:
         """Deals the elements by a hash of their keys, so each part has whole groups."""
-        spools = [Spool() for _ in range(min(-(-self.spool.size // size), _MOST_PARTS))]
+        spools = [_Spool() for _ in range(min(-(-self.spool.size // size), _MOST_PARTS))]
         for data in self.spool:
             dealt = defaultdict(list)
             for key, element in self._elements(data):

@@ -10,7 +10,7 @@ from apache_beam.pvalue import AsDict, AsSingleton
 from beamsum.core.inputs import DataError, from_dict, without_credentials
 from beamsum.core.news import RETELLING, Instalment, round_up
 from beamsum.schemas import Source, Story
-from beamsum.transforms.digest._links import links_to
+from beamsum.transforms.digest._nights import links_to
 from beamsum.transforms.digest._previous import EarlierRun, Night, history_of, in_time_order
 from beamsum.transforms.digest._publish import Publish, RankStories
 from beamsum.transforms.pages import Edition, Envelope

@@ -14,9 +14,15 @@ from beamsum.core.inputs import iso_date
 from beamsum.core.news import MUTED, RETELLING, STATE_VERSION, Seen, after_showing
 from beamsum.schemas import Reject, Story
 from beamsum.transforms.digest._digest import ROUTINE_REJECTS
-from beamsum.transforms.digest._index import check_index, headlines_for_index, update_index
-from beamsum.transforms.digest._links import links_to, runs_before
-from beamsum.transforms.digest._one_at_a_time import as_only_night, check_still_first
+from beamsum.transforms.digest._nights import (
+    as_only_night,
+    check_index,
+    check_still_first,
+    headlines_for_index,
+    links_to,
+    runs_before,
+    update_index,
+)
 from beamsum.transforms.digest._previous import History, Start, start_of_gap
 from beamsum.transforms.digest._publish import Layout, Publish
 from beamsum.transforms.pages import INDEX, LISTED, Edition, Envelope

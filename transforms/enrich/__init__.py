@@ -8,8 +8,6 @@
 Workers commit each piece by themselves, so a killed run loses only the pieces that were under way.
 """
 
-from beamsum.transforms.enrich._enrich_files import EnrichFiles
 from beamsum.transforms.enrich._job import Job
+from beamsum.transforms.enrich._pieces import EnrichFiles
 from beamsum.transforms.enrich._table import EnrichedTable, Work
-
-__all__ = ["EnrichFiles", "EnrichedTable", "Job", "Work"]

@@ -1,27 +1,113 @@
-"""A worker's job: make each piece of a task, and commit it."""
+"""The pipeline of `beamsum enrich`, whose workers make and commit each piece. It never shuffles the text."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing
-from typing import BinaryIO
+from dataclasses import dataclass, replace
+from typing import Any, BinaryIO
 
+import apache_beam as beam
 import pyarrow as pa
+from apache_beam.pvalue import AsSingleton
 
-from beamsum.core.inputs import BadRecord, clean_text, id_of_record, without_credentials
-from beamsum.core.summary import batches_of, size_of, size_of_row
-from beamsum.schemas import Reject
+from beamsum.core.inputs import (
+    BadRecord,
+    DataError,
+    Lookup,
+    clean_text,
+    fold_name,
+    id_of_record,
+    without_credentials,
+)
+from beamsum.core.summary import batches_of, size_of, size_of_row, summarize_batch
+from beamsum.schemas import Document, Reject
 from beamsum.transforms import storage
-from beamsum.transforms.enrich._checksums import hash_of
-from beamsum.transforms.enrich._job import Job
+from beamsum.transforms.enrich._job import Job, Source, hash_of
 from beamsum.transforms.enrich._ledger import Receipt, in_the_way
-from beamsum.transforms.enrich._parquet_layout import has_only_int96_times
-from beamsum.transforms.enrich._rows import Row, TaskReader
-from beamsum.transforms.enrich._tasks import Task
-from beamsum.transforms.enrich._values import NewValues
-from beamsum.transforms.enrich._writers import JsonWriter, ParquetWriter
+from beamsum.transforms.enrich._tasks import Row, Task, TaskReader, plan_tasks
+from beamsum.transforms.enrich._writers import (
+    JsonWriter,
+    ParquetWriter,
+    has_only_int96_times,
+    merge_seen,
+    see_columns,
+    settle_schema,
+)
 from beamsum.transforms.plumbing import Tally
-from beamsum.transforms.reading.base import Format
+from beamsum.transforms.reading import PlanParts, local_shares
+from beamsum.transforms.reading.base import (
+    Format,
+    Part,
+    has_markup,
+    is_longer,
+    partition_fields,
+    too_large,
+    without_markup,
+)
 from beamsum.transforms.reading.formats import JSON_LINES, PARQUET
+from beamsum.transforms.storage import shown
 from beamsum.transforms.writing import STAGING, JsonLines
+
+
+class _NewValues:
+    """Summarizes rows of one file, and counts in `tally`."""
+
+    def __init__(self, path: str, format: Format, job: Job, tally: Tally) -> None:
+        self._file, self._job, self._tally = shown(path), job, tally
+        self._partition = partition_fields(path)
+        self._columns = replace(job.columns, text_field="text") if format.fixed_fields else job.columns
+        self._is_html = job.reading.html and not format.fixed_fields
+        self._genre = format.genre
+        self._unseen = set(self._columns.read[1:])
+        self._new_names = {fold_name(name) for name in self._columns.types}
+        self._checked: set[str] = set()
+        self.check_are_new(list(self._partition))
+
+    def of(self, rows: list[Row]) -> list[dict[str, Any]]:
+        """The added columns of each row, which are null where its text is unusable."""
+        outcomes = summarize_batch(list(map(self._document, rows)), self._job.options, is_whole=False)
+        values = []
+        for row, outcome in zip(rows, outcomes, strict=True):
+            if isinstance(outcome, BadRecord):
+                self._note(f"null_{outcome.reason}", row, clean_text(outcome.message))
+                values.append(self._columns.nulls())
+            else:
+                self._tally.counts["summaries"] += 1
+                values.append(self._columns.values(outcome))
+        self._tally.counts["used"] += len(rows)
+        return values
+
+    def check_are_new(self, names: list[str]) -> None:
+        """Refuses a column that a new one would repeat. Spark and DuckDB ignore the case of names."""
+        for name in set(names) - self._checked:
+            if fold_name(name) in self._new_names:
+                raise DataError(
+                    f"{self._file} already has a column {name!r}; give the new one another name, "
+                    "with --output-field or --keyphrases-field"
+                )
+            self._checked.add(name)
+
+    def _document(self, row: Row) -> Document | BadRecord:
+        self.check_are_new(list(row.record))
+        record = self._partition | row.record
+        for name in [name for name in self._unseen if Lookup(record).has(name)]:
+            self._unseen.remove(name)
+            self._tally.counts[f"has {name}"] = 1
+        try:
+            document = self._columns.document(record)
+            document.genre = document.genre or self._genre
+            if is_longer(document.text, self._job.reading.max_record_bytes):
+                raise too_large(self._job.reading.max_record_bytes)
+            if self._is_html:
+                document.text = without_markup(document.text)
+            elif has_markup(document.text):
+                self._note("markup", row, "the text has HTML tags")
+        except BadRecord as error:
+            return error
+        return document
+
+    def _note(self, kind: str, row: Row, what: str) -> None:
+        self._tally.counts[kind] += 1
+        self._tally.note(kind, self._file, row.position, what)
 
 
 def run_task(task: Task, job: Job, inferred: pa.Schema) -> Iterator[int]:
@@ -85,7 +171,7 @@ class _Piece:
         return is_cut and storage.read_bytes(self._drafts[name]).startswith(storage.read_bytes(path))
 
     def _write_rows(self, rows: Iterable[Row], format: Format, inferred: pa.Schema) -> Iterator[int]:
-        values = NewValues(self._source.file.path, format, self._job, self._tally)
+        values = _NewValues(self._source.file.path, format, self._job, self._tally)
         declared = self._reader.schema
         values.check_are_new(declared.names if declared else [])
         schema = inferred if declared is None else declared
@@ -138,3 +224,37 @@ class _Piece:
 
 def _size_of(row: Row) -> int:
     return size_of(row.line) if row.line else size_of_row(row.record)
+
+
+@dataclass(eq=False, repr=False)
+class EnrichFiles(beam.PTransform):
+    """Makes and commits the missing pieces of some sources. Its output is numbers of rows, for progress."""
+
+    sources: list[Source]
+    job: Job
+
+    def expand(self, begin: beam.pvalue.PBegin) -> beam.PCollection[int]:
+        sources = {source.file.path: source for source in self.sources}
+        files = begin | PlanParts([source.file for source in self.sources], self.job.reading, shares=1)
+        inferred = (
+            files
+            | "UntypedParts" >> beam.FlatMap(_untyped_parts, self.job)
+            | "SpreadParts" >> beam.Reshuffle()
+            | "SeeColumns" >> beam.Map(see_columns, self.job)
+            | "MergeColumns" >> beam.CombineGlobally(merge_seen)
+            | "SettleSchema" >> beam.Map(settle_schema, self.job.folder)
+        )
+        return (
+            files
+            | "PlanTasks" >> beam.FlatMap(_plan_tasks, sources, self.job, local_shares(begin.pipeline))
+            | "SpreadTasks" >> beam.Reshuffle()
+            | "RunTasks" >> beam.FlatMap(run_task, self.job, AsSingleton(inferred))
+        )
+
+
+def _untyped_parts(parts: list[Part], job: Job) -> Iterator[Part]:
+    return (part for part in parts if part.format and job.needs_inferred_types(part.format))
+
+
+def _plan_tasks(parts: list[Part], sources: dict[str, Source], job: Job, workers: int) -> Iterator[Task]:
+    return plan_tasks(sources[parts[0].path], parts, job.rows_per_file, workers)

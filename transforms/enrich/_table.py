@@ -12,12 +12,10 @@ import apache_beam as beam
 
 from beamsum.core.inputs import DataError, ExistingDataError, to_json
 from beamsum.transforms import storage
-from beamsum.transforms.enrich._inferred_types import SCHEMA
-from beamsum.transforms.enrich._job import Job
-from beamsum.transforms.enrich._ledger import LEDGER, Ledger, Receipt, in_the_way, read_ledger
-from beamsum.transforms.enrich._outcome import manifest_of
-from beamsum.transforms.enrich._sources import Source, sources_of
+from beamsum.transforms.enrich._job import Job, Source, sources_of
+from beamsum.transforms.enrich._ledger import LEDGER, Ledger, Receipt, in_the_way, manifest_of, read_ledger
 from beamsum.transforms.enrich._upgrade import RenewReceipts
+from beamsum.transforms.enrich._writers import SCHEMA
 from beamsum.transforms.reading import find_inputs
 from beamsum.transforms.writing import MANIFEST, DamagedDataError, Manifest, clear_staged_files, timed
 

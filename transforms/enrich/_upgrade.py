@@ -15,14 +15,10 @@ import pyarrow.parquet as pq
 
 from beamsum.core.inputs import BadRecord, parse_json
 from beamsum.transforms import storage
-from beamsum.transforms.enrich._checksums import hash_of
-from beamsum.transforms.enrich._job import Job
+from beamsum.transforms.enrich._job import Job, Source, hash_of
 from beamsum.transforms.enrich._ledger import Receipt
-from beamsum.transforms.enrich._parquet_layout import has_only_int96_times
-from beamsum.transforms.enrich._rows import Row, TaskReader
-from beamsum.transforms.enrich._sources import Source
-from beamsum.transforms.enrich._tasks import Task
-from beamsum.transforms.enrich._writers import JsonWriter, ParquetWriter
+from beamsum.transforms.enrich._tasks import Row, Task, TaskReader
+from beamsum.transforms.enrich._writers import JsonWriter, ParquetWriter, has_only_int96_times
 from beamsum.transforms.reading import PlanParts, to_records
 from beamsum.transforms.reading.base import Format, Part
 from beamsum.transforms.reading.formats import JSON_LINES, PARQUET

@@ -1,4 +1,4 @@
-"""The templates, and the filters that keep an article's text from becoming markup."""
+"""The templates, the direction in which text runs, and the filters that keep text from becoming markup."""
 
 import re
 from datetime import datetime
@@ -7,15 +7,16 @@ from typing import Any
 from urllib.parse import quote
 
 import jinja2
+import langcodes
+import regex
 from langcodes.registry_parser import parse_registry
 
-from beamsum.transforms.pages._direction import (
-    direction_in,
-    direction_of,
-    isolated,
-    mark_for,
-    without_overrides,
-)
+_RIGHT_TO_LEFT_SCRIPTS = {"Adlm", "Arab", "Hebr", "Nkoo", "Rohg", "Syrc", "Thaa"}
+_RIGHT_TO_LEFT_WORD = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}][\p{L}\p{M}]*")
+_LEFT_TO_RIGHT_WORD = regex.compile(r"\p{Bidi_Class=L}[\p{L}\p{M}]*")
+# An override can make "exe.txt" of "txt.exe", and one that is never closed turns the rest of its line round.
+_CONTROLS = regex.compile(r"[\u202a-\u202e\u2066-\u2069]")
+_RIGHT_TO_LEFT_MARK, _ISOLATE, _END_ISOLATE = "\u200f", "\u2068", "\u2069"
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _WEB_ADDRESS = re.compile(r"https?://[^\s/?#\\]", re.IGNORECASE)
@@ -27,10 +28,41 @@ _MONTHS = "January February March April May June July August September October N
 _PLAIN_FORMATS = ("md", "txt")  # their templates pass each value through `markdown` or `plain`
 
 
+@cache
+def direction_in(language: str) -> str:
+    """ "rtl" or "ltr", by the script that a language is usually written in."""
+    if not langcodes.tag_is_valid(language):
+        return "ltr"
+    return "rtl" if langcodes.get(language).maximize().script in _RIGHT_TO_LEFT_SCRIPTS else "ltr"
+
+
+def direction_of(text: str, language: str = "en") -> str:
+    """The direction of a title or a name, whose own language is unknown, within a story in `language`."""
+    leftward, rightward = (len(word.findall(text)) for word in (_RIGHT_TO_LEFT_WORD, _LEFT_TO_RIGHT_WORD))
+    is_leftward = leftward > 0 and (leftward >= rightward or direction_in(language) == "rtl")
+    return "rtl" if is_leftward else "ltr"
+
+
+def _without_overrides(text: str) -> str:
+    """The text without the characters that force a direction on others."""
+    return _CONTROLS.sub("", text)
+
+
+def _mark_for(language: str) -> str:
+    """What opens a line of plain text, so that it runs in its language's direction."""
+    return _RIGHT_TO_LEFT_MARK if direction_in(language) == "rtl" else ""
+
+
+def isolated(text: str, language: str) -> str:
+    """A name, a date or a number that keeps its own order in a line of plain text in `language`."""
+    is_mixed = direction_in(language) == "rtl" or _RIGHT_TO_LEFT_WORD.search(text)
+    return f"{_ISOLATE}{text}{_END_ISOLATE}" if is_mixed else text
+
+
 def render(template: str, **values: Any) -> bytes:
     """A template filled with these values."""
     page = _NOT_IN_XML.sub("", _environment().get_template(template).render(values))
-    return (page if template.endswith(_PLAIN_FORMATS) else without_overrides(page)).encode()
+    return (page if template.endswith(_PLAIN_FORMATS) else _without_overrides(page)).encode()
 
 
 def web_address(url: str | None) -> str | None:
@@ -55,7 +87,7 @@ def short_name(name: str) -> str:
 
 def plain(text: str) -> str:
     """The text on one line, with no control character."""
-    return " ".join(without_overrides(_NOT_IN_XML.sub(" ", text)).split())
+    return " ".join(_without_overrides(_NOT_IN_XML.sub(" ", text)).split())
 
 
 def date_in_words(iso: str) -> str:
@@ -106,6 +138,6 @@ def _environment() -> jinja2.Environment:
         direction_in=direction_in,
         direction_of=direction_of,
         isolated=isolated,
-        mark=mark_for,
+        mark=_mark_for,
     )
     return environment

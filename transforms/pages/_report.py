@@ -1,13 +1,179 @@
-"""A run's counts, rejects and first summaries, each with the themes that explain it."""
+"""A run's report: its counts, its rejects, and its first summaries with the themes that explain them."""
 
+import os
+from bisect import insort
+from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from itertools import count, groupby
 from typing import Any
 
-from beamsum.schemas import Reject, Story, Summary
+from beamsum.schemas import Reject, Sentence, Story, Summary, Theme
 from beamsum.transforms.pages._card import card_of
-from beamsum.transforms.pages._rejects import count_rejects
 from beamsum.transforms.pages._render import render
-from beamsum.transforms.pages._themes import explain
+
+_FILES = 20  # listed under a reason
+_EXAMPLES = 3  # of a file's rejects, shown with their messages
+_POSITIONS = 20  # of its further ones
+
+_STRIPS = 25  # and every document that the summary quotes
+_NUMBER_WIDTH = 0.08  # the share of a strip that a sentence's number may cover on the narrowest phone
+
+
+@dataclass
+class _FileRejects:
+    """The rejects that have one reason in one file. Only the `first` are held, however many there are."""
+
+    file: str | None
+    count: int = 0
+    first: list[Reject] = field(default_factory=list)
+
+    def add(self, reject: Reject) -> None:
+        self.count += 1
+        insort(self.first, replace(reject, record=None), key=_place)
+        del self.first[_EXAMPLES + _POSITIONS :]
+
+    @property
+    def examples(self) -> list[Reject]:
+        return self.first[:_EXAMPLES]
+
+    @property
+    def further_positions(self) -> list[int]:
+        return [reject.position for reject in self.first[_EXAMPLES:] if reject.position is not None]
+
+
+@dataclass
+class _Reason:
+    """`files` are those that the page lists, and `other_files` the rest."""
+
+    name: str
+    count: int
+    files: list[_FileRejects]
+    other_files: list[_FileRejects]
+
+
+@dataclass
+class _Rejects:
+    """The commonest reason comes first. `folder` is the start that all the files' paths share."""
+
+    reasons: list[_Reason]
+    folder: str
+
+
+def _count_rejects(rejects: Iterable[Reject]) -> _Rejects:
+    """The result does not depend on the order of the rejects."""
+    found: dict[str, dict[str | None, _FileRejects]] = defaultdict(dict)
+    for reject in rejects:
+        found[reject.reason].setdefault(reject.file, _FileRejects(reject.file)).add(reject)
+    reasons = [_reason(name, files.values()) for name, files in found.items()]
+    reasons.sort(key=lambda each: (-each.count, each.name))
+    return _Rejects(reasons, _shared_folder([file for files in found.values() for file in files if file]))
+
+
+def _shared_folder(paths: list[str]) -> str:
+    start = os.path.commonprefix(paths)  # noqa: RUF071, since `commonpath` would turn s3:// into s3:/
+    return start[: start.rfind("/") + 1]
+
+
+def _reason(name: str, files: Iterable[_FileRejects]) -> _Reason:
+    worst_first = sorted(files, key=lambda each: (-each.count, each.file or ""))
+    return _Reason(name, sum(each.count for each in worst_first), worst_first[:_FILES], worst_first[_FILES:])
+
+
+def _place(reject: Reject) -> tuple[int, str, str]:
+    return reject.position or 0, reject.id or "", reject.message
+
+
+@dataclass
+class _Choice:
+    """A sentence of the summary. `themes` are the ids of its theme and of each sub-theme below that."""
+
+    number: int
+    sentence: Sentence
+    themes: list[int]
+    lane: int = 0  # how many lines below the strip its number stands, to keep clear of the others
+
+
+@dataclass
+class _Strip:
+    """One document. `runs` holds the start, length and theme of each stretch of sentences."""
+
+    title: str
+    length: int
+    runs: list[tuple[int, int, int]]
+    choices: list[_Choice]
+
+
+@dataclass
+class _Branch:
+    """A theme, with the numbers of the chosen sentences that are in it, and its sub-themes."""
+
+    theme: Theme
+    numbers: list[int]
+    children: list["_Branch"]
+
+
+@dataclass
+class _Explanation:
+    """`more_documents` counts those that have no room for a strip."""
+
+    tree: list[_Branch]
+    strips: list[_Strip]
+    more_documents: int
+
+
+def explain(row: Summary) -> _Explanation | None:
+    """None unless the run had `--explain`."""
+    themes_at: dict[str, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
+    for theme in row.themes:  # parents come before their children
+        for member in theme.members:
+            themes_at[member.doc_id][member.index].append(theme.id)
+    if not themes_at:
+        return None
+    choices = [
+        _Choice(number, sentence, themes_at[sentence.doc_id][sentence.index] or [sentence.theme])
+        for number, sentence in enumerate(row.sentences, 1)
+    ]
+    titles = {each.id: each.title or each.id for each in row.documents if each.id in themes_at}
+    quoted = dict.fromkeys(sentence.doc_id for sentence in row.sentences)
+    drawn = list(quoted | dict.fromkeys(titles))[: max(len(quoted), _STRIPS)]
+    strips = [
+        _strip(titles[id], themes_at[id], [each for each in choices if each.sentence.doc_id == id])
+        for id in drawn
+    ]
+    return _Explanation(_branches(row.themes, None, choices), strips, len(titles) - len(strips))
+
+
+def _branches(themes: list[Theme], parent: int | None, choices: list[_Choice]) -> list[_Branch]:
+    return [
+        _Branch(
+            theme,
+            [choice.number for choice in choices if theme.id in choice.themes],
+            _branches(themes, theme.id, choices),
+        )
+        for theme in themes
+        if theme.parent == parent
+    ]
+
+
+def _strip(title: str, themes_at: dict[int, list[int]], choices: list[_Choice]) -> _Strip:
+    length = max(themes_at) + 1
+    top_theme_at = {index: themes[0] for index, themes in themes_at.items() if themes}
+    runs = []
+    for theme, stretch in groupby(range(length), top_theme_at.get):
+        indices = list(stretch)
+        if theme is not None:
+            runs.append((indices[0], len(indices), theme))
+    _spread_over_lanes(choices, gap=_NUMBER_WIDTH * length)
+    return _Strip(title, length, runs, choices)
+
+
+def _spread_over_lanes(choices: list[_Choice], gap: float) -> None:
+    """Puts each choice in the first lane where it is `gap` sentences from the one before."""
+    free_from: dict[int, float] = defaultdict(float)
+    for choice in sorted(choices, key=lambda each: each.sentence.index):
+        choice.lane = next(lane for lane in count() if free_from[lane] <= choice.sentence.index)
+        free_from[choice.lane] = choice.sentence.index + gap
 
 
 def report_page(manifest: Any, rows: list[Summary], rejects: Iterable[Reject]) -> bytes:
@@ -25,7 +191,7 @@ def report_page(manifest: Any, rows: list[Summary], rejects: Iterable[Reject]) -
         "report.html",
         manifest=manifest,
         summaries=summaries,
-        rejects=count_rejects(rejects),
+        rejects=_count_rejects(rejects),
         shards=[name for name in manifest.files if name.startswith("rejects/")],
     )
 

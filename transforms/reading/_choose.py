@@ -1,11 +1,13 @@
-"""Which format a file is read in. Its first bytes decide, since names are often wrong or missing."""
+"""Which format a file is read in, about how many records it has, and whether it only lies beside the data."""
 
+from contextlib import suppress
 from dataclasses import replace
+from itertools import groupby
 from pathlib import PurePosixPath
 
 from beamsum.core.inputs import DataError, is_own_page
 from beamsum.transforms.reading.base import Format, Head, InputFile, read_head
-from beamsum.transforms.reading.formats import FORMATS, HTML, JSON_LINES, TEXT
+from beamsum.transforms.reading.formats import AVRO, CSV, FORMATS, HTML, JSON, JSON_LINES, TEXT
 from beamsum.transforms.storage import shown
 
 _COMPRESSED = {".gz", ".bz2", ".zst"}
@@ -14,6 +16,11 @@ _NOTES = {".md", ".html", ".htm", ".py", ".sh", ".log", ".yaml", ".yml"}
 _SHORTEST_COMPRESSED = 4  # even nothing, once compressed, has more bytes
 _ARCHIVES = (b"PK\x03\x04", b"\xfd7zXZ", b"7z\xbc\xaf", b"\x04\x22\x4d\x18")  # zip, xz, 7z, lz4
 _TAR_MARKS, _TAR_MARK_OFFSET = (b"ustar\0", b"ustar  \0"), 257
+
+_FILES_SAMPLED = 8
+
+_DATA_SUFFIXES = frozenset().union(*(format.suffixes for format in FORMATS))
+_SIDE_TABLES = CSV.suffixes | JSON.suffixes | AVRO.suffixes
 
 
 class OwnPageDataError(DataError):
@@ -35,7 +42,7 @@ def describe_formats(name: str | None) -> str:
     return f"{', '.join(others)} or {last}" if others else last
 
 
-def guess_format(head: Head) -> Format:
+def _guess_format(head: Head) -> Format:
     """Picks the first format that recognises a file, or else JSON lines, whose first line may be broken."""
     format = _first_to_recognise(head)
     # Where the name suggests one format and the content shows another, the content is right.
@@ -63,7 +70,7 @@ def choose_format(file: InputFile, encoding: str, name: str | None = None) -> tu
     candidates = [format for format in formats_named(name) if name or format is not JSON_LINES]
     if is_note and not any(format.recognises(head) for format in candidates):
         return None
-    format = guess_format(head) if name is None else _closest(head, formats_named(name))
+    format = _guess_format(head) if name is None else _closest(head, formats_named(name))
     problem = _packing_problem(head) or _objection(format, head)
     if problem is None:
         return format, head
@@ -102,3 +109,64 @@ def _packing_problem(head: Head) -> str | None:
     if head.data.startswith(_ARCHIVES) or head.data.startswith(_TAR_MARKS, _TAR_MARK_OFFSET):
         return "this is an archive; unpack it, or compress with gzip, bzip2 or zstd"
     return None
+
+
+def estimate_records(files: list[InputFile]) -> int:
+    """Estimates the records in all files from the records per byte in a few of them."""
+    sample = files[:: len(files) // _FILES_SAMPLED + 1]
+    records = sum(_guess_format(read_head(file)).estimate(file) for file in sample)
+    per_byte = records / max(sum(file.size for file in sample), 1)
+    return round(per_byte * sum(file.size for file in files))
+
+
+def mark_beside_data(files: list[InputFile]) -> list[InputFile]:
+    """Sets `beside_data` on each text, CSV, JSON and Avro file that came with data of another kind.
+
+    It is also set on the shards of earlier runs, unless they are all that came. Beside other files, what
+    beamsum wrote is no data, and so makes no note of a text.
+    """
+    others = [file for file in files if not file.is_own_shard]
+    has_input = any(not (file.is_about_the_data or file.path.endswith("/report.html")) for file in others)
+    data = others if has_input else files
+    if any(file.is_text for file in data):  # only then is it worth a look into each feed
+        data = [file for file in data if not (".atom" in file.suffixes and _is_own_page(file))]
+    present = {suffix for file in data for suffix in file.suffixes & _DATA_SUFFIXES}
+    texts_are_notes = any(file.is_text for file in data) and (bool(present) or _hold_data(data))
+
+    def is_beside(file: InputFile) -> bool:
+        if file.is_own_shard:
+            return has_input
+        if file.is_text:
+            return texts_are_notes
+        return bool(file.suffixes & _SIDE_TABLES and present - file.suffixes)
+
+    return [replace(file, beside_data=True) if is_beside(file) else file for file in files]
+
+
+def _is_own_page(file: InputFile) -> bool:
+    with suppress(DataError):
+        return is_own_page(read_head(file).data)
+    return False
+
+
+def _hold_data(files: list[InputFile]) -> bool:
+    """Looks into the largest files for data that its name does not show, such as `part-0` or `lines.txt`."""
+    if not any(file.size for file in files):
+        return True  # an export with no records
+    ordered = sorted(files, key=lambda file: (_extension(file), -file.size))
+    sample = (file for _, alike in groupby(ordered, _extension) for file in list(alike)[:_FILES_SAMPLED])
+    return any(map(_is_data, sample))
+
+
+def _extension(file: InputFile) -> str:
+    return PurePosixPath(file.path).suffix
+
+
+def _is_data(file: InputFile) -> bool:
+    try:
+        chosen = choose_format(replace(file, named=False, beside_data=True), "utf-8")
+    except OwnPageDataError:
+        return False
+    except DataError:
+        return not file.is_text  # damaged data
+    return chosen is not None and bool(chosen[1].ascii)

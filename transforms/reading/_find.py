@@ -9,10 +9,9 @@ from dataclasses import dataclass, field, replace
 
 from beamsum.core.inputs import DataError, NoDataError
 from beamsum.transforms import storage
-from beamsum.transforms.reading._delta_log import DELTA_LOG
+from beamsum.transforms.reading._choose import mark_beside_data
 from beamsum.transforms.reading._fetched import fetch_folders, is_bookkeeping
-from beamsum.transforms.reading._lakehouse import only_live, real_path
-from beamsum.transforms.reading._neighbours import mark_beside_data
+from beamsum.transforms.reading._lakehouse import DELTA_LOG, only_live, real_path
 from beamsum.transforms.reading.base import InputFile
 
 _IN_LOG = f"/{DELTA_LOG}/"

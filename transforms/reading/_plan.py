@@ -1,13 +1,19 @@
-"""From a file to its parts, each knowing its format and the position of its first record."""
+"""From a file to its numbered parts, each knowing its format. The steps shuffle the parts, never the text."""
 
+import os
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
+
+import apache_beam as beam
+from apache_beam.options.pipeline_options import DirectOptions
 
 from beamsum.core.inputs import DataError
 from beamsum.transforms.reading._choose import OwnPageDataError, choose_format
 from beamsum.transforms.reading.base import InputFile, NoTextDataError, Part, ReadSettings
 from beamsum.transforms.reading.formats import why_text_is_skipped
 from beamsum.transforms.storage import shown
+
+_MOST_SHARES = 8  # each worker that shares a compressed file unpacks all of it
 
 
 def plan_parts(file: InputFile, settings: ReadSettings, workers: int) -> list[Part]:
@@ -55,3 +61,37 @@ def number_parts(counted: Iterable[tuple[Part, int]]) -> Iterator[Part]:
     for part, records in sorted(counted, key=lambda pair: (pair[0].first, pair[0].start)):
         yield replace(part, first=part.first + records_before)
         records_before += records
+
+
+@dataclass(eq=False, repr=False)
+class PlanParts(beam.PTransform):
+    """Gives a list for each file, which has its parts in order. `shares` workers read a streamed file."""
+
+    files: list[InputFile]
+    settings: ReadSettings
+    shares: int
+
+    def expand(self, begin: beam.pvalue.PBegin) -> beam.PCollection[list[Part]]:
+        return (
+            begin
+            | "Files" >> beam.Create(self.files).with_output_types(InputFile)
+            | "Plan" >> beam.FlatMap(plan_parts, self.settings, self.shares)
+            | "SpreadCounting" >> beam.Reshuffle()
+            | "CountLines" >> beam.Map(_keyed_count)
+            | "ByFile" >> beam.GroupByKey()
+            | "NumberLines" >> beam.Map(_numbered)
+        )
+
+
+def local_shares(pipeline: beam.Pipeline) -> int:
+    """How many workers should share a file that can only be read from its start."""
+    workers = pipeline.options.view_as(DirectOptions).direct_num_workers or os.cpu_count() or 1
+    return min(workers, _MOST_SHARES)
+
+
+def _keyed_count(part: Part) -> tuple[bytes, tuple[Part, int]]:
+    return os.fsencode(part.path), (part, count_records(part))
+
+
+def _numbered(counted: tuple[bytes, Iterable[tuple[Part, int]]]) -> list[Part]:
+    return list(number_parts(counted[1]))

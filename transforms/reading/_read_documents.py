@@ -21,14 +21,13 @@ from beamsum.transforms.plumbing import (
     merge_tallies,
     with_account,
 )
-from beamsum.transforms.reading._choose import formats_named
+from beamsum.transforms.reading._choose import estimate_records, formats_named
 from beamsum.transforms.reading._documents import read_part
-from beamsum.transforms.reading._estimate import estimate_records
 from beamsum.transforms.reading._fetched import failed_feeds
 from beamsum.transforms.reading._find import find_inputs
+from beamsum.transforms.reading._json_lines import read_queries
 from beamsum.transforms.reading._outcome import PartOutcome, close_file, close_tally
-from beamsum.transforms.reading._plan_parts import PlanParts, local_shares
-from beamsum.transforms.reading._queries import read_queries
+from beamsum.transforms.reading._plan import PlanParts, local_shares
 from beamsum.transforms.reading.base import MAX_RECORD_BYTES, Part, ReadSettings
 from beamsum.transforms.storage import PathLike
 

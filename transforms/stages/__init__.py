@@ -9,17 +9,5 @@ from beamsum.transforms.stages._stages import (
     RankSentences,
     SelectSentences,
     SplitSentences,
+    Summarize,
 )
-from beamsum.transforms.stages._summarize import Summarize
-
-__all__ = [
-    "AddSummary",
-    "BuildMatrices",
-    "ClusterSentences",
-    "GroupDocuments",
-    "RankSentences",
-    "SelectSentences",
-    "SplitSentences",
-    "Summarize",
-    "ToBeamRows",
-]

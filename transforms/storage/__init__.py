@@ -1,7 +1,6 @@
 """Files and folders on any of Beam's file systems."""
 
-from beamsum.transforms.storage._claims import claimed
-from beamsum.transforms.storage._faults import FAULTS, explained, failure, one_line
+from beamsum.transforms.storage._claims import BusyError, claimed
 from beamsum.transforms.storage._files import (
     create_file,
     delete_files,
@@ -21,53 +20,20 @@ from beamsum.transforms.storage._files import (
     times_changed,
     write_bytes,
 )
-from beamsum.transforms.storage._locks import BusyError
 from beamsum.transforms.storage._paths import (
+    FAULTS,
+    WILDCARD,
     PathLike,
     absolute,
+    explained,
+    failure,
     is_local,
     join,
+    literal_start,
+    one_line,
     relative,
     same_place,
     shown,
     unique_path,
     with_slashes,
 )
-from beamsum.transforms.storage._patterns import WILDCARD, literal_start
-
-__all__ = [
-    "FAULTS",
-    "WILDCARD",
-    "BusyError",
-    "PathLike",
-    "absolute",
-    "claimed",
-    "create_file",
-    "delete_files",
-    "delete_folder",
-    "delete_folder_if_empty",
-    "draft_path",
-    "explained",
-    "failure",
-    "is_file",
-    "is_local",
-    "join",
-    "list_files",
-    "list_folders",
-    "literal_start",
-    "make_folder",
-    "match_pattern",
-    "move",
-    "one_line",
-    "open_file",
-    "read_bytes",
-    "relative",
-    "replace_file",
-    "same_place",
-    "shown",
-    "size_of",
-    "times_changed",
-    "unique_path",
-    "with_slashes",
-    "write_bytes",
-]

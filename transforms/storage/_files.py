@@ -7,11 +7,8 @@ from typing import BinaryIO
 from apache_beam.io.filesystem import CompressionTypes
 from apache_beam.io.filesystems import FileSystems
 
-from beamsum.transforms.storage._faults import FAULTS, explained
-from beamsum.transforms.storage._hdfs import Hdfs
-from beamsum.transforms.storage._local import LocalDisk
-from beamsum.transforms.storage._objects import ObjectStore, allow_empty_upload
-from beamsum.transforms.storage._paths import is_local, unique_path
+from beamsum.transforms.storage._paths import FAULTS, explained, is_local, unique_path
+from beamsum.transforms.storage._stores import Hdfs, LocalDisk, ObjectStore, allow_empty_upload
 
 _UNKNOWN_TYPE = "application/octet-stream"
 # Not `mimetypes`, whose answers depend on the machine.

@@ -1,14 +1,32 @@
-"""Paths as text. Every path that leaves this package has forward slashes, on Windows too."""
+"""Paths as text, patterns for remote ones, and each file system's faults as a line that names the path."""
 
+import fnmatch
 import os
+import re
 import uuid
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 
+from apache_beam.io.aws.clients.s3.messages import S3ClientError
 from apache_beam.io.filesystem import FileSystem
 from apache_beam.io.filesystems import FileSystems
 
-from beamsum.core.inputs import DataError
+from beamsum.core.inputs import DataError, StorageDataError
 
 PathLike = str | os.PathLike[str]
+
+WILDCARD = re.compile(r"[*?\[]")
+_STARS = r"(?<=/)\*\*/|\*\*|\*|\?"
+_BRACKETS = r"\[!?+\]?+[^\]/]*\]"
+# `**.jsonl` reaches into folders, as it does in Beam's own patterns.
+_MEANINGS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+
+# Beam's streams let the errors of S3 and HDFS through as they are.
+FAULTS: tuple[type[Exception], ...] = (OSError, S3ClientError)
+with suppress(ImportError):
+    from hdfs import HdfsError
+
+    FAULTS += (HdfsError,)
 
 
 def shown(path: str) -> str:
@@ -55,3 +73,41 @@ def relative(path: str, folder: str) -> str | None:
 
 def same_place(one: PathLike, other: PathLike) -> bool:
     return relative(absolute(one), absolute(other)) == ""
+
+
+def literal_start(pattern: str) -> str:
+    """The part of a pattern before its first wildcard."""
+    return WILDCARD.split(pattern)[0]
+
+
+def matching(paths: Iterable[str], pattern: str, literal_brackets: bool) -> list[str]:
+    """Keeps the paths that match a pattern, or lie in a folder that does."""
+    wildcards = _STARS if literal_brackets else f"{_STARS}|{_BRACKETS}"
+    expression = ""
+    for place, token in enumerate(re.split(f"({wildcards})", pattern)):
+        if place % 2 == 0:  # the text between two wildcards
+            expression += re.escape(token)
+        else:  # `fnmatch` ends its expression with an anchor of two characters
+            expression += _MEANINGS.get(token) or f"(?!/){fnmatch.translate(token)[:-2]}"
+    wanted = re.compile(expression + ("" if pattern.endswith("/") else r"(?:/|\Z)"), re.DOTALL)
+    return list(filter(wanted.match, paths))
+
+
+def failure(action: str, path: str, error: Exception) -> DataError:
+    """Words a fault as one line, such as "cannot write PATH: No space left on device"."""
+    return StorageDataError(
+        f"cannot {action} {shown(path)}: {one_line(getattr(error, 'strerror', None) or error)}"
+    )
+
+
+@contextmanager
+def explained(action: str, path: str) -> Iterator[None]:
+    """Turns a file system's fault in the block into a `DataError` that names the action and the path."""
+    try:
+        yield
+    except FAULTS as error:
+        raise failure(action, path, error) from error
+
+
+def one_line(message: object) -> str:
+    return " ".join(str(message).split())

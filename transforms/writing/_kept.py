@@ -1,4 +1,4 @@
-"""The Parquet type of kept fields.
+"""The Parquet type of fields whose input declares none, such as those that are kept.
 
 JSON input declares no types, and every shard must have the same, so they are known only when all rows
 have been seen. Until then a shard holds its kept values packed as bytes; `retype` rewrites it.
@@ -8,16 +8,48 @@ import pickle
 from contextlib import closing
 from dataclasses import replace
 from typing import Any
+from uuid import UUID
 
 import pyarrow as pa
 
-from beamsum.core.inputs import DataError
+from beamsum.core.inputs import DataError, to_json
 from beamsum.schemas import Source, arrow_schema
 from beamsum.transforms import storage
 from beamsum.transforms.plumbing import StagedFile, Tally
 from beamsum.transforms.reading import open_parquet
-from beamsum.transforms.writing._json_types import ARROW_ERRORS, as_string, common_type, type_of
 from beamsum.transforms.writing._row_writers import RowGroups
+
+ARROW_ERRORS = (pa.ArrowException, OverflowError, TypeError)
+
+
+def type_of(value: Any) -> pa.DataType | None:
+    """A value's type, or None if Arrow has none for it, as for a list of unlike things."""
+    if isinstance(value, str):  # the commonest, and Arrow would copy it
+        return pa.string()
+    try:
+        return pa.scalar(value).type
+    except ARROW_ERRORS:
+        return None
+
+
+def common_type(kinds: set[Any]) -> pa.DataType | None:
+    """The type that holds all of these, or None if Parquet has none."""
+    if not kinds or any(kind is None for kind in kinds):
+        return None
+    schemas = [pa.schema([("value", kind)]) for kind in sorted(kinds, key=str)]
+    try:
+        kind = pa.unify_schemas(schemas, promote_options="permissive").field(0).type
+    except ARROW_ERRORS:
+        return None
+    # Parquet has no struct without fields, and Arrow builds no nested extension types, such as UUID.
+    return None if pa.types.is_null(kind) or "struct<>" in str(kind) or "extension<" in str(kind) else kind
+
+
+def as_string(value: Any) -> str | None:
+    """A value for a column of strings, which is what a field with no common type becomes."""
+    if value is None:
+        return None
+    return str(value) if isinstance(value, str | UUID) else to_json(value).decode()
 
 
 def encode_fields(fields: dict[str, Any], tally: Tally) -> bytes:

@@ -1,4 +1,4 @@
-"""Writing one run: the steps that `WriteSummaries`, `WriteDigest` and the commands share."""
+"""`WriteSummaries`, and the steps that it shares with `WriteDigest` and the commands."""
 
 import time
 import uuid
@@ -21,11 +21,10 @@ from beamsum.transforms.plumbing import (
     merge_tallies,
 )
 from beamsum.transforms.storage import PathLike, shown
-from beamsum.transforms.writing._commit import Attempt, clear_staged_files
+from beamsum.transforms.writing._commit import Attempt, clear_staged_files, judge_counts
 from beamsum.transforms.writing._folder import MANIFEST, OutputFolder
-from beamsum.transforms.writing._judge import judge_counts
 from beamsum.transforms.writing._kept import kept_type, retype
-from beamsum.transforms.writing._manifest import Manifest, recorded_inputs, timed
+from beamsum.transforms.writing._manifest import Manifest, recorded_inputs, recorded_options, timed
 from beamsum.transforms.writing._shards import FORMATS, WriteShards, stage_file
 
 
@@ -185,3 +184,32 @@ def write_run(contents: Contents, output: Output) -> beam.PCollection[str]:
 def _with_kept_type(tally: Tally) -> Iterator[tuple[StagedFile, Any]]:
     kept = kept_type(tally)
     return ((file, kept) for file in tally.files)
+
+
+class WriteSummaries(beam.PTransform):
+    """Writes `Summary` rows to an output folder, and its manifest last. Gives the manifest's path.
+
+    Args:
+        path: The folder, on any Beam file system.
+        format: "jsonl" or "parquet".
+        overwrite: Whether to replace a finished run. It stays whole until the new one is written in full.
+        rejects: The `Reject` rows that an error handler collected, to be written and counted too.
+        max_rejects: The run fails, with no manifest, if more than this share of the records is rejected.
+    """
+
+    def __init__(
+        self,
+        path: PathLike,
+        *,
+        format: str = "jsonl",
+        overwrite: bool = False,
+        rejects: beam.PCollection[Reject] | None = None,
+        max_rejects: float = 0.5,
+    ) -> None:
+        self.output = Output(path, format, overwrite, max_rejects)
+        self._rejects = rejects
+
+    def expand(self, rows: beam.PCollection[Summary]) -> beam.PCollection[str]:
+        options = recorded_options(account_of(rows).options)
+        rejects = [] if self._rejects is None else [self._rejects]
+        return write_run(Contents(rows=rows, options=options, rejects=rejects), self.output)

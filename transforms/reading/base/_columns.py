@@ -1,14 +1,36 @@
-"""Whether a table has the fields that a run needs."""
+"""A table's columns: those in its folders' names, those of delimited text, and those that a run needs."""
 
+import csv
+import io
+import re
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from statistics import mode
 from typing import Any
+from urllib.parse import unquote
 
 import pyarrow as pa
 
-from beamsum.core.inputs import MISSING, DataError, FieldNames, Lookup
+from beamsum.core.inputs import MISSING, DataError, FieldNames, Lookup, fold_name
 from beamsum.transforms.reading.base._arrow import find_columns
-from beamsum.transforms.reading.base._partitions import partition_fields
-from beamsum.transforms.storage import one_line, shown
+from beamsum.transforms.reading.base._head import Head
+from beamsum.transforms.reading.base._streams import not_in_encoding
+from beamsum.transforms.storage import one_line, shown, with_slashes
+
+_NULL = "__HIVE_DEFAULT_PARTITION__"
+
+_SEPARATORS = ",;\t|"
+_EXCEL_HINT = re.compile(r'"?sep=([^" \r\n])', re.IGNORECASE)
+_NAME = re.compile(r"[^\W\d][\w .()/#-]{0,40}")
+_ROWS_SAMPLED = 50
+_TITLE_ROWS_UNASKED = 3  # in a file whose name does not say that it is a table
+
+
+def partition_fields(path: str) -> dict[str, str | None]:
+    """Reads the fields in a path: `news/desk=sport/part-0.parquet` gives `{"desk": "sport"}`."""
+    pairs = (folder.partition("=") for folder in shown(with_slashes(path)).split("/")[:-1] if "=" in folder)
+    return {unquote(name): None if value == _NULL else unquote(value) for name, _, value in pairs}
 
 
 class NoTextDataError(DataError):
@@ -42,3 +64,111 @@ def lists_in(record: dict[str, Any]) -> Iterator[tuple[str, list[Any]]]:
                 yield f"{prefix}{name}", value
             elif isinstance(value, dict):
                 pending.append((f"{prefix}{name}.", value))
+
+
+@dataclass(frozen=True)
+class Layout:
+    """One way to read a file.
+
+    Attributes:
+        is_spaced: Whether a space follows each separator, as in `id, text`.
+        header: The header's cells as they stand.
+        header_end: The number of the header's last line.
+        widths: How many cells each of the first rows below the header has.
+    """
+
+    separator: str
+    is_spaced: bool
+    header: list[str]
+    header_end: int
+    widths: list[int]
+
+    @property
+    def names(self) -> list[str]:
+        """The columns up to the last that has a name. One without, such as pandas' index, is numbered."""
+        names = [cell.strip() for cell in self.header]
+        while not names[-1]:
+            names.pop()
+        return [name or f"column_{number}" for number, name in enumerate(names, 1)]
+
+    @property
+    def width(self) -> int:
+        """The most cells that a row may have. It is more than the header's if rows end with a separator."""
+        return max(len(self.header), mode(self.widths or [0]))
+
+
+def find_layout(head: Head, names: FieldNames) -> Layout:
+    """Finds the header, which is the row that names the text field. Raises `DataError` if there is none."""
+    wanted, path = fold_name(names.text), head.file.path
+    layouts = list(_layouts(head))
+    fitting = [layout for layout in layouts if wanted in map(fold_name, layout.header)]
+    if not layouts:
+        raise no_text_field(path, names, [])
+    layout = max(fitting or layouts, key=_plausibility)
+    if any("\ufffd" in cell or "\0" in cell for cell in layout.header):
+        raise DataError(f"{shown(path)}: {not_in_encoding(head.marked_encoding)}")
+    if not fitting:
+        raise no_text_field(path, names, layout.names)
+    if repeated := [name for at, name in enumerate(layout.names) if name in layout.names[:at]]:
+        raise DataError(
+            f"{shown(path)}: the header in line {layout.header_end} has {repeated[0]!r} twice; rename one"
+        )
+    return layout
+
+
+def looks_like_table(head: Head) -> bool:
+    """Tells a table from prose: near the top is a row of names, and every later row has as many cells."""
+    return any(
+        layout.header_end <= _TITLE_ROWS_UNASKED + 1
+        and sum(bool(_NAME.fullmatch(cell)) for cell in layout.header) >= max(2, len(layout.header) - 1)
+        and set(layout.widths) == {len(layout.header)}
+        for layout in _layouts(head)
+    )
+
+
+def _layouts(head: Head) -> Iterator[Layout]:
+    """Gives, for each separator, every row that could be the header: one that is wider than all above it.
+
+    So a title is passed over, but a row of data never is.
+    """
+    hint = _EXCEL_HINT.match(head.marked_text)
+    for separator in hint[1] if hint else _SEPARATORS:
+        rows = _first_rows(head, separator)[bool(hint) :]
+        widest = -1
+        for line, cells in rows:
+            if (filled := _count_filled(cells, separator)) > widest:
+                widest = filled
+                is_spaced = len(cells) > 1 and all(cell.startswith(" ") for cell in cells[1:])
+                parsed = dict(_first_rows(head, separator, is_spaced) if is_spaced else rows)
+                widths = [len(below) for end, below in parsed.items() if end > line]
+                unquoted = _first_rows(head, separator, has_quoting=False)
+                plain_widths = [len(below) for end, below in unquoted if end > line]
+                if set(plain_widths) == {len(cells)}:  # then a lone quote must not hide the table's shape
+                    widths = plain_widths
+                yield Layout(separator, is_spaced, parsed.get(line, cells), line, widths)
+
+
+def _count_filled(cells: list[str], separator: str) -> int:
+    # A comma that a space follows may be a title's own.
+    filled = sum(bool(cell.strip()) and not (separator == "," and cell[0] == " ") for cell in cells)
+    has_unnamed_index = filled > 1 and not cells[0]
+    return filled + has_unnamed_index
+
+
+def _first_rows(
+    head: Head, separator: str, is_spaced: bool = False, has_quoting: bool = True
+) -> list[tuple[int, list[str]]]:
+    """Gives the first whole rows that are not blank, each after the number of its last line."""
+    reader = csv.reader(
+        io.StringIO(head.marked_text, newline=""),
+        delimiter=separator,
+        skipinitialspace=is_spaced,
+        quoting=csv.QUOTE_MINIMAL if has_quoting else csv.QUOTE_NONE,
+    )
+    rows = list(islice(((reader.line_num, row) for row in reader if "".join(row).strip()), _ROWS_SAMPLED))
+    return rows if head.is_whole_file else rows[:-1] or rows
+
+
+def _plausibility(layout: Layout) -> tuple[bool, int, int]:
+    width = len(layout.header)
+    return width > 1, layout.widths.count(width), width

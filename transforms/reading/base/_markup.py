@@ -1,6 +1,13 @@
-"""HTML in the text field of a record."""
+"""What the formats share that have markup: HTML in a field, a whole page, and a feed."""
 
-from beamsum.core.inputs import BadRecord, html_to_text
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from beamsum.core.inputs import BadRecord, hosts_only, html_to_text, page_record
+from beamsum.transforms.reading.base._format import EXCERPT, Part, ReadSettings, Records, whole_file_limit
+from beamsum.transforms.reading.base._streams import open_content
+
+PAGE_SUFFIXES = frozenset({".html", ".htm"})
 
 
 def has_markup(text: str) -> bool:
@@ -14,3 +21,29 @@ def without_markup(html: str) -> str:
     if not text:
         raise BadRecord("empty_text", "the HTML shows no text")
     return text
+
+
+def read_page(
+    data: bytes, address: str | None = None, content_type: str | None = None
+) -> dict[str, Any] | BadRecord:
+    """Gives the record of a page's article, or why it has none."""
+    try:
+        return page_record(data, address, content_type)
+    except BadRecord as error:
+        return BadRecord(error.reason, error.message, error.record or {"id": address})
+
+
+def read_feed(part: Part, settings: ReadSettings, parse: Callable[[bytes], Iterable[Any]]) -> Records:
+    """Gives the entries that `parse` finds in a file's bytes, or one bad record if it raises `BadRecord`."""
+    limit = whole_file_limit(settings)
+    with open_content(part.path) as (content, _):
+        data = content.read(limit + 1)
+    try:
+        if len(data) > limit:
+            raise BadRecord("too_large", f"the feed is over {limit:,} bytes, ten times --max-record-bytes")
+        records = parse(data)
+    except BadRecord as error:
+        yield None, error, hosts_only(data[:EXCERPT].decode(errors="replace"))
+        return
+    for position, record in enumerate(records, 1):
+        yield position, record, None

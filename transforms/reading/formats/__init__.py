@@ -29,16 +29,3 @@ FORMATS: list[Format] = [
     TEXT,
     JSON_LINES,
 ]
-
-__all__ = [
-    "AVRO",
-    "CSV",
-    "FORMATS",
-    "HTML",
-    "JSON",
-    "JSON_LINES",
-    "PARQUET",
-    "TEXT",
-    "open_parquet",
-    "why_text_is_skipped",
-]

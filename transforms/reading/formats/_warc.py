@@ -18,8 +18,7 @@ from beamsum.transforms.reading.base import (
 )
 
 if TYPE_CHECKING:
-    from beamsum.transforms.reading.formats._warc_records import Capture
-    from beamsum.transforms.reading.formats._warc_responses import Response
+    from beamsum.transforms.reading.formats._warc_records import Capture, Response
 
 
 def _recognises(head: Head) -> bool:
@@ -38,8 +37,7 @@ def _plan(head: Head, settings: ReadSettings, workers: int) -> list[Part]:
 
 def _read(part: Part, settings: ReadSettings) -> Records:
     require_extra("web", "reading WARC")
-    from beamsum.transforms.reading.formats._warc_records import read_captures
-    from beamsum.transforms.reading.formats._warc_responses import Response
+    from beamsum.transforms.reading.formats._warc_records import Response, read_captures
 
     pages = 0
     for capture in read_captures(part.path, settings):

@@ -1,4 +1,4 @@
-"""Ranking and clustering that improve each other (Cai et al., sections 3.3 and 3.4, and Figure 2)."""
+"""The methods of Cai et al. (2010): ranking on the bi-type graph, and its reinforcement with clustering."""
 
 import math
 from typing import Any
@@ -14,11 +14,13 @@ from beamsum.core.numerics import (
     factorize,
     numbered,
     one_thread,
+    sums,
     unit_length,
 )
-from beamsum.core.summary._bitype import reweighted, weighted_term_links, within_cluster_ranks
+from beamsum.core.summary._by_meaning import term_links
 from beamsum.core.summary._knobs import Knobs
-from beamsum.core.summary._ranking import Ranking, edge_weights, fixed_point
+from beamsum.core.summary._ranking import Ranking, edge_weights, fixed_point, sentence_weights, toward_query
+from beamsum.core.summary._spectral import cosines
 from beamsum.core.text import Graph
 from beamsum.schemas import Round
 
@@ -30,14 +32,100 @@ _NEGLIGIBLE = 1e-200  # a likelihood too small to divide by
 _TRACE_DECIMALS = 6
 
 
+def within_cluster_ranks(
+    edges: Matrix, labels: Ints, lambda_: float, w_tt: Matrix | None = None
+) -> tuple[Floats, Matrix]:
+    """Ranks the sentences and terms of each cluster by iterating eq. 3.
+
+    Gives r(S), and r(T | C_k) of eq. 4 as one row for each cluster. Both sum to 1 within a cluster.
+    W_SS is never built: with B the 0/1 form of W_ST and d its row sums, W_SS r = B(Bᵀr) - d∘r.
+    The paper leaves W_TT at zero. With `w_tt`, each term's rank gains from the terms that it is linked to.
+    """
+    w_st, clusters, terms = edges.in_blocks(labels)
+    b = w_st.with_values(np.ones(len(w_st.values)))
+    d = np.bincount(b.rows, minlength=b.height)
+    count = int(labels.max()) + 1
+
+    links = None if w_tt is None else _within_clusters(w_tt, clusters, terms)
+
+    def of_terms(r: Floats) -> Floats:
+        ranks = w_st.transposed_times(r)
+        return ranks if links is None else ranks + links.times(ranks)
+
+    def normalized(ranks: Floats, of: Ints) -> Floats:
+        return divide(ranks, sums(of, ranks, count)[of])
+
+    def step(r: Floats) -> Floats:
+        by_terms = w_st.times(of_terms(r))
+        by_sentences = sums(b.rows, b.transposed_times(r)[b.columns] - r[b.rows], b.height)
+        mixed = lambda_ * normalized(by_terms, labels) + (1 - lambda_) * normalized(by_sentences, labels)
+        # Where no two sentences share a term, the second part is zero.
+        return normalized(np.where(sums(labels, mixed, count)[labels] > 0, mixed, r), labels)
+
+    sentences = fixed_point(step, normalized(np.sign(d).astype(np.float64), labels))
+    term_ranks = normalized(of_terms(sentences), clusters)
+    return sentences, Matrix(clusters, terms, term_ranks, count, edges.width)
+
+
+def _weighted_term_links(graph: Graph, knobs: Knobs) -> Matrix | None:
+    """Gives W_TT times the method option `term_links`, if that is set and there is a model."""
+    links = term_links(graph) if knobs.term_links else None
+    return None if links is None else links.with_values(knobs.term_links * links.values)
+
+
+def _within_clusters(w_tt: Matrix, clusters: Ints, terms: Ints) -> Matrix:
+    """The links between the columns of `Matrix.in_blocks`, each of which is one cluster's use of a term."""
+    uses = Matrix(np.arange(len(terms)), terms, np.ones(len(terms)), len(terms), w_tt.width).to_scipy()
+    links = (uses @ w_tt.to_scipy() @ uses.T).tocoo()
+    every = Matrix(links.row.astype(np.int64), links.col.astype(np.int64), links.data, len(terms), len(terms))
+    return every.entries(clusters[every.rows] == clusters[every.columns])
+
+
+def global_rank(graph: Graph, labels: Ints, knobs: Knobs) -> Ranking:
+    """Ranks the whole group as one cluster (section 3.2.1)."""
+    edges, w_tt = edge_weights(graph, knobs), _weighted_term_links(graph, knobs)
+    ranks, _ = within_cluster_ranks(edges, np.zeros_like(labels), knobs.lambda_, w_tt)
+    return _reweighted(graph, labels, ranks, knobs)
+
+
+def local_rank(graph: Graph, labels: Ints, knobs: Knobs) -> Ranking:
+    """Ranks within each theme (section 3.2.2). Ranks are multiplied by the theme's size, to be comparable."""
+    ranks, _ = within_cluster_ranks(edge_weights(graph, knobs), labels, knobs.lambda_)
+    return _reweighted(graph, labels, ranks * np.bincount(labels)[labels], knobs)
+
+
+def cluster_hits(graph: Graph, labels: Ints, knobs: Knobs) -> Ranking:
+    """Ranks by HITS, with themes as hubs and sentences as authorities, linked by their cosine."""
+    edges = edge_weights(graph, knobs)
+    links = cosines(edges.unit_rows(), edges.summed_by(labels))
+
+    def step(authorities: Floats) -> Floats:
+        authorities = links @ (authorities @ links)
+        return unit_length(authorities)
+
+    with one_thread():
+        authorities = fixed_point(step, np.ones(len(labels)))
+    if knobs.sentence_weight == "length-position":  # which offsets a length that cosines have already lost
+        authorities = authorities * edges.row_norms()
+    return _reweighted(graph, labels, authorities, knobs)
+
+
+def _reweighted(
+    graph: Graph, labels: Ints, ranks: Floats, knobs: Knobs, trace: list[Round] | None = None
+) -> Ranking:
+    """Makes a ranking from the paper's ranks, by applying the sentence weights and then the query."""
+    scores = toward_query(graph, ranks * sentence_weights(graph, knobs), knobs)
+    return Ranking.of(graph, labels, scores, trace)
+
+
 def reinforced(graph: Graph, labels: Ints, knobs: Knobs) -> Ranking:
     """Reassigns the sentences until the centres stop moving, then ranks by eq. 11."""
-    edges, w_tt = edge_weights(graph, knobs), weighted_term_links(graph, knobs)
+    edges, w_tt = edge_weights(graph, knobs), _weighted_term_links(graph, knobs)
     sample = edges.entries(np.arange(len(edges.rows)) % (1 + len(edges.rows) // _EM_SAMPLE) == 0)
     trace = []
     term_ranks, sentence_ranks = conditional_ranks(edges, labels, knobs.lambda_, w_tt)
     for _ in range(knobs.rounds):
-        priors = cluster_priors(*entry_likelihoods(sample, term_ranks, sentence_ranks))
+        priors = _cluster_priors(*entry_likelihoods(sample, term_ranks, sentence_ranks))
         mixtures = sentence_mixtures(sentence_ranks, priors)
         with one_thread():
             moved, movement = reassign(mixtures, labels)
@@ -50,7 +138,7 @@ def reinforced(graph: Graph, labels: Ints, knobs: Knobs) -> Ranking:
         if movement <= _SETTLED:
             break
     ensemble = (sentence_ranks * cluster_importance(graph, labels)).sum(axis=1)  # eq. 11
-    return reweighted(graph, numbered(labels)[0], ensemble, knobs, trace)
+    return _reweighted(graph, numbered(labels)[0], ensemble, knobs, trace)
 
 
 def conditional_ranks(
@@ -74,7 +162,7 @@ def entry_likelihoods(edges: Matrix, term_ranks: Any, sentence_ranks: Floats) ->
     return joint, np.where(totals > _NEGLIGIBLE, edges.values, 0.0)
 
 
-def cluster_priors(joint: Any, weights: Floats) -> Floats:
+def _cluster_priors(joint: Any, weights: Floats) -> Floats:
     """Estimates each cluster's prior p(C_k) by EM, starting from equal priors."""
     return fixed_point(
         lambda priors: em_step(joint, weights, priors), np.full(joint.shape[1], 1 / joint.shape[1])
