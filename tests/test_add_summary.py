@@ -64,6 +64,7 @@ class Note:
     _version: int
 
 
+@pytest.mark.skipif(beam.__version__.startswith("2.75."), reason="that Beam refuses a field named _version")
 @pytest.mark.parametrize("row", [beam.Row(text=TEXT, _version=2), Note(TEXT, 2)])
 @pytest.mark.parametrize("is_typed", [True, False])
 def test_other_kinds_of_row(new_pipeline, row, is_typed):

@@ -55,6 +55,7 @@ def test_groups_that_look_alike_or_are_too_large(save, run, out):
     assert out.manifest().reject_reasons == {"group_too_large": 3}
 
 
+@pytest.mark.skipif(pa.cpp_version_info.major < 21, reason="older Arrow cannot write views to Parquet")
 def test_newer_arrow_types_can_be_kept(save, run, out):
     key = UUID(int=7)
     table = pa.table(

@@ -89,6 +89,7 @@ def test_partition_values_come_from_the_log(tmp_path):
     ]
 
 
+@pytest.mark.skipif(pa.cpp_version_info.major < 19, reason="older Arrow cannot add a field to a struct")
 def test_older_files_get_the_columns_that_the_table_gained(table, enrich):
     write(table, [4], more={"by": {"name": "Ann"}}, schema_mode="merge")
     enrich()
