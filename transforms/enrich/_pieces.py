@@ -37,11 +37,10 @@ from beamsum.transforms.reading import PlanParts, local_shares
 from beamsum.transforms.reading.base import (
     Format,
     Part,
-    has_markup,
     is_longer,
     partition_fields,
+    prepare_text,
     too_large,
-    without_markup,
 )
 from beamsum.transforms.reading.formats import JSON_LINES, PARQUET
 from beamsum.transforms.storage import shown
@@ -55,8 +54,7 @@ class _NewValues:
         self._file, self._job, self._tally = shown(path), job, tally
         self._partition = partition_fields(path)
         self._columns = replace(job.columns, text_field="text") if format.fixed_fields else job.columns
-        self._is_html = job.reading.html and not format.fixed_fields
-        self._genre = format.genre
+        self._format = format
         self._unseen = set(self._columns.read[1:])
         self._new_names = {fold_name(name) for name in self._columns.types}
         self._checked: set[str] = set()
@@ -68,7 +66,9 @@ class _NewValues:
         values = []
         for row, outcome in zip(rows, outcomes, strict=True):
             if isinstance(outcome, BadRecord):
-                self._note(f"null_{outcome.reason}", row, clean_text(outcome.message))
+                self._tally.count(
+                    f"null_{outcome.reason}", self._file, row.position, clean_text(outcome.message)
+                )
                 values.append(self._columns.nulls())
             else:
                 self._tally.counts["summaries"] += 1
@@ -94,20 +94,13 @@ class _NewValues:
             self._tally.counts[f"has {name}"] = 1
         try:
             document = self._columns.document(record)
-            document.genre = document.genre or self._genre
             if is_longer(document.text, self._job.reading.max_record_bytes):
                 raise too_large(self._job.reading.max_record_bytes)
-            if self._is_html:
-                document.text = without_markup(document.text)
-            elif has_markup(document.text):
-                self._note("markup", row, "the text has HTML tags")
+            if prepare_text(document, self._format, self._job.reading):
+                self._tally.count("markup", self._file, row.position, "the text has HTML tags")
         except BadRecord as error:
             return error
         return document
-
-    def _note(self, kind: str, row: Row, what: str) -> None:
-        self._tally.counts[kind] += 1
-        self._tally.note(kind, self._file, row.position, what)
 
 
 def run_task(task: Task, job: Job, inferred: pa.Schema) -> Iterator[int]:
@@ -135,11 +128,11 @@ class _Piece:
             if format := self._task.parts[0].format:
                 yield from self._write_rows(rows, format, inferred)
             elif not self._reader.problem:
-                self._note("skipped_files", None, self._task.parts[0].skipped or "its format is unknown")
+                self._note("skipped_files", self._task.parts[0].skipped or "its format is unknown")
             if self._reader.problem and self._reader.has_ended:
                 self._reject(None, BadRecord("bad_file", self._reader.problem), None)
             while self._reader.warnings:
-                self._note("faulty_files", None, self._reader.warnings.pop())
+                self._note("faulty_files", self._reader.warnings.pop())
 
     def commit(self) -> None:
         folder, tally, has_ended = self._job.folder, self._tally, self._reader.has_ended
@@ -184,7 +177,7 @@ class _Piece:
         if not writer and declared and self._number == 0 and self._job.format_for(format) == "parquet":
             self._new_writer(format, declared)  # a file with no rows keeps its columns and its partition
         for name in writer.as_text if isinstance(writer, ParquetWriter) else ():
-            self._note("as_text", None, f"the column {name!r}")
+            self._note("as_text", f"the column {name!r}")
 
     def _new_writer(self, format: Format, schema: pa.Schema) -> JsonWriter | ParquetWriter:
         output = self._job.format_for(format)
@@ -217,9 +210,8 @@ class _Piece:
         self._tally.reject_reasons[error.reason] += 1
         self._tally.note(error.reason, self._file, position, message)
 
-    def _note(self, kind: str, position: int | None, what: str) -> None:
-        self._tally.counts[kind] += 1
-        self._tally.note(kind, self._file, position, what)
+    def _note(self, kind: str, what: str) -> None:
+        self._tally.count(kind, self._file, None, what)
 
 
 def _size_of(row: Row) -> int:

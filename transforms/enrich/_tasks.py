@@ -20,7 +20,7 @@ import pyarrow as pa
 from beamsum.core.inputs import BadRecord, DataError, clean_value, kind_of
 from beamsum.transforms.enrich._job import Job, Source
 from beamsum.transforms.reading import file_problem
-from beamsum.transforms.reading.base import FileWarning, Format, Part, find_columns, to_records
+from beamsum.transforms.reading.base import Format, Part, find_columns, to_records
 
 _SMALLEST_SHARED = 1 << 18  # bytes; a smaller file has too few pieces to be worth reading twice
 
@@ -140,13 +140,10 @@ class TaskReader:
 
 def untyped_rows(part: Part, format: Format, job: Job, warnings: list[str]) -> Iterator[Row]:
     """Gives the rows of a part whose format declares no types, and adds its warnings to the list."""
-    for position, record, line in format.read(part, job.reading):
-        if isinstance(record, FileWarning):
-            warnings.append(record.message)
-        elif position is None:  # a feed is parsed whole, or not at all
+    for position, record, line in format.records(part, job.reading, lambda _, what: warnings.append(what)):
+        if position is None:  # a feed is parsed whole, or not at all
             raise DataError(record.message)
-        else:
-            yield Row(position, _checked(record, for_arrow=job.needs_inferred_types(format)), line)
+        yield Row(position, _checked(record, for_arrow=job.needs_inferred_types(format)), line)
 
 
 def _checked(record: Any, for_arrow: bool) -> Any:

@@ -76,6 +76,11 @@ class Tally:
         case = (file or "", position or 0, what)
         self.examples[kind] = min(self.examples.get(kind, case), case)
 
+    def count(self, kind: str, file: str | None, position: int | None, what: str) -> None:
+        """Counts a case of some trouble, and keeps it if it is the first."""
+        self.counts[kind] += 1
+        self.note(kind, file, position, what)
+
     def example(self, kind: str) -> str:
         """Such as "news.jsonl:12: the text is empty"."""
         file, position, what = self.examples[kind]

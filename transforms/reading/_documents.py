@@ -36,16 +36,14 @@ from beamsum.transforms.reading._plan import file_problem
 from beamsum.transforms.reading.base import (
     EXCERPT,
     DamagedStream,
-    FileWarning,
     Format,
     Part,
     ReadSettings,
-    has_markup,
     is_longer,
     lists_in,
     partition_fields,
+    prepare_text,
     too_large,
-    without_markup,
 )
 from beamsum.transforms.storage import shown
 
@@ -88,11 +86,8 @@ class _PartReader:
 
     def read(self) -> Iterator[Document | Reject]:
         counts, metric = self._tally.counts, Metrics.counter("beamsum", "read")
-        for position, record, source in self._format.read(self._part, self._settings):
+        for position, record, source in self._format.records(self._part, self._settings, self._warn):
             self._position = position
-            if isinstance(record, FileWarning):
-                self._note("faulty_files", record.message)
-                continue
             counts["read"] += 1
             counts["records"] += 1  # unlike "read", without the rejects that stand for a file
             metric.inc()
@@ -153,11 +148,8 @@ class _PartReader:
         document = document_from_record(record, names, self._on_unreadable)
         if not has_source and is_longer(document.text, settings.max_record_bytes):
             raise too_large(settings.max_record_bytes)
-        if not self._format.fixed_fields:
-            if settings.html and not document.sentences:
-                document.text = without_markup(document.text)
-            elif not settings.html and has_markup(document.text):
-                self._note("markup", f"id {document.id!r}")
+        if prepare_text(document, self._format, settings):
+            self._note("markup", f"id {document.id!r}")
         if document.language and language_code(document.language) is None:
             self._note("unknown_languages", repr(document.language[:20]))
         if self._unseen:
@@ -169,7 +161,6 @@ class _PartReader:
             if document.query is None:
                 self._note("without_query", f"id {document.id!r}")
         document.file, document.position = self._file, self._position
-        document.genre = document.genre or self._format.genre
         document.snapshot = self._file if self._format.is_snapshot else None
         return document
 
@@ -193,8 +184,10 @@ class _PartReader:
         self._note(kind, f"{attribute} is {_excerpt(value)[:80]}")
 
     def _note(self, kind: str, what: str) -> None:
-        self._tally.counts[kind] += 1
-        self._tally.note(kind, self._file, self._position, what)
+        self._tally.count(kind, self._file, self._position, what)
+
+    def _warn(self, position: int | None, message: str) -> None:
+        self._tally.count("faulty_files", self._file, position, message)
 
 
 def _names_for_feeds(names: FieldNames) -> FieldNames:

@@ -59,8 +59,7 @@ def close_file(outcomes: Iterable[PartOutcome], settings: ReadSettings) -> Itera
     elif parts[0].is_bad_feed:
         tally.miss(MissingInput(name, "it could not be read"))
     elif part.format is None:
-        counts["skipped_files"] += 1
-        tally.note(
+        tally.count(
             "skipped_files", name, None, part.skipped or f"not {describe_formats(settings.input_format)}"
         )
         if not (part.is_own or PurePath(name).name.lower().startswith(_ABOUT_THE_DATA)):
@@ -86,8 +85,8 @@ def close_file(outcomes: Iterable[PartOutcome], settings: ReadSettings) -> Itera
 
 
 def _file_reject(tally: Tally, name: str, reason: str, message: str) -> Reject:
-    tally.counts.update(["read", reason])
-    tally.note(reason, name, None, message)
+    tally.counts["read"] += 1
+    tally.count(reason, name, None, message)
     return Reject(name, None, None, reason, message, None)
 
 

@@ -43,7 +43,7 @@ from beamsum.transforms.reading.base._lines import (
 )
 from beamsum.transforms.reading.base._markup import (
     PAGE_SUFFIXES,
-    has_markup,
+    prepare_text,
     read_feed,
     read_page,
     without_markup,

@@ -129,6 +129,14 @@ class Format:
     is_snapshot: bool = False
     genre: str | None = None
 
+    def records(self, part: Part, settings: ReadSettings, warn: Callable[[int | None, str], None]) -> Records:
+        """Gives what `read` does, and hands the position and message of each `FileWarning` to `warn`."""
+        for position, record, source in self.read(part, settings):
+            if isinstance(record, FileWarning):
+                warn(position, record.message)
+            else:
+                yield position, record, source
+
 
 def too_large(limit: int, record: Any = None) -> BadRecord:
     """Makes the reject for a record that is over the limit."""

@@ -4,15 +4,30 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from beamsum.core.inputs import BadRecord, hosts_only, html_to_text, page_record
-from beamsum.transforms.reading.base._format import EXCERPT, Part, ReadSettings, Records, whole_file_limit
+from beamsum.schemas import Document
+from beamsum.transforms.reading.base._format import (
+    EXCERPT,
+    Format,
+    Part,
+    ReadSettings,
+    Records,
+    whole_file_limit,
+)
 from beamsum.transforms.reading.base._streams import open_content
 
 PAGE_SUFFIXES = frozenset({".html", ".htm"})
 
 
-def has_markup(text: str) -> bool:
-    """Tells, cheaply, a text that should have been read with `--html`."""
-    return "</p>" in text or "</div>" in text
+def prepare_text(document: Document, format: Format, settings: ReadSettings) -> bool:
+    """Applies a file's genre and `--html`. Tells whether the text should have been read with that flag."""
+    document.genre = document.genre or format.genre
+    if format.fixed_fields:
+        return False
+    if not settings.html:
+        return "</p>" in document.text or "</div>" in document.text
+    if not document.sentences:
+        document.text = without_markup(document.text)
+    return False
 
 
 def without_markup(html: str) -> str:
