@@ -12,7 +12,7 @@ import resource
 import sys
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -25,9 +25,9 @@ from beamsum.core.summary import Options, batches_of, split_documents
 from beamsum.schemas import Document
 
 
-def write_records(articles: Iterable[dict], copies: int, folder: Path) -> int:
+def write_records(source: Path, copies: int, folder: Path) -> int:
     """Writes the files `copies` and `stories`, and gives the number of articles in each."""
-    prints, terms = [], []
+    prints, terms, articles = [], [], map(json.loads, source.read_bytes().splitlines())
     documents = (Document(each["id"], each["text"], each.get("title")) for each in articles)
     for batch in batches_of(documents, lambda document: len(document.text)):
         for article in map(news.lead_article, split_documents(batch, Options())):

@@ -6,13 +6,13 @@ disjoint blocks, and joins such pieces hundreds at a time. The third compares ea
 members' neighbours, and lets remembered stories take part. A cluster's vector is its members' mean.
 """
 
-from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
 import numpy as np
 
+from beamsum.core.news._links import LINK, average_link, links_between
 from beamsum.core.news._neighbours import (
     NEIGHBOUR,
     Edges,
@@ -22,17 +22,15 @@ from beamsum.core.news._neighbours import (
     link_similar,
     similarities,
 )
-from beamsum.core.news._tables import add_up, once_each, scramble, shared_terms
+from beamsum.core.news._tables import Table
 from beamsum.core.news._vectors import UNIT, as_vectors, is_remembered, key_terms, mean_vector, uid_in
 from beamsum.core.numerics import (
     AverageLink,
     Bools,
-    Floats,
     Ints,
     closest,
     factorize,
     join,
-    maxima,
     members_of,
     places_within,
     sums,
@@ -41,9 +39,7 @@ from beamsum.core.numerics import (
 STORY_SIMILARITY = 0.18  # the mean cosine from which articles tell one story, by default
 _MOST_CANDIDATES = 32  # that a cluster is compared with in the last round
 _AT_ONCE = 2000  # blocks that are scored together
-
-# An edge by the places of its ends among the vectors.
-_LINK = np.dtype([("a", "<u4"), ("b", "<u4"), ("strength", "<u2")])
+_VECTORS_AT_ONCE = 20_000
 
 
 def plan_stories(
@@ -53,16 +49,18 @@ def plan_stories(
 
     The label is the lowest uid of the cluster. A cluster with none of tonight's articles is left out.
     """
-    vectors, uids, counts, joined = [], array("q"), array("B"), bytearray()
-    for vector, neighbours in records:
-        vectors.append(vector)
-        uids.append(uid_in(vector))
-        counts.append(len(neighbours) // NEIGHBOUR.itemsize)
-        joined += neighbours
-    plan = _Plan(vectors, threshold)
-    links = plan.links_of(np.repeat(uids, counts), np.frombuffer(joined, NEIGHBOUR))
-    del joined
-    plan.merge(plan.by_average_link(links[~plan.is_story[links["b"]]]))
+    vectors: list[bytes] = []
+    edges, records = [], iter(records)
+    while some := list(islice(records, _VECTORS_AT_ONCE)):
+        vectors += (vector for vector, _ in some)
+        counts = [len(neighbours) // NEIGHBOUR.itemsize for _, neighbours in some]
+        ends = np.frombuffer(b"".join(neighbours for _, neighbours in some), NEIGHBOUR)
+        edges.append((np.array([uid_in(vector) for vector, _ in some]), np.array(counts), ends))
+    plan, links = _Plan(vectors, threshold), []
+    while edges:
+        starts, sizes, ends = edges.pop()
+        links.append(plan.links_of(np.repeat(starts, sizes), ends))
+    plan.merge(plan.by_average_link([part[~plan.is_story[part["b"]]] for part in links]))
     plan.merge(plan.by_every_pair())
     labels = plan.by_average_link(plan.rescored(links))[plan.labels]
     is_tonights = sums(labels, ~plan.is_story, len(labels))[labels] > 0
@@ -87,7 +85,7 @@ class _Plan:
 
     def links_of(self, starts: Ints, ends: Edges) -> Edges:
         """`starts` has the uid at which each edge starts."""
-        links = np.empty(len(starts), _LINK)
+        links = np.empty(len(starts), LINK)
         links["a"], links["b"] = self.uids.searchsorted(starts), self.uids.searchsorted(ends["b"])
         links["strength"] = ends["strength"]
         return links
@@ -106,13 +104,13 @@ class _Plan:
             self._means[cluster] = mean_vector(self.uids.item(cluster), parts, remembered=False)
         self.labels, self._sizes = renamed[self.labels], sums(renamed, self._sizes, len(renamed))
 
-    def by_average_link(self, links: Edges) -> Ints:
-        return _average_link(links, self._sizes, self._threshold * UNIT)
+    def by_average_link(self, links: list[Edges]) -> Ints:
+        return average_link(links, self._sizes, self._threshold * UNIT)
 
     def by_every_pair(self) -> Ints:
         """Joins clusters of several members within blocks. Each is in the block of its most shared term."""
         renamed, clusters = np.arange(len(self.labels)), np.array(sorted(self._means), np.int64)
-        sharers = shared_terms(add_up(once_each(key_terms(mean)) for mean in self._means.values()))
+        sharers = _sharers(map(key_terms, self._means.values()))
         keys, counts = np.zeros_like(clusters), np.ones_like(clusters)
         for place, cluster in enumerate(clusters.tolist()):
             terms = np.append(key_terms(self._means[cluster]), -cluster - 1)  # the last is its own
@@ -127,72 +125,43 @@ class _Plan:
                 renamed[block] = renamed[block[labels]]
         return renamed
 
-    def rescored(self, links: Edges) -> Edges:
+    def rescored(self, links: list[Edges]) -> list[Edges]:
         """The links between clusters. Those of a cluster with several members are scored by its mean."""
         is_merged = self._sizes[self.labels] * ~self.is_story > 1
-        is_stale = is_merged[links["a"]] | is_merged[links["b"]]
-        found, blocks = [links[~is_stale]], chain(self._stars(links[is_stale], is_merged), self._blocks())
+        found = [part[~(is_merged[part["a"]] | is_merged[part["b"]])] for part in links]
+        blocks = chain(self._stars(links, is_merged), self._blocks())
         while some := list(islice(blocks, _AT_ONCE)):
             edges = link_similar(some, self._threshold)
             found.append(self.links_of(edges["a"], edges))
-        return np.concatenate(found)
+        return found
 
     def _blocks(self) -> Iterator[list[bytes]]:
         """The merged clusters that share keys. All the neighbours of a cluster's members may be within it."""
         means = [self._means[cluster] for cluster in sorted(self._means)]
-        sharers = shared_terms(add_up(once_each(keys_of(mean)) for mean in means))
+        sharers = _sharers(map(keys_of, means))
         blocks = defaultdict(list)
         for mean in means:
             for block in blocks_of(mean, sharers):
                 blocks[block].append(mean)
         return (block for block in blocks.values() if len(block) > 1)
 
-    def _stars(self, links: Edges, is_merged: Bools) -> Iterator[list[bytes]]:
+    def _stars(self, links: list[Edges], is_merged: Bools) -> Iterator[list[bytes]]:
         """The vectors of each merged cluster and of the other clusters to which its members link most."""
-        count, a, b = len(self.labels), self.labels[links["a"]], self.labels[links["b"]]
-        is_outward, strengths = a != b, links["strength"]
-        a, b, strengths = a[is_outward], b[is_outward], np.tile(strengths[is_outward], 2)
-        a, b = np.concatenate((a, b)), np.concatenate((b, a))
-        strengths = strengths[is_merged[a]]
-        pairs, places = factorize((a * count + b)[is_merged[a]])
-        a, b = np.divmod(pairs, max(count, 1))
-        is_best = places_within(a, sums(places, strengths, len(pairs))) < _MOST_CANDIDATES
-        centres, places = factorize(a[is_best])
-        others = b[is_best]
-        for centre, own in zip(centres.tolist(), members_of(places), strict=True):
-            yield list(map(self.vector, (centre, *others[own].tolist())))
+        for a, b, totals in links_between(links, self.labels, is_merged):
+            is_best = places_within(a, totals) < _MOST_CANDIDATES
+            centres, places = factorize(a[is_best])
+            others = b[is_best]
+            for centre, own in zip(centres.tolist(), members_of(places), strict=True):
+                yield list(map(self.vector, (centre, *others[own].tolist())))
 
 
-def _average_link(links: Edges, sizes: Floats, threshold: float) -> Ints:
-    """Gives each cluster the lowest of those that it is joined with, over these links.
-
-    Each pass joins all pairs of clusters that are each other's nearest, which gives the same clusters as
-    joining one best pair at a time. `AverageLink` would need a table of all pairs.
-    """
-    count, can_join = len(sizes), np.zeros(len(sizes), dtype=bool)
-    for end in ("a", "b"):
-        can_join[links[end][links["strength"] >= threshold]] = True
-    links = links[can_join[links["a"]] & can_join[links["b"]]]
-    a, b = links["a"].astype(np.int64), links["b"].astype(np.int64)
-    pairs, places = factorize(np.minimum(a, b) * count + np.maximum(a, b))
-    a, b = np.divmod(pairs, max(count, 1))
-    totals = maxima(places, links["strength"], len(pairs)) * sizes[a] * sizes[b]  # over all pairs of articles
-
-    labels = np.arange(count)
-    while len(a):
-        means = totals / (sizes[a] * sizes[b])
-        best = np.maximum(maxima(a, means, count), maxima(b, means, count))
-        # A mean never exceeds its parts, so a cluster with no strong edge now will never have one.
-        unsettled = np.minimum(best[a], best[b]) >= threshold
-        mutual = (unsettled & (means == best[a]) & (means == best[b])).nonzero()[0]
-        joined = mutual[_disjoint(a[mutual], b[mutual], count)]
-        renamed = np.arange(count)
-        renamed[np.maximum(a[joined], b[joined])] = np.minimum(a[joined], b[joined])
-        labels, sizes, a, b = renamed[labels], sums(renamed, sizes, count), renamed[a], renamed[b]
-        kept = unsettled & (a != b)
-        pairs, places = factorize(np.minimum(a, b)[kept] * count + np.maximum(a, b)[kept])
-        (a, b), totals = np.divmod(pairs, count), sums(places, totals[kept], len(pairs))
-    return labels
+def _sharers(keys: Iterable[Ints]) -> Table:
+    """How many clusters have each key that is shared."""
+    joined = bytearray()
+    for own in keys:
+        joined += own.astype(np.uint32).tobytes()
+    distinct, counts = np.unique(np.frombuffer(joined, np.uint32), return_counts=True)
+    return Table(distinct[counts > 1].astype(np.int64), counts[counts > 1])
 
 
 def _joined(block: list[bytes], threshold: float) -> Ints:
@@ -201,12 +170,3 @@ def _joined(block: list[bytes], threshold: float) -> Ints:
     while (pair := closest(linkage, 0.0))[2] >= threshold:
         join(linkage, *pair[:2])
     return linkage.labels
-
-
-def _disjoint(a: Ints, b: Ints, count: int) -> Ints:
-    """Which of these equally good edges to take, so that no two share a cluster."""
-    turn = scramble(a * count + b)
-    first = np.full(count, np.iinfo(np.int64).max)
-    np.minimum.at(first, a, turn)
-    np.minimum.at(first, b, turn)
-    return np.flatnonzero((first[a] == turn) & (first[b] == turn))
