@@ -39,6 +39,7 @@ def assert_heavy_steps_were_shared(flink):
         read, seconds, places = bytes_read(step), seconds_of(step), len(task_managers_of(step))
         figures = f"{sum(read) / 1e6:4.0f} {min(read) / sum(read):4.0%} {seconds:4.0f} {places}"
         print(figures, step["name"][:150])
+    heavy = [step for step in heavy if "Plan" not in step["name"]]  # which one worker does by design
     long = [step for step in heavy if seconds_of(step) > LONG_SECONDS]
     assert all(len(read) == 2 and min(read) > sum(read) / 4 for read in map(bytes_read, heavy))
     assert long and all(len(task_managers_of(step)) == 2 for step in long)
