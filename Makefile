@@ -73,7 +73,7 @@ lint: $(VENV)/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy $(PACKAGES:%=-p beamsum.%)
 
-# On invented text, unless BEAMSUM_CORPORA names the real corpora: see docs/quality.md.
+# On invented text, unless BEAMSUM_CORPORA names the real corpora: see benchmarks/README.md.
 benchmarks: $(VENV)/installed-bench
 	$(BIN)/python benchmarks/quality.py
 	$(BIN)/python benchmarks/digest.py

@@ -1,4 +1,4 @@
-# Real runners on loopback. Needs Java 17, Maven and Go as well as Python: see docs/runners.md.
+# Real runners on loopback. Needs Java 17, Maven and Go as well as Python.
 
 RUNNERS_PYTHON := build/runners/env/bin/python
 

@@ -1,4 +1,4 @@
-"""Measures the figures of docs/stories.md by running the `beamsum digest` command.
+"""Measures the figures of docs/measurements.md by running the `beamsum digest` command.
 
 python benchmarks/digest.py [CORPORA] [--only SECTION ...]
 

@@ -1,8 +1,8 @@
-"""Measures a digest's time, memory and shuffles, and prints the tables of docs/scale.md.
+"""Measures a digest's time, memory and shuffles, and prints the tables of docs/measurements.md.
 
 python benchmarks/digest_scale.py [CORPORA] [--only SECTION ...]
 
-With corpora, it also rewrites that page's tables, and takes about an hour. With none, it makes a short run on
+With corpora, it also rewrites that page's tables, and takes half an hour. With none, it makes a short run on
 invented stand-ins.
 """
 
@@ -15,7 +15,7 @@ import sys
 import tempfile
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -24,9 +24,8 @@ from corpora import add_corpora_argument, corpora_or_invented
 from digest import by_group, documents_of
 from digest_planning import write_records
 from grow import write_grown
-from quality_output import replace_block, table
+from quality_output import PAGE, replace_block, table
 
-PAGE = Path(__file__).resolve().parents[1] / "docs/scale.md"
 PROBE = Path(__file__).with_name("digest_probe.py")
 FULL_SIZE, SHORT_SIZE = 100_000, 2_000  # articles in the largest night. A usual one has a twentieth
 COPIES_FOR_PLANNING = 20  # of the records of half the largest night
@@ -188,7 +187,9 @@ def hard_feeds(bench: Bench) -> Iterator[str]:
 
 def planning(bench: Bench) -> Iterator[str]:
     """The two steps that one worker does, each in a process of its own."""
-    count = write_records(bench.grown(bench.size // 2), COPIES_FOR_PLANNING, bench.scratch)
+    write_grown(bench.corpora / "news_stories", bench.size // 2, grown := bench.scratch / "grown.jsonl")
+    with ProcessPoolExecutor(1) as process:  # since a child's peak memory starts at its parent's
+        count = process.submit(write_records, grown, COPIES_FOR_PLANNING, bench.scratch).result()
     rows = []
     for name, step in {"Label the copies": "copies", "Label the stories": "stories"}.items():
         command = [sys.executable, PROBE.with_name("digest_planning.py"), step, bench.scratch]

@@ -1,4 +1,4 @@
-"""Measures the figures of docs/model.md, with and without a sentence model. It needs the extra `model`.
+"""Measures figures with and without a sentence model, for docs/measurements.md. It needs the extra `model`.
 
 python benchmarks/model.py CORPORA [--only SECTION ...] [--model NAME]
 

@@ -1,4 +1,4 @@
-"""Scores the methods, and prints the tables of docs/quality.md.
+"""Scores the methods, and prints the tables of docs/measurements.md.
 
 python benchmarks/quality.py [CORPORA] [--only SECTION ...]
 
@@ -18,7 +18,7 @@ import quality_default
 import quality_genres
 import quality_zha
 from corpora import add_corpora_argument, corpora_or_invented
-from quality_output import Bench, block_pattern, provenance, replace_block
+from quality_output import PAGE, Bench, block_pattern, provenance, replace_block
 from quality_runs import Judge
 
 CHECKOUT = Path(__file__).resolve().parents[1]
@@ -47,7 +47,7 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     add_corpora_argument(parser)
     parser.add_argument("--only", nargs="+", choices=SECTIONS, default=list(SECTIONS), help="these sections")
-    parser.add_argument("--page", type=Path, default=CHECKOUT / "docs/quality.md", help="the page to rewrite")
+    parser.add_argument("--page", type=Path, default=PAGE, help="the page to rewrite")
     parser.add_argument("--scorer", type=Path, help="a second scorer to check against: see `Judge`")
     args = parser.parse_args()
     for path in filter(None, (args.corpora, args.scorer, args.page)):

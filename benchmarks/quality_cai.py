@@ -1,11 +1,10 @@
 """Tables 1 and 2 and Figures 3 to 5 of Cai, Li, Ouyang and Yan (2010)."""
 
 from collections.abc import Iterator
-from itertools import pairwise
 from statistics import median
 
-from quality_output import Bench, difference, draw, figure, table, within_noise
-from quality_runs import Result, Task
+from quality_output import Bench, draw, scores, table
+from quality_runs import Task
 
 _GENERIC = Task.recall("duc2004", "bytes", 665)
 _QUERIED = Task.recall("duc2006", "words", 250)
@@ -31,43 +30,19 @@ _SHARES = [0.1, 0.3, 0.5, 0.7, 0.9]
 
 
 def tables(bench: Bench) -> Iterator[str]:
-    for task, title in [
-        (_GENERIC, "Table 1: `duc2004`, 665 bytes"),
-        (_QUERIED, "Table 2: `duc2006`, 250 words"),
-    ]:
+    rows = []
+    for task in (_GENERIC, _QUERIED):
         corpus, published = bench.load(task), _PUBLISHED[task.corpus]
-        rows = []
-        orders = [["paper", *(_published_order(published, n) for n in (0, 1))]]
+        rows.append(
+            [f"`{task.corpus}`, paper", *("{:.2f}/{:.2f}".format(*each) for each in published.values())]
+        )
         for form, options in _FORMS.items():
-            results = {
-                method: bench.judge.result(corpus, corpus.run(method=method, keyphrases=0, **options))
+            reinforced, *others = (
+                bench.judge.result(corpus, corpus.run(method=method, keyphrases=0, **options))
                 for method in published
-            }
-            for method, result in results.items():
-                gains = (
-                    map(difference, results["reinforced"].less(result))
-                    if method != "reinforced"
-                    else ["", ""]
-                )
-                paper = "{:.2f} / {:.2f}".format(*published[method])
-                rows.append([form, f"`{method}`", paper, *map(figure, result.estimates), *gains])
-            orders.append([form, *(_order(results, n) for n in (0, 1))])
-        gain_headings = [f"`reinforced` gains, ROUGE-{n}" for n in (1, 2)]
-        yield f"### {title}"
-        yield table(["Form", "Method", "Paper, ROUGE-1 / 2", "ROUGE-1", "ROUGE-2", *gain_headings], rows)
-        yield table(["Order", "By ROUGE-1", "By ROUGE-2"], orders)
-
-
-def _published_order(published: dict[str, tuple[float, float]], measure: int) -> str:
-    return ", ".join(sorted(published, key=lambda method: -published[method][measure]))
-
-
-def _order(results: dict[str, Result], measure: int) -> str:
-    methods = sorted(results, key=lambda method: -results[method].estimates[measure].value)
-    return methods[0] + "".join(
-        f" {'≈' if within_noise(results[better].less(results[worse])[measure]) else '>'} {worse}"
-        for better, worse in pairwise(methods)
-    )
+            )
+            rows.append([form, scores(reinforced), *(scores(each, reinforced) for each in others)])
+    yield table(["", *(f"`{method}`" for method in _PUBLISHED["duc2004"])], rows)
 
 
 def rounds(bench: Bench) -> Iterator[str]:
@@ -123,4 +98,3 @@ def clusters(bench: Bench) -> Iterator[str]:
             lines = {method: [pair[n] for pair in pairs] for method, pairs in rouge.items()}
             draw(axes, _SHARES, lines, xlabel="Clusters per sentence, ε", ylabel=f"ROUGE-{n + 1} recall")
     yield "![ROUGE against the number of clusters](images/cai-figure-5.svg)"
-    yield f"Means over {len(corpus.references)} groups of `duc2004`, at 665 bytes."

@@ -1,11 +1,10 @@
 """The default method against the baselines and against published systems."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from quality_output import Bench, difference, figure, table, within_noise
-from quality_runs import Corpus, Result, Run, Task, read
+from quality_output import Bench, figure, scores, table
+from quality_runs import Corpus, Run, Task, read
 
 TUNING_CORPUS = "duc2003"
 MULTILING = {
@@ -28,21 +27,23 @@ _SYSTEMS_FOLDER = {"duc2004": "sumrepo_duc2004"}
 
 
 def summaries(bench: Bench) -> Iterator[str]:
-    whole: dict[str, dict[str, Result]] = {}
-    held_out: dict[str, dict[str, Result]] = {}
+    rows = []
     for task, systems in _TASKS:
         corpus = bench.load(task)
-        runs = {f"`{method}`": corpus.run(method=method) for method in ("coverage", "lead", "lexrank")}
-        runs |= {f"published: {name}": _published(bench.corpora, task, name) for name in systems}
-        for results, part in [(whole, corpus), (held_out, corpus.held_out())]:
-            if results is whole or task.corpus != TUNING_CORPUS:
-                results[_title(part)] = {name: bench.judge.result(part, run) for name, run in runs.items()}
-    yield "### All groups"
-    yield _verdicts(whole)
-    yield _comparison(whole)
-    yield "### Held-out groups"
-    yield _verdicts(held_out)
-    yield _comparison(held_out)
+        runs = [corpus.run(method=method) for method in ("coverage", "lead", "lexrank")]
+        default, *baselines = (bench.judge.result(corpus, run) for run in runs)
+        published = [
+            f"{name} {scores(bench.judge.result(corpus, _published(bench.corpora, task, name)), default)}"
+            for name in systems
+        ]
+        held_out = ["", ""]
+        if task.corpus != TUNING_CORPUS:
+            own, lead = (bench.judge.result(corpus.held_out(), run) for run in runs[:2])
+            held_out = [scores(own), scores(lead, own)]
+        beside = [scores(each, default) for each in baselines]
+        rows.append([_title(corpus), scores(default), *beside, ", ".join(published), *held_out])
+    systems = ["`coverage`", "`lead`", "`lexrank`", "Best published"]
+    yield table(["Corpus, words", *systems, "Held out: `coverage`", "`lead`"], rows)
 
 
 def phrases_and_themes(bench: Bench) -> Iterator[str]:
@@ -66,31 +67,4 @@ def _published(corpora: Path, task: Task, system: str) -> Run:
 
 
 def _title(corpus: Corpus) -> str:
-    statistic = corpus.task.measures[0].partition("_")[2].replace("f1", "F1")
-    words = corpus.task.options["max_words"]
-    return f"`{corpus.task.corpus}`, {len(corpus.references)} groups, {words} words, {statistic}"
-
-
-def _comparison(corpora: dict[str, dict[str, Result]]) -> str:
-    rows = []
-    for title, results in corpora.items():
-        (name, default), *others = results.items()
-        rows.append([title, name, *map(figure, default.estimates), "", ""])
-        rows += [
-            ["", name, *map(figure, other.estimates), *map(difference, default.less(other))]
-            for name, other in others
-        ]
-    gains = [f"`coverage` gains, ROUGE-{n}" for n in (1, 2)]
-    return table(["Corpus", "System", "ROUGE-1", "ROUGE-2", *gains], rows)
-
-
-def _verdicts(corpora: dict[str, dict[str, Result]]) -> str:
-    rows = []
-    for baseline in ("`lead`", "`lexrank`"):
-        names = defaultdict(list)
-        for title, results in corpora.items():
-            gain = results["`coverage`"].less(results[baseline])[1]
-            verdict = "level" if within_noise(gain) else "ahead" if gain.value > 0 else "behind"
-            names[verdict].append(title.partition(",")[0])
-        rows.append([baseline, *(", ".join(names[v]) or "none" for v in ("ahead", "level", "behind"))])
-    return table(["ROUGE-2 against", "`coverage` is ahead on", "Within the noise on", "Behind on"], rows)
+    return f"`{corpus.task.corpus}`, {corpus.task.options['max_words']}"

@@ -7,16 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from quality_runs import Corpus, Judge, Task
+from quality_runs import Corpus, Judge, Result, Task
 
 from beamsum.core.evaluation import Estimate
 
-TITLES = {
-    "rouge1": "ROUGE-1",
-    "rouge2": "ROUGE-2",
-    "themes": "Theme accuracy",
-    "keyphrases": "Keyphrase F1@10",
-}
+PAGE = Path(__file__).resolve().parents[1] / "docs/measurements.md"
 
 
 @dataclass(frozen=True)
@@ -70,10 +65,13 @@ def figure(estimate: Estimate) -> str:
     return f"{estimate.value:.2f} ({estimate.low:.1f}–{estimate.high:.1f})"
 
 
-def difference(estimate: Estimate) -> str:
-    """In bold where the interval excludes zero."""
-    bold = "" if within_noise(estimate) else "**"
-    return f"{bold}{estimate.value:+.2f}{bold} ({estimate.low:+.2f} to {estimate.high:+.2f})"
+def scores(result: Result, beside: Result | None = None) -> str:
+    """Such as "39.75/10.60". A score is bold if it differs from that `beside` it by more than the noise."""
+    gaps = beside.less(result) if beside else [None] * len(result.estimates)
+    marks = ["**" if gap and not within_noise(gap) else "" for gap in gaps]
+    return "/".join(
+        f"{mark}{estimate.value:.2f}{mark}" for estimate, mark in zip(result.estimates, marks, strict=True)
+    )
 
 
 def within_noise(estimate: Estimate) -> bool:
@@ -83,6 +81,6 @@ def within_noise(estimate: Estimate) -> bool:
 def provenance(judge: Judge) -> str:
     """Whose figures a section prints, and how far the two scorers were apart on them."""
     if judge.scorer is None:
-        return "These figures are by the measures of `beamsum evaluate`."
-    gaps = ", ".join(f"{max(gaps):.2f} on {TITLES[name]}" for name, gaps in judge.gaps.items())
-    return f"These figures are the independent scorer's. `beamsum evaluate` differs by at most {gaps}."
+        return "Scored by `beamsum evaluate`."
+    gap = max(max(gaps) for gaps in judge.gaps.values())
+    return f"Scored independently; `beamsum evaluate` agrees within {gap:.2f}."

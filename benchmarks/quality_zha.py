@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from quality_output import Bench, difference, draw, figure, table
+from quality_output import Bench, draw, scores, table
 from quality_runs import Corpus, Row, Run, Task
 
 from beamsum.core.summary import Options, build_matrices, split_document
@@ -47,13 +47,9 @@ def accuracy(bench: Bench) -> Iterator[str]:
             "`segments`": _run(corpus, "segments"),
             "equal blocks": _equal_blocks(corpus),
         }
-        results = {title: bench.judge.result(corpus, run) for title, run in runs.items()}
-        (title, by_gcv), *others = results.items()
-        rows.append([f"`{name}`, {len(corpus.references)} documents", title, figure(*by_gcv.estimates), ""])
-        rows += [
-            ["", title, figure(*other.estimates), difference(*by_gcv.less(other))] for title, other in others
-        ]
-    yield table(["Corpus", "Clustering", "Accuracy", "GCV gains"], rows)
+        by_gcv, *others = (bench.judge.result(corpus, run) for run in runs.values())
+        rows.append([f"`{name}`", scores(by_gcv), *(scores(other, by_gcv) for other in others)])
+    yield table(["Accuracy", *runs], rows)
 
 
 def _gcv_of_runs(corpus: Corpus, group: str, runs: list[Run]) -> list[float]:
@@ -79,13 +75,17 @@ def link_strength(bench: Bench) -> Iterator[str]:
         for name, step in _STEPS.items():
             corpus = bench.load(Task.themes(name)).every(step)
             runs = [_run(corpus, alpha=alpha) for alpha in _ALPHAS]
-            scores = 100 * np.array(
+            percents = 100 * np.array(
                 [[each["themes_accuracy"] for each in corpus.scores(run)] for run in runs]
             )
-            accuracies[name] = scores.mean(axis=1)
+            accuracies[name] = percents.mean(axis=1)
             criterion = np.array([_gcv_of_runs(corpus, group, runs) for group in corpus.references])
             gcvs[name] = (criterion / criterion.max(axis=1, keepdims=True)).mean(axis=0)
-            figures = [scores[0].mean(), *corpus.means(_run(corpus, alpha="gcv")), scores.max(axis=0).mean()]
+            figures = [
+                percents[0].mean(),
+                *corpus.means(_run(corpus, alpha="gcv")),
+                percents.max(axis=0).mean(),
+            ]
             rows.append([f"`{name}`", str(len(corpus.references)), *(f"{x:.1f}" for x in figures)])
         draw(accuracy_axes, _ALPHAS, accuracies, xlabel="Link strength, α", ylabel="Accuracy")
         draw(gcv_axes, _ALPHAS, gcvs, xlabel="Link strength, α", ylabel="GCV, as a share of its maximum")

@@ -1,10 +1,12 @@
-"""Makes the blind sheet for the reading of docs/briefing.md, and counts a reader's labels.
+"""Makes the blind sheet for the reading of docs/measurements.md, and counts a reader's labels.
 
-python benchmarks/reading.py sheet CORPORA OUT --samples second-span crawl --beside OLD_BEAMSUM
+python benchmarks/reading.py sheet CORPORA OUT --samples march spanish [--beside OTHER_BEAMSUM]
 python benchmarks/reading.py count OUT
 
 `sheet` writes OUT/sheet.md, and OUT/key.json, which the reader must not see. The reader writes
 OUT/labels.jsonl, with a line such as {"item": 7, "defects": {"Repeat": "the words at fault"}} for each item.
+The question is whether an editor could send the story as it is, and one defect is enough for no: False,
+Stale, Missing (the main event), Order, Repeat, Dangling (a name or a reference), Junk or Headline.
 """
 
 import argparse
@@ -16,14 +18,33 @@ import tempfile
 from collections import Counter, defaultdict
 from datetime import date, timedelta
 from pathlib import Path
+from typing import NamedTuple
 
 from quality_runs import Row
 
-SPANS = {"first-span": (date(2017, 12, 28), 7), "second-span": (date(2018, 2, 4), 3)}
+
+class Span(NamedTuple):
+    """Mornings that are replayed in turn. Those before `first_read` only give the later ones a memory."""
+
+    corpus: str
+    first: date
+    mornings: int
+    flags: tuple[str, ...] = ("--html",)
+    first_read: int = 1
+
+
+SPANS = {
+    "february": Span("nights_en", date(2023, 2, 6), 4),
+    "march": Span("nights_en", date(2023, 3, 11), 4),
+    "may": Span("nights_en", date(2023, 5, 16), 4),
+    "november": Span("nights_en", date(2023, 11, 20), 4),
+    "spanish": Span("nights_es", date(2025, 12, 17), 4),
+    "full-text": Span("nights_full", date(2020, 5, 8), 4, flags=()),
+    "clean": Span("news_stories", date(2018, 2, 4), 3, flags=(), first_read=0),
+}
 CRAWL_FIELDS = ["--id-field", "dId", "--date-field", "date_publish", "--source-field", "source_domain"]
 WHOLE_FEEDS = {
     "crawl": ("feeds/news-please.jsonl.gz", CRAWL_FIELDS, 20),
-    "early-crawl": ("feeds/news-please.jsonl.gz", [*CRAWL_FIELDS, "--until", "2018-01-20"], 20),
     "bbc": ("bbc/documents.jsonl.gz", [], 20),
     "french": ("multiling2011_fr/documents.jsonl.gz", [], 10),
     "czech": ("multiling2011_cs/documents.jsonl.gz", [], 10),
@@ -46,13 +67,14 @@ def sample_of(name: str, command: list[str], corpora: Path, scratch: Path) -> li
     if name in WHOLE_FEEDS:
         source, flags, top = WHOLE_FEEDS[name]
         return top_stories(command, corpora / source, scratch, flags, top)
-    first, nights = SPANS[name]
-    rows = []
-    for night in (first + timedelta(days) for days in range(nights)):
+    span, rows = SPANS[name], []
+    for morning in range(span.mornings):
+        night = span.first + timedelta(morning)
         window = ["--since", str(night - timedelta(3)), "--until", str(night)]
-        flags = [*window, "--previous", str(scratch), "--allow-empty"]
-        source = corpora / "news_stories/documents.jsonl.gz"
-        rows += top_stories(command, source, scratch / str(night), flags, TOP_OF_A_NIGHT)
+        flags = [*span.flags, *window, "--previous", str(scratch), "--allow-empty"]
+        source = corpora / span.corpus / "documents.jsonl.gz"
+        top = top_stories(command, source, scratch / str(night), flags, TOP_OF_A_NIGHT)
+        rows += top if morning >= span.first_read else []
     return rows
 
 

@@ -1,6 +1,6 @@
 """Measures how well `relevance` tells the texts of a query's own topic from those of other topics.
 
-It needs the real corpora duc2006, qmsum_queries and multiling2011. See docs/context.md.
+It needs the real corpora duc2006, qmsum_queries and multiling2011. See docs/measurements.md.
 """
 
 import argparse

@@ -1,4 +1,4 @@
-"""Measures time and memory, and prints the tables of docs/performance.md. It needs the `bench` extra.
+"""Measures time and memory, and prints the tables of docs/measurements.md. It needs the `bench` extra.
 
 python benchmarks/speed.py [CORPORA] [--only SECTION ...]
 
@@ -19,9 +19,8 @@ import speed_peers
 import speed_scale
 from corpora import add_corpora_argument, corpora_or_invented
 from grow import write_grown
-from quality_output import replace_block
+from quality_output import PAGE, replace_block
 
-PAGE = Path(__file__).resolve().parents[1] / "docs/performance.md"
 # The articles of the largest run, and the sentences of the largest group.
 FULL_SIZE, SHORT_SIZE = 100_000, 2_000
 ON_CORPORA = {"interfaces": speed_interfaces.interfaces, "peers": speed_peers.peers}

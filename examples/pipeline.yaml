@@ -1,4 +1,4 @@
-# Read, summarize and write with Beam YAML. docs/runners.md has the command that fills in the variables.
+# Read, summarize and write with Beam YAML. docs/api.md has the command that fills in the variables.
 pipeline:
   transforms:
     - type: ReadDocuments

@@ -81,7 +81,7 @@ def test_the_benchmarks_score_as_the_evaluate_command_does(invented, beamsum, tm
 
 def test_figures_on_invented_text_are_marked_and_stay_out_of_the_docs(tmp_path):
     page = tmp_path / "quality.md"
-    page.write_text(before := (ROOT / "docs/quality.md").read_text("utf-8"), "utf-8")
+    page.write_text(before := (ROOT / "docs/measurements.md").read_text("utf-8"), "utf-8")
     command = [sys.executable, ROOT / "benchmarks/quality.py", "--only", "phrases-and-themes", "--page", page]
     done = subprocess.run(command, env=os.environ | {VARIABLE: ""}, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr

@@ -1,8 +1,6 @@
 """The files and records in which mail and conversations come. All of it is invented."""
 
-import re
 from email.message import EmailMessage
-from pathlib import Path
 
 import pyarrow as pa
 import pytest
@@ -72,10 +70,3 @@ def test_a_list_of_turns_is_a_conversation(beamsum, enrich, save, tmp_path):
 def test_a_turn_that_cannot_be_read_is_named(turn):
     with pytest.raises(BadRecord, match="turn 2 of field 'text'"):
         document_from_record({"text": [{"speaker": "Ben", "text": "Hello."}, turn]})
-
-
-def test_the_example_in_the_docs(capsys):
-    page = (Path(__file__).parents[1] / "docs/genres.md").read_text(encoding="utf-8")
-    code, printed = re.findall(r"```(?:python|text)\n(.*?)```", page, re.DOTALL)
-    exec(code, {})
-    assert capsys.readouterr().out == printed

@@ -1,6 +1,6 @@
 """Every tuned number of the default method, of keyphrases and of `segments`.
 
-docs/methods.md follows the same steps in the same order, and benchmarks/refit.py fits the numbers again.
+Its parts are in the order of the steps that read them. benchmarks/refit.py fits the numbers again.
 A power of 0 switches its factor off, and so does a factor of 1.
 """
 

@@ -24,7 +24,7 @@ _VERSIONS_COMPARED = 32
 
 @dataclass
 class Seen:
-    """A row of the `seen` table. docs/digest.md describes it."""
+    """A row of the `seen` table. docs/output.md describes it."""
 
     id: str
     title: str | None

@@ -1,7 +1,11 @@
-"""What one night leaves for the next, as rows of JSON, with its excerpts and timelines. See docs/stories.md.
+"""What one night leaves for the next, as rows of JSON, with its excerpts and timelines.
 
 Every later release must read these rows, so they hold plain words and the hashes of `_copies`, never terms.
-A row of an earlier version may lack the fields that have a default here.
+A row of an earlier version may lack the fields that have a default here:
+
+    version 2 added   `lead`, `gists`, `ending`, `said_at` and `unshown`
+    version 3 added   `first_seen`, `timeline`, `model` and `sense`
+    version 4         has the same rows, compressed with zstd
 """
 
 from base64 import b64decode, b64encode
@@ -43,8 +47,8 @@ class SeenArticle:
 
     age: int  # nights since it was last there
     names: list[int]  # hashes of its id and address
-    fingerprint: bytes
-    wording: Wording
+    fingerprint: bytes  # its MinHash
+    wording: Wording  # a Bloom filter, which misses one change of a word in 800 at worst
     gists: bytes = b""  # a hash of each sentence's gist, in four bytes
     lead: Excerpt | None = None  # its first sentence of prose
     ending: str = ""  # and its last
@@ -65,9 +69,9 @@ class ToldStory:
 
     age: int  # nights since its last article
     id: str
-    size: int
-    day: float | None
-    words: Vocabulary
+    size: int  # its number of articles
+    day: float | None  # of its latest article, from 1970
+    words: Vocabulary  # its strongest, by language and with weights
     told: list[Told]
     lead: Excerpt | None = None  # of its latest article
     unshown: list[Excerpt] = field(default_factory=list)  # the gist of nights on which no page had it

@@ -1,8 +1,8 @@
 """What a model adds to a group: answers to its query, links between terms, and repeats in other words.
 
 A cosine cannot decide what is a repeat: "is buying" and "is selling" give 0.95. So it only finds the
-candidates, and any sign of a change makes the sentence news. docs/model.md has what these rules catch and
-miss.
+candidates, and any sign of a change makes the sentence news. docs/measurements.md has what these rules catch
+and miss.
 """
 
 import re

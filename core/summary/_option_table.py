@@ -133,7 +133,7 @@ class OptionTable:
     method_options: Mapping[str, Any] | None = _option(
         None,
         lambda value: dict(_of_type(value, Mapping, "a mapping")),
-        'The method\'s own settings, such as {"redundancy": 0.7}; see docs/methods.md.',
+        'The method\'s own settings, such as {"redundancy": 0.7}; see docs/summarize.md.',
         _SPLIT,
     )
     query: str | None = _option(
