@@ -39,7 +39,7 @@ from beamsum.core.numerics import (
 STORY_SIMILARITY = 0.18  # the mean cosine from which articles tell one story, by default
 _MOST_CANDIDATES = 32  # that a cluster is compared with in the last round
 _AT_ONCE = 2000  # blocks that are scored together
-_VECTORS_AT_ONCE = 20_000
+_VECTORS_AT_ONCE = 20_000  # whose edges make one array
 
 
 def plan_stories(
@@ -156,7 +156,7 @@ class _Plan:
 
 
 def _sharers(keys: Iterable[Ints]) -> Table:
-    """How many clusters have each key that is shared."""
+    """How many clusters have each key that is shared. `add_up` would take several times the memory."""
     joined = bytearray()
     for own in keys:
         joined += own.astype(np.uint32).tobytes()

@@ -68,7 +68,7 @@ class FindCopies(WithSeveralCollections):
         if "earlier" in inputs:
             earlier = inputs["earlier"] | "EarlierByUid" >> beam.Map(_memory_by_uid)
             keyed = (keyed, earlier) | "WithEarlier" >> Concatenate()
-        labels = keyed | "Sign" >> beam.FlatMapTuple(_signature) | "Plan" >> OnOneWorker(_labels)
+        labels = keyed | "Sign" >> beam.FlatMapTuple(_signature) | "Plan" >> OnOneWorker(label_copies)
         routed = (
             (keyed, labels)
             | "WithLabels" >> Concatenate()
@@ -99,10 +99,6 @@ def _memory_by_uid(article: SeenArticle) -> tuple[int, Any]:
 def _signature(uid: int, item: Any) -> Iterator[bytes]:
     if isinstance(item, SeenArticle):
         yield signature_of(item.fingerprint, item.names, is_remembered=item.age > 0)
-
-
-def _labels(signatures: Iterable[bytes]) -> Iterator[tuple[int, Any]]:
-    return label_copies(signatures)
 
 
 def _route(uid: int, items: Iterable[Any]) -> Iterator[tuple[int, Any]]:
