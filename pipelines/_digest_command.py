@@ -2,10 +2,11 @@
 
 import argparse
 import sys
+from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
 
-from beamsum.core.news import STORY_SIMILARITY, interests_from
+from beamsum.core.news import INTERESTS, KINDS, STORY_SIMILARITY, interests_from
 from beamsum.core.summary import Options
 from beamsum.pipelines._flags import (
     add_edition_flags,
@@ -17,7 +18,6 @@ from beamsum.pipelines._flags import (
 )
 
 _MAIN_FLAGS = "--input --output --previous --since --until --html --top --max-words --index --mute --workers"
-_INTERESTS = ("sections", "mute", "mute_outlets")
 _RECORDED = ("previous", "remember", "story_similarity", "top", "page_title")  # in the manifest, as typed
 
 
@@ -48,12 +48,35 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--mute", **many, metavar="TERM", help="leave out the stories that are about these")
     add("--mute-outlets", **many, metavar="NAME", help="leave out these sources or sites")
     add(
+        "--mute-addresses",
+        **many,
+        metavar="PART",
+        help="leave out articles whose address has one, as /sport/",
+    )
+    add("--mute-kinds", **many, metavar="KIND", help=f"leave out these of: {', '.join(KINDS)}")
+    add("--watch", **many, metavar="TERM", help="rank the stories on these higher")
+    add(
+        "--outlet-weights",
+        **many,
+        type=_weighted,
+        metavar="NAME=X",
+        help="what these sources or sites count for in a story's rank, where others count 1",
+    )
+    add(
         "--index",
         action="store_true",
         help="keep index.html, latest.html and latest.atom beside the output folder",
     )
     add_edition_flags(parser, default_title="News digest")
     parser.set_defaults(sections=None)  # only a --config file can give them
+
+
+def _weighted(text: str) -> tuple[str, float]:
+    name, _, weight = text.rpartition("=")
+    with suppress(ValueError):
+        if name.strip():
+            return name.strip(), float(weight)
+    raise argparse.ArgumentTypeError(f"write an outlet and its weight, as wire.example=2, not {text!r}")
 
 
 def run(args: argparse.Namespace, beam_args: list[str]) -> None:
@@ -69,7 +92,8 @@ def run(args: argparse.Namespace, beam_args: list[str]) -> None:
     pipeline = new_pipeline(args, beam_args)
     with wrong_usage():
         options = summary_options(args)
-        interests: dict[str, Any] = {name: getattr(args, name) or () for name in _INTERESTS}
+        interests: dict[str, Any] = {name: getattr(args, name) or () for name in INTERESTS}
+        interests["outlet_weights"] = dict(interests["outlet_weights"])
         wanted = interests_from(**interests)
         keep = [*(args.keep or ()), *wanted.kept_fields()]
         reading: dict[str, Any] = reading_options(args) | {"keep": keep}

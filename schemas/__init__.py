@@ -2,6 +2,7 @@
 
 from beamsum.schemas._derived import arrow_schema, json_schema
 from beamsum.schemas._rows import (
+    Angle,
     Document,
     Keyphrase,
     Match,
@@ -17,6 +18,7 @@ from beamsum.schemas._rows import (
 )
 
 __all__ = [
+    "Angle",
     "Document",
     "Keyphrase",
     "Match",

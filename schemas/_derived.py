@@ -12,9 +12,10 @@ if TYPE_CHECKING:
 _ADDED_TO_SUMMARY = {"relevance", "genre"}
 _ADDED_LATER = {
     "Sentence": {"reason", "speaker"},
-    "Document": {"genre"},
-    "Source": {"language"},
-    "Story": {"sections", "matches", "first_seen", "timeline", "untranslated", *_ADDED_TO_SUMMARY},
+    "Document": {"genre", "tags"},
+    "Source": {"language", "kind"},
+    "Story": {"sections", "matches", "first_seen", "timeline", "untranslated", *_ADDED_TO_SUMMARY}
+    | {"kind", "headline_doc_id", "doubts", "parent", "angles"},
     "Summary": _ADDED_TO_SUMMARY,
 }
 

@@ -38,6 +38,7 @@ class Document(_Row):
     updated: str | None = None  # when this version was made, which decides between versions of one id
     snapshot: str | None = field(default=None, compare=False)  # a saved feed; the later name decides next
     genre: str | None = None  # where its source shows that, as the name `.eml` does
+    tags: list[str] | None = None  # its feed's categories
 
     def __post_init__(self) -> None:
         if not self.text and self.sentences:
@@ -46,7 +47,10 @@ class Document(_Row):
 
 @dataclass
 class Sentence:
-    """A chosen sentence: `document.text[start:end] == text`, counted in code points."""
+    """A chosen sentence: `document.text[start:end] == text`, counted in code points.
+
+    A digest may quote a title. Then `index` is -1, and `document.title[start:end] == text`.
+    """
 
     doc_id: str
     index: int
@@ -102,6 +106,7 @@ class Source:
     text: str | None = None
     fields: dict[str, Any] | None = None
     language: str | None = None
+    kind: str | None = None  # in a digest: news, opinion, live, media, deal, service or newsletter
 
 
 @dataclass
@@ -154,6 +159,18 @@ class TimelineEntry:
 
 
 @dataclass
+class Angle:
+    """A story that is folded under another: its `group`, and its headline with that headline's article."""
+
+    story: str
+    headline: str
+    url: Optional[str]
+    source: Optional[str]
+    language: str
+    kind: str
+
+
+@dataclass
 class Story(Summary):
     """A digest's row. `rank` counts from 1, and `status` is `new` or `continuing`."""
 
@@ -165,6 +182,11 @@ class Story(Summary):
     first_seen: Optional[str] = None  # the time of the night that first told it
     timeline: list[TimelineEntry] = field(default_factory=list)  # oldest first
     untranslated: bool = False  # it is told in none of the languages of `summary_language`
+    kind: str = "news"  # or, if it has no news, that of most of its articles
+    headline_doc_id: Optional[str] = None  # the article whose title the headline is
+    doubts: list[str] = field(default_factory=list)  # why it has a headline and no sentence
+    parent: Optional[str] = None  # the `group` of the main story of its happening, unless it is that story
+    angles: list[Angle] = field(default_factory=list)  # the first of the stories whose `parent` it is
 
 
 @dataclass

@@ -1,6 +1,7 @@
 """From records, feeds and HTML to documents."""
 
 from beamsum.core.inputs._credentials import document_without_credentials, without_credentials
+from beamsum.core.inputs._date_words import calendar_of
 from beamsum.core.inputs._dates import (
     LONGEST_GAP,
     SLACK,
@@ -36,6 +37,7 @@ from beamsum.core.inputs._errors import (
     require_extra,
 )
 from beamsum.core.inputs._feed_addresses import FeedAddress, hosts_only
+from beamsum.core.inputs._feed_entries import Origin, body_text
 from beamsum.core.inputs._feed_failures import FAILURES_FILE, STATE_FILE, FailureLog
 from beamsum.core.inputs._feed_xml import decode_xml
 from beamsum.core.inputs._feeds import feed_records, json_feed_records, xml_feed_records

@@ -10,8 +10,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cache
-
-from icu4py.messageformat import MessageFormat
+from typing import NamedTuple
 
 from beamsum.core.inputs._values import without_accents
 
@@ -33,6 +32,7 @@ _OTHER_WORDS = {
     "es": {"a", "las", "del"},
 }
 _ENGLISH_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+_WEEK = [datetime(2001, 1, day, tzinfo=UTC) for day in range(1, 8)]
 _SHORTEST_ABBREVIATION = 3
 _LETTER = r"[^\d\s,.:،'()/-]"  # \w would leave out the vowel signs of Indian scripts
 _WORD = re.compile(f"{_LETTER}+")
@@ -54,6 +54,19 @@ class _Language:
     meanings: dict[str, str]
     weekdays: frozenset[str]
     phrases: re.Pattern[str]
+
+
+class Calendar(NamedTuple):
+    """A language's names, in lower case and without accents."""
+
+    months: dict[str, int]  # with each one's number
+    weekdays: frozenset[str]
+
+
+@cache
+def calendar_of(language: str) -> Calendar:
+    months = {name: _ENGLISH_MONTHS.index(english) + 1 for name, english in _months(language).items()}
+    return Calendar(months, frozenset(name for day in _WEEK for name in _format(language, "EEEE|cccc", day)))
 
 
 def english_dates(text: str) -> set[str]:
@@ -128,8 +141,7 @@ def _months(locale: str) -> dict[str, str]:
 
 
 def _weekdays(locale: str) -> frozenset[str]:
-    week = [datetime(2001, 1, day, tzinfo=UTC) for day in range(1, 8)]
-    names = {name for day in week for name in _format(locale, "EEEE|EEE|cccc|ccc|EEEEEE", day)}
+    names = {name for day in _WEEK for name in _format(locale, "EEEE|EEE|cccc|ccc|EEEEEE", day)}
     return frozenset(
         names | {name[:end] for name in names for end in range(_SHORTEST_ABBREVIATION, len(name))}
     )
@@ -163,6 +175,8 @@ def _joining_words(locale: str) -> set[str]:
 
 def _format(locale: str, pattern: str, moment: datetime) -> list[str]:
     """Formats a moment with one of ICU's patterns, and splits the result at each `|`."""
+    from icu4py.messageformat import MessageFormat  # slow to import, and most runs never get here
+
     message = MessageFormat(f"{{moment,date,{pattern}}}", f"{locale}@calendar=gregorian;numbers=latn")
     return [name.strip(" .") for name in _fold(message.format({"moment": moment})).split("|")]
 

@@ -7,6 +7,7 @@ from decimal import Decimal
 from email.utils import parsedate_to_datetime
 from functools import lru_cache
 
+from beamsum.core.inputs._date_words import english_dates
 from beamsum.schemas import Document, Source
 
 _LONGEST = 80
@@ -129,8 +130,6 @@ def _from_prose(text: str) -> datetime | None:
     if text.isascii():
         with suppress(ValueError):
             return _from_english(f"{text} {zone}".strip())
-    from beamsum.core.inputs._date_words import english_dates
-
     if zone in _AMERICAN_BY_RFC and not text.isascii():
         return None
     moments = {_from_english(f"{english} {zone}".strip()) for english in english_dates(text)}

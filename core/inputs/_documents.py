@@ -1,6 +1,6 @@
 """One record becomes one `Document`, or a `BadRecord` that says why not."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from hashlib import blake2b
 from typing import Any
@@ -25,6 +25,7 @@ _SPEAKER_FIELDS = ("speaker", "speaker_name", "name", "author", "sender", "from"
 _TEXT_FIELDS = ("text", "content", "utterance", "message", "body", "value")
 _UNNAMED = "?"
 _LONGEST_NAME = 80  # characters
+_MOST_TAGS = 20
 
 
 def _is_list_of_turns(value: Any) -> bool:
@@ -72,6 +73,7 @@ class FieldNames:
     url: str = "url"
     source: str = "source"
     group: str = "group"
+    tags: str = "tags"
     # These steer the summary, and tables have other uses for their names, so none is read unasked.
     sentences: str | None = None
     language: str | None = None
@@ -140,11 +142,15 @@ def document_from_record(
             return None
 
     sentences = _sentences(fields, names.sentences) if names.sentences else None
+    title = detail("title")
     document = Document(
         id=_key(fields, names.id) or "",
-        text=text_of(fields, names.text, required=not sentences),
+        text=text_of(
+            fields, names.text, required=not (sentences or _may_be_only_a_title(mapping, names, title))
+        ),
         genre=genre_shown_by(fields, names.text),
-        title=detail("title"),
+        title=title,
+        tags=_tags(fields, names.tags),
         group=group_key([_group(fields, name) for name in names.group_by()])
         if names.needs_group
         else detail("group"),
@@ -218,6 +224,25 @@ def text_of(fields: Lookup, name: str, required: bool) -> str:
     if value is None or isinstance(value, str):
         raise BadRecord("empty_text", f"field {name!r} is {'null' if value is None else 'empty'}")
     raise BadRecord("wrong_type", f"field {name!r} is {kind_of(value)}, not a string")
+
+
+def _may_be_only_a_title(record: Mapping[Any, Any], names: FieldNames, title: str | None) -> bool:
+    """Whether it may be an article with no text. A longer value than the title may be its text, misnamed."""
+    fields = Lookup(record)
+    if not title or fields.has(names.text):
+        return bool(title) and isinstance(fields.get(names.text), str | None)
+    is_article = fields.has(names.url) or fields.has(names.published)
+    return is_article and all(len(str(value).split()) <= len(title.split()) for value in record.values())
+
+
+def _tags(fields: Lookup, name: str) -> list[str] | None:
+    """Nobody asked for them, so any other shape than a feed's is no fault."""
+    try:
+        value = fields.get(name)
+    except BadRecord:
+        return None
+    tags = value[:_MOST_TAGS] if isinstance(value, list | tuple) else [value]
+    return [clean_text(tag[:_LONGEST_NAME]) for tag in tags if isinstance(tag, str)] or None
 
 
 def _sentences(fields: Lookup, name: str) -> list[str] | None:

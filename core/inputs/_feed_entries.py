@@ -106,7 +106,8 @@ def _without_read_more(text: str, to_entry: list[str], origin: Origin) -> str:
     for link in reversed(to_entry):
         rest = text.removesuffix(link)
         is_short = len(link.replace(origin.title, "")) <= _LONGEST_READ_MORE
-        if rest != text and is_short and _FINISHED.search(rest[-_TAIL:]):
+        is_a_button = link[0].isupper() and link[1:].islower() and link[-1].isalpha()  # a sentence has a stop
+        if rest != text and is_short and (is_a_button or _FINISHED.search(rest[-_TAIL:])):
             return rest.rstrip()
     return text
 

@@ -2,8 +2,11 @@
 
 from beamsum.core.news._clusters import STORY_SIMILARITY, plan_stories
 from beamsum.core.news._copies import fingerprint, label_copies, signature_of, words_in
+from beamsum.core.news._edition import Place, Standing, plan_edition, source_of_headline, standing_of
 from beamsum.core.news._embeddings import embeddings_of, meaning_in
-from beamsum.core.news._headline import headline_of
+from beamsum.core.news._headline import doubts_about, headline_of, without_first_sentence
+from beamsum.core.news._interests import INTERESTS, Interests, interests_from
+from beamsum.core.news._kinds import KINDS, day_by_title, is_daily, kind_of_story, with_kinds
 from beamsum.core.news._memory import (
     ActiveStory,
     Vectorizing,
@@ -16,11 +19,12 @@ from beamsum.core.news._memory import (
 from beamsum.core.news._mentions import terms_meant
 from beamsum.core.news._merging import lead_article, merge_copies, merge_story, with_more_sources
 from beamsum.core.news._neighbours import EDGE, as_neighbours, blocks_of, keys_of, link_similar
-from beamsum.core.news._prominence import is_ahead, newest_credible, prominence, without_dates_ahead
+from beamsum.core.news._night import is_ahead, newest_credible, without_dates_ahead
+from beamsum.core.news._quoted_titles import with_titles, without_titles
 from beamsum.core.news._returns import sort_out_returns
 from beamsum.core.news._revisions import latest_memory, remember_article
 from beamsum.core.news._roundup import Instalment, round_up
-from beamsum.core.news._sections import Interests, interests_from, is_from_muted_outlet, place_story
+from beamsum.core.news._sections import has_muted_origin, place_story, without_muted
 from beamsum.core.news._seen import MUTED, RETELLING, Seen, sort_out_seen
 from beamsum.core.news._state import (
     STATE_VERSION,

@@ -1,66 +1,130 @@
-"""The headline that goes with a summary."""
+"""The headline that goes with a summary, and why a story may have nothing more."""
 
 import textwrap
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from typing import NamedTuple
 
-from beamsum.core.text import Claim, clean_title, gist_of
+from beamsum.core.inputs import outlet_of
+from beamsum.core.news._kinds import without_label
+from beamsum.core.news._quoted_titles import is_only_a_title
+from beamsum.core.summary import Ballot, Votes, cosine, dangles, weighed
+from beamsum.core.text import (
+    NEWS,
+    Article,
+    Claim,
+    Report,
+    clean_title,
+    gist_of,
+    is_a_question,
+    is_junk,
+    language_for,
+)
 from beamsum.schemas import Source, Summary
 
 _LONGEST_HEADLINE = 200  # characters
 _MOST_TITLES = 50  # of the latest articles, beside the first sentence's own
 _FEWEST_TERMS = 4  # a shorter title that shares nothing with its story is the name of a site or a section
-_SHORT_TITLE = 5  # in terms; shorter ones gain nothing more by their brevity
-_OWN_TITLE = 2  # how much better another article's title must fit than that of the first sentence's own
+_SAME_WORDS = 0.8  # the cosine from which a title is the first sentence again
+_ONE_STATE = timedelta(hours=3)  # a title that is no older than this cannot be taken for outdated
 _LABEL_PHRASES, _LABEL_WORDS = 3, 6
+_MOST_DOUBTED = 10  # articles
 
 
-def headline_of(row: Summary) -> str:
-    """The title that best names the event of the first sentence. With none fit, a label of keyphrases."""
+class _Signs(NamedTuple):
+    """What speaks for and against a title, each with its weight."""
+
+    is_like_the_lead: float = 2.8
+    is_the_lead_again: float = -1.2
+    share_unseconded: float = -2.9
+    share_later: float = -1.1
+    facts_missing: float = -0.17
+    is_hedged: float = -0.5
+    is_the_leads_own: float = 0.2
+
+
+@dataclass
+class Headline:
+    text: str
+    source: Source | None  # whose title it is
+    is_first_sentence: bool = False  # which the summary must then do without
+
+
+def headline_of(row: Summary) -> Headline:
+    """The news title that has most votes and names the first sentence's event. With none, keyphrases."""
     first = row.sentences[0]
-    lead, told = Claim(first.text, row.language), Claim(row.summary, row.language)
     own = next(each for each in row.documents if each.id == first.doc_id)
-    in_its_language = [each for each in row.documents if each.language in (None, own.language)]
-    titles = {
-        title: source for source in [*in_its_language[-_MOST_TITLES:], own] if (title := clean_title(source))
-    }
-    claims, gist = {title: Claim(title, row.language) for title in titles}, gist_of(first.text)
-    standings = {
-        title: _standing(title, claims[title], source is own, lead, told)
-        for title, source in titles.items()
-        if not _is_older(source, own) or _still_holds(claims[title], told)
-        if gist_of(title) != gist and not _is_a_name(title, claims[title].terms, told)
-    }
-    headline = max(standings, key=lambda title: standings[title]) if standings else _label(row)
+    lead, told = Claim(first.text, row.language), Claim(row.summary, row.language)
+    sources = [each for each in row.documents if each.language in (None, own.language) and each is not own]
+    sources = [each for each in sources if each.kind == own.kind or own.kind != NEWS][-_MOST_TITLES:]
+    titles = [
+        _Title(text, source, row.language)
+        for source in (*sources, own)
+        if (text := without_label(clean_title(source) or ""))
+    ]
+    titles = [each for each in titles if not each.is_a_name(told)]
+    if len(titles) == 1 and titles[0].may_be_outdated(own, told):
+        titles = []
+    if not titles:
+        return Headline(_shortened(_label(row)), None)
+    best, gist = titles[0], gist_of(first.text)
+    if len(titles) > 1:
+        votes = Votes([each.ballot for each in titles])
+        best = max(reversed(titles), key=lambda each: each.standing(votes, own, lead, told, gist))
+    return Headline(_shortened(best.text), best.source, gist_of(best.text) == gist)
+
+
+class _Title:
+    def __init__(self, text: str, source: Source, language: str) -> None:
+        self.text, self.source, self.claim = text, source, Claim(text, language)
+        self.ballot = Ballot(outlet_of(source), _time_of(source), self.claim)
+
+    def is_a_name(self, told: Claim) -> bool:
+        """Whether it is the name of a site or a section, and not that of this story."""
+        is_capitalised = not any(word[0].islower() for word in self.text.split()[1:])
+        terms = self.claim.terms
+        return is_capitalised and len(terms) <= _FEWEST_TERMS and terms.isdisjoint(told.terms)
+
+    def may_be_outdated(self, own: Source, told: Claim, votes: Votes | None = None) -> bool:
+        """Whether it is older than the lead, with a word that nothing bears out. One word can turn it around."""
+        time, later, claim = self.ballot.time, _time_of(own), self.claim
+        if not time or not later or later - time <= _ONE_STATE:
+            return False
+        if claim.hedges - told.hedges or bool(claim.negated) != bool(told.negated):
+            return True
+        return bool(votes.share_unseconded(claim.facts - told.facts) if votes else claim.facts - told.facts)
+
+    def standing(self, votes: Votes, own: Source, lead: Claim, told: Claim, gist: str) -> tuple[float, ...]:
+        """What speaks for it, the weightiest first."""
+        claim, facts = self.claim, self.claim.facts
+        likeness = cosine(facts, lead.facts)
+        signs = _Signs(
+            is_like_the_lead=min(likeness, _SAME_WORDS),
+            is_the_lead_again=likeness >= _SAME_WORDS,
+            share_unseconded=votes.share_unseconded(facts),
+            share_later=votes.share_later(self.ballot),
+            facts_missing=votes.count_missing(facts),
+            is_hedged=bool(claim.hedges),
+            is_the_leads_own=self.source is own,
+        )
+        return (
+            bool(claim.terms & told.terms),
+            not (_counts(claim) - _counts(told) and _counts(lead) - _counts(claim)),
+            not self.text.endswith(("...", "…")) and not _is_cut_off(claim, told),
+            not is_a_question(self.text, claim.language),
+            not self.may_be_outdated(own, told, votes),
+            gist_of(self.text) != gist,
+            weighed(signs),
+        )
+
+
+def _time_of(source: Source) -> datetime | None:
+    return datetime.fromisoformat(source.published) if source.published else None
+
+
+def _shortened(headline: str) -> str:
     is_short = len(headline) <= _LONGEST_HEADLINE
     return headline if is_short else textwrap.wrap(headline, _LONGEST_HEADLINE - 1)[0] + "…"
-
-
-def _is_a_name(title: str, terms: frozenset[int], told: Claim) -> bool:
-    """Whether a title is the name of a site or a section, and not that of this story."""
-    is_capitalised = not any(word[0].islower() for word in title.split()[1:])
-    return is_capitalised and len(terms) <= _FEWEST_TERMS and terms.isdisjoint(told.terms)
-
-
-def _is_older(source: Source, other: Source) -> bool:
-    return bool(source.published and other.published and source.published < other.published)
-
-
-def _still_holds(title: Claim, told: Claim) -> bool:
-    """Whether an earlier title says nothing but what the summary does. One other word can turn it around."""
-    is_plain = not (title.negated or title.hedges or told.negated)
-    return is_plain and title.terms <= told.terms and _counts(title) <= _counts(told)
-
-
-def _standing(
-    title: str, claim: Claim, is_own: bool, lead: Claim, told: Claim
-) -> tuple[bool, bool, bool, float]:
-    """What speaks for a title, the weightiest first."""
-    shared = len(claim.terms & lead.terms) + len(claim.terms & told.terms) / 2
-    return (
-        bool(claim.terms & told.terms),
-        not (_counts(claim) - _counts(told) and _counts(lead) - _counts(claim)),
-        not title.endswith(("...", "…", "?")) and not _is_cut_off(claim, told),
-        shared / max(len(claim.terms), _SHORT_TITLE) * (_OWN_TITLE if is_own else 1),
-    )
 
 
 def _is_cut_off(title: Claim, told: Claim) -> bool:
@@ -84,3 +148,26 @@ def _label(row: Summary) -> str:
     label = ", ".join(sorted(phrases, key=plain.index))
     label = label or " ".join(row.summary.split()[:_LABEL_WORDS]).rstrip(".,") + "…"
     return label[:1].upper() + label[1:]
+
+
+def without_first_sentence(row: Summary) -> Summary:
+    """The rest of a summary whose first sentence has become its headline."""
+    first, *rest = row.sentences
+    text = row.summary.removeprefix(" ".join(first.text.split())).removeprefix(
+        language_for(row.language).full_stop
+    )
+    return replace(row, summary=text.strip() if rest else "", sentences=rest)
+
+
+def doubts_about(articles: list[Article]) -> list[str]:
+    """Why the first sentences of a story's articles were not told. docs/output.md explains each word."""
+
+    def doubt(article: Article) -> str:
+        if is_only_a_title(article):
+            return "no_text"
+        first = next(Report(article).top(1), None)
+        if first is None or is_junk(first):
+            return "junk"
+        return "dangling" if dangles(first, []) else "adds_nothing"
+
+    return sorted(set(map(doubt, articles[-_MOST_DOUBTED:])))

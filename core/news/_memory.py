@@ -31,12 +31,13 @@ from beamsum.core.news._vectors import (
     mean_vector,
 )
 from beamsum.core.summary import Group
-from beamsum.core.text import Article, Claim, Comparison, gist_of
+from beamsum.core.text import NEWS, Article, Claim, Comparison, gist_of
 from beamsum.schemas import Document, Source, Story, Summary, TimelineEntry
 
 _SENTENCES_KEPT = 200
 _SENTENCES_CHECKED = 50  # of an article that comes late, and of those told since
 _UNSHOWN = 2  # sentences that are kept of a night on which the story was on no page
+_OF_ONE_EVENT = 2  # terms that such a sentence and its title share with tonight's story
 _WEIGHT_OF_THE_PAST = 10  # in articles, so that a long story's vector follows its latest turn
 
 
@@ -149,16 +150,18 @@ class ActiveStory:
         """The story once this row is out. Until a page shows it, it keeps its beginning and its last turn."""
         sources = {source.id: source for source in row.documents}
         told, excerpts = [], []
-        for sentence in row.sentences:
-            source = sources[sentence.doc_id]
-            told.append(
-                Told(" ".join(sentence.text.split()), name_of(source), self.times.get(name_of(source)))
-            )
+        quoted = [(each.doc_id, each.text) for each in row.sentences] or [
+            (row.headline_doc_id or "", row.headline)
+        ]
+        for id, text in quoted:
+            source = sources[id]
+            told.append(Told(" ".join(text.split()), name_of(source), self.times.get(name_of(source))))
             excerpts.append(excerpt_of(source, told[-1].text, row.language))
         claims = [Claim(each.text, row.language) for each in told] if self.story.unshown else []
         unshown = [
             each
             for each in self.story.unshown
+            if _is_on_the_event(each, row)
             if not any(Comparison(Claim(each.text, row.language), new).is_on_one_fact for new in claims)
         ]
         unshown = unshown or self._context_for(row)
@@ -174,12 +177,27 @@ class ActiveStory:
 
     def _context_for(self, row: Summary) -> list[Excerpt]:
         """The lead that was told before, if tonight's news is from further down and so leans on it."""
-        first = row.sentences[0]
-        if shortened(first.doc_id) != self.lead.id or shortened(first.text) in self.lead.text:
+        first = next(iter(row.sentences), None)
+        if not first or shortened(first.doc_id) != self.lead.id or shortened(first.text) in self.lead.text:
             return []
         lead = Claim(self.lead.text, self.lead.language)
         told = (Claim(each.text, self.lead.language) for each in self.story.told[-_SENTENCES_CHECKED:])
         return [self.lead] if any(Comparison(each, lead).repeats for each in told) else []
+
+
+def _is_on_the_event(earlier: Excerpt, row: Story) -> bool:
+    """Whether a sentence of an earlier night can introduce tonight's. A series has a new subject each day."""
+    if earlier.language != row.language:
+        return row.kind == NEWS
+    then = Claim(f"{earlier.text} {earlier.title or ''}", row.language)
+    now = Claim(f"{row.headline} {row.summary}", row.language)
+    is_own = any(shortened(each.id) == earlier.id and each.url == earlier.url for each in row.documents)
+    shared = then.terms & now.terms
+    return is_own or (
+        row.kind == NEWS
+        and len(shared) >= _OF_ONE_EVENT
+        and bool(shared & Claim(earlier.text, row.language).terms)
+    )
 
 
 def _still_standing(story: ToldStory, articles: list[Article]) -> list[Told]:
@@ -188,7 +206,7 @@ def _still_standing(story: ToldStory, articles: list[Article]) -> list[Told]:
     revised = [
         each for each in story.told if each.article in times and not _is_later(each, times[each.article])
     ]
-    texts = [" ".join(article.document.text.split()) for article in articles] if revised else []
+    texts = [" ".join(f"{each.document.title} {each.document.text}".split()) for each in articles if revised]
     withdrawn = [each for each in revised if not any(each.text in text for text in texts)]
     return [each for each in story.told if each not in withdrawn]
 

@@ -1,4 +1,7 @@
-"""Finds a user's terms in a text: whole, in any case and inflection, or with a model by their meaning."""
+"""Finds a user's terms in a text: whole and in any inflection, or with a model by their meaning.
+
+A term in lower case is found in any case. One with a capital is a name, and is found only with one.
+"""
 
 import re
 from collections import defaultdict
@@ -50,13 +53,17 @@ def terms_in(text: str, language: str, terms: tuple[str, ...]) -> set[str]:
     if not any(map(_quick_test(terms, language), text.split())):
         return set()
     by_first_word, words = _index(terms, language), _words(text, language)
+    has_title_case = not any(word.spelling.islower() and not word.is_stop_word for word in words)
     return {
         term
         for start, word in enumerate(words)
         for key in (word.stem, word.bare)
         for term, phrase in by_first_word.get(key, ())
         if len(found := words[start : start + len(phrase)]) == len(phrase)
-        and all(_is_a_form(wanted, other, language) for wanted, other in zip(phrase, found, strict=True))
+        and all(
+            _is_a_form(wanted, other, language, has_title_case or not start)
+            for wanted, other in zip(phrase, found, strict=True)
+        )
     }
 
 
@@ -88,11 +95,16 @@ def _phrase_of(term: str, language: str) -> list[_Word]:
     return _words(term.strip("\"'“”"), language)
 
 
-def _is_a_form(wanted: _Word, found: _Word, language: str) -> bool:
+def _is_a_form(wanted: _Word, found: _Word, language: str, any_word_has_a_capital: bool) -> bool:
     if wanted.is_stop_word and wanted.spelling.isupper() and len(wanted.bare) > 1:
         return found.bare == wanted.bare and found.spelling.isupper()  # "WHO" is not "who"
+    is_a_name = wanted.spelling != wanted.spelling.lower() and not wanted.is_stop_word
+    if is_a_name and found.spelling.islower():
+        return False
     if wanted.bare == found.bare:
         return True
+    if language == "en" and is_a_name and any_word_has_a_capital and wanted.spelling.istitle():
+        return False  # "Feds" is not "Fed"
     if language == "en":
         return wanted.stem == found.stem and bool(_roots(wanted.bare) & _roots(found.bare))
     return found.stem in (wanted.stem, wanted.as_stem)

@@ -21,6 +21,9 @@ _WEAKEST_EDGE = 0.08  # an edge too weak to join on still counts towards a mean
 # Similarity is scaled by how many of the two are remembered stories. To hide a new event under an old id is
 # the worse error, and two old stories merge only through articles of tonight that tell both.
 _BY_REMEMBERED = np.array([1, 0.88, 0])
+# Teasers share few words even within a story, which makes their mean short. Two means whose lengths have less
+# than this product are compared by their directions, or one event would stay in several stories.
+_LOOSE = 0.43
 _DAYS_OF_GRACE = 3
 _DAYS_TO_FADE = 14
 _FADE = 0.2  # the share of their similarity that articles lose by being far apart in time
@@ -112,6 +115,9 @@ def similarities(block: list[bytes]) -> Floats:
     """Of every two vectors, in the order of `as_vectors`."""
     vectors, embeddings = as_vectors(block), embeddings_in(block)
     similarity = products(vectors["terms"], vectors["weights"]) / UNIT
+    lengths = np.sqrt(similarity.diagonal() / UNIT, where=vectors["of_teasers"], out=np.ones(len(block)))
+    if lengths.min() < _LOOSE**0.5:
+        similarity /= np.clip(np.outer(lengths, lengths) / _LOOSE, _LOOSE, 1)
     gaps = np.fmax(np.abs(np.subtract.outer(vectors["day"], vectors["day"])) - _DAYS_OF_GRACE, 0)
     if any(embeddings):
         similarity = with_meaning(similarity / UNIT, embeddings, gaps) * UNIT

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import pairwise, takewhile
 
-from beamsum.core.news._prominence import breadth
 from beamsum.core.news._state import entry_of, joined, shortened
 from beamsum.core.text import Claim, Comparison
 from beamsum.schemas import Sentence, Source, Story
@@ -26,7 +25,7 @@ def round_up(id: str, instalments: Iterable[Instalment], retellings: list[Source
     """
     nights = sorted(instalments, key=lambda each: (each.date or "", each.night, -each.row.rank))
     rows, documents = _with_distinct_ids([each.row for each in nights], retellings)
-    latest, fullest = rows[-1], max(rows, key=lambda row: breadth(row.documents))
+    latest, fullest = rows[-1], max(rows, key=lambda row: len(row.documents))
     own_entries = [entry_of(each.row, each.night, each.date) for each in nights]
     timeline = joined([own_entries, *(row.timeline for row in rows)])
     withdrawn = {entry.lead for entry in timeline if entry.outdated}

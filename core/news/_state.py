@@ -160,9 +160,8 @@ def shortened(text: str) -> str:
 
 def entry_of(row: Story, night: int, date: str | None) -> TimelineEntry:
     """What a story's row leaves for its timeline."""
-    first = row.sentences[0]
-    source = next(each for each in row.documents if each.id == first.doc_id)
-    lead = excerpt_of(source, first.text, row.language)
+    id, text = next(((each.doc_id, each.text) for each in row.sentences), (row.headline_doc_id, ""))
+    lead = excerpt_of(next(each for each in row.documents if each.id == id), text, row.language)
     return TimelineEntry(
         date=date,
         night=night,

@@ -4,13 +4,14 @@ They share nearly all their words, so neither MinHash nor a cosine tells them ap
 opens with a name which the other never mentions.
 """
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from beamsum.core.news._state import Excerpt, ToldStory, lead_of
-from beamsum.core.text import Article, Word, lexicon_for, names_in, split_dateline, terms_of, words_of
+from beamsum.core.text import Article, Word, lexicon_for, name_keys, name_runs, names_in, split_dateline, terms_of, words_of
 
 Frame = frozenset[tuple[str, str]]  # pairs of neighbouring words, with all names alike and all figures alike
 
@@ -78,6 +79,17 @@ class Subject:
         elsewhere = terms_of(lexicon_for(self.lead.language, "snowball").tokenize(self.others)).tolist()
         return self.in_title.union(elsewhere, self.place, self.respelled, *map(_terms, self.opening))
 
+    def short_forms(self, terms: Set[int]) -> set[str]:
+        """Of these names of its title, the first letters and the initials: "Greek" is "Greece"."""
+        return _short_forms([word if word.term in terms else word._replace(is_capital=False) for word in self.title])
+
+    def has_any(self, terms: Set[int], short_forms: Set[str]) -> bool:
+        """Whether it mentions one of these names anywhere, or opens with another form of one."""
+        if not self.in_title.isdisjoint(terms):
+            return True
+        own = (form for words in (self.title, *self.opening) for form in _short_forms(words))
+        return not short_forms.isdisjoint(own) or not self.mentions.isdisjoint(terms)
+
     @cached_property
     def lead_frame(self) -> Frame:
         return _frame(self.opening[0])
@@ -126,6 +138,21 @@ def own_topics(one: Subject, other: Subject) -> frozenset[int]:
     return one.topics - other.mentions if is_mutual else frozenset()
 
 
+def names_in_titles(titles: Sequence[list[Word]], sentences: Sequence[list[Word]]) -> list[list[frozenset[int]]]:
+    """Each title's names, as their terms. A name is never in lower case, in any of a story's texts.
+
+    A capital shows nothing on a first word, or in a title that has one on every word, unless it comes again.
+    """
+    plain = [words for words in titles if any(word.is_content and not word.is_capital for word in words)]
+    words = [word for each in (*plain, *sentences) for word in each if word.is_content]
+    uses = Counter(word.term for each in (*titles, *sentences) for word in each)
+    known = {term for each in (*plain, *sentences) for term in names_in(each)}
+    known |= {word.term for word in words if uses[word.term] > 1}
+    known -= _terms(word for word in words if not word.is_capital)
+    runs = ([_terms(title[run.start : run.stop]) & known for run in name_runs(title)] for title in titles)
+    return [list(filter(None, own)) for own in runs]
+
+
 def _title_slots(one: Subject, other: Subject) -> tuple[frozenset[int], frozenset[int]]:
     """The names in which one outlet's two titles differ, if they are otherwise the same."""
     if one.lead.outlet != other.lead.outlet:
@@ -135,13 +162,19 @@ def _title_slots(one: Subject, other: Subject) -> tuple[frozenset[int], frozense
     ]
     if not all(len(slot) <= _LONGEST_SLOT and len(slot) < len(one.title) - 1 for slot in slots):
         return frozenset(), frozenset()
-    mine, theirs = (_terms(word for word in slot if _may_be_a_name(word)) for slot in slots)
+    names = frozenset().union(*chain(*names_in_titles([one.title, other.title], one.opening + other.opening)))
+    mine, theirs = (_terms(word for word in slot if word.term in names or _has_no_case(word)) for slot in slots)
     return mine, theirs
 
 
-def _may_be_a_name(word: Word) -> bool:
-    has_no_case = word.text == word.text.upper()
-    return word.is_content and (word.is_capital or has_no_case)
+def _short_forms(words: list[Word]) -> set[str]:
+    runs = [words[run.start : run.stop] for run in name_runs(words)]
+    initials = ("".join(word.text[0] for word in run[:end]) for run in runs for end in range(2, len(run) + 1))
+    return {key.replace(".", "") for run in runs for key in name_keys(run)}.union(initials)
+
+
+def _has_no_case(word: Word) -> bool:
+    return word.is_content and word.text == word.text.upper()
 
 
 def _names(words: list[Word], in_title: frozenset[int]) -> frozenset[int]:

@@ -1,6 +1,7 @@
-"""Splits a cluster whose articles fill one template, so that each thing they tell has a story."""
+"""Splits a cluster of articles that only look alike: they fill one template, or are on other names."""
 
 from collections import Counter, defaultdict, deque
+from collections.abc import Iterator
 from functools import partial
 from itertools import chain
 
@@ -8,6 +9,7 @@ from beamsum.core.news._merging import lead_article
 from beamsum.core.news._state import ToldStory
 from beamsum.core.news._subjects import (
     Subject,
+    names_in_titles,
     own_names,
     own_topics,
     share_a_template,
@@ -20,6 +22,7 @@ from beamsum.core.text import Article
 _KEPT_PER_KEY = 16  # so that the time grows in step with the cluster
 _MOST_COMPARED = 6
 _SEVERAL = 3
+_MOST_EVENTS = 8
 
 
 def stories_in(sets: list[Group], earlier: list[ToldStory]) -> list[tuple[list[Group], list[ToldStory]]]:
@@ -36,7 +39,7 @@ def stories_in(sets: list[Group], earlier: list[ToldStory]) -> list[tuple[list[G
 
     subjects = _subjects(list(map(lead_article, current)), earlier)
     stories = []
-    for part in map(sorted, _split(subjects)):
+    for part in (sorted(each) for alike in _split(subjects) for each in _by_names(alike, subjects)):
         tonight = [current[place] for place in part if place < len(current)]
         tonight += [
             version for each in tonight for version in versions.pop(lead_article(each).document.id, ())
@@ -81,6 +84,50 @@ def _split(subjects: list[Subject]) -> list[list[int]]:
             named = {number for term in opening for number in parts_with[term]}
             (parts[named.pop()] if len(named) == 1 else rest).append(place)
     return [*parts, rest] if rest else parts
+
+
+def _by_names(places: list[int], subjects: list[Subject]) -> Iterator[list[int]]:
+    """Parts two ships, or three banks' results, though they are told in other words.
+
+    An article is on another event if it has none of the main names, and its title has one that is its own.
+    """
+    if len(places) > 1 and len({subjects[place].lead.language for place in places}) == 1:
+        names = dict(zip(places, _distinctive_names([subjects[place] for place in places]), strict=True))
+        for _ in range(_MOST_EVENTS):
+            if not (others := _on_other_names(places, names, subjects)):
+                break
+            yield [place for place in places if place not in others]
+            places = sorted(others)
+    yield places
+
+
+def _distinctive_names(subjects: list[Subject]) -> list[frozenset[int]]:
+    """The terms of each title's names, without the "Sea" that "Amber Sea" and "Grey Sea" share."""
+    names = names_in_titles([each.title for each in subjects], [words for each in subjects for words in each.opening])
+    having = defaultdict(set)
+    for name in chain.from_iterable(names):
+        for term in name:
+            having[term].add(name)
+    general = {term for term, own in having.items() if {term} == frozenset.intersection(*own) and min(map(len, own)) > 1}
+    return [frozenset().union(*own) - general for own in names]
+
+
+def _on_other_names(places: list[int], names: dict[int, frozenset[int]], subjects: list[Subject]) -> set[int]:
+    counts = Counter(term for place in places for term in names[place])
+    if not counts:
+        return set()
+    commonest = max(counts, key=lambda term: (counts[term], term))
+    having = [place for place in places if commonest in names[place]]
+    shared = Counter(term for place in having for term in names[place])
+    main = {term for term, count in shared.items() if 2 * count >= len(having)}
+    forms = {key for place in having for key in subjects[place].short_forms(main)}
+    strangers = {place for place in places if names[place] and not subjects[place].has_any(main, forms)}
+    ours = [subjects[place] for place in places if place not in strangers]
+    return {
+        place
+        for place in strangers
+        if not any(each.has_any(names[place], subjects[place].short_forms(names[place])) for each in ours[-_KEPT_PER_KEY:])
+    }
 
 
 def _own_terms(subjects: list[Subject]) -> dict[int, frozenset[int]]:

@@ -36,6 +36,7 @@ from beamsum.core.text import (
 UNIT = 65535  # the weight that stands for 1
 _TERMS = 112
 _KEY_TERMS = 32
+_TERMS_OF_A_TEASER = 60
 _TITLE_WEIGHT = 3
 _LEAD_TERMS = 30
 _DECAY = 0.25
@@ -54,6 +55,7 @@ VECTOR = np.dtype(
         ("size", "<u4"),
         ("day", "<f8"),
         ("remembered", "?"),
+        ("of_teasers", "?"),
         ("terms", "<u4", _TERMS),
         ("weights", "<u2", _TERMS),
     ]
@@ -111,7 +113,7 @@ def article_vector(article: ArticleTerms, frequencies: Frequencies) -> bytes:
     weights = (1 + np.log(counts)) * (1 + firsts / _LEAD_TERMS) ** -_DECAY * idf
     terms, weights = _strongest(terms[:-1], weights)
     weights = divide(UNIT * weights, np.sqrt(np.square(weights).sum()))
-    return make_vector(article.uid, 1, article.day, False, terms, weights) + article.embedding
+    return make_vector(article.uid, 1, article.day, False, terms, weights, len(terms) <= _TERMS_OF_A_TEASER) + article.embedding
 
 
 def vectors_alone(articles: list[Article], cluster: list[bytes]) -> list[bytes]:
@@ -135,14 +137,15 @@ def mean_vector(uid: int, records: list[bytes], *, remembered: bool) -> bytes:
     days = np.repeat(vectors["day"][dated], sizes[dated])
     # A story goes on from its latest night. Within a night, the median disregards a wrong date.
     day = float((np.max if remembered else np.median)(days)) if len(days) else np.nan
-    return make_vector(uid, size, day, remembered, terms, weights) + mean_embedding(
+    of_teasers = not remembered and 2 * sizes[vectors["of_teasers"]].sum() > size
+    return make_vector(uid, size, day, remembered, terms, weights, of_teasers) + mean_embedding(
         embeddings_in(records), sizes
     )
 
 
-def make_vector(uid: int, size: int, day: float, remembered: bool, terms: Ints, weights: Floats) -> bytes:
+def make_vector(uid: int, size: int, day: float, remembered: bool, terms: Ints, weights: Floats, of_teasers: bool = False) -> bytes:
     terms, weights = _strongest(terms, weights)
-    vector = np.array([(uid, size, day, remembered, 0, 0)], VECTOR)
+    vector = np.array([(uid, size, day, remembered, of_teasers, 0, 0)], VECTOR)
     vector["terms"][0, : len(terms)] = terms
     vector["weights"][0, : len(terms)] = np.minimum(weights.round(), UNIT)
     return vector.tobytes()

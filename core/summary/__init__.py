@@ -1,6 +1,8 @@
 """The stages from documents to summaries: clustering, ranking, selection, keyphrases and themes."""
 
 from beamsum.core.summary._briefing_facts import misleads
+from beamsum.core.summary._briefing_references import dangles
+from beamsum.core.summary._briefing_votes import Ballot, Votes, cosine, weighed
 from beamsum.core.summary._budget import counter_from_json
 from beamsum.core.summary._clustering import CLUSTERERS
 from beamsum.core.summary._columns import NewColumns

@@ -1,7 +1,9 @@
-"""A briefing: a lead, a run of its own article's sentences, and facts that other articles add."""
+"""A briefing: a lead, the facts that outlets agree on, a run of the lead's article, and what others add."""
 
+import math
 from datetime import timedelta
 from itertools import filterfalse, islice
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,14 +16,15 @@ from beamsum.core.summary._briefing_facts import (
     may_be_overtaken,
     retells,
 )
-from beamsum.core.summary._briefing_lead import find_leads
+from beamsum.core.summary._briefing_lead import find_lead, quotable_title
 from beamsum.core.summary._briefing_order import OTHER_ACCOUNT, arrange, required_beside, twins_of
 from beamsum.core.summary._briefing_references import dangles
 from beamsum.core.summary._briefing_story import StoryIndex
+from beamsum.core.summary._briefing_votes import Fact, cosine, weighed
 from beamsum.core.summary._draft import Draft
 from beamsum.core.summary._gains import weigh_concepts
 from beamsum.core.summary._ranking import Ranking
-from beamsum.core.text import DEPENDENT, FRAGMENT, HEADING, Line, Report, is_junk
+from beamsum.core.text import DEPENDENT, FRAGMENT, HEADING, Line, Report, is_a_question, is_junk
 
 _SAME_EVENT = 0.35  # the kinship of two articles on one event
 _ONE_EVENT = timedelta(days=2)  # further apart, like articles may be on two events of one kind
@@ -40,7 +43,28 @@ _MOST_SENTENCES = 40  # so that the time is bounded for any budget
 
 _MOST_TRIED = 200  # untold sentences, so that the time is bounded for any story
 
-_NEARLY_AS_GOOD = 0.97  # of the worth of the best briefing
+_VOTED_ON = 4  # sentences at the top of each article
+_USEFUL = float(__import__("os").environ.get("U", -0.9))  # log-odds
+_EACH = float(__import__("os").environ.get("E", 0.2))
+
+
+class _Signs(NamedTuple):
+    """What speaks for and against a further sentence, each with its weight."""
+
+    always: float = -2.1
+    share_known: float = -3.1
+    new_facts: float = 0.9  # as a logarithm
+    witnesses: float = 0.3
+    share_unseconded: float = -1.8
+    is_like_the_titles: float = -2.8  # and so tells the main event again
+    bears_out_the_lead: float = -0.8
+    has_a_known_figure: float = -0.6
+    shares_nothing: float = -0.6
+    title_is_on_the_lead: float = 0.9
+    goes_on: float = 0.4
+    names_a_speaker: float = 0.5
+    share_later: float = -0.5
+    is_a_title: float = -0.7
 
 
 def _facts_of_others(lead: Line, story: StoryIndex) -> list[Line]:
@@ -125,21 +149,68 @@ def compose(lead: Line, story: StoryIndex) -> list[Line]:
         if story.cost(line) <= room:
             borrowed.append(line)
             room -= story.cost(line)
-    others = _facts_of_others(lead, story)
+    others = (_voted_on if story.votes.can_agree else _facts_of_others)(lead, story)
     while len(chosen := run + borrowed) < _MOST_SENTENCES:
         has_enough = story.draft.room - room >= _ENOUGH * story.draft.allowed
         own = _next_in_run(run, borrowed, story, room, has_enough)
-        other = _best_of(others, chosen, story, room, has_enough)
-        known = story.concepts(chosen)
-        if other and (not own or _yield(other, known, story) > _HOME_ADVANTAGE * _yield(own, known, story)):
-            borrowed.append(other)
-            room -= story.cost(other)
-        elif own:
-            run.append(own)
-            room -= story.cost(own)
+        if story.votes.can_agree:
+            best = _most_useful(own, others, chosen, story, room)
         else:
+            best = _own_or_better(own, _best_of(others, chosen, story, room, has_enough), chosen, story)
+        if best is None:
             break
+        (run if best is own else borrowed).append(best)
+        room -= story.cost(best)
     return run + borrowed
+
+
+def _voted_on(lead: Line, story: StoryIndex) -> list[Line]:
+    """The titles and first sentences of the other articles, unless events may have overtaken them."""
+    others = [each for each in story.reports if each is not lead.report and each.article.language == lead.language]
+    titles = (quotable_title(report, story) for report in others)
+    lines = [line.without_connective for report in others for line in report.top(_VOTED_ON) if line.is_tensed]
+    lines += [line for line in titles if line and not is_a_question(line.text, line.language)]
+    return [line for line in lines if not may_be_overtaken(line, lead, story)]
+
+
+def _most_useful(own: Line | None, others: list[Line], chosen: list[Line], story: StoryIndex, room: int) -> Line | None:
+    """The sentence that is likeliest to add a key fact and no repeat, if that is likely enough."""
+    lines = [line for line in (own, *others) if line and line not in chosen and story.cost(line) <= room]
+    known = chosen[0].report.headline.facts.union(*(each.claim.facts for each in chosen))
+    odds = {line: _usefulness(line, line is own, chosen, known, story) for line in lines}
+    useful = sorted((line for line in lines if odds[line] >= _USEFUL + _EACH * (len(chosen) - 1)), key=lambda line: -odds[line])
+    return next(
+        (line for line in useful if line is own or (_adds(line, chosen, story) and not dangles(line, chosen, borrowed=True))),
+        None,
+    )
+
+
+def _usefulness(line: Line, goes_on: bool, chosen: list[Line], known: frozenset[Fact], story: StoryIndex) -> float:
+    facts, votes, ballot, lead = line.claim.facts, story.votes, story.ballots[line.report], chosen[0]
+    signs = _Signs(
+        always=1,
+        share_known=len(facts & known) / max(len(facts), 1),
+        new_facts=math.log1p(len(facts - known)),
+        witnesses=min(len(story.witnesses(line)), _WIDELY_TOLD),
+        share_unseconded=votes.share_unseconded(facts),
+        is_like_the_titles=votes.agreement(facts, ballot),
+        bears_out_the_lead=any(each.row == line.row for told in chosen for each in story.witnesses(told)),
+        has_a_known_figure=any(figure.text in known for figure in line.claim.counts),
+        shares_nothing=facts.isdisjoint(known),
+        title_is_on_the_lead=cosine(line.report.headline.facts, lead.claim.facts | lead.report.headline.facts),
+        goes_on=goes_on,
+        names_a_speaker=line.names_a_speaker,
+        share_later=votes.share_later(ballot),
+        is_a_title=line.is_title,
+    )
+    return weighed(signs)
+
+
+def _own_or_better(own: Line | None, other: Line | None, chosen: list[Line], story: StoryIndex) -> Line | None:
+    if not own or not other:
+        return own or other
+    known = story.concepts(chosen)
+    return other if _yield(other, known, story) > _HOME_ADVANTAGE * _yield(own, known, story) else own
 
 
 def _yield(line: Line, known: frozenset[int], story: StoryIndex) -> float:
@@ -187,7 +258,7 @@ def _adds(line: Line, chosen: list[Line], story: StoryIndex) -> bool:
     """Whether it is a fact of the story that still holds, and that the reader has not had."""
     return (
         not retells(line, chosen, story)
-        and not is_junk(line)
+        and (line.is_title or not is_junk(line))
         and belongs(line, chosen, story)
         and not contradicts(line, chosen)
         and not story.draft.was_told(line.row)
@@ -195,20 +266,20 @@ def _adds(line: Line, chosen: list[Line], story: StoryIndex) -> bool:
     )
 
 
-def _last_resort(story: StoryIndex) -> list[Line]:
+def _last_resort(story: StoryIndex) -> Line | None:
     """A correction of what was told, or else the least bad sentence that has not been told, if any."""
     if story.corrections:
-        return [story.line(story.corrections[0])]
+        return story.line(story.corrections[0])
     draft = story.draft
     rows = (
         row
         for row in best_first(story.scores).tolist()
         if draft.grades[row] <= HEADING and not draft.was_told(row)
     )
-    lines = [story.line(row) for row in islice(rows, _MOST_TRIED)]
+    lines = [line for line in map(story.line, islice(rows, _MOST_TRIED)) if not line.is_title]
     if draft.told:
         lines = [line for line in lines if _may_be_news(line)]
-    return [min(lines, key=lambda line: _faults(line, story))] if lines else []
+    return min(lines, key=lambda line: _faults(line, story), default=None)
 
 
 def _may_be_news(line: Line) -> bool:
@@ -242,25 +313,12 @@ def brief(drafts: list[Draft], rankings: list[Ranking]) -> None:
 
 
 def _brief(story: StoryIndex) -> None:
-    draft, leads = story.draft, find_leads(story) or _last_resort(story)
-    if not leads:
+    draft, lead = story.draft, find_lead(story) or _last_resort(story)
+    if not lead:
         return
-    best = _latest_of_the_best([compose(lead, story) for lead in leads], story)
+    best = compose(lead, story)
     twins = twins_of(best, story)
     reasons = {twin.row: OTHER_ACCOUNT for twin in twins} | required_beside(best[0], story)
     draft.compose(arrange(best + twins, reasons))
     if draft.room < 0 and not draft.budget.ratio:  # a share of a short text is still one whole sentence
         draft.cut_to_fit()
-
-
-def _latest_of_the_best(briefings: list[list[Line]], story: StoryIndex) -> list[Line]:
-    """Of the last day that has a good briefing, the best. Its run counts twice, since a run reads best."""
-    least = _NEARLY_AS_GOOD * max(map(story.worth, briefings))
-    good = [lines[0].report for lines in briefings if story.worth(lines) >= least]
-    last = next(report for report in good if not any(map(report.is_past_beside, good)))
-    return max(
-        (lines for lines in briefings if lines[0].report.is_of_one_day_with(last)),
-        key=lambda lines: (
-            story.worth(lines) + story.worth(each for each in lines if each.report is lines[0].report)
-        ),
-    )

@@ -1,14 +1,15 @@
-"""The sentences that could open the briefing: each article's opening, if it is on the latest main event."""
+"""The sentence that opens a briefing: the opening, or else the title, that has most of the outlets' votes."""
 
 import math
 import re
-from collections import Counter
+from typing import NamedTuple
 
 from beamsum.core.summary._briefing_facts import is_on_its_article, is_stale
 from beamsum.core.summary._briefing_references import dangles, opens_with_a_known_thing, shortens_a_name_of
 from beamsum.core.summary._briefing_story import StoryIndex
+from beamsum.core.summary._briefing_votes import weighed
 from beamsum.core.summary._latest import newest_turn
-from beamsum.core.text import Line, Report, is_junk, words_of
+from beamsum.core.text import Line, Report, is_a_question, is_junk, words_of
 
 _DEPTH = 5  # an article has told its news within so many sentences
 _NEARLY_AS_APT = 0.6  # of a later sentence's title terms; with so many, an earlier one opens the article
@@ -16,11 +17,27 @@ _OF_ITS_TITLE, _FEWEST_OF_TITLE = 0.25, 2  # the share of a title's terms that i
 
 _SETS_A_SCENE = re.compile(r"(?:When|While|If|Although|Though|[A-Z][a-z]+ing (?=[a-z]|\w+['’]s))[^,]*,")
 
-_GOOD_LEAD = 0.7  # of the best opening's aptness; with less, an opening does not lead
-_ON_THE_STORY = 0.5  # and with less than this, it is a sidelight
 _FEWEST_TO_TELL_MAIN = 5  # fewer articles cannot show that the latest is only a sidelight
-_USUAL_LENGTH = 10  # terms that are added to each length, so that a very short sentence gains little
-_MOST_LEADS = 8
+_MAIN_CLAUSE = 7  # terms at the start of a sentence
+
+
+class _Signs(NamedTuple):
+    """What speaks for and against a lead, each with its weight."""
+
+    votes: float = 0.8
+    votes_in_main_clause: float = 0.6
+    votes_for_figures: float = 1.4
+    tells_its_title: float = 0.6
+    length: float = 0.6  # as a logarithm
+    freshness: float = 1.5
+    title_agrees: float = 2.6
+    title_unseconded: float = -1.3
+    title_has_a_label: float = -0.8  # such as a column's name
+    is_a_title: float = -0.5
+    is_a_question: float = -2.7
+    sets_a_scene: float = -1.3
+    is_not_as_written: float = -1.0
+    shortens_a_name: float = -1.0
 
 
 def _opening(report: Report, story: StoryIndex) -> Line | None:
@@ -47,11 +64,25 @@ def _is_of_the_story(line: Line) -> bool:
     return not is_junk(line) and is_on_its_article(line)
 
 
-def _best_put(openings: list[Line]) -> list[Line]:
-    """Those that read as a lead. A demand that none of them meets is waived."""
-    openings = list(filter(_comes_to_the_point, openings)) or openings
-    openings = list(filter(_is_as_written, openings)) or openings
-    return [line for line in openings if not shortens_a_name_of(line, openings)] or openings
+def _aptness(line: Line, story: StoryIndex, openings: list[Line]) -> float:
+    claim, title, votes, ballot = line.claim, line.report.headline, story.votes, story.ballots[line.report]
+    signs = _Signs(
+        votes=votes.support(claim.facts, ballot),
+        votes_in_main_clause=votes.support({word.term for word in claim.content[:_MAIN_CLAUSE]}, ballot),
+        votes_for_figures=votes.support(claim.facts - claim.terms, ballot),
+        tells_its_title=not line.is_title and _tells_its_title(line),
+        length=math.log1p(len(line.words)),
+        freshness=votes.freshness[ballot],
+        title_agrees=votes.agreement(title.facts or claim.facts, ballot),
+        title_unseconded=votes.share_unseconded(title.facts or claim.facts),
+        title_has_a_label=":" in (line.report.title or ""),
+        is_a_title=line.is_title,
+        is_a_question=is_a_question(line.text, line.language),
+        sets_a_scene=not _comes_to_the_point(line),
+        is_not_as_written=not line.is_title and not _is_as_written(line),
+        shortens_a_name=shortens_a_name_of(line, openings),
+    )
+    return weighed(signs)
 
 
 def _comes_to_the_point(line: Line) -> bool:
@@ -91,92 +122,30 @@ def _can_open(line: Line, story: StoryIndex) -> bool:
     )
 
 
-def find_leads(story: StoryIndex) -> list[Line]:
-    """A few sentences, each from another article, that stand alone and tell the latest main event."""
+def quotable_title(report: Report, story: StoryIndex) -> Line | None:
+    """Its title, if a digest lets it be quoted and it states something new. A changed title is no news."""
+    if not report.article.opens_with_title:
+        return None
+    title, draft = report.line(0), story.draft
+    is_told = draft.was_told(title.row) or any(draft.was_told(line.row) for line in report.top(1))
+    return None if is_told or is_stale(title, title, story) else title
+
+
+def find_lead(story: StoryIndex) -> Line | None:
+    """The sentence that stands alone and tells most of the latest main event."""
     openings = [line for report in story.reports if (line := _opening(report, story))]
-    openings = _telling_their_titles(openings, story)
-    turn = _turn_without_a_lead(openings, story)
-    if turn or not openings:
-        return [turn] if turn else []
-    leads = _best_put(_of_the_latest_event(openings, story))
-    of_their_days = [
-        each for each in story.reports if any(each.is_of_one_day_with(lead.report) for lead in leads)
-    ]
-    event = _event(of_their_days)
-    leads.sort(key=lambda line: -_aptness(line, event))
-    least = _GOOD_LEAD * _aptness(leads[0], event)
-    return [line for line in leads[:_MOST_LEADS] if _aptness(line, event) >= least]
+    if len(story.reports) == 1:
+        return openings[0] if openings else quotable_title(story.reports[0], story)
+    turn = _turn_of_a_small_story(story)
+    if turn and all(line.report.is_older_than(turn.report) for line in openings):
+        # A poor lead beats an outdated one.
+        return _opening(turn.report, story) or quotable_title(turn.report, story) or turn
+    titles = [line for report in story.reports if (line := quotable_title(report, story))]
+    lines = [line for line in openings + titles if not turn or not line.report.is_older_than(turn.report)]
+    return max(reversed(lines), key=lambda line: _aptness(line, story, openings), default=None)
 
 
-def _telling_their_titles(openings: list[Line], story: StoryIndex) -> list[Line]:
-    """Those that do. If the day of most articles has none, its openings that have a term of their title."""
-    telling = list(filter(_tells_its_title, openings)) or openings
-    if any(_has_company(line, story) for line in telling):
-        return telling
-    return [
-        line
-        for line in openings
-        if line in telling or (_has_company(line, story) and _shared_with_title(line))
-    ]
-
-
-def _turn_without_a_lead(openings: list[Line], story: StoryIndex) -> Line | None:
-    """The newest turn of a small story, if all good openings are older. A poor lead beats an outdated one."""
-    is_small = len(story.reports) < _FEWEST_TO_TELL_MAIN
-    row = newest_turn(story.draft, story.rivals.times) if is_small else None
-    if row is None:
-        return None
-    turn = story.line(row)
-    if not all(line.report.is_older_than(turn.report) for line in openings):
-        return None
-    return _opening(turn.report, story) or (turn if openings else None)
-
-
-def _of_the_latest_event(openings: list[Line], story: StoryIndex) -> list[Line]:
-    """Those of the day on which the story last moved, or all that are on it if nothing shows that day.
-
-    In a story of many articles, a late sidelight does not count.
-    """
-    event = _event(story.reports)
-    least = _ON_THE_STORY * max(_aptness(line, event) for line in openings)
-    is_small = len(story.reports) < _FEWEST_TO_TELL_MAIN
-    on_the_story = [
-        line for line in openings if is_small or _aptness(line, event) >= least or _has_company(line, story)
-    ]
-    since_turn = _since_the_newest_turn(on_the_story, story)
-    moves = [line for line in on_the_story if is_small or line in since_turn or _has_a_new_title(line, story)]
-    if not moves:
-        return on_the_story
-    return [line for line in since_turn or on_the_story if line.report.is_of_one_day_with(moves[-1].report)]
-
-
-def _has_company(line: Line, story: StoryIndex) -> bool:
-    """Whether most of the articles are of its day, so that it is no late sidelight."""
-    return 2 * sum(map(line.report.is_of_one_day_with, story.reports)) > len(story.reports)
-
-
-def _has_a_new_title(line: Line, story: StoryIndex) -> bool:
-    """Whether it and its title have a term that no title of an earlier day has."""
-    earlier = (report.headline.terms for report in story.reports if report.is_past_beside(line.report))
-    return bool((line.terms & line.report.headline.terms).difference(*earlier))
-
-
-def _since_the_newest_turn(openings: list[Line], story: StoryIndex) -> list[Line]:
-    """Those that are no older than the story's newest turn, if it has taken one."""
-    # A rewording that is taken for a turn does no harm here: it is as good a lead as any.
-    turn = newest_turn(story.draft, story.rivals.times, few_leads=_FEWEST_TO_TELL_MAIN - 1)
-    if turn is None:
-        return []
-    return [line for line in openings if not line.report.is_older_than(story.line(turn).report)]
-
-
-def _event(reports: list[Report]) -> Counter[int]:
-    """How many of the articles have each term in their title or first sentence."""
-    return Counter(term for report in reports for term in report.subject)
-
-
-def _aptness(line: Line, event: Counter[int]) -> float:
-    """How much of the event a sentence and its title tell, for their length. Their own votes do not count."""
-    terms = line.terms | line.report.headline.terms
-    votes = sum(max(event[term] - 1, 0) for term in terms)
-    return votes / math.sqrt(len(terms) + _USUAL_LENGTH)
+def _turn_of_a_small_story(story: StoryIndex) -> Line | None:
+    """Where too few outlets vote to show a turn, it is the latest opening that has a new verb."""
+    row = newest_turn(story.draft, story.rivals.times) if len(story.reports) < _FEWEST_TO_TELL_MAIN else None
+    return None if row is None else story.line(row)

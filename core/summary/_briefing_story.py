@@ -6,8 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from beamsum.core.inputs import time_of
+from beamsum.core.inputs import outlet_of, time_of
 from beamsum.core.numerics import Floats, Ints, overlaps, places_within
+from beamsum.core.summary._briefing_votes import Ballot, Votes
 from beamsum.core.summary._draft import Draft
 from beamsum.core.summary._latest import Rivals
 from beamsum.core.text import Line, Report
@@ -15,6 +16,7 @@ from beamsum.core.text import Line, Report
 Entries = Callable[[int], tuple[Ints, Floats]]
 
 _MOST_READ = 12  # of the latest articles, and of the best others, so that any story takes a bounded time
+_VOTING = 3  # sentences at the top of an article
 _SAME_FACT, _FEWEST_SHARED = 1 / 3, 3  # a sentence bears out another if it has this share of its terms
 
 
@@ -29,6 +31,19 @@ class StoryIndex:
         self._weights, self._entries_of = weights, entries_of
         self._concepts: dict[int, frozenset[int]] = {}
         self._replaced: dict[int, bool] = {}
+
+    @cached_property
+    def votes(self) -> Votes:
+        return Votes(list(self.ballots.values()))
+
+    @cached_property
+    def ballots(self) -> dict[Report, Ballot]:
+        def ballot_of(report: Report) -> Ballot:
+            lines = report.top(_VOTING) if len(self.reports) > 1 else ()
+            lead = frozenset().union(*(line.claim.facts for line in lines))
+            return Ballot(outlet_of(report.article.document), report.time, report.headline, lead)
+
+        return {report: ballot_of(report) for report in self.reports}
 
     @cached_property
     def rivals(self) -> Rivals:
@@ -58,13 +73,9 @@ class StoryIndex:
         """The words and pairs of words that these sentences have."""
         return frozenset().union(*map(self._concepts_of, lines))
 
-    def worth(self, lines: Iterable[Line]) -> float:
-        """The weight of these sentences' concepts."""
-        return self._weight_of(self.concepts(lines))
-
     def gain(self, line: Line, known: frozenset[int]) -> float:
         """The weight of a sentence's concepts, without those that are known."""
-        return self._weight_of(self._concepts_of(line) - known)
+        return sum(map(self._weights.__getitem__, self._concepts_of(line) - known))
 
     def witnesses(self, line: Line) -> list[Line]:
         """The sentences that bear one out: of each other article the closest, if it is close enough."""
@@ -100,9 +111,6 @@ class StoryIndex:
                 self._entries_of(self.draft.graph.start + line.row)[0].tolist()
             )
         return self._concepts[line.row]
-
-    def _weight_of(self, concepts: frozenset[int]) -> float:
-        return sum(map(self._weights.__getitem__, concepts))
 
     def _report(self, place: int) -> Report:
         if place not in self._reports:

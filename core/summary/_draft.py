@@ -12,7 +12,18 @@ from beamsum.core.summary._budget import Budget, costs_and_room, fitting_length,
 from beamsum.core.summary._knobs import Knobs
 from beamsum.core.summary._ranking import Ranking
 from beamsum.core.summary._repeats import Repeats
-from beamsum.core.text import BOILERPLATE, DEPENDENT, FRAGMENT, HEADING, STANDS_ALONE, Article, Graph, Span
+from beamsum.core.text import (
+    BOILERPLATE,
+    DEPENDENT,
+    FRAGMENT,
+    HEADING,
+    STANDS_ALONE,
+    Article,
+    Graph,
+    Span,
+    language_for,
+    with_full_stop,
+)
 
 _LOOKED_BACK = 50  # sentences, so that a check takes a bounded time
 
@@ -83,6 +94,8 @@ class Draft:
         parts: list[str] = []
         turn: tuple[Article, str | None] | None = None
         for choice in self.choices():
+            if parts and self._composed and not self.budget.bytes:  # a title or a teaser may lack its stop
+                parts[-1] = with_full_stop(parts[-1].rstrip(), language_for(self.graph.language))
             article, index = self.graph.source_of(choice.row)
             before, turn = turn, (article, article.speaker(index))
             if turn != before and self._shows_speakers:

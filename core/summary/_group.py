@@ -13,7 +13,7 @@ from beamsum.core.models import Meanings
 from beamsum.core.numerics import Floats, Ints, best_first, scaled
 from beamsum.core.summary._options import Options
 from beamsum.core.summary._ranking import Ranking, from_scores
-from beamsum.core.text import DEPENDENT, Article, Graph
+from beamsum.core.text import DEPENDENT, NEWS, Article, Graph
 from beamsum.schemas import Source
 
 _Part = TypeVar("_Part")
@@ -95,8 +95,9 @@ class Group:
         return self.options.query or next(filter(None, (each.document.query for each in self.articles)), None)
 
     def distinct_articles(self) -> list[Article]:
-        """The articles that are not marked as copies."""
-        return [article for article in self.articles if article.duplicate_of is None] or self.articles
+        """The articles that are not marked as copies. In a digest, only the news among them, if any is."""
+        distinct = [article for article in self.articles if article.duplicate_of is None] or self.articles
+        return [article for article in distinct if article.kind == NEWS] or distinct
 
     def __repr__(self) -> str:
         return f"Group({self.key!r}, {len(self.articles)} documents)"

@@ -138,7 +138,7 @@ class Rivals:
         return [row for row in rows if not self._draft.was_told(row)]
 
 
-def newest_turn(draft: Draft, times: list[str | None], few_leads: int = _FEW_LEADS) -> int | None:
+def newest_turn(draft: Draft, times: list[str | None]) -> int | None:
     """The latest opening whose main word is new to the story, if any is. `times` are by sentence.
 
     "The bridge has reopened" may be too unlike the report of its closing to be compared with it word by word,
@@ -166,7 +166,7 @@ def newest_turn(draft: Draft, times: list[str | None], few_leads: int = _FEW_LEA
         in_title = any(word.term in new for word in words_of(document.title or "", graph.language))
         is_later = bool(draft.told) or (times[row] or "") > (times[leads[0]] or times[row] or "")
         is_on_the_story = len(lead.terms & known_terms) >= _ON_THE_STORY
-        if new and is_later and is_on_the_story and (in_title or len(leads) <= few_leads):
+        if new and is_later and is_on_the_story and (in_title or len(leads) <= _FEW_LEADS):
             turns.append((in_title, times[row] or "", row))
         known_terms |= lead.terms
         known_text += fold_word(f" {document.title or ''} {document.text}")

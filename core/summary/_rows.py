@@ -199,4 +199,5 @@ def source_of(article: Article, keep_text: bool) -> Source:
         text=document.text if keep_text or article.text_replaced else None,
         fields=document.fields,
         language=article.language,
+        kind=article.kind,
     )

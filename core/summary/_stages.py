@@ -319,7 +319,7 @@ def _rankings_of(groups: list[Group]) -> list[Ranking]:
 
 def rejected(document: Document, error: BadRecord) -> Reject:
     """The reject row for a document."""
-    place = ("file", "position", "snapshot", "genre")
+    place = ("file", "position", "snapshot", "genre", "tags")
     record = {
         name: value for name, value in vars(document).items() if value is not None and name not in place
     }

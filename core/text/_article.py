@@ -29,6 +29,8 @@ from beamsum.core.text._table import SentenceTable
 from beamsum.core.text._tokens import CONTENT, terms_of
 from beamsum.schemas import Document
 
+NEWS = "news"  # the kind of article that reports
+
 _LINE_ENDS = str.maketrans("\r\n", "  ")
 
 _HAS_WORD = re.compile(r"[^\W_]").search
@@ -146,6 +148,8 @@ class Article:
     units: list[_Unit] | None = None
     stop_words: tuple[str, ...] = ()  # the genre's own, and the speakers' names
     junk: dict[int, Junk] = field(default_factory=dict)  # why sentences are boilerplate, where a rule says
+    kind: str | None = None  # which only a digest finds out
+    opens_with_title: bool = False  # a digest has made its title its first sentence, so that it can be quoted
 
     @property
     def lexicon(self) -> Lexicon:

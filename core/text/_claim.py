@@ -59,6 +59,11 @@ class Claim:
         return frozenset([word.text for word in self.words])
 
     @cached_property
+    def facts(self) -> frozenset[int | str]:
+        """Its terms and its figures."""
+        return self.terms.union([word.text for word in self.words if word.is_figure])
+
+    @cached_property
     def frame(self) -> Frame:
         words, synonyms = [word for word in self.words if not word.is_neutral], _small_synonyms(self.language)
         keys = [_key(word, synonyms) for word in words]

@@ -107,6 +107,11 @@ def _lean(table: SentenceTable, has_odd_marks: Bools, reports: Bools, size: Ints
     return leans | table.meeting(_opens_with_a_leaning_phrase, ~leans)
 
 
+def with_full_stop(sentence: str, language: Language) -> str:
+    """A title or a teaser, so that another sentence can follow it."""
+    return sentence + language.full_stop if _is_unfinished(sentence) else sentence
+
+
 def _is_unfinished(text: str) -> bool:
     return not (text[-1:] == "." or _SENTENCE_END.search(text[-8:]) or _CITATION_END.search(text[-20:]))
 

@@ -48,10 +48,10 @@ def _is_a_fragment(line: Line) -> bool:
 
 def _is_a_caption(line: Line) -> bool:
     """Whether it dates a scene, or its paragraph ends a sentence or two later with a picture's credit."""
-    if line.index < _LONGEST_CAPTION and line.lists.dated_scene.search(line.text):
+    if line.place < _LONGEST_CAPTION and line.lists.dated_scene.search(line.text):
         return True
     following = line.after
-    if following is not None and not line.index and _BYLINE_OF_A_PICTURE.fullmatch(following.text):
+    if following is not None and not line.place and _BYLINE_OF_A_PICTURE.fullmatch(following.text):
         return True
     for _ in range(_LONGEST_CAPTION):
         if following is None or following.opens_paragraph:
@@ -80,7 +80,7 @@ def _is_a_post(line: Line) -> bool:
 def _is_on_the_author(line: Line) -> bool:
     """Whether the article opens by describing someone whom its title does not name."""
     described = line.lists.describes_someone.match(line.text)
-    if described is None or line.index >= _LONGEST_CAPTION or not line.report.title:
+    if described is None or line.place >= _LONGEST_CAPTION or not line.report.title:
         return False
     return Claim(described[1], line.language).terms.isdisjoint(line.report.headline.terms)
 

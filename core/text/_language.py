@@ -130,6 +130,8 @@ class Language:
     blame: frozenset[str] = _words()
 
     # Briefings:
+    full_stop: str = "."
+    question_words: frozenset[str] = _words()  # open a title that promises an answer, and gives none
     relative_days: frozenset[str] = _words()  # mean another day when they are read a day later
     this_last_next: frozenset[str] = _words()  # so do these, beside one of the `periods`
     periods: tuple[frozenset[str], ...] = _kinds()  # of a day, a week, a month and a year

@@ -41,7 +41,9 @@ class Line:
         self.report, self.index, self.row, self.grade = report, index, report.first_row + index, grade
         self.language, self.lists = report.article.language, language_for(report.article.language)
         whole = report.article.sentence(index)
-        self.skip = len(whole) - len(_without_labels(whole, report.title))
+        self.place = index - report.article.opens_with_title  # in the article's own text
+        self.is_title = self.place < 0
+        self.skip = 0 if self.is_title else len(whole) - len(_without_labels(whole, report.title))
         self.flags = report.flags[index]  # those that any of its tokens has
         self.text = " ".join(whole[self.skip :].split())
         self.findings: dict[object, Any] = {}  # by function: see `once_per_line`
@@ -96,7 +98,7 @@ class Line:
 
     @property
     def before(self) -> "Line | None":
-        return self.report.line(self.index - 1) if self.index else None
+        return self.report.line(self.index - 1) if self.place > 0 else None
 
     @property
     def after(self) -> "Line | None":

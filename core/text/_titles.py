@@ -1,9 +1,10 @@
-"""An article's title without what its site has added."""
+"""An article's title without what its site has added, and whether it states anything."""
 
 import html
 import re
 
 from beamsum.core.inputs import host_of
+from beamsum.core.text._language import language_for
 from beamsum.core.text._tokens import fold_word
 from beamsum.schemas import Document, Source
 
@@ -12,6 +13,7 @@ _BAR = re.compile(r"\s+(?:[|»•·]|::)\s+|\s*[|｜]\s*")
 _DASH = re.compile(r"\s+[-–—:]\s+")
 _MEDIA_TAG = re.compile(r"\s*[(\[][A-Z]{5,}(?:,? [A-Z]+)*[)\]]$")  # such as "(VIDEO)"
 _NOT_LETTERS = re.compile(r"[\W_]+")
+_CLAUSE = re.compile(r"(^|[:;.,–—]\s|\s-\s)\W*(\w+)(?:['’]\w+)?\W*(\w*)")  # with its first two words
 _LONGEST_SITE_NAME = 5  # words
 _SHORTEST_LABEL = 3  # letters of a host's name that are looked for, so that "co" and "uk" are not
 _GENERIC_LABELS = {"com", "org", "net", "gov", "edu", "www", "edition"}
@@ -33,6 +35,19 @@ def clean_title(document: Document | Source) -> str | None:
         else:
             break
     return title if any(map(str.isalpha, title)) and not _is_site(title, names) else None
+
+
+def is_a_question(title: str, language: str) -> bool:
+    """Whether a title asks, or promises to tell "what" or "why". After a comma, a "who" only describes."""
+    lists = language_for(language)
+
+    def asks(word: str) -> bool:
+        return word.lower() in lists.question_words and (not word.isupper() or word == word.lower())
+
+    return any(mark in title for mark in "?？؟") or any(
+        (asks(first) and mark[:1] != ",") or (first.lower() in lists.stop_words and asks(second))
+        for mark, first, second in _CLAUSE.findall(title)
+    )
 
 
 def _names_of_site(document: Document | Source) -> list[str]:

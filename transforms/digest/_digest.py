@@ -13,6 +13,7 @@ from apache_beam.transforms.error_handling import ErrorHandler
 
 from beamsum.core.inputs import date_argument, without_credentials
 from beamsum.core.news import (
+    INTERESTS,
     MUTED,
     NO_STORY,
     STORY_SIMILARITY,
@@ -22,8 +23,8 @@ from beamsum.core.news import (
     ToldStory,
     Vectorizing,
     from_row,
+    has_muted_origin,
     interests_from,
-    is_from_muted_outlet,
     lead_article,
     to_row,
     unless_a_stub,
@@ -34,7 +35,7 @@ from beamsum.transforms.digest._copies import FindCopies
 from beamsum.transforms.digest._previous import History, Night, history_of, state_shards
 from beamsum.transforms.digest._publish import RankStories
 from beamsum.transforms.digest._stories import FindStories
-from beamsum.transforms.digest._survey import FindFurniture, StartTheNight
+from beamsum.transforms.digest._survey import FindHabits, StartTheNight
 from beamsum.transforms.digest._telling import TellStories
 from beamsum.transforms.plumbing import (
     Account,
@@ -72,10 +73,14 @@ class Digest(Chain):
             newest article.
         output: The folder that `WriteDigest` is given. Name it here to run a night again in a folder of
             runs, so that the digest does not go on from itself.
-        sections: Parts of the page, each a mapping with a `name` and any of `include`, `exclude`, `fields`,
-            `language` and `top`. Each row lists the sections that it is in.
+        sections: Parts of the page, each a mapping with a `name` and any of `include`, `exclude`, `all`,
+            `anywhere`, `kinds`, `addresses`, `fields`, `language` and `top`. Each row lists its sections.
         mute: Terms. A story that is about one of them is left out.
         mute_outlets: Names or sites, whose articles are left out.
+        mute_addresses: An article whose address has one of these, such as "/sport/", is left out.
+        mute_kinds: Kinds of article, such as "opinion" or "deal", that are left out.
+        watch: Terms. A story whose headline or summary has one ranks higher.
+        outlet_weights: What each of these names or sites counts for in a story's rank, where others count 1.
         story_similarity: How alike articles must be to tell one story, from 0 to 1. Higher splits more.
         error_handler: Receives a `Reject` for each record that cannot be used. Without it, such a record
             fails the pipeline, unless it is only another version of an article (`duplicate_id`) or a page
@@ -90,6 +95,10 @@ class Digest(Chain):
     sections: Sequence[Mapping[str, Any]] = ()
     mute: Sequence[str] = ()
     mute_outlets: Sequence[str] = ()
+    mute_addresses: Sequence[str] = ()
+    mute_kinds: Sequence[str] = ()
+    watch: Sequence[str] = ()
+    outlet_weights: Mapping[str, float] | None = None
     story_similarity: float = STORY_SIMILARITY
     error_handler: ErrorHandler | None = None
 
@@ -99,7 +108,7 @@ class Digest(Chain):
             raise ValueError(f"remember must be a whole number of at least 1, not {self.remember!r}")
         if type(self.story_similarity) not in (int, float) or not 0 < self.story_similarity <= 1:
             raise ValueError(f"story_similarity must be above 0 and at most 1, not {self.story_similarity!r}")
-        self._interests = interests_from(self.sections, self.mute, self.mute_outlets)
+        self._interests = interests_from(**{name: getattr(self, name) for name in INTERESTS})
         self._previous = _path(self.previous)
         self._until = date_argument("until", self.until)
 
@@ -111,7 +120,7 @@ class Digest(Chain):
         history, options = self._history(account), self._options
         errors = RejectLog(then=self.error_handler or FailOnRejects(ROUTINE_REJECTS))
 
-        split = SplitSentences(error_handler=errors, **self._for_first_stage())
+        split = _SplitArticles(error_handler=errors, **self._for_first_stage())
         pages, muted = _without_outlets(in_one_window(documents, "Documents") | split, self._interests)
         start = pages | StartTheNight(history)
         night = AsSingleton(start | "Night" >> beam.Map(attrgetter("night")))
@@ -124,7 +133,7 @@ class Digest(Chain):
         found = {"articles": copies["news"], "earlier": earlier.story} | find
         told = found["clusters"] | TellStories(
             night=night,
-            furniture=AsSingleton(copies["memory"] | FindFurniture()),
+            habits=AsSingleton(copies["memory"] | FindHabits()),
             options=options,
             interests=self._interests,
             error_handler=errors,
@@ -149,7 +158,7 @@ class Digest(Chain):
                 "summarized": [told["stories"], copies["seen"], *told["seen"]],
             },
         )
-        stories = told["stories"] | RankStories(night)
+        stories = told["stories"] | RankStories(night, self._interests)
         return with_account(stories, replace(account, options=(options,), digests=(digest,)))
 
     def _history(self, account: Account) -> History:
@@ -159,19 +168,28 @@ class Digest(Chain):
         return replace(history, model=self._options.model_name)
 
 
+class _SplitArticles(SplitSentences):
+    """Takes a record with only a title for an article."""
+
+    titles_suffice = True
+
+    def default_label(self) -> str:
+        return "SplitSentences"
+
+
 def _without_outlets(pages: beam.PCollection[Group], interests: Interests) -> tuple[Any, list[Any]]:
     """The other outlets' pages, and a collection with a row for each that was muted, if any can be."""
-    if not interests.mute_outlets:
+    if not interests.mute_outlets and not interests.mute_addresses:
         return pages, []
-    sort = beam.Map(_unless_muted, interests.mute_outlets).with_output_types(Group)
+    sort = beam.Map(_unless_muted, interests).with_output_types(Group)
     results = pages | "MuteOutlets" >> sort.with_outputs("muted", main="wanted")
     results.muted.element_type = Any
     return results.wanted, [results.muted]
 
 
-def _unless_muted(page: Group, outlets: tuple[str, ...]) -> Any:
+def _unless_muted(page: Group, interests: Interests) -> Any:
     document = lead_article(page).document
-    is_muted = is_from_muted_outlet(document, outlets)
+    is_muted = has_muted_origin(document, interests)
     return TaggedOutput("muted", Seen.of(document, MUTED, None)) if is_muted else page
 
 

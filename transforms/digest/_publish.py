@@ -9,7 +9,7 @@ from typing import Any
 import apache_beam as beam
 from apache_beam.pvalue import AsDict, AsSingleton
 
-from beamsum.core.news import Excerpt, prominence, stable_hash, unshown_in
+from beamsum.core.news import Excerpt, Interests, Place, plan_edition, stable_hash, standing_of, unshown_in
 from beamsum.schemas import Story
 from beamsum.transforms.digest._packed import by_type
 from beamsum.transforms.digest._previous import Night
@@ -30,40 +30,35 @@ from beamsum.transforms.plumbing import Concatenate, OnOneWorker, WithSeveralCol
 _EVERYTHING = ""  # the key of all stories, which no section can have as its name
 _PAGES_LINKED = 500  # from the front page. Each page links to the next
 
-Standing = tuple[float, int]  # sorts the most prominent first. Its second part is a hash of the story's id
-
 
 class RankStories(beam.PTransform):
-    """Numbers the stories from 1. One worker sorts their standings, and each story then meets its rank."""
+    """Numbers the stories from 1, and folds angles. One worker plans that, and each story then meets its place."""
 
-    def __init__(self, night: AsSingleton) -> None:
-        self._night = night
+    def __init__(self, night: AsSingleton, interests: Interests) -> None:
+        self._night, self._interests = night, interests
 
     def expand(self, stories: beam.PCollection[Story]) -> beam.PCollection[Story]:
-        ranks = stories | "Standings" >> beam.Map(_standing, self._night) | "Sort" >> OnOneWorker(_ranks)
+        standings = stories | "Standings" >> beam.Map(_standing, self._night, self._interests)
         return (
-            (stories | beam.Map(_by_id), ranks)
+            (stories | beam.Map(_by_id), standings | "Sort" >> OnOneWorker(plan_edition))
             | Concatenate()
             | "ById" >> beam.GroupByKey()
-            | "Number" >> beam.FlatMapTuple(_with_rank).with_output_types(Story)
+            | "Number" >> beam.FlatMapTuple(_in_its_place).with_output_types(Story)
         )
 
 
-def _standing(story: Story, night: Night) -> Standing:
-    return -round(prominence(story, night.time), 12), stable_hash(story.group)
-
-
-def _ranks(standings: Iterable[Standing]) -> Iterator[tuple[int, Any]]:
-    return ((id, rank) for rank, (_, id) in enumerate(sorted(standings), 1))
+def _standing(story: Story, night: Night, interests: Interests) -> Any:
+    return standing_of(story, night.time, interests)
 
 
 def _by_id(story: Story) -> tuple[int, Any]:
     return stable_hash(story.group), restored(story)
 
 
-def _with_rank(id: int, items: Iterable[Any]) -> Iterator[Story]:
+def _in_its_place(id: int, items: Iterable[Any]) -> Iterator[Story]:
     found = by_type(items)
-    return (replace(story, rank=min(found[int])) for story in found[Story])
+    place = min(found[Place], key=lambda each: each.rank)
+    return (replace(story, **vars(place)) for story in found[Story])
 
 
 @dataclass

@@ -8,7 +8,7 @@ import apache_beam as beam
 from apache_beam.pvalue import AsDict, AsSingleton
 
 from beamsum.core.inputs import DataError, from_dict, without_credentials
-from beamsum.core.news import RETELLING, Instalment, round_up
+from beamsum.core.news import RETELLING, Instalment, Interests, interests_from, round_up
 from beamsum.schemas import Source, Story
 from beamsum.transforms.digest._nights import links_to
 from beamsum.transforms.digest._previous import EarlierRun, Night, history_of, in_time_order
@@ -19,6 +19,7 @@ from beamsum.transforms.storage import relative, shown
 from beamsum.transforms.writing import Contents, Output, OutputFolder, read_shard, write_run
 
 _TIMELESS = Night(None, 0, None)  # so that coverage alone ranks the stories, and freshness does not
+_RAISING = ("watch", "outlet_weights")
 
 Shard = tuple[str, Night]
 
@@ -34,6 +35,7 @@ class Span:
     faults: list[str] = field(default_factory=list)
     stories: int = 0  # the rows in `summaries`
     written: str | None = None  # when the last night was run
+    interests: Interests = field(default_factory=Interests)  # what it raised
 
 
 def span_of(digests: str, since: str | None, until: str | None) -> Span:
@@ -53,6 +55,7 @@ def span_of(digests: str, since: str | None, until: str | None) -> Span:
             sections = {each["name"]: each for each in manifest.options.get("sections", ())}
             span.runs.append(run)
             span.written = manifest.started
+            span.interests = interests_from(**{name: manifest.options.get(name) for name in _RAISING})
             span.stories += manifest.counts.get("summaries", 0)
             span.summaries += [(path, run.night) for path in folder.paths("summaries")]
             span.seen += [(path, run.night) for path in folder.paths("seen")]
@@ -96,7 +99,7 @@ class WriteRoundup(beam.PTransform):
             }
             | beam.CoGroupByKey()
             | "RoundUp" >> beam.FlatMap(_round_up, self.max_words)
-            | "Rank" >> RankStories(AsSingleton(timeless))
+            | "Rank" >> RankStories(AsSingleton(timeless), self.span.interests)
         )
         edition = begin | "Edition" >> beam.Create([self._edition()])
         published = {"stories": stories, "edition": edition} | Publish(

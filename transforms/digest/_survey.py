@@ -1,4 +1,4 @@
-"""What a night's articles show as a whole: its time, its blocked pages, and each outlet's furniture."""
+"""What a night's articles show as a whole: its time, its blocked pages, and each outlet's habits."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -11,10 +11,11 @@ from apache_beam.pvalue import AsList
 from beamsum.core.inputs import DataError
 from beamsum.core.news import (
     SAMPLED_PER_OUTLET,
-    Page,
     SeenArticle,
+    day_by_title,
     furniture_in,
     is_ahead,
+    is_daily,
     is_stub,
     lead_article,
     newest_credible,
@@ -23,10 +24,11 @@ from beamsum.core.news import (
 from beamsum.core.summary import Group
 from beamsum.transforms.digest._previous import History, Start, check_shard, state_shards
 
-_MOST_OUTLETS = 5000  # those with the most articles, since every worker is given their furniture
+_MOST_HABITS = 20_000  # those that most articles show, since every worker is given them
+_FURNITURE = -1  # in the place of a title's hash
 
 Day = tuple[str, int]  # the latest date of one day's articles, and how many they are
-Found = tuple[int, str, frozenset[int]]  # the size of an outlet's sample, its name and its furniture
+Found = tuple[int, tuple[str, int], frozenset[int]]  # the size of a sample, its key, and what it shows
 
 
 @dataclass
@@ -54,31 +56,41 @@ class StartTheNight(beam.PTransform):
         return census | "Start" >> beam.Map(_start, self._history, now, AsList(faults))
 
 
-class FindFurniture(beam.PTransform):
-    """Takes remembered articles. Gives one dict, from outlets to the gists of their furniture."""
+class FindHabits(beam.PTransform):
+    """Takes remembered articles. Gives one dict of what each outlet repeats: furniture, and daily titles."""
 
     def expand(self, articles: beam.PCollection[SeenArticle]) -> beam.PCollection[Any]:
         return (
             articles
-            | "ByOutlet" >> beam.FlatMap(page_by_outlet).with_output_types(tuple[str, object])
+            | "ByOutlet" >> beam.FlatMap(_evidence).with_output_types(tuple[tuple[str, int], object])
             | "Sample" >> beam.combiners.Top.PerKey(SAMPLED_PER_OUTLET)
-            | "Compare" >> beam.FlatMapTuple(_furniture_of)
-            | "Largest" >> beam.combiners.Top.Of(_MOST_OUTLETS, key=_size_and_name)
+            | "Compare" >> beam.FlatMapTuple(_habits_in)
+            | "Commonest" >> beam.combiners.Top.Of(_MOST_HABITS, key=_without_hashes)
             | "AsDict" >> beam.Map(_by_outlet)
         )
 
 
-def _furniture_of(outlet: str, pages: list[Page]) -> Iterator[Any]:
-    if furniture := furniture_in(pages):
-        yield len(pages), outlet, furniture
+def _evidence(article: SeenArticle) -> Iterator[tuple[tuple[str, int], Any]]:
+    """Both searches share one shuffle."""
+    yield from (((outlet, _FURNITURE), page) for outlet, page in page_by_outlet(article))
+    yield from day_by_title(article)
 
 
-def _size_and_name(found: Found) -> tuple[int, str]:
+def _habits_in(key: tuple[str, int], sample: list[Any]) -> Iterator[Any]:
+    found = furniture_in(sample) if key[1] == _FURNITURE else frozenset(key[1:] if is_daily(sample) else ())
+    if found:
+        yield len(sample), key, found
+
+
+def _without_hashes(found: Found) -> Any:
     return found[:2]
 
 
 def _by_outlet(found: Any) -> dict[str, frozenset[int]]:
-    return {outlet: furniture for _, outlet, furniture in found}
+    habits: dict[str, frozenset[int]] = {}
+    for _, (outlet, _), hashes in found:
+        habits[outlet] = hashes | habits.get(outlet, frozenset())
+    return habits
 
 
 def _census_of(page: Group) -> _Census:

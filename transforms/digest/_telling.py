@@ -20,7 +20,9 @@ from beamsum.core.news import (
     ToldStory,
     Vectorizing,
     continue_story,
+    doubts_about,
     headline_of,
+    kind_of_story,
     knowing_what_was_told,
     lead_article,
     meaning_in,
@@ -33,9 +35,14 @@ from beamsum.core.news import (
     terms_meant,
     uid_of,
     vectors_alone,
+    with_kinds,
     with_more_sources,
+    with_titles,
     without_dates_ahead,
+    without_first_sentence,
     without_furniture,
+    without_muted,
+    without_titles,
 )
 from beamsum.core.summary import Group, Options, embed_groups, size_of_group, source_of, summarize_groups
 from beamsum.schemas import Reject, Source, Story, Summary
@@ -46,6 +53,7 @@ from beamsum.transforms.plumbing import FlatMapOrReject, MapInBatches, WithSever
 
 # Of a larger cluster, so many of the latest articles are opened, and so many of the others.
 _LATEST_OPENED, _OTHERS_OPENED = 500, 500
+Habits = dict[str, frozenset[int]]
 _SUMMARIZED = Metrics.counter("beamsum", "summarized")
 
 
@@ -68,16 +76,16 @@ class TellStories(WithSeveralCollections):
     """
 
     night: AsSingleton
-    furniture: AsSingleton
+    habits: AsSingleton
     options: Options
     interests: Interests
     error_handler: ErrorHandler
 
     def expand(self, clusters: beam.PCollection[Any]) -> dict[str, Any]:
-        open_stories = partial(_open, options=self.options)
+        open_stories = partial(_open, options=self.options, interests=self.interests)
         opened = (
             clusters
-            | "Open" >> FlatMapOrReject(open_stories, Any, self.error_handler, self.night, self.furniture)
+            | "Open" >> FlatMapOrReject(open_stories, Any, self.error_handler, self.night, self.habits)
             | "SortOpened" >> beam.Map(_tagged).with_outputs("seen", "memory", main="stories")
         )
         untold = opened.stories
@@ -109,15 +117,19 @@ def _size_of(untold: _Untold) -> int:
 
 
 def _open(
-    cluster: Cluster, night: Night, furniture: dict[str, frozenset[int]], options: Options
+    cluster: Cluster, night: Night, habits: Habits, options: Options, interests: Interests
 ) -> Iterator[_Untold | Seen | ToldStory | Reject]:
     """Gives each story of a cluster, and what is left out. One with no article tonight stays quiet."""
     vectorizing = Vectorizing(options.knobs.stemmer, options.model_name)
     stories, unopened = _stories_of(cluster, night)
     tonight = sum(len(found) for found, _ in stories)
+    others = [with_kinds(without_dates_ahead(without_tokens(each), night.time), habits) for each in unopened]
+    others, muted = without_muted(others, interests)
+    yield from muted
     for found, remembered in stories:
-        sets, earlier, seen = sort_out_returns(found, remembered)
-        yield from seen
+        wanted, muted = without_muted([with_kinds(each, habits) for each in found], interests)
+        sets, earlier, seen = sort_out_returns(wanted, remembered)
+        yield from (*muted, *seen)
         if not sets:
             yield from earlier
             continue
@@ -126,15 +138,15 @@ def _open(
         new_id = story_id(cluster.label if is_whole else uid_of(leads[0].document), night.number)
         story = continue_story(new_id, vectors, leads, earlier, vectorizing, night.time)
         active, group = ActiveStory.of(story, leads), None
-        for result in _as_group(story, sets, furniture):
+        for result in _as_group(story, sets, habits):
             if isinstance(result, Reject):
                 yield result
             else:
-                group = result.with_parts(options=options)
+                group = with_titles(result.with_parts(options=options))
         if group is not None:
-            yield _Untold(active, group, [_sources_of(each, night, options) for each in unopened], night)
+            yield _Untold(active, group, [_sources_of(each, options) for each in others], night)
             continue
-        yield from (no_story(each) for packed in unopened for each in without_tokens(packed).articles)
+        yield from (no_story(each) for copies in others for each in copies.articles)
         if story.told:
             yield active.story
 
@@ -161,20 +173,17 @@ def _stories_of(
     return stories_among(cluster.articles), []
 
 
-def _sources_of(packed: PackedArticle, night: Night, options: Options) -> list[Source]:
-    group = without_dates_ahead(without_tokens(packed), night.time)
-    return [source_of(article, options.keep_text) for article in group.articles]
+def _sources_of(copies: Group, options: Options) -> list[Source]:
+    return [source_of(article, options.keep_text) for article in copies.articles]
 
 
-def _as_group(
-    story: ToldStory, sets: list[Group], furniture: dict[str, frozenset[int]]
-) -> Iterator[Group | Reject]:
+def _as_group(story: ToldStory, sets: list[Group], habits: Habits) -> Iterator[Group | Reject]:
     """The story's articles as one group, which knows what the story has told."""
     for result in merge_story(story.id, sets):
         if isinstance(result, Reject):
             yield result
         else:
-            yield from without_furniture(knowing_what_was_told(result, story), furniture)
+            yield from without_furniture(knowing_what_was_told(result, story), habits)
 
 
 def _embedded(stories: Sequence[_Untold], encoder: Encoder, interests: Interests) -> list[_Untold]:
@@ -197,20 +206,30 @@ def _tell_all(stories: list[_Untold], interests: Interests) -> list[list[Story |
 
 def _tell(untold: _Untold, summary: Summary, interests: Interests) -> Iterator[Story | Seen | ToldStory]:
     """The story's row, or else its articles as seen or muted, and what the next night must know of it."""
-    active, story, languages = untold.active, untold.active.story, untold.group.options.summary_language
-    placing = place_story(untold.group.articles, story.timeline, interests, untold.meant)
+    active, story, group = untold.active, untold.active.story, untold.group
+    summary = without_titles(summary, group.articles)
+    headline = headline_of(summary) if summary.sentences else None
+    opening = [headline.text, summary.sentences[0].text] if headline else []
+    placing = place_story(group.articles, opening, summary.language, story.timeline, interests, untold.meant)
     sources = with_more_sources(summary.documents, untold.unopened)
-    if summary.sentences and not placing.is_muted:
+    if headline and not placing.is_muted:
+        summary, languages = (
+            without_first_sentence(summary) if headline.is_first_sentence else summary,
+            group.options.summary_language,
+        )
         row = Story(
             **vars(replace(summary, documents=sources)),
             rank=0,
-            headline=headline_of(summary),
+            headline=headline.text,
             status=active.status,
             sections=placing.sections,
             matches=placing.matches,
             first_seen=story.first_seen,
             timeline=active.timeline_before(summary),
             untranslated=bool(languages) and summary.language not in languages,
+            kind=kind_of_story(summary.documents),
+            headline_doc_id=headline.source.id if headline.source else None,
+            doubts=[] if summary.sentences else doubts_about(group.originals()),
         )
         story = active.after(row, untold.night.number, untold.night.time)
         yield row

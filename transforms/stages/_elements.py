@@ -100,7 +100,7 @@ def _is_a_name(name: Any) -> bool:
 def _value_of(element: Any, name: str) -> Any:
     if not isinstance(element, Document):
         return Lookup(as_mapping(element) or {}).get(name)
-    if name in PLAIN_NAMES.wanted():
+    if name in PLAIN_NAMES.wanted() and name != PLAIN_NAMES.tags:
         return getattr(element, name)
     # A kept `genre` or `position` is the user's own column, and not what beamsum calls so.
     kept = Lookup(element.fields or {}).get(name)

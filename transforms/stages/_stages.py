@@ -71,6 +71,7 @@ class SplitSentences(FieldArguments, Stage):
     """
 
     error_handler: ErrorHandler | None = None
+    titles_suffice: ClassVar[bool] = False
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -79,7 +80,7 @@ class SplitSentences(FieldArguments, Stage):
 
     def expand(self, documents: beam.PCollection[Any]) -> beam.PCollection[Group]:
         check_has_fields(self._names, documents.element_type)
-        split = partial(_split, names=self._names, options=self._options)
+        split = partial(_split, names=self._names, options=self._options, titles_suffice=self.titles_suffice)
         divert = FlatMapOrReject(_alone, Group, self.error_handler)
         groups = documents | "Split" >> MapInBatches(split, size_of_element, then=divert)
         account = replace(account_of(documents), options=(self._options,))
@@ -195,11 +196,22 @@ def _in_batches(stage: Callable[[list[Group]], list[Any]], output_type: type) ->
     return MapInBatches(stage, size_of_group, then=beam.FlatMap(_alone).with_output_types(output_type))
 
 
-def _split(elements: list[Any], names: FieldNames, options: Options) -> Iterator[Group | Reject]:
+def _split(
+    elements: list[Any], names: FieldNames, options: Options, titles_suffice: bool
+) -> Iterator[Group | Reject]:
     elements = list(map(restored, elements))
     documents = [attempt(as_document, element, names) for element in elements]
+    if titles_suffice:
+        documents = [each if isinstance(each, BadRecord) else _with_any_text(each) for each in documents]
     for element, result in zip(elements, split_documents(documents, options), strict=True):
         yield reject_of(element, result) if isinstance(result, BadRecord) else result
+
+
+def _with_any_text(document: Document) -> Document:
+    has_none = not document.text or (
+        isinstance(document.text, str) and not any(map(str.isalnum, document.text))
+    )
+    return replace(document, text=document.title) if has_none and document.title else document
 
 
 def _alone(result: Any) -> list[Any]:

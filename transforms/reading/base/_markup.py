@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from beamsum.core.inputs import BadRecord, hosts_only, html_to_text, page_record
+from beamsum.core.inputs import BadRecord, Origin, body_text, hosts_only, html_to_text, page_record
 from beamsum.schemas import Document
 from beamsum.transforms.reading.base._format import (
     EXCERPT,
@@ -25,7 +25,10 @@ def prepare_text(document: Document, format: Format, settings: ReadSettings) -> 
         return False
     if not settings.html:
         return "</p>" in document.text or "</div>" in document.text
-    if not document.sentences:
+    if document.url and document.title:  # an article, which may have been saved from a feed
+        origin = Origin(document.title or "", document.url, document.source or "")
+        document.text = document.text if document.sentences else body_text(document.text, True, origin)
+    elif document.text and not document.sentences:
         document.text = without_markup(document.text)
     return False
 

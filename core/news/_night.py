@@ -1,18 +1,13 @@
-"""A night's time, taken from its articles' dates, and how high a story stands at that time."""
+"""A night's time, taken from its articles' dates."""
 
-import math
 from dataclasses import replace
 from itertools import pairwise
 
-from beamsum.core.inputs import LONGEST_GAP, SLACK, is_clock_zero, outlet_of
+from beamsum.core.inputs import LONGEST_GAP, SLACK, is_clock_zero
 from beamsum.core.news._vectors import day_of
 from beamsum.core.summary import Group
-from beamsum.schemas import Source, Summary
 
 _FEW = 0.05  # of the articles, or else one
-
-_COPY_WEIGHT = 0.25
-_AGE_OF_UNDATED = 1.0  # days
 
 
 def newest_credible(days: list[tuple[str, int]], now: str) -> str | None:
@@ -50,19 +45,3 @@ def without_dates_ahead(group: Group, night: str | None) -> Group:
         for each in group.articles
     ]
     return replace(group, articles=articles)
-
-
-def prominence(row: Summary, night: str | None) -> float:
-    """Breadth times freshness. Days of age take away less and less."""
-    newest = max((document.published for document in row.documents if document.published), default=None)
-    age = max(day_of(night) - day_of(newest), 0) if night and newest else _AGE_OF_UNDATED
-    return breadth(row.documents) / (1 + age)
-
-
-def breadth(documents: list[Source]) -> float:
-    """How widely a story is reported. An outlet's further articles add less and less."""
-    articles: dict[str, float] = {}
-    for document in documents:
-        outlet = outlet_of(document) or document.id
-        articles[outlet] = articles.get(outlet, 0) + (_COPY_WEIGHT if document.duplicate_of else 1)
-    return sum(map(math.sqrt, articles.values()))
