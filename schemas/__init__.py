@@ -3,6 +3,7 @@
 from beamsum.schemas._derived import arrow_schema, json_schema
 from beamsum.schemas._rows import (
     Angle,
+    Citation,
     Document,
     Keyphrase,
     Match,
@@ -15,10 +16,13 @@ from beamsum.schemas._rows import (
     Summary,
     Theme,
     TimelineEntry,
+    Written,
+    WrittenSentence,
 )
 
 __all__ = [
     "Angle",
+    "Citation",
     "Document",
     "Keyphrase",
     "Match",
@@ -31,6 +35,8 @@ __all__ = [
     "Summary",
     "Theme",
     "TimelineEntry",
+    "Written",
+    "WrittenSentence",
     "arrow_schema",
     "json_schema",
 ]

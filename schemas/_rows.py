@@ -118,6 +118,41 @@ class Round:
 
 
 @dataclass
+class Citation:
+    """A sentence or title that a writer was shown, placed as a `Sentence` is.
+
+    Its article may be one of a folded story. What an earlier night told has no `index`, `start` or `end`.
+    """
+
+    doc_id: str
+    index: Optional[int]
+    start: Optional[int]
+    end: Optional[int]
+    text: str
+    url: Optional[str]
+    source: Optional[str]
+    language: str
+
+
+@dataclass
+class WrittenSentence:
+    """A sentence of a language model's, which has passed the checks against its `sources`."""
+
+    text: str
+    sources: list[Citation]
+
+
+@dataclass
+class Written:
+    """What a language model wrote. `headline` is null if it failed the checks."""
+
+    headline: Optional[str]
+    model: str
+    language: str
+    sentences: list[WrittenSentence]
+
+
+@dataclass
 class Summary(_Row):
     """The result for one group."""
 
@@ -132,6 +167,7 @@ class Summary(_Row):
     # A new field gets a default, and goes into `_ADDED_LATER`.
     relevance: Optional[float] = None  # to the query, if any: from 0 to 1, and comparable between rows
     genre: str = "news"  # that of most of the group's text
+    written: Optional[Written] = None  # only with a writer
 
 
 @dataclass

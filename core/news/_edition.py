@@ -72,7 +72,9 @@ def standing_of(row: Story, night: str | None, interests: Interests) -> Standing
         factor *= _WATCHED
     source = source_of_headline(row)
     angle = Angle(row.group, row.headline, source.url, outlet_of(source), row.language, row.kind)
-    return Standing(stable_hash(row.group), angle, _outlets(own, interests), factor, *_subject(row), len(row.documents))
+    return Standing(
+        stable_hash(row.group), angle, _outlets(own, interests), factor, *_subject(row), len(row.documents)
+    )
 
 
 def source_of_headline(row: Story) -> Source:
@@ -101,7 +103,10 @@ def _subject(row: Story) -> tuple[dict[int, float], list[frozenset[int]]]:
     ]
     titles = titles or [lead]
     counts = Counter(term for claim in titles for term in claim.terms)
-    shares = {term: (counts[term] + _IN_LEAD * (term in lead.terms)) / (len(titles) + _IN_LEAD) for term in sorted(counts.keys() | lead.terms)}
+    shares = {
+        term: (counts[term] + _IN_LEAD * (term in lead.terms)) / (len(titles) + _IN_LEAD)
+        for term in sorted(counts.keys() | lead.terms)
+    }
     names = {
         core
         for name in chain.from_iterable(names_in_titles([claim.words for claim in titles], [lead.words]))
@@ -122,7 +127,11 @@ def plan_edition(standings: Iterable[Standing]) -> Iterator[tuple[int, Place]]:
 
 def _order(story: Standing) -> tuple[bool, float, int]:
     whole = [each for each in (story, *story.folded) if each.angle.kind == story.angle.kind]
-    return story.angle.kind != NEWS, -round(_breadth(whole) * max(each.factor for each in whole), 12), story.id
+    return (
+        story.angle.kind != NEWS,
+        -round(_breadth(whole) * max(each.factor for each in whole), 12),
+        story.id,
+    )
 
 
 def _breadth(stories: list[Standing]) -> float:
@@ -164,7 +173,10 @@ class _Happening:
     def _vector(self) -> dict[int, float]:
         """Of unit length. A name of several words weighs as one."""
         words = {term: len(name) for name in sorted(self.story.names, key=len) for term in name}
-        vector = {term: share * self._idf[term] / math.sqrt(words.get(term, 1)) for term, share in self.story.terms.items()}
+        vector = {
+            term: share * self._idf[term] / math.sqrt(words.get(term, 1))
+            for term, share in self.story.terms.items()
+        }
         length = math.hypot(*vector.values())
         return {term: weight / length for term, weight in vector.items()}
 

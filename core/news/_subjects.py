@@ -11,7 +11,17 @@ from functools import cached_property
 from itertools import chain, pairwise
 
 from beamsum.core.news._state import Excerpt, ToldStory, lead_of
-from beamsum.core.text import Article, Word, lexicon_for, name_keys, name_runs, names_in, split_dateline, terms_of, words_of
+from beamsum.core.text import (
+    Article,
+    Word,
+    lexicon_for,
+    name_keys,
+    name_runs,
+    names_in,
+    split_dateline,
+    terms_of,
+    words_of,
+)
 
 Frame = frozenset[tuple[str, str]]  # pairs of neighbouring words, with all names alike and all figures alike
 
@@ -81,7 +91,9 @@ class Subject:
 
     def short_forms(self, terms: Set[int]) -> set[str]:
         """Of these names of its title, the first letters and the initials: "Greek" is "Greece"."""
-        return _short_forms([word if word.term in terms else word._replace(is_capital=False) for word in self.title])
+        return _short_forms(
+            [word if word.term in terms else word._replace(is_capital=False) for word in self.title]
+        )
 
     def has_any(self, terms: Set[int], short_forms: Set[str]) -> bool:
         """Whether it mentions one of these names anywhere, or opens with another form of one."""
@@ -138,7 +150,9 @@ def own_topics(one: Subject, other: Subject) -> frozenset[int]:
     return one.topics - other.mentions if is_mutual else frozenset()
 
 
-def names_in_titles(titles: Sequence[list[Word]], sentences: Sequence[list[Word]]) -> list[list[frozenset[int]]]:
+def names_in_titles(
+    titles: Sequence[list[Word]], sentences: Sequence[list[Word]]
+) -> list[list[frozenset[int]]]:
     """Each title's names, as their terms. A name is never in lower case, in any of a story's texts.
 
     A capital shows nothing on a first word, or in a title that has one on every word, unless it comes again.
@@ -163,7 +177,9 @@ def _title_slots(one: Subject, other: Subject) -> tuple[frozenset[int], frozense
     if not all(len(slot) <= _LONGEST_SLOT and len(slot) < len(one.title) - 1 for slot in slots):
         return frozenset(), frozenset()
     names = frozenset().union(*chain(*names_in_titles([one.title, other.title], one.opening + other.opening)))
-    mine, theirs = (_terms(word for word in slot if word.term in names or _has_no_case(word)) for slot in slots)
+    mine, theirs = (
+        _terms(word for word in slot if word.term in names or _has_no_case(word)) for slot in slots
+    )
     return mine, theirs
 
 

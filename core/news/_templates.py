@@ -103,12 +103,18 @@ def _by_names(places: list[int], subjects: list[Subject]) -> Iterator[list[int]]
 
 def _distinctive_names(subjects: list[Subject]) -> list[frozenset[int]]:
     """The terms of each title's names, without the "Sea" that "Amber Sea" and "Grey Sea" share."""
-    names = names_in_titles([each.title for each in subjects], [words for each in subjects for words in each.opening])
+    names = names_in_titles(
+        [each.title for each in subjects], [words for each in subjects for words in each.opening]
+    )
     having = defaultdict(set)
     for name in chain.from_iterable(names):
         for term in name:
             having[term].add(name)
-    general = {term for term, own in having.items() if {term} == frozenset.intersection(*own) and min(map(len, own)) > 1}
+    general = {
+        term
+        for term, own in having.items()
+        if {term} == frozenset.intersection(*own) and min(map(len, own)) > 1
+    }
     return [frozenset().union(*own) - general for own in names]
 
 
@@ -126,7 +132,10 @@ def _on_other_names(places: list[int], names: dict[int, frozenset[int]], subject
     return {
         place
         for place in strangers
-        if not any(each.has_any(names[place], subjects[place].short_forms(names[place])) for each in ours[-_KEPT_PER_KEY:])
+        if not any(
+            each.has_any(names[place], subjects[place].short_forms(names[place]))
+            for each in ours[-_KEPT_PER_KEY:]
+        )
     }
 
 

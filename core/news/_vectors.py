@@ -113,7 +113,10 @@ def article_vector(article: ArticleTerms, frequencies: Frequencies) -> bytes:
     weights = (1 + np.log(counts)) * (1 + firsts / _LEAD_TERMS) ** -_DECAY * idf
     terms, weights = _strongest(terms[:-1], weights)
     weights = divide(UNIT * weights, np.sqrt(np.square(weights).sum()))
-    return make_vector(article.uid, 1, article.day, False, terms, weights, len(terms) <= _TERMS_OF_A_TEASER) + article.embedding
+    return (
+        make_vector(article.uid, 1, article.day, False, terms, weights, len(terms) <= _TERMS_OF_A_TEASER)
+        + article.embedding
+    )
 
 
 def vectors_alone(articles: list[Article], cluster: list[bytes]) -> list[bytes]:
@@ -143,7 +146,9 @@ def mean_vector(uid: int, records: list[bytes], *, remembered: bool) -> bytes:
     )
 
 
-def make_vector(uid: int, size: int, day: float, remembered: bool, terms: Ints, weights: Floats, of_teasers: bool = False) -> bytes:
+def make_vector(
+    uid: int, size: int, day: float, remembered: bool, terms: Ints, weights: Floats, of_teasers: bool = False
+) -> bytes:
     terms, weights = _strongest(terms, weights)
     vector = np.array([(uid, size, day, remembered, of_teasers, 0, 0)], VECTOR)
     vector["terms"][0, : len(terms)] = terms

@@ -44,8 +44,7 @@ _MOST_SENTENCES = 40  # so that the time is bounded for any budget
 _MOST_TRIED = 200  # untold sentences, so that the time is bounded for any story
 
 _VOTED_ON = 4  # sentences at the top of each article
-_USEFUL = float(__import__("os").environ.get("U", -0.9))  # log-odds
-_EACH = float(__import__("os").environ.get("E", 0.2))
+_USEFUL, _EACH = -1.3, 0.3  # the log-odds that a second sentence needs, and each further one besides
 
 
 class _Signs(NamedTuple):
@@ -166,26 +165,39 @@ def compose(lead: Line, story: StoryIndex) -> list[Line]:
 
 def _voted_on(lead: Line, story: StoryIndex) -> list[Line]:
     """The titles and first sentences of the other articles, unless events may have overtaken them."""
-    others = [each for each in story.reports if each is not lead.report and each.article.language == lead.language]
+    others = [
+        each for each in story.reports if each is not lead.report and each.article.language == lead.language
+    ]
     titles = (quotable_title(report, story) for report in others)
     lines = [line.without_connective for report in others for line in report.top(_VOTED_ON) if line.is_tensed]
     lines += [line for line in titles if line and not is_a_question(line.text, line.language)]
     return [line for line in lines if not may_be_overtaken(line, lead, story)]
 
 
-def _most_useful(own: Line | None, others: list[Line], chosen: list[Line], story: StoryIndex, room: int) -> Line | None:
+def _most_useful(
+    own: Line | None, others: list[Line], chosen: list[Line], story: StoryIndex, room: int
+) -> Line | None:
     """The sentence that is likeliest to add a key fact and no repeat, if that is likely enough."""
     lines = [line for line in (own, *others) if line and line not in chosen and story.cost(line) <= room]
     known = chosen[0].report.headline.facts.union(*(each.claim.facts for each in chosen))
     odds = {line: _usefulness(line, line is own, chosen, known, story) for line in lines}
-    useful = sorted((line for line in lines if odds[line] >= _USEFUL + _EACH * (len(chosen) - 1)), key=lambda line: -odds[line])
+    useful = sorted(
+        (line for line in lines if odds[line] >= _USEFUL + _EACH * (len(chosen) - 1)),
+        key=lambda line: -odds[line],
+    )
     return next(
-        (line for line in useful if line is own or (_adds(line, chosen, story) and not dangles(line, chosen, borrowed=True))),
+        (
+            line
+            for line in useful
+            if line is own or (_adds(line, chosen, story) and not dangles(line, chosen, borrowed=True))
+        ),
         None,
     )
 
 
-def _usefulness(line: Line, goes_on: bool, chosen: list[Line], known: frozenset[Fact], story: StoryIndex) -> float:
+def _usefulness(
+    line: Line, goes_on: bool, chosen: list[Line], known: frozenset[Fact], story: StoryIndex
+) -> float:
     facts, votes, ballot, lead = line.claim.facts, story.votes, story.ballots[line.report], chosen[0]
     signs = _Signs(
         always=1,
@@ -197,7 +209,9 @@ def _usefulness(line: Line, goes_on: bool, chosen: list[Line], known: frozenset[
         bears_out_the_lead=any(each.row == line.row for told in chosen for each in story.witnesses(told)),
         has_a_known_figure=any(figure.text in known for figure in line.claim.counts),
         shares_nothing=facts.isdisjoint(known),
-        title_is_on_the_lead=cosine(line.report.headline.facts, lead.claim.facts | lead.report.headline.facts),
+        title_is_on_the_lead=cosine(
+            line.report.headline.facts, lead.claim.facts | lead.report.headline.facts
+        ),
         goes_on=goes_on,
         names_a_speaker=line.names_a_speaker,
         share_later=votes.share_later(ballot),
@@ -206,7 +220,9 @@ def _usefulness(line: Line, goes_on: bool, chosen: list[Line], known: frozenset[
     return weighed(signs)
 
 
-def _own_or_better(own: Line | None, other: Line | None, chosen: list[Line], story: StoryIndex) -> Line | None:
+def _own_or_better(
+    own: Line | None, other: Line | None, chosen: list[Line], story: StoryIndex
+) -> Line | None:
     if not own or not other:
         return own or other
     known = story.concepts(chosen)
