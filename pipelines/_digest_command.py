@@ -9,7 +9,6 @@ from typing import Any
 from beamsum.core.news import INTERESTS, KINDS, STORY_SIMILARITY, interests_from
 from beamsum.core.summary import Options
 from beamsum.pipelines._flags import (
-    add_edition_flags,
     add_job_flags,
     flag_group,
     reading_options,
@@ -54,13 +53,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="leave out articles whose address has one, as /sport/",
     )
     add("--mute-kinds", **many, metavar="KIND", help=f"leave out these of: {', '.join(KINDS)}")
+    add("--pin", **many, metavar="STORY", help="put these first: a story's id, or an article's address")
+    add("--drop", **many, metavar="STORY", help="leave these out: a story's id, or an article's address")
     add("--watch", **many, metavar="TERM", help="rank the stories on these higher")
     add(
         "--outlet-weights",
         **many,
         type=_weighted,
-        metavar="NAME=X",
-        help="what these sources or sites count for in a story's rank, where others count 1",
+        metavar="KEY=VALUE",
+        help="what a source or site counts for in a story's rank, as wire.example=2; others count 1",
     )
     add(
         "--index",
@@ -69,6 +70,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add_edition_flags(parser, default_title="News digest")
     parser.set_defaults(sections=None)  # only a --config file can give them
+
+
+def add_edition_flags(parser: argparse.ArgumentParser, default_title: str) -> None:
+    add = flag_group(parser, "pages")
+    add(
+        "--top",
+        type=whole_number(1),
+        default=20,
+        metavar="N",
+        help="stories in full on the front page, and in each section (default: %(default)s)",
+    )
+    add("--page-title", default=default_title, metavar="TEXT", help="heads the pages (default: %(default)s)")
+    add("--mail-from", metavar="ADDRESS", help="the sender that digest.eml names")
+    add("--mail-to", nargs="+", action="extend", metavar="ADDRESS", help="the recipients that it names")
 
 
 def _weighted(text: str) -> tuple[str, float]:

@@ -3,7 +3,8 @@
 import argparse
 
 from beamsum.pipelines._closing import UsageError, add_json_flag
-from beamsum.pipelines._flags import LastValue, add_edition_flags, add_workers_flag, whole_number
+from beamsum.pipelines._digest_command import add_edition_flags
+from beamsum.pipelines._flags import LastValue, add_workers_flag, whole_number
 
 _RECORDED = ("digests", "top", "page_title", "max_words")  # in the manifest, with the dates
 

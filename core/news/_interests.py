@@ -36,6 +36,8 @@ class Interests:
     mute_addresses: tuple[str, ...] = ()
     mute_kinds: tuple[str, ...] = ()
     watch: tuple[str, ...] = ()
+    pin: tuple[str, ...] = ()  # stories' ids, or their articles' addresses
+    drop: tuple[str, ...] = ()
     outlet_weights: Mapping[str, float] = field(default_factory=dict)
 
     def terms(self) -> tuple[str, ...]:
@@ -78,6 +80,8 @@ def interests_from(**given: Any) -> Interests:
         "mute_addresses": _texts,
         "mute_kinds": _kinds,
         "watch": _terms,
+        "pin": _texts,
+        "drop": _texts,
     }
     lists = {
         name: read(() if given.get(name) is None else given[name], name) for name, read in readers.items()

@@ -80,6 +80,8 @@ class Digest(Chain):
         mute_addresses: An article whose address has one of these, such as "/sport/", is left out.
         mute_kinds: Kinds of article, such as "opinion" or "deal", that are left out.
         watch: Terms. A story whose headline or summary has one ranks higher.
+        pin: Stories to put first, in this order: each its id, or the address of one of its articles.
+        drop: Stories to leave out, named in the same way. They count as told, and so come back only with news.
         outlet_weights: What each of these names or sites counts for in a story's rank, where others count 1.
         story_similarity: How alike articles must be to tell one story, from 0 to 1. Higher splits more.
         error_handler: Receives a `Reject` for each record that cannot be used. Without it, such a record
@@ -98,6 +100,8 @@ class Digest(Chain):
     mute_addresses: Sequence[str] = ()
     mute_kinds: Sequence[str] = ()
     watch: Sequence[str] = ()
+    pin: Sequence[str] = ()
+    drop: Sequence[str] = ()
     outlet_weights: Mapping[str, float] | None = None
     story_similarity: float = STORY_SIMILARITY
     error_handler: ErrorHandler | None = None

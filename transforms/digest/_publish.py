@@ -32,7 +32,7 @@ _PAGES_LINKED = 500  # from the front page. Each page links to the next
 
 
 class RankStories(beam.PTransform):
-    """Numbers the stories from 1, and folds angles. One worker plans that, and each story then meets its place."""
+    """Ranks the stories and folds angles. One worker plans that, and each story then meets its place."""
 
     def __init__(self, night: AsSingleton, interests: Interests) -> None:
         self._night, self._interests = night, interests
