@@ -3,10 +3,17 @@
 python benchmarks/reading.py sheet CORPORA OUT --samples march spanish [--beside OTHER_BEAMSUM]
 python benchmarks/reading.py count OUT
 
-`sheet` writes OUT/sheet.md, and OUT/key.json, which the reader must not see. The reader writes
-OUT/labels.jsonl, with a line such as {"item": 7, "defects": {"Repeat": "the words at fault"}} for each item.
-The question is whether an editor could send the story as it is, and one defect is enough for no: False,
-Stale, Missing (the main event), Order, Repeat, Dangling (a name or a reference), Junk or Headline.
+`sheet` writes OUT/sheet-N.md, and OUT/key.json, which no reader may see. An item has the versions of one story
+in random order. Each reader writes OUT/labels-N.jsonl, with a line for each item and each edition:
+
+    {"item": 7, "facts": 3, "A": {"told": 2, "defects": {"Repeat": "the words at fault"}}, "B": {...}}
+    {"edition": 2, "again": 1, "not_news": 0}
+
+The reader first lists the two or three facts that one most needs from the articles, and counts those that each
+version has `told`. The question is then whether an editor could send it as it is, and one defect is enough for
+no: False, Stale, Missing (the main event), Order, Repeat, Dangling (a name or a reference), Junk or Headline.
+Of an edition's top ten, the reader counts those that tell a higher story's happening again, and those that are
+not news.
 """
 
 import argparse
@@ -18,6 +25,7 @@ import tempfile
 from collections import Counter, defaultdict
 from datetime import date, timedelta
 from pathlib import Path
+from string import ascii_uppercase
 from typing import NamedTuple
 
 from quality_runs import Row
@@ -38,107 +46,148 @@ SPANS = {
     "march": Span("nights_en", date(2023, 3, 11), 4),
     "may": Span("nights_en", date(2023, 5, 16), 4),
     "november": Span("nights_en", date(2023, 11, 20), 4),
-    "spanish": Span("nights_es", date(2025, 12, 17), 4),
+    "spanish": Span("nights_es", date(2025, 12, 17), 2),
+    "spanish-late": Span("nights_es", date(2025, 12, 17), 4, first_read=2),
     "full-text": Span("nights_full", date(2020, 5, 8), 4, flags=()),
     "clean": Span("news_stories", date(2018, 2, 4), 3, flags=(), first_read=0),
 }
 CRAWL_FIELDS = ["--id-field", "dId", "--date-field", "date_publish", "--source-field", "source_domain"]
 WHOLE_FEEDS = {
-    "crawl": ("feeds/news-please.jsonl.gz", CRAWL_FIELDS, 20),
-    "bbc": ("bbc/documents.jsonl.gz", [], 20),
-    "french": ("multiling2011_fr/documents.jsonl.gz", [], 10),
-    "czech": ("multiling2011_cs/documents.jsonl.gz", [], 10),
+    "crawl": ("feeds/news-please.jsonl.gz", CRAWL_FIELDS),
+    "bbc": ("bbc/documents.jsonl.gz", []),
+    "french": ("multiling2011_fr/documents.jsonl.gz", []),
+    "czech": ("multiling2011_cs/documents.jsonl.gz", []),
 }
 TOP_OF_A_NIGHT = 10
-LARGE = 4  # articles
-SHOWN_ARTICLES, WORDS_OF_CITED, WORDS_OF_OTHERS = 12, 250, 80
+SHOWN_ARTICLES, WORDS_OF_CITED, WORDS_OF_OTHERS = 14, 200, 60
+ITEMS_OF_A_SHEET = 30
+
+Edition = list[Row]  # by rank
 
 
-def top_stories(command: list[str], source: Path, output: Path, flags: list[str], top: int) -> list[Row]:
+def edition_of(command: list[str], source: Path, output: Path, flags: list[str]) -> Edition:
     subprocess.run(
         [*command, "digest", "--input", source, "--output", output, "--keep-text", *flags], check=True
     )
     shards = (output / "summaries").glob("*.jsonl")
     rows = [json.loads(line) for shard in shards for line in shard.read_bytes().splitlines()]
-    return sorted(rows, key=lambda row: row["rank"])[:top]
+    return sorted(rows, key=lambda row: row["rank"])
 
 
-def sample_of(name: str, command: list[str], corpora: Path, scratch: Path) -> list[Row]:
+def editions_of(name: str, command: list[str], corpora: Path, scratch: Path) -> list[Edition]:
     if name in WHOLE_FEEDS:
-        source, flags, top = WHOLE_FEEDS[name]
-        return top_stories(command, corpora / source, scratch, flags, top)
-    span, rows = SPANS[name], []
+        source, flags = WHOLE_FEEDS[name]
+        return [edition_of(command, corpora / source, scratch, flags)]
+    span, editions = SPANS[name], []
     for morning in range(span.mornings):
         night = span.first + timedelta(morning)
         window = ["--since", str(night - timedelta(3)), "--until", str(night)]
         flags = [*span.flags, *window, "--previous", str(scratch), "--allow-empty"]
         source = corpora / span.corpus / "documents.jsonl.gz"
-        top = top_stories(command, source, scratch / str(night), flags, TOP_OF_A_NIGHT)
-        rows += top if morning >= span.first_read else []
-    return rows
+        editions.append(edition_of(command, source, scratch / str(night), flags))
+    return editions[span.first_read :]
 
 
-def item_text(number: int, row: Row) -> str:
-    cited = {sentence["doc_id"] for sentence in row["sentences"]}
-    originals = [each for each in row["documents"] if not each["duplicate_of"]]
-    lines = [
-        f"# Item {number} ({row['status']})",
-        f"HEADLINE: {row['headline']}",
-        f"SUMMARY: {row['summary']}",
-    ]
-    for each in originals:
-        if each["id"] in cited or each in originals[-SHOWN_ARTICLES:]:
+def counterpart(row: Row, edition: Edition) -> Row | None:
+    """The story of another version's edition that has most of this one's articles."""
+    ids = {each["id"] for each in row["documents"]}
+    shared, best = max((sum(each["id"] in ids for each in other["documents"]), -other["rank"]) for other in edition)
+    return edition[-best - 1] if shared else None
+
+
+def as_read(row: Row) -> tuple[str, str]:
+    """The headline and the text that a page shows."""
+    written = row.get("written") or {}
+    text = " ".join(each["text"] for each in written["sentences"]) if written else row["summary"]
+    return written.get("headline") or row["headline"], text
+
+
+def item_text(number: int, versions: list[Row]) -> str:
+    lines = [f"# Item {number}"]
+    for letter, (headline, text) in zip(ascii_uppercase, map(as_read, versions), strict=False):
+        lines += [f"{letter} HEADLINE: {headline}", f"{letter} TEXT: {text}"]
+    cited = {sentence["doc_id"] for row in versions for sentence in row["sentences"]}
+    cited |= {row.get("headline_doc_id") for row in versions}
+    written = (each for row in versions for each in (row.get("written") or {}).get("sentences", ()))
+    quoted = {(source["doc_id"], source["text"]) for each in written for source in each["sources"]}
+    articles = {each["id"]: each for row in versions for each in row["documents"] if not each["duplicate_of"]}
+    by_time = sorted(articles.values(), key=lambda each: (each["published"] or "", each["id"]))
+    cited |= {id for id, _ in quoted}
+    for each in by_time:
+        if each["id"] in cited or each in by_time[-SHOWN_ARTICLES:]:
             words = each["text"].split()[: WORDS_OF_CITED if each["id"] in cited else WORDS_OF_OTHERS]
             lines.append(f"- ARTICLE {(each['published'] or '')[:16]} | {each['title']} | {' '.join(words)}")
+    lines += [f"- ALSO REPORTED: {text}" for id, text in sorted(quoted) if id not in articles]
     return "\n".join(lines) + "\n"
+
+
+def edition_text(number: int, edition: Edition) -> str:
+    lines = (f"{rank}. {' | '.join(as_read(row))[:260]}" for rank, row in enumerate(edition[:TOP_OF_A_NIGHT], 1))
+    return "\n".join([f"# Edition {number}", *lines]) + "\n"
+
+
+def write_sheets(samples: dict[str, dict[str, list[Edition]]], output: Path) -> None:
+    """`samples` has the editions of each sample and side. The first side's top stories are read."""
+    shuffle, items, editions = random.Random(0).shuffle, [], []
+    for name, sides in samples.items():
+        for night in zip(*sides.values(), strict=True):
+            editions += [(name, side, edition) for side, edition in zip(sides, night, strict=True)]
+            for row in night[0][:TOP_OF_A_NIGHT]:
+                found = zip(sides, [row, *(counterpart(row, other) for other in night[1:])], strict=True)
+                items.append((name, [(side, version) for side, version in found if version]))
+                shuffle(items[-1][1])
+    shuffle(items)
+    shuffle(editions)
+    output.mkdir(parents=True, exist_ok=True)
+    texts = [item_text(number, [row for _, row in versions]) for number, (_, versions) in enumerate(items)]
+    for number, start in enumerate(range(0, len(texts), ITEMS_OF_A_SHEET), 1):
+        (output / f"sheet-{number}.md").write_text("\n".join(texts[start : start + ITEMS_OF_A_SHEET]))
+    (output / "sheet-0.md").write_text("\n".join(edition_text(n, each[2]) for n, each in enumerate(editions)))
+    key = {
+        "item": [[(name, side, as_read(row)[1]) for side, row in versions] for name, versions in items],
+        "edition": [each[:2] for each in editions],
+    }
+    (output / "key.json").write_text(json.dumps(key))
 
 
 def sheet(args: argparse.Namespace) -> None:
     commands = {"new": [sys.executable, "-m", "beamsum.pipelines"]} | (
         {"old": [args.beside]} if args.beside else {}
     )
-    items = []
     with tempfile.TemporaryDirectory() as scratch:
-        for side, command in commands.items():
-            for name in args.samples:
-                rows = sample_of(name, command, args.corpora, Path(scratch, side, name))
-                items += [(side, name, row) for row in rows]
-    random.Random(0).shuffle(items)
-    args.output.mkdir(parents=True, exist_ok=True)
-    (args.output / "sheet.md").write_text("\n".join(item_text(n, row) for n, (_, _, row) in enumerate(items)))
-    key = [
-        {
-            "side": side,
-            "sample": name,
-            "articles": len(row["documents"]),
-            "words": len(row["summary"].split()),
+        samples = {
+            name: {
+                side: editions_of(name, command, args.corpora, Path(scratch, side, name))
+                for side, command in commands.items()
+            }
+            for name in args.samples
         }
-        for side, name, row in items
-    ]
-    (args.output / "key.json").write_text(json.dumps(key))
+    write_sheets(samples, args.output)
 
 
 def count(args: argparse.Namespace) -> None:
     key = json.loads((args.output / "key.json").read_text())
-    labels = [json.loads(line) for line in (args.output / "labels.jsonl").read_text().splitlines()]
-    if sorted(label["item"] for label in labels) != list(range(len(key))):
-        sys.exit("labels.jsonl must have one line for each item")
-    sets = defaultdict(list)
+    files = sorted(args.output.glob("labels-*.jsonl"))
+    labels = [json.loads(line) for file in files for line in file.read_text().splitlines() if line]
+    if sorted(label["item"] for label in labels if "item" in label) != list(range(len(key["item"]))):
+        sys.exit("The labels must have one line for each item.")
+    stories, editions = defaultdict(list), defaultdict(Counter)
     for label in labels:
-        item = key[label["item"]] | label
-        for name in (
-            "all",
-            item["sample"],
-            *([f"{LARGE} or more articles"] if item["articles"] >= LARGE else []),
-        ):
-            sets[name, item["side"]].append(item)
-    for (name, side), items in sorted(sets.items()):
-        sendable = sum(not item["defects"] for item in items)
-        words = [item["words"] for item in items if item["articles"] > 1]
-        defects = dict(Counter(defect for item in items for defect in item["defects"]).most_common())
+        if "edition" in label:
+            name, side = key["edition"][label["edition"]]
+            editions[name, side].update(editions=1, again=label["again"], not_news=label["not_news"])
+            continue
+        for letter, (name, side, text) in zip(ascii_uppercase, key["item"][label["item"]], strict=False):
+            for sample in ("all", name):
+                stories[sample, side].append(label[letter] | {"facts": label["facts"], "text": text})
+    for (name, side), read in sorted(stories.items()):
+        sendable = sum(not each["defects"] for each in read)
+        told = sum(each["told"] for each in read) / sum(each["facts"] for each in read)
+        defects = dict(Counter(defect for each in read for defect in each["defects"]).most_common())
         print(
-            f"{name}, {side}: {sendable} of {len(items)} sendable ({sendable / len(items):.0%}), "
-            f"{sum(words) / max(len(words), 1):.0f} words where there are several articles, {defects}"
+            f"{name}, {side}: {sendable} of {len(read)} sendable ({sendable / len(read):.0%}), {told:.0%} of the "
+            f"facts, {sum(not each['text'] for each in read)} only a headline, {defects}",
+            dict(editions.get((name, side), {})) or "",
         )
 
 

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
+from statistics import fmean
 
 from beamsum.core.inputs import outlet_of
 from beamsum.core.news._interests import Interests
@@ -34,6 +35,7 @@ _WITH_A_NAME, _WITH_NONE = 0.27, 0.42  # the cosine from which two stories are o
 _FEWEST_FOR_A_MAIN = 3  # articles
 _KEPT_PER_TERM = 20  # happenings, the most prominent, so that the time grows in step with the night
 _UNSEEN_STORIES = 20  # added to the night's, so that in a small one no term is common
+_ROUNDS = 2  # once they have their angles, two happenings may turn out to be one
 _MOST_ANGLES = 8  # that a row lists
 
 
@@ -117,7 +119,9 @@ def _subject(row: Story) -> tuple[dict[int, float], list[frozenset[int]]]:
 
 def plan_edition(standings: Iterable[Standing]) -> Iterator[tuple[int, Place]]:
     """Gives each story's id and place. The news comes first, and what is folded last."""
-    mains = sorted(_fold(sorted(standings, key=_order)), key=_order)
+    mains = sorted(standings, key=_order)
+    for _ in range(_ROUNDS):
+        mains = sorted(_fold(mains), key=_order)
     for rank, main in enumerate(mains, 1):
         yield main.id, Place(rank, angles=[each.angle for each in main.folded[:_MOST_ANGLES]])
     folded = ((each, main) for main in mains for each in main.folded)
@@ -195,10 +199,22 @@ class _Happening:
     def main(self) -> Standing:
         """The largest story that is near the others, with those folded under it."""
 
+        if len(self.parts) == 1:
+            return self.story
+
         def weight(part: _Happening) -> float:
             nearness = sum(each.story.size * part.cosine(each) for each in news)
             return _breadth([part.story]) * part.story.factor * nearness
 
         news = [each for each in self.parts if each.story.angle.kind == NEWS][:_MOST_ANGLES]
         main = max(news, key=weight) if len(news) > 1 else self
-        return replace(main.story, folded=[each.story for each in self.parts if each is not main])
+        whole = [each for part in self.parts for each in (part.story, *part.story.folded)]
+        folded = [replace(each, folded=[]) for each in whole if each is not main.story]
+        return replace(main.story, folded=folded, terms=_pooled([each.story for each in news or self.parts]))
+
+
+def _pooled(stories: list[Standing]) -> dict[int, float]:
+    """The terms of a happening, where each story counts by the root of its size."""
+    weights = [math.sqrt(each.size) for each in stories]
+    terms = sorted({term for each in stories for term in each.terms})
+    return {term: fmean([each.terms.get(term, 0) for each in stories], weights) for term in terms}

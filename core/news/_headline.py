@@ -37,10 +37,14 @@ class _Signs(NamedTuple):
     is_like_the_lead: float = 2.8
     is_the_lead_again: float = -1.2
     share_unseconded: float = -2.9
-    share_later: float = -1.1
+    share_later: float = -0.7
     facts_missing: float = -0.17
     is_hedged: float = -0.5
     is_the_leads_own: float = 0.2
+    has_a_label: float = -0.6  # such as a column's name
+    is_short: float = -0.8
+    agreement: float = 2.0
+    freshness: float = 1.0
 
 
 @dataclass
@@ -86,18 +90,22 @@ class _Title:
         return is_capitalised and len(terms) <= _FEWEST_TERMS and terms.isdisjoint(told.terms)
 
     def may_be_outdated(self, own: Source, told: Claim, votes: Votes | None = None) -> bool:
-        """Whether it is older than the lead, with a word that nothing bears out. One word can turn it around."""
+        """Whether it is older than the lead, with a word that nothing bears out.
+
+        One word can turn a story around. Where outlets can agree, their votes show that instead.
+        """
         time, later, claim = self.ballot.time, _time_of(own), self.claim
         if not time or not later or later - time <= _ONE_STATE:
             return False
         if claim.hedges - told.hedges or bool(claim.negated) != bool(told.negated):
             return True
-        return bool(votes.share_unseconded(claim.facts - told.facts) if votes else claim.facts - told.facts)
+        unborne = claim.facts - told.facts
+        return not votes.can_agree and votes.share_unseconded(unborne) > 0 if votes else bool(unborne)
 
     def standing(self, votes: Votes, own: Source, lead: Claim, told: Claim, gist: str) -> tuple[float, ...]:
         """What speaks for it, the weightiest first."""
         claim, facts = self.claim, self.claim.facts
-        likeness = cosine(facts, lead.facts)
+        likeness, (label, colon, _) = cosine(facts, lead.facts), self.text.partition(": ")
         signs = _Signs(
             is_like_the_lead=min(likeness, _SAME_WORDS),
             is_the_lead_again=likeness >= _SAME_WORDS,
@@ -106,6 +114,10 @@ class _Title:
             facts_missing=votes.count_missing(facts),
             is_hedged=bool(claim.hedges),
             is_the_leads_own=self.source is own,
+            has_a_label=bool(colon) and votes.share_unseconded(Claim(label, claim.language).facts) > 0,
+            is_short=len(facts) <= _FEWEST_TERMS,
+            agreement=votes.agreement(facts, self.ballot),
+            freshness=votes.freshness[self.ballot],
         )
         return (
             bool(claim.terms & told.terms),

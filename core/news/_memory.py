@@ -38,6 +38,7 @@ _SENTENCES_KEPT = 200
 _SENTENCES_CHECKED = 50  # of an article that comes late, and of those told since
 _UNSHOWN = 2  # sentences that are kept of a night on which the story was on no page
 _OF_ONE_EVENT = 2  # terms that such a sentence and its title share with tonight's story
+_OF_ONE_DAY = ("newsletter", "service", "deal")  # the next day's is on another subject, in the same words
 _WEIGHT_OF_THE_PAST = 10  # in articles, so that a long story's vector follows its latest turn
 
 
@@ -136,9 +137,9 @@ class ActiveStory:
             _times_by_name(articles),
         )
 
-    def timeline_before(self, row: Summary) -> list[TimelineEntry]:
+    def timeline_before(self, row: Summary, kind: str) -> list[TimelineEntry]:
         """The story's earlier nights, with a mark on each lead that this row corrects."""
-        timeline = self.story.timeline
+        timeline = [] if kind in _OF_ONE_DAY else self.story.timeline
         claims = [Claim(each.text, row.language) for each in row.sentences] if timeline else []
         leads = {entry.lead: Claim(entry.lead, entry.language) for entry in timeline}
         corrected = {

@@ -43,6 +43,8 @@ _MOST_SENTENCES = 40  # so that the time is bounded for any budget
 
 _MOST_TRIED = 200  # untold sentences, so that the time is bounded for any story
 
+_NEAR = 0.25  # the cosine of a title that is on the lead's event
+_SUBJECT = 3  # terms at the start of a sentence
 _VOTED_ON = 4  # sentences at the top of each article
 _USEFUL, _EACH = -1.3, 0.3  # the log-odds that a second sentence needs, and each further one besides
 
@@ -64,6 +66,9 @@ class _Signs(NamedTuple):
     names_a_speaker: float = 0.5
     share_later: float = -0.5
     is_a_title: float = -0.7
+    opens_as_the_lead: float = -1.5
+    votes_for_new_figures: float = 2.0
+    stands_apart: float = -1.5
 
 
 def _facts_of_others(lead: Line, story: StoryIndex) -> list[Line]:
@@ -199,6 +204,9 @@ def _usefulness(
     line: Line, goes_on: bool, chosen: list[Line], known: frozenset[Fact], story: StoryIndex
 ) -> float:
     facts, votes, ballot, lead = line.claim.facts, story.votes, story.ballots[line.report], chosen[0]
+    kinship = cosine(line.report.headline.facts, lead.claim.facts | lead.report.headline.facts)
+    rounded = {figure.partition(".")[0] for each in chosen for figure in each.figures}
+    new_counts = {each.text for each in line.claim.counts if each.text.partition(".")[0] not in rounded}
     signs = _Signs(
         always=1,
         share_known=len(facts & known) / max(len(facts), 1),
@@ -209,15 +217,22 @@ def _usefulness(
         bears_out_the_lead=any(each.row == line.row for told in chosen for each in story.witnesses(told)),
         has_a_known_figure=any(figure.text in known for figure in line.claim.counts),
         shares_nothing=facts.isdisjoint(known),
-        title_is_on_the_lead=cosine(
-            line.report.headline.facts, lead.claim.facts | lead.report.headline.facts
-        ),
+        title_is_on_the_lead=kinship,
         goes_on=goes_on,
         names_a_speaker=line.names_a_speaker,
         share_later=votes.share_later(ballot),
         is_a_title=line.is_title,
+        opens_as_the_lead=_opens_as(line, lead) and not new_counts and not line.has_quotation,
+        votes_for_new_figures=votes.support(new_counts, ballot),
+        stands_apart=not goes_on and kinship < _NEAR and not story.witnesses(line),
     )
     return weighed(signs)
+
+
+def _opens_as(line: Line, lead: Line) -> bool:
+    """Whether it is another article's opening with the lead's subject, and so likely its event."""
+    subject = [word.term in lead.terms for word in line.claim.content[:_SUBJECT]]
+    return (line.opens_article or line.is_title) and line.report is not lead.report and subject.count(False) <= 1
 
 
 def _own_or_better(

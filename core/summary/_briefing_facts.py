@@ -175,6 +175,7 @@ def is_stale(line: Line, lead: Line, story: StoryIndex) -> bool:
         (written.date() != latest.date() and _names_a_relative_day(line.claim))
         or _has_an_old_figure(line, story)
         or story.is_replaced(line)
+        or line.report in story.second_hand_and_answered
     )
 
 
@@ -198,10 +199,12 @@ def misleads(claim: Claim, written: datetime, read: datetime) -> bool:
 
 
 def may_be_overtaken(line: Line, lead: Line, story: StoryIndex) -> bool:
-    """Whether it is from an earlier day than the lead, and nothing shows that it is still so.
+    """Whether it previews what the lead tells, or is from an earlier day and nothing shows that it is still so.
 
     What had already happened stays true, but that shows only where the language lists its tenses.
     """
+    if line.looks_ahead and line.report.is_older_than(lead.report) and not lead.looks_ahead:
+        return True
     if not line.report.is_past_beside(lead.report):
         return False
     voice = {word.text for word in line.own_words}

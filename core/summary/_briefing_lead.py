@@ -38,6 +38,7 @@ class _Signs(NamedTuple):
     sets_a_scene: float = -1.3
     is_not_as_written: float = -1.0
     shortens_a_name: float = -1.0
+    is_a_preview: float = -3.0
 
 
 def _opening(report: Report, story: StoryIndex) -> Line | None:
@@ -81,8 +82,15 @@ def _aptness(line: Line, story: StoryIndex, openings: list[Line]) -> float:
         sets_a_scene=not _comes_to_the_point(line),
         is_not_as_written=not line.is_title and not _is_as_written(line),
         shortens_a_name=shortens_a_name_of(line, openings),
+        is_a_preview=_outcomes_after(line, openings) if line.looks_ahead else 0,
     )
     return weighed(signs)
+
+
+def _outcomes_after(line: Line, openings: list[Line]) -> float:
+    """The share of the openings by which later ones that report outnumber those that still look ahead."""
+    later = [each for each in openings if line.report.is_older_than(each.report)]
+    return max(sum(-1 if each.looks_ahead else 1 for each in later), 0) / max(len(openings), 1)
 
 
 def _comes_to_the_point(line: Line) -> bool:

@@ -86,13 +86,25 @@ def twins_of(lines: list[Line], story: StoryIndex) -> list[Line]:
     """As many as fit of the sentences that say what one of these does, but of something else or otherwise."""
     rivals, rows = story.rivals, [line.row for line in lines]
     room, twins = story.draft.room - sum(story.cost(line) for line in lines), []
-    for twin in map(story.line, chain.from_iterable(rivals.contrasting(line.row) for line in lines)):
-        is_told = any(rivals.is_same(twin.row, row) for row in rows)
+    for line, twin in ((line, story.line(row)) for line in lines for row in rivals.contrasting(line.row)):
+        is_told = _is_one_account(twin, line, story) or any(rivals.is_same(twin.row, row) for row in rows)
         if story.cost(twin) <= room and not (is_told or is_junk(twin) or story.is_replaced(twin)):
             twins.append(twin.without_connective)
             rows.append(twin.row)
             room -= story.cost(twin)
     return twins
+
+
+def _is_one_account(line: Line, other: Line, story: StoryIndex) -> bool:
+    """Whether other outlets show that two like sentences tell one fact: "off Kelm", and "off the north coast"."""
+    pair = Comparison(other.claim, line.claim)
+    if not story.votes.can_agree or line.report is other.report:
+        return False
+    if pair.changes_a_figure or bool(line.claim.negated) != bool(other.claim.negated):
+        return False
+    ours, theirs = pair.lost & pair.old.names or pair.lost, pair.gained & pair.new.names or pair.gained
+    tellings = (ballot.lead | ballot.title.facts for ballot in story.ballots.values())
+    return not (ours and theirs) or any(ours & facts and theirs & facts for facts in tellings)
 
 
 def _other_accounts(lead: Line, story: StoryIndex) -> list[int]:
@@ -103,6 +115,7 @@ def _other_accounts(lead: Line, story: StoryIndex) -> list[int]:
         row
         for row in rivals.of(lead.row)
         if rivals.stands_beside(row, lead.row)
+        and not _is_one_account(story.line(row), lead, story)
         and not (figures_are_settled and Comparison(lead.claim, story.line(row).claim).changes_a_figure)
     ]
 

@@ -1,6 +1,6 @@
 """What the briefing knows of a story before it writes."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from functools import cached_property
 
@@ -16,6 +16,7 @@ from beamsum.core.text import Line, Report
 Entries = Callable[[int], tuple[Ints, Floats]]
 
 _MOST_READ = 12  # of the latest articles, and of the best others, so that any story takes a bounded time
+_CITED_WITHIN = 3  # words, as in "according to the Courier"
 _VOTING = 3  # sentences at the top of an article
 _SAME_FACT, _FEWEST_SHARED = 1 / 3, 3  # a sentence bears out another if it has this share of its terms
 
@@ -44,6 +45,21 @@ class StoryIndex:
             return Ballot(outlet_of(report.article.document), report.time, report.headline, lead)
 
         return {report: ballot_of(report) for report in self.reports}
+
+    @cached_property
+    def second_hand_and_answered(self) -> set[Report]:
+        """The articles that pass on a source's report, where a later title is about that source itself.
+
+        A source becomes the news when it withdraws its report, or adds to it. Either way the report is old.
+        """
+        titled = Counter(term for report in self.reports for term in report.headline.terms)
+
+        def is_answered(report: Report) -> bool:
+            cited = {term for term in _sources_cited(report) if 2 * titled[term] <= len(self.reports) + 1}
+            later = (each for each in self.reports if cited and report.is_older_than(each))
+            return any(cited & each.headline.terms - _sources_cited(each) for each in later)
+
+        return set(filter(is_answered, self.reports))
 
     @cached_property
     def rivals(self) -> Rivals:
@@ -118,6 +134,19 @@ class StoryIndex:
             first, end = graph.doc.searchsorted([place, place + 1]).tolist()
             self._reports[place] = Report(graph.articles[place], first, self.draft.grades[first:end])
         return self._reports[place]
+
+
+def _sources_cited(report: Report) -> set[int]:
+    """The names that stand beside a "reported" or an "according to" in its first sentence."""
+    return {
+        word.term
+        for line in report.top(1)
+        if not line.lists.second_hand.isdisjoint(line.spellings)
+        for place, mark in enumerate(line.words)
+        if mark.text in line.lists.second_hand
+        for word in line.words[max(place - 1, 0) : place + _CITED_WITHIN + 1]
+        if word.term in line.claim.names
+    }
 
 
 def _worth_reading(draft: Draft, scores: Floats) -> list[int]:

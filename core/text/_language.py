@@ -137,12 +137,14 @@ class Language:
     periods: tuple[frozenset[str], ...] = _kinds()  # of a day, a week, a month and a year
     pointers: frozenset[str] = _words()  # anywhere in a sentence, they point back to another
     speech_verbs: frozenset[str] = _words()
+    second_hand: frozenset[str] = _words()  # stand beside the name of a report's source
     connectives: tuple[str, ...] = _phrases()  # only join a sentence to the last, so it can start after them
     digressions: tuple[str, ...] = _phrases()  # turn to another subject
     pronouns: frozenset[str] = _words()  # of the third person
     honorifics: frozenset[str] = _words()
     present: frozenset[str] = _words()  # show that a sentence tells how things stood when it was written
-    future: frozenset[str] = _words()
+    future: frozenset[str] = _words()  # without these, the first kind of `hedges` serves
+    future_endings: tuple[str, ...] = _phrases()
     background: frozenset[str] = _words()
     self_evident: frozenset[str] = _words()  # "the" needs no introduction before these
     collectives: frozenset[str] = _words()  # people whom a name can introduce: "the Rovers … the team"

@@ -28,6 +28,7 @@ _QUOTED = regex.compile(
     r'"[^"]*"?|“[^”]*”?|``.*?(?:\'\'|$)|«[^»]*»?|„[^“”]*[“”]?|(?<!\w)[‘\'].*?(?:[’\'](?!\w)|$)'
 )
 _MOST_OF_A_TITLE, _FEWEST_OF_A_TITLE = 0.6, 3  # a share of its terms, and their number
+_TO_THE_VERB = 14  # words, within which a news sentence has its main verb
 _SHORTEST_QUOTATION = 4  # words; fewer are a name or a term
 
 # Such as "THE MOON GARDEN According to…", where a heading has lost its line end.
@@ -84,6 +85,14 @@ class Line:
     @cached_property
     def names_a_speaker(self) -> bool:
         return bool(self.spellings & self.lists.speech_verbs)
+
+    @cached_property
+    def looks_ahead(self) -> bool:
+        """Whether its main clause tells what is yet to come."""
+        lists = self.lists
+        future = lists.future or frozenset().union(*lists.hedges[:1])
+        words = (word.text for word in self.own_words[:_TO_THE_VERB] if not word.is_capital)
+        return any(word in future or word.endswith(lists.future_endings) for word in words)
 
     @cached_property
     def is_personal(self) -> bool:

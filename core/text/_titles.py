@@ -28,7 +28,7 @@ def clean_title(document: Document | Source) -> str | None:
     title = max(parts, key=len, default="")  # the others are sections
     while dashes := list(_DASH.finditer(title)):
         head, tail = title[: dashes[-1].start()], title[dashes[-1].end() :]
-        if _is_site(tail, names) or _looks_like_a_site(tail, head):
+        if _is_site(tail, names) or (_looks_like_a_site(tail, head) and (" " in tail or not names)):
             title = head
         elif _is_site(title[: dashes[0].start()], names):
             title = title[dashes[0].end() :]
@@ -69,7 +69,7 @@ def _is_site(text: str, names: list[str]) -> bool:
 
 
 def _looks_like_a_site(tail: str, head: str) -> bool:
-    """Whether a title ends in a name that is no part of it. The record need not name its outlet."""
+    """Whether a title ends in a name that is no part of it. One word may be a speaker, as in "… - Norway"."""
     is_name = len(tail.split()) <= _LONGEST_SITE_NAME - 1 and _is_capitalised(tail)
     return is_name and len(head.split()) > len(tail.split()) + 1 and not _is_capitalised(head)
 

@@ -213,10 +213,8 @@ def _tell(untold: _Untold, summary: Summary, interests: Interests) -> Iterator[S
     placing = place_story(group.articles, opening, summary.language, story.timeline, interests, untold.meant)
     sources = with_more_sources(summary.documents, untold.unopened)
     if headline and not placing.is_muted:
-        summary, languages = (
-            without_first_sentence(summary) if headline.is_first_sentence else summary,
-            group.options.summary_language,
-        )
+        summary = without_first_sentence(summary) if headline.is_first_sentence else summary
+        kind, languages = kind_of_story(summary.documents), group.options.summary_language
         row = Story(
             **vars(replace(summary, documents=sources)),
             rank=0,
@@ -225,9 +223,9 @@ def _tell(untold: _Untold, summary: Summary, interests: Interests) -> Iterator[S
             sections=placing.sections,
             matches=placing.matches,
             first_seen=story.first_seen,
-            timeline=active.timeline_before(summary),
+            timeline=active.timeline_before(summary, kind),
             untranslated=bool(languages) and summary.language not in languages,
-            kind=kind_of_story(summary.documents),
+            kind=kind,
             headline_doc_id=headline.source.id if headline.source else None,
             doubts=[] if summary.sentences else doubts_about(group.originals()),
         )
