@@ -2,8 +2,8 @@
 
 python benchmarks/fit_kinds.py FIT.jsonl.gz TEST.jsonl.gz [--write]
 
-Each file has raw feed entries: `title`, `text` as HTML, `url` and `source`. The labels are those that the outlets
-put in their addresses. docs/measurements.md says which entries the shipped weights were fitted to.
+Each file has raw feed entries: `title`, `text` as HTML, `url` and `source`. The labels are those that the
+outlets put in their addresses. docs/measurements.md says which entries the shipped weights were fitted to.
 """
 
 import argparse
@@ -29,7 +29,7 @@ from beamsum.core.news._kinds import (
 from beamsum.schemas import Document
 
 LABELLING = 0.004  # the share of its entries that an outlet must give a label, for the others not to be such
-UNSAID = 0.9  # how well any other kind fits an entry with no label, beside news. Less than 1 makes news the default
+UNSAID = 0.9  # how well any other kind fits an entry with no label. Less than 1 makes news the default
 PENALTY = 2.0  # on the squares of the weights
 ROUNDS = 80
 

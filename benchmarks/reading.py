@@ -3,17 +3,17 @@
 python benchmarks/reading.py sheet CORPORA OUT --samples march spanish [--beside OTHER_BEAMSUM]
 python benchmarks/reading.py count OUT
 
-`sheet` writes OUT/sheet-N.md, and OUT/key.json, which no reader may see. An item has the versions of one story
-in random order. Each reader writes OUT/labels-N.jsonl, with a line for each item and each edition:
+`sheet` writes OUT/sheet-N.md, and OUT/key.json, which no reader may see. An item has the versions of one
+story in random order. Each reader writes OUT/labels-N.jsonl, with a line for each item and each edition:
 
     {"item": 7, "facts": 3, "A": {"told": 2, "defects": {"Repeat": "the words at fault"}}, "B": {...}}
     {"edition": 2, "again": 1, "not_news": 0}
 
-The reader first lists the two or three facts that one most needs from the articles, and counts those that each
-version has `told`. The question is then whether an editor could send it as it is, and one defect is enough for
-no: False, Stale, Missing (the main event), Order, Repeat, Dangling (a name or a reference), Junk or Headline.
-Of an edition's top ten, the reader counts those that tell a higher story's happening again, and those that are
-not news.
+The reader first lists the two or three facts that one most needs from the articles, and counts those that
+each version has `told`. The question is then whether an editor could send it as it is, and one defect is
+enough for no: False, Stale, Missing (the main event), Order, Repeat, Dangling (a name or a reference), Junk
+or Headline. Of an edition's top ten, the reader counts those that tell a higher story's happening again, and
+those that are not news.
 """
 
 import argparse
@@ -91,7 +91,9 @@ def editions_of(name: str, command: list[str], corpora: Path, scratch: Path) -> 
 def counterpart(row: Row, edition: Edition) -> Row | None:
     """The story of another version's edition that has most of this one's articles."""
     ids = {each["id"] for each in row["documents"]}
-    shared, best = max((sum(each["id"] in ids for each in other["documents"]), -other["rank"]) for other in edition)
+    shared, best = max(
+        (sum(each["id"] in ids for each in other["documents"]), -other["rank"]) for other in edition
+    )
     return edition[-best - 1] if shared else None
 
 
@@ -122,7 +124,9 @@ def item_text(number: int, versions: list[Row]) -> str:
 
 
 def edition_text(number: int, edition: Edition) -> str:
-    lines = (f"{rank}. {' | '.join(as_read(row))[:260]}" for rank, row in enumerate(edition[:TOP_OF_A_NIGHT], 1))
+    lines = (
+        f"{rank}. {' | '.join(as_read(row))[:260]}" for rank, row in enumerate(edition[:TOP_OF_A_NIGHT], 1)
+    )
     return "\n".join([f"# Edition {number}", *lines]) + "\n"
 
 
@@ -184,9 +188,10 @@ def count(args: argparse.Namespace) -> None:
         sendable = sum(not each["defects"] for each in read)
         told = sum(each["told"] for each in read) / sum(each["facts"] for each in read)
         defects = dict(Counter(defect for each in read for defect in each["defects"]).most_common())
+        bare = sum(not each["text"] for each in read)
         print(
-            f"{name}, {side}: {sendable} of {len(read)} sendable ({sendable / len(read):.0%}), {told:.0%} of the "
-            f"facts, {sum(not each['text'] for each in read)} only a headline, {defects}",
+            f"{name}, {side}: {sendable} of {len(read)} sendable ({sendable / len(read):.0%}),",
+            f"{told:.0%} of the facts, {bare} only a headline, {defects}",
             dict(editions.get((name, side), {})) or "",
         )
 

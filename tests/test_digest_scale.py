@@ -171,12 +171,12 @@ def test_furniture_is_kept_for_the_outlets_with_the_most_articles(new_pipeline, 
         text = text_on(topic, seed=0) + " Visit our shop for mugs."
         return remember_article(group_of(text, source=outlet, title=text[:40]).articles[0])
 
-    monkeypatch.setattr(_survey, "_MOST_OUTLETS", 1)
+    monkeypatch.setattr(_survey, "_MOST_HABITS", 1)
     articles = [
         article(outlet, f"{outlet}{n}") for outlet, count in [("a", 3), ("b", 2)] for n in range(count)
     ]
     with new_pipeline() as pipeline:
-        outlets = pipeline | beam.Create(articles) | _survey.FindFurniture() | beam.FlatMap(list)
+        outlets = pipeline | beam.Create(articles) | _survey.FindHabits() | beam.FlatMap(list)
         assert_that(outlets, equal_to(["a"]))
 
 

@@ -1,7 +1,5 @@
 """The clustering of articles into stories, and the public transforms."""
 
-import itertools
-
 import apache_beam as beam
 import numpy as np
 import pytest
@@ -22,11 +20,9 @@ from beamsum.core.news import (
     link_similar,
     once_each,
     plan_stories,
-    prominence,
 )
 from beamsum.core.news._vectors import as_terms, as_words
 from beamsum.core.summary import Options
-from beamsum.schemas import Sentence, Source, Summary
 from beamsum.transforms import (
     BuildMatrices,
     ClusterSentences,
@@ -143,27 +139,6 @@ def test_a_vector_survives_as_words(text):
 def test_remembered_words_follow_tonights_stems_and_stop_words():
     _, weights = as_terms({"en": {"ferry": 5, "the": 9, "Ferries": 2}}, Options().knobs.stemmer)
     assert weights.tolist() == [7]
-
-
-def row_of(*documents, summary=""):
-    sentences = [Sentence("a", 0, 0, len(summary), summary, 1.0, 0)]
-    return Summary("s", summary, sentences, [], [], list(documents), "en", [])
-
-
-def test_more_outlets_and_fresher_articles_rank_higher():
-    def source(outlet, day=10, copy_of=None):
-        return Source("id", source=outlet, published=f"2025-03-{day}T00:00:00Z", duplicate_of=copy_of)
-
-    falling = [
-        row_of(source("a"), source("b"), source("c")),
-        row_of(source("a"), source("b", copy_of="a"), source("c", copy_of="a")),
-        row_of(source("a"), source("a"), source("a")),
-        row_of(source("a")),
-        row_of(source("a", day="09")),
-    ]
-    assert all(
-        a > b for a, b in itertools.pairwise(prominence(row, "2025-03-10T06:00:00Z") for row in falling)
-    )
 
 
 def test_the_transforms_chain_and_a_story_over_the_limit_is_told_from_its_leads(new_pipeline):

@@ -17,7 +17,8 @@ def article(title, text=FILLER, **fields):
 
 
 def placed(articles, timeline=(), mute=(), **section):
-    return place_story(articles, list(timeline), interests_from([{"name": "Watch", **section}], mute, ()))
+    interests = interests_from(sections=[{"name": "Watch", **section}], mute=mute)
+    return place_story(articles, [], "en", list(timeline), interests)
 
 
 @pytest.mark.parametrize(
@@ -26,13 +27,18 @@ def placed(articles, timeline=(), mute=(), **section):
         ("Norvik", "NORVIK cuts jobs", True),
         ("norvik", "Norvik's chief resigns", True),
         ("Norvik", "Norvik-owned mill closes", True),
-        ("Norvik", "Norviks merge", True),
+        ("Norvik", "Norviks merge", False),
         ("Norvik", "Norvikdale mill closes", False),
         ("ferry", "Two ferries collide", True),
         ("wind farms", "Wind-farm plan is dropped", True),
         ("wind farm", "Wind damages a farm", False),
         ("strike", "Dockers are striking again", True),
         ("universe", "University raises its fees", False),
+        ("Fed", "Feds raid a mill", False),
+        ("Fed", "Gulls are fed by tourists", False),
+        ("Fed", "Fed raises its rate", True),
+        ("Apple", "A poor apple harvest", False),
+        ("apple", "Apple harvest fails", True),
         ("WHO", "Who will run the port?", False),
         ("WHO", "WHO warns of measles", True),
         ("Citroen", "Citroën recalls vans", True),

@@ -5,7 +5,7 @@ from beamsum.core.news._copies import fingerprint, label_copies, signature_of, w
 from beamsum.core.news._edition import Place, Standing, plan_edition, source_of_headline, standing_of
 from beamsum.core.news._embeddings import embeddings_of, meaning_in
 from beamsum.core.news._headline import doubts_about, headline_of, without_first_sentence
-from beamsum.core.news._interests import INTERESTS, Interests, interests_from
+from beamsum.core.news._interests import INTERESTS, Interests, interests_from, names_of_story
 from beamsum.core.news._kinds import KINDS, day_by_title, is_daily, kind_of_story, with_kinds
 from beamsum.core.news._memory import (
     ActiveStory,

@@ -12,13 +12,14 @@ from itertools import chain
 from statistics import fmean
 
 from beamsum.core.inputs import outlet_of
-from beamsum.core.news._interests import Interests
+from beamsum.core.news._interests import Interests, names_of_story
 from beamsum.core.news._mentions import terms_in
 from beamsum.core.news._sections import is_from
 from beamsum.core.news._state import shortened
 from beamsum.core.news._subjects import names_in_titles
 from beamsum.core.news._tables import stable_hash
 from beamsum.core.news._vectors import day_of
+from beamsum.core.numerics import DIGITS
 from beamsum.core.text import NEWS, Claim, clean_title, is_a_question
 from beamsum.schemas import Angle, Source, Story
 
@@ -50,6 +51,7 @@ class Standing:
     terms: dict[int, float]  # each with the share of its titles that have it
     names: list[frozenset[int]]  # those of its core
     size: int
+    pin: float  # its place among the pinned stories, or infinity
     folded: list["Standing"] = field(default_factory=list)
 
 
@@ -73,9 +75,17 @@ def standing_of(row: Story, night: str | None, interests: Interests) -> Standing
     ):
         factor *= _WATCHED
     source = source_of_headline(row)
+    pins = names_of_story(interests.pin, row.group, (each.url for each in row.documents))
+    pin = interests.pin.index(pins[0]) if pins else math.inf
     angle = Angle(row.group, row.headline, source.url, outlet_of(source), row.language, row.kind)
     return Standing(
-        stable_hash(row.group), angle, _outlets(own, interests), factor, *_subject(row), len(row.documents)
+        stable_hash(row.group),
+        angle,
+        _outlets(own, interests),
+        factor,
+        *_subject(row),
+        len(row.documents),
+        pin,
     )
 
 
@@ -109,9 +119,10 @@ def _subject(row: Story) -> tuple[dict[int, float], list[frozenset[int]]]:
         term: (counts[term] + _IN_LEAD * (term in lead.terms)) / (len(titles) + _IN_LEAD)
         for term in sorted(counts.keys() | lead.terms)
     }
+    opening = [lead.words] if row.sentences else []
     names = {
         core
-        for name in chain.from_iterable(names_in_titles([claim.words for claim in titles], [lead.words]))
+        for name in chain.from_iterable(names_in_titles([claim.words for claim in titles], opening))
         if (core := frozenset(term for term in name if shares.get(term, 0) >= _CORE and counts[term]))
     }
     return shares, sorted(names, key=sorted)
@@ -129,13 +140,10 @@ def plan_edition(standings: Iterable[Standing]) -> Iterator[tuple[int, Place]]:
         yield each.id, Place(rank, main.angle.story)
 
 
-def _order(story: Standing) -> tuple[bool, float, int]:
+def _order(story: Standing) -> tuple[float, bool, float, int]:
     whole = [each for each in (story, *story.folded) if each.angle.kind == story.angle.kind]
-    return (
-        story.angle.kind != NEWS,
-        -round(_breadth(whole) * max(each.factor for each in whole), 12),
-        story.id,
-    )
+    prominence = round(_breadth(whole) * max(each.factor for each in whole), DIGITS)
+    return story.pin, story.angle.kind != NEWS, -prominence, story.id
 
 
 def _breadth(stories: list[Standing]) -> float:
@@ -156,7 +164,7 @@ def _fold(stories: list[Standing]) -> list[Standing]:
         own = _Happening(story, idf)
         shared = Counter(other for term in own.core for other in having[term])
         near = [other for other, count in shared.items() if count >= _FEWEST_SHARED and other.takes(own)]
-        if near:
+        if near and story.pin == math.inf:
             max(near, key=own.cosine).parts.append(own)
             continue
         happenings.append(own)
@@ -207,7 +215,7 @@ class _Happening:
             return _breadth([part.story]) * part.story.factor * nearness
 
         news = [each for each in self.parts if each.story.angle.kind == NEWS][:_MOST_ANGLES]
-        main = max(news, key=weight) if len(news) > 1 else self
+        main = max(news, key=weight) if len(news) > 1 and self.story.pin == math.inf else self
         whole = [each for part in self.parts for each in (part.story, *part.story.folded)]
         folded = [replace(each, folded=[]) for each in whole if each is not main.story]
         return replace(main.story, folded=folded, terms=_pooled([each.story for each in news or self.parts]))

@@ -25,9 +25,14 @@ from beamsum.schemas import Source, Summary
 _LONGEST_HEADLINE = 200  # characters
 _MOST_TITLES = 50  # of the latest articles, beside the first sentence's own
 _FEWEST_TERMS = 4  # a shorter title that shares nothing with its story is the name of a site or a section
-_SAME_WORDS = 0.8  # the cosine from which a title is the first sentence again
+_SAME_WORDS = 0.7  # the cosine from which a title is the first sentence again
 _ONE_STATE = timedelta(hours=3)  # a title that is no older than this cannot be taken for outdated
 _LABEL_PHRASES, _LABEL_WORDS = 3, 6
+_SHORTEST_TEXT, _SHORTEST_UNLIKE = (
+    14,
+    22,
+)  # words of a text that has a term of its title, and of one with none
+_OTHER_EVENT = 0.3  # the cosine to the lead below which a title may be on one
 _MOST_DOUBTED = 10  # articles
 
 
@@ -41,6 +46,7 @@ class _Signs(NamedTuple):
     facts_missing: float = -0.17
     is_hedged: float = -0.5
     is_the_leads_own: float = 0.2
+    is_apart: float = -1.5
     has_a_label: float = -0.6  # such as a column's name
     is_short: float = -0.8
     agreement: float = 2.0
@@ -59,6 +65,8 @@ def headline_of(row: Summary) -> Headline:
     first = row.sentences[0]
     own = next(each for each in row.documents if each.id == first.doc_id)
     lead, told = Claim(first.text, row.language), Claim(row.summary, row.language)
+    if first.index < 0 and _can_do_without(lead, row):
+        return Headline(first.text, own, is_first_sentence=True)
     sources = [each for each in row.documents if each.language in (None, own.language) and each is not own]
     sources = [each for each in sources if each.kind == own.kind or own.kind != NEWS][-_MOST_TITLES:]
     titles = [
@@ -76,6 +84,15 @@ def headline_of(row: Summary) -> Headline:
         votes = Votes([each.ballot for each in titles])
         best = max(reversed(titles), key=lambda each: each.standing(votes, own, lead, told, gist))
     return Headline(_shortened(best.text), best.source, gist_of(best.text) == gist)
+
+
+def _can_do_without(title: Claim, row: Summary) -> bool:
+    """Whether what follows a quoted title is a text of its own, as a standfirst is."""
+    rest = Claim(" ".join(each.text for each in row.sentences[1:]), row.language)
+    if len(rest.words) < (_SHORTEST_TEXT if rest.terms & title.terms else _SHORTEST_UNLIKE):
+        return False
+    leans = rest.lists.leaning_phrase.match(row.sentences[1].text)
+    return not leans and rest.words[0].text not in rest.lists.leaning_openers
 
 
 class _Title:
@@ -114,17 +131,18 @@ class _Title:
             facts_missing=votes.count_missing(facts),
             is_hedged=bool(claim.hedges),
             is_the_leads_own=self.source is own,
+            is_apart=likeness < _OTHER_EVENT and self.source is not own,
             has_a_label=bool(colon) and votes.share_unseconded(Claim(label, claim.language).facts) > 0,
             is_short=len(facts) <= _FEWEST_TERMS,
             agreement=votes.agreement(facts, self.ballot),
             freshness=votes.freshness[self.ballot],
         )
         return (
+            not self.may_be_outdated(own, told, votes),
             bool(claim.terms & told.terms),
             not (_counts(claim) - _counts(told) and _counts(lead) - _counts(claim)),
             not self.text.endswith(("...", "…")) and not _is_cut_off(claim, told),
             not is_a_question(self.text, claim.language),
-            not self.may_be_outdated(own, told, votes),
             gist_of(self.text) != gist,
             weighed(signs),
         )

@@ -57,6 +57,20 @@ class Interests:
         return [name for name in names if name != "source"]
 
 
+def names_of_story(names: Iterable[str], id: str | None, urls: Iterable[str | None]) -> list[str]:
+    """Those of an editor's names that are a story's id or one of its addresses, with or without a query."""
+    addresses = [_bare(url) for url in urls if url] if names else []
+
+    def is_its_address(typed: str) -> bool:
+        return any(f"{url}?".startswith(f"{typed}?") or typed.startswith(f"{url}?") for url in addresses)
+
+    return [name for name in names if name.removeprefix("#") == id or is_its_address(_bare(name))]
+
+
+def _bare(url: str) -> str:
+    return url.partition("#")[0].split("://", 1)[-1].removeprefix("www.").rstrip("/").replace("/?", "?")
+
+
 INTERESTS = tuple(each.name for each in fields(Interests))
 
 

@@ -1,6 +1,6 @@
 """What kind of article each is: news, or one of the other things that feeds are full of.
 
-The outlet's own word comes first: its address, categories and title. Next is a title that it prints every day.
+The outlet's own word comes first: its address, categories and title. Next is a title that it prints daily.
 English text that shows neither is judged by a linear model, which `benchmarks/fit_kinds.py` fits.
 """
 
@@ -153,7 +153,7 @@ def title_frame(title: str, language: str) -> int:
 
 
 def features_of(document: Document) -> list[int]:
-    """Hashes of the words and pairs of words of its title and, apart, of its teaser. The first is the bias."""
+    """Hashes of the words and pairs of its title and, apart, of its teaser. The first is the bias."""
     hashes = {0}
     for salt, text in enumerate((clean_title(document) or "", document.text[:_TEASER])):
         words = ["", *_WORD_OR_SIGN.findall(text[:_READ].lower())]

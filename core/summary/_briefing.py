@@ -24,7 +24,16 @@ from beamsum.core.summary._briefing_votes import Fact, cosine, weighed
 from beamsum.core.summary._draft import Draft
 from beamsum.core.summary._gains import weigh_concepts
 from beamsum.core.summary._ranking import Ranking
-from beamsum.core.text import DEPENDENT, FRAGMENT, HEADING, Line, Report, is_a_question, is_junk
+from beamsum.core.text import (
+    DEPENDENT,
+    FRAGMENT,
+    HEADING,
+    Line,
+    Report,
+    is_a_question,
+    is_junk,
+    with_full_stop,
+)
 
 _SAME_EVENT = 0.35  # the kinship of two articles on one event
 _ONE_EVENT = timedelta(days=2)  # further apart, like articles may be on two events of one kind
@@ -43,10 +52,11 @@ _MOST_SENTENCES = 40  # so that the time is bounded for any budget
 
 _MOST_TRIED = 200  # untold sentences, so that the time is bounded for any story
 
-_NEAR = 0.25  # the cosine of a title that is on the lead's event
+_NEAR, _NEAR_IF_BORNE_OUT = 0.28, 0.14  # the cosine of a title that is on the lead's event
+_A_FULL_LEAD = 22  # words; with fewer, a story says little more than its headline
 _SUBJECT = 3  # terms at the start of a sentence
 _VOTED_ON = 4  # sentences at the top of each article
-_USEFUL, _EACH = -1.3, 0.3  # the log-odds that a second sentence needs, and each further one besides
+_USEFUL, _EACH = -1.3, 0.6  # the log-odds that a second sentence needs, and each further one besides
 
 
 class _Signs(NamedTuple):
@@ -62,13 +72,16 @@ class _Signs(NamedTuple):
     has_a_known_figure: float = -0.6
     shares_nothing: float = -0.6
     title_is_on_the_lead: float = 0.9
-    goes_on: float = 0.4
+    goes_on: float = 0.6
     names_a_speaker: float = 0.5
     share_later: float = -0.5
     is_a_title: float = -0.7
     opens_as_the_lead: float = -1.5
-    votes_for_new_figures: float = 2.0
-    stands_apart: float = -1.5
+    has_a_new_figure: float = 0.4
+    votes_for_new_figures: float = 1.6
+    stands_apart: float = -3.0
+    little_is_told: float = 1.0
+    is_a_standfirst: float = -0.6
 
 
 def _facts_of_others(lead: Line, story: StoryIndex) -> list[Line]:
@@ -207,6 +220,7 @@ def _usefulness(
     kinship = cosine(line.report.headline.facts, lead.claim.facts | lead.report.headline.facts)
     rounded = {figure.partition(".")[0] for each in chosen for figure in each.figures}
     new_counts = {each.text for each in line.claim.counts if each.text.partition(".")[0] not in rounded}
+    told = sum(len(each.words) for each in chosen if not each.is_title)
     signs = _Signs(
         always=1,
         share_known=len(facts & known) / max(len(facts), 1),
@@ -222,9 +236,14 @@ def _usefulness(
         names_a_speaker=line.names_a_speaker,
         share_later=votes.share_later(ballot),
         is_a_title=line.is_title,
+        little_is_told=told < _A_FULL_LEAD and (goes_on or kinship >= _SAME_EVENT),
+        is_a_standfirst=not goes_on
+        and not line.is_title
+        and line.text != with_full_stop(line.text, line.lists),
         opens_as_the_lead=_opens_as(line, lead) and not new_counts and not line.has_quotation,
+        has_a_new_figure=bool(new_counts),
         votes_for_new_figures=votes.support(new_counts, ballot),
-        stands_apart=not goes_on and kinship < _NEAR and not story.witnesses(line),
+        stands_apart=not goes_on and kinship < (_NEAR_IF_BORNE_OUT if story.witnesses(line) else _NEAR),
     )
     return weighed(signs)
 
@@ -232,7 +251,9 @@ def _usefulness(
 def _opens_as(line: Line, lead: Line) -> bool:
     """Whether it is another article's opening with the lead's subject, and so likely its event."""
     subject = [word.term in lead.terms for word in line.claim.content[:_SUBJECT]]
-    return (line.opens_article or line.is_title) and line.report is not lead.report and subject.count(False) <= 1
+    return (
+        (line.opens_article or line.is_title) and line.report is not lead.report and subject.count(False) <= 1
+    )
 
 
 def _own_or_better(

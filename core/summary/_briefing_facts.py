@@ -66,12 +66,20 @@ def contradicts(line: Line, chosen: list[Line]) -> bool:
 
 def belongs(line: Line, chosen: list[Line], story: StoryIndex) -> bool:
     """Whether it is on the story: it connects to what is told, or other articles bear it out."""
+    if line.opens_article and chosen[0].is_title and chosen[0].report is line.report:
+        return True  # a standfirst need share no word with its title
     subject = line.report.headline.terms.union(*(each.terms for each in chosen))
     links = line.terms & subject
     if _turns_away(line):
         return len(links) >= _FIRM_LINK and bool(line.claim.names & subject)
     if not any(each.report is line.report and each.index + 1 == line.index for each in chosen):
-        return len(links) >= _FIRM_LINK or _has_a_name_of(line, chosen) or story.is_borne_out(line)
+        is_on_the_lead = len(line.report.headline.terms & chosen[0].terms) >= _SAME_SUBJECT
+        is_a_main_figure = is_on_the_lead and bool(line.claim.counts) and line.place < _OPENING
+        return (
+            len(links) >= _FIRM_LINK - is_a_main_figure
+            or _has_a_name_of(line, chosen)
+            or story.is_borne_out(line)
+        )
     if links or leans(line) or _links_to_its_article(line, _FIRM_LINK) or story.is_borne_out(line):
         return True
     brings_in_others = bool(line.claim.names) or line.words[0].text in ("a", "an")
@@ -199,7 +207,7 @@ def misleads(claim: Claim, written: datetime, read: datetime) -> bool:
 
 
 def may_be_overtaken(line: Line, lead: Line, story: StoryIndex) -> bool:
-    """Whether it previews what the lead tells, or is from an earlier day and nothing shows that it is still so.
+    """Whether it previews what the lead tells, or is from an earlier day and may no longer be so.
 
     What had already happened stays true, but that shows only where the language lists its tenses.
     """

@@ -29,16 +29,17 @@ class _Signs(NamedTuple):
     votes_for_figures: float = 1.4
     tells_its_title: float = 0.6
     length: float = 0.6  # as a logarithm
-    freshness: float = 1.5
+    freshness: float = 1.7
     title_agrees: float = 2.6
     title_unseconded: float = -1.3
     title_has_a_label: float = -0.8  # such as a column's name
-    is_a_title: float = -0.5
+    is_a_title: float = -0.8
     is_a_question: float = -2.7
     sets_a_scene: float = -1.3
     is_not_as_written: float = -1.0
-    shortens_a_name: float = -1.0
+    shortens_a_name: float = -2.0
     is_a_preview: float = -3.0
+    misses_a_turn: float = -2.0
 
 
 def _opening(report: Report, story: StoryIndex) -> Line | None:
@@ -82,6 +83,7 @@ def _aptness(line: Line, story: StoryIndex, openings: list[Line]) -> float:
         sets_a_scene=not _comes_to_the_point(line),
         is_not_as_written=not line.is_title and not _is_as_written(line),
         shortens_a_name=shortens_a_name_of(line, openings),
+        misses_a_turn=votes.share_turned(claim, ballot),
         is_a_preview=_outcomes_after(line, openings) if line.looks_ahead else 0,
     )
     return weighed(signs)
@@ -148,7 +150,10 @@ def find_lead(story: StoryIndex) -> Line | None:
     if turn and all(line.report.is_older_than(turn.report) for line in openings):
         # A poor lead beats an outdated one.
         return _opening(turn.report, story) or quotable_title(turn.report, story) or turn
-    titles = [line for report in story.reports if (line := quotable_title(report, story))]
+    told_in_full = {line.report for line in openings if line.tells_its_title_again}
+    titles = [
+        line for each in story.reports if each not in told_in_full and (line := quotable_title(each, story))
+    ]
     lines = [line for line in openings + titles if not turn or not line.report.is_older_than(turn.report)]
     return max(reversed(lines), key=lambda line: _aptness(line, story, openings), default=None)
 

@@ -86,7 +86,7 @@ def twins_of(lines: list[Line], story: StoryIndex) -> list[Line]:
     """As many as fit of the sentences that say what one of these does, but of something else or otherwise."""
     rivals, rows = story.rivals, [line.row for line in lines]
     room, twins = story.draft.room - sum(story.cost(line) for line in lines), []
-    for line, twin in ((line, story.line(row)) for line in lines for row in rivals.contrasting(line.row)):
+    for line, twin in [(each, story.line(row)) for each in lines for row in rivals.contrasting(each.row)]:
         is_told = _is_one_account(twin, line, story) or any(rivals.is_same(twin.row, row) for row in rows)
         if story.cost(twin) <= room and not (is_told or is_junk(twin) or story.is_replaced(twin)):
             twins.append(twin.without_connective)
@@ -96,7 +96,7 @@ def twins_of(lines: list[Line], story: StoryIndex) -> list[Line]:
 
 
 def _is_one_account(line: Line, other: Line, story: StoryIndex) -> bool:
-    """Whether other outlets show that two like sentences tell one fact: "off Kelm", and "off the north coast"."""
+    """Whether other outlets show that two like sentences tell one fact: "off Kelm", and "off the coast"."""
     pair = Comparison(other.claim, line.claim)
     if not story.votes.can_agree or line.report is other.report:
         return False

@@ -94,13 +94,13 @@ class Draft:
         parts: list[str] = []
         turn: tuple[Article, str | None] | None = None
         for choice in self.choices():
-            if parts and self._composed and not self.budget.bytes:  # a title or a teaser may lack its stop
-                parts[-1] = with_full_stop(parts[-1].rstrip(), language_for(self.graph.language))
             article, index = self.graph.source_of(choice.row)
             before, turn = turn, (article, article.speaker(index))
             if turn != before and self._shows_speakers:
                 parts.append(self.graph.label(choice.row))
             parts.append(article.sentence(index)[choice.skip : self.length])
+            if self._composed and not (self.budget.bytes or self.length):  # a teaser may lack its stop
+                parts[-1] = with_full_stop(parts[-1].rstrip(), language_for(self.graph.language))
         return " ".join(" ".join(parts).split())
 
     def tighter_budget(self) -> Budget | None:

@@ -26,6 +26,7 @@ from beamsum.core.news import (
     has_muted_origin,
     interests_from,
     lead_article,
+    names_of_story,
     to_row,
     unless_a_stub,
 )
@@ -45,6 +46,7 @@ from beamsum.transforms.plumbing import (
     FailOnRejects,
     FlatMapOrReject,
     RejectLog,
+    Tally,
     account_of,
     in_one_window,
     with_account,
@@ -81,7 +83,7 @@ class Digest(Chain):
         mute_kinds: Kinds of article, such as "opinion" or "deal", that are left out.
         watch: Terms. A story whose headline or summary has one ranks higher.
         pin: Stories to put first, in this order: each its id, or the address of one of its articles.
-        drop: Stories to leave out, named in the same way. They count as told, and so come back only with news.
+        drop: Stories to leave out, named in the same way. They come back only when they have news.
         outlet_weights: What each of these names or sites counts for in a story's rank, where others count 1.
         story_similarity: How alike articles must be to tell one story, from 0 to 1. Higher splits more.
         error_handler: Receives a `Reject` for each record that cannot be used. Without it, such a record
@@ -143,6 +145,7 @@ class Digest(Chain):
             error_handler=errors,
         )
         story_memory = (found["quiet"], *told["memory"]) | "Memory" >> Concatenate()
+        seen = (copies["seen"], *told["seen"], *muted) | "Seen" >> Concatenate()
         digest = Digesting(
             arguments={
                 "previous": self._previous,
@@ -155,7 +158,8 @@ class Digest(Chain):
             article_state=copies["memory"]
             | "ForgetArticles" >> beam.FlatMap(_unless_forgotten, self.remember),
             story_state=story_memory | "ForgetStories" >> beam.FlatMap(_unless_forgotten, self.remember),
-            seen=(copies["seen"], *told["seen"], *muted) | "Seen" >> Concatenate(),
+            seen=seen,
+            tallies=_unknown_names(told["stories"], seen, self._interests),
             rejects=errors.sources,
             milestones={
                 "compared": [found["compared"], copies["seen"]],
@@ -195,6 +199,25 @@ def _unless_muted(page: Group, interests: Interests) -> Any:
     document = lead_article(page).document
     is_muted = has_muted_origin(document, interests)
     return TaggedOutput("muted", Seen.of(document, MUTED, None)) if is_muted else page
+
+
+def _unknown_names(stories: Any, seen: Any, interests: Interests) -> list[beam.PCollection[Tally]]:
+    """A warning for each story that the editor has pinned or dropped, and that the night does not have."""
+    if not interests.pin and not interests.drop:
+        return []
+    pinned = stories | "Pinned" >> beam.FlatMap(
+        lambda row: names_of_story(interests.pin, row.group, (each.url for each in row.documents))
+    )
+    dropped = seen | "Dropped" >> beam.FlatMap(
+        lambda row: names_of_story(interests.drop, row.story, [row.url])
+    )
+    found = (pinned, dropped) | "Named" >> Concatenate() | beam.combiners.ToSet()
+    return [found | "Unknown" >> beam.Map(_as_warnings, interests.pin + interests.drop)]
+
+
+def _as_warnings(found: Any, names: tuple[str, ...]) -> Tally:
+    unknown = (without_credentials(name) for name in names if name not in found)
+    return Tally(warnings=[f"no story of this night has the id or the address {name}" for name in unknown])
 
 
 def _state_before(pipeline: beam.Pipeline, night: AsSingleton) -> Any:

@@ -27,6 +27,7 @@ from beamsum.core.news import (
     lead_article,
     meaning_in,
     merge_story,
+    names_of_story,
     no_story,
     place_story,
     sort_out_returns,
@@ -230,7 +231,11 @@ def _tell(untold: _Untold, summary: Summary, interests: Interests) -> Iterator[S
             doubts=[] if summary.sentences else doubts_about(group.originals()),
         )
         story = active.after(row, untold.night.number, untold.night.time)
-        yield row
+        if names_of_story(interests.drop, story.id, (each.url for each in sources)):
+            story = replace(story, timeline=row.timeline)  # it is told, but there is no page to link to
+            yield from (Seen.of(source, MUTED, None, story.id) for source in sources)
+        else:
+            yield row
     else:
         reason, repeats = (MUTED, None) if placing.is_muted else (RETELLING, story.lead)
         yield from (Seen.of(source, reason, repeats, story.id) for source in sources)

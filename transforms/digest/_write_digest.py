@@ -122,7 +122,7 @@ class WriteDigest(beam.PTransform):
             rejects=rejects if self._rejects is None else [self._rejects],
             routine_rejects=ROUTINE_REJECTS,
             is_whole=account.is_whole and self._rejects is None,
-            tallies=[details, digest.seen | "CountSeen" >> beam.Map(_as_seen)],
+            tallies=[details, *digest.tallies, digest.seen | "CountSeen" >> beam.Map(_as_seen)],
             # Apart, so that the articles' rows, which are most, are written at once and wait for no page.
             tables={"state": [digest.article_state, story_state], "seen": [digest.seen]},
             files=published["files"],
