@@ -33,7 +33,7 @@ _IN_LEAD = 0.5  # the share of one title that a term of the lead counts for
 _CORE = 0.3  # a term is of a story's core if this share of its titles have it
 _FEWEST_SHARED = 2  # names or words of their cores
 _WITH_A_NAME, _WITH_NONE = 0.27, 0.42  # the cosine from which two stories are of one happening
-_FEWEST_FOR_A_MAIN = 3  # articles
+_FEWEST_FOR_A_MAIN, _LARGE = 3, 5  # articles
 _KEPT_PER_TERM = 20  # happenings, the most prominent, so that the time grows in step with the night
 _UNSEEN_STORIES = 20  # added to the night's, so that in a small one no term is common
 _ROUNDS = 2  # once they have their angles, two happenings may turn out to be one
@@ -162,8 +162,8 @@ def _fold(stories: list[Standing]) -> list[Standing]:
     having: defaultdict[int, list[_Happening]] = defaultdict(list)
     for story in stories:
         own = _Happening(story, idf)
-        shared = Counter(other for term in own.core for other in having[term])
-        near = [other for other, count in shared.items() if count >= _FEWEST_SHARED and other.takes(own)]
+        sharing = dict.fromkeys(other for term in own.core for other in having[term])
+        near = [other for other in sharing if other.takes(own)]
         if near and story.pin == math.inf:
             max(near, key=own.cosine).parts.append(own)
             continue
@@ -196,11 +196,17 @@ class _Happening:
         return sum(weight * other._vector.get(term, 0) for term, weight in self._vector.items())
 
     def takes(self, other: "_Happening") -> bool:
-        """One name is not enough, or all on a president would be one. Other names show another event."""
+        """One name is not enough for a small story, or all on a president would be one.
+
+        Other names show another event.
+        """
+        shared = set(self.core).intersection(other.core)
+        is_small = min(self.story.size, other.story.size) < _LARGE
+        if is_small and len(shared) < _FEWEST_SHARED:
+            return False
         ours, theirs = self.story.names, other.story.names
         names = [a & b for a in ours for b in theirs if a <= b or b <= a]
-        shared = set(self.core).intersection(other.core)
-        if any(shared <= name for name in ours + theirs) or (ours and theirs and not names):
+        if (is_small and any(shared <= name for name in ours + theirs)) or (ours and theirs and not names):
             return False
         return self.cosine(other) >= (_WITH_A_NAME if names else _WITH_NONE)
 
