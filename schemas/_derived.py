@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 # Rows of earlier releases lack these, and are still valid.
-_ADDED_TO_SUMMARY = {"relevance", "genre", "written"}
+_ADDED_TO_SUMMARY = {"relevance", "genre", "written", "unwritten"}
 _ADDED_LATER = {
     "Sentence": {"reason", "speaker"},
     "Document": {"genre", "tags"},

@@ -150,6 +150,7 @@ class Written:
     model: str
     language: str
     sentences: list[WrittenSentence]
+    dropped: list[str] = field(default_factory=list)  # for each other sentence, the check that it failed
 
 
 @dataclass
@@ -168,6 +169,7 @@ class Summary(_Row):
     relevance: Optional[float] = None  # to the query, if any: from 0 to 1, and comparable between rows
     genre: str = "news"  # that of most of the group's text
     written: Optional[Written] = None  # only with a writer
+    unwritten: Optional[str] = None  # why a writer that was asked gave nothing
 
 
 @dataclass

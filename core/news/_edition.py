@@ -69,7 +69,7 @@ def standing_of(row: Story, night: str | None, interests: Interests) -> Standing
     newest = max((each.published for each in own if each.published), default=None)
     factor = 1 / (1 + (max(day_of(night) - day_of(newest), 0) if night and newest else _AGE_OF_UNDATED))
     if row.kind == NEWS:
-        factor *= 1 - sum(each.kind in _FILLERS for each in row.documents) / len(row.documents)
+        factor *= (1 - sum(each.kind in _FILLERS for each in row.documents) / len(row.documents)) ** 2
     if interests.watch and any(
         terms_in(text, row.language, interests.watch) for text in (row.headline, row.summary)
     ):

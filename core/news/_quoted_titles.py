@@ -38,7 +38,7 @@ def _with_title(article: Article) -> Article:
         grades=np.concatenate(([HEADING], article.grades[own])),
         tokens=np.concatenate((tokens, article.tokens[own])),
         junk={index + 1: reason for index, reason in article.junk.items()},
-        opens_with_title=True,
+        text_start=shift,
     )
 
 
@@ -52,7 +52,7 @@ def is_only_a_title(article: Article) -> bool:
 def without_titles(row: Summary, articles: list[Article]) -> Summary:
     """The row with every place as in the caller's documents. A quoted title has the index -1."""
     titled = {each.document.id: each for each in articles if each.opens_with_title}
-    shifts = {id: article.spans.item(0, 1) + len(_BREAK) for id, article in titled.items()}
+    shifts = {id: article.text_start for id, article in titled.items()}
 
     def sentence(own: Sentence) -> Sentence:
         if own.doc_id not in titled:

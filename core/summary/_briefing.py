@@ -334,6 +334,15 @@ def _last_resort(story: StoryIndex) -> Line | None:
     return min(lines, key=lambda line: _faults(line, story), default=None)
 
 
+def _under_a_title(title: Line, story: StoryIndex) -> list[Line]:
+    """The first sentence that can stand under a title that would be alone, as a feature has further down."""
+    for line in (each.without_connective for each in title.report.top()):
+        fits = story.cost(title) + story.cost(line) <= story.draft.room and not story.draft.was_told(line.row)
+        if fits and line.terms & title.terms and not (is_junk(line) or dangles(line, [title], borrowed=True)):
+            return [] if is_stale(line, title, story) else [line]
+    return []
+
+
 def _may_be_news(line: Line) -> bool:
     """Where the rest was told, a heading or a gallery is no news. A teaser that has nothing better may be."""
     worst = max(FRAGMENT, line.report.article.grades.min())
@@ -369,6 +378,7 @@ def _brief(story: StoryIndex) -> None:
     if not lead:
         return
     best = compose(lead, story)
+    best += _under_a_title(lead, story) if best == [lead] and lead.is_title else ()
     twins = twins_of(best, story)
     reasons = {twin.row: OTHER_ACCOUNT for twin in twins} | required_beside(best[0], story)
     draft.compose(arrange(best + twins, reasons))

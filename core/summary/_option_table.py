@@ -17,6 +17,7 @@ from beamsum.core.summary._clustering import CLUSTERERS, MOST_THEMES
 from beamsum.core.summary._knobs import number, one_of, whole_number
 from beamsum.core.summary._methods import METHODS
 from beamsum.core.text import code_or_auto, is_language_tag, language_code
+from beamsum.core.writer import WriterFunction, read_writer
 
 Public = TypeVar("Public", bound=Callable[..., Any])
 
@@ -182,6 +183,19 @@ class OptionTable:
     genre: str = _option(
         "auto", _name("auto", *GENRES), f'{_quoted(GENRES)}, or "auto" to decide for each document.', _SPLIT
     )
+    writer: str | WriterFunction | None = _option(
+        None,
+        read_writer,
+        "The base of an OpenAI-compatible API, or your own function from chat messages to a reply. Its model "
+        "words each summary as `written`; see docs/writer.md. By default there is none.",
+    )
+    writer_model: str | None = _option(
+        None, lambda value: _of_type(value, str, "a string"), "The name by which that server knows the model."
+    )
+    writer_concurrency: int = _option(4, _count(1, 256), "How many requests may be open at once.")
+    writer_timeout: int = _option(120, _count(1), "The seconds for which a request waits.")
+    writer_max_requests: int = _option(1000, _count(0), "The most requests of a run. Later rows are quoted.")
+    writer_max_tokens: int = _option(3_000_000, _count(0), "The most tokens of a run, sent and received.")
 
 
 OPTIONS = {option.name: option for option in fields(OptionTable)}

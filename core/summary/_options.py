@@ -10,6 +10,7 @@ from beamsum.core.summary._budget import Budget, TokenCounter, token_counter
 from beamsum.core.summary._knobs import READERS, Knobs
 from beamsum.core.summary._methods import COMMON_KNOBS, METHODS, SPECTRAL_KNOBS
 from beamsum.core.summary._option_table import OPTIONS, STAGES, OptionTable
+from beamsum.core.writer import WriterSettings
 
 _BUDGETS = ("max_words", "max_bytes", "max_sentences", "ratio", "max_tokens")
 _DEFAULT_WORDS = 100
@@ -28,6 +29,7 @@ class Options(OptionTable):
     summary_language: tuple[str, ...] = ()
     counter: TokenCounter | None = field(init=False, repr=False, compare=False)
     knobs: Knobs = field(init=False, repr=False)
+    writing: WriterSettings | None = field(init=False, repr=False, compare=False)
     given: Mapping[str, Any] = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
@@ -46,7 +48,7 @@ class Options(OptionTable):
         if not budgets:
             self.max_words = _DEFAULT_WORDS
         self.clusterer = self.clusterer or self._default_clusterer()
-        self.knobs = self._read_knobs()
+        self.knobs, self.writing = self._read_knobs(), self._read_writer()
         if isinstance(self.model, str):
             check_installed()
 
@@ -73,6 +75,22 @@ class Options(OptionTable):
         if self.max_tokens <= (frame := counter("")):
             raise ValueError(f"max_tokens must be above {frame}, which this tokenizer gives an empty text")
         return counter
+
+    def _read_writer(self) -> WriterSettings | None:
+        if self.writer is None:
+            if self.writer_model is not None:
+                raise ValueError("writer_model needs a writer, the address of its server")
+            return None
+        model = self.writer_model or getattr(
+            self.writer, "__name__", "" if isinstance(self.writer, str) else "function"
+        )
+        limits = (
+            self.writer_concurrency,
+            self.writer_timeout,
+            self.writer_max_requests,
+            self.writer_max_tokens,
+        )
+        return WriterSettings(self.writer, model, *limits)
 
     def _default_clusterer(self) -> str:
         """Gives the method's clusterer, or its paper's under `literal` unless a spectral knob is given."""

@@ -291,6 +291,16 @@ def drafts_of(groups: list[Group]) -> list[Draft]:
     return drafts
 
 
+def extracts(groups: Sequence[Group], budget: Budget) -> list[list[tuple[Article, int]]]:
+    """The sentences that each group's summary would have at another budget."""
+
+    @_in_batches
+    def choose(alike: list[Group]) -> list[Draft]:
+        return _drafts_within([budget] * len(alike), alike)
+
+    return [[draft.graph.source_of(each.row) for each in draft.choices()] for draft in choose(groups)]
+
+
 def _drafts_within(budgets: list[Budget], groups: list[Group]) -> list[Draft]:
     graphs, rankings, options = _graphs_of(groups), _rankings_of(groups), groups[0].options
     knobs, method = _knobs_for(graphs[0], options), METHODS[options.method]

@@ -149,7 +149,11 @@ class Article:
     stop_words: tuple[str, ...] = ()  # the genre's own, and the speakers' names
     junk: dict[int, Junk] = field(default_factory=dict)  # why sentences are boilerplate, where a rule says
     kind: str | None = None  # which only a digest finds out
-    opens_with_title: bool = False  # a digest has made its title its first sentence, so that it can be quoted
+    text_start: int = 0  # of the caller's text, if a digest has put the title before it to be quoted
+
+    @property
+    def opens_with_title(self) -> bool:
+        return self.text_start > 0
 
     @property
     def lexicon(self) -> Lexicon:

@@ -125,6 +125,11 @@ class Language:
     numbers: Mapping[str, int] = _values()  # words that are compared as their figures
     calendar: frozenset[str] = _words()  # weekdays and months that have capitals, as names do
 
+    # A writer's checks:
+    denials: frozenset[str] = _words()  # do what a negation does: "failed to", "denied that"
+    named_days: frozenset[str] = _words()  # those that are not in `calendar`
+    sources: frozenset[str] = _words()  # ordinary words that often open a sentence, as a name would
+
     # Reviews:
     praise: frozenset[str] = _words()
     blame: frozenset[str] = _words()

@@ -1,0 +1,230 @@
+"""Asks the user's language model, within a run's limits. Whatever goes wrong gives a reason, and no error."""
+
+import json
+import os
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cached_property
+from hashlib import sha256
+from importlib.util import find_spec
+from threading import Lock
+from typing import Any, Protocol
+from urllib.parse import urlsplit
+
+from beamsum.core.writer._checks import Refused, checked
+from beamsum.core.writer._evidence import Assignment
+from beamsum.schemas import Written
+
+Messages = list[dict[str, str]]
+WriterFunction = Callable[[Messages], Any]
+Outcome = Written | str  # or the reason for which there is none
+
+KEY = "BEAMSUM_WRITER_KEY"
+# Any other host must not be sent a key that was set for this one.
+_OPENAI_KEY, _OPENAI_HOSTS = "OPENAI_API_KEY", ("api.openai.com", "localhost", "127.0.0.1", "::1")
+
+_RETRIES = 2
+_IN_A_ROW, _PAUSE = 5, 3600  # failures, and the seconds for which it then stops asking
+_FAILURES = ("unreachable", "timeout", "rate_limit", "rejected", "error", "cut_off", "malformed")
+_BYTES_OF_A_TOKEN = 3  # few, so that an estimate is on the safe side
+_TOKENS_OF_A_WORD, _TOKENS_BESIDES = 4, 600  # of a reply, with its JSON and a model's thoughts
+_LONGEST_QUOTED = 300  # characters of a server's message
+_PROBE: Messages = [
+    {"role": "user", "content": "Reply with JSON.\n[1] This request only tries the settings."}
+]
+
+
+def _object(**properties: Any) -> dict[str, Any]:
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": [*properties],
+        "additionalProperties": False,
+    }
+
+
+_SENTENCE = _object(text={"type": "string"}, evidence={"type": "array", "items": {"type": "integer"}})
+_SCHEMA = _object(headline={"type": "string"}, sentences={"type": "array", "items": _SENTENCE})
+_FORMAT = {"type": "json_schema", "json_schema": {"name": "story", "strict": True, "schema": _SCHEMA}}
+
+
+def read_writer(value: Any) -> str | WriterFunction:
+    """Raises `ValueError`, which says what is wanted."""
+    if callable(value):
+        function: WriterFunction = value
+        return function
+    address = urlsplit(value) if isinstance(value, str) else None
+    if not address or address.scheme not in ("http", "https") or not address.hostname:
+        raise ValueError("the base of an API, such as http://127.0.0.1:8080/v1, or a function")
+    return str(value).rstrip("/").removesuffix("/chat/completions")
+
+
+@dataclass(frozen=True)
+class WriterSettings:
+    """The options `writer`, `writer_model` and so on. They hold no key, so they can go anywhere."""
+
+    writer: str | WriterFunction
+    model: str
+    concurrency: int
+    timeout: float
+    max_requests: int
+    max_tokens: int
+
+    def __post_init__(self) -> None:
+        if callable(self.writer):
+            return
+        if "@" in self.writer or "?" in self.writer:
+            raise ValueError(f"the writer's address cannot have a password or a query; put the key in {KEY}")
+        if not self.model:
+            raise ValueError("a writer needs writer_model, the name by which its server knows the model")
+        if find_spec("openai") is None:
+            raise ValueError("a writer needs the extra `writer`: pip install 'beamsum[writer]'")
+
+
+class Replies(Protocol):
+    """Keeps replies by their request's hash."""
+
+    def get(self, key: str, /) -> str | None: ...
+    def __setitem__(self, key: str, reply: str, /) -> None: ...
+
+
+class Writer:
+    """One run's writer, which its threads share. It counts what it has spent, and its failures in a row."""
+
+    def __init__(self, settings: WriterSettings, replies: Replies | None = None) -> None:
+        self._settings, self._replies = settings, replies
+        self._pool, self._lock = ThreadPoolExecutor(settings.concurrency), Lock()
+        self._requests = self._tokens = self._failures = 0
+        self._stopped_until = 0.0
+
+    def check(self) -> None:
+        """Raises `ValueError` if the server refuses the key or the model. One that is down may come back."""
+        settings, key = self._settings, self._key_of(_PROBE)
+        if callable(settings.writer) or (self._replies and self._replies.get(key)):
+            return
+        import openai
+
+        try:
+            self._complete(self._client.with_options(max_retries=0), _PROBE, most=16)
+        except openai.APIStatusError as error:
+            said = error.response.text.replace(self._client.api_key, "…")[:_LONGEST_QUOTED]
+            if error.status_code in (401, 403):  # its message may have a part of the key
+                raise ValueError(f"the writer refuses the key ({error.status_code}); set {KEY}") from None
+            if error.status_code == 404 or (error.status_code == 400 and settings.model in said):
+                raise ValueError(f"{settings.writer} has no model {settings.model!r}: {said}") from None
+        except (openai.OpenAIError, ValueError):
+            return
+        else:
+            if self._replies is not None:
+                self._replies[key] = "{}"
+
+    def write(self, assignments: Sequence[Assignment]) -> list[Outcome]:
+        """The first are asked first, so a cap takes the last."""
+        return list(self._pool.map(self._write, assignments))
+
+    def _write(self, assignment: Assignment) -> Outcome:
+        if not assignment.evidence:
+            return "no_text"
+        messages = assignment.messages()
+        key = self._key_of(messages)
+        try:
+            kept = self._replies.get(key) if self._replies is not None else None
+            reply = kept or self._ask(messages, _TOKENS_OF_A_WORD * assignment.words + _TOKENS_BESIDES)
+            written = checked(_parsed(reply), assignment, self._settings.model)
+        except Refused as refusal:
+            if str(refusal) not in ("cap", "stopped"):
+                self._note(has_failed=str(refusal) in _FAILURES)
+            return str(refusal)
+        if not kept:
+            self._note(has_failed=False)
+            if self._replies is not None:
+                self._replies[key] = reply
+        return written
+
+    def _key_of(self, messages: Messages) -> str:
+        return sha256(json.dumps([self._settings.model, messages]).encode()).hexdigest()
+
+    def _note(self, has_failed: bool) -> None:
+        with self._lock:
+            self._failures = self._failures + 1 if has_failed else 0
+            if self._failures >= _IN_A_ROW:
+                self._stopped_until = time.monotonic() + _PAUSE
+
+    def _ask(self, messages: Messages, most: int) -> str:
+        """The most that a request can cost is set aside first, and what it did not use is given back."""
+        settings = self._settings
+        set_aside = sum(len(each["content"].encode()) for each in messages) // _BYTES_OF_A_TOKEN + most
+        with self._lock:
+            if time.monotonic() < self._stopped_until:
+                raise Refused("stopped")
+            if self._requests >= settings.max_requests or self._tokens + set_aside > settings.max_tokens:
+                raise Refused("cap")
+            self._requests, self._tokens = self._requests + 1, self._tokens + set_aside
+        reply, used = (
+            _call(settings.writer, messages) if callable(settings.writer) else self._post(messages, most)
+        )
+        with self._lock:
+            self._tokens -= set_aside - used if used else 0
+        return reply
+
+    def _post(self, messages: Messages, most: int) -> tuple[str, int | None]:
+        import openai
+
+        try:
+            completion = self._complete(self._client, messages, most)
+            choice, used = completion.choices[0], completion.usage and completion.usage.total_tokens
+            reply, refusal = choice.message.content, choice.message.refusal
+        except openai.APITimeoutError:
+            raise Refused("timeout") from None
+        except openai.APIConnectionError:
+            raise Refused("unreachable") from None
+        except openai.APIStatusError as error:
+            status = error.status_code
+            raise Refused(
+                "rate_limit" if status == 429 else "error" if status >= 500 else "rejected"
+            ) from None
+        except (openai.OpenAIError, ValueError, TypeError, AttributeError, LookupError):
+            raise Refused("malformed") from None  # the client does not check what a server sends
+        if refusal or choice.finish_reason == "content_filter":
+            raise Refused("refusal")
+        if choice.finish_reason == "length":
+            raise Refused("cut_off")
+        return reply, used if isinstance(used, int) else None
+
+    def _complete(self, client: Any, messages: Messages, most: int) -> Any:
+        return client.chat.completions.create(
+            model=self._settings.model, messages=messages, response_format=_FORMAT, max_completion_tokens=most
+        )
+
+    @cached_property
+    def _client(self) -> Any:
+        import openai
+
+        address = str(self._settings.writer)
+        key = os.environ.get(KEY) or (
+            urlsplit(address).hostname in _OPENAI_HOSTS and os.environ.get(_OPENAI_KEY)
+        )
+        return openai.OpenAI(
+            base_url=address,
+            api_key=(key or "none").strip(),
+            timeout=self._settings.timeout,
+            max_retries=_RETRIES,
+        )
+
+
+def _call(function: WriterFunction, messages: Messages) -> tuple[str, None]:
+    try:
+        reply = function(messages)
+        return reply if isinstance(reply, str) else json.dumps(reply), None
+    except Exception:  # it is the user's, and a row must not be lost to it
+        raise Refused("error") from None
+
+
+def _parsed(reply: str) -> Any:
+    """A server that does not hold its model to the schema may send the JSON in a fence."""
+    try:
+        return json.loads(reply[reply.index("{") : reply.rindex("}") + 1])
+    except (ValueError, AttributeError, RecursionError):
+        raise Refused("malformed") from None
