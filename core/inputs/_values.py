@@ -17,6 +17,7 @@ import orjson
 import regex
 
 from beamsum.core.inputs._errors import BadRecord
+from beamsum.schemas import Written
 
 # No language stacks over 30 marks (Unicode's annex 15). The two half-width kana signs are marks in NFKC.
 _LONG_RUN_OF_MARKS = regex.compile(r"[\p{M}\uff9e\uff9f]{31,}")
@@ -219,6 +220,8 @@ def to_dict(row: Any) -> dict[str, Any]:
     values = dict(vars(row))
     for name, _ in _nested(row.__class__):
         values[name] = [to_dict(item) for item in values[name]]
+    if values.get("written"):
+        values["written"] = to_dict(values["written"])
     return values
 
 
@@ -228,6 +231,8 @@ def from_dict(row_type: type[Row], values: dict[str, Any]) -> Row:
     known = {field.name: values[field.name] for field in fields(key) if field.name in values}
     for name, inner in _nested(key):
         known[name] = [from_dict(inner, item) for item in known.get(name) or ()]
+    if known.get("written"):
+        known["written"] = from_dict(Written, known["written"])
     return row_type(**known)
 
 
