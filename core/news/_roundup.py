@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise, takewhile
 
 from beamsum.core.news._state import entry_of, joined, shortened
-from beamsum.core.text import Claim, Comparison
+from beamsum.core.text import NEWS, Claim, Comparison, language_for, with_full_stop
 from beamsum.schemas import Sentence, Source, Story
 
 
@@ -25,16 +25,19 @@ def round_up(id: str, instalments: Iterable[Instalment], retellings: list[Source
     """
     nights = sorted(instalments, key=lambda each: (each.date or "", each.night, -each.row.rank))
     rows, documents = _with_distinct_ids([each.row for each in nights], retellings)
-    latest, fullest = rows[-1], max(rows, key=lambda row: len(row.documents))
+    told = [row for row in rows if row.kind == NEWS] or rows  # only news may lead a story that has any
+    latest, fullest = told[-1], max(told, key=lambda row: len(row.documents))
     own_entries = [entry_of(each.row, each.night, each.date) for each in nights]
     timeline = joined([own_entries, *(row.timeline for row in rows)])
     withdrawn = {entry.lead for entry in timeline if entry.outdated}
-    standing = _still_standing([row for row in rows if row.language == latest.language], withdrawn)
+    standing = _still_standing([row for row in told if row.language == latest.language], withdrawn)
     sentences = [replace(sentence, theme=0) for sentence in _within(max_words, standing)]
+    texts = [" ".join(sentence.text.split()) for sentence in sentences]
+    stopped = [with_full_stop(text, language_for(latest.language)) for text in texts[:-1]]
     return replace(
         latest,
         group=id,
-        summary=" ".join(word for sentence in sentences for word in sentence.text.split()),
+        summary=" ".join(stopped + texts[-1:]),
         sentences=sentences,
         keyphrases=(fullest if fullest.language == latest.language else latest).keyphrases,
         themes=[],
@@ -45,6 +48,8 @@ def round_up(id: str, instalments: Iterable[Instalment], retellings: list[Source
         matches=list({(each.section, each.term): each for row in rows for each in row.matches}.values()),
         first_seen=min(filter(None, (nights[0].date, *(row.first_seen for row in rows))), default=None),
         timeline=timeline,
+        doubts=[] if sentences else latest.doubts,
+        written=None,  # a model wrote it from one night's evidence
     )
 
 
@@ -67,9 +72,9 @@ def _with_distinct_ids(rows: list[Story], retellings: list[Source]) -> tuple[lis
         ids = {source.id: add(source) for source in row.documents}
         for source in row.documents:
             listed[ids[source.id]].duplicate_of = ids.get(source.duplicate_of or "")
-        renamed.append(
-            replace(row, sentences=[replace(one, doc_id=ids[one.doc_id]) for one in row.sentences])
-        )
+        sentences = [replace(one, doc_id=ids[one.doc_id]) for one in row.sentences]
+        headed = row.headline_doc_id and ids.get(row.headline_doc_id)
+        renamed.append(replace(row, sentences=sentences, headline_doc_id=headed))
     return renamed, sorted(listed.values(), key=lambda source: (source.published or "", source.id))
 
 
@@ -100,7 +105,7 @@ def _within(max_words: int, nights: list[list[Sentence]]) -> list[Sentence]:
     last = len(nights) - 1
     turns = list(dict.fromkeys([last, 0, *range(last, 0, -1)]))
     taken, words = [0] * len(nights), 0
-    for place in range(max(map(len, nights))):
+    for place in range(max(map(len, nights), default=0)):
         for night in turns:
             if taken[night] == place < len(nights[night]):
                 length = len(nights[night][place].text.split())

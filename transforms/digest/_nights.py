@@ -28,6 +28,7 @@ from beamsum.transforms.pages import (
     EarlierNight,
     Front,
     IndexedNight,
+    headline_of,
     index_files,
 )
 from beamsum.transforms.storage import same_place
@@ -52,8 +53,17 @@ def check_index(night: OutputFolder) -> None:
 
 def headlines_for_index(front: Front) -> list[dict[str, Any]]:
     """What a night's manifest records for the index, which then need not read any rows."""
-    first = front.shown[:_HEADLINES]
-    return [{"group": one.group, "headline": one.headline, "language": one.language} for one in first]
+    first = {story.group: headline_of(story) for story in front.shown[:_HEADLINES]}
+    return [
+        {
+            "group": id,
+            "headline": one.text,
+            "language": one.language,
+            "kind": one.kind,
+            "written": one.is_written,
+        }
+        for id, one in first.items()
+    ]
 
 
 def update_index(manifest_path: str, night: OutputFolder, title: str) -> str:

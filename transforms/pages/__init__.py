@@ -1,5 +1,6 @@
 """Pages for people: an edition in its several forms, the index of nights, and the report of any run."""
 
+from beamsum.transforms.pages._card import headline_of
 from beamsum.transforms.pages._digest import (
     FEED,
     FRONT_PAGE,

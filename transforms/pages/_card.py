@@ -1,15 +1,16 @@
-"""A summary as every page shows it: sentences that cite a numbered list of sources."""
+"""A summary as every page shows it: a headline, and sentences that cite a numbered list of sources."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import zip_longest
 
 from beamsum.core.inputs import outlet_of
+from beamsum.core.news import source_of_headline
 from beamsum.core.summary import misleads
-from beamsum.core.text import Claim
-from beamsum.schemas import Source, Story, Summary
-from beamsum.transforms.pages._render import cut_short, short_name, web_address
+from beamsum.core.text import NEWS, Claim, language_for, with_full_stop
+from beamsum.schemas import Citation, Source, Story, Summary, Written
+from beamsum.transforms.pages._render import cut_short, plain, short_name, web_address
 
 _LISTED_SOURCES = 25  # and every source that is cited; the rows have them all
 _KEYPHRASES = 5
@@ -17,7 +18,20 @@ _OPENING = 60  # characters of a quoted sentence that stand for a missing title
 
 
 @dataclass
-class Citation:
+class Headline:
+    """`link` leads to the article whose title it is or, if a model wrote it, stands for."""
+
+    text: str
+    language: str
+    link: str | None
+    kind: str | None = None  # unless it is news
+    is_written: bool = False
+
+
+@dataclass
+class Reference:
+    """An article in a card's list of sources."""
+
     number: int
     title: str
     outlet: str | None
@@ -25,18 +39,35 @@ class Citation:
     published: str | None
     is_copy: bool
     language: str
+    kind: str | None  # unless it is news
+
+
+@dataclass
+class Line:
+    """A sentence with its sources. One that a model wrote has the `quotations` that it rests on."""
+
+    text: str
+    sources: list[Reference]
+    day: str | None = None  # where it needs one
+    quotations: list[tuple[Citation, Reference]] = field(default_factory=list)
 
 
 @dataclass
 class Card:
-    sentences: list[tuple[str, Citation, str | None]]  # each with its day, where it needs one
-    sources: list[Citation]
+    """`language` is that of its lines, and `own_language` that of its articles and keyphrases."""
+
+    headline: Headline
+    lines: list[Line]
+    sources: list[Reference]
     articles: int
+    unlisted: int  # articles that are not among `sources`
     outlets: list[str]
     newest: str | None
     keyphrases: list[str]
     language: str
+    own_language: str
     untranslated: bool
+    model: str | None  # that wrote its lines
 
     @property
     def languages(self) -> list[str]:
@@ -44,9 +75,22 @@ class Card:
         return list(dict.fromkeys(source.language for source in self.sources))
 
     @property
-    def link(self) -> str | None:
-        """Where to read on: the first source that has an address."""
-        return next((source.link for source in self.sources if source.link), None)
+    def text(self) -> str:
+        return " ".join(line.text for line in self.lines)
+
+
+def headline_of(row: Summary) -> Headline:
+    """The written headline if there is one. A row that is no story goes by its title or its group."""
+    if isinstance(row, Story):
+        link = _links(row).get(source_of_headline(row).id) if row.documents else None
+        own = Headline(row.headline, row.language, link, _unless_news(row.kind))
+    else:
+        alone = len(row.documents) == 1 and row.documents[0].id == row.group
+        own = Headline((row.documents[0].title if alone else None) or row.group, row.language, None)
+    if row.written and row.written.headline:
+        text = cut_short(plain(row.written.headline))
+        return Headline(text, row.written.language, own.link, own.kind, is_written=True)
+    return own
 
 
 def card_of(row: Summary, spans_days: bool = False) -> Card:
@@ -54,45 +98,91 @@ def card_of(row: Summary, spans_days: bool = False) -> Card:
 
     In a card that `spans_days`, each day's sentences are dated. In others, only those that would mislead.
     """
-    citations = _citations(row)
+    written = row.written if row.written and row.written.sentences else None
     newest = max((document.published for document in row.documents if document.published), default=None)
-    texts = [" ".join(each.text.split()) for each in row.sentences]
-    cited = [citations[each.doc_id] for each in row.sentences]
-    days = [
-        _day_needed(text, row.language, source.published, newest)
-        for text, source in zip(texts, cited, strict=True)
-    ]
-    outlets = [each.outlet for each in citations.values()] + [_outlet(each) for each in row.documents]
+    lines, references = _written_lines(row, written) if written else _quoted_lines(row, newest, spans_days)
+    own = [references[each.id] for each in row.documents if each.id in references]
+    outlets = [each.outlet for each in sorted(own, key=lambda each: each.number)]
+    language = written.language if written else row.language
     return Card(
-        sentences=list(zip(texts, cited, _ends_of_days(cited) if spans_days else days, strict=True)),
-        sources=list(citations.values()),
+        headline=headline_of(row),
+        lines=lines,
+        sources=list(references.values()),
         articles=len(row.documents),
-        outlets=list(dict.fromkeys(filter(None, outlets))),
+        unlisted=len(row.documents) - len(own),
+        outlets=list(dict.fromkeys(filter(None, [*outlets, *map(_outlet, row.documents)]))),
         newest=newest,
-        keyphrases=[short_name(phrase.text) for phrase in row.keyphrases[:_KEYPHRASES]],
-        language=row.language,
-        untranslated=isinstance(row, Story) and row.untranslated,
+        keyphrases=[phrase.text for phrase in row.keyphrases[:_KEYPHRASES]],
+        language=language,
+        own_language=row.language,
+        untranslated=isinstance(row, Story) and row.untranslated and language == row.language,
+        model=written.model if written else None,
     )
 
 
-def _citations(row: Summary) -> dict[str, Citation]:
+def _quoted_lines(
+    row: Summary, newest: str | None, spans_days: bool
+) -> tuple[list[Line], dict[str, Reference]]:
     by_id = {document.id: document for document in row.documents}
-    quoted = {sentence.doc_id: sentence.text for sentence in reversed(row.sentences)}
-    cited = dict.fromkeys(sentence.doc_id for sentence in row.sentences)
-    copies = {each.duplicate_of: link for each in reversed(row.documents) if (link := web_address(each.url))}
-    listed = _listed([by_id[id] for id in cited], [each for each in row.documents if each.id not in cited])
+    references = _references(row, [(by_id[each.doc_id], each.text) for each in row.sentences])
+    lines = [Line(" ".join(each.text.split()), [references[each.doc_id]]) for each in row.sentences]
+    days = [(line.sources[0].published or "")[:10] or None for line in lines]
+    for line, sentence, day, next_day in zip_longest(lines, row.sentences, days, days[1:]):
+        if day != next_day if spans_days else _would_mislead(line, row.language, newest):
+            line.day = day
+        # The last sentence may have been cut to the budget, and must not look whole.
+        if isinstance(row, Story) and (line is not lines[-1] or sentence.index < 0):
+            line.text = with_full_stop(line.text, language_for(row.language))
+    return lines, references
+
+
+def _written_lines(row: Summary, written: Written) -> tuple[list[Line], dict[str, Reference]]:
+    by_id = {document.id: document for document in row.documents}
+
+    def source_of(cited: Citation) -> Source:
+        """It may be an article of a folded story or of an earlier night, where its id meant another."""
+        if (own := by_id.get(cited.doc_id)) and cited.url in (None, own.url):
+            return own
+        return Source(repr((cited.doc_id, cited.url)), None, cited.url, cited.source, language=cited.language)
+
+    cited = [citation for sentence in written.sentences for citation in sentence.sources]
+    references = _references(row, [(source_of(each), each.text) for each in cited])
+    lines = []
+    for sentence in written.sentences:
+        quotations = [(each, references[source_of(each).id]) for each in sentence.sources]
+        sources = {reference.number: reference for _, reference in quotations}
+        lines.append(Line(plain(sentence.text), list(sources.values()), quotations=quotations))
+    return lines, references
+
+
+def _references(row: Summary, quoted: list[tuple[Source, str]]) -> dict[str, Reference]:
+    """By id. `quoted` has each quotation's article and text."""
+    openings = {source.id: text for source, text in reversed(quoted)}
+    cited = {source.id: source for source, _ in quoted}
+    if isinstance(row, Story) and row.documents:
+        headed = source_of_headline(row)
+        cited.setdefault(headed.id, headed)
+    listed = _listed(list(cited.values()), [each for each in row.documents if each.id not in cited])
+    links = _links(row)
     return {
-        document.id: Citation(
+        document.id: Reference(
             number,
-            _title(document, quoted.get(document.id)),
+            _title(document, openings.get(document.id)),
             _outlet(document),
-            web_address(document.url) or copies.get(document.id),
+            links.get(document.id) or web_address(document.url),
             document.published,
             is_copy=document.duplicate_of is not None,
             language=document.language or row.language,
+            kind=_unless_news(document.kind),
         )
         for number, document in enumerate(listed, 1)
     }
+
+
+def _links(row: Summary) -> dict[str | None, str]:
+    """Each article's own address, or else that of its first copy."""
+    linked = [(each, link) for each in reversed(row.documents) if (link := web_address(each.url))]
+    return {each.duplicate_of: link for each, link in linked} | {each.id: link for each, link in linked}
 
 
 def _listed(cited: list[Source], others: list[Source]) -> list[Source]:
@@ -118,20 +208,17 @@ def _title(document: Source, quoted: str | None) -> str:
     return "Untitled article"
 
 
-def _day_needed(text: str, language: str, written: str | None, newest: str | None) -> str | None:
-    """The day of a sentence that would mislead under the date of the story's newest article."""
-    if not written or not newest:
-        return None
-    times = datetime.fromisoformat(written), datetime.fromisoformat(newest)
-    return written[:10] if misleads(Claim(text, language), *times) else None
-
-
-def _ends_of_days(cited: list[Citation]) -> list[str | None]:
-    """For each sentence its day, unless the next one has the same."""
-    days = [source.published and source.published[:10] for source in cited]
-    return [None if day == following else day for day, following in zip_longest(days, days[1:])]
+def _would_mislead(line: Line, language: str, newest: str | None) -> bool:
+    """Whether its "today" would be taken for the day of the story's newest article."""
+    if not (published := line.sources[0].published) or not newest:
+        return False
+    return misleads(Claim(line.text, language), *map(datetime.fromisoformat, (published, newest)))
 
 
 def _outlet(document: Source) -> str | None:
     outlet = outlet_of(document)
     return outlet and short_name(outlet)
+
+
+def _unless_news(kind: str | None) -> str | None:
+    return None if kind == NEWS else kind

@@ -17,7 +17,7 @@ from xml.dom import minidom
 from beamsum.core.inputs import content_id, hosts_only
 from beamsum.core.news import Excerpt, shortened
 from beamsum.schemas import Story
-from beamsum.transforms.pages._card import card_of
+from beamsum.transforms.pages._card import card_of, headline_of
 from beamsum.transforms.pages._edition import STORIES_PER_PAGE, Edition, Front, page_name, rank_of
 from beamsum.transforms.pages._render import cut_short, plain, render
 
@@ -114,6 +114,8 @@ def front_files(
         "pages": _page_links(pages),
         "updated": edition.night or _NO_DATE,
         "urn": _urn,
+        "headline_of": headline_of,
+        "is_written": any(story.written for story in front.shown),
     }
     mail = _mail_of(
         edition, envelope or Envelope(), render("mail.txt", **values), render("mail.html", **values)
@@ -131,7 +133,9 @@ def stories_page(
     """The name and content of one of the pages that follow the front page."""
     cards = [(story, card_of(story, edition.is_roundup)) for story in sorted(stories, key=rank_of)]
     links = _page_links(neighbours)
-    return page_name(number), render("stories.html", cards=cards, edition=edition, pages=links)
+    is_written = any(story.written for story, _ in cards)
+    page = render("stories.html", cards=cards, edition=edition, pages=links, is_written=is_written)
+    return page_name(number), page
 
 
 def _not_told_again(story: Story, unshown: Mapping[str, list[Excerpt]]) -> list[Excerpt]:

@@ -66,6 +66,7 @@ class Part:
     in_full: list[Story]
     by_headline: list[Story]
     total: int
+    unlisted: int = 0
 
 
 @dataclass
@@ -73,7 +74,7 @@ class Front:
     """The front page. `stories` and `articles` count the whole edition."""
 
     parts: list[Part]
-    others: list[Story]  # the first of the stories that no part has in full
+    others: list[Story]  # the first of the main stories that no part has in full
     stories: int
     articles: int
 
@@ -90,20 +91,21 @@ class Front:
 def lay_out(everything: Best, top: int, sections: list[tuple[str, int, Best]]) -> Front:
     """Gives each section its first stories, and then places the edition's `top` that are left.
 
-    `sections` has each one's name, its own top and its stories. A story is in full only where it first comes.
+    `sections` has each one's name, its own top and its stories. A story is in full only where it first comes,
+    and a folded one only in a section that its main story is not in.
     """
     parts, shown = [], set[str]()
     for name, own_top, best in sections:
-        in_full = [story for story in best.stories[:own_top] if story.group not in shown]
-        here = {story.group for story in in_full}
-        parts.append(
-            Part(
-                name, in_full, [each for each in best.stories if each.group not in here][:LISTED], best.total
-            )
-        )
-        shown |= here
-    rest = [story for story in everything.stories[:top] if story.group not in shown]
-    others = [story for story in everything.stories[top:] if story.group not in shown][:LISTED]
+        ids = {story.group for story in best.stories}  # with every main story, since those rank first
+        mains = [story for story in best.stories if story.parent not in ids]
+        in_full = [story for story in mains[:own_top] if story.group not in shown]
+        shown |= {story.group for story in in_full}
+        here = {id for story in in_full for id in (story.group, *(angle.story for angle in story.angles))}
+        listed = [story for story in best.stories if story.group not in here][:LISTED]
+        parts.append(Part(name, in_full, listed, best.total, best.total - len(here & ids) - len(listed)))
+    mains = [story for story in everything.stories if story.parent is None]
+    rest = [story for story in mains[:top] if story.group not in shown]
+    others = [story for story in mains[top:] if story.group not in shown][:LISTED]
     if rest:
         parts.append(Part(None, rest, [], len(rest)))
     return Front(parts, others, everything.total, everything.articles)

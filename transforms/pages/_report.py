@@ -1,5 +1,6 @@
 """A run's report: its counts, its rejects, and its first summaries with the themes that explain them."""
 
+import math
 import os
 from bisect import insort
 from collections import defaultdict
@@ -99,6 +100,7 @@ class _Strip:
     """One document. `runs` holds the start, length and theme of each stretch of sentences."""
 
     title: str
+    first: int  # the index of its first sentence, which is -1 for a title that may be quoted
     length: int
     runs: list[tuple[int, int, int]]
     choices: list[_Choice]
@@ -157,20 +159,21 @@ def _branches(themes: list[Theme], parent: int | None, choices: list[_Choice]) -
 
 
 def _strip(title: str, themes_at: dict[int, list[int]], choices: list[_Choice]) -> _Strip:
-    length = max(themes_at) + 1
+    first = min(0, *themes_at)
+    length = max(themes_at) + 1 - first
     top_theme_at = {index: themes[0] for index, themes in themes_at.items() if themes}
     runs = []
-    for theme, stretch in groupby(range(length), top_theme_at.get):
+    for theme, stretch in groupby(range(first, first + length), top_theme_at.get):
         indices = list(stretch)
         if theme is not None:
             runs.append((indices[0], len(indices), theme))
     _spread_over_lanes(choices, gap=_NUMBER_WIDTH * length)
-    return _Strip(title, length, runs, choices)
+    return _Strip(title, first, length, runs, choices)
 
 
 def _spread_over_lanes(choices: list[_Choice], gap: float) -> None:
     """Puts each choice in the first lane where it is `gap` sentences from the one before."""
-    free_from: dict[int, float] = defaultdict(float)
+    free_from: dict[int, float] = defaultdict(lambda: -math.inf)
     for choice in sorted(choices, key=lambda each: each.sentence.index):
         choice.lane = next(lane for lane in count() if free_from[lane] <= choice.sentence.index)
         free_from[choice.lane] = choice.sentence.index + gap
@@ -180,7 +183,6 @@ def report_page(manifest: Any, rows: list[Summary], rejects: Iterable[Reject]) -
     """`rows` are the summaries to show, and `rejects` are all those of the run."""
     summaries = [
         {
-            "heading": _heading(row),
             "status": row.status if isinstance(row, Story) else None,
             "card": card_of(row),
             "explanation": explain(row),
@@ -194,10 +196,3 @@ def report_page(manifest: Any, rows: list[Summary], rejects: Iterable[Reject]) -
         rejects=_count_rejects(rejects),
         shards=[name for name in manifest.files if name.startswith("rejects/")],
     )
-
-
-def _heading(row: Summary) -> str:
-    if isinstance(row, Story):
-        return row.headline
-    alone = len(row.documents) == 1 and row.documents[0].id == row.group
-    return (row.documents[0].title if alone else None) or row.group
