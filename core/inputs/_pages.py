@@ -63,7 +63,9 @@ _MARKS = (
     r"((?!<(\w+:)?(entry|item)[\s>]).){0,2000}?<(\w+:)?name>\s*beamsum\s*<",
     # Mail: the boundary, among the headers.
     r"(?=[\w-]+:|From )([^\n]+\n)*?[^\n]*boundary=\"=_beamsum\"",
-    # Markdown: the title, and then the extent.
+    # The search's scripts, and the unseen marks of Markdown and of the text for a chat.
+    r"document\.currentScript\.beamsum = |# [^\n]*\n\n[^\n]*\n\n\[beamsum\]: #\n|[^\n]*\u2063\u2060\n",
+    # Markdown of an earlier release: the title, and then the extent.
     r"# [^\n]*\n\n([^\n]+ · )?(The top \d+ of )?[\d,]+ stor(y|ies) from [\d,]+ articles?\n",
 )
 _PAGE = re.compile("|".join(_MARKS), re.DOTALL)

@@ -16,6 +16,7 @@ _CONTENT_TYPES = {
     "atom": "application/atom+xml",
     "eml": "message/rfc822",
     "html": "text/html; charset=utf-8",
+    "js": "text/javascript; charset=utf-8",
     "json": "application/json",
     "jsonl": "application/x-ndjson",
     "md": "text/markdown; charset=utf-8",
