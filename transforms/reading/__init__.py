@@ -1,6 +1,6 @@
 """From files to `Document`s: find the files, plan their parts, read each part."""
 
-from beamsum.transforms.reading._choose import estimate_records
+from beamsum.transforms.reading._choose import counts_lines, estimate_records
 from beamsum.transforms.reading._find import Inputs, find_inputs
 from beamsum.transforms.reading._json_lines import read_json_lines
 from beamsum.transforms.reading._outcome import TROUBLES

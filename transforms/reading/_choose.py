@@ -50,6 +50,15 @@ def _guess_format(head: Head) -> Format:
     return format if format in (JSON_LINES, HTML, TEXT) else _marked_format(head) or format
 
 
+def counts_lines(path: str) -> bool:
+    """Tells whether a position in a file is a line. Of a file that is gone, only the name can tell."""
+    file = InputFile(path, 0, named=True)
+    try:
+        return _guess_format(read_head(file)) in (JSON_LINES, CSV)
+    except DataError:
+        return bool(file.suffixes & (JSON_LINES.suffixes | CSV.suffixes))
+
+
 def _first_to_recognise(head: Head) -> Format:
     return next((format for format in FORMATS if format.recognises(head)), JSON_LINES)
 
