@@ -140,6 +140,11 @@ def _start(census: _Census, history: History, now: str, faults: list[Any]) -> St
         start.warnings.append(
             f"some dates are far ahead, so their articles count as undated: {count:,} in all, to {latest}"
         )
+    if census.pages and not days:
+        start.warnings.append(
+            "no article has a date, so the latest news cannot be told from older; "
+            "--date-field names the field that has it"
+        )
     if 2 * census.stubs > census.pages:  # as when a crawler has been locked out
         start.notices.append(
             f"{census.stubs:,} of {census.pages:,} pages had no story, only a paywall, a login or the like"
