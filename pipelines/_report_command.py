@@ -26,7 +26,7 @@ def run(args: argparse.Namespace, beam_args: list[str]) -> None:
     from beamsum.pipelines._runner import pipeline_options
     from beamsum.schemas import Reject, Story, Summary
     from beamsum.transforms.pages import report_page
-    from beamsum.transforms.writing import OutputFolder
+    from beamsum.transforms.writing import REPORT, OutputFolder
 
     with wrong_usage():
         FileSystems.set_options(pipeline_options(beam_args, workers=None))  # as a `Pipeline` would
@@ -39,4 +39,4 @@ def run(args: argparse.Namespace, beam_args: list[str]) -> None:
     )
     rejects = (from_dict(Reject, row) for row in folder.rows("rejects"))
     rows = [from_dict(Story if "rank" in row else Summary, row) for row in shown]
-    print(f"Wrote {folder.add_file('report.html', report_page(manifest, rows, rejects))}", file=sys.stderr)
+    print(f"Wrote {folder.add_file(REPORT, report_page(manifest, rows, rejects))}", file=sys.stderr)

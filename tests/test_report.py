@@ -83,10 +83,10 @@ def test_rejects_are_counted_by_reason_and_file_and_none_vanishes(beamsum, save,
         ("invalid_json", "1"),
         ("monday.jsonl", "1"),
     ]
-    assert select(".rejects small") == [f"position {number}" for number in (1, 2, 3, 2, 3, 4, 6)]
+    assert select(".rejects small") == [f"line {number}" for number in (1, 2, 3, 2, 3, 4, 6)]
     assert select(".rejects .more") == [
-        f"And 27 more, the first at positions {', '.join(map(str, range(4, 24)))}.",
-        "And 1 more, at position 5.",
+        f"And 27 more, the first at lines {', '.join(map(str, range(4, 24)))}.",
+        "And 1 more, at line 5.",
     ]
     assert f"{tmp_path}/in/" in select(".where")[0]
     linked = [out / name for name in select(".where a", "e.getAttribute('href')")]
@@ -188,3 +188,50 @@ def test_a_story_in_arabic_runs_from_right_to_left(show):
 def test_without_explain_the_report_says_what_it_would_add(show):
     select = show(page_of(summarize(NIGHT[:2])))
     assert select("figure, .rejects") == [] and "--explain" in select("footer")[0]
+
+
+def test_a_position_is_a_line_only_in_a_file_of_lines(save, show, tmp_path):
+    record = b'{"text": ""}'
+    files = {
+        save(record + b"\n" + record, "a.json"): "line",
+        save(b"[" + record + b"]", "b.json"): "record",
+        save(b"id,text\n1,\n", "c.csv"): "line",
+        tmp_path / "gone.jsonl.gz": "line",
+        tmp_path / "gone.parquet": "record",
+    }
+    select = show(
+        page_of(rejects=[Reject(str(path), 21, None, "empty_text", "no word", None) for path in files])
+    )
+    assert select(".rejects small") == [f"{unit} 21" for unit in files.values()]
+
+
+def test_score_and_weight_are_explained_where_they_are_shown(show):
+    row = summarize(NIGHT, explain=True, depth=2)
+    assert show(page_of(row))(".legend b") == ["score", "weight"]
+    assert sum(theme.weight for theme in row.themes if theme.parent is None) == pytest.approx(1, abs=1e-4)
+    assert show(page_of(summarize(NIGHT[:2])))(".legend") == []
+
+
+@pytest.mark.parametrize("command", ["summarize", "digest"])
+def test_a_run_with_too_many_rejects_leaves_them_until_one_succeeds(beamsum, save, show, tmp_path, command):
+    def run(blanks, *flags):
+        source = save(jsonl([{"text": "The ferry stopped on Monday."}, *[{"text": ""}] * blanks]))
+        return beamsum(command, "--input", source, "--output", tmp_path / "out", *flags)
+
+    report = tmp_path / "out/_beamsum_failed/report.html"
+    for blanks in (3, 2):
+        result = run(blanks)
+        assert result.status == 1 and "--max-rejects" in result.stderr and str(report) in result.stderr
+        select = show(report)
+        assert select(".rejects small") == [f"line {number}" for number in range(2, 2 + blanks)]
+        shards = [report.parent / name for name in select(".where a", "e.getAttribute('href')")]
+        assert len(read_lines(*shards)) == blanks and {*shards} == {*report.parent.glob("rejects/*")}
+    assert str(report) in beamsum("report", tmp_path / "out").stderr
+    assert run(2, "--max-rejects", 1).status == 0 and not report.parent.exists()
+
+
+@pytest.mark.parametrize(("field", "warns"), [("published", False), ("when", True)])
+def test_a_digest_warns_when_every_article_is_undated(beamsum, save, tmp_path, field, warns):
+    records = [{"text": "The ferry stopped on Monday.", field: "2026-03-02"}, {"text": "A lock was drained."}]
+    result = beamsum("digest", "--input", save(jsonl(records)), "--output", tmp_path / "out")
+    assert ("Warning: no article has a date" in result.stderr) == warns

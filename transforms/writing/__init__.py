@@ -1,7 +1,7 @@
 """From rows to a whole output folder: stage the shards, count them, commit them."""
 
 from beamsum.transforms.writing._commit import clear_staged_files, judge_counts
-from beamsum.transforms.writing._folder import MANIFEST, SHARD, STAGING, OutputFolder, read_shard
+from beamsum.transforms.writing._folder import MANIFEST, REPORT, SHARD, STAGING, OutputFolder, read_shard
 from beamsum.transforms.writing._kept import ARROW_ERRORS, as_string, common_type, type_of
 from beamsum.transforms.writing._manifest import (
     DamagedDataError,

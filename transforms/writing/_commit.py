@@ -8,10 +8,22 @@ import json
 from collections import Counter
 from dataclasses import dataclass, replace
 
-from beamsum.core.inputs import DataError, ExistingDataError, RejectedDataError
+from beamsum.core.inputs import DataError, ExistingDataError, RejectedDataError, from_dict
+from beamsum.schemas import Reject
 from beamsum.transforms import storage
+from beamsum.transforms.pages import report_page
 from beamsum.transforms.plumbing import StagedFile, Tally
-from beamsum.transforms.writing._folder import CLAIM, MANIFEST, SHARD, STAGING, OutputFolder, shard_name
+from beamsum.transforms.writing._folder import (
+    CLAIM,
+    FAILED,
+    MANIFEST,
+    REPORT,
+    SHARD,
+    STAGING,
+    OutputFolder,
+    read_shard,
+    shard_name,
+)
 from beamsum.transforms.writing._manifest import DamagedDataError, Manifest
 
 _OUTCOMES = ("used", "rejected", "filtered", "seen")
@@ -84,6 +96,21 @@ class Attempt:
         if _files_listed(self.folder, MANIFEST) is None and _is_another_programs(self.folder):
             raise self.folder.in_the_way(MANIFEST)
 
+    def keep_rejects(self, manifest: Manifest, staged: list[StagedFile], failure: str) -> str:
+        """Sets a failed run's rejects aside, with a report, whose path it gives. An older run stays whole."""
+        failed = OutputFolder(self.folder.locate(FAILED))
+        shards = _final_names([file for file in staged if file.table == "rejects"])
+        waiting = [
+            (file.path, failed.locate(name)) for name, file in shards.items() if storage.is_file(file.path)
+        ]
+        if len(waiting) == len(shards):  # else this is a second try
+            storage.delete_folder(failed.path)
+        storage.move(waiting)
+        rejects = (from_dict(Reject, row) for name in shards for row in read_shard(failed.locate(name)))
+        page = report_page(replace(manifest, files=list(shards)), [], rejects, failure)
+        storage.write_bytes(failed.locate(REPORT), page)
+        return storage.shown(failed.locate(REPORT))
+
     def commit(self, manifest: Manifest, staged: list[StagedFile]) -> None:
         folder, targets = self.folder, _final_names(staged)
         sizes = {name: file.size for name, file in targets.items() if file.table}
@@ -120,6 +147,8 @@ class Attempt:
             storage.delete_folder_if_empty(folder.locate(table))
         storage.move([(file.path, folder.locate(name)) for name, file in waiting.items()])
         storage.make_folder(folder.locate("rejects"))
+        if any(name.startswith(f"{FAILED}/") for name in present):
+            storage.delete_folder(folder.locate(FAILED))
         folder.replace(MANIFEST, content)
         clear_staged_files(folder, keep_journals=False)
 

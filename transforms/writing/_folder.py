@@ -13,6 +13,8 @@ from beamsum.transforms.writing._manifest import Manifest, is_inside, parse_mani
 
 MANIFEST = "_manifest.json"
 STAGING = "_beamsum_staging"
+FAILED = "_beamsum_failed"  # the rejects of a run that had too many, until a run succeeds
+REPORT = "report.html"
 CLAIM = f"{STAGING}/claim"
 SHARD = re.compile(r"(?P<table>[^/]+)/beamsum-\d{5,}\.(jsonl|jsonl\.zst|parquet)")
 
@@ -61,7 +63,9 @@ class OutputFolder:
     def manifest(self) -> Manifest:
         """Raises `DataError` unless the folder holds a whole run that this release can read."""
         if not self.is_finished():
-            raise DataError(f"{self.path} has no {MANIFEST}, so it is not a finished beamsum run")
+            report = self.locate(FAILED, REPORT)
+            hint = f"; {report} shows why it failed" if storage.is_file(report) else ""
+            raise DataError(f"{self.path} has no {MANIFEST}, so it is not a finished beamsum run{hint}")
         manifest = self.read_manifest(MANIFEST)
         present = self.sizes()
         for name, size in manifest.sizes.items():

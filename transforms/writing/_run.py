@@ -10,7 +10,7 @@ from typing import Any
 
 import apache_beam as beam
 
-from beamsum.core.inputs import DataError
+from beamsum.core.inputs import DataError, RejectedDataError
 from beamsum.schemas import Reject, Summary
 from beamsum.transforms.plumbing import (
     Concatenate,
@@ -101,7 +101,12 @@ class _Ending:
     start: float
 
     def judge(self, tally: Tally) -> Tally:
-        tally = judge_counts(tally, self.output.max_rejects, self.is_whole, self.routine_rejects)
+        try:
+            tally = judge_counts(tally, self.output.max_rejects, self.is_whole, self.routine_rejects)
+        except RejectedDataError as error:
+            manifest = replace(self.manifest, counts=dict(tally.counts), warnings=sorted(tally.warnings))
+            report = self.run.keep_rejects(manifest, tally.files, str(error))
+            raise RejectedDataError(f"{error}; see the rejects in {report}") from None
         tally.ended = time.time()  # here, so that a second try of the commit writes the same manifest
         if tally.counts["summaries"]:
             return tally
