@@ -66,7 +66,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--index",
         action="store_true",
-        help="keep index.html, latest.html and latest.atom beside the output folder",
+        help="keep an index of nights, with search and feeds, beside the output folder",
     )
     add_edition_flags(parser, default_title="News digest")
     parser.set_defaults(sections=None)  # only a --config file can give them
@@ -82,6 +82,8 @@ def add_edition_flags(parser: argparse.ArgumentParser, default_title: str) -> No
         help="stories in full on the front page, and in each section (default: %(default)s)",
     )
     add("--page-title", default=default_title, metavar="TEXT", help="heads the pages (default: %(default)s)")
+    add("--page-language", metavar="CODE", help="of the pages' own words (default: that of most stories)")
+    add("--site-url", metavar="URL", help="the web address of the folder of nights, for the mail's links")
     add("--mail-from", metavar="ADDRESS", help="the sender that digest.eml names")
     add("--mail-to", nargs="+", action="extend", metavar="ADDRESS", help="the recipients that it names")
 
@@ -101,7 +103,7 @@ def run(args: argparse.Namespace, beam_args: list[str]) -> None:
     from beamsum.transforms.digest import update_index
     from beamsum.transforms.plumbing import RejectLog
     from beamsum.transforms.reading import arguments_of
-    from beamsum.transforms.writing import OutputFolder, recorded_options
+    from beamsum.transforms.writing import recorded_options
 
     errors = RejectLog()
     pipeline = new_pipeline(args, beam_args)
@@ -126,7 +128,9 @@ def run(args: argparse.Namespace, beam_args: list[str]) -> None:
             args.output,
             top=args.top,
             page_title=args.page_title,
+            page_language=args.page_language,
             index=args.index,
+            site_url=args.site_url,
             mail_from=args.mail_from,
             mail_to=args.mail_to or (),
             format=args.format,
@@ -136,7 +140,7 @@ def run(args: argparse.Namespace, beam_args: list[str]) -> None:
     asked = arguments_of(read) | recorded_options([Options(**options)]) | asdict(wanted)
     if finished := run_to_skip(args, asked | {name: getattr(args, name) for name in _RECORDED}):
         if args.index:  # it follows the manifest, so the run may have been killed between the two
-            update_index(args.output, OutputFolder(args.output), args.page_title)
+            update_index(write.output.folder)
         skip(args, finished)
         return
     manifest = run_job(args, pipeline, read, digest, write)

@@ -50,6 +50,8 @@ def run(args: argparse.Namespace, beam_args: list[str]) -> None:
             output=Output(args.output, args.format, args.overwrite, max_rejects=0),
             top=args.top,
             page_title=args.page_title,
+            page_language=args.page_language,
+            site_url=args.site_url,
             max_words=args.max_words,
             options={name: getattr(args, name) for name in _RECORDED} | {"since": since, "until": until},
         )
@@ -60,4 +62,5 @@ def run(args: argparse.Namespace, beam_args: list[str]) -> None:
         manifest = write.output.folder.manifest()
         stories, nights = manifest.counts["summaries"], len(write.span.runs)
         what = f"{stories:,} {'story' if stories == 1 else 'stories'} of {nights:,} night{'s' * (nights > 1)}"
-        args.closing.succeed(f"Wrote {what} to {args.output}.", manifest.counts, manifest.warnings)
+        warnings = manifest.warnings + write.join_index()
+        args.closing.succeed(f"Wrote {what} to {args.output}.", manifest.counts, warnings)

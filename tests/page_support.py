@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from beamsum.core import summarize
 from beamsum.schemas import Angle, Citation, Document, Story, Written, WrittenSentence
-from beamsum.transforms.pages import Best, Edition, front_files, lay_out
+from beamsum.transforms.pages import Best, Edition, Paging, front_files, later_files, lay_out, page_of
 
 MARKUP = "</title><script>document.title='ran'</script><img src=x onerror=\"document.title='ran'\"> ]]> &amp;"
 EDITION = Edition("Morning briefing", "2026-03-02T06:00:00Z", 1)
@@ -42,3 +42,19 @@ def front_of(stories, top=20, sections=()):
 
 def files_of(stories, edition=EDITION, top=20, sections=(), **more):
     return dict(front_files(front_of(stories, top, sections), edition, **more))
+
+
+def publish(folder, stories, edition=EDITION, top=20, sections=()):
+    """Writes all of an edition's pages, and gives the path of the first."""
+    front = front_of(stories, top, sections)
+    pages = {each.group: 0 if each.group in front.shown_ids else page_of(each) for each in stories}
+    folded = {each.group: pages[each.group] for each in stories if each.parent}
+    paging = Paging(
+        sorted({*pages.values()} - {0}), sorted({*map(page_of, stories)}), front.shown_ids, folded
+    )
+    files = front_files(front, edition, paging)
+    for number in paging.searched:
+        files += later_files(number, [each for each in stories if page_of(each) == number], edition, paging)
+    for name, content in files:
+        (folder / name).write_bytes(content)
+    return folder / "digest.html"

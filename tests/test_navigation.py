@@ -1,34 +1,13 @@
 """Finding one's way on a digest's pages, in a browser, in either direction. The news is invented."""
 
+import re
+
 import pytest
+from page_support import publish, story
 
-from beamsum.core import summarize
-from beamsum.schemas import Document, Story
-from beamsum.transforms.pages import Best, Edition, front_files, lay_out, page_of, stories_page
+from beamsum.schemas import Document
 
-EDITION = Edition("Morning briefing", "2026-03-02T06:00:00Z", 1)
 ARABIC = "Apple تعلن عن هاتف جديد"
-
-
-def story(rank, headline, *documents):
-    documents = documents or [Document("a", f"Lock {rank} was drained on Monday.")]
-    return Story(
-        **vars(summarize(documents)) | {"group": f"s{rank}"}, rank=rank, headline=headline, status="new"
-    )
-
-
-def publish(folder, stories):
-    """Writes the pages, and gives the path of the first."""
-    front = lay_out(Best(stories, len(stories), len(stories)), 20, [])
-    later = [each for each in stories if each.group not in front.shown_ids]
-    numbers = sorted(set(map(page_of, later)))
-    pages = [
-        stories_page(n, [each for each in later if page_of(each) == n], EDITION, {n - 1, n + 1} & {*numbers})
-        for n in numbers
-    ]
-    for name, content in front_files(front, EDITION, numbers) + pages:
-        (folder / name).write_bytes(content)
-    return folder / "digest.html"
 
 
 @pytest.fixture(scope="module")
@@ -45,11 +24,11 @@ def test_five_headlines_are_on_the_first_screen(show, busy_night, screen):
 
 
 def test_every_story_is_within_two_clicks(show, busy_night):
-    links = show(busy_night)("a", "e.getAttribute('href')")
+    links = show(busy_night)("a:not([href^=http], [href^=search])", "e.getAttribute('href')")
     pages = {link.partition("#")[0] or busy_night.name for link in links}
     in_full = {name: show(busy_night.with_name(name))("article", "e.id") for name in pages}
     assert sorted(id for ids in in_full.values() for id in ids) == sorted(f"s{n}" for n in range(1, 451))
-    for page, _, id in (link.partition("#") for link in links if "#s" in link):
+    for page, _, id in (link.partition("#") for link in links if re.search(r"#s\d+$", link)):
         assert id in in_full[page or busy_night.name]
 
 

@@ -8,12 +8,12 @@ import feedparser
 import pytest
 from digest_support import NEWS, read_lines
 from markdown_it import MarkdownIt
+from page_support import MARKUP, files_of
 
 from beamsum.core import summarize
 from beamsum.schemas import Document, Story
-from beamsum.transforms.pages import Best, Edition, front_files, lay_out
+from beamsum.transforms.pages import Edition
 
-MARKUP = "</title><script>document.title='ran'</script><img src=x onerror=\"document.title='ran'\"> ]]> &amp;"
 MARKDOWN = "# [link](javascript:a) ![picture](x) <b>tag</b> *stars* `code` <https://a.example> {{ 1 }} \\"
 ADDRESSES = {
     "https://news.example/a?b=1&c=2": "https://news.example/a?b=1&c=2",
@@ -51,10 +51,6 @@ def stories():
     ]
 
 
-def files_of(stories, edition, **more):
-    return dict(front_files(lay_out(Best(stories, len(stories), 40), 20, []), edition, **more))
-
-
 @pytest.fixture(scope="module")
 def files(stories):
     return files_of(stories, Edition(MARKUP, "2025-03-11T00:00:00Z", 2))
@@ -81,8 +77,8 @@ def test_markup_in_articles_stays_text_and_only_web_addresses_are_links(show, fi
     assert select("h1") == [MARKUP]
     assert select("h2") == [story.headline for story in stories]
     assert all(MARKUP in text for text in select(".summary")[1:])
-    assert set(select("a:not([href^='#'])", "e.href")) == addresses_of(stories)
-    assert select(".status") == [story.status for story in stories]
+    assert set(select("a:not([href^='#'], [href^='search.html?'])", "e.href")) == addresses_of(stories)
+    assert select(".status") == [story.status.capitalize() for story in stories]
 
 
 def test_each_sentence_links_to_its_source(show, files, stories):

@@ -137,7 +137,7 @@ def test_the_index_lists_every_night_and_keeps_stable_addresses(nights, digests,
     assert select("h1") == [MARKUP]
     assert select("h2 a", "e.href") == [(night.folder / "digest.html").as_uri() for night in nights[::-1]]
     assert f"Fire at Norvik mill {MARKUP}" in select(".headlines a")
-    assert f'content="0; url={DAYS[2]}/digest.html"' in (digests / "latest.html").read_text()
+    assert f'href="{DAYS[2]}/digest.html"' in (digests / "latest.html").read_text()
     feed = feedparser.parse(io.BytesIO((digests / "latest.atom").read_bytes()))
     assert not feed.bozo
     assert len({entry.id for entry in feed.entries}) == sum(len(night.rows) for night in nights)

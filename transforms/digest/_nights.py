@@ -1,92 +1,28 @@
-"""A folder of nights: its index, the links to earlier nights, and the claim that admits one night at a time.
+"""A folder of nights: the links to earlier nights, and the claim that admits one night at a time.
 
 A night chooses its earlier runs when its pipeline is built, which may be long before it runs. So it both
 claims the folder of runs, and checks that no night has finished there since.
 """
 
+import json
 import posixpath
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
+from dataclasses import replace
 from urllib.parse import quote
 
 from beamsum.core.inputs import BusyDataError, DataError
 from beamsum.transforms import storage
-from beamsum.transforms.digest._previous import (
-    EarlierRun,
-    History,
-    Night,
-    history_of,
-    in_time_order,
-    open_run,
-)
-from beamsum.transforms.pages import (
-    FEED,
-    FRONT_PAGE,
-    INDEX_FILES,
-    INDEX_MARK,
-    EarlierNight,
-    Front,
-    IndexedNight,
-    headline_of,
-    index_files,
-)
+from beamsum.transforms.digest._previous import EarlierRun, History, Night, history_of, open_run
+from beamsum.transforms.pages import EarlierNight
 from beamsum.transforms.storage import same_place
-from beamsum.transforms.writing import MANIFEST, STAGING, OutputFolder
+from beamsum.transforms.writing import MANIFEST, OutputFolder
 
-_HEADLINES = 3  # of each night
-_NIGHTS_IN_FEED = 7
+PLACES = "_places.json"  # the page of each of an edition's stories
 
 _MOST_LINKED = 90  # nights back; each costs the reading of a manifest
 
 _CLAIM = "_beamsum_claim"  # not in the staging folder, which would make a folder of runs look like one run
-
-
-def check_index(night: OutputFolder) -> None:
-    """Refuses to replace a file of the user's own beside a night's folder."""
-    for path in (storage.join(posixpath.dirname(night.path), name) for name in INDEX_FILES):
-        if storage.is_file(path) and INDEX_MARK.encode() not in storage.read_bytes(path):
-            raise DataError(
-                f"{path} was not written by beamsum, and is in the index's way; move it elsewhere"
-            )
-
-
-def headlines_for_index(front: Front) -> list[dict[str, Any]]:
-    """What a night's manifest records for the index, which then need not read any rows."""
-    first = {story.group: headline_of(story) for story in front.shown[:_HEADLINES]}
-    return [
-        {
-            "group": id,
-            "headline": one.text,
-            "language": one.language,
-            "kind": one.kind,
-            "written": one.is_written,
-        }
-        for id, one in first.items()
-    ]
-
-
-def update_index(manifest_path: str, night: OutputFolder, title: str) -> str:
-    """Lists the nights that are beside this finished one now. Passes the path of its manifest on."""
-    check_index(night)
-    parent = posixpath.dirname(night.path)
-    runs = in_time_order(history_of(parent, None, None).runs)[::-1]
-    for name, content in index_files(title, list(map(_indexed, runs)), list(_feeds(runs[:_NIGHTS_IN_FEED]))):
-        storage.replace_file(storage.join(parent, name), content, night.locate(STAGING))
-    storage.delete_folder_if_empty(night.locate(STAGING))
-    return manifest_path
-
-
-def _indexed(run: EarlierRun) -> IndexedNight:
-    manifest = OutputFolder(run.path).read_manifest(MANIFEST)
-    stories, headlines = manifest.counts.get("summaries", 0), manifest.details.get("headlines", [])
-    return IndexedNight(posixpath.basename(run.path), run.night.time, stories, headlines)
-
-
-def _feeds(runs: list[EarlierRun]) -> Iterator[bytes]:
-    for run in runs:
-        with suppress(DataError):  # a night whose feed was deleted must not fail a later one
-            yield storage.read_bytes(storage.join(run.path, FEED))
 
 
 def runs_before(night: Night) -> Iterator[EarlierRun]:
@@ -105,11 +41,34 @@ def runs_before(night: Night) -> Iterator[EarlierRun]:
 
 def links_to(runs: Iterable[EarlierRun], output: str) -> list[EarlierNight]:
     """Relative links, so that a folder of runs can be served from anywhere. Other stores get none."""
-    return [
-        EarlierNight(run.night.number, run.night.time, f"{_way(output, run.path)}/{FRONT_PAGE}")
-        for run in runs
-        if _root(run.path) == _root(output)
-    ]
+    ways = ((run, way_to(run.path, output)) for run in runs)
+    return [EarlierNight(run.night.number, run.night.time, run.path, way) for run, way in ways if way]
+
+
+def way_to(folder: str, start: str) -> str | None:
+    """A folder's address relative to another, unless they are on different stores."""
+    way = posixpath.relpath(f"/{folder}", f"/{start}")
+    return quote(way, errors="surrogateescape") if _root(folder) == _root(start) else None
+
+
+def with_pages(nights: list[EarlierNight], wanted: set[tuple[int, str]]) -> list[EarlierNight]:
+    """Looks up the page of each `wanted` story, which is given by its night's number and its id."""
+
+    def pages_in(night: EarlierNight) -> dict[str, int]:
+        ids, pages = [id for number, id in wanted if number == night.number], dict[str, int]()
+        with suppress(DataError, ValueError):  # an earlier release has none, so its front page must do
+            pages = json.loads(storage.read_bytes(storage.join(night.path, PLACES))) if ids else {}
+        return {id: pages.get(id, 0) for id in ids}
+
+    return [replace(night, pages=pages_in(night)) for night in nights]
+
+
+def language_of(run: EarlierRun) -> str | None:
+    """That of its pages, if it recorded one."""
+    language: str | None = (
+        OutputFolder(run.path).read_manifest(MANIFEST).details.get("edition", {}).get("language")
+    )
+    return language
 
 
 def _open(path: str) -> EarlierRun | None:
@@ -121,10 +80,6 @@ def _open(path: str) -> EarlierRun | None:
 def _root(path: str) -> list[str]:
     """The drive, or the file system and its bucket."""
     return path.split("/")[: 1 if storage.is_local(path) else 3]
-
-
-def _way(start: str, end: str) -> str:
-    return quote(posixpath.relpath(f"/{end}", f"/{start}"), errors="surrogateescape")
 
 
 @contextmanager

@@ -1,6 +1,6 @@
 """From an edition's stories to their ranks, and to its pages."""
 
-from collections import Counter
+import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from heapq import nsmallest
@@ -11,6 +11,7 @@ from apache_beam.pvalue import AsDict, AsSingleton
 
 from beamsum.core.news import Excerpt, Interests, Place, plan_edition, stable_hash, standing_of, unshown_in
 from beamsum.schemas import Story
+from beamsum.transforms.digest._nights import PLACES, with_pages
 from beamsum.transforms.digest._packed import by_type
 from beamsum.transforms.digest._previous import Night
 from beamsum.transforms.pages import (
@@ -19,11 +20,14 @@ from beamsum.transforms.pages import (
     Edition,
     Envelope,
     Front,
+    Paging,
+    for_index,
     front_files,
+    language_for_readers,
+    later_files,
     lay_out,
     page_of,
     rank_of,
-    stories_page,
 )
 from beamsum.transforms.plumbing import Concatenate, OnOneWorker, WithSeveralCollections, restored
 
@@ -63,10 +67,17 @@ def _in_its_place(id: int, items: Iterable[Any]) -> Iterator[Story]:
 
 @dataclass
 class Layout:
-    """An edition's front page, and the numbers of its later pages."""
+    """An edition with its front page. `pages` has the page of every story, where the front page is 0."""
 
+    edition: Edition
     front: Front
-    pages: list[int]
+    paging: Paging
+    pages: dict[str, int]
+
+    @property
+    def details(self) -> dict[str, Any]:
+        """What the manifest records for the index."""
+        return {"edition": for_index(self.front, self.edition, self.paging.searched)}
 
 
 @dataclass(kw_only=True, eq=False)
@@ -74,38 +85,41 @@ class Publish(WithSeveralCollections):
     """Takes the `stories`, the one `edition` and, for a night, the `state` rows.
 
     Gives the `files`, the one `layout`, and a side input with the ids that are `shown` in full on the front
-    page. `sections` are as the manifest records them.
+    page. `sections` are as the manifest records them. With no `language`, the pages take their stories'.
     """
 
     top: int
     sections: Iterable[dict[str, Any]]
     envelope: Envelope
+    language: str | None
 
     def expand(self, inputs: dict[str, beam.PCollection[Any]]) -> dict[str, Any]:
         stories, edition = inputs["stories"] | "Restore" >> beam.Map(restored), AsSingleton(inputs["edition"])
         tops = {section["name"]: section["top"] or self.top for section in self.sections}
         best = stories | "Best" >> beam.CombineGlobally(_KeepBest(max([self.top, *tops.values()]) + LISTED))
-        layout = best | "LayOut" >> beam.Map(_laid_out, self.top, tops)
+        layout = best | "LayOut" >> beam.Map(_laid_out, edition, self.top, tops, self.language)
         shown = AsSingleton(layout | "Shown" >> beam.Map(_shown_ids))
         later = (
             stories
-            | "Page" >> beam.FlatMap(_on_later_page, shown)
+            | "Page" >> beam.Map(_by_page)
             | "ByPage" >> beam.GroupByKey()
-            | "LaterPages" >> beam.Map(_later_page, edition, AsSingleton(layout | beam.Map(_pages)))
+            | "LaterPages" >> beam.FlatMap(_later_files, AsSingleton(layout | beam.Map(_for_later_pages)))
         )
         unshown = (
             AsDict(inputs["state"] | "Unshown" >> beam.FlatMap(_unshown, shown)) if "state" in inputs else {}
         )
-        first = layout | "FrontPage" >> beam.FlatMap(_front_files, edition, unshown, self.envelope)
+        first = layout | "FrontPage" >> beam.FlatMap(_front_files, unshown, self.envelope)
         return {"files": [first, later], "layout": layout, "shown": shown}
 
 
 @dataclass
 class _Tops:
-    """The best stories by section, and how many stories each page would have."""
+    """The best stories by section, each story's page by its rank, and the stories that others link to."""
 
     best: dict[str, Best] = field(default_factory=dict)
-    pages: Counter[int] = field(default_factory=Counter)
+    pages: dict[str, int] = field(default_factory=dict)
+    folded: set[str] = field(default_factory=set)
+    earlier: set[tuple[int, str]] = field(default_factory=set)  # each with its night's number
 
 
 class _KeepBest(beam.CombineFn):
@@ -119,12 +133,16 @@ class _KeepBest(beam.CombineFn):
 
     def add_input(self, tops: _Tops, story: Story) -> _Tops:
         own = dict.fromkeys((_EVERYTHING, *story.sections), Best([story], 1, len(story.documents)))
-        return self.merge_accumulators([tops, _Tops(own, Counter([page_of(story)]))])
+        folded = {story.group} if story.parent else set()
+        earlier = {(entry.night, entry.story) for entry in story.timeline}
+        return self.merge_accumulators([tops, _Tops(own, {story.group: page_of(story)}, folded, earlier)])
 
     def merge_accumulators(self, parts: Iterable[_Tops]) -> _Tops:
         total, *others = parts
         for part in others:
-            total.pages.update(part.pages)
+            total.pages |= part.pages
+            total.folded |= part.folded
+            total.earlier |= part.earlier
             for name, more in part.best.items():
                 best = total.best.setdefault(name, Best())
                 best.stories += more.stories
@@ -139,34 +157,46 @@ class _KeepBest(beam.CombineFn):
         return tops
 
 
-def _laid_out(found: _Tops, top: int, tops: dict[str, int]) -> Layout:
+def _laid_out(found: _Tops, edition: Edition, top: int, tops: dict[str, int], language: str | None) -> Layout:
     sections = [(name, own_top, found.best.get(name, Best())) for name, own_top in tops.items()]
     front = lay_out(found.best.get(_EVERYTHING, Best()), top, sections)
-    return Layout(front, sorted(found.pages - Counter(map(page_of, front.shown))))
+    pages = found.pages | dict.fromkeys(front.shown_ids, 0)
+    paging = Paging(
+        numbers=sorted(set(pages.values()) - {0}),
+        searched=sorted(set(found.pages.values())),
+        shown=front.shown_ids,
+        folded={id: pages[id] for id in found.folded},
+    )
+    told_in = ((story.written or story).language for story in front.shown)
+    edition = replace(
+        edition,
+        language=language or language_for_readers(told_in, edition.earlier_language),
+        earlier=with_pages(edition.earlier, found.earlier),
+    )
+    return Layout(edition, front, paging, pages)
 
 
 def _shown_ids(layout: Layout) -> set[str]:
     return layout.front.shown_ids
 
 
-def _pages(layout: Layout) -> set[int]:
-    return set(layout.pages)
+def _front_files(layout: Layout, unshown: Any, envelope: Envelope) -> list[tuple[str, bytes]]:
+    paging = replace(layout.paging, numbers=layout.paging.numbers[:_PAGES_LINKED])
+    places = PLACES, json.dumps(layout.pages, sort_keys=True).encode()
+    return [*front_files(layout.front, layout.edition, paging, unshown, envelope), places]
 
 
-def _front_files(
-    layout: Layout, edition: Edition, unshown: Any, envelope: Envelope
-) -> list[tuple[str, bytes]]:
-    return front_files(layout.front, edition, layout.pages[:_PAGES_LINKED], unshown, envelope)
+def _by_page(story: Story) -> tuple[int, Any]:
+    return page_of(story), story
 
 
-def _on_later_page(story: Story, shown: set[str]) -> Iterator[tuple[int, Any]]:
-    if story.group not in shown:
-        yield page_of(story), story
+def _for_later_pages(layout: Layout) -> Any:
+    return layout.edition, layout.paging
 
 
-def _later_page(page: Any, edition: Edition, pages: set[int]) -> tuple[str, bytes]:
-    number, stories = page
-    return stories_page(number, stories, edition, list(pages & {number - 1, number + 1}))
+def _later_files(page: Any, shared: Any) -> Iterator[tuple[str, bytes]]:
+    (number, stories), (edition, paging) = page, shared
+    return later_files(number, stories, edition, paging)
 
 
 def _unshown(row: dict[str, Any], shown: set[str]) -> list[tuple[str, list[Excerpt]]]:

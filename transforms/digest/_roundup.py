@@ -1,5 +1,6 @@
 """A span of nightly digests as one edition."""
 
+import posixpath
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,10 +11,11 @@ from apache_beam.pvalue import AsDict, AsSingleton
 from beamsum.core.inputs import DataError, from_dict, without_credentials
 from beamsum.core.news import RETELLING, Instalment, Interests, interests_from, round_up
 from beamsum.schemas import Source, Story
-from beamsum.transforms.digest._nights import links_to
+from beamsum.transforms.digest._index import has_index, update_index
+from beamsum.transforms.digest._nights import language_of, links_to, way_to
 from beamsum.transforms.digest._previous import EarlierRun, Night, history_of, in_time_order
-from beamsum.transforms.digest._publish import Publish, RankStories
-from beamsum.transforms.pages import Edition, Envelope
+from beamsum.transforms.digest._publish import Layout, Publish, RankStories
+from beamsum.transforms.pages import Edition, Envelope, address_on, checked_language
 from beamsum.transforms.plumbing import Tally
 from beamsum.transforms.storage import relative, shown
 from beamsum.transforms.writing import Contents, Output, OutputFolder, read_shard, write_run
@@ -28,6 +30,7 @@ Shard = tuple[str, Night]
 class Span:
     """The whole nights of a folder from `since` to `until`, oldest first, and what is wrong with others."""
 
+    folder: str
     runs: list[EarlierRun] = field(default_factory=list)
     summaries: list[Shard] = field(default_factory=list)
     seen: list[Shard] = field(default_factory=list)
@@ -41,7 +44,10 @@ class Span:
 def span_of(digests: str, since: str | None, until: str | None) -> Span:
     """Finds a roundup's nights. Raises `DataError` if there is none."""
     history = history_of(digests, None, None)
-    span = Span(faults=list(map(shown, history.damaged.values())))
+    span = Span(
+        history.folder or posixpath.dirname(history.runs[0].path),
+        faults=list(map(shown, history.damaged.values())),
+    )
     for run in in_time_order(history.runs):
         time, folder = run.night.time, OutputFolder(run.path)
         if time is None and (since or until):
@@ -77,12 +83,17 @@ class WriteRoundup(beam.PTransform):
     output: Output
     top: int
     page_title: str
+    page_language: str | None
+    site_url: str | None  # of the folder of nights
     max_words: int
     envelope: Envelope
     options: dict[str, Any]  # for the manifest
 
     def __post_init__(self) -> None:
         path = self.output.folder.path
+        self.page_language = checked_language(self.page_language) or language_of(self.span.runs[-1])
+        self._address = address_on(self.site_url, way_to(path, self.span.folder))
+        self._has_index = has_index(self.span.folder)
         for run in self.span.runs:
             if relative(path, run.path) is not None or relative(run.path, path) is not None:
                 raise ValueError(f"--output overlaps the digest {shown(run.path)}; choose a separate folder")
@@ -103,7 +114,10 @@ class WriteRoundup(beam.PTransform):
         )
         edition = begin | "Edition" >> beam.Create([self._edition()])
         published = {"stories": stories, "edition": edition} | Publish(
-            top=self.top, sections=list(self.span.sections.values()), envelope=self.envelope
+            top=self.top,
+            sections=list(self.span.sections.values()),
+            envelope=self.envelope,
+            language=self.page_language,
         )
         warnings = [f"a night is left out: {fault}" for fault in self.span.faults]
         contents = Contents(
@@ -113,9 +127,18 @@ class WriteRoundup(beam.PTransform):
             options=self.options,
             rejects=[],
             files=published["files"],
-            tallies=[begin | "Faults" >> beam.Create([Tally(warnings=warnings)])],
+            tallies=[published["layout"] | "Details" >> beam.Map(_details, warnings)],
         )
         return write_run(contents, self.output)
+
+    def join_index(self) -> list[str]:
+        """Adds the finished roundup to its nights' index, if it lies near them. Gives the warnings."""
+        if self._has_index and relative(self.output.folder.path, posixpath.dirname(self.span.folder)):
+            try:
+                update_index(self.output.folder, self.span.folder)
+            except DataError as error:  # a roundup needs no more than to read the nights
+                return [f"the index of nights does not list this roundup: {error}"]
+        return []
 
     def _edition(self) -> Edition:
         first, last = self.span.runs[0].night, self.span.runs[-1].night
@@ -126,10 +149,16 @@ class WriteRoundup(beam.PTransform):
             last.number,
             missing=[("Nights", f"{faults:,} could not be used")] if faults else [],
             earlier=links_to(reversed(self.span.runs), self.output.folder.path),
+            index=way_to(self.span.folder, self.output.folder.path) if self._has_index else None,
+            address=self._address,
             is_roundup=True,
             first_night=first.time,
             input_changed=self.span.written,
         )
+
+
+def _details(layout: Layout, warnings: list[str]) -> Tally:
+    return Tally(details=layout.details, warnings=warnings)
 
 
 class _Read(beam.PTransform):

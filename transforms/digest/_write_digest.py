@@ -1,8 +1,9 @@
 """The `WriteDigest` transform."""
 
+import posixpath
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 from itertools import groupby
 from typing import Any
@@ -14,21 +15,21 @@ from beamsum.core.inputs import iso_date
 from beamsum.core.news import MUTED, RETELLING, STATE_VERSION, Seen, after_showing
 from beamsum.schemas import Reject, Story
 from beamsum.transforms.digest._digest import ROUTINE_REJECTS
+from beamsum.transforms.digest._index import check_index, update_index
 from beamsum.transforms.digest._nights import (
     as_only_night,
-    check_index,
     check_still_first,
-    headlines_for_index,
+    language_of,
     links_to,
     runs_before,
-    update_index,
+    way_to,
 )
 from beamsum.transforms.digest._previous import History, Start, start_of_gap
 from beamsum.transforms.digest._publish import Layout, Publish
-from beamsum.transforms.pages import INDEX, LISTED, Edition, Envelope
+from beamsum.transforms.pages import LISTED, PAGE_LANGUAGES, Edition, Envelope, address_on, checked_language
 from beamsum.transforms.plumbing import Tally, account_of, merge_tallies, side_copy
 from beamsum.transforms.storage import PathLike, times_changed
-from beamsum.transforms.writing import Contents, Output, recorded_options, write_run
+from beamsum.transforms.writing import Contents, Output, OutputFolder, recorded_options, write_run
 
 
 class WriteDigest(beam.PTransform):
@@ -41,7 +42,10 @@ class WriteDigest(beam.PTransform):
         path: The folder, on any Beam file system.
         top: How many stories the front page shows in full, and each section that has no `top` of its own.
         page_title: Heads the pages, and gives the Atom feed its id.
-        index: Whether to keep `index.html`, `latest.html` and `latest.atom` in the folder above `path`.
+        page_language: Of the pages' own words: ar, de, en, es or fr. By default it is the first of these in
+            `summary_language`, or else that of most stories.
+        index: Whether to keep an index of nights, with search and feeds, in the folder above `path`.
+        site_url: The web address of the folder above `path`, so that the mail can link to the pages.
         mail_from, mail_to: The sender and the recipients that `digest.eml` names.
         format: Of the rows: "jsonl" or "parquet".
         overwrite: Whether to replace a finished run. It stays whole until the new one is written in full.
@@ -55,7 +59,9 @@ class WriteDigest(beam.PTransform):
         *,
         top: int = 20,
         page_title: str = "News digest",
+        page_language: str | None = None,
         index: bool = False,
+        site_url: str | None = None,
         mail_from: str | None = None,
         mail_to: str | Sequence[str] = (),
         format: str = "jsonl",
@@ -70,7 +76,10 @@ class WriteDigest(beam.PTransform):
         self.output = Output(path, format, overwrite, max_rejects)
         self._top = top
         self._page_title = page_title
+        self._page_language = checked_language(page_language)
         self._index = index
+        path = self.output.folder.path
+        self._address = address_on(site_url, way_to(path, posixpath.dirname(path)))
         self._envelope = Envelope(mail_from, (mail_to,) if isinstance(mail_to, str) else tuple(mail_to))
         self._rejects = rejects
 
@@ -85,23 +94,30 @@ class WriteDigest(beam.PTransform):
         folder = self.output.folder
         digest.history.refuse_as_output(folder.path)
         if self._index:
-            check_index(folder)
+            check_index(
+                posixpath.dirname(folder.path), [each["name"] for each in digest.arguments["sections"]]
+            )
 
         holds_back = any(
             each.model is not None and each.knobs.rewordings == "skip" for each in account.options
         )
         edition = digest.start | "Edition" >> beam.Map(
             _edition,
-            self._page_title,
+            Edition(self._page_title, None, 0, index=".." if self._index else None, address=self._address),
             folder.path,
-            self._index,
             digest.history.since,
             [file.path for reading in account.readings for file in reading.files],
             AsSingleton(_retellings(digest.seen)) if holds_back else [],
             *(AsSingleton(reading.tally) for reading in account.readings),
         )
+        readers = (
+            code for each in account.options for code in each.summary_language or () if code in PAGE_LANGUAGES
+        )
         published = {"stories": stories, "edition": edition, "state": digest.story_state} | Publish(
-            top=self._top, sections=digest.arguments["sections"], envelope=self._envelope
+            top=self._top,
+            sections=digest.arguments["sections"],
+            envelope=self._envelope,
+            language=self._page_language or next(readers, None),
         )
         story_state = digest.story_state | "AfterShowing" >> beam.Map(after_showing, published["shown"])
         start = AsSingleton(side_copy(digest.start, "Start"))
@@ -129,11 +145,12 @@ class WriteDigest(beam.PTransform):
         )
         self.output.guards = [partial(as_only_night, digest.history, folder.path)]
         manifest = write_run(contents, self.output)
-        return (
-            manifest | "Index" >> beam.Map(update_index, folder, self._page_title)
-            if self._index
-            else manifest
-        )
+        return manifest | "Index" >> beam.Map(_with_index, folder) if self._index else manifest
+
+
+def _with_index(manifest_path: str, night: OutputFolder) -> str:
+    update_index(night)
+    return manifest_path
 
 
 def _retellings(seen: beam.PCollection[Seen]) -> beam.PCollection[Any]:
@@ -144,9 +161,8 @@ def _retellings(seen: beam.PCollection[Seen]) -> beam.PCollection[Any]:
 
 def _edition(
     start: Start,
-    title: str,
+    blank: Edition,
     output: str,
-    has_index: bool,
     since: str | None,
     inputs: list[str],
     held_back: list[Any],
@@ -157,15 +173,15 @@ def _edition(
     earlier = list(runs_before(night))
     if earlier and (end := start_of_gap(earlier[0], since)):
         blocked = [*blocked, f"no night has read those from {end} to {since}"]
-    return Edition(
-        title,
-        night.time,
-        night.number,
+    return replace(
+        blank,
+        night=night.time,
+        number=night.number,
         missing=missing + [("Articles", notice) for notice in blocked],
         more_missing=read.missing_total - len(missing),
         held_back=held_back,
         earlier=links_to(earlier, output),
-        index=f"../{INDEX}" if has_index else None,
+        earlier_language=language_of(earlier[0]) if earlier else None,
         input_changed=None if night.time else _last_change(inputs),
     )
 
@@ -188,7 +204,4 @@ def _as_seen(row: Seen) -> Tally:
 def _details(layout: Layout, start: Start, history: History, output: str) -> Tally:
     check_still_first(history, output)  # here, since this is among the last steps before the commit
     details = {"night": asdict(start.night), "state_version": STATE_VERSION}
-    return Tally(
-        details=details | {"headlines": headlines_for_index(layout.front)},
-        warnings=start.warnings + start.notices,
-    )
+    return Tally(details=details | layout.details, warnings=start.warnings + start.notices)

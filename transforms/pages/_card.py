@@ -1,7 +1,7 @@
 """A summary as every page shows it: a headline, and sentences that cite a numbered list of sources."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from itertools import zip_longest
 
@@ -10,7 +10,7 @@ from beamsum.core.news import source_of_headline
 from beamsum.core.summary import misleads
 from beamsum.core.text import NEWS, Claim, language_for, with_full_stop
 from beamsum.schemas import Citation, Source, Story, Summary, Written
-from beamsum.transforms.pages._render import cut_short, plain, short_name, web_address
+from beamsum.transforms.pages._render import cut_short, notes_of_kind, plain, short_name, web_address
 
 _LISTED_SOURCES = 25  # and every source that is cited; the rows have them all
 _KEYPHRASES = 5
@@ -24,8 +24,13 @@ class Headline:
     text: str
     language: str
     link: str | None
-    kind: str | None = None  # unless it is news
+    kind: str = NEWS
     is_written: bool = False
+
+    @property
+    def notes(self) -> list[str]:
+        """The keys of the words that must stand beside it."""
+        return notes_of_kind(self.kind) + ["written"] * self.is_written
 
 
 @dataclass
@@ -33,13 +38,13 @@ class Reference:
     """An article in a card's list of sources."""
 
     number: int
-    title: str
+    title: str | None
     outlet: str | None
     link: str | None  # its own address, or else that of a copy
     published: str | None
     is_copy: bool
     language: str
-    kind: str | None  # unless it is news
+    notes: list[str]
 
 
 @dataclass
@@ -75,6 +80,11 @@ class Card:
         return list(dict.fromkeys(source.language for source in self.sources))
 
     @property
+    def notes(self) -> list[str]:
+        """As those of its headline, but for the whole card."""
+        return replace(self.headline, is_written=self.headline.is_written or self.model is not None).notes
+
+    @property
     def text(self) -> str:
         return " ".join(line.text for line in self.lines)
 
@@ -83,7 +93,7 @@ def headline_of(row: Summary) -> Headline:
     """The written headline if there is one. A row that is no story goes by its title or its group."""
     if isinstance(row, Story):
         link = _links(row).get(source_of_headline(row).id) if row.documents else None
-        own = Headline(row.headline, row.language, link, _unless_news(row.kind))
+        own = Headline(cut_short(row.headline), row.language, link, row.kind)
     else:
         alone = len(row.documents) == 1 and row.documents[0].id == row.group
         own = Headline((row.documents[0].title if alone else None) or row.group, row.language, None)
@@ -173,7 +183,7 @@ def _references(row: Summary, quoted: list[tuple[Source, str]]) -> dict[str, Ref
             document.published,
             is_copy=document.duplicate_of is not None,
             language=document.language or row.language,
-            kind=_unless_news(document.kind),
+            notes=notes_of_kind(document.kind),
         )
         for number, document in enumerate(listed, 1)
     }
@@ -197,7 +207,7 @@ def _listed(cited: list[Source], others: list[Source]) -> list[Source]:
     return cited + sorted(kept, key=lambda source: (source.language not in own, source.language or ""))
 
 
-def _title(document: Source, quoted: str | None) -> str:
+def _title(document: Source, quoted: str | None) -> str | None:
     """An id may be a hash, so an article with no title goes by its words or its address."""
     if document.title and document.title.strip():
         return cut_short(document.title)
@@ -205,7 +215,7 @@ def _title(document: Source, quoted: str | None) -> str:
         return f"“{cut_short(' '.join(quoted.split()), _OPENING)}”"
     if link := web_address(document.url):
         return cut_short(link.partition("://")[2], _OPENING)
-    return "Untitled article"
+    return None
 
 
 def _would_mislead(line: Line, language: str, newest: str | None) -> bool:
@@ -218,7 +228,3 @@ def _would_mislead(line: Line, language: str, newest: str | None) -> bool:
 def _outlet(document: Source) -> str | None:
     outlet = outlet_of(document)
     return outlet and short_name(outlet)
-
-
-def _unless_news(kind: str | None) -> str | None:
-    return None if kind == NEWS else kind

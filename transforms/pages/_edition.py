@@ -1,23 +1,33 @@
 """What an edition is, and which of its stories stand where."""
 
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from urllib.parse import quote
+from urllib.parse import quote, urljoin, urlsplit
 
+from beamsum.core.inputs import content_id
 from beamsum.core.news import Seen
 from beamsum.schemas import Story, TimelineEntry
-from beamsum.transforms.pages._render import date_in_words
+from beamsum.transforms.pages._render import cut_short, web_address
+from beamsum.transforms.pages._words import words_in
 
+FRONT_PAGE, FEED = "digest.html", "digest.atom"
 STORIES_PER_PAGE = 100  # by rank, on the pages that follow the front page
 LISTED = 100  # stories of a section, or of the rest, that the front page names by headline
+
+_SIMPLE_NAME = re.compile(r"[A-Z][a-z0-9]*( [a-z0-9]+)*")  # no two of these give one file name
+_SLUG, _HASH = 40, 8  # characters of a section's file name
 
 
 @dataclass
 class EarlierNight:
-    """A night whose page can be reached from this edition's."""
+    """A night that this edition can link to. `folder` is the relative address of its `path`."""
 
     number: int
     time: str | None
-    link: str
+    path: str
+    folder: str
+    pages: dict[str, int] = field(default_factory=dict)  # of those of its stories that are linked to
 
 
 @dataclass
@@ -30,23 +40,30 @@ class Edition:
     missing: list[tuple[str, str]] = field(default_factory=list)  # input that was not read, and why
     more_missing: int = 0  # that is not listed
     earlier: list[EarlierNight] = field(default_factory=list)  # latest first
-    index: str | None = None  # the link to the index of nights
+    index: str | None = None  # the relative address of the folder that has the index of nights
     held_back: list[Seen] = field(default_factory=list)  # articles that a model may have taken for repeats
     is_roundup: bool = False
     first_night: str | None = None
     input_changed: str | None = None  # dates the mail of a night with no time, alike on a rerun
+    language: str = "en"  # of the pages' own words
+    earlier_language: str | None = None  # and of the last night's
+    address: str | None = None  # of its front page on the web
+
+    @property
+    def heading(self) -> str:
+        return cut_short(words_in(self.language).title(self.title))
 
     @property
     def dates(self) -> str:
         """Such as "11 March 2025", or empty for a night with no time."""
-        if self.first_night and self.night and self.first_night[:10] != self.night[:10]:
-            return f"{date_in_words(self.first_night[:10])} to {date_in_words(self.night[:10])}"
-        return date_in_words(self.night) if self.night else ""
+        return words_in(self.language).dates(self.first_night, self.night)
 
     def link_to(self, entry: TimelineEntry) -> str | None:
-        """The story on the page of that night, if it is still there."""
-        links = (each.link for each in self.earlier if (each.number, each.time) == (entry.night, entry.date))
-        return next((f"{link}#{quote(entry.story)}" for link in links), None)
+        """The story on the pages of that night, if it is still there."""
+        for night in self.earlier:
+            if (night.number, night.time) == (entry.night, entry.date):
+                return f"{night.folder}/{page_name(night.pages.get(entry.story, 0))}#{quote(entry.story)}"
+        return None
 
 
 @dataclass
@@ -74,13 +91,15 @@ class Front:
     """The front page. `stories` and `articles` count the whole edition."""
 
     parts: list[Part]
-    others: list[Story]  # the first of the main stories that no part has in full
+    top: list[Story]  # the edition's first main stories, in whichever part they stand
+    others: list[Story]  # the next main stories that no part has in full
     stories: int
     articles: int
 
     def __post_init__(self) -> None:
         self.shown = sorted((story for part in self.parts for story in part.in_full), key=rank_of)
         self.shown_ids = {story.group for story in self.shown}
+        self.sections = [part for part in self.parts if part.name]
 
     def link_to(self, story: Story) -> str:
         """Where a story stands in full."""
@@ -108,7 +127,7 @@ def lay_out(everything: Best, top: int, sections: list[tuple[str, int, Best]]) -
     others = [story for story in mains[top:] if story.group not in shown][:LISTED]
     if rest:
         parts.append(Part(None, rest, [], len(rest)))
-    return Front(parts, others, everything.total, everything.articles)
+    return Front(parts, mains[:top], others, everything.total, everything.articles)
 
 
 def rank_of(story: Story) -> tuple[int, str]:
@@ -122,4 +141,30 @@ def page_of(story: Story) -> int:
 
 
 def page_name(number: int) -> str:
-    return f"stories-{number}.html"
+    """The front page has the number 0."""
+    return f"stories-{number}.html" if number else FRONT_PAGE
+
+
+def story_links(pages: Mapping[str, int]) -> dict[str, str]:
+    """The address of each of these stories within its edition, given its page."""
+    return {id: f"{page_name(page)}#{quote(id)}" for id, page in pages.items()}
+
+
+def section_file(name: str) -> str:
+    """A section's page and feed in the index, without the extension. Any file system takes the name."""
+    slug = "-".join(re.findall("[a-z0-9]+", name.lower()))[:_SLUG]
+    is_simple = _SIMPLE_NAME.fullmatch(name) and len(name) <= _SLUG
+    return f"section-{slug}" if is_simple else f"section-{slug}_{content_id(name)[:_HASH]}"
+
+
+def address_on(site_url: str | None, folder: str | None) -> str | None:
+    """An edition's address, given that of the folder of nights and the way from there to its own."""
+    if site_url is None:
+        return None
+    if not (isinstance(site_url, str) and (site := web_address(site_url))) or "@" in urlsplit(site).netloc:
+        raise ValueError("site_url must start with http:// or https://, and have no user or password")
+    if folder is None:
+        raise ValueError("site_url needs the output to be on the same file system as the nights")
+    path = urlsplit(site).path
+    base = site if path.endswith(".html") else urlsplit(site)._replace(path=f"{path.rstrip('/')}/").geturl()
+    return urljoin(base, f"./{folder}/{FRONT_PAGE}")

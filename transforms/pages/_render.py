@@ -1,7 +1,6 @@
 """The templates, the direction in which text runs, and the filters that keep text from becoming markup."""
 
 import re
-from datetime import datetime
 from functools import cache
 from typing import Any
 from urllib.parse import quote
@@ -9,7 +8,10 @@ from urllib.parse import quote
 import jinja2
 import langcodes
 import regex
-from langcodes.registry_parser import parse_registry
+
+from beamsum.core.news import KINDS
+from beamsum.core.text import NEWS
+from beamsum.transforms.pages._words import words_in
 
 _RIGHT_TO_LEFT_SCRIPTS = {"Adlm", "Arab", "Hebr", "Nkoo", "Rohg", "Syrc", "Thaa"}
 _RIGHT_TO_LEFT_WORD = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}][\p{L}\p{M}]*")
@@ -24,7 +26,6 @@ _MARKDOWN_SIGN = re.compile(r"[\\`*_\[\]{}#]|^[-+]|(?<=\d)[.)](?= )")
 _MARKDOWN_ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "~": "&#126;", "$": "&#36;"})
 _LONGEST_LABEL, _LONGEST_ADDRESS = 300, 2000  # characters, so that one huge title cannot fill a page
 _LONGEST_NAME = 40  # of an outlet or a keyphrase, of which several share a line
-_MONTHS = "January February March April May June July August September October November December"
 _PLAIN_FORMATS = ("md", "txt")  # their templates pass each value through `markdown` or `plain`
 
 
@@ -59,9 +60,9 @@ def isolated(text: str, language: str) -> str:
     return f"{_ISOLATE}{text}{_END_ISOLATE}" if is_mixed else text
 
 
-def render(template: str, **values: Any) -> bytes:
-    """A template filled with these values."""
-    page = _NOT_IN_XML.sub("", _environment().get_template(template).render(values))
+def render(template: str, page_language: str, **values: Any) -> bytes:
+    """A template filled with these values. Within it, `t` gives the words of the page's language."""
+    page = _NOT_IN_XML.sub("", _environment(page_language).get_template(template).render(values))
     return (page if template.endswith(_PLAIN_FORMATS) else _without_overrides(page)).encode()
 
 
@@ -90,26 +91,13 @@ def plain(text: str) -> str:
     return " ".join(_without_overrides(_NOT_IN_XML.sub(" ", text)).split())
 
 
-def date_in_words(iso: str) -> str:
-    """In English whatever the locale, like the rest of the page."""
-    time = datetime.fromisoformat(iso)
-    day = f"{time.day} {_MONTHS.split()[time.month - 1]} {time.year}"
-    return f"{day}, {time:%H:%M} UTC" if time.hour or time.minute else day
+def notes_of_kind(kind: str | None) -> list[str]:
+    """The key of the word that marks a story or an article, unless it is news."""
+    return [kind] if kind in KINDS and kind != NEWS else []
 
 
 def _markdown(text: str) -> str:
     return _MARKDOWN_SIGN.sub(r"\\\g<0>", plain(text)).translate(_MARKDOWN_ENTITIES)
-
-
-@cache
-def _language_name(code: str) -> str:
-    """As the IANA's registry first gives it, without its remarks: "Greek" for "Modern Greek (1453-)"."""
-    names = (
-        each["Description"][0]
-        for each in parse_registry()
-        if (each["Type"], each.get("Subtag")) == ("language", code)
-    )
-    return str(next(names, code)).partition(" (")[0].removeprefix("Modern ")
 
 
 def _counted(number: int, one: str, many: str | None = None) -> str:
@@ -117,7 +105,7 @@ def _counted(number: int, one: str, many: str | None = None) -> str:
 
 
 @cache
-def _environment() -> jinja2.Environment:
+def _environment(language: str) -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("beamsum.transforms.pages"),
         autoescape=jinja2.select_autoescape(disabled_extensions=_PLAIN_FORMATS, default=True),
@@ -126,14 +114,17 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
+    words = words_in(language)
+    environment.globals.update(t=words, page_language=language)
     environment.filters.update(
         markdown=_markdown,
         plain=plain,
-        date=date_in_words,
+        date=words.date,
+        worded=lambda keys: " · ".join(map(words, keys)),
+        notes_of_kind=notes_of_kind,
         counted=_counted,
         short=cut_short,
         short_name=short_name,
-        language_name=_language_name,
         link=web_address,
         direction_in=direction_in,
         direction_of=direction_of,

@@ -6,12 +6,14 @@ from bisect import insort
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import count, groupby
 from typing import Any
 
 from beamsum.schemas import Reject, Sentence, Story, Summary, Theme
 from beamsum.transforms.pages._card import card_of
 from beamsum.transforms.pages._render import render
+from beamsum.transforms.reading import counts_lines
 
 _FILES = 20  # listed under a reason
 _EXAMPLES = 3  # of a file's rejects, shown with their messages
@@ -33,6 +35,11 @@ class _FileRejects:
         self.count += 1
         insort(self.first, replace(reject, record=None), key=_place)
         del self.first[_EXAMPLES + _POSITIONS :]
+
+    @cached_property
+    def unit(self) -> str:
+        """What its positions count."""
+        return "line" if self.file and counts_lines(self.file) else "record"
 
     @property
     def examples(self) -> list[Reject]:
@@ -179,7 +186,7 @@ def _spread_over_lanes(choices: list[_Choice], gap: float) -> None:
         free_from[choice.lane] = choice.sentence.index + gap
 
 
-def report_page(manifest: Any, rows: list[Summary], rejects: Iterable[Reject]) -> bytes:
+def report_page(manifest: Any, rows: list[Summary], rejects: Iterable[Reject], failure: str = "") -> bytes:
     """`rows` are the summaries to show, and `rejects` are all those of the run."""
     summaries = [
         {
@@ -191,7 +198,9 @@ def report_page(manifest: Any, rows: list[Summary], rejects: Iterable[Reject]) -
     ]
     return render(
         "report.html",
+        "en",  # like the messages that it shows
         manifest=manifest,
+        failure=failure,
         summaries=summaries,
         rejects=_count_rejects(rejects),
         shards=[name for name in manifest.files if name.startswith("rejects/")],
