@@ -171,8 +171,10 @@ def test_too_many_rejects_fail_the_run_and_keep_the_old_result(tmp_path, out, ru
     result = run(save(tmp_path / "most.jsonl", [RECORDS[1], bad, bad]), "--overwrite")
     [message] = result.stderr.splitlines()
     assert result.status == 1 and "2 of 3 records were rejected" in message
-    assert message.endswith("most.jsonl:2: there is no text field 'text'; the fields are: body, id")
-    assert OutputFolder(out).sizes() == before
+    assert "most.jsonl:2: there is no text field 'text'; the fields are: body, id; see the rejects" in message
+    assert {
+        name: size for name, size in OutputFolder(out).sizes().items() if "_failed/" not in name
+    } == before
 
 
 def test_an_empty_input(tmp_path, out, run):

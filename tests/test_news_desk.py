@@ -117,7 +117,7 @@ def test_three_nights_from_feeds_to_the_inbox(beamsum, site, send, tmp_path):
         (tmp_path / "week", "Morning briefing, 3 March 2026 to 5 March 2026"),
     ):
         message = send(folder / "digest.eml")
-        assert (message["Subject"], message["To"]) == (subject, "editors@example.org")
+        assert message["Subject"].endswith(f" | {subject}") and message["To"] == "editors@example.org"
         assert all(BARGE in message.get_body([kind]).get_content() for kind in ("plain", "html"))
     note = send(third.folder / "digest.eml").get_body(["plain"]).get_content()
     assert "Some input is missing" in note and "HTTP 500" in note and "no whole answer" in note
