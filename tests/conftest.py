@@ -17,7 +17,8 @@ os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
 
 BROWSER_FLAGS = """
     --headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-sync
-    --disable-component-update --disable-dev-shm-usage --host-resolver-rules=MAP * ~NOTFOUND
+    --disable-component-update --disable-dev-shm-usage
+    --host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1
 """
 SCREENS = {
     "phone": {"width": 360, "height": 740, "deviceScaleFactor": 1, "mobile": True},
@@ -131,7 +132,7 @@ def enrich(beamsum, tmp_path):
 
 @pytest.fixture(scope="module")
 def browser():
-    """Chromium, which reaches no host."""
+    """Chromium, which reaches no host but a test's own server on loopback."""
     from selenium import webdriver
 
     chromium = shutil.which(os.environ.get("CHROMIUM", "chromium"))
