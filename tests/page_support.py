@@ -1,6 +1,10 @@
 """Rows of invented stories, and their edition's files."""
 
 from dataclasses import replace
+from urllib.parse import unquote, urlencode, urlsplit
+
+import lxml.html
+from selenium.webdriver.support.wait import WebDriverWait
 
 from beamsum.core import summarize
 from beamsum.schemas import Angle, Citation, Document, Story, Written, WrittenSentence
@@ -58,3 +62,33 @@ def publish(folder, stories, edition=EDITION, top=20, sections=()):
     for name, content in files:
         (folder / name).write_bytes(content)
     return folder / "digest.html"
+
+
+def results_in(browser):
+    """Waits for the search on the open page. Gives each result's headline and address."""
+    is_done = "return /\\d/.test(document.getElementById('status')?.textContent)"
+    WebDriverWait(browser, 30, poll_frequency=0.02).until(lambda _: browser.execute_script(is_done))
+    assert browser.title != "ran" and not browser.find_elements("css selector", "#results :is(script, img)")
+    links = "return [...document.querySelectorAll('#results h2 a')].map(e => [e.textContent, e.href])"
+    return browser.execute_script(links)
+
+
+def search(browser, folder, **asked):
+    """The headlines that a folder's search page finds, under the page's own content policy."""
+    browser.execute_cdp_cmd("Page.setBypassCSP", {"enabled": False})
+    browser.get(f"{folder if isinstance(folder, str) else folder.as_uri()}/search.html?{urlencode(asked)}")
+    browser.execute_cdp_cmd("Page.setBypassCSP", {"enabled": True})
+    return [headline for headline, _ in results_in(browser)]
+
+
+def dead_links(root):
+    """Each relative link of the pages under a folder whose file or anchor does not exist."""
+    pages = {path: lxml.html.fromstring(path.read_bytes()) for path in root.rglob("*.html")}
+    ids = {path: {"", *page.xpath("//@id")} for path, page in pages.items()}
+    dead = []
+    for path, page in pages.items():
+        for link in map(urlsplit, page.xpath("//@href | //@action")):
+            target = (path.parent / unquote(link.path)).resolve() if link.path else path
+            if not link.scheme and not (target.is_file() and unquote(link.fragment) in ids.get(target, {""})):
+                dead.append((str(path.relative_to(root)), link.geturl()))
+    return dead

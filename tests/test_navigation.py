@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from page_support import publish, story
+from page_support import dead_links, fold, publish, story
 
 from beamsum.schemas import Document
 
@@ -99,3 +99,41 @@ def test_sources_are_named_and_linked_as_well_as_they_can_be(show, tmp_path):
     assert links["The ferry stopped on Monday."] == "https://copy.example/a"
     sizes = select("sup a", "[e.getBoundingClientRect().width, e.getBoundingClientRect().height]")
     assert sizes and min(map(min, sizes)) >= 24  # the least that WCAG asks of a target
+
+
+def test_a_right_to_left_headline_has_its_number_on_the_right(show, tmp_path):
+    arabic = Document("a", "توقفت العبارة بعد حريق في غرفة المحرك.", language="ar")
+    select = show(publish(tmp_path, [story(1, ARABIC, arabic), story(2, "Lock drained")]))
+    margins = "(s => [s.direction, s.marginLeft, s.marginRight])(getComputedStyle(e))"
+    assert select(".glance li", margins) == [["rtl", "0px", "24px"], ["ltr", "24px", "0px"]]
+
+
+def test_on_a_phone_a_sentence_looks_like_a_link_and_one_article_is_cited_too(browser, show, tmp_path):
+    select = show(publish(tmp_path, [story(1, "Lock drained")]))
+    assert select("a.sentence", "getComputedStyle(e).textDecorationLine") == ["underline"]
+    browser.find_element("css selector", "sup a").click()
+    assert select("li:target", "e.checkVisibility() && e.querySelector('a').href") == [
+        "https://news.example/1"
+    ]
+
+
+@pytest.mark.parametrize("screen", ["phone", "desktop"])
+def test_the_ids_show_on_request(browser, show, busy_night, screen):
+    select = show(busy_night, screen)
+    assert not any(select(".id", "e.checkVisibility()"))
+    browser.find_element("id", "show-ids").send_keys(" ")
+    assert select(".id", "e.checkVisibility() && e.textContent") == [f"s{rank}" for rank in range(1, 121)]
+
+
+def test_an_angle_leads_to_its_story_in_full(browser, show, tmp_path):
+    select = show(publish(tmp_path, fold(story(1, "Lock drained"), story(2, "Bargees are angry"))))
+    assert select("article", "e.id") == ["s1"]
+    browser.find_element("link text", "More").send_keys("\n")
+    assert select("article:target .sentence") == ["Lock 2 was drained on Monday."]
+
+
+@pytest.mark.parametrize("stories", [0, 1, 130])
+def test_no_link_is_dead_whatever_the_sections_have(tmp_path, stories):
+    rows = [story(rank, "Lock drained", sections=["Locks"]) for rank in range(1, stories + 1)]
+    publish(tmp_path, rows, top=2, sections=["Empty", "Locks"])
+    assert dead_links(tmp_path) == []
