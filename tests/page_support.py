@@ -58,7 +58,9 @@ def publish(folder, stories, edition=EDITION, top=20, sections=()):
     )
     files = front_files(front, edition, paging)
     for number in paging.searched:
-        files += later_files(number, [each for each in stories if page_of(each) == number], edition, paging)
+        files += later_files(
+            number, [each for each in stories if page_of(each) == number], edition, paging, {}
+        )
     for name, content in files:
         (folder / name).write_bytes(content)
     return folder / "digest.html"

@@ -1,5 +1,6 @@
 """Searching one night, in a browser. The news is invented."""
 
+import json
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -127,3 +128,20 @@ def test_without_scripts_the_page_says_so_and_leads_back(browser, night):
         assert browser.find_element("css selector", "#s1 .headline").text == HEADLINES[0]
     finally:
         browser.execute_cdp_cmd("Emulation.setScriptExecutionDisabled", {"value": False})
+
+
+def test_a_story_is_found_by_a_name_that_only_its_articles_text_has(beamsum, browser, save, tmp_path):
+    text = (
+        "The island ferry stopped on Monday after a fire in its engine room. "
+        "Engineers from Halvorsen will look at the engine, and Halvorsen may replace it."
+    )
+    source = save(json.dumps({"title": "Ferry stops", "text": text}).encode())
+    assert (
+        beamsum(
+            "digest", "--input", source, "--output", tmp_path / "out", "--max-sentences", 1, "--keyphrases", 0
+        ).status
+        == 0
+    )
+    assert "Halvorsen" not in (tmp_path / "out/digest.html").read_text()
+    assert search(browser, tmp_path / "out", q="halvorsen") == ["Ferry stops"]
+    assert browser.find_element("css selector", "#results mark").text == "Halvorsen"

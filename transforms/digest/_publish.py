@@ -67,7 +67,7 @@ def _in_its_place(id: int, items: Iterable[Any]) -> Iterator[Story]:
 
 @dataclass
 class Layout:
-    """An edition with its front page. `pages` has the page of every story, where the front page is 0."""
+    """An edition with its front page. `pages` has the page that every story's rank belongs to."""
 
     edition: Edition
     front: Front
@@ -99,14 +99,16 @@ class Publish(WithSeveralCollections):
         best = stories | "Best" >> beam.CombineGlobally(_KeepBest(max([self.top, *tops.values()]) + LISTED))
         layout = best | "LayOut" >> beam.Map(_laid_out, edition, self.top, tops, self.language)
         shown = AsSingleton(layout | "Shown" >> beam.Map(_shown_ids))
+        by_page, unshown = [stories | "Page" >> beam.Map(_by_page)], {}
+        if state := inputs.get("state"):
+            pages = AsSingleton(layout | "Pages" >> beam.Map(_pages_by_rank))
+            by_page.append(state | "Names" >> beam.FlatMap(_names_by_page, pages))
+            unshown = AsDict(state | "Unshown" >> beam.FlatMap(_unshown, shown))
         later = (
-            stories
-            | "Page" >> beam.Map(_by_page)
+            tuple(by_page)
+            | "Together" >> Concatenate()
             | "ByPage" >> beam.GroupByKey()
             | "LaterPages" >> beam.FlatMap(_later_files, AsSingleton(layout | beam.Map(_for_later_pages)))
-        )
-        unshown = (
-            AsDict(inputs["state"] | "Unshown" >> beam.FlatMap(_unshown, shown)) if "state" in inputs else {}
         )
         first = layout | "FrontPage" >> beam.FlatMap(_front_files, unshown, self.envelope)
         return {"files": [first, later], "layout": layout, "shown": shown}
@@ -160,7 +162,7 @@ class _KeepBest(beam.CombineFn):
 def _laid_out(found: _Tops, edition: Edition, top: int, tops: dict[str, int], language: str | None) -> Layout:
     sections = [(name, own_top, found.best.get(name, Best())) for name, own_top in tops.items()]
     front = lay_out(found.best.get(_EVERYTHING, Best()), top, sections)
-    pages = found.pages | dict.fromkeys(front.shown_ids, 0)
+    pages = _places(front, found.pages)
     paging = Paging(
         numbers=sorted(set(pages.values()) - {0}),
         searched=sorted(set(found.pages.values())),
@@ -173,7 +175,12 @@ def _laid_out(found: _Tops, edition: Edition, top: int, tops: dict[str, int], la
         language=language or language_for_readers(told_in, edition.earlier_language),
         earlier=with_pages(edition.earlier, found.earlier),
     )
-    return Layout(edition, front, paging, pages)
+    return Layout(edition, front, paging, found.pages)
+
+
+def _places(front: Front, pages: dict[str, int]) -> dict[str, int]:
+    """The page on which each story stands in full."""
+    return pages | dict.fromkeys(front.shown_ids, 0)
 
 
 def _shown_ids(layout: Layout) -> set[str]:
@@ -182,7 +189,7 @@ def _shown_ids(layout: Layout) -> set[str]:
 
 def _front_files(layout: Layout, unshown: Any, envelope: Envelope) -> list[tuple[str, bytes]]:
     paging = replace(layout.paging, numbers=layout.paging.numbers[:_PAGES_LINKED])
-    places = PLACES, json.dumps(layout.pages, sort_keys=True).encode()
+    places = PLACES, json.dumps(_places(layout.front, layout.pages), sort_keys=True).encode()
     return [*front_files(layout.front, layout.edition, paging, unshown, envelope), places]
 
 
@@ -190,13 +197,25 @@ def _by_page(story: Story) -> tuple[int, Any]:
     return page_of(story), story
 
 
+def _pages_by_rank(layout: Layout) -> dict[str, int]:
+    return layout.pages
+
+
+def _names_by_page(row: dict[str, Any], pages: dict[str, int]) -> Iterator[tuple[int, Any]]:
+    """The state has each story's strongest words, as its articles spell them."""
+    if row["id"] in pages:
+        names = [word for words in row["words"].values() for word in words if not word.islower()]
+        yield pages[row["id"]], (row["id"], names)
+
+
 def _for_later_pages(layout: Layout) -> Any:
     return layout.edition, layout.paging
 
 
 def _later_files(page: Any, shared: Any) -> Iterator[tuple[str, bytes]]:
-    (number, stories), (edition, paging) = page, shared
-    return later_files(number, stories, edition, paging)
+    (number, items), (edition, paging) = page, shared
+    found = by_type(items)
+    return later_files(number, found[Story], edition, paging, dict(found[tuple]))
 
 
 def _unshown(row: dict[str, Any], shown: set[str]) -> list[tuple[str, list[Excerpt]]]:

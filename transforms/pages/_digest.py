@@ -76,11 +76,17 @@ def front_files(
 
 
 def later_files(
-    number: int, stories: Iterable[Story], edition: Edition, paging: Paging
+    number: int, stories: Iterable[Story], edition: Edition, paging: Paging, names: Mapping[str, list[str]]
 ) -> Iterator[tuple[str, bytes]]:
-    """For the stories of one page's ranks: their file for the search, and the page of those not in front."""
+    """For the stories of one page's ranks: their file for the search, and the page of those not in front.
+
+    `names` has, by story, the main names in its articles, which its summary may lack.
+    """
     cards = [(story, card_of(story, edition.is_roundup)) for story in sorted(stories, key=rank_of)]
-    records = [searchable(story, card, 0 if story.group in paging.shown else number) for story, card in cards]
+    records = [
+        searchable(story, card, 0 if story.group in paging.shown else number, names.get(story.group, ()))
+        for story, card in cards
+    ]
     yield search_file(number), as_script(records)
     if cards := [(story, card) for story, card in cards if story.group not in paging.shown]:
         angles = {angle.story for story, _ in cards for angle in story.angles} & paging.folded.keys()

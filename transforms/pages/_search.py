@@ -42,7 +42,7 @@ def search_file(number: int) -> str:
     return f"search-{number}.js"
 
 
-def searchable(story: Story, card: Card, page: int) -> dict[str, Any]:
+def searchable(story: Story, card: Card, page: int, names: Iterable[str] = ()) -> dict[str, Any]:
     """A story as a result shows it, and the `other` lines by which it is found."""
     headline, text = plain(card.headline.text), plain(card.text)
     lines = [
@@ -52,12 +52,13 @@ def searchable(story: Story, card: Card, page: int) -> dict[str, Any]:
         *(phrase.text for phrase in story.keyphrases),
     ]
     other = [line for line in dict.fromkeys(map(plain, lines)) if line not in headline and line not in text]
+    said = set(_WORD.findall(" ".join((headline, text, *other))))
     record = {
         "id": story.group,
         "page": page,
         "headline": [headline, card.headline.language, direction_in(card.headline.language)],
         "text": [text, card.language, direction_in(card.language)],
-        "other": other,
+        "other": other + sorted(set(names) - said),
         "notes": card.notes,
         "sections": story.sections,
     }
