@@ -87,7 +87,7 @@ def find_inputs(patterns: list[str], allow_empty: bool) -> Inputs:
     inputs.files = [replace(file, name=file.path.removeprefix(inputs.root)) for file in live]
     if not live and not allow_empty:
         where = ", ".join(patterns)
-        raise NoDataError(f"the input is empty: {where} has no live Delta files (--allow-empty accepts that)")
+        raise NoDataError(f"the input is empty: {where} has no live files (--allow-empty accepts that)")
     return inputs
 
 
@@ -113,4 +113,4 @@ def _visible(paths: Iterable[str], depth: int) -> list[str]:
 
 def _is_hidden(path: str) -> bool:
     """Tells whether Hadoop and Spark would ignore a path: `_SUCCESS`, `.part.crc`, all in `_temporary/`."""
-    return any(name.startswith((".", "_")) for name in path.split("/"))
+    return any(name[:1] == "." or (name[:1] == "_" and "=" not in name) for name in path.split("/"))

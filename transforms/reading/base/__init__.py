@@ -5,6 +5,7 @@ from beamsum.transforms.reading.base._arrow import (
     arrow_type,
     find_columns,
     kept_types,
+    only_fields,
     records_of,
     to_records,
 )

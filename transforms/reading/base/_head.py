@@ -22,10 +22,14 @@ _ABOUT_THE_DATA = {"readme", "license", "licence"}
 
 @dataclass(frozen=True)
 class TableEntry:
-    """What a table's log says of a file: the table's columns, and the values of the file's partition."""
+    """What a table's log says of a file: the table's columns, and the values of the file's partition.
+
+    `deleted` has a bit for each of the file's rows, compressed, and is empty if the log deletes none.
+    """
 
     schema: pa.Schema
     partition: dict[str, Any]
+    deleted: bytes = b""
 
 
 @dataclass(frozen=True)
