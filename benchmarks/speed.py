@@ -31,6 +31,8 @@ SECTIONS = {
     "large-group": speed_scale.large_group,
     "enrich-overhead": speed_enrich.overhead,
     "enrich-resume": speed_enrich.resume,
+    "enrich-reuse": speed_enrich.reuse,
+    "enrich-wide": speed_enrich.wide,
     "enrich-memory": speed_enrich.memory,
 }
 

@@ -130,6 +130,21 @@ def enrich(beamsum, tmp_path):
     return Enricher(beamsum, tmp_path)
 
 
+@pytest.fixture
+def summarized(monkeypatch):
+    """Every text that is summarized for a table from now on."""
+    from beamsum.core.summary import _columns
+
+    texts, summarize_batch = [], _columns.summarize_batch
+
+    def noting(documents, *others, **named):
+        texts.extend(each.text for each in documents)
+        return summarize_batch(documents, *others, **named)
+
+    monkeypatch.setattr(_columns, "summarize_batch", noting)
+    return texts
+
+
 @pytest.fixture(scope="module")
 def browser():
     """Chromium, which reaches no host but a test's own server on loopback."""

@@ -9,9 +9,9 @@ import pytest
 from enrich_support import records
 from reading_support import jsonl
 
-from beamsum.core.summary import BATCH_SIZE
+from beamsum.core.summary import _columns
 from beamsum.pipelines import _progress
-from beamsum.transforms.enrich import _pieces
+from beamsum.transforms.enrich import _tasks
 from beamsum.transforms.writing import OutputFolder
 
 
@@ -99,7 +99,7 @@ def test_the_manifest_has_the_start_the_duration_and_the_input(run, tmp_path, co
 def test_a_log_gets_a_line_of_progress_now_and_then(beamsum, save, tmp_path, monkeypatch):
     monkeypatch.setattr(_progress, "_SECONDS_TO_FIRST_LINE", 0.01)
     monkeypatch.setattr(_progress, "_MOST_SECONDS_PER_LINE", 0.01)
-    lines, summarize_batch = [], _pieces.summarize_batch
+    lines, summarize_batch = [], _columns.summarize_batch
     monkeypatch.setattr(_progress, "print", lambda line, **_: lines.append(line), raising=False)
 
     def waiting_for_a_line(documents, *others, **named):
@@ -109,8 +109,8 @@ def test_a_log_gets_a_line_of_progress_now_and_then(beamsum, save, tmp_path, mon
             time.sleep(0.01)
         return summarize_batch(documents, *others, **named)
 
-    monkeypatch.setattr(_pieces, "_size_of", lambda row: BATCH_SIZE // 32)
-    monkeypatch.setattr(_pieces, "summarize_batch", waiting_for_a_line)
+    monkeypatch.setattr(_tasks, "_size_of", lambda row: _tasks._BATCH_BYTES // 32)
+    monkeypatch.setattr(_columns, "summarize_batch", waiting_for_a_line)
     assert (
         beamsum("enrich", "--input", save(jsonl(records(*range(40)))), "--output", tmp_path / "out").status
         == 0
