@@ -7,13 +7,15 @@ from datetime import date
 import pyarrow as pa
 import pyarrow.dataset as ds
 import pytest
-from deltalake import DeltaTable, write_deltalake
+from deltalake import DeltaTable, WriterProperties, write_deltalake
+from delta_support import commit, delete_rows, last_added, rename
 from reading_support import Reading
 from storage_support import only_on
 
 from beamsum.core.inputs import DataError, NoDataError
 from beamsum.transforms import storage
 from beamsum.transforms.reading import find_inputs
+from beamsum.transforms.reading.formats import _parquet
 
 DAY = date(2031, 3, 1)
 
@@ -35,16 +37,6 @@ def table(tmp_path):
 
 def ids(path, **arguments):
     return sorted(document.id for document in Reading(path, **arguments).documents)
-
-
-def commit(table, *actions):
-    log = table / "_delta_log" / f"{DeltaTable(table).version() + 1:020}.json"
-    log.write_text("\n".join(map(json.dumps, actions)))
-
-
-def last_added(table):
-    lines = max((table / "_delta_log").glob("*.json")).read_text().splitlines()
-    return next(action["add"] for action in map(json.loads, lines) if "add" in action)
 
 
 @pytest.mark.parametrize("given", [".", "in", "in/day=2031-03-01", "**/*.parquet", "i*", "_link"])
@@ -106,7 +98,7 @@ def test_older_files_get_the_columns_that_the_table_gained(table, enrich):
         "id": [1, 4, 5],
         "by": [None, {"name": "Ann", "age": None}, {"name": "Bo", "age": 7}],
         "body": [None, None, "Trams ran."],
-        "day": ["2031-03-01"] * 3,
+        "day": [DAY] * 3,
     }
 
 
@@ -120,25 +112,44 @@ def test_a_table_with_a_checkpoint_on_any_file_system(table, store):
     assert ids(store.root) == ["1", "3", "4"]
 
 
-def test_what_would_give_wrong_rows_is_refused_by_name(tmp_path):
-    write(tmp_path / "mapped", [1], configuration={"delta.columnMapping.mode": "name"})
-    for name in ("vectors", "clone"):
-        write(tmp_path / name, [1, 2], configuration={"delta.enableDeletionVectors": "true"})
-    assert ids(tmp_path / "vectors") == ["1", "2"]
-    added = last_added(tmp_path / "vectors")
-    vector = {
-        "storageType": "u",
-        "pathOrInlineDv": "0" * 20,
-        "offset": 1,
-        "sizeInBytes": 34,
-        "cardinality": 1,
-    }
-    removal = {"remove": {"path": added["path"], "dataChange": True}}
-    commit(tmp_path / "vectors", removal, {"add": added | {"deletionVector": vector}})
-    commit(tmp_path / "clone", {"add": added | {"path": (tmp_path / "vectors" / added["path"]).as_uri()}})
-    for name, cause in {"mapped": "column mapping", "vectors": "deletion vectors", "clone": "clone"}.items():
-        with pytest.raises(DataError, match=f"{name} is a Delta Lake table with .*{cause}"):
-            Reading(tmp_path / name)
+def test_a_shallow_clone_is_refused_by_name(table, tmp_path):
+    write(tmp_path / "clone", [1])
+    added = last_added(table)
+    commit(tmp_path / "clone", {"add": added | {"path": (table / added["path"]).as_uri()}})
+    with pytest.raises(DataError, match=r"clone is a Delta Lake table with .*shallow clone"):
+        Reading(tmp_path / "clone")
+
+
+@pytest.mark.parametrize("storage_type", ["u", "i"])
+@pytest.mark.parametrize("deleted", [[0, 7], [*range(4, 16), 18], range(20)], ids=["few", "part", "all"])
+def test_rows_in_a_deletion_vector_are_left_out(tmp_path, enrich, monkeypatch, storage_type, deleted):
+    monkeypatch.setattr(_parquet, "ROWS_PER_PART", 3)
+    layout = WriterProperties(max_row_group_size=8)
+    vectors = {"delta.enableDeletionVectors": "true"}
+    write(enrich.input, range(20), partition_by=["_desk"], configuration=vectors, writer_properties=layout)
+    enrich("--rows-per-file", 3)
+    delete_rows(enrich.input, deleted, storage_type)
+    write(enrich.input, [20])
+    live = [key for key in range(21) if key not in deleted]
+    assert sorted(pa.table(DeltaTable(enrich.input).scan())["id"].to_pylist()) == live
+    assert ids(enrich.input) == sorted(map(str, live))
+    assert enrich("--rows-per-file", 3)["counts"]["reused"] == len(live) - 1
+    assert sorted(row["id"] for row in enrich.rows()) == live
+
+
+@pytest.mark.parametrize("mode", ["name", "id"])
+def test_mapped_columns_have_their_present_names(enrich, mode):
+    nested = {"by": {"name": "Ann", "posts": [{"desk": "port"}]}}
+    mapping = {"delta.columnMapping.mode": mode}
+    write(enrich.input, [1], more=nested, partition_by=["day"], configuration=mapping)
+    rename(enrich.input, {"text": "body", "name": "text", "desk": "name", "day": "dt"})
+    row = {"id": 1, "body": "Bus 1 ran.", "dt": DAY, "by": {"text": "Ann", "posts": [{"name": "port"}]}}
+    [document] = Reading(enrich.input, text_field="body", keep=["dt", "by"]).documents
+    assert (document.text, document.fields) == (row["body"], {"dt": DAY, "by": row["by"]})
+    enrich("--text-field", "body", "--format", "delta")
+    made = DeltaTable(enrich.output)
+    assert pa.table(made.scan(list(row))).to_pylist() == [row]
+    assert "columnMapping" not in made.schema().to_json() and made.metadata().partition_columns == ["dt"]
 
 
 def test_without_the_extra_the_message_says_what_to_install(table, monkeypatch):

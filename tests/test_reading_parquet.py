@@ -1,6 +1,7 @@
 """Parquet as it really comes. All texts are invented."""
 
 import json
+import json
 import tracemalloc
 from datetime import UTC, datetime
 from decimal import Decimal
@@ -14,7 +15,7 @@ from reading_support import EXPECTED, RECORDS, Reading, parquet, seeded
 from beamsum.core.inputs import DataError
 from beamsum.schemas import Document
 from beamsum.transforms.reading._lakehouse import only_live
-from beamsum.transforms.reading.base import InputFile
+from beamsum.transforms.reading.base import InputFile, Part, ReadSettings
 from beamsum.transforms.reading.formats import _parquet
 
 
@@ -23,7 +24,7 @@ def test_parquet_types_and_only_the_needed_columns(save, monkeypatch):
         {
             "ID": pa.array([Decimal(1), Decimal(2)], pa.decimal128(10, 0)),
             "body": pa.array([{"text": "One.", "html": "<p>"}, {"text": None, "html": ""}]),
-            "title": pa.array(["A", "B"], pa.large_string()),
+            "title": pa.array(["A", None], pa.large_string()),
             "source": pa.array(["Post", "Post"]).dictionary_encode(),
             "published": pa.array([1772721000123456789] * 2, pa.timestamp("ns", "Asia/Tokyo")),
             "tags": pa.array([[("desk", "port")], []], pa.map_(pa.string(), pa.string())),
@@ -137,6 +138,41 @@ def test_a_remote_table_is_found_without_a_request_for_each_partition(monkeypatc
 
     monkeypatch.setattr("beamsum.transforms.storage.list_files", list_files)
     only_live([InputFile(f"s3://lake/plain/day={day}/a.parquet", 1, False) for day in range(99)], [], [])
-    assert len(asked) == 9
+    assert len(asked) == 12
     with pytest.raises(DataError, match="s3://lake/news is an Iceberg table"):
         only_live([InputFile("s3://lake/news/data/a.avro", 1, True)], [], [])
+
+
+def log_batch(save, name, *files):
+    """Logs files as Spark does, under the address that the stream's folder had then."""
+    entries = [{"path": f"s3a://lake/then/{file}", "size": 1, "action": "add"} for file in files]
+    return save("\n".join(["v1", *map(json.dumps, entries)]).encode(), f"stream/_spark_metadata/{name}")
+
+
+@pytest.mark.parametrize("extension", ["parquet", "json"])
+def test_only_the_files_that_a_spark_stream_committed_are_read(save, tmp_path, extension):
+    paths = {}
+    for key in ("expired", "old", "failed", "new"):
+        row = {"id": key, "text": "Buses ran."}
+        data = parquet(pa.Table.from_pylist([row])) if extension == "parquet" else json.dumps(row).encode()
+        paths[key] = save(data, f"stream/desk=a b/{key}.{extension}")
+    log_batch(save, "8", f"desk=a%20b/expired.{extension}")
+    log_batch(save, "9.compact", f"desk=a%20b/old.{extension}")
+    last = log_batch(save, "10", f"desk=a%20b/new.{extension}")
+    log_batch(save, ".11.f3a1.tmp", f"desk=a%20b/failed.{extension}")
+    for given in (".", "stream", "stream/desk=a b", f"**/*.{extension}"):
+        assert [each.id for each in Reading(tmp_path / given).documents] == ["new", "old"]
+    with pytest.raises(DataError, match="never committed"):
+        Reading(paths["failed"])
+    last.write_bytes(last.read_bytes()[:-5])
+    with pytest.raises(DataError, match="10, in the log of a Spark stream, is damaged"):
+        Reading(tmp_path / "stream")
+
+
+@pytest.mark.parametrize("nest", [lambda value: value, lambda value: value and [{"part": value}]])
+def test_a_long_value_that_rows_repeat_makes_the_batches_short(save, monkeypatch, nest):
+    monkeypatch.setattr(_parquet, "_WORST_BATCH_BYTES", 1 << 20)
+    values = [None] * 100 + ["a"] * 100 + ["a" * 100_000] * 100
+    path = save(parquet(pa.table({"text": list(map(nest, values))})), "a.parquet")
+    sizes = [len(batch) for _, batch in _parquet.read_columns(Part(str(path)), ReadSettings())]
+    assert (max(sizes), sum(sizes)) == (10, 300)

@@ -1,6 +1,6 @@
-"""The files of Delta Lake, Iceberg and Hudi tables. The first are sifted by their log, the others refused.
+"""The files of tables with a log. Those of Delta Lake and of a Spark stream are sifted, the others refused.
 
-Such a table keeps deleted and replaced rows in its Parquet files, and only its log says which rows are live.
+Such a table keeps deleted, replaced or uncommitted rows in its files, and only its log says which are live.
 """
 
 import json
@@ -8,13 +8,18 @@ import os
 import posixpath
 import re
 import tempfile
+import zlib
+from base64 import b85decode
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from hashlib import blake2b
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
+from uuid import UUID
 
+import numpy as np
 import pyarrow as pa
 
 from beamsum.core.inputs import DataError
@@ -23,16 +28,24 @@ from beamsum.transforms.reading.base import InputFile, TableEntry
 from beamsum.transforms.reading.formats import AVRO, FORMATS, PARQUET
 
 DELTA_LOG = "_delta_log"
-# A table may declare the last two without using them. Their use is refused below.
 _KNOWN_FEATURES = {
     *("timestampNtz", "typeWidening", "v2Checkpoint", "vacuumProtocolCheck"),
     *("columnMapping", "deletionVectors"),
 }
+_Z85_AS_BASE85 = str.maketrans(
+    "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ.-:+=^!/*?&<>()[]{}@%$#",
+    "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz!#$%&()*+-;<=>?@^_`{|}~",
+)
+_UUID_CHARACTERS = 20  # in Z85
 _EXPORT = "export the table to plain Parquet in another folder, and read that"
 
 _DELTA = "a Delta Lake"
 _LOG_FOLDERS = {DELTA_LOG: _DELTA, ".hoodie": "a Hudi"}
 _ICEBERG_LOG = re.compile(r"version-hint\.text|v?\d+(-[\w-]+)?(\.gz)?\.metadata\.json(\.gz)?")
+
+
+_STREAM_LOG = "_spark_metadata"
+_STREAM_BATCH = re.compile(r"(\d+)(\.compact)?")
 
 
 def _live_files(table: str) -> list[InputFile]:
@@ -45,60 +58,135 @@ def _live_files(table: str) -> list[InputFile]:
             f"{name} is a Delta Lake table, whose files also hold its deleted rows; "
             "to read its live rows, install the extra: pip install 'beamsum[delta]'"
         ) from None
-    # deltalake reads a copy: it has its own clients, which know neither Beam's credentials nor HDFS.
-    with tempfile.TemporaryDirectory() as copy:
-        _copy_log(storage.join(table, DELTA_LOG), Path(copy, DELTA_LOG))
-        try:
-            log = DeltaTable(copy)
-            features, settings = log.protocol().reader_features or [], log.metadata().configuration
-            schema = pa.schema(log.schema().to_arrow())
-            actions = pa.table(log.get_add_actions())
-        except Exception as error:  # not all of deltalake's errors have its own class
-            cause = storage.one_line(error).replace(copy, name)
-            raise DataError(f"{name} is a Delta Lake table whose log cannot be read ({cause})") from error
-    needed = {"path", "size_bytes", "partition", "deletion_vector"}
-    files = actions.select([column for column in actions.schema.names if column in needed]).to_pylist()
-    if obstacle := _obstacle(features, settings, files):
-        raise DataError(f"{name} is a Delta Lake table with {obstacle}")
-    return [_input_file(table, file, schema) for file in files]
+    with copied_log(table, "read") as copy:
+        log = DeltaTable(copy)
+        schema = pa.schema(log.schema().to_arrow())
+        actions = pa.table(log.get_add_actions())
+        needed = {"path", "size_bytes", "partition", "deletion_vector"}
+        files = actions.select([column for column in actions.schema.names if column in needed]).to_pylist()
+        if obstacle := _obstacle(log.protocol().reader_features or [], files):
+            raise DataError(f"{name} is a Delta Lake table with {obstacle}; {_EXPORT}")
+        deleted = _deleted_rows(log, table, copy, files)
+        order = log.metadata().partition_columns
+    return [_input_file(table, file, schema, order, deleted) for file in files]
 
 
-def _copy_log(log: str, copy: Path) -> None:
-    """Copies the last checkpoint and all that is later."""
+@contextmanager
+def copied_log(table: str, action: str) -> Iterator[Path]:
+    """Gives a local folder with a table's log from its last checkpoint on, and words deltalake's faults.
+
+    deltalake works on a copy because it has its own clients, which know neither Beam's credentials nor HDFS.
+    """
+    log = storage.join(table, DELTA_LOG, "")
     try:
-        start = int(json.loads(storage.read_bytes(storage.join(log, "_last_checkpoint")))["version"])
+        start = int(json.loads(storage.read_bytes(f"{log}_last_checkpoint"))["version"])
     except (ValueError, LookupError, TypeError):  # the file is only a hint, and a young table has none
         start = 0
-    for path in storage.list_files(log):
-        name = path.removeprefix(storage.join(log, ""))
-        version = name.partition(".")[0]
-        if name.startswith("_sidecars/") or (version.isdecimal() and int(version) >= start):
-            (copy / name).parent.mkdir(parents=True, exist_ok=True)
-            (copy / name).write_bytes(storage.read_bytes(path))
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(folder).resolve()
+        for path in storage.list_files(log):
+            name = path.removeprefix(log)
+            version = name.partition(".")[0]
+            if name.startswith("_sidecars/") or (version.isdecimal() and int(version) >= start):
+                _copy(table, f"{DELTA_LOG}/{name}", copy)
+        try:
+            yield copy
+        except DataError:
+            raise
+        except Exception as error:  # not all of deltalake's errors have its own class
+            name = storage.shown(table)
+            cause = storage.one_line(error).replace(str(copy), name)
+            raise DataError(f"{name} is a Delta Lake table whose log cannot be {action} ({cause})") from error
 
 
-def _obstacle(features: list[str], settings: dict[str, str], files: list[dict[str, Any]]) -> str | None:
+def _copy(table: str, name: str, copy: Path) -> None:
+    (copy / name).parent.mkdir(parents=True, exist_ok=True)
+    (copy / name).write_bytes(storage.read_bytes(storage.join(table, name)))
+
+
+def _obstacle(features: list[str], files: list[dict[str, Any]]) -> str | None:
     if unknown := sorted(set(features) - _KNOWN_FEATURES):
-        return f"the feature {unknown[0]}, which beamsum cannot read; {_EXPORT}"
-    if settings.get("delta.columnMapping.mode", "none") != "none":
-        return f"column mapping, which beamsum cannot read; {_EXPORT}"
-    if "deletionVectors" in features and any(file["deletion_vector"] for file in files):
-        return "deletion vectors, which beamsum cannot read; remove them with REORG TABLE ... APPLY (PURGE)"
-    if any(urlsplit(file["path"]).scheme or file["path"].startswith("/") for file in files):
-        return f"files in other folders, as a shallow clone has; {_EXPORT}"
+        return f"the feature {unknown[0]}, which beamsum cannot read"
+    for file in files:
+        vector = _vector_file(file) or ""
+        if urlsplit(file["path"]).scheme or file["path"].startswith("/") or not _is_within(vector):
+            return "files in other folders, as a shallow clone has"
     return None
 
 
-def _input_file(table: str, action: dict[str, Any], schema: pa.Schema) -> InputFile:
-    entry = TableEntry(schema, action.get("partition") or {})
-    described = repr(([(field.name, str(field.type)) for field in schema], entry.partition))
-    revision = blake2b(described.encode(), digest_size=8).hexdigest()
-    path = storage.join(table, unquote(action["path"]))
+def _is_within(name: str) -> bool:
+    return not (name.startswith("/") or ":" in name or ".." in name.split("/"))
+
+
+def _vector_file(action: dict[str, Any]) -> str | None:
+    """The path of the file with a data file's deletion vector. None if it has none, or the log holds it."""
+    vector = action.get("deletion_vector")
+    if not vector or vector["storageType"] == "i":
+        return None
+    place: str = vector["pathOrInlineDv"]
+    if vector["storageType"] != "u":
+        return place
+    key = UUID(bytes=b85decode(place[-_UUID_CHARACTERS:].translate(_Z85_AS_BASE85)))
+    return posixpath.join(place[:-_UUID_CHARACTERS], f"deletion_vector_{key}.bin")
+
+
+def _deleted_rows(log: Any, table: str, copy: Path, files: list[dict[str, Any]]) -> dict[str, bytes]:
+    """`TableEntry.deleted` for each file with a deletion vector, by its path within the table."""
+    if not any(file.get("deletion_vector") for file in files):
+        return {}
+    for name in set(filter(None, map(_vector_file, files))):
+        _copy(table, name, copy)
+    deleted = {}
+    for batch in pa.RecordBatchReader.from_stream(log.deletion_vectors()):
+        for address, is_kept in zip(batch["filepath"].to_pylist(), batch["selection_vector"], strict=True):
+            bits = np.packbits(~is_kept.values.to_numpy(zero_copy_only=False))
+            deleted[unquote(address).partition(f"/{copy.name}/")[2]] = zlib.compress(bits.tobytes())
+    return deleted
+
+
+def _input_file(
+    table: str, action: dict[str, Any], schema: pa.Schema, order: list[str], deleted: dict[str, bytes]
+) -> InputFile:
+    name = unquote(action["path"])
+    if action.get("deletion_vector") and name not in deleted:
+        raise DataError(f"{storage.shown(table)} is a Delta Lake table that lacks the deleted rows of {name}")
+    entry = TableEntry(schema, {key: action["partition"][key] for key in order}, deleted.get(name, b""))
+    described = schema.to_string(truncate_metadata=False) + repr(entry.partition)
+    revision = blake2b(described.encode() + entry.deleted, digest_size=8).hexdigest()
+    path = storage.join(table, name)
     return InputFile(path, action["size_bytes"], named=False, revision=revision, entry=entry)
 
 
+def _committed_files(folder: str, batches: list[str]) -> list[InputFile]:
+    """Lists the files that a Spark stream's log has, from its last compacted batch on."""
+    log = storage.join(folder, _STREAM_LOG)
+    by_number = {int(name.partition(".")[0]): name for name in sorted(batches)}
+    start = max((number for number, name in by_number.items() if "." in name), default=0)
+    files: dict[str, InputFile] = {}
+    for number in range(start, max(by_number, default=-1) + 1):
+        batch = storage.join(log, by_number.get(number, str(number)))
+        lines = storage.read_bytes(batch).splitlines()
+        try:
+            for entry in map(json.loads, lines[1:]):  # after the version
+                path = storage.join(folder, _within_stream(unquote(entry["path"]), folder))
+                files[path] = InputFile(path, entry["size"], named=False)
+                if entry["action"] != "add":
+                    del files[path]
+        except (ValueError, LookupError, TypeError):
+            raise DataError(f"{storage.shown(batch)}, in the log of a Spark stream, is damaged") from None
+    return list(files.values())
+
+
+def _within_stream(path: str, folder: str) -> str:
+    """A file's partition folders and name. The log has the whole address from which it may have moved."""
+    *folders, name = path.split("/")
+    while folders and "=" in folders[-1] and folders[-1] != posixpath.basename(folder):
+        name = f"{folders.pop()}/{name}"
+    return name
+
+
 def only_live(files: list[InputFile], whole_tables: Iterable[str], folders: Iterable[str]) -> list[InputFile]:
-    """Leaves out the files that a Delta table has removed, and refuses those of other tables.
+    """Leaves out the files that the log of a Delta table or a stream lacks, and refuses other tables' files.
 
     A live file in one of `whole_tables` or `folders` is given even if the listing lacks it, so that
     one with a hidden name is read, and one that is lost is an error.
@@ -109,9 +197,12 @@ def only_live(files: list[InputFile], whole_tables: Iterable[str], folders: Iter
     may_be_rows = {file.path for file in files if not file.suffixes & other_formats}
     whole = {real_path(table): table for table in whole_tables}
     tables = {real_path(table): table for table in reversed(_delta_tables_above(may_be_rows))} | whole
-    if not tables:
+    streams = _streams_above([file.path for file in files])
+    if not tables and not streams:
         return files
-    live = {real_path(file.path): file for table in tables.values() for file in _live_files(table)}
+    logged = [*map(_live_files, tables.values()), *(_committed_files(*stream) for stream in streams.items())]
+    live = {real_path(file.path): file for listed in logged for file in listed}
+    in_streams = set(map(real_path, streams))
     asked_for = {*whole, *map(real_path, folders)}
     kept = {real: file for real, file in live.items() if not asked_for.isdisjoint(_and_above(real))}
     for file in files:
@@ -119,6 +210,9 @@ def only_live(files: list[InputFile], whole_tables: Iterable[str], folders: Iter
         table = next((folder for folder in _and_above(real) if folder in tables), None)
         if real in live:
             kept[real] = replace(live[real], path=file.path, named=file.named)
+        elif not in_streams.isdisjoint(_and_above(real)):
+            if file.named:
+                raise DataError(f"{storage.shown(file.path)} was never committed by its Spark stream")
         elif table is None or (file.path not in may_be_rows and (file.named or table not in whole)):
             kept[real] = file
         elif file.named:
@@ -146,6 +240,12 @@ def _delta_tables_above(paths: Iterable[str]) -> list[str]:
                 "export the table to plain Parquet or JSON lines in another folder, and read that"
             )
     return tables
+
+
+def _streams_above(paths: list[str]) -> dict[str, list[str]]:
+    """Finds the folders of Spark streams that files lie in, each with the names of its log's batches."""
+    logs = {folder: _names_in(storage.join(folder, _STREAM_LOG)) for folder in _folders_to_check(paths)}
+    return {folder: list(filter(_STREAM_BATCH.fullmatch, names)) for folder, names in logs.items() if names}
 
 
 def _folders_to_check(paths: list[str]) -> list[str]:

@@ -143,6 +143,13 @@ def find_columns(fields: Any, name: str) -> list[tuple[str, pa.DataType]]:
     return found
 
 
+def only_fields(batch: pa.RecordBatch, fields: list[str]) -> pa.RecordBatch:
+    """Keeps the columns that hold the fields, since turning the others into Python's values is slow."""
+    names = {*fields, *(name.partition(".")[0] for name in fields)}
+    columns = {column for name in names for column, _ in find_columns(batch.schema, name)}
+    return batch.select([name for name in batch.schema.names if name in columns])
+
+
 def _unchanged(value: Any) -> Any:
     return value
 
