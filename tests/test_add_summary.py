@@ -5,6 +5,7 @@ import typing
 
 import apache_beam as beam
 import numpy as np
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from apache_beam.testing.util import assert_that, equal_to
@@ -14,7 +15,7 @@ from apache_beam.utils.timestamp import Timestamp
 
 from beamsum.core import summarize
 from beamsum.schemas import Document
-from beamsum.transforms import AddSummary
+from beamsum.transforms import AddSummary, Summarize
 
 TEXT = (
     "The night tram to the docks was withdrawn on Friday. Drivers said the tram needs new brakes. "
@@ -178,3 +179,83 @@ def test_its_rows_go_to_beams_own_sink(new_pipeline, tmp_path):
         {"text": "", "summary": None, "topics": None},
         {"text": TEXT, "summary": SUMMARY, "topics": topics},
     ]
+
+
+@pytest.mark.parametrize("kind", [pa.RecordBatch, pa.Table])
+def test_arrow_batches_come_back_with_their_own_columns(new_pipeline, kind):
+    seen = pa.array([1, 2, None], pa.timestamp("ns", "UTC"))
+    given = kind.from_pydict(
+        {"id": ["a", "b", "c"], "seen": seen, "page": [{"body": TEXT}, None, {"body": TEXT}]}
+    )
+    expected = given.append_column("summary", pa.array([SUMMARY, None, SUMMARY]))
+    with new_pipeline() as pipeline:
+        with CollectingErrorHandler() as errors:
+            add = AddSummary("page.body", max_sentences=1, error_handler=errors)
+            batches = pipeline | beam.Create([given, given[:0], given[1:]]) | add
+        shapes = batches | beam.Map(lambda batch: (type(batch), batch.schema, batch["summary"].to_pylist()))
+        summaries = ([SUMMARY, None, SUMMARY], [], [None, SUMMARY])
+        assert_that(shapes, equal_to([(kind, expected.schema, each) for each in summaries]))
+        assert_that(
+            errors.output() | beam.Map(lambda reject: reject.id), equal_to(["b"] * 2), label="Rejects"
+        )
+    with pytest.raises(Exception, match="the fields are: id, page, seen"), new_pipeline() as pipeline:
+        _ = pipeline | beam.Create([given]) | AddSummary()
+
+
+@pytest.mark.parametrize("as_row", [dict, beam.Row, Page])
+def test_a_keyed_row_keeps_its_key(new_pipeline, as_row):
+    def summary(row):
+        return row["summary"] if isinstance(row, dict) else row.summary
+
+    with new_pipeline() as pipeline:
+        pairs = pipeline | beam.Create([("tram", as_row(body=TEXT)), ("bus", as_row(body=""))])
+        grouped = pairs | AddSummary("body", max_sentences=1) | beam.GroupByKey()
+        flat = grouped | beam.MapTuple(lambda key, rows: (key, list(map(summary, rows))))
+        assert_that(flat, equal_to([("tram", [SUMMARY]), ("bus", [None])]))
+
+
+def test_keyphrases_alone(new_pipeline):
+    topics = [phrase.text for phrase in summarize(TEXT).keyphrases]
+    with new_pipeline() as pipeline:
+        given = pipeline | beam.Create([{"text": TEXT, "summary": "Mine."}])
+        rows = given | AddSummary(output_field=None, keyphrases_field="topics")
+        assert_that(rows, equal_to([{"text": TEXT, "summary": "Mine.", "topics": topics}]))
+    with pytest.raises(ValueError, match="give keyphrases_field"):
+        AddSummary(output_field=None)
+
+
+def test_an_element_that_raises_goes_to_the_dead_letters_alone(new_pipeline):
+    def ranker(counts):
+        if counts.shape[0] == 2:
+            raise ArithmeticError("two sentences")
+        return np.ones(counts.shape[0])
+
+    fine, taken, two = (
+        {"text": TEXT},
+        {"text": TEXT, "summary": ""},
+        {"text": "Trams ran late. Buses did not."},
+    )
+    add = AddSummary(max_sentences=1, ranker=ranker)
+    with new_pipeline() as pipeline:
+        given = pipeline | beam.Create([fine, 7, taken, two, {"text": ""}])
+        good, bad = given | add.with_exception_handling()
+        assert_that(good | beam.Map(lambda row: bool(row["summary"])), equal_to([True, False]))
+        letters = bad | beam.MapTuple(lambda element, error: (element, error[0]))
+        assert_that(
+            letters, equal_to([(7, TypeError), (taken, ValueError), (two, ArithmeticError)]), label="Bad"
+        )
+        with CollectingErrorHandler() as errors:
+            rows = given | "Handled" >> add.with_exception_handling(error_handler=errors)
+        assert_that(rows | "Rows" >> beam.combiners.Count.Globally(), equal_to([2]), label="Good")
+        assert_that(
+            errors.output() | "Errors" >> beam.combiners.Count.Globally(), equal_to([3]), label="Others"
+        )
+
+
+def test_summarize_takes_each_rows_id_from_a_named_field(new_pipeline):
+    given = [{"id": "mine", "key": "a", "text": TEXT}, {"key": "b", "text": " "}]
+    with new_pipeline() as pipeline:
+        with CollectingErrorHandler() as errors:
+            rows = pipeline | beam.Create(given) | Summarize(id_field="key", error_handler=errors)
+        assert_that(rows | beam.Map(lambda row: (row.group, row.documents[0].id)), equal_to([("a", "a")]))
+        assert_that(errors.output() | beam.Map(lambda reject: reject.id), equal_to(["b"]), label="Rejects")

@@ -1,5 +1,7 @@
 """`summarize_many` on the columns that people have. All text is invented."""
 
+import os
+
 import numpy as np
 import pyarrow as pa
 import pytest
@@ -7,6 +9,7 @@ from invented import FERRY, FLOOD
 from model_support import toy_model
 
 from beamsum.core import summarize, summarize_many
+from beamsum.core.summary import _stages
 from beamsum.schemas import Document
 
 TEXTS = [FERRY, None, "", FLOOD[0].text, "..."]
@@ -84,3 +87,25 @@ def test_a_model_embeds_many_texts_in_one_call():
     calls.clear()
     assert summarize_many([None, *texts], model=model, query="panne du moteur") == [None, *expected]
     assert len(calls) == 1
+
+
+def test_html_is_summarized_as_a_browser_shows_it():
+    page = f"<script>Run this first.</script><p>{FERRY.replace('ferry', '<b>ferry</b>')}</p>"
+    assert summarize(page, html=True) == summarize(FERRY) != summarize(page)
+    assert summarize([page, Document("a", page)], html=True) == summarize([FERRY, Document("a", FERRY)])
+    assert summarize_many([page, "<p></p>", None], html=True) == [summarize(FERRY), None, None]
+
+
+def by_process(counts):
+    raise ChildProcessError(os.getpid())
+
+
+def test_workers_give_the_same_rows_in_the_same_order(monkeypatch):
+    monkeypatch.setattr(_stages, "BATCH_SIZE", 500)
+    texts = [None if count % 5 == 0 else f"{FERRY} It carried {count} cars." for count in range(20)]
+    assert summarize_many(iter(texts), workers=2, max_words=20) == summarize_many(texts, max_words=20)
+    with pytest.raises(ChildProcessError) as raised:
+        summarize_many([FERRY], ranker=by_process, workers=2)
+    assert raised.value.args != (os.getpid(),)
+    with pytest.raises(ValueError, match="workers must be"):
+        summarize_many([], workers=0)

@@ -1,12 +1,17 @@
 """Which columns of a row are read, which are added, and what the added ones hold."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from beamsum.core.inputs import BadRecord, Lookup, as_label, fold_name, genre_shown_by, text_of
 from beamsum.core.summary._options import Options, options_from
+from beamsum.core.summary._stages import batches_of, size_of
+from beamsum.core.summary._summarize import summarize_batch
 from beamsum.schemas import Document, Summary
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 
 @dataclass(frozen=True)
@@ -17,17 +22,19 @@ class NewColumns:
     title_field: str | None = None
     query_field: str | None = None
     language_field: str | None = None
-    output_field: str = "summary"
+    output_field: str | None = "summary"
     keyphrases_field: str | None = None
     relevance_field: str | None = None
 
     def __post_init__(self) -> None:
         for field in fields(self):
             name = getattr(self, field.name)
-            is_left_out = name is None and field.default is None
+            is_left_out = name is None and field.name != "text_field"
             if not is_left_out and not (isinstance(name, str) and name.strip()):
                 raise ValueError(f"{field.name} must be the name of a column, not {name!r}.")
         added = [name for name, _ in self._added()]
+        if not added:
+            raise ValueError("with no output_field, give keyphrases_field or relevance_field")
         if len(set(map(fold_name, added))) < len(added):
             raise ValueError(f"the new columns need different names, not {', '.join(added)}")
 
@@ -41,6 +48,14 @@ class NewColumns:
     def types(self) -> dict[str, Any]:
         """The added columns in their order, each with its Python type."""
         return dict(self._added())
+
+    @property
+    def schema(self) -> "pa.Schema":
+        """The added columns in Arrow's types."""
+        import pyarrow as pa  # which a plain summary does not wait for
+
+        kinds = {str: pa.string(), list[str]: pa.list_(pa.string()), float: pa.float64()}
+        return pa.schema({name: kinds[kind] for name, kind in self._added()})
 
     def options_for(self, options: Options) -> Options:
         """Checks that the options suit these columns, and leaves out work that none of them would show."""
@@ -66,17 +81,34 @@ class NewColumns:
             language=_label(values, self.language_field),
         )
 
-    def values(self, row: Summary) -> dict[str, Any]:
-        """The added columns for a text with this summary."""
-        values = {
+    def filled(
+        self, documents: Sequence[Document | BadRecord], options: Options
+    ) -> tuple["pa.RecordBatch", list[BadRecord | None]]:
+        """Gives the added columns with a row for each document, and for each row why it is null, or None.
+
+        Equal documents are summarized once.
+        """
+        import pyarrow as pa
+
+        distinct = {_content(each): each for each in documents if isinstance(each, Document)}
+        batches = batches_of(distinct.values(), lambda document: size_of(document.text))
+        made = [row for batch in batches for row in self._rows(batch, options)]
+        by_content = dict(zip(distinct, made, strict=True))
+        rows = [by_content[_content(each)] if isinstance(each, Document) else each for each in documents]
+        values = [{} if isinstance(row, BadRecord) else row for row in rows]
+        faults = [row if isinstance(row, BadRecord) else None for row in rows]
+        return pa.RecordBatch.from_pylist(values, self.schema), faults
+
+    def _rows(self, documents: list[Document], options: Options) -> list[dict[Any, Any] | BadRecord]:
+        outcomes = summarize_batch(documents, options, is_whole=False)
+        return [each if isinstance(each, BadRecord) else self._values(each) for each in outcomes]
+
+    def _values(self, row: Summary) -> dict[str | None, Any]:
+        return {
             self.output_field: row.summary,
             self.keyphrases_field: [phrase.text for phrase in row.keyphrases],
             self.relevance_field: row.relevance,
         }
-        return {name: values[name] for name in self.types}
-
-    def nulls(self) -> dict[str, Any]:
-        return dict.fromkeys(self.types)
 
     def _added(self) -> list[tuple[str, Any]]:
         columns = [
@@ -85,6 +117,10 @@ class NewColumns:
             (self.relevance_field, float),
         ]
         return [(name, kind) for name, kind in columns if name]
+
+
+def _content(document: Document) -> tuple[str | None, ...]:
+    return document.text, document.title, document.query, document.language, document.genre
 
 
 def _label(values: Lookup, name: str | None) -> str | None:

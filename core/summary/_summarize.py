@@ -7,11 +7,13 @@ summarized on trial, only the chosen sentences are embedded, and the trial is re
 import os
 import warnings
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 from typing import Any
 
-from beamsum.core.inputs import BadRecord, document_without_credentials
+from beamsum.core.inputs import BadRecord, document_without_credentials, html_to_text
 from beamsum.core.models import Encoder, Meanings, Model, encoder_for
 from beamsum.core.summary._budget import Tokenizer
 from beamsum.core.summary._by_meaning import rows_for_query, terms_to_link
@@ -118,6 +120,7 @@ def summarize(
     documents: str | Document | Iterable[str | Document],
     *,
     keep_order: bool = False,
+    html: bool = False,
     method: str = "coverage",
     max_words: int | None = None,
     max_bytes: int | None = None,
@@ -150,15 +153,16 @@ def summarize(
     Args:
         keep_order: Whether the sentences and the row's `documents` follow the list's order, such as a
             retriever's. By default they go by date and then id.
+        html: Whether the texts are HTML, of which only what a browser shows is summarized.
     """
     arguments = locals()
     options = options_from({name: arguments[name] for name in OPTIONS})
     _check_order_can_be_kept(keep_order, documents, options)
     if isinstance(documents, str | Document):
-        return _summaries_of(_split([documents], options), options)[0]
+        return _summaries_of(_split([documents], options, html), options)[0]
     if not isinstance(documents, Iterable) or isinstance(documents, bytes | dict):
         raise TypeError(f"summarize takes a string, a Document or a list, not {type(documents).__name__}")
-    return _summaries_of([_merged(list(documents), options, keep_order)], options)[0]
+    return _summaries_of([_merged(list(documents), options, keep_order, html)], options)[0]
 
 
 def summarize_batch(
@@ -201,11 +205,11 @@ def _without_idle_themes(options: Options) -> Options:
     return options_from({**options.given, "themes": 1, "depth": 1})
 
 
-def _split(documents: list[str | Document], options: Options) -> list[Group]:
+def _split(documents: list[str | Document], options: Options, html: bool) -> list[Group]:
     """Raises the first `BadRecord`."""
     groups = []
     for batch in batches_of(map(_as_document, documents), lambda document: size_of(document.text)):
-        for group in split_documents(batch, options):
+        for group in split_documents(list(map(_without_markup, batch)) if html else batch, options):
             if isinstance(group, BadRecord):
                 raise group
             groups.append(group)
@@ -218,9 +222,14 @@ def _as_document(given: str | Document) -> Document:
     return Document("", given) if isinstance(given, str) else document_without_credentials(given)
 
 
-def _merged(documents: list[str | Document], options: Options, keep_order: bool) -> Group:
+def _without_markup(document: Document) -> Document:
+    is_html = isinstance(document.text, str) and not document.sentences
+    return replace(document, text=html_to_text(document.text)) if is_html else document
+
+
+def _merged(documents: list[str | Document], options: Options, keep_order: bool, html: bool) -> Group:
     """The group takes the `group` value that its documents share, or else their lowest id."""
-    groups = _split(documents, options)
+    groups = _split(documents, options, html)
     if not groups:
         raise ValueError("there are no documents to summarize")
     shared = {group.articles[0].document.group for group in groups}
@@ -239,6 +248,8 @@ def _merged(documents: list[str | Document], options: Options, keep_order: bool)
 def summarize_many(
     texts: Iterable[Any],
     *,
+    html: bool = False,
+    workers: int = 1,
     method: str = "coverage",
     max_words: int | None = None,
     max_bytes: int | None = None,
@@ -269,14 +280,26 @@ def summarize_many(
 
     Args:
         texts: Strings or `Document`s, in any iterable or in a column of pandas, Polars, Arrow or NumPy.
+        html: Whether the texts are HTML, of which only what a browser shows is summarized.
+        workers: How many processes share the texts. They start as those of `multiprocessing` do, so a script
+            should call this under `if __name__ == "__main__":`.
     """
     arguments = locals()
     options = options_from({name: arguments[name] for name in OPTIONS})
     _check_is_a_column(texts)
-    summaries: list[Summary | None] = []
-    for batch in batches_of(map(_cell_as_document, texts), lambda document: size_of(document.text)):
-        summaries += [each if isinstance(each, Summary) else None for each in summarize_batch(batch, options)]
-    return summaries
+    if type(workers) is not int or workers < 1:
+        raise ValueError(f"workers must be a whole number from 1, not {workers!r}")
+    batches = batches_of(map(_cell_as_document, texts), lambda document: size_of(document.text))
+    summaries = partial(_summaries_or_none, options=options, html=html)
+    if workers == 1:
+        return list(chain.from_iterable(map(summaries, batches)))
+    with ProcessPoolExecutor(workers) as processes:
+        return list(chain.from_iterable(processes.map(summaries, batches)))
+
+
+def _summaries_or_none(documents: list[Document], options: Options, html: bool) -> list[Summary | None]:
+    outcomes = summarize_batch(list(map(_without_markup, documents)) if html else documents, options)
+    return [each if isinstance(each, Summary) else None for each in outcomes]
 
 
 def _check_is_a_column(texts: object) -> None:

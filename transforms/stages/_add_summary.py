@@ -4,38 +4,42 @@ import logging
 import uuid
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
+from copy import copy
 from dataclasses import KW_ONLY, dataclass, fields
-from functools import partial
-from typing import Any, Optional
+from typing import Any, NamedTuple, Optional, Self
 
 import apache_beam as beam
+import pyarrow as pa
 from apache_beam.metrics import Metrics
 from apache_beam.portability.api import schema_pb2
 from apache_beam.pvalue import AsIter, TaggedOutput
 from apache_beam.transforms.error_handling import ErrorHandler
-from apache_beam.typehints import schemas
+from apache_beam.typehints import schemas, typehints
 
 from beamsum.core.inputs import MISSING, BadRecord, Lookup, as_mapping, attempt
-from beamsum.core.summary import NewColumns, Options, summarize_batch, takes_options
-from beamsum.schemas import Reject, Summary
+from beamsum.core.summary import BATCH_SIZE, NewColumns, Options, takes_options
+from beamsum.schemas import Reject
 from beamsum.transforms.plumbing import Chain, MapInBatches, in_one_window
+from beamsum.transforms.reading.base import only_fields, to_records
 from beamsum.transforms.stages._elements import reject_of, size_of_element
 
 _LOG = logging.getLogger(__name__)
+_ARROW = (pa.RecordBatch, pa.Table)
 
 
 @takes_options
 @dataclass(eq=False, repr=False)
 class AddSummary(Chain):
-    """Gives back each dict or schema row with the summary of its text, and more if asked, in new columns.
+    """Gives back each row with the summary of its text, and more if asked, in new columns.
 
+    An element is a dict, a schema row, an Arrow batch or table, or a pair of a key and one of these.
     Every row and column is kept, with its type and its window, and nothing is shuffled. The new columns are
     null where the text is missing, is not a string or has no word; the counters `null_<reason>` count it.
     A field that no row has is taken for a typing mistake, and fails a pipeline with bounded input.
 
     Args:
         text_field: The column that holds the text, dotted if it is nested.
-        output_field: The new column for the summary. It must not exist yet.
+        output_field: The new column for the summary. It must not exist yet. None leaves it out.
         keyphrases_field: A new column for the keyphrases, a list of strings.
         relevance_field: A new column for the text's relevance to its query.
         title_field: The column with the text's title, whose words weigh more.
@@ -46,7 +50,7 @@ class AddSummary(Chain):
     """
 
     text_field: str = "text"
-    output_field: str = "summary"
+    output_field: str | None = "summary"
     _: KW_ONLY
     keyphrases_field: str | None = None
     relevance_field: str | None = None
@@ -61,23 +65,42 @@ class AddSummary(Chain):
         if self.keyphrases not in (0, Chain.keyphrases) and not self.keyphrases_field:
             warnings.warn("AddSummary adds keyphrases only if keyphrases_field names a column", stacklevel=4)
         self._options = self._columns.options_for(self._options)
+        self._handling: tuple[tuple[str, ...], dict[str, Any]] | None = None
 
-    def expand(self, rows: beam.PCollection[Any]) -> beam.PCollection[Any]:
+    def with_exception_handling(self, *tags: str, **arguments: Any) -> Self:
+        """As Beam's `ParDo.with_exception_handling`: gives `good` and `bad`, which has what raised an error.
+
+        Each element is then summarized alone, which is slower for single rows. A row with no usable text
+        is no error, and still gets nulls.
+        """
+        handled = copy(self)
+        handled._handling = tags, arguments
+        return handled
+
+    def expand(self, rows: beam.PCollection[Any]) -> Any:
         unproven = self._columns.read[1:] if self.error_handler else self._columns.read
+        key_type, row_type = _key_and_row_types(rows.element_type)
         try:
-            given = schemas.schema_from_element_type(rows.element_type)
+            given = schemas.schema_from_element_type(row_type)
         except TypeError:
-            schema, output_type = None, Any
+            names, schema, output_type = None, None, row_type if row_type in _ARROW else Any
         else:
-            schema = self._widened(given)
+            names, schema = [field.name for field in given.fields], self._widened(given)
             output_type = schemas.named_tuple_from_schema(schema)
             unproven = [name for name in unproven if "." in name]
-        add = _AddSummary(self._columns, self._options, schema, has_handler=self.error_handler is not None)
-        apply = beam.ParDo(add).with_output_types(output_type)
-        then = apply.with_outputs("rejects", "checks", main="rows")
-        names = None if schema is None else [field.name for field in given.fields]
-        summarize = partial(_summarized, names=names, columns=self._columns, options=self._options)
-        outputs = rows | "Apply" >> MapInBatches(summarize, size_of_element, then)
+        if key_type is not None:
+            output_type = typehints.Tuple[key_type, output_type]
+        has_handler = self.error_handler is not None
+        summarize = _Summarize(self._columns, self._options, names, has_handler)
+        apply = beam.ParDo(_AddSummary(self._columns, self._options, schema, has_handler))
+        then = apply.with_output_types(output_type).with_outputs("rejects", "checks", main="rows")
+        if self._handling is None:
+            outputs, bad = rows | "Apply" >> MapInBatches(summarize.many, _size_of, then), None
+        else:
+            tags, arguments = self._handling
+            handled = rows | "Try" >> beam.Map(summarize.one).with_exception_handling(*tags, **arguments)
+            good, bad = (handled, None) if arguments.get("error_handler") else handled
+            outputs = good | "Apply" >> then
         outputs.rejects.element_type = Reject
         outputs.checks.element_type = Any
         if self.error_handler:
@@ -85,16 +108,11 @@ class AddSummary(Chain):
         if unproven and rows.is_bounded:
             checks = AsIter(in_one_window(outputs.checks, "FieldChecks"))
             _ = rows.pipeline | beam.Impulse() | "CheckFields" >> beam.Map(_check_seen, unproven, checks)
-        return outputs.rows
+        return outputs.rows if bad is None else _GoodAndBad(outputs.rows, bad)
 
     def _widened(self, schema: schema_pb2.Schema) -> schema_pb2.Schema:
         """Extends the portable schema itself: a trip through Python's types loses details of a type."""
-        columns = Lookup(dict.fromkeys(field.name for field in schema.fields))
-        _check_are_new(self._columns, [field.name for field in schema.fields])
-        for name in self._columns.read:
-            if columns.get(name) is MISSING and columns.get(name.partition(".")[0]) is MISSING:
-                role = "text field" if name == self.text_field else "field"
-                raise ValueError(f"There is no {role} {name!r}; the fields are: {columns.names()}")
+        _check_columns(self._columns, [field.name for field in schema.fields])
         added = [  # before Python 3.14, Beam takes `kind | None` for any value at all
             schema_pb2.Field(name=name, type=schemas.typing_to_runner_api(Optional[kind]))  # noqa: UP045
             for name, kind in self._columns.types.items()
@@ -102,6 +120,30 @@ class AddSummary(Chain):
         return schema_pb2.Schema(
             fields=[*schema.fields, *added], options=schema.options, id=str(uuid.uuid4())
         )
+
+
+class _GoodAndBad(NamedTuple):
+    good: beam.PCollection[Any]
+    bad: beam.PCollection[Any]
+
+
+def _key_and_row_types(element_type: Any) -> tuple[Any, Any]:
+    """The key's type is None unless the elements are declared to be pairs."""
+    parts = element_type.tuple_types if isinstance(element_type, typehints.TupleConstraint) else ()
+    return (parts[0], parts[1]) if len(parts) == 2 else (None, element_type)
+
+
+def _is_pair(element: Any) -> bool:
+    return type(element) is tuple and len(element) == 2  # a named tuple is a row
+
+
+def _without_key(element: Any) -> Any:
+    return element[1] if _is_pair(element) else element
+
+
+def _size_of(element: Any) -> int:
+    value = _without_key(element)
+    return min(value.nbytes, BATCH_SIZE) if isinstance(value, _ARROW) else size_of_element(value)
 
 
 @dataclass(frozen=True)
@@ -113,18 +155,55 @@ class _FieldCheck:
     others: str
 
 
-_Summarized = tuple[Any, Mapping[Any, Any] | None, Summary | BadRecord]  # an element, its columns, its result
+@dataclass(frozen=True)
+class _Summarized:
+    """An element with its rows, their added columns, and why each is null. `added` is None for no row."""
+
+    element: Any
+    rows: list[Mapping[Any, Any]]
+    added: pa.RecordBatch | None
+    faults: list[BadRecord | None]
 
 
-def _summarized(
-    elements: list[Any], names: list[str] | None, columns: NewColumns, options: Options
-) -> Iterator[_Summarized]:
+@dataclass(frozen=True)
+class _Summarize:
     """`names` are the columns of the elements' schema, if they have one."""
-    rows = [{name: getattr(each, name) for name in names} if names else as_mapping(each) for each in elements]
-    summaries = summarize_batch(
-        [attempt(columns.document, row or {}) for row in rows], options, is_whole=False
-    )
-    return zip(elements, rows, summaries, strict=True)
+
+    columns: NewColumns
+    options: Options
+    names: list[str] | None
+    has_handler: bool
+
+    def one(self, element: Any) -> Any:
+        return next(self.many([element]))
+
+    def many(self, elements: list[Any]) -> Iterator[_Summarized]:
+        found = [self._rows_of(_without_key(element)) for element in elements]
+        documents = [attempt(self.columns.document, row) for rows in found for row in rows or ()]
+        added, faults = self.columns.filled(documents, self.options)
+        end = 0
+        for element, rows in zip(elements, found, strict=True):
+            start, end = end, end + len(rows or ())
+            yield _Summarized(
+                element, rows or [], None if rows is None else added[start:end], faults[start:end]
+            )
+
+    def _rows_of(self, value: Any) -> list[Mapping[Any, Any]] | None:
+        if isinstance(value, _ARROW):
+            _check_columns(self.columns, value.schema.names)
+            batches = value.to_batches() if isinstance(value, pa.Table) else [value]
+            return [
+                row for batch in batches for row in to_records(only_fields(batch, ["id", *self.columns.read]))
+            ]
+        row = {name: getattr(value, name) for name in self.names} if self.names else as_mapping(value)
+        if row is None and not self.has_handler:
+            raise TypeError(_no_row(value))
+        _check_are_new(self.columns, row or ())
+        return None if row is None else [row]
+
+
+def _no_row(value: Any) -> str:
+    return f"AddSummary takes dicts or schema rows, Arrow batches and pairs, not {type(value).__name__}."
 
 
 class _AddSummary(beam.DoFn):
@@ -146,29 +225,34 @@ class _AddSummary(beam.DoFn):
         self._checked: set[tuple[str, bool]] = set()
 
     def process(self, summarized: Any) -> Iterator[Any]:
-        element, row, summary = summarized
-        if row is None:
-            message = f"AddSummary takes dicts or schema rows, not {type(element).__name__}."
-            if not self._has_handler:
-                raise TypeError(message)
-            yield TaggedOutput("rejects", reject_of(element, BadRecord("wrong_type", message)))
+        element, value = summarized.element, _without_key(summarized.element)
+        if summarized.added is None:
+            yield TaggedOutput("rejects", reject_of(value, BadRecord("wrong_type", _no_row(value))))
             return
-        _check_are_new(self._columns, row)
-        self._warn_of_unused_query(row)
-        yield from self._first_checks(row)
-        if isinstance(summary, Summary):
-            added = self._columns.values(summary)
-        else:
-            added = self._columns.nulls()
-            Metrics.counter("beamsum", f"null_{summary.reason}").inc()
-            if self._has_handler:
-                yield TaggedOutput("rejects", reject_of(row, summary))
-            else:
-                self._warn_once(summary.reason, f"gives null to a row, and to any more like it: {summary}")
+        for row, fault in zip(summarized.rows, summarized.faults, strict=True):
+            self._warn_of_unused_query(row)
+            yield from self._first_checks(row)
+            if fault is not None:
+                yield from self._report(row, fault)
+        widened = self._with_columns(value, summarized)
+        yield (element[0], widened) if _is_pair(element) else widened
+
+    def _with_columns(self, value: Any, summarized: Any) -> Any:
+        if isinstance(value, _ARROW):
+            for field, column in zip(summarized.added.schema, summarized.added.columns, strict=True):
+                value = value.append_column(field, column)
+            return value
+        [row], [added] = summarized.rows, summarized.added.to_pylist()
         if self._schema:
-            yield self._row_type(*row.values(), *added.values())
+            return self._row_type(*row.values(), *added.values())
+        return {**row, **added} if isinstance(value, Mapping) else beam.Row(**row, **added)
+
+    def _report(self, row: Mapping[Any, Any], fault: BadRecord) -> Iterator[TaggedOutput]:
+        Metrics.counter("beamsum", f"null_{fault.reason}").inc()
+        if self._has_handler:
+            yield TaggedOutput("rejects", reject_of(row, fault))
         else:
-            yield {**row, **added} if isinstance(element, Mapping) else beam.Row(**row, **added)
+            self._warn_once(fault.reason, f"gives null to a row, and to any more like it: {fault}")
 
     def _first_checks(self, row: Mapping[Any, Any]) -> Iterator[TaggedOutput]:
         """Tells, once in each bundle, that a field was there and that it was not."""
@@ -187,6 +271,15 @@ class _AddSummary(beam.DoFn):
         if kind not in self._warned:
             self._warned.add(kind)
             _LOG.warning("AddSummary %s", message)
+
+
+def _check_columns(columns: NewColumns, names: list[str]) -> None:
+    _check_are_new(columns, names)
+    given = Lookup(dict.fromkeys(names))
+    for name in columns.read:
+        if given.get(name) is MISSING and given.get(name.partition(".")[0]) is MISSING:
+            role = "text field" if name == columns.text_field else "field"
+            raise ValueError(f"There is no {role} {name!r}; the fields are: {given.names()}")
 
 
 def _check_are_new(columns: NewColumns, names: Iterable[Any]) -> None:

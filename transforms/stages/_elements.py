@@ -31,6 +31,7 @@ class FieldArguments:
     """The arguments that name the fields of a dict or schema row."""
 
     text_field: str = "text"
+    id_field: str = "id"
     query_field: str | None = None
     language_field: str | None = None
     sentences_field: str | None = None
@@ -86,11 +87,11 @@ def key_of(element: Any, by: GroupBy) -> str:
     return group_key(without_credentials(keys, address_of_record(element)))
 
 
-def reject_of(element: Any, error: BadRecord) -> Reject:
+def reject_of(element: Any, error: BadRecord, names: FieldNames = PLAIN_NAMES) -> Reject:
     if isinstance(element, Document):
         return rejected(document_without_credentials(element), error)
     record = without_credentials(to_json(as_mapping(element) or element).decode(), address_of_record(element))
-    return Reject(None, None, id_of_record(element), error.reason, error.message, record)
+    return Reject(None, None, id_of_record(element, names), error.reason, error.message, record)
 
 
 def _is_a_name(name: Any) -> bool:

@@ -63,7 +63,8 @@ class SplitSentences(FieldArguments, Stage):
     Args:
         text_field: The field of a dict or schema row that holds the text, dotted if it is nested.
             `Document`s and strings have no such choice, so any other name is an error with them.
-        query_field: Likewise, the field with each row's own query. By default none is read.
+        id_field: Likewise, the field with each row's id.
+        query_field: The field with each row's own query. By default none is read.
         language_field: The field with each row's language code. By default none is read.
         sentences_field: A field with a list of sentences, which is used as given. By default none is read.
         error_handler: Receives a `Reject` for each element with no usable text. Without it, such an element
@@ -204,7 +205,7 @@ def _split(
     if titles_suffice:
         documents = [each if isinstance(each, BadRecord) else _with_any_text(each) for each in documents]
     for element, result in zip(elements, split_documents(documents, options), strict=True):
-        yield reject_of(element, result) if isinstance(result, BadRecord) else result
+        yield reject_of(element, result, names) if isinstance(result, BadRecord) else result
 
 
 def _with_any_text(document: Document) -> Document:
@@ -244,7 +245,8 @@ class Summarize(FieldArguments, Chain):
     Args:
         text_field: The field of a dict or schema row that holds the text, dotted if it is nested.
             `Document`s and strings have no such choice, so any other name is an error with them.
-        query_field: Likewise, the field with each row's own query. By default none is read.
+        id_field: Likewise, the field with each row's id.
+        query_field: The field with each row's own query. By default none is read.
         language_field: The field with each row's language code. By default none is read.
         sentences_field: A field with a list of sentences, which is used as given. By default none is read.
         group_by: The name of an attribute or field, a list of such names, or a function of the element.
@@ -288,4 +290,4 @@ def _labelled(element: Any, names: FieldNames, by: GroupBy) -> Iterator[Document
     try:
         yield replace(as_document(element, names), group=key_of(element, by))
     except BadRecord as error:
-        yield reject_of(element, error)
+        yield reject_of(element, error, names)
