@@ -1,7 +1,8 @@
 """`beamsum enrich`: a table again, with a summary and keyphrases in each row."""
 
 import argparse
-from dataclasses import fields
+from collections.abc import Mapping
+from dataclasses import fields, replace
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -11,7 +12,7 @@ from beamsum.pipelines._flags import add_table_flags, summary_options, whole_num
 if TYPE_CHECKING:
     import apache_beam as beam
 
-    from beamsum.transforms.enrich import Job, Work
+    from beamsum.transforms.enrich import Job
     from beamsum.transforms.writing import Manifest
 
 _READING = ("text_field", "input_format", "html", "encoding", "max_record_bytes", "allow_empty")
@@ -28,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--query-field", metavar="FIELD", help="each row's own query")
     add(
         "--format",
-        choices=["jsonl", "parquet"],
+        choices=["jsonl", "parquet", "delta"],
         help="of the output (default: JSON lines stay so, and all else becomes Parquet)",
     )
     add(
@@ -38,53 +39,61 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="a larger file is done, and committed, in pieces (default: %(default)s)",
     )
+    add(
+        "--keep-expired",
+        action=argparse.BooleanOptionalAction,
+        help="keep the output of partitions that have left the input (default: as in the last run, or no)",
+    )
     add("--reject-bad-files", action="store_true", help="succeed although some files cannot be read")
 
 
 def run(args: argparse.Namespace, beam_args: list[str]) -> None:
     # These import Beam, which --help must not wait for.
+    from apache_beam.options.pipeline_options import DirectOptions
+
     from beamsum.pipelines._job import choose_workers, execute, is_dry_run, new_pipeline, skip, wrong_usage
     from beamsum.pipelines._progress import Progress
+    from beamsum.pipelines.local import DirectEngine
     from beamsum.transforms.enrich import EnrichedTable, EnrichFiles
     from beamsum.transforms.reading import estimate_records
 
     pipeline = new_pipeline(args, beam_args)
     with wrong_usage():
         job = _job(args)
-    table = EnrichedTable(job, args.input, args.overwrite, args.skip_if_done)
-    if is_dry_run(pipeline):
-        _ = pipeline | EnrichFiles(table.sources, job)
-        execute(pipeline, args.closing)
-        return
 
     def run_alone(transform: "beam.PTransform") -> None:
         other = new_pipeline(args, beam_args)
         _ = other | transform
         execute(other, args.closing)
 
-    with table.opened(run_alone) as work:
+    choices = {name: getattr(args, name) for name in ("overwrite", "skip_if_done", "keep_expired")}
+    table = EnrichedTable(job, args.input, run_alone, **choices)
+    if is_dry_run(pipeline):
+        _ = pipeline | EnrichFiles(table.sources, job)
+        execute(pipeline, args.closing)
+        return
+    with table.opened() as work:
         if finished := table.finished():
-            skip(args, finished, "is up to date")
+            skip(args, replace(finished, counts=finished.counts | {"reused": 0}), "is up to date")
             return
         if work.sources:
+            records = cache(lambda: estimate_records([one.file for one in work.sources]) - work.rows_kept)
+            choose_workers(args, pipeline, records)
+            is_local = isinstance(pipeline.runner, DirectEngine)
+            workers = pipeline.options.view_as(DirectOptions).direct_num_workers if is_local else None
             with Progress(pipeline) as progress:
-                progress.watch([pipeline | EnrichFiles(work.sources, job)], "enriched", int)
-                files = [source.file for source in work.sources]
-                records = cache(lambda: estimate_records(files) - work.rows_kept)
-                choose_workers(args, pipeline, records)
+                rows = pipeline | EnrichFiles(work.sources, job, work.index, workers or None)
+                progress.watch([rows], "enriched", int)
                 progress.show(records)
                 execute(pipeline, args.closing)
-        manifest = table.close(args.max_rejects, args.reject_bad_files)
-    changes = {
-        "files_enriched": len(work.sources),
-        "files_unchanged": work.unchanged,
-        "files_removed": work.removed,
-    }
-    args.closing.succeed(_closing_line(manifest, work, args), manifest.counts | changes, manifest.warnings)
+        manifest, counted = table.close(work, args.max_rejects, args.reject_bad_files)
+    files = {what: counted[what] for what in ("enriched", "unchanged", "removed", "skipped")}
+    counts = manifest.counts | {f"files_{what}": count for what, count in files.items()}
+    args.closing.succeed(_closing_line(manifest, files, args), counts, manifest.warnings)
 
 
 def _job(args: argparse.Namespace) -> "Job":
-    from beamsum.transforms.enrich import Job
+    from beamsum.transforms.enrich import Job, model_files_of
     from beamsum.transforms.reading import read_settings
     from beamsum.transforms.writing import OutputFolder
 
@@ -96,21 +105,23 @@ def _job(args: argparse.Namespace) -> "Job":
     reading = read_settings(
         **{name: getattr(args, name) for name in _READING if getattr(args, name) is not None}
     )
-    return Job(OutputFolder(args.output), columns, options, reading, args.format, args.rows_per_file)
+    folder = OutputFolder(args.output)
+    return Job(folder, columns, options, reading, args.format, args.rows_per_file, model_files_of(options))
 
 
-def _closing_line(manifest: "Manifest", work: "Work", args: argparse.Namespace) -> str:
+def _closing_line(manifest: "Manifest", files: Mapping[str, int], args: argparse.Namespace) -> str:
     from beamsum.pipelines._job import with_reasons
 
     counts = manifest.counts
     nulls = {name.removeprefix("null_"): count for name, count in counts.items() if name.startswith("null_")}
-    files = f"{len(work.sources):,} enriched, {work.unchanged:,} unchanged, {work.removed:,} removed"
+    changes = [f"{count:,} {what}" for what, count in files.items() if count or what != "skipped"]
+    reused = f" ({counts['reused']:,} reused)" if counts["reused"] else ""
     outcomes = [
-        f"{counts['summaries']:,} with a summary",
+        f"{counts['summaries']:,} with a summary{reused}",
         with_reasons("without", nulls),
         with_reasons("rejected", manifest.reject_reasons),
     ]
     return (
-        f"Brought {args.output} up to date in {args.closing.seconds:.1f} s. Input files: {files}. "
-        f"Rows in all: {', '.join(outcomes)}."
+        f"Brought {args.output} up to date in {args.closing.seconds:.1f} s. "
+        f"Input files: {', '.join(changes)}. Rows in all: {', '.join(outcomes)}."
     )

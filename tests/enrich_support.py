@@ -1,15 +1,19 @@
 """Invented tables for `beamsum enrich`, and ways to read what it makes of them."""
 
 import json
+import os
+import signal
 from datetime import UTC, date, datetime
 from decimal import Decimal
 from functools import cache
+from itertools import count
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 from invented import planted
 
 from beamsum.core import summarize
+from beamsum.pipelines import main
 
 BUDGET = ("--max-sentences", 1, "--keyphrases", 2, "--language", "en")
 NEW = ["summary", "keyphrases"]
@@ -94,6 +98,19 @@ def rows_in(folder):
 
 def lines_of(path):
     return [json.loads(line) for line in path.read_bytes().splitlines()]
+
+
+def run_and_die(command, changes_left):
+    """In a process of its own: the command, killed just before one of its changes to the output folder."""
+    changes = count(changes_left, -1)
+
+    def dying(change):
+        return lambda *arguments: (
+            change(*arguments) if next(changes) else os.kill(os.getpid(), signal.SIGKILL)
+        )
+
+    os.replace, os.remove = dying(os.replace), dying(os.remove)
+    os._exit(main(command))
 
 
 class Enricher:

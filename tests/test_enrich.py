@@ -150,7 +150,7 @@ def test_every_row_is_in_the_parts_of_exactly_one_task():
         parts = [Part("a", start, end, first=start) for start, end in pairwise(starts)]
         made = [
             position
-            for task in plan_tasks(source, parts, size, workers=1)
+            for task in plan_tasks(source, parts, size, workers=rng.choice([1, 2, None]))
             for part in task.parts
             for position in range(part.start, part.end)
             if task.first <= (position - 1) // size < (rows if task.end is None else task.end)
@@ -255,7 +255,9 @@ def test_a_bad_file_does_not_hold_up_the_others(enrich, save):
     assert enrich.rows() == enriched(records(2, 3)) and not (enrich.output / "_manifest.json").exists()
 
     status = enrich("--reject-bad-files")
-    assert (status["counts"]["files_enriched"], len(status["warnings"])) == (1, 2)
+    assert (
+        "0 enriched, 1 unchanged, 0 removed, 2 skipped." in status["message"] and len(status["warnings"]) == 2
+    )
     assert [reject["reason"] for reject in enrich.rejects()] == ["bad_file"]
     save(whole, "in/a.parquet")
     enrich()
@@ -278,8 +280,8 @@ def test_empty_input_fails_unless_it_is_allowed(enrich, save):
 @pytest.mark.parametrize(
     ("typed", "names"),
     [
-        (["in/dt=1/a.jsonl"], ["a-00000.jsonl"]),
-        (["in/dt=1"], ["a-00000.jsonl"]),
+        (["in/dt=1/a.jsonl"], ["dt=1/a-00000.jsonl"]),
+        (["in/dt=1"], ["dt=1/a-00000.jsonl"]),
         (["in/dt=*/a.jsonl"], ["dt=1/a-00000.jsonl", "dt=10/a-00000.jsonl"]),
         (["in/dt=10*"], ["dt=10/a-00000.jsonl"]),
         (["in/dt=1", "in/dt=10/"], ["dt=1/a-00000.jsonl", "dt=10/a-00000.jsonl"]),

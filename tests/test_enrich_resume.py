@@ -10,29 +10,14 @@ from pathlib import Path
 
 import pyarrow as pa
 import pytest
-from enrich_support import BUDGET, contents, data_files, enriched, records, rows_in, typed_table
+from enrich_support import BUDGET, contents, data_files, enriched, records, rows_in, run_and_die, typed_table
 from model_support import toy_model
 from reading_support import jsonl, parquet
 
-from beamsum.pipelines import main
 from beamsum.transforms import storage
 from beamsum.transforms.enrich import _pieces
-from beamsum.transforms.enrich._pieces import run_task
 from beamsum.transforms.reading.base import _lines
 from beamsum.transforms.writing import OutputFolder
-
-
-@pytest.fixture
-def summarized(monkeypatch):
-    """Every text that is summarized from now on."""
-    texts, summarize_batch = [], _pieces.summarize_batch
-
-    def noting(documents, *others, **named):
-        texts.extend(each.text for each in documents if hasattr(each, "text"))
-        return summarize_batch(documents, *others, **named)
-
-    monkeypatch.setattr(_pieces, "summarize_batch", noting)
-    return texts
 
 
 def texts_of(*numbers):
@@ -163,12 +148,12 @@ def test_other_options_need_overwrite(enrich, save):
 
 
 def test_another_input_does_not_wipe_the_table(enrich, save):
-    monday, tuesday = (save(jsonl(records(day)), f"in/dt={day}/a.jsonl") for day in (1, 2))
+    monday, tuesday = (save(jsonl(records(day)), f"in/day-{day}/a.jsonl") for day in (1, 2))
     enrich(input=[monday.parent])
     assert f"{monday}, which --input leaves out" in enrich.fails("output_exists", input=[tuesday.parent])
     assert enrich.rows() == enriched(records(1))
     enrich()
-    assert list(data_files(enrich.output)) == ["dt=1/a-00000.jsonl", "dt=2/a-00000.jsonl"]
+    assert list(data_files(enrich.output)) == ["day-1/a-00000.jsonl", "day-2/a-00000.jsonl"]
 
 
 def test_an_input_that_has_vanished_does_not_wipe_the_table(enrich, save):
@@ -224,10 +209,8 @@ def test_a_piece_that_the_user_has_edited_is_neither_replaced_nor_deleted(enrich
 
 
 def test_a_task_that_the_runner_repeats_replaces_its_own_files(enrich, save, monkeypatch):
-    def twice(*arguments):
-        return [*run_task(*arguments), *run_task(*arguments)]
-
-    monkeypatch.setattr(_pieces, "run_task", twice)
+    plan_tasks = _pieces.plan_tasks
+    monkeypatch.setattr(_pieces, "plan_tasks", lambda *arguments: [*plan_tasks(*arguments)] * 2)
     save(jsonl(records(1, 2)), "in/a.jsonl")
     enrich()
     assert enrich.rows() == enriched(records(1, 2))
@@ -254,19 +237,6 @@ def test_a_ledger_that_cannot_be_trusted_deletes_nothing(enrich, save, change, w
     ledger.write_text(json.dumps(change(json.loads(ledger.read_text()))))
     assert words in enrich.fails("bad_data", "--overwrite")
     assert path.exists() and len(enrich.rows()) == 1
-
-
-def run_and_die(command, changes_left):
-    """In a process of its own: the command, killed just before one of its changes to the output folder."""
-    changes = count(changes_left, -1)
-
-    def dying(change):
-        return lambda *arguments: (
-            change(*arguments) if next(changes) else os.kill(os.getpid(), signal.SIGKILL)
-        )
-
-    os.replace, os.remove = dying(os.replace), dying(os.remove)
-    os._exit(main(command))
 
 
 @pytest.mark.slow
@@ -298,8 +268,8 @@ def test_a_kill_at_any_moment_leaves_whole_files_and_costs_no_finished_piece(
         summarized.clear()
         enrich("--rows-per-file", 2)
         assert (contents(enrich.output), enrich.rejects()) == (expected, rejects)
-        if left.items() <= expected.items():
-            assert len(summarized) == 3 - sum(len(data.splitlines()) for data in left.values())
+        done = {row["text"] for data in left.values() for row in map(json.loads, data.splitlines())}
+        assert sorted(summarized) == sorted(set(texts_of(1, 2)) - done)  # 11 is reused at every moment
     assert process.exitcode == 0 and moment > 10
 
 
@@ -338,12 +308,13 @@ def test_on_every_file_system(store, beamsum):
     for digit in (b"6", b"5"):
         storage.delete_files([f"{root}/in/dt=3/a.jsonl"])
         storage.write_bytes(f"{root}/in/dt=3/a.jsonl", jsonl(records(5)).replace(b"5", digit, 1))
-        assert changes(run()) == [1, 1, 0]
+        assert changes(status := run()) == [1, 1, 0] and status["counts"]["reused"] == 1
     folder = OutputFolder(f"{root}/out")
     names = sorted(name for name in folder.sizes() if not name.startswith("_"))
     lines = b"".join(storage.read_bytes(folder.locate(name)) for name in names).splitlines()
     assert list(map(json.loads, lines)) == enriched(records(1, 2, 3, 5))
-    assert folder.sizes().keys() - names == {"_manifest.json", "_enrich/ledger"}
+    others = sorted(name.removeprefix("_enrich/").partition("/")[0] for name in folder.sizes().keys() - names)
+    assert others == ["_manifest.json", "keys", "keys", "keys", "ledger"]
 
 
 @pytest.mark.parametrize("version", [1, 2])
@@ -373,15 +344,17 @@ def test_version_1_keeps_just_the_pieces_that_have_their_sources_rows(enrich, sa
     path = enrich.output / "_enrich/ledger"
     ledger = json.loads(path.read_text()) | {"version": 1}
     for receipt in ledger["receipts"]:
-        del receipt["hashes"]
+        for name in ("hashes", "partition", "keys", "schema"):
+            del receipt[name]
         receipt["stamp"] = "100 0.0 "
     path.write_text(json.dumps(ledger))
+    shutil.rmtree(enrich.output / "_enrich/keys")
 
     write(last=5)
     grown.write_bytes(jsonl([{"text": "Tram 1 ran.", "n": 1}] * 3))
     summarized.clear()
-    assert changes(enrich(*flags)) == [4, 1, 0]
+    status = enrich(*flags)
     # The header of CSV takes a place in the first piece, so its changed row is alone in the last.
-    assert sorted(summarized) == ["Bus 3 ran."] * 2 + ["Bus 4 ran."] * 3 + ["Tram 1 ran."] * 3
+    assert (changes(status), status["counts"]["reused"], summarized) == ([4, 1, 0], 2 + 2 + 1 + 3, [])
     assert [int(row["n"]) for row in enrich.rows()] == [*[1, 2, 3, 5] * 3, 1, 1, 1, *range(6)]
     assert enrich(*flags)["status"] == "skipped"

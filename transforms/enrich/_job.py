@@ -3,14 +3,17 @@
 import os
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
+from datetime import UTC, datetime
+from decimal import Decimal
 from hashlib import file_digest
 from typing import Any
+from urllib.parse import quote
 from uuid import uuid4
 
 from apache_beam.io.filesystems import FileSystems
 
-from beamsum.core.inputs import DataError, StorageDataError, content_id, fold_name
+from beamsum.core.inputs import DataError, StorageDataError, content_id, fold_name, to_json
 from beamsum.core.summary import NewColumns, Options
 from beamsum.transforms import storage
 from beamsum.transforms.reading import InputFile
@@ -24,11 +27,19 @@ _STORES_WITH_CHECKSUMS = ("s3://", "gs://", "azfs://")
 
 _FORMATS = ("jsonl", "parquet")
 _HIDING = "._"  # readers of tables skip a name that starts with one of these
+_NULL = "__HIVE_DEFAULT_PARTITION__"
+_LAYOUT = ("format", "rows_per_file")
+REJECTS = "_rejects/"
+
+Partition = dict[str, str | None]
 
 
 @dataclass(frozen=True)
 class Job:
-    """Everything that decides what an enriched table holds. A `format` of None follows each input file."""
+    """Everything that decides what an enriched table holds. A `format` of None follows each input file.
+
+    `model_files` stands for the content of a model's folder, since the options have only its name.
+    """
 
     folder: OutputFolder
     columns: NewColumns
@@ -36,23 +47,39 @@ class Job:
     reading: ReadSettings
     format: str | None
     rows_per_file: int
+    model_files: str = ""
+
+    @property
+    def is_delta(self) -> bool:
+        return self.format == "delta"
 
     def format_for(self, input_format: Format) -> str:
         """The format in which a file's rows are written, which is also their extension."""
-        return self.format or ("jsonl" if input_format == JSON_LINES else "parquet")
+        is_json = self.format == "jsonl" or (self.format is None and input_format == JSON_LINES)
+        return "jsonl" if is_json else "parquet"
+
+    def columns_for(self, input_format: Format | None) -> NewColumns:
+        is_fixed = input_format and input_format.fixed_fields
+        return replace(self.columns, text_field="text") if is_fixed else self.columns
 
     def needs_inferred_types(self, input_format: Format) -> bool:
         return self.format_for(input_format) == "parquet" and input_format.batches is None
 
     def recorded(self) -> dict[str, Any]:
         """The settings as JSON values, defaults included."""
-        layout = {"format": self.format, "rows_per_file": self.rows_per_file}
+        layout = {name: getattr(self, name) for name in _LAYOUT}
         return _as_json(self.columns, self.options, self.reading) | layout
 
     def chosen(self) -> dict[str, Any]:
         """The settings that are not defaults. These stay the same when a later release adds an option."""
         defaults = _as_json(NewColumns(), Options(), ReadSettings())
         return {name: value for name, value in self.recorded().items() if value != defaults.get(name)}
+
+    def deciding(self, format: Format | None) -> bytes:
+        """All that decides a row's result, but for its own fields. It is part of the key for reuse."""
+        settings = sorted(pair for pair in self.chosen().items() if pair[0] not in _LAYOUT)
+        reading = [format.genre, format.fixed_fields] if format else [None, False]
+        return to_json([settings, self.model_files, reading])
 
 
 def _as_json(columns: NewColumns, options: Options, reading: ReadSettings) -> dict[str, Any]:
@@ -95,20 +122,73 @@ class Source:
         """Its path within the table."""
         return self.file.name
 
+    @property
+    def partition(self) -> Partition:
+        """The values that its folders name, and those that its Delta table's log has."""
+        in_folders = list(partition_fields(self.name).items())
+        if not self.file.entry:
+            return dict(in_folders)
+        logged = {name: _spelled(value) for name, value in self.file.entry.partition.items()}
+        return dict(in_folders[: len(in_folders) - self._logged_folders]) | logged
+
+    @property
+    def _logged_folders(self) -> int:
+        """How many of the last folders only repeat a Delta table's log, perhaps under older names."""
+        last = self.name.split("/")[:-1][::-1][: len(self.file.entry.partition) if self.file.entry else 0]
+        return sum("=" in folder for folder in last)
+
+    def only_in_folders(self, job: Job) -> Partition:
+        """The partitions that become columns of a Parquet file, unless it has them: Arrow skips `_day=1`."""
+        return {name: value for name, value in self.partition.items() if job.is_delta or name[:1] == "_"}
+
     def output(self, piece: int, format: str) -> str:
-        """Gives `dt=1/a-00002.parquet` for `dt=1/a.parquet`, and `a.csv-00002.parquet` for `a.csv`."""
-        return f"{_visible(self.name).removesuffix(f'.{format}')}-{piece:05}.{format}"
+        """Gives `dt=1/a-00002.parquet` for `dt=1/a.parquet`, and `a.csv-00002.parquet` for `a.csv`.
+
+        A partition whose value is in the file gets a folder such as `dt-1`, from which readers guess nothing.
+        """
+        *folders, name = _steps(self.name)
+        named = len(folders) - self._logged_folders
+        for at, folder in enumerate(folders):
+            if at >= named or (folder.startswith("_") and format == "parquet"):
+                folders[at] = folder.replace("=", "-")
+        shown = [step if "=" in step and step[0] == "_" else step.lstrip(_HIDING) for step in folders]
+        stem = name.lstrip(_HIDING).removesuffix(f".{format}")
+        return "/".join([*filter(None, shown), f"{stem}-{piece:05}.{format}"])
 
     def rejects(self, piece: int) -> str:
         """Its extension keeps it out of a pattern such as `**/*.jsonl`, with which DuckDB reads a table."""
-        return f"_rejects/{_visible(self.name)}-{piece:05}.ndjson"
+        visible = filter(None, (step.lstrip(_HIDING) for step in _steps(self.name)))
+        return f"{REJECTS}{'/'.join(visible)}-{piece:05}.ndjson"
+
+
+def _steps(name: str) -> list[str]:
+    return storage.shown(name).replace("\\", "-").split("/")
+
+
+def _spelled(value: Any) -> str | None:
+    """A partition's value as Delta's log spells it."""
+    if isinstance(value, datetime):
+        naive = value.astimezone(UTC).replace(tzinfo=None) if value.tzinfo else value
+        return naive.isoformat("T" if value.tzinfo else " ", "microseconds") + ("Z" if value.tzinfo else "")
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, Decimal):
+        return format(value, "f")
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    return None if value is None else str(value)
+
+
+def folder_of(partition: Partition) -> str:
+    """Such as `dt=1/desk=port`."""
+    values = {name: _NULL if value is None else quote(value, safe="") for name, value in partition.items()}
+    return "/".join(f"{quote(name, safe='')}={value}" for name, value in values.items())
 
 
 def sources_of(files: list[InputFile], job: Job) -> list[Source]:
     """Stamps each file, and refuses two whose outputs would have the same name."""
-    model = _model_files(job)
     checksums = zip(files, _checksums_of(file.path for file in files), strict=True)
-    sources = [Source(file, _stamp(file, checksum, model, job)) for file, checksum in checksums]
+    sources = [Source(file, _stamp(file, checksum, job)) for file, checksum in checksums]
     owners: dict[str, Source] = {}
     for source in sources:
         for format in _FORMATS:
@@ -120,7 +200,7 @@ def sources_of(files: list[InputFile], job: Job) -> list[Source]:
     return sources
 
 
-def _stamp(file: InputFile, checksum: str | None, model: str, job: Job) -> str:
+def _stamp(file: InputFile, checksum: str | None, job: Job) -> str:
     """A hash of all that decides a source's output, but for the job's settings."""
     if checksum is None:
         return uuid4().hex  # so it is tried again, and the reader says what is wrong
@@ -129,19 +209,13 @@ def _stamp(file: InputFile, checksum: str | None, model: str, job: Job) -> str:
         f"{name}={value}" for name, value in partition if fold_name(name) in map(fold_name, job.columns.read)
     ]
     role = "beside data" if file.beside_data else None  # which decides whether a text file is a row or a note
-    return content_id(checksum, file.revision, role, model, *read)
+    return content_id(checksum, file.revision, role, job.model_files, *read)
 
 
-def _model_files(job: Job) -> str:
-    """The content of a model's folder, since the settings have only its name."""
-    folder = job.options.model_name
+def model_files_of(options: Options) -> str:
+    folder = options.model_name
     if not (folder and os.path.isdir(folder)):
         return ""
     root = storage.join(storage.absolute(folder), "")
     paths = [path for path in storage.list_files(root) if "/." not in f"/{path.removeprefix(root)}"]
     return " ".join(map(str, _checksums_of(sorted(paths))))
-
-
-def _visible(name: str) -> str:
-    steps = storage.shown(name).replace("\\", "-").split("/")
-    return "/".join(filter(None, (step.lstrip(_HIDING) for step in steps)))

@@ -6,7 +6,7 @@ and its files are there, and every file that a worker ever placed is named by a 
 
 import json
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
 from hashlib import blake2b
@@ -14,9 +14,10 @@ from typing import Any
 
 from beamsum.core.inputs import DataError, ExistingDataError, NoDataError
 from beamsum.transforms import storage
-from beamsum.transforms.enrich._job import Job, hash_of
+from beamsum.transforms.enrich._job import REJECTS, Job, Partition, hash_of
 from beamsum.transforms.plumbing import Tally, merge_tallies
 from beamsum.transforms.reading import TROUBLES, Inputs
+from beamsum.transforms.reading.base import partition_fields
 from beamsum.transforms.writing import (
     DamagedDataError,
     Manifest,
@@ -32,6 +33,7 @@ _RECEIPTS = "_enrich/receipts"
 _VERSION = 2
 
 _NULL = "null_"
+RETYPED = "retyped "  # before a column's name, as a kind of example
 _TROUBLES = TROUBLES | {
     "null_no_text_field": "some rows have no text field",
     "as_text": "some files have values of several types in one column, which are written as JSON text",
@@ -49,6 +51,9 @@ class Receipt:
         files: The size of each file that was made, by its path within the output folder.
         counts, reject_reasons, examples: As in a `Tally`.
         hashes: The hash of each of the files. A receipt of version 1 has None.
+        partition: That of the source.
+        keys: The name of the file with the key of each row's result, by which it is reused.
+        schema: The id of the table's schema at the time when the piece got its columns.
     """
 
     source: str
@@ -61,10 +66,33 @@ class Receipt:
     reject_reasons: dict[str, int] = field(default_factory=dict)
     examples: dict[str, Any] = field(default_factory=dict)
     hashes: dict[str, str] | None = None
+    partition: Partition = field(default_factory=dict)
+    keys: str | None = None
+    schema: str | None = None
 
     def __post_init__(self) -> None:
-        if not all(map(is_inside, self.files)):  # these paths get deleted
+        names = [*self.files, *(self.hashes or {}).values(), *filter(None, [self.keys])]
+        if not all(map(is_inside, names)):  # these paths get moved and deleted
             raise ValueError("a receipt names a file outside its folder")
+        self.partition = self.partition or partition_fields(self.source)  # version 1 has only the name
+
+    @property
+    def data(self) -> str:
+        """The file with the piece's rows, or "" if it has none."""
+        return next((name for name in self.files if not name.startswith(REJECTS)), "")
+
+    @property
+    def hash(self) -> str:
+        """That of `data`."""
+        return (self.hashes or {}).get(self.data, "")
+
+    @property
+    def needs_another_try(self) -> bool:
+        """Whether the next run makes the piece again, although its source is the same."""
+        return bool(self.problem)
+
+    def is_placed(self, present: dict[str, int]) -> bool:
+        return all(present.get(name) == size for name, size in self.files.items())
 
     def tally(self) -> Tally:
         examples = {kind: tuple(case) for kind, case in self.examples.items()}
@@ -99,12 +127,18 @@ class Ledger:
         settings: What `Job.chosen` gave.
         root: The input folder that the table mirrors.
         was_finished: Whether any run with these settings has reached its end.
+        retired: The receipts of pieces that have left the table, but whose results may still be reused.
+        unfinished: The sources, with their partitions, on which a run has begun that did not reach its end.
+        keeps_expired: Whether the output of a partition stays when its input is gone.
     """
 
     settings: dict[str, Any]
     root: str
     was_finished: bool = False
     receipts: list[Receipt] = field(default_factory=list)
+    retired: list[Receipt] = field(default_factory=list)
+    unfinished: dict[str, Partition] = field(default_factory=dict)
+    keeps_expired: bool = False
     version: int = _VERSION
 
     def save(self, folder: OutputFolder) -> None:
@@ -121,7 +155,8 @@ def read_ledger(folder: OutputFolder) -> Ledger | None:
     with _loaded(path) as values:
         if values["version"] > _VERSION:
             raise NewerDataError(f"{folder.path} was enriched by a later release; upgrade beamsum")
-        ledger = Ledger(**values | {"receipts": [Receipt(**receipt) for receipt in values["receipts"]]})
+        lists = {name: [Receipt(**one) for one in values.get(name, [])] for name in ("receipts", "retired")}
+        ledger = Ledger(**values | lists)
     receipts = {(receipt.source, receipt.piece): receipt for receipt in ledger.receipts}
     for receipt in map(_read_receipt, storage.list_files(folder.locate(_RECEIPTS))):
         receipts[receipt.source, receipt.piece] = receipt
@@ -159,16 +194,26 @@ def _loaded(path: str) -> Iterator[Any]:
 
 
 def manifest_of(
-    job: Job, inputs: Inputs, receipts: list[Receipt], max_rejects: float, reject_bad_files: bool
+    job: Job,
+    inputs: Inputs,
+    names: Set[str],
+    receipts: list[Receipt],
+    max_rejects: float,
+    reject_bad_files: bool,
 ) -> Manifest:
-    """Describes the whole table, and not only what this run added. Raises `DataError` if it is unusable."""
+    """Describes the whole table, and not only what this run added. Raises `DataError` if it is unusable.
+
+    `names` are those of the run's sources. Only `reused` counts for this run alone.
+    """
     tally = merge_tallies(receipt.tally() for receipt in receipts)
     counts = tally.counts
-    counts["bad_file"] = len({receipt.source for receipt in receipts if receipt.problem})
-    if counts["bad_file"] and not (reject_bad_files and counts["used"]):
+    bad = {receipt.source for receipt in receipts if receipt.problem}
+    counts["bad_file"] = len(bad)
+    if not (bad.isdisjoint(names) or (reject_bad_files and counts["used"])):
         raise DataError(_bad_files(tally))
     _check_has_text(tally, job)
     warnings = [f"no input at {pattern}" for pattern in inputs.unmatched] + tally.warnings_of(_TROUBLES)
+    warnings += [tally.example(kind) for kind in sorted(tally.examples) if kind.startswith(RETYPED)]
     if counts["used"]:
         warnings += [
             f"no row has the field {name!r}" for name in job.columns.read[1:] if not counts[f"has {name}"]
@@ -176,12 +221,13 @@ def manifest_of(
     public = {
         name: n for name, n in counts.items() if name in ("used", "rejected", "summaries") or _NULL in name
     }
+    public["reused"] = counts["reused"]
     judged = judge_counts(replace(tally, counts=Counter(public)), max_rejects, False, routine_rejects=())
     sizes = {name: size for receipt in receipts for name, size in receipt.files.items()}
-    formats = {name.rpartition(".")[2] for name in sizes if not name.startswith("_")}
+    formats = {name.rpartition(".")[2] for name in sizes if not name.startswith(REJECTS)}
     return Manifest(
         command="enrich",
-        format="+".join(sorted(formats)) or job.format or "jsonl",
+        format=job.format or "+".join(sorted(formats)) or "jsonl",
         options=job.recorded(),
         counts=dict(judged.counts),
         reject_reasons=dict(sorted(tally.reject_reasons.items())),

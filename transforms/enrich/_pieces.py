@@ -3,9 +3,11 @@
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, BinaryIO
 
 import apache_beam as beam
+import numpy as np
 import pyarrow as pa
 from apache_beam.pvalue import AsSingleton
 
@@ -18,22 +20,23 @@ from beamsum.core.inputs import (
     id_of_record,
     without_credentials,
 )
-from beamsum.core.summary import batches_of, size_of, size_of_row, summarize_batch
 from beamsum.schemas import Document, Reject
 from beamsum.transforms import storage
-from beamsum.transforms.enrich._job import Job, Source, hash_of
-from beamsum.transforms.enrich._ledger import Receipt, in_the_way
-from beamsum.transforms.enrich._tasks import Row, Task, TaskReader, plan_tasks
-from beamsum.transforms.enrich._writers import (
-    JsonWriter,
-    ParquetWriter,
+from beamsum.transforms.enrich._delta import name_in_delta
+from beamsum.transforms.enrich._job import REJECTS, Job, Source, hash_of
+from beamsum.transforms.enrich._ledger import RETYPED, Receipt, in_the_way
+from beamsum.transforms.enrich._reuse import NO_KEY, EarlierResults, Index, as_one_batch, keys_of, save_keys
+from beamsum.transforms.enrich._schema import (
+    TableSchema,
     has_only_int96_times,
     merge_seen,
     see_columns,
     settle_schema,
 )
+from beamsum.transforms.enrich._tasks import Batch, Row, Task, TaskReader, TypedRows, in_batches, plan_tasks
+from beamsum.transforms.enrich._writers import JsonWriter, ParquetWriter, lost_types
 from beamsum.transforms.plumbing import Tally
-from beamsum.transforms.reading import PlanParts, local_shares
+from beamsum.transforms.reading import PlanParts
 from beamsum.transforms.reading.base import (
     Format,
     Part,
@@ -48,33 +51,38 @@ from beamsum.transforms.writing import STAGING, JsonLines
 
 
 class _NewValues:
-    """Summarizes rows of one file, and counts in `tally`."""
+    """Gives the added columns for one piece's rows, and counts in `tally`. `keys` gets one for each row."""
 
-    def __init__(self, path: str, format: Format, job: Job, tally: Tally) -> None:
-        self._file, self._job, self._tally = shown(path), job, tally
+    def __init__(self, path: str, format: Format, job: Job, earlier: EarlierResults, tally: Tally) -> None:
+        self.keys: list[bytes] = []
+        self._file, self._job, self._earlier, self._tally = shown(path), job, earlier, tally
         self._partition = partition_fields(path)
-        self._columns = replace(job.columns, text_field="text") if format.fixed_fields else job.columns
+        self._columns = job.columns_for(format)
         self._format = format
-        self._unseen = set(self._columns.read[1:])
         self._new_names = {fold_name(name) for name in self._columns.types}
         self._checked: set[str] = set()
         self.check_are_new(list(self._partition))
 
-    def of(self, rows: list[Row]) -> list[dict[str, Any]]:
-        """The added columns of each row, which are null where its text is unusable."""
-        outcomes = summarize_batch(list(map(self._document, rows)), self._job.options, is_whole=False)
-        values = []
-        for row, outcome in zip(rows, outcomes, strict=True):
-            if isinstance(outcome, BadRecord):
+    def of(self, batch: Batch) -> pa.RecordBatch:
+        """Takes each result that the earlier output has, and makes the others. Unusable text gets nulls."""
+        records = [self._partition | record for record in batch.records] if self._partition else batch.records
+        self._check_fields(records)
+        keys = keys_of(records, self._job, self._format)
+        reused, results = self._earlier.find(keys)
+        lacking = sorted(set(range(len(records))).difference(reused))
+        documents = [self._document(records[at], batch.positions[at]) for at in lacking]
+        made, faults = self._columns.filled(documents, self._job.options)
+        for at, fault in zip(lacking, faults, strict=True):
+            if fault is not None:
+                keys[at] = NO_KEY
                 self._tally.count(
-                    f"null_{outcome.reason}", self._file, row.position, clean_text(outcome.message)
+                    f"null_{fault.reason}", self._file, batch.positions[at], clean_text(fault.message)
                 )
-                values.append(self._columns.nulls())
-            else:
-                self._tally.counts["summaries"] += 1
-                values.append(self._columns.values(outcome))
-        self._tally.counts["used"] += len(rows)
-        return values
+        self.keys += keys
+        self._tally.counts.update(
+            used=len(records), reused=len(reused), summaries=len(reused) + faults.count(None)
+        )
+        return as_one_batch(pa.Table.from_batches([*results, made]).take(np.argsort(reused + lacking)))
 
     def check_are_new(self, names: list[str]) -> None:
         """Refuses a column that a new one would repeat. Spark and DuckDB ignore the case of names."""
@@ -86,47 +94,80 @@ class _NewValues:
                 )
             self._checked.add(name)
 
-    def _document(self, row: Row) -> Document | BadRecord:
-        self.check_are_new(list(row.record))
-        record = self._partition | row.record
-        for name in [name for name in self._unseen if Lookup(record).has(name)]:
-            self._unseen.remove(name)
-            self._tally.counts[f"has {name}"] = 1
+    def _check_fields(self, records: list[dict[str, Any]]) -> None:
+        self.check_are_new(list(set().union(*records)))
+        for name in self._columns.read[1:]:
+            if any(Lookup(record).has(name) for record in records):
+                self._tally.counts[f"has {name}"] = 1
+
+    def _document(self, record: dict[str, Any], position: int) -> Document | BadRecord:
         try:
             document = self._columns.document(record)
             if is_longer(document.text, self._job.reading.max_record_bytes):
                 raise too_large(self._job.reading.max_record_bytes)
             if prepare_text(document, self._format, self._job.reading):
-                self._tally.count("markup", self._file, row.position, "the text has HTML tags")
+                self._tally.count("markup", self._file, position, "the text has HTML tags")
         except BadRecord as error:
             return error
         return document
 
 
-def run_task(task: Task, job: Job, inferred: pa.Schema) -> Iterator[int]:
-    """Makes and commits a task's pieces. It gives the number of rows in each batch, to show progress."""
-    reader = TaskReader(task, job)
-    for number, rows in reader.pieces():
-        piece = _Piece(task, number, job, reader)
-        yield from piece.write(rows, inferred)
-        piece.commit()
+class _RunTasks(beam.DoFn):
+    """Makes and commits each task's pieces. It gives the number of rows in each batch, to show progress."""
+
+    def __init__(self, job: Job, index: Index) -> None:
+        self._job, self._index = job, index
+        self._earlier: EarlierResults | None = None
+
+    def process(self, task: Task, table: Any) -> Iterator[int]:
+        self._earlier = self._earlier or EarlierResults(self._index, self._job)
+        work = _Work(task, self._job, table, self._earlier, TaskReader(task, self._job))
+        for number, rows in work.reader.pieces():
+            piece = _Piece(work, number)
+            yield from piece.write(rows)
+            piece.commit()
+
+    def teardown(self) -> None:
+        if self._earlier:
+            self._earlier.close()
+
+
+@dataclass(frozen=True)
+class _Work:
+    """What the pieces of one task share."""
+
+    task: Task
+    job: Job
+    table: TableSchema
+    earlier: EarlierResults
+    reader: TaskReader
+
+    @cached_property
+    def as_int96(self) -> bool:
+        return self.task.parts[0].format == PARQUET and has_only_int96_times(self.task.source.file.path)
+
+    @cached_property
+    def lost_types(self) -> dict[str, str]:
+        return lost_types(self.task.source.file.path) if self.task.parts[0].format == PARQUET else {}
 
 
 class _Piece:
-    def __init__(self, task: Task, number: int, job: Job, reader: TaskReader) -> None:
-        self._task, self._number, self._job, self._reader = task, number, job, reader
-        self._source = task.source
-        self._file = storage.shown(task.source.file.path)
+    def __init__(self, work: _Work, number: int) -> None:
+        self._work, self._number = work, number
+        self._task, self._job, self._reader = work.task, work.job, work.reader
+        self._source = work.task.source
+        self._file = storage.shown(self._source.file.path)
         self._tally = Tally()
+        self._keys: list[bytes] = []
         self._drafts: dict[str, str] = {}  # by the name that each will get
         self._sizes: dict[str, int] = {}
         self._open = ExitStack()
         self._rejects: BinaryIO | None = None
 
-    def write(self, rows: Iterable[Row], inferred: pa.Schema) -> Iterator[int]:
+    def write(self, rows: Iterable[Row | TypedRows]) -> Iterator[int]:
         with storage.explained("write", self._job.folder.locate(STAGING)), self._open:
             if format := self._task.parts[0].format:
-                yield from self._write_rows(rows, format, inferred)
+                yield from self._write_rows(rows, format)
             elif not self._reader.problem:
                 self._note("skipped_files", self._task.parts[0].skipped or "its format is unknown")
             if self._reader.problem and self._reader.has_ended:
@@ -142,17 +183,28 @@ class _Piece:
             self._number,
             is_last=has_ended and self._task.end is None,
             problem=self._reader.problem if has_ended else None,
-            files=self._sizes,
             counts=dict(tally.counts),
             reject_reasons=dict(tally.reject_reasons),
             examples=tally.examples,
-            hashes={name: hash_of(draft) for name, draft in self._drafts.items()},
+            hashes={},
+            partition=self._source.partition,
+            keys=save_keys(self._keys, folder) if self._keys else None,
+            schema=self._work.table.id,
         )
-        for name in self._drafts:
-            if storage.is_file(folder.locate(name)) and not self._may_replace(name, receipt):
-                raise in_the_way(name, folder)
-        receipt.save(folder)
-        storage.move([(draft, folder.locate(name)) for name, draft in self._drafts.items()])
+        moves, hashes = [], {}
+        for planned, draft in self._drafts.items():
+            hash, is_by_content = hash_of(draft), self._job.is_delta and not planned.startswith(REJECTS)
+            name = name_in_delta(receipt, hash) if is_by_content else planned
+            receipt.files[name], hashes[name] = self._sizes[planned], hash
+            path = folder.locate(name)
+            if storage.is_file(path):
+                if is_by_content and hash_of(path) == hash:
+                    continue  # a reader may have it open
+                if not (is_by_content or self._may_replace(name, receipt)):
+                    raise in_the_way(name, folder)
+            moves.append((draft, path))
+        replace(receipt, hashes=hashes).save(folder)
+        storage.move(moves)
 
     def _may_replace(self, name: str, receipt: Receipt) -> bool:
         """Whether a file that has a new one's name is an earlier try at it, or what is left of one."""
@@ -163,29 +215,35 @@ class _Piece:
         is_cut = name in self._source.cut
         return is_cut and storage.read_bytes(self._drafts[name]).startswith(storage.read_bytes(path))
 
-    def _write_rows(self, rows: Iterable[Row], format: Format, inferred: pa.Schema) -> Iterator[int]:
-        values = _NewValues(self._source.file.path, format, self._job, self._tally)
+    def _write_rows(self, rows: Iterable[Row | TypedRows], format: Format) -> Iterator[int]:
+        values = _NewValues(self._source.file.path, format, self._job, self._work.earlier, self._tally)
         declared = self._reader.schema
         values.check_are_new(declared.names if declared else [])
-        schema = inferred if declared is None else declared
         writer = None
-        for batch in batches_of(self._without_rejects(rows), _size_of):
+        for batch in in_batches(self._without_rejects(rows), self._job.columns.read):
             added = values.of(batch)
-            writer = writer or self._new_writer(format, schema)
+            writer = writer or self._new_writer(format)
             writer.write(batch, added)
-            yield len(batch)
+            yield len(added)
         if not writer and declared and self._number == 0 and self._job.format_for(format) == "parquet":
-            self._new_writer(format, declared)  # a file with no rows keeps its columns and its partition
-        for name in writer.as_text if isinstance(writer, ParquetWriter) else ():
-            self._note("as_text", f"the column {name!r}")
+            self._new_writer(format)  # a file with no rows keeps its columns and its partition
+        self._keys = values.keys
+        retyped = self._work.lost_types if writer else {}
+        if isinstance(writer, ParquetWriter):
+            retyped = writer.retyped | retyped
+            for name in writer.as_text:
+                self._note("as_text", f"the column {name!r}")
+        for name, change in retyped.items():
+            self._tally.note(RETYPED + name, self._file, None, f"the column {name!r} {change}")
 
-    def _new_writer(self, format: Format, schema: pa.Schema) -> JsonWriter | ParquetWriter:
-        output = self._job.format_for(format)
+    def _new_writer(self, format: Format) -> JsonWriter | ParquetWriter:
+        work, output = self._work, self._job.format_for(format)
         stream = self._draft(self._source.output(self._number, output))
         if output == "jsonl":
             return JsonWriter(stream, keeps_lines=format == JSON_LINES)
-        as_int96 = format == PARQUET and has_only_int96_times(self._source.file.path)
-        return self._open.enter_context(closing(ParquetWriter(stream, schema, self._job.columns, as_int96)))
+        partition = self._source.only_in_folders(self._job)
+        writer = ParquetWriter(stream, self._reader.schema, work.table, self._job, work.as_int96, partition)
+        return self._open.enter_context(closing(writer))
 
     def _draft(self, name: str) -> BinaryIO:
         """Opens a file that is to become `name`. Its own extension hides it from DuckDB's patterns."""
@@ -194,9 +252,9 @@ class _Piece:
         self._open.callback(lambda: self._sizes.update({name: stream.tell()}))
         return stream
 
-    def _without_rejects(self, rows: Iterable[Row]) -> Iterator[Row]:
+    def _without_rejects(self, rows: Iterable[Row | TypedRows]) -> Iterator[Row | TypedRows]:
         for row in rows:
-            if isinstance(row.record, BadRecord):
+            if isinstance(row, Row) and isinstance(row.record, BadRecord):
                 self._reject(row.position, row.record, row.line)
             else:
                 yield row
@@ -214,39 +272,49 @@ class _Piece:
         self._tally.count(kind, self._file, None, what)
 
 
-def _size_of(row: Row) -> int:
-    return size_of(row.line) if row.line else size_of_row(row.record)
-
-
 @dataclass(eq=False, repr=False)
 class EnrichFiles(beam.PTransform):
-    """Makes and commits the missing pieces of some sources. Its output is numbers of rows, for progress."""
+    """Makes and commits the missing pieces of some sources. Its output is numbers of rows, for progress.
+
+    `workers` is the number of local ones, or None on a cluster.
+    """
 
     sources: list[Source]
     job: Job
+    index: Index = Index()  # noqa: RUF009 - it is frozen
+    workers: int | None = None
 
     def expand(self, begin: beam.pvalue.PBegin) -> beam.PCollection[int]:
         sources = {source.file.path: source for source in self.sources}
         files = begin | PlanParts([source.file for source in self.sources], self.job.reading, shares=1)
-        inferred = (
+        schema = (
             files
-            | "UntypedParts" >> beam.FlatMap(_untyped_parts, self.job)
+            | "PartsToSee" >> beam.FlatMap(_parts_to_see, self.job)
             | "SpreadParts" >> beam.Reshuffle()
-            | "SeeColumns" >> beam.Map(see_columns, self.job)
+            | "SeeColumns" >> beam.Map(_see_columns, sources, self.job)
             | "MergeColumns" >> beam.CombineGlobally(merge_seen)
-            | "SettleSchema" >> beam.Map(settle_schema, self.job.folder)
+            | "SettleSchema" >> beam.Map(settle_schema, self.job)
         )
         return (
             files
-            | "PlanTasks" >> beam.FlatMap(_plan_tasks, sources, self.job, local_shares(begin.pipeline))
+            | "PlanTasks" >> beam.FlatMap(_plan_tasks, sources, self.job, self.workers)
             | "SpreadTasks" >> beam.Reshuffle()
-            | "RunTasks" >> beam.FlatMap(run_task, self.job, AsSingleton(inferred))
+            | "RunTasks" >> beam.ParDo(_RunTasks(self.job, self.index), AsSingleton(schema))
         )
 
 
-def _untyped_parts(parts: list[Part], job: Job) -> Iterator[Part]:
-    return (part for part in parts if part.format and job.needs_inferred_types(part.format))
+def _parts_to_see(parts: list[Part], job: Job) -> list[Part]:
+    format = parts[0].format
+    if format is None or job.format_for(format) != "parquet":
+        return []
+    return parts[:1] if format.batches else parts
 
 
-def _plan_tasks(parts: list[Part], sources: dict[str, Source], job: Job, workers: int) -> Iterator[Task]:
+def _see_columns(part: Part, sources: dict[str, Source], job: Job) -> Any:
+    return see_columns(part, sources[part.path], job)
+
+
+def _plan_tasks(
+    parts: list[Part], sources: dict[str, Source], job: Job, workers: int | None
+) -> Iterator[Task]:
     return plan_tasks(sources[parts[0].path], parts, job.rows_per_file, workers)

@@ -1,23 +1,29 @@
-"""The driver's side of a run: find what is missing, clear what is stale, and close the table."""
+"""The driver's side of a run: find what is missing, retire what is stale, and close the table."""
 
 import json
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
 import apache_beam as beam
 
-from beamsum.core.inputs import DataError, ExistingDataError, to_json
+from beamsum.core.inputs import DataError, ExistingDataError, require_extra, to_json
 from beamsum.transforms import storage
-from beamsum.transforms.enrich._job import Job, Source, sources_of
+from beamsum.transforms.enrich import _delta
+from beamsum.transforms.enrich._job import Job, Source, folder_of, sources_of
 from beamsum.transforms.enrich._ledger import LEDGER, Ledger, Receipt, in_the_way, manifest_of, read_ledger
-from beamsum.transforms.enrich._upgrade import RenewReceipts
-from beamsum.transforms.enrich._writers import SCHEMA
-from beamsum.transforms.reading import find_inputs
+from beamsum.transforms.enrich._mending import WAITING, RenewReceipts, WidenPieces, finish_moves
+from beamsum.transforms.enrich._reuse import KEYS, Index, write_index
+from beamsum.transforms.enrich._schema import SCHEMA, merge_seen, see_piece, settle_schema, stored_schema
+from beamsum.transforms.enrich._scope import Scope, table_root
+from beamsum.transforms.reading import DELTA_LOG, find_inputs
 from beamsum.transforms.writing import MANIFEST, DamagedDataError, Manifest, clear_staged_files, timed
+
+_RETIRED = "_enrich/retired"
 
 
 @dataclass(frozen=True)
@@ -26,44 +32,53 @@ class Work:
 
     Attributes:
         sources: Those with missing pieces. `rows_kept` of their rows are done already.
-        unchanged, removed: How many other sources are whole, and how many are gone.
+        index: That of the results which they may reuse.
+        removed: How many earlier sources are gone.
     """
 
     sources: list[Source]
     rows_kept: int
-    unchanged: int
+    index: Index
     removed: int
+    scope: Scope
 
 
 class EnrichedTable:
     """An output folder of `enrich`, and the input that it mirrors.
 
-    Under `skip_if_done`, `overwrite` starts again only a table that has other settings.
+    Args:
+        run: Runs a transform as a pipeline of its own, which only the mending of finished pieces needs.
+        overwrite: Under `skip_if_done`, it starts again only a table that has other settings.
+        keep_expired: None leaves that as the last run had it.
     """
 
-    def __init__(self, job: Job, patterns: list[str], overwrite: bool, skip_if_done: bool) -> None:
-        self._job, self._folder, self._overwrite = job, job.folder, overwrite
-        self._skip_if_done = skip_if_done
+    def __init__(
+        self,
+        job: Job,
+        patterns: list[str],
+        run: Callable[[beam.PTransform], None],
+        *,
+        overwrite: bool,
+        skip_if_done: bool,
+        keep_expired: bool | None,
+    ) -> None:
+        if job.is_delta:
+            require_extra("delta", "--format delta")
+        self._job, self._folder, self._patterns, self._run = job, job.folder, patterns, run
+        self._overwrite, self._skip_if_done, self._keep_expired = overwrite, skip_if_done, keep_expired
         self._start = time.time()
-        self._patterns = patterns
         self._inputs = find_inputs(patterns, job.reading.allow_empty)
         self._inputs.refuse_as_output(job.folder.path)
-        self._root = self._inputs.root
         self.sources = sources_of(self._inputs.files, job)
 
     @contextmanager
-    def opened(self, run: Callable[[beam.PTransform], None]) -> Iterator[Work]:
-        """Has the folder to itself within this. By then, it holds only rows that the input still has.
-
-        Args:
-            run: Runs a transform as a pipeline of its own, which a table of an older version needs once.
-        """
+    def opened(self) -> Iterator[Work]:
+        """Has the folder to itself within this. By then, its pieces hold only rows that are to stay."""
         if storage.is_file(self._folder.path):
             raise DataError(f"the output {self._folder.path} is a file, not a folder")
         with self._folder.claimed():
-            work = self._begin(run)
             try:
-                yield work
+                yield self._begin()
             finally:
                 with suppress(DataError):  # an earlier fault is the one to report
                     clear_staged_files(self._folder)
@@ -74,83 +89,128 @@ class EnrichedTable:
             return self._folder.read_manifest(MANIFEST) if self._folder.is_finished() else None
         return None
 
-    def close(self, max_rejects: float, reject_bad_files: bool) -> Manifest:
-        """Gathers the workers' receipts and writes the manifest, unless they show that the run failed."""
-        ledger = read_ledger(self._folder)
-        if ledger is None:
-            raise DataError(f"{self._folder.locate(LEDGER)} was deleted during the run")
-        ledger.save(self._folder)
-        present = self._folder.sizes()
-        receipts = _by_source([receipt for receipt in ledger.receipts if _is_placed(receipt, present)])
+    def close(self, work: Work, max_rejects: float, reject_bad_files: bool) -> tuple[Manifest, Counter[str]]:
+        """Gathers the workers' receipts and commits the table, unless they show that the run failed.
+
+        Gives the manifest, and how many sources were `enriched`, `unchanged`, `removed` and `skipped`.
+        """
+        ledger, present = self._widened(self._gathered()), self._folder.sizes()
+        receipts = _by_source([receipt for receipt in ledger.receipts if receipt.is_placed(present)])
+        begun, files = {source.name for source in work.sources}, Counter(removed=work.removed)
         for source in self.sources:
-            if not _is_whole(receipts[source.name]) and not any(one.problem for one in receipts[source.name]):
+            own = receipts[source.name]
+            if not _is_whole(own) and not any(one.problem for one in own):
                 raise DataError(
                     f"the output of {storage.shown(source.file.path)} is not whole; the workers must reach "
                     f"{self._folder.path}, and nothing else may change it"
                 )
-        manifest = manifest_of(self._job, self._inputs, ledger.receipts, max_rejects, reject_bad_files)
+            is_skipped = "skipped_files" in own[0].counts or (own[0].problem and not own[0].data)
+            files["skipped" if is_skipped else "enriched" if source.name in begun else "unchanged"] += 1
+        names = {source.name for source in self.sources}
+        manifest = manifest_of(self._job, self._inputs, names, ledger.receipts, max_rejects, reject_bad_files)
         manifest.options = {"input": self._patterns, **manifest.options}
         manifest.files += [name for name in (LEDGER, SCHEMA) if name in present]
+        unfinished = dict(pair for pair in ledger.unfinished.items() if work.scope.leaves_out(*pair))
+        open_partitions = set(map(folder_of, unfinished.values()))
+        manifest.warnings += [
+            f"an earlier run did not finish {name}; give it again" for name in sorted(open_partitions)
+        ]
+        if self._job.is_delta:
+            _delta.commit(self._job, ledger.receipts, open_partitions)
+        retired = ledger.retired if unfinished else []
+        self._save_and_sweep(
+            replace(ledger, was_finished=True, retired=retired, unfinished=unfinished), present
+        )
         manifest = timed(manifest, self._start, time.time())
-        replace(ledger, was_finished=True).save(self._folder)
-        self._folder.replace(MANIFEST, manifest.to_bytes())
-        return manifest
+        if not unfinished:
+            self._folder.replace(MANIFEST, manifest.to_bytes())
+        return manifest, files
 
-    def _begin(self, run: Callable[[beam.PTransform], None]) -> Work:
-        present = self._folder.sizes()
+    def _begin(self) -> Work:
         settings = json.loads(to_json(self._job.chosen()))
-        old = read_ledger(self._folder)
-        if old is None:
-            self._refuse_if_taken(present)
-            old = Ledger(settings, self._root)
+        old, present = self._found(settings)
+        scope = self._scope(old)
         goes_on = self._goes_on(old, settings)
-        if goes_on:
-            old = self._upgraded(old, present, run)
+        keeps_expired = old.keeps_expired if self._keep_expired is None else self._keep_expired
+        stays = scope.has_no_rows_in if keeps_expired else scope.leaves_out
+        staying = {one.source for one in old.receipts if stays(one.source, one.partition)}
+        if old.settings == settings:
+            old, present = self._renewed(old, present, scope)
+        else:
+            self._refuse_to_restart([one for one in old.receipts if one.source in staying], present)
+            staying = set()
+
         sources = {source.name: source for source in self.sources}
         kept: list[Receipt] = []
         stale: list[Receipt] = []
         cut: defaultdict[str, frozenset[str]] = defaultdict(frozenset)
         for receipt in old.receipts:
             is_current = goes_on and _is_current(receipt, sources.get(receipt.source))
-            (kept if is_current and _is_placed(receipt, present) else stale).append(receipt)
+            is_kept = (is_current or receipt.source in staying) and receipt.is_placed(present)
+            (kept if is_kept else stale).append(receipt)
             if is_current:  # then making a shorter file again will show whether it was only cut short
                 sizes = receipt.files.items()
                 cut[receipt.source] |= {name for name, size in sizes if 0 < present.get(name, 0) < size}
+        dropped = [receipt for receipt in stale if receipt.source not in staying]
         if not self._overwrite:
-            self._refuse_another_input(old.root, stale)
-        outdated = {name: one for one in stale for name in one.files if name not in cut[one.source]}
-        self._refuse_if_changed(outdated, present)
-
+            scope.refuse_to_drop(dropped, keeps_expired, self._folder.path)
+        outdated = self._outdated(stale, cut, old, present)
         done = _by_source(kept)
         missing = [
             replace(source, done=frozenset(one.piece for one in done[source.name]), cut=cut[source.name])
             for source in self.sources
             if not _is_whole(done[source.name])
         ]
-        clear_staged_files(self._folder)
-        if missing or stale or not goes_on or old.root != self._root or LEDGER not in present:
-            self._delete([MANIFEST], present)
-            old.save(self._folder)  # so no loose receipt can outlive its settings
-            self._delete(list(outdated), present)
-            self._delete([] if kept else [SCHEMA], present)
-            Ledger(settings, self._root, goes_on and old.was_finished, kept).save(self._folder)
-        removed = {receipt.source for receipt in stale} - sources.keys()
-        rows_kept = sum(one.counts.get("used", 0) for source in missing for one in done[source.name])
-        return Work(missing, rows_kept, len(self.sources) - len(missing), len(removed))
 
-    def _upgraded(
-        self, old: Ledger, present: dict[str, int], run: Callable[[beam.PTransform], None]
-    ) -> Ledger:
-        """The ledger with a new receipt for each piece of version 1 that still has its source's rows."""
-        placed = _by_source([one for one in old.receipts if one.hashes is None and _is_placed(one, present)])
-        unproven = {one.file.path: (one, placed[one.name]) for one in self.sources if one.name in placed}
-        if not unproven:
-            return old
-        old.save(self._folder)  # so that an older release meets a newer version, and no unknown receipt
-        run(RenewReceipts(unproven, self._job))
-        new = read_ledger(self._folder) or old
-        new.save(self._folder)
-        return new
+        is_committed = self._is_committed(kept, may_replace=self._overwrite and not staying)
+        is_same = (
+            goes_on and (old.root, old.keeps_expired) == (scope.root, keeps_expired) and LEDGER in present
+        )
+        reusable = [
+            one for one in stale if goes_on and one.keys and present.get(one.data) == one.files[one.data]
+        ]
+        retired = list({one.hash: one for one in [*(old.retired if goes_on else []), *reusable]}.values())
+        clear_staged_files(self._folder)
+        if missing or stale or not (is_same and is_committed):
+            self._delete([MANIFEST], present)
+            replace(old, retired=retired).save(self._folder)  # so no loose receipt can outlive its settings
+            self._retire(reusable, outdated, present)
+            begun = {one.source: one.partition for one in dropped} | {
+                one.name: one.partition for one in missing
+            }
+            unfinished = (old.unfinished if old.settings == settings else {}) | begun
+            kept = [replace(one, counts=one.counts | {"reused": 0}) for one in kept]
+            was_finished = goes_on and old.was_finished
+            Ledger(settings, scope.root, was_finished, kept, retired, unfinished, keeps_expired).save(
+                self._folder
+            )
+        self._settle_kept(kept, present)
+        index = self._index(kept, retired) if missing and goes_on else Index()
+        rows_kept = sum(one.counts.get("used", 0) for source in missing for one in done[source.name])
+        return Work(missing, rows_kept, index, len({one.source for one in dropped} - sources.keys()), scope)
+
+    def _found(self, settings: dict[str, object]) -> tuple[Ledger, dict[str, int]]:
+        """The folder's ledger, or a new one if it has nothing that a reader would see, and its files."""
+        ledger = read_ledger(self._folder)
+        if ledger and (waiting := storage.list_files(self._folder.locate(WAITING))):
+            finish_moves(ledger.receipts, waiting, self._job)
+        present = self._folder.sizes()
+        for name in sorted(present) if ledger is None else ():
+            top = name.partition("/")[0]
+            if top in (MANIFEST, DELTA_LOG) or "=" in top or not top.startswith((".", "_")):
+                raise ExistingDataError(
+                    f"{self._folder.path} holds files that enrich did not write, such as "
+                    f"{storage.shown(name)}; choose an empty folder"
+                )
+        return ledger or Ledger(settings, table_root(self._inputs.root, self._folder.path)), present
+
+    def _scope(self, old: Ledger) -> Scope:
+        """Also names the sources within the table. One that mirrors a single partition goes on doing so."""
+        shared = self._inputs.root
+        root = shared if old.root == shared else table_root(shared, self._folder.path)
+        above = shared.removeprefix(root)
+        self.sources = [replace(one, file=replace(one.file, name=above + one.name)) for one in self.sources]
+        return Scope(self.sources, self._patterns, self._inputs.folders, root, old.root)
 
     def _goes_on(self, old: Ledger, settings: dict[str, object]) -> bool:
         """Whether the run builds on what is there. Raises if it neither can, nor may start again."""
@@ -160,36 +220,113 @@ class EnrichedTable:
         if not others:
             is_a_retry = self._skip_if_done or not old.was_finished  # so a killed --overwrite resumes, too
             return is_a_retry or not self._overwrite
-        if self._overwrite or not any(receipt.counts.get("summaries") for receipt in old.receipts):
+        if self._overwrite or not any(one.counts.get("summaries") for one in old.receipts + old.retired):
             return False  # a first try with a mistyped field leaves nothing worth keeping
         raise ExistingDataError(
             f"{self._folder.path} was enriched with another {', '.join(others)}; --overwrite starts it again"
         )
 
-    def _refuse_if_taken(self, present: dict[str, int]) -> None:
-        for name in sorted(present):
-            if name == MANIFEST or not name.startswith((".", "_")):
-                raise ExistingDataError(
-                    f"{self._folder.path} holds files that enrich did not write, such as "
-                    f"{storage.shown(name)}; choose an empty folder"
-                )
+    def _refuse_to_restart(self, staying: list[Receipt], present: dict[str, int]) -> None:
+        """Refuses other settings for a table of which this run could not make every part again."""
+        if lost := [one for one in staying if one.counts.get("summaries")]:
+            raise ExistingDataError(
+                f"other options would drop {folder_of(lost[0].partition)} from {self._folder.path}, since the "
+                "input lacks it; give the whole input and --no-keep-expired, or choose another folder"
+            )
+        if not self._job.is_delta and any(name.startswith(f"{DELTA_LOG}/") for name in present):
+            raise ExistingDataError(
+                f"{self._folder.path} is a Delta table; choose another folder for this format"
+            )
 
-    def _refuse_if_changed(self, files: dict[str, Receipt], present: dict[str, int]) -> None:
-        """Refuses to delete a file in which someone has put other content. An emptied one holds none."""
+    def _renewed(self, old: Ledger, present: dict[str, int], scope: Scope) -> tuple[Ledger, dict[str, int]]:
+        """The ledger with a new receipt for each piece that is of version 1, or has lost its keys."""
+        lacking = [
+            one
+            for one in old.receipts
+            if one.is_placed(present) and (one.hashes is None or _has_lost_keys(one, present))
+        ]
+        if not lacking:
+            return old, present
+        self._delete([MANIFEST], present)
+        old.save(self._folder)  # so that an older release meets a newer version, and no unknown receipt
+        self._run(RenewReceipts(dict(_by_source(lacking)), self.sources, scope.old_root, self._job))
+        return self._gathered(), self._folder.sizes()
+
+    def _outdated(
+        self, stale: list[Receipt], cut: dict[str, frozenset[str]], old: Ledger, present: dict[str, int]
+    ) -> list[str]:
+        """The files that must go. Refuses one in which someone has put other content, but not an empty one."""
+        is_logged = self._job.is_delta and old.settings.get("format") == "delta"
+        files = {name: one for one in stale for name in one.files if name not in cut[one.source]}
+        files = {name: one for name, one in files.items() if not (is_logged and name == one.data)}
         for name, receipt in files.items():
             if present.get(name) and not receipt.wrote(name, present[name], self._folder):
                 raise in_the_way(name, self._folder)
+        return list(files)
 
-    def _refuse_another_input(self, old_root: str, stale: list[Receipt]) -> None:
-        """Refuses to drop the output of a file that still exists, and was merely left out of this command."""
-        listed = tuple(storage.join(folder, "") for folder in self._inputs.folders)
-        current = {source.file.path for source in self.sources}
-        for path in sorted({old_root + receipt.source for receipt in stale} - current):
-            if not path.startswith(listed) and storage.is_file(path):
-                raise ExistingDataError(
-                    f"{self._folder.path} holds the rows of {storage.shown(path)}, which --input leaves out; "
-                    "name it too, choose another folder, or start again with --overwrite"
+    def _is_committed(self, kept: list[Receipt], may_replace: bool) -> bool:
+        """Whether a Delta table's latest version has just these pieces. Refuses another writer's files."""
+        if not self._job.is_delta:
+            return True
+        live = _delta.live_files(self._job)
+        if not may_replace and (others := [name for name in live if not _delta.is_own(name)]):
+            raise ExistingDataError(
+                f"another writer has added {min(others)} to {self._folder.path}; restore the version "
+                "before that, or give the whole input with --overwrite"
+            )
+        return live == {receipt.data for receipt in kept if receipt.data}
+
+    def _retire(self, reusable: list[Receipt], outdated: list[str], present: dict[str, int]) -> None:
+        """Takes files out of the table, and keeps those with results out of sight until the run is over."""
+        moves = {self._once_retired(one): one.data for one in reusable if self._once_retired(one) != one.data}
+        storage.move([(self._folder.locate(old), self._folder.locate(new)) for new, old in moves.items()])
+        moved = set(moves.values())
+        self._delete(outdated, {name: size for name, size in present.items() if name not in moved})
+
+    def _once_retired(self, receipt: Receipt) -> str:
+        return receipt.data if self._job.is_delta else f"{_RETIRED}/{receipt.hash}"
+
+    def _settle_kept(self, kept: list[Receipt], present: dict[str, int]) -> None:
+        """Leaves the stored schema with the columns of the kept pieces, or with none if there are none."""
+        typed = [receipt for receipt in kept if receipt.data.endswith(".parquet")]
+        if not typed:
+            self._delete([SCHEMA], present)
+        elif unseen := [one.data for one in typed if one.schema is None or SCHEMA not in present]:
+            if self._job.is_delta:  # whose files lack the partitions' types
+                raise DamagedDataError(
+                    f"{self._folder.locate(SCHEMA)} is gone; --overwrite writes all files again"
                 )
+            with ThreadPoolExecutor() as threads:
+                settle_schema(merge_seen(threads.map(see_piece, map(self._folder.locate, unseen))), self._job)
+
+    def _index(self, kept: list[Receipt], retired: list[Receipt]) -> Index:
+        present = self._folder.sizes()
+        pieces = [(one, one.data) for one in kept] + [(one, self._once_retired(one)) for one in retired]
+        usable = [(one, name) for one, name in pieces if name in present and f"{KEYS}/{one.keys}" in present]
+        return write_index(usable, self._folder)
+
+    def _gathered(self) -> Ledger:
+        ledger = read_ledger(self._folder)
+        if ledger is None:
+            raise DataError(f"{self._folder.locate(LEDGER)} was deleted during the run")
+        ledger.save(self._folder)
+        return ledger
+
+    def _widened(self, ledger: Ledger) -> Ledger:
+        table = stored_schema(self._folder)
+        older = [one for one in ledger.receipts if one.data.endswith(".parquet") and one.schema != table.id]
+        if not older:
+            return ledger
+        self._run(WidenPieces(older, table, self._job))
+        return self._gathered()
+
+    def _save_and_sweep(self, ledger: Ledger, present: dict[str, int]) -> None:
+        """Saves the ledger, and deletes the keys and the pieces out of sight that it no longer names."""
+        ledger.save(self._folder)
+        needed = {f"{KEYS}/{one.keys}" for one in ledger.receipts + ledger.retired}
+        needed |= set(map(self._once_retired, ledger.retired))
+        hidden = [name for name in present if name.startswith((KEYS, _RETIRED, WAITING))]
+        self._delete([name for name in hidden if name not in needed], present)
 
     def _delete(self, names: list[str], present: dict[str, int]) -> None:
         """Deletes files, and the folders that this leaves empty, such as that of a removed partition."""
@@ -199,14 +336,18 @@ class EnrichedTable:
             storage.delete_folder_if_empty(self._folder.locate(folder))
 
 
+def _has_lost_keys(receipt: Receipt, present: dict[str, int]) -> bool:
+    return bool(receipt.counts.get("summaries")) and f"{KEYS}/{receipt.keys}" not in present
+
+
 def _is_current(receipt: Receipt, source: Source | None) -> bool:
-    if source is None or receipt.problem or (source.file.named and "skipped_files" in receipt.counts):
+    if (
+        source is None
+        or receipt.needs_another_try
+        or (source.file.named and "skipped_files" in receipt.counts)
+    ):
         return False
     return receipt.stamp == source.stamp
-
-
-def _is_placed(receipt: Receipt, present: dict[str, int]) -> bool:
-    return all(present.get(name) == size for name, size in receipt.files.items())
 
 
 def _by_source(receipts: list[Receipt]) -> defaultdict[str, list[Receipt]]:

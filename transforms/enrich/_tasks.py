@@ -5,24 +5,27 @@
     pieces  |       0       |       1       |       2       |  3 ...
     tasks   | reads A and B | reads B to D  | reads D and E | reads E to its end
 
-A piece belongs to the task of the part in which it starts. Pieces depend only on the positions of rows, so
-the output is the same whatever the runner and the number of workers.
+A task starts with the first piece that starts in a part. Pieces depend only on the positions of rows, so the
+output is the same whatever the runner and the number of workers.
 """
 
 from bisect import bisect_right
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from itertools import count, pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 
 from beamsum.core.inputs import BadRecord, DataError, clean_value, kind_of
+from beamsum.core.summary import size_of, size_of_row
 from beamsum.transforms.enrich._job import Job, Source
 from beamsum.transforms.reading import file_problem
-from beamsum.transforms.reading.base import Format, Part, find_columns, to_records
+from beamsum.transforms.reading.base import Format, Part, only_fields, to_records
 
 _SMALLEST_SHARED = 1 << 18  # bytes; a smaller file has too few pieces to be worth reading twice
+_MOST_SHARES = 8  # each of them reads the whole file
+_BATCH_BYTES = 1 << 23  # a usual piece, so that its equal texts meet
 
 
 @dataclass(frozen=True)
@@ -48,35 +51,100 @@ def _piece_of(position: int, rows_per_piece: int) -> int:
     return (position - 1) // rows_per_piece
 
 
-def plan_tasks(source: Source, parts: list[Part], rows_per_piece: int, workers: int) -> Iterator[Task]:
-    """Gives the tasks that make a source's missing pieces. `parts` are numbered, and in order."""
+def plan_tasks(source: Source, parts: list[Part], rows_per_piece: int, workers: int | None) -> Iterator[Task]:
+    """Gives the tasks that make a source's missing pieces. `parts` are numbered, and in order.
+
+    A task decodes a row group from its start, so there are no more than `workers`. None is for a cluster.
+    """
     if len(parts) == 1:
-        shares = workers if parts[0].format and source.file.size >= _SMALLEST_SHARED else 1
+        shares = (
+            min(workers or 1, _MOST_SHARES) if parts[0].format and source.file.size >= _SMALLEST_SHARED else 1
+        )
         yield from (Task(source, parts, 0, None, share, shares) for share in range(shares))
         return
     starts = [part.first for part in parts]
-    first_pieces = [0, *(_piece_of(start - 1, rows_per_piece) + 1 for start in starts[1:])]
-    for index, (first, end) in enumerate(pairwise(first_pieces)):
-        if not source.done.issuperset(range(first, end)):
-            yield Task(source, parts[index : bisect_right(starts, end * rows_per_piece)], first, end)
-    yield Task(source, parts[-1:], first_pieces[-1], None)
+    first_missing = next(piece for piece in count() if piece not in source.done)
+    pieces = sorted({max(_piece_of(start - 1, rows_per_piece) + 1, first_missing) for start in starts[1:]})
+    pieces = [first_missing, *(piece for piece in pieces if piece > first_missing)]
+    ends: list[int | None] = [*pieces[:: -(-len(pieces) // (workers or len(pieces)))], None]
+    for first, end in pairwise(ends):
+        assert first is not None
+        if end is None or not source.done.issuperset(range(first, end)):
+            start = max(bisect_right(starts, first * rows_per_piece + 1) - 1, 0) if first else 0
+            stop = None if end is None else bisect_right(starts, end * rows_per_piece)
+            yield Task(source, _joined(parts[start:stop]), first, end)
 
 
-@dataclass(frozen=True)
-class Row:
-    """One record of a source.
+def _joined(parts: list[Part]) -> list[Part]:
+    """Makes one part of those that follow each other in a row group."""
+    joined = parts[:1]
+    for part in parts[1:]:
+        last = joined[-1]
+        if part.format and part.format.batches and (last.block, last.end) == (part.block, part.start):
+            joined[-1] = replace(last, end=part.end)
+        else:
+            joined.append(part)
+    return joined
 
-    Attributes:
-        record: Its fields, or a `BadRecord`. Of a typed row that stays typed, only the fields that are read.
-        line: Its text in the file, where the format has that.
-        batch, index: Where a typed row has all its columns.
-    """
+
+class Row(NamedTuple):
+    """One record of a source, or a `BadRecord`, with its text in the file where the format has that."""
 
     position: int
     record: Any
     line: str | None = None
-    batch: pa.RecordBatch | None = None
-    index: int = 0
+
+
+class TypedRows(NamedTuple):
+    """Rows that follow each other, and that pass through as Arrow."""
+
+    position: int
+    batch: pa.RecordBatch
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Some of a piece's rows. Of typed ones, `table` has all columns, and `records` those that are read."""
+
+    positions: list[int]
+    records: list[dict[str, Any]]
+    lines: list[str | None]
+    table: pa.Table | None = None
+
+
+def in_batches(rows: Iterable[Row | TypedRows], fields: list[str]) -> Iterator[Batch]:
+    held: list[Any] = []
+    size = 0
+    for row in rows:
+        held.append(row)
+        size += _size_of(row)
+        if size >= _BATCH_BYTES:
+            yield batch_of(held, fields)
+            held, size = [], 0
+    if held:
+        yield batch_of(held, fields)
+
+
+def _size_of(row: Row | TypedRows) -> int:
+    if isinstance(row, TypedRows):
+        return int(row.batch.get_total_buffer_size())
+    return size_of(row.line) if row.line else size_of_row(row.record)
+
+
+def batch_of(rows: list[Any], fields: list[str]) -> Batch:
+    if isinstance(rows[0], Row):
+        return Batch(*map(list, zip(*rows, strict=True)))  # type: ignore[arg-type]
+    table = pa.Table.from_batches(each.batch for each in rows)
+    positions = [at for first, batch in rows for at in range(first, first + len(batch))]
+    return Batch(positions, read_records(table, fields), [], table)
+
+
+def read_records(table: pa.Table, fields: list[str]) -> list[dict[str, Any]]:
+    """The fields of each row. Text stays in bytes, which is all that the key of a reused row needs."""
+    needed = only_fields(table, fields)
+    as_bytes = {pa.string(): pa.binary(), pa.large_string(): pa.large_binary()}
+    schema = pa.schema(field.with_type(as_bytes.get(field.type, field.type)) for field in needed.schema)
+    return to_records(needed.cast(schema)) or [{}] * len(table)
 
 
 class TaskReader:
@@ -99,7 +167,7 @@ class TaskReader:
     def has_ended(self) -> bool:
         return self._next is None
 
-    def pieces(self) -> Iterator[tuple[int, Iterator[Row]]]:
+    def pieces(self) -> Iterator[tuple[int, Iterator[Row | TypedRows]]]:
         """Gives each piece that the task must make, with its rows. One with only blank lines has none."""
         for piece in count(self._task.first):
             if piece == self._task.end:
@@ -111,14 +179,14 @@ class TaskReader:
             if self.has_ended and (self.problem or self._task.end is None):
                 return
 
-    def _take(self, piece: int) -> Iterator[Row]:
+    def _take(self, piece: int) -> Iterator[Row | TypedRows]:
         """Reads to the end of a piece. A task's first part may start with rows of the piece before."""
         while self._next and (found := _piece_of(self._next.position, self._job.rows_per_file)) <= piece:
             if found == piece:
                 yield self._next
             self._next = next(self._rows, None)
 
-    def _read(self) -> Iterator[Row]:
+    def _read(self) -> Iterator[Row | TypedRows]:
         try:
             for part in self._task.parts:
                 if part.format:
@@ -126,16 +194,24 @@ class TaskReader:
         except DataError as error:
             self.problem = file_problem(error, self._task.source.file.path, self._job.reading)
 
-    def _rows_of(self, part: Part, format: Format) -> Iterator[Row]:
+    def _rows_of(self, part: Part, format: Format) -> Iterator[Row | TypedRows]:
         if format.batches is None:
             yield from untyped_rows(part, format, self._job, self.warnings)
             return
         stays_typed = self._job.format_for(format) == "parquet"
         for first, batch in format.batches(part, self._job.reading):
             self.schema = batch.schema
-            needed = _only(batch, self._job.columns.read) if stays_typed else batch
-            records = to_records(needed) or [{}] * len(batch)
-            yield from (Row(first + at, record, None, batch, at) for at, record in enumerate(records))
+            if stays_typed:
+                yield from _by_piece(first, batch, self._job.rows_per_file)
+            else:
+                yield from (Row(at, record) for at, record in enumerate(to_records(batch), first))
+
+
+def _by_piece(first: int, batch: pa.RecordBatch, rows_per_piece: int) -> Iterator[TypedRows]:
+    while len(batch):
+        room = rows_per_piece - (first - 1) % rows_per_piece
+        yield TypedRows(first, batch.slice(0, room))
+        first, batch = first + room, batch.slice(min(room, len(batch)))
 
 
 def untyped_rows(part: Part, format: Format, job: Job, warnings: list[str]) -> Iterator[Row]:
@@ -155,10 +231,3 @@ def _checked(record: Any, for_arrow: bool) -> Any:
         return clean_value(record) if for_arrow else record
     except BadRecord as error:
         return error
-
-
-def _only(batch: pa.RecordBatch, fields: list[str]) -> pa.RecordBatch:
-    """Keeps the columns that hold the fields, since turning the others into Python's values is slow."""
-    names = {*fields, *(name.partition(".")[0] for name in fields)}
-    columns = {column for name in names for column, _ in find_columns(batch.schema, name)}
-    return batch.select([name for name in batch.schema.names if name in columns])

@@ -1,150 +1,50 @@
-"""Writes a piece's rows with their new columns, and finds the Parquet types of files that declare none.
+"""Writes a piece's rows with their new columns, and says which columns could not keep their types."""
 
-Files with schemas of their own would not read as one table. So the values of every file are looked at before
-any is written, and the schema is stored for the files of later runs.
-"""
-
-import json
-from collections.abc import Iterable
-from contextlib import suppress
-from dataclasses import dataclass, field
-from itertools import groupby
+import io
 from typing import Any, BinaryIO
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 
-from beamsum.core.inputs import DataError, to_json
-from beamsum.core.summary import NewColumns
-from beamsum.transforms import storage
-from beamsum.transforms.enrich._job import Job
-from beamsum.transforms.enrich._tasks import Row, untyped_rows
-from beamsum.transforms.reading import open_parquet
-from beamsum.transforms.reading.base import Part
-from beamsum.transforms.writing import (
-    ARROW_ERRORS,
-    DamagedDataError,
-    JsonLines,
-    OutputFolder,
-    RowGroups,
-    as_string,
-    common_type,
-    type_of,
+from beamsum.core.inputs import DataError, fold_name, to_json
+from beamsum.transforms.enrich._job import Job, Partition
+from beamsum.transforms.enrich._schema import (
+    SPARK_SCHEMA,
+    TableSchema,
+    extends,
+    holds_the_same,
+    spark_fields,
+    spark_note,
 )
+from beamsum.transforms.enrich._tasks import Batch
+from beamsum.transforms.reading import open_parquet
+from beamsum.transforms.storage import one_line
+from beamsum.transforms.writing import ARROW_ERRORS, JsonLines, RowGroups, as_string
 
-_ARROW_TYPES = {str: pa.string(), list[str]: pa.list_(pa.string()), float: pa.float64()}
 _SPARK_TYPES = {
     str: "string",
     list[str]: {"type": "array", "elementType": "string", "containsNull": True},
     float: "double",
 }
 # Readers trust these notes over the file's own schema, and would not see the new columns.
-_SPARK_SCHEMA = b"org.apache.spark.sql.parquet.row.metadata"
-_OTHER_SCHEMAS = {_SPARK_SCHEMA, b"parquet.avro.schema", b"avro.schema", b"iceberg.schema"}
-
-SCHEMA = "_enrich/schema"
-_MOST_SHAPES = 1000  # a field with more is a dictionary of data rather than a record, and is kept as text
-
-_Added = dict[str, Any]
+_OTHER_SCHEMAS = {SPARK_SCHEMA, b"parquet.avro.schema", b"avro.schema", b"iceberg.schema"}
+_SAID_OTHERWISE = ("NONE", "INT", "ENUM")  # logical types that Arrow spells in another way
 
 
-def _added_schema(columns: NewColumns) -> pa.Schema:
-    return pa.schema({name: _ARROW_TYPES[kind] for name, kind in columns.types.items()})
-
-
-def _widened(schema: pa.Schema, columns: NewColumns) -> pa.Schema:
-    """The schema with the new columns, and with its writer's notes, such as pandas' on the index."""
-    given = schema.metadata or {}
-    notes = {key: value for key, value in given.items() if key not in _OTHER_SCHEMAS}
-    with suppress(KeyError, ValueError, TypeError):  # Spark's has types that Parquet lacks, such as vectors
-        spark = json.loads(given[_SPARK_SCHEMA])
-        spark["fields"] += [
-            {"name": name, "type": _SPARK_TYPES[kind], "nullable": True, "metadata": {}}
-            for name, kind in columns.types.items()
-        ]
-        notes[_SPARK_SCHEMA] = json.dumps(spark).encode()
-    return pa.schema([*schema, *_added_schema(columns)], notes)
-
-
-def has_only_int96_times(path: str) -> bool:
-    """Whether a file stores its timestamps in the old way of Spark and Hive. Arrow writes all in one way."""
+def lost_types(path: str) -> dict[str, str]:
+    """Says by column what a Parquet file declares, but Arrow cannot write again, such as an INTERVAL."""
     with open_parquet(path) as parquet:
-        stored = list(parquet.schema)
-    is_modern = any(column.logical_type.type == "TIMESTAMP" for column in stored)
-    return not is_modern and any(column.physical_type == "INT96" for column in stored)
+        pq.write_table(parquet.schema_arrow.empty_table(), again := io.BytesIO())
+        leaves = list(zip(parquet.schema, pq.read_metadata(again).schema, strict=True))
+    return {
+        old.path: f"loses its Parquet type {old.logical_type}, and keeps the stored values"
+        for old, new in leaves
+        if old.logical_type.type not in _SAID_OTHERWISE and _meaning(old) != _meaning(new)
+    }
 
 
-@dataclass
-class _SeenColumn:
-    """Where a column first occurs, as a path, a position and an index in that row, and its values' types."""
-
-    place: tuple[str, int, int]
-    types: set[Any] = field(default_factory=set)
-
-    def add(self, types: Iterable[Any]) -> None:
-        if None not in self.types:  # which stands for "no common type"
-            self.types.update(types)
-        if len(self.types) > _MOST_SHAPES:
-            self.types = {None}
-
-
-_Seen = dict[str, _SeenColumn]
-
-
-def see_columns(part: Part, job: Job) -> _Seen:
-    seen: _Seen = {}
-    assert part.format
-    with suppress(DataError):  # the task that reads the part will meet the same fault, and report it
-        for row in untyped_rows(part, part.format, job, warnings=[]):
-            for index, (name, value) in enumerate(row.record.items() if isinstance(row.record, dict) else ()):
-                seen.setdefault(name, _SeenColumn((part.path, row.position, index))).add([type_of(value)])
-    return seen
-
-
-def merge_seen(many: Iterable[_Seen]) -> _Seen:
-    merged: _Seen = {}
-    for seen in many:
-        for name, column in seen.items():
-            total = merged.setdefault(name, _SeenColumn(column.place))
-            total.place = min(total.place, column.place)
-            total.add(column.types)
-    return merged
-
-
-def settle_schema(seen: _Seen, folder: OutputFolder) -> pa.Schema:
-    """Extends the stored schema by the columns that were seen, and stores it again."""
-    types = {column.name: column.type for column in _stored_schema(folder)}
-    for name, column in sorted(seen.items(), key=lambda pair: pair[1].place):
-        stored = types.get(name)
-        kind = common_type(column.types | ({stored} if stored else set())) or pa.string()
-        if stored and not _extends(kind, stored):
-            raise DataError(
-                f"the column {name!r} is {stored} in the files that are written, but new rows need {kind}; "
-                "--overwrite writes all files again, and --format jsonl needs no types"
-            )
-        types[name] = kind
-    schema = pa.schema(types)
-    if seen:
-        folder.replace(SCHEMA, schema.serialize().to_pybytes())
-    return schema
-
-
-def _stored_schema(folder: OutputFolder) -> pa.Schema:
-    path = folder.locate(SCHEMA)
-    if not storage.is_file(path):
-        return pa.schema([])
-    try:
-        return pa.ipc.read_schema(pa.py_buffer(storage.read_bytes(path)))
-    except (pa.ArrowException, OSError):
-        raise DamagedDataError(f"{path} is damaged; --overwrite writes all files again") from None
-
-
-def _extends(new: pa.DataType, old: pa.DataType) -> bool:
-    """Whether a type at most adds fields to another, which readers of tables accept."""
-    if pa.types.is_struct(new) and pa.types.is_struct(old):
-        return all(_extends(new.field(inner.name).type, inner.type) for inner in old)
-    if pa.types.is_list(new) and pa.types.is_list(old):
-        return _extends(new.value_type, old.value_type)
-    return bool(new == old)
+def _meaning(column: pq.ColumnSchema) -> tuple[str, bool]:
+    return column.logical_type.type, "isAdjustedToUTC=true" in str(column.logical_type)
 
 
 class JsonWriter:
@@ -154,53 +54,130 @@ class JsonWriter:
         self._writer = JsonLines(stream)
         self._keeps_lines = keeps_lines
 
-    def write(self, rows: list[Row], added: list[_Added]) -> None:
-        for row, values in zip(rows, added, strict=True):
-            if self._keeps_lines and row.record and row.line:
+    def write(self, batch: Batch, added: pa.RecordBatch) -> None:
+        for record, line, values in zip(batch.records, batch.lines, added.to_pylist(), strict=True):
+            if self._keeps_lines and record and line:
                 self._writer.write(
-                    row.line.encode().removesuffix(b"}") + b"," + to_json(values).removeprefix(b"{")
+                    line.encode().removesuffix(b"}") + b"," + to_json(values).removeprefix(b"{")
                 )
             else:
-                self._writer.write(row.record | values)
+                self._writer.write(record | values)
+
+
+def piece_schema(own: pa.Schema, table: TableSchema, job: Job) -> pa.Schema:
+    """The schema of a piece with the columns `own`: those, the table's others, and the new ones."""
+    if job.is_delta:
+        kept = [column for column in table.in_delta() if column.name not in table.partition_by]
+        return pa.schema([*kept, *job.columns.schema])
+    types = {column.name: column.type for column in table.columns}
+    fields = [
+        column.with_type(kind)
+        if extends(kind := types.get(column.name, column.type), column.type)
+        else column
+        for column in own
+    ]
+    names = set(map(fold_name, own.names))
+    lacking = [column for column in table.columns if fold_name(column.name) not in names]
+    notes = {key: value for key, value in (own.metadata or {}).items() if key not in _OTHER_SCHEMAS}
+    return pa.schema(
+        [*fields, *lacking, *job.columns.schema], notes | _for_spark(own, fields + lacking, table, job)
+    )
+
+
+def _for_spark(own: pa.Schema, fields: list[pa.Field], table: TableSchema, job: Job) -> dict[bytes, bytes]:
+    """Spark's note with the new columns, if it has every other one in its present type."""
+    known = spark_fields(table.columns) | spark_fields(own)
+    has_grown = any(old != new for old, new in zip(own, fields, strict=False))
+    if has_grown or not (spark_fields(own) and all(column.name in known for column in fields)):
+        return {}
+    added = [
+        {"name": name, "type": _SPARK_TYPES[kind], "nullable": True, "metadata": {}}
+        for name, kind in job.columns.types.items()
+    ]
+    return spark_note([*(known[column.name] | {"nullable": column.nullable} for column in fields), *added])
 
 
 class ParquetWriter:
-    """Writes typed rows as they are, and others in the types of `schema`.
+    """Writes rows in their `piece_schema`. `own` is None for rows that declare no types.
 
     Attributes:
         as_text: The columns in which a value that is no string had to be written as its JSON text.
+        retyped: What became of each column whose type is not the same in the source and the table.
     """
 
-    def __init__(self, stream: BinaryIO, schema: pa.Schema, columns: NewColumns, as_int96: bool) -> None:
+    def __init__(
+        self,
+        stream: BinaryIO,
+        own: pa.Schema | None,
+        table: TableSchema,
+        job: Job,
+        as_int96: bool = False,
+        partition: Partition | None = None,
+    ) -> None:
         self.as_text: set[str] = set()
-        self._given = schema
-        self._added = _added_schema(columns)
-        self._writer = RowGroups(stream, _widened(schema, columns), as_int96)
+        self.retyped: dict[str, str] = {}
+        self._types = {column.name: column.type for column in table.columns}
+        self._partition, self._is_delta = partition or {}, job.is_delta
+        schema = piece_schema(table.columns.remove_metadata() if own is None else own, table, job)
+        self._fields = list(schema)[: -len(job.columns.types)]
+        self._writer = RowGroups(stream, schema, as_int96 and not job.is_delta)
 
-    def write(self, rows: list[Row], added: list[_Added]) -> None:
-        given = self._from_records(rows) if rows[0].batch is None else _from_batches(rows)
-        columns = [*given.columns, *pa.Table.from_pylist(added, self._added).columns]
-        self._writer.write(pa.table(columns, schema=self._writer.schema))
+    def write(self, batch: Batch, added: pa.RecordBatch) -> None:
+        given = self._from_records(batch.records) if batch.table is None else _by_name(batch.table)
+        columns = [self._column(field, given.get(field.name), len(added)) for field in self._fields]
+        self._writer.write(pa.table([*columns, *added.columns], schema=self._writer.schema))
 
     def close(self) -> None:
         self._writer.close()
 
-    def _from_records(self, rows: list[Row]) -> pa.Table:
-        columns = [self._column(field, [row.record.get(field.name) for row in rows]) for field in self._given]
-        return pa.table(columns, schema=self._given)
+    def _column(self, field: pa.Field, given: Any, rows: int) -> Any:
+        if given is None and field.name in self._partition:
+            return pa.repeat(pa.scalar(self._partition[field.name], pa.string()), rows).cast(field.type)
+        if given is None or (given.type != field.type and given.null_count == rows):
+            return pa.nulls(rows, field.type)
+        wanted = field.type if self._is_delta else self._types.get(field.name, field.type)
+        if given.type != wanted and not holds_the_same(wanted, given.type):
+            outcome = "and becomes" if self._is_delta else "but in other files"
+            self.retyped[field.name] = f"is {given.type}, {outcome} {wanted}"
+        return given if given.type == field.type else _cast(given, field)
 
-    def _column(self, field: pa.Field, values: list[Any]) -> pa.Array:
-        if field.type == pa.string() and not all(isinstance(value, str | None) for value in values):
-            self.as_text.add(field.name)
+    def _from_records(self, records: list[dict[str, Any]]) -> dict[str, pa.Array]:
+        names = set().union(*records)
+        return {
+            name: self._array(name, kind, [record.get(name) for record in records])
+            for name, kind in self._types.items()
+            if name in names
+        }
+
+    def _array(self, name: str, kind: pa.DataType, values: list[Any]) -> pa.Array:
+        if kind == pa.string() and not all(isinstance(value, str | None) for value in values):
+            self.as_text.add(name)
             values = [as_string(value) for value in values]
         try:
-            return pa.array(values, field.type)
+            return pa.array(values, kind)
         except ARROW_ERRORS as error:
             raise DataError(
-                f"the values of {field.name!r} do not fit one Parquet type ({error}); use --format jsonl"
+                f"the values of {name!r} do not fit one Parquet type ({error}); use --format jsonl"
             ) from None
 
 
-def _from_batches(rows: list[Row]) -> pa.Table:
-    runs = (list(run) for _, run in groupby(rows, key=lambda row: id(row.batch)))
-    return pa.Table.from_batches(run[0].batch.slice(run[0].index, len(run)) for run in runs if run[0].batch)
+def _by_name(table: pa.Table) -> dict[str, pa.ChunkedArray]:
+    columns = dict(zip(table.schema.names, table.columns, strict=True))
+    if len(columns) < table.num_columns:
+        twice = next(name for name in columns if table.schema.names.count(name) > 1)
+        raise DataError(f"the input has two columns named {twice!r}; rename one of them")
+    return columns
+
+
+def _cast(column: Any, field: pa.Field) -> Any:
+    """Refuses to lose a value, such as the nanoseconds of a time."""
+    try:
+        try:
+            return column.cast(field.type)
+        except (pa.ArrowTypeError, pa.ArrowNotImplementedError):  # Arrow 18 adds no field to a struct
+            return pa.array(column.to_pylist(), field.type)
+    except (ValueError, *ARROW_ERRORS) as error:
+        raise DataError(
+            f"the column {field.name!r} has values that {field.type} cannot hold ({one_line(error)}); "
+            "--format parquet keeps each file's types"
+        ) from None

@@ -30,6 +30,7 @@ from beamsum.transforms.storage._paths import (
     is_local,
     join,
     literal_start,
+    matching,
     one_line,
     relative,
     same_place,

@@ -1,0 +1,200 @@
+"""Takes a row's result from the earlier output, wherever the row has moved.
+
+Each piece has a file of keys, one for each row. The driver sorts them all into runs of bounded size. A worker
+copies these, and the results of each piece that it needs, to a temporary file. So memory stays bounded.
+"""
+
+import json
+import mmap
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from hashlib import sha256
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from beamsum.core.inputs import MISSING, BadRecord, Lookup, parse_json
+from beamsum.transforms import storage
+from beamsum.transforms.enrich._job import Job
+from beamsum.transforms.enrich._ledger import Receipt
+from beamsum.transforms.reading.base import Format
+from beamsum.transforms.writing import STAGING, OutputFolder
+
+KEYS = "_enrich/keys"
+_KEY_BYTES = 16
+NO_KEY = bytes(_KEY_BYTES)  # for a row whose result is not to be reused
+_RUN_ROWS = 1 << 20
+_ROW_BITS = 32  # a place is a piece's number, and then a row's in these bits
+_FILES_AT_A_TIME = 64
+_MOST_MAPPED = 1 << 27  # bytes of the temporary file that stay in memory between batches
+
+
+def keys_of(records: Iterable[Mapping[str, Any]], job: Job, format: Format | None) -> list[bytes]:
+    """Hashes the fields that are read, with the options. Text has the same key as its bytes in UTF-8."""
+    start, fields, keys = sha256(job.deciding(format)), job.columns_for(format).read, []
+    for record in records:
+        key, values = start.copy(), Lookup(record)
+        try:
+            for name in fields:
+                value = values.get(name)
+                if isinstance(value, str):
+                    value = value.encode(errors="surrogatepass")
+                if isinstance(value, bytes):
+                    key.update(b"%d:" % len(value))
+                    key.update(value)
+                else:
+                    key.update(b"(%a)" % (None if value is MISSING else value,))
+        except BadRecord:
+            keys.append(NO_KEY)
+        else:
+            keys.append(key.digest()[:_KEY_BYTES])
+    return keys
+
+
+def save_keys(keys: list[bytes], folder: OutputFolder) -> str:
+    """Writes a piece's keys, and gives the name for its receipt."""
+    data = b"".join(keys)
+    folder.replace(f"{KEYS}/{_name_of(data)}", data)
+    return _name_of(data)
+
+
+def _name_of(keys: bytes) -> str:
+    return sha256(keys).hexdigest()[: 2 * _KEY_BYTES]
+
+
+def stored_results(content: bytes, name: str, schema: pa.Schema) -> pa.RecordBatch:
+    """The added columns of a piece, given its bytes and its name."""
+    if name.endswith(".jsonl"):
+        return pa.RecordBatch.from_pylist(stored_records(content), schema)
+    table = pq.ParquetFile(pa.BufferReader(content)).read(schema.names, use_threads=False)
+    return as_one_batch(table.select(schema.names).cast(schema))
+
+
+def stored_records(content: bytes) -> list[dict[str, Any]]:
+    return [parse_json(line.decode()) for line in content.split(b"\n")[:-1]]
+
+
+def as_one_batch(table: pa.Table) -> pa.RecordBatch:
+    return pa.record_batch([column.combine_chunks() for column in table.columns], schema=table.schema)
+
+
+@dataclass(frozen=True)
+class Index:
+    """The paths of a list of earlier pieces, and of the sorted runs of their keys."""
+
+    pieces: str = ""
+    runs: tuple[str, ...] = ()
+
+
+def write_index(pieces: list[tuple[Receipt, str]], folder: OutputFolder) -> Index:
+    """Stages the index of some pieces, each of which comes with its present name."""
+
+    def staged(data: bytes) -> str:
+        path = storage.unique_path(folder.locate(STAGING), "index")
+        storage.write_bytes(path, data)
+        return path
+
+    runs = tuple(staged(run.tobytes()) for run in _sorted_runs([one for one, _ in pieces], folder))
+    listed = [(name, receipt.data, receipt.hash) for receipt, name in pieces]
+    return Index(staged(json.dumps(listed).encode()), runs) if runs else Index()
+
+
+def _sorted_runs(receipts: list[Receipt], folder: OutputFolder) -> Iterator[np.ndarray]:
+    """Each run has three rows: the two halves of the keys, and their places."""
+    held: list[np.ndarray] = []
+    total = 0
+    for number, data in enumerate(_keys_files(receipts, folder)):
+        if _name_of(data) == receipts[number].keys:  # else it is damaged
+            keys = np.frombuffer(data, np.uint64).reshape(-1, 2)
+            rows = np.flatnonzero(keys.any(axis=1))
+            held.append(np.vstack([keys[rows].T, (rows + (number << _ROW_BITS)).astype(np.uint64)]))
+            total += len(rows)
+        if total and (total >= _RUN_ROWS or number == len(receipts) - 1):
+            run, held, total = np.hstack(held), [], 0
+            yield run[:, np.argsort(run[0], kind="stable")]
+
+
+def _keys_files(receipts: list[Receipt], folder: OutputFolder) -> Iterator[bytes]:
+    paths = [folder.locate(f"{KEYS}/{receipt.keys}") for receipt in receipts]
+    with ThreadPoolExecutor() as threads:
+        for start in range(0, len(paths), _FILES_AT_A_TIME):
+            yield from threads.map(storage.read_bytes, paths[start : start + _FILES_AT_A_TIME])
+
+
+class _Spool:
+    """Bytes in a temporary file that has no name, so that not even a kill leaves it behind."""
+
+    def __init__(self) -> None:
+        self.file = tempfile.TemporaryFile()  # noqa: SIM115 - its owner closes it
+        self._mapped = pa.py_buffer(b"")
+
+    def add(self, data: Any) -> slice:
+        start = self.file.tell()
+        with storage.explained("write", tempfile.gettempdir()):
+            self.file.write(data)
+            self.file.flush()
+        return slice(start, self.file.tell())
+
+    def __getitem__(self, place: slice) -> pa.Buffer:
+        if place.stop > len(self._mapped):
+            self._mapped = pa.py_buffer(mmap.mmap(self.file.fileno(), 0, access=mmap.ACCESS_READ))
+        return self._mapped[place]
+
+    def release(self) -> None:
+        if len(self._mapped) > _MOST_MAPPED:
+            self._mapped = pa.py_buffer(b"")
+
+
+class EarlierResults:
+    """A worker's way to the results that an index lists."""
+
+    def __init__(self, index: Index, job: Job) -> None:
+        self._folder, self._schema = job.folder, job.columns.schema
+        self._spool = _Spool()
+        self._pieces = json.loads(storage.read_bytes(index.pieces)) if index.runs else []
+        self._runs = [self._spool.add(storage.read_bytes(path)) for path in index.runs]
+        self._results: dict[int, slice | None] = {}
+
+    def close(self) -> None:
+        self._spool.file.close()
+
+    def find(self, keys: list[bytes]) -> tuple[list[int], list[pa.RecordBatch]]:
+        """Gives the numbers of the keys that have a result, and those results in the same order."""
+        places = self._places(np.frombuffer(b"".join(keys), np.uint64).reshape(-1, 2))
+        pieces, rows = np.divmod(places, 1 << _ROW_BITS)
+        spooled = {piece: self._spooled(piece) for piece in np.unique(pieces[places >= 0]).tolist()}
+        found: list[int] = []
+        results = []
+        for piece, place in spooled.items():
+            if place is not None:
+                asking = np.flatnonzero(pieces == piece)
+                results.append(pa.ipc.read_record_batch(self._spool[place], self._schema).take(rows[asking]))
+                found += asking.tolist()
+        self._spool.release()
+        return found, results
+
+    def _places(self, keys: np.ndarray) -> np.ndarray:
+        """The place of each key, or -1."""
+        places = np.full(len(keys), -1, np.int64)
+        for run in self._runs:
+            first, second, place = np.frombuffer(self._spool[run], np.uint64).reshape(3, -1)
+            at = np.minimum(np.searchsorted(first, keys[:, 0]), len(first) - 1)
+            is_found = (first[at] == keys[:, 0]) & (second[at] == keys[:, 1])
+            places[is_found] = place[at[is_found]]
+            self._spool.release()
+        return places
+
+    def _spooled(self, piece: int) -> slice | None:
+        """Where a piece's results are. One that has been edited gives none."""
+        if piece not in self._results:
+            name, made_as, hash = self._pieces[piece]
+            content = storage.read_bytes(self._folder.locate(name))
+            self._results[piece] = None
+            if sha256(content).hexdigest() == hash:
+                results = stored_results(content, made_as, self._schema)
+                self._results[piece] = self._spool.add(results.serialize())
+        return self._results[piece]
