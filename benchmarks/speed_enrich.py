@@ -103,7 +103,12 @@ def overhead(grown: Path, size: int) -> Iterator[str]:
 def reuse(grown: Path, size: int) -> Iterator[str]:
     lake, output, copy = (grown.with_name(name) for name in ("lake", "enriched", "copy"))
     command, one = [*_enrich(lake, output), "--json"], _as_parquet(part_of(grown, 0, 1))
-    start_up = min(_cpu_afresh(_enrich(one, output), output) for _ in range(_REPEATS))
+    _cpu_afresh(_enrich(one, output), output)
+    start_ups = []
+    for number in range(_REPEATS + 1):  # runs that reuse their one row, and so load no kernel
+        one = one.rename(grown.with_name(f"moved-{number}.parquet"))
+        start_ups.append(cost_of(_enrich(one, output)).cpu_seconds)
+    start_up = min(start_ups)
     idle = min(_cpu_afresh([__file__, "copy", one, copy], copy) for _ in range(_REPEATS))
     cost_of([__file__, "change", "Scatter", grown, lake])
     rows = [["The first run", f"{_cpu_afresh(command, output) - start_up:.1f}", "", "", "", "", ""]]
@@ -194,10 +199,7 @@ def _copy(source: str, output: str) -> None:
 
 def _change(change: str, grown: str, lake: str) -> None:
     """Writes the lake as small files, or as one file with a change to what it held."""
-    if change == "Scatter":
-        rows = pa.json.read_json(grown).select(["id", "title", "source", "text"])
-    else:
-        rows = pq.read_table(lake)
+    rows = pa.json.read_json(grown) if change == "Scatter" else pq.read_table(lake)
     if change == "A changed cell":
         rows = rows.set_column(0, "id", [["changed", *rows["id"].to_pylist()[1:]]])
     if change == "A new column":

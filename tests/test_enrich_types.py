@@ -15,7 +15,7 @@ from enrich_support import NEW, data_files, enriched, records
 from reading_support import jsonl, parquet
 
 PAGE = (Path(__file__).parents[1] / "docs/enrich.md").read_text(encoding="utf-8")
-READS = re.findall(r'^((?:pandas|pyarrow|polars|duckdb)\.(?!scan_delta).*"?enriched.*)$', PAGE, re.MULTILINE)
+READS = re.findall(r"^(?!.*lake)((?:pandas|pyarrow|polars|duckdb)\..*)$", PAGE, re.MULTILINE)
 
 
 def reads_of(folder):

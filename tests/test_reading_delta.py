@@ -1,14 +1,13 @@
 """Delta tables. All texts are invented."""
 
-import json
 import sys
 from datetime import date
 
 import pyarrow as pa
 import pyarrow.dataset as ds
 import pytest
-from deltalake import DeltaTable, WriterProperties, write_deltalake
 from delta_support import commit, delete_rows, last_added, rename
+from deltalake import DeltaTable, WriterProperties, write_deltalake
 from reading_support import Reading
 from storage_support import only_on
 

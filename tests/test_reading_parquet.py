@@ -1,7 +1,6 @@
 """Parquet as it really comes. All texts are invented."""
 
 import json
-import json
 import tracemalloc
 from datetime import UTC, datetime
 from decimal import Decimal
@@ -160,8 +159,8 @@ def test_only_the_files_that_a_spark_stream_committed_are_read(save, tmp_path, e
     log_batch(save, "9.compact", f"desk=a%20b/old.{extension}")
     last = log_batch(save, "10", f"desk=a%20b/new.{extension}")
     log_batch(save, ".11.f3a1.tmp", f"desk=a%20b/failed.{extension}")
-    for given in (".", "stream", "stream/desk=a b", f"**/*.{extension}"):
-        assert [each.id for each in Reading(tmp_path / given).documents] == ["new", "old"]
+    for path in (".", "stream", "stream/desk=a b", f"**/*.{extension}"):
+        assert [each.id for each in Reading(tmp_path / path).documents] == ["new", "old"]
     with pytest.raises(DataError, match="never committed"):
         Reading(paths["failed"])
     last.write_bytes(last.read_bytes()[:-5])

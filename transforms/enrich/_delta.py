@@ -46,7 +46,7 @@ def _opened(copy: Path) -> Any:
 
 
 def _live(table: Any) -> set[str]:
-    actions = pa.table(table.get_add_actions()) if table else []
+    actions: Any = pa.table(table.get_add_actions()) if table else []
     if not len(actions):
         return set()
     names = list(map(unquote, actions["path"].to_pylist()))

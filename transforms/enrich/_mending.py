@@ -25,7 +25,7 @@ from beamsum.transforms.enrich._job import Job, Source, hash_of
 from beamsum.transforms.enrich._ledger import RETYPED, Receipt, in_the_way
 from beamsum.transforms.enrich._reuse import NO_KEY, keys_of, save_keys, stored_records, stored_results
 from beamsum.transforms.enrich._schema import TableSchema, has_only_int96_times
-from beamsum.transforms.enrich._tasks import Batch, Row, Task, TaskReader, batch_of, read_records
+from beamsum.transforms.enrich._tasks import Batch, Row, Task, TaskReader, batch_of
 from beamsum.transforms.enrich._writers import JsonWriter, ParquetWriter, piece_schema
 from beamsum.transforms.reading import PlanParts, open_parquet, to_records
 from beamsum.transforms.reading.base import Format, Part, partition_fields
@@ -68,12 +68,12 @@ def _renew(receipt: Receipt, root: str, format: Format | None, job: Job) -> None
         content = storage.read_bytes(job.folder.locate(receipt.data))
         with suppress(*_UNREADABLE):
             results = stored_results(content, receipt.data, job.columns.schema)
+            fields = job.columns_for(format).read
             if receipt.data.endswith(".jsonl"):
-                records = stored_records(content)
+                batch = Batch([], fields, [Row(0, record) for record in stored_records(content)])
             else:
-                records = read_records(_table_in(content), job.columns_for(format).read)
-            partition = partition_fields(root + receipt.source) | receipt.partition
-            made = keys_of((partition | record for record in records), job, format)
+                batch = Batch([], fields, [], _table_in(content))
+            made = keys_of(batch, partition_fields(root + receipt.source) | receipt.partition, job, format)
             pairs = zip(made, results[0].is_valid().to_pylist(), strict=True)
             keys = save_keys([key if has_result else NO_KEY for key, has_result in pairs], job.folder)
     replace(receipt, hashes=hashes, keys=keys).save(job.folder)
@@ -130,7 +130,7 @@ def _holds(receipt: Receipt, rows: list[Any], source: Source, format: Format | N
 
 
 def _table_in(content: bytes) -> pa.Table:
-    return pq.ParquetFile(pa.BufferReader(content), coerce_int96_timestamp_unit="us").read()
+    return pq.ParquetFile(pa.BufferReader(content), coerce_int96_timestamp_unit="us").read(use_threads=False)
 
 
 def _are_equal(one: pa.Table, other: pa.Table) -> bool:

@@ -65,12 +65,13 @@ class _NewValues:
 
     def of(self, batch: Batch) -> pa.RecordBatch:
         """Takes each result that the earlier output has, and makes the others. Unusable text gets nulls."""
-        records = [self._partition | record for record in batch.records] if self._partition else batch.records
-        self._check_fields(records)
-        keys = keys_of(records, self._job, self._format)
+        self._check_fields(batch)
+        keys = keys_of(batch, self._partition, self._job, self._format)
         reused, results = self._earlier.find(keys)
-        lacking = sorted(set(range(len(records))).difference(reused))
-        documents = [self._document(records[at], batch.positions[at]) for at in lacking]
+        lacking = sorted(set(range(len(keys))).difference(reused))
+        documents = [
+            self._document(self._partition | batch.records[at], batch.positions[at]) for at in lacking
+        ]
         made, faults = self._columns.filled(documents, self._job.options)
         for at, fault in zip(lacking, faults, strict=True):
             if fault is not None:
@@ -80,7 +81,7 @@ class _NewValues:
                 )
         self.keys += keys
         self._tally.counts.update(
-            used=len(records), reused=len(reused), summaries=len(reused) + faults.count(None)
+            used=len(keys), reused=len(reused), summaries=len(reused) + faults.count(None)
         )
         return as_one_batch(pa.Table.from_batches([*results, made]).take(np.argsort(reused + lacking)))
 
@@ -94,10 +95,12 @@ class _NewValues:
                 )
             self._checked.add(name)
 
-    def _check_fields(self, records: list[dict[str, Any]]) -> None:
-        self.check_are_new(list(set().union(*records)))
+    def _check_fields(self, batch: Batch) -> None:
+        sample = batch if batch.table is None else replace(batch, table=batch.table[:1])
+        self.check_are_new(list(set().union(*sample.records)))
         for name in self._columns.read[1:]:
-            if any(Lookup(record).has(name) for record in records):
+            records = batch.records if "." in name else sample.records  # a map's keys differ by row
+            if any(Lookup(self._partition | record).has(name) for record in records):
                 self._tally.counts[f"has {name}"] = 1
 
     def _document(self, record: dict[str, Any], position: int) -> Document | BadRecord:

@@ -7,7 +7,7 @@ copies these, and the results of each piece that it needs, to a temporary file. 
 import json
 import mmap
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from hashlib import sha256
@@ -17,14 +17,17 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from beamsum.core.inputs import MISSING, BadRecord, Lookup, parse_json
+from beamsum.core.inputs import MISSING, parse_json
 from beamsum.transforms import storage
-from beamsum.transforms.enrich._job import Job
+from beamsum.transforms.enrich._job import Job, Partition
 from beamsum.transforms.enrich._ledger import Receipt
+from beamsum.transforms.enrich._tasks import Batch
+from beamsum.transforms.reading import open_parquet
 from beamsum.transforms.reading.base import Format
 from beamsum.transforms.writing import STAGING, OutputFolder
 
 KEYS = "_enrich/keys"
+RETIRED = "_enrich/retired"  # for pieces that have left the table, once their hashes are checked
 _KEY_BYTES = 16
 NO_KEY = bytes(_KEY_BYTES)  # for a row whose result is not to be reused
 _RUN_ROWS = 1 << 20
@@ -33,26 +36,23 @@ _FILES_AT_A_TIME = 64
 _MOST_MAPPED = 1 << 27  # bytes of the temporary file that stay in memory between batches
 
 
-def keys_of(records: Iterable[Mapping[str, Any]], job: Job, format: Format | None) -> list[bytes]:
-    """Hashes the fields that are read, with the options. Text has the same key as its bytes in UTF-8."""
-    start, fields, keys = sha256(job.deciding(format)), job.columns_for(format).read, []
-    for record in records:
-        key, values = start.copy(), Lookup(record)
-        try:
-            for name in fields:
-                value = values.get(name)
-                if isinstance(value, str):
-                    value = value.encode(errors="surrogatepass")
-                if isinstance(value, bytes):
-                    key.update(b"%d:" % len(value))
-                    key.update(value)
-                else:
-                    key.update(b"(%a)" % (None if value is MISSING else value,))
-        except BadRecord:
-            keys.append(NO_KEY)
-        else:
-            keys.append(key.digest()[:_KEY_BYTES])
+def keys_of(batch: Batch, partition: Partition, job: Job, format: Format | None) -> list[bytes]:
+    """Hashes each row's fields that are read, with the options. A null counts as an empty text."""
+    start, keys = sha256(job.deciding(format)), []
+    for values in zip(*(batch.values(name, partition) for name in job.columns_for(format).read), strict=True):
+        key = start.copy()
+        for value in values:
+            data = value if isinstance(value, memoryview | bytes) else _as_bytes(value)
+            key.update(b"%d:" % len(data))
+            key.update(data)
+        keys.append(key.digest()[:_KEY_BYTES])
     return keys
+
+
+def _as_bytes(value: Any) -> bytes:
+    if isinstance(value, str):
+        return value.encode(errors="surrogatepass")
+    return b"" if value is None or value is MISSING else b"\xff%a" % (value,)  # which no text starts with
 
 
 def save_keys(keys: list[bytes], folder: OutputFolder) -> str:
@@ -70,8 +70,11 @@ def stored_results(content: bytes, name: str, schema: pa.Schema) -> pa.RecordBat
     """The added columns of a piece, given its bytes and its name."""
     if name.endswith(".jsonl"):
         return pa.RecordBatch.from_pylist(stored_records(content), schema)
-    table = pq.ParquetFile(pa.BufferReader(content)).read(schema.names, use_threads=False)
-    return as_one_batch(table.select(schema.names).cast(schema))
+    return _results_in(pq.ParquetFile(pa.BufferReader(content)), schema)
+
+
+def _results_in(parquet: pq.ParquetFile, schema: pa.Schema) -> pa.RecordBatch:
+    return as_one_batch(parquet.read(schema.names, use_threads=False).select(schema.names).cast(schema))
 
 
 def stored_records(content: bytes) -> list[dict[str, Any]]:
@@ -189,12 +192,15 @@ class EarlierResults:
         return places
 
     def _spooled(self, piece: int) -> slice | None:
-        """Where a piece's results are. One that has been edited gives none."""
         if piece not in self._results:
-            name, made_as, hash = self._pieces[piece]
-            content = storage.read_bytes(self._folder.locate(name))
-            self._results[piece] = None
-            if sha256(content).hexdigest() == hash:
-                results = stored_results(content, made_as, self._schema)
-                self._results[piece] = self._spool.add(results.serialize())
+            results = self._read(*self._pieces[piece])
+            self._results[piece] = None if results is None else self._spool.add(results.serialize())
         return self._results[piece]
+
+    def _read(self, name: str, made_as: str, hash: str) -> pa.RecordBatch | None:
+        """A piece's results. One that has been edited gives none."""
+        if name.startswith(RETIRED) and made_as.endswith(".parquet"):
+            with open_parquet(self._folder.locate(name)) as parquet:
+                return _results_in(parquet, self._schema)
+        content = storage.read_bytes(self._folder.locate(name))
+        return stored_results(content, made_as, self._schema) if sha256(content).hexdigest() == hash else None

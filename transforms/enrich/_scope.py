@@ -50,7 +50,7 @@ class Scope:
         return bool(partition) and is_alike and not has_moved and folder_of(partition) not in self._partitions
 
     def refuse_to_drop(self, stale: list[Receipt], keeps_expired: bool, output: str) -> None:
-        """Refuses to drop the output of a file that this command merely left out, or that may have expired."""
+        """Refuses to drop the output of a file that this command left out, or that may have expired."""
         listed = tuple(storage.join(folder, "") for folder in self.folders)
         for name, partition in sorted({one.source: one.partition for one in stale}.items()):
             path = self.old_root + name

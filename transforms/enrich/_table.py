@@ -17,13 +17,11 @@ from beamsum.transforms.enrich import _delta
 from beamsum.transforms.enrich._job import Job, Source, folder_of, sources_of
 from beamsum.transforms.enrich._ledger import LEDGER, Ledger, Receipt, in_the_way, manifest_of, read_ledger
 from beamsum.transforms.enrich._mending import WAITING, RenewReceipts, WidenPieces, finish_moves
-from beamsum.transforms.enrich._reuse import KEYS, Index, write_index
+from beamsum.transforms.enrich._reuse import KEYS, RETIRED, Index, write_index
 from beamsum.transforms.enrich._schema import SCHEMA, merge_seen, see_piece, settle_schema, stored_schema
 from beamsum.transforms.enrich._scope import Scope, table_root
 from beamsum.transforms.reading import DELTA_LOG, find_inputs
 from beamsum.transforms.writing import MANIFEST, DamagedDataError, Manifest, clear_staged_files, timed
-
-_RETIRED = "_enrich/retired"
 
 
 @dataclass(frozen=True)
@@ -230,8 +228,8 @@ class EnrichedTable:
         """Refuses other settings for a table of which this run could not make every part again."""
         if lost := [one for one in staying if one.counts.get("summaries")]:
             raise ExistingDataError(
-                f"other options would drop {folder_of(lost[0].partition)} from {self._folder.path}, since the "
-                "input lacks it; give the whole input and --no-keep-expired, or choose another folder"
+                f"other options would drop {folder_of(lost[0].partition)} from {self._folder.path}, since "
+                "the input lacks it; give the whole input and --no-keep-expired, or choose another folder"
             )
         if not self._job.is_delta and any(name.startswith(f"{DELTA_LOG}/") for name in present):
             raise ExistingDataError(
@@ -255,7 +253,7 @@ class EnrichedTable:
     def _outdated(
         self, stale: list[Receipt], cut: dict[str, frozenset[str]], old: Ledger, present: dict[str, int]
     ) -> list[str]:
-        """The files that must go. Refuses one in which someone has put other content, but not an empty one."""
+        """The files that must go. Refuses one that someone has changed, unless it is empty."""
         is_logged = self._job.is_delta and old.settings.get("format") == "delta"
         files = {name: one for one in stale for name in one.files if name not in cut[one.source]}
         files = {name: one for name, one in files.items() if not (is_logged and name == one.data)}
@@ -284,7 +282,7 @@ class EnrichedTable:
         self._delete(outdated, {name: size for name, size in present.items() if name not in moved})
 
     def _once_retired(self, receipt: Receipt) -> str:
-        return receipt.data if self._job.is_delta else f"{_RETIRED}/{receipt.hash}"
+        return receipt.data if self._job.is_delta else f"{RETIRED}/{receipt.hash}"
 
     def _settle_kept(self, kept: list[Receipt], present: dict[str, int]) -> None:
         """Leaves the stored schema with the columns of the kept pieces, or with none if there are none."""
@@ -325,7 +323,7 @@ class EnrichedTable:
         ledger.save(self._folder)
         needed = {f"{KEYS}/{one.keys}" for one in ledger.receipts + ledger.retired}
         needed |= set(map(self._once_retired, ledger.retired))
-        hidden = [name for name in present if name.startswith((KEYS, _RETIRED, WAITING))]
+        hidden = [name for name in present if name.startswith((KEYS, RETIRED, WAITING))]
         self._delete([name for name in hidden if name not in needed], present)
 
     def _delete(self, names: list[str], present: dict[str, int]) -> None:

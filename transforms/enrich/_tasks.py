@@ -12,19 +12,22 @@ output is the same whatever the runner and the number of workers.
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import count, pairwise
 from typing import Any, NamedTuple
 
+import numpy as np
 import pyarrow as pa
 
-from beamsum.core.inputs import BadRecord, DataError, clean_value, kind_of
+from beamsum.core.inputs import BadRecord, DataError, Lookup, attempt, clean_value, kind_of
 from beamsum.core.summary import size_of, size_of_row
-from beamsum.transforms.enrich._job import Job, Source
+from beamsum.transforms.enrich._job import Job, Partition, Source
 from beamsum.transforms.reading import file_problem
 from beamsum.transforms.reading.base import Format, Part, only_fields, to_records
 
 _SMALLEST_SHARED = 1 << 18  # bytes; a smaller file has too few pieces to be worth reading twice
 _MOST_SHARES = 8  # each of them reads the whole file
+_OFFSETS = {pa.string(): np.int32, pa.large_string(): np.int64}
 _BATCH_BYTES = 1 << 23  # a usual piece, so that its equal texts meet
 
 
@@ -104,12 +107,34 @@ class TypedRows(NamedTuple):
 
 @dataclass(frozen=True)
 class Batch:
-    """Some of a piece's rows. Of typed ones, `table` has all columns, and `records` those that are read."""
+    """Some of a piece's rows: a `table` of typed ones, or else `rows`. `fields` are those that are read."""
 
     positions: list[int]
-    records: list[dict[str, Any]]
-    lines: list[str | None]
+    fields: list[str]
+    rows: list[Row]
     table: pa.Table | None = None
+
+    @cached_property
+    def records(self) -> list[dict[str, Any]]:
+        """Of typed rows, these have only the fields that are read."""
+        if self.table is None:
+            return [row.record for row in self.rows]
+        return to_records(only_fields(self.table, self.fields)) or [{}] * len(self.table)
+
+    def values(self, name: str, partition: Partition) -> list[Any]:
+        """Each row's value of a field. Plain text stays Arrow's bytes, since a reused row needs no more."""
+        if self.table is not None and self.table.schema.names.count(name) == 1:
+            column = self.table[name]
+            if column.type in _OFFSETS and not column.null_count:
+                return [value for chunk in column.chunks for value in _bytes_of(chunk)]
+        return [attempt(Lookup(partition | record).get, name) for record in self.records]
+
+
+def _bytes_of(texts: pa.Array) -> list[memoryview]:
+    _, offsets, data = texts.buffers()
+    ends = np.frombuffer(offsets, _OFFSETS[texts.type], texts.offset + len(texts) + 1)[texts.offset :]
+    view = memoryview(data or b"")
+    return [view[start:end] for start, end in pairwise(ends.tolist())]
 
 
 def in_batches(rows: Iterable[Row | TypedRows], fields: list[str]) -> Iterator[Batch]:
@@ -133,18 +158,9 @@ def _size_of(row: Row | TypedRows) -> int:
 
 def batch_of(rows: list[Any], fields: list[str]) -> Batch:
     if isinstance(rows[0], Row):
-        return Batch(*map(list, zip(*rows, strict=True)))  # type: ignore[arg-type]
-    table = pa.Table.from_batches(each.batch for each in rows)
+        return Batch([row.position for row in rows], fields, rows)
     positions = [at for first, batch in rows for at in range(first, first + len(batch))]
-    return Batch(positions, read_records(table, fields), [], table)
-
-
-def read_records(table: pa.Table, fields: list[str]) -> list[dict[str, Any]]:
-    """The fields of each row. Text stays in bytes, which is all that the key of a reused row needs."""
-    needed = only_fields(table, fields)
-    as_bytes = {pa.string(): pa.binary(), pa.large_string(): pa.large_binary()}
-    schema = pa.schema(field.with_type(as_bytes.get(field.type, field.type)) for field in needed.schema)
-    return to_records(needed.cast(schema)) or [{}] * len(table)
+    return Batch(positions, fields, [], pa.Table.from_batches(each.batch for each in rows))
 
 
 class TaskReader:

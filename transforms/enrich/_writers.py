@@ -55,7 +55,7 @@ class JsonWriter:
         self._keeps_lines = keeps_lines
 
     def write(self, batch: Batch, added: pa.RecordBatch) -> None:
-        for record, line, values in zip(batch.records, batch.lines, added.to_pylist(), strict=True):
+        for (_, record, line), values in zip(batch.rows, added.to_pylist(), strict=True):
             if self._keeps_lines and record and line:
                 self._writer.write(
                     line.encode().removesuffix(b"}") + b"," + to_json(values).removeprefix(b"{")

@@ -129,7 +129,7 @@ class _GoodAndBad(NamedTuple):
 
 def _key_and_row_types(element_type: Any) -> tuple[Any, Any]:
     """The key's type is None unless the elements are declared to be pairs."""
-    parts = element_type.tuple_types if isinstance(element_type, typehints.TupleConstraint) else ()
+    parts: Any = element_type.tuple_types if isinstance(element_type, typehints.TupleConstraint) else ()
     return (parts[0], parts[1]) if len(parts) == 2 else (None, element_type)
 
 
