@@ -43,6 +43,7 @@ from beamsum.core.inputs._feed_xml import decode_xml
 from beamsum.core.inputs._feeds import feed_records, json_feed_records, xml_feed_records
 from beamsum.core.inputs._html import html_to_text
 from beamsum.core.inputs._pages import is_own_page, page_record
+from beamsum.core.inputs._tally import MissingInput, StagedFile, Tally, merge_tallies
 from beamsum.core.inputs._values import (
     MISSING,
     Lookup,

@@ -1,16 +1,7 @@
 """What every transform needs of Beam: coders, rejects, tallies and joining collections."""
 
-from beamsum.transforms.plumbing._account import (
-    Account,
-    Digesting,
-    MissingInput,
-    Reading,
-    StagedFile,
-    Tally,
-    account_of,
-    merge_tallies,
-    with_account,
-)
+from beamsum.core.inputs import MissingInput, StagedFile, Tally, merge_tallies
+from beamsum.transforms.plumbing._account import Account, Digesting, Reading, account_of, with_account
 from beamsum.transforms.plumbing._coders import register_coders, restored
 from beamsum.transforms.plumbing._keywords import Chain, Stage
 from beamsum.transforms.plumbing._rejects import FailOnRejects, FlatMapOrReject, RejectLog
@@ -22,3 +13,5 @@ from beamsum.transforms.plumbing._steps import (
     in_one_window,
     side_copy,
 )
+
+register_coders()  # here, since every transform imports this, on a worker too

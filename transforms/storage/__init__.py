@@ -21,12 +21,12 @@ from beamsum.transforms.storage._files import (
     write_bytes,
 )
 from beamsum.transforms.storage._paths import (
-    FAULTS,
     WILDCARD,
     PathLike,
     absolute,
     explained,
     failure,
+    faults,
     is_local,
     join,
     literal_start,

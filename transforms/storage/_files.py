@@ -1,15 +1,14 @@
 """Files on any Beam file system, with paths taken literally. tests/test_storage.py is their contract."""
 
 import io
+import os
 from contextlib import suppress
 from typing import BinaryIO
 
-from apache_beam.io.filesystem import CompressionTypes
-from apache_beam.io.filesystems import FileSystems
-
-from beamsum.transforms.storage._paths import FAULTS, explained, is_local, unique_path
+from beamsum.transforms.storage._paths import explained, faults, file_systems, is_local, unique_path
 from beamsum.transforms.storage._stores import Hdfs, LocalDisk, ObjectStore, allow_empty_upload
 
+_AS_STORED = "uncompressed"  # Beam's `CompressionTypes.UNCOMPRESSED`
 _UNKNOWN_TYPE = "application/octet-stream"
 # Not `mimetypes`, whose answers depend on the machine.
 _CONTENT_TYPES = {
@@ -38,7 +37,9 @@ def is_file(path: str) -> bool:
 
 def size_of(path: str) -> int:
     with explained("read", path):
-        return int(FileSystems.get_filesystem(path).size(path))
+        return (
+            os.path.getsize(path) if is_local(path) else int(file_systems().get_filesystem(path).size(path))
+        )
 
 
 def list_files(folder: str) -> dict[str, int]:
@@ -70,17 +71,19 @@ def times_changed(paths: list[str]) -> dict[str, float]:
 
 def open_file(path: str) -> io.BufferedReader:
     """Opens a file to read its bytes as they are stored, whatever its extension."""
-    stream = FileSystems.open(path, compression_type=CompressionTypes.UNCOMPRESSED)
+    if is_local(path):
+        return io.BufferedReader(io.FileIO(path), 1 << 18)
+    stream = file_systems().open(path, compression_type=_AS_STORED)
     if isinstance(stream, io.BufferedReader):  # on S3 it fetches 16 MB at a time, far more than a part needs
         stream = stream.detach()
-    return io.BufferedReader(stream, 1 << 18 if is_local(path) else 1 << 22)
+    return io.BufferedReader(stream, 1 << 22)
 
 
 def create_file(path: str) -> BinaryIO:
     """Opens a new file to write bytes as they are given. Its extension sets only its content type."""
     has_type = not path.startswith("hdfs://")  # where Beam would log a warning for each file
     content_type = _CONTENT_TYPES.get(_extension(path), _UNKNOWN_TYPE) if has_type else _UNKNOWN_TYPE
-    stream: BinaryIO = FileSystems.create(path, content_type, CompressionTypes.UNCOMPRESSED)
+    stream: BinaryIO = file_systems().create(path, content_type, _AS_STORED)
     if isinstance(stream, io.BufferedWriter):  # the default buffer holds about one row
         raw = stream.detach()
         allow_empty_upload(raw)
@@ -143,5 +146,5 @@ def delete_folder(folder: str) -> None:
 
 
 def delete_folder_if_empty(folder: str) -> None:
-    with suppress(*FAULTS):
+    with suppress(*faults()):
         _store_of(folder).delete_folder_if_empty(folder)

@@ -3,13 +3,11 @@
 import fnmatch
 import os
 import re
+import sys
 import uuid
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
-
-from apache_beam.io.aws.clients.s3.messages import S3ClientError
-from apache_beam.io.filesystem import FileSystem
-from apache_beam.io.filesystems import FileSystems
+from contextlib import contextmanager
+from typing import Any
 
 from beamsum.core.inputs import DataError, StorageDataError
 
@@ -22,11 +20,21 @@ _BRACKETS = r"\[!?+\]?+[^\]/]*\]"
 _MEANINGS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
 
 # Beam's streams let the errors of S3 and HDFS through as they are.
-FAULTS: tuple[type[Exception], ...] = (OSError, S3ClientError)
-with suppress(ImportError):
-    from hdfs import HdfsError
+_OTHER_FAULTS = {"apache_beam.io.aws.clients.s3.messages": "S3ClientError", "hdfs": "HdfsError"}
 
-    FAULTS += (HdfsError,)
+
+def file_systems() -> Any:
+    """Beam's `FileSystems`. To read a local file must not wait for Beam's import."""
+    from apache_beam.io.filesystems import FileSystems
+
+    return FileSystems
+
+
+def faults() -> tuple[type[Exception], ...]:
+    """The errors of file systems. A client that was never imported has raised none."""
+    return OSError, *(
+        getattr(sys.modules[at], name) for at, name in _OTHER_FAULTS.items() if at in sys.modules
+    )
 
 
 def shown(path: str) -> str:
@@ -50,7 +58,9 @@ def absolute(path: PathLike) -> str:
         raise DataError("a path is empty")
     if is_local(path):
         return with_slashes(os.path.abspath(os.path.expanduser(path)))
-    if FileSystems.get_scheme(path) not in {system.scheme() for system in FileSystem.get_all_subclasses()}:
+    from apache_beam.io.filesystem import FileSystem
+
+    if file_systems().get_scheme(path) not in {system.scheme() for system in FileSystem.get_all_subclasses()}:
         hint = "s3:// needs beamsum's aws extra, and gs:// its gcp extra"
         raise DataError(f"no file system is installed for {path} ({hint})")
     return path.rstrip("/")
@@ -105,7 +115,7 @@ def explained(action: str, path: str) -> Iterator[None]:
     """Turns a file system's fault in the block into a `DataError` that names the action and the path."""
     try:
         yield
-    except FAULTS as error:
+    except faults() as error:
         raise failure(action, path, error) from error
 
 

@@ -13,10 +13,8 @@ from contextlib import suppress
 from os.path import commonprefix
 from typing import Any
 
-from apache_beam.io.filesystems import FileSystems
-
 from beamsum.core.inputs import DataError
-from beamsum.transforms.storage._paths import WILDCARD, absolute, join, literal_start, matching
+from beamsum.transforms.storage._paths import WILDCARD, absolute, file_systems, join, literal_start, matching
 
 _HINT = "hdfs:// needs beamsum's hdfs extra, and --hdfs_host, --hdfs_port and --hdfs_user"
 
@@ -88,11 +86,11 @@ def _walk(folder: str, above: tuple[str, ...]) -> Iterator[tuple[str, int]]:
 class ObjectStore:
     def is_file(self, path: str) -> bool:
         is_bucket = "/" not in path.partition("://")[2]
-        return not is_bucket and bool(FileSystems.exists(path))
+        return not is_bucket and bool(file_systems().exists(path))
 
     def files_starting(self, prefix: str) -> dict[str, int]:
         """Lists the files whose paths start with some text, with their sizes."""
-        [matches] = FileSystems.match([literal_start(prefix) + "**"])
+        [matches] = file_systems().match([literal_start(prefix) + "**"])
         found = {match.path: match.size_in_bytes for match in matches.metadata_list}
         return {path: size for path, size in found.items() if path.startswith(prefix) and path[-1] != "/"}
 
@@ -110,19 +108,19 @@ class ObjectStore:
     def times_changed(self, paths: list[str]) -> dict[str, float]:
         """Takes one listing, since a request for each file would be far slower."""
         shared = commonprefix(paths)  # noqa: RUF071 - a store lists by characters, not by folders
-        [matches] = FileSystems.match([literal_start(shared) + "**"])
+        [matches] = file_systems().match([literal_start(shared) + "**"])
         return {match.path: match.last_updated_in_seconds for match in matches.metadata_list}
 
     def make_folder(self, folder: str) -> None:
         pass
 
     def move(self, pairs: list[tuple[str, str]]) -> None:
-        FileSystems.rename([source for source, _ in pairs], [target for _, target in pairs])
+        file_systems().rename([source for source, _ in pairs], [target for _, target in pairs])
 
     def delete_files(self, paths: list[str]) -> None:
         if paths and not paths[0].startswith("s3://") and any(map(WILDCARD.search, paths)):
             raise DataError(f"cannot delete {paths[0]}: Beam would take its *, ? or [ for a pattern")
-        FileSystems.delete(paths)
+        file_systems().delete(paths)
 
     def delete_folder(self, folder: str) -> None:
         self.delete_files(list(self.list_files(folder)))
@@ -154,7 +152,7 @@ class Hdfs(ObjectStore):
 
     def __init__(self, url: str) -> None:
         try:
-            self._system = FileSystems.get_filesystem(url)
+            self._system = file_systems().get_filesystem(url)
         except (ValueError, OSError) as error:
             raise DataError(f"cannot reach {url}: {_HINT}") from error
         if not (hasattr(self._system, "_hdfs_client") and hasattr(self._system, "_parse_url")):

@@ -46,7 +46,7 @@ class Shard:
         self.rows += 1
         try:
             self._write(row)
-        except storage.FAULTS as error:  # not `explained`, which costs too much for each row
+        except storage.faults() as error:  # not `explained`, which costs too much for each row
             self._abandon()
             raise storage.failure("write", self.path, error) from error
 
@@ -58,7 +58,7 @@ class Shard:
         return self.tally
 
     def _abandon(self) -> None:
-        with suppress(*storage.FAULTS):  # the first fault is the one to report
+        with suppress(*storage.faults()):  # the first fault is the one to report
             self._stream.close()
 
     def _open(self) -> Any:

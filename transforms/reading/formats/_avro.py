@@ -25,7 +25,7 @@ from beamsum.transforms.reading.base import (
     records_of,
     require_columns,
 )
-from beamsum.transforms.storage import FAULTS, explained, one_line, open_file, shown
+from beamsum.transforms.storage import explained, faults, one_line, open_file, shown
 
 _SUFFIXES = frozenset({".avro"})
 _BATCH_ROWS = 256
@@ -43,7 +43,7 @@ def _open(path: str) -> Iterator[tuple[ArrowType, Iterator[Any]]]:
             yield row, _to_the_end(reader, stream)
         except DataError:
             raise
-        except FAULTS:
+        except faults():
             raise
         except Exception as error:  # fastavro and its codecs have no common class of error
             cause = one_line(error) or type(error).__name__
