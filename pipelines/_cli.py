@@ -10,6 +10,7 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from functools import cache
+from itertools import takewhile
 from typing import Any, NoReturn
 
 from beamsum.pipelines._closing import INTERRUPTED, Closing, UsageError, explain, is_interrupt
@@ -17,7 +18,7 @@ from beamsum.pipelines._config import Config, Keys, read_config
 from beamsum.pipelines._process import as_own_process, collecting_seldom
 
 _COMMANDS = {
-    "summarize": "summarize each document, or each group of documents",
+    "summarize": "print or write a summary of each document, or of each group",
     "digest": "turn a night's articles into ranked stories, and tell what is new in them",
     "enrich": "copy a table, with a summary and keyphrases added to each row",
     "fetch": "save the new entries of a list of feeds, for digest to read",
@@ -89,9 +90,24 @@ def _parse(argv: list[str]) -> tuple[argparse.Namespace, list[str]]:
     command, *typed = argv
     config = _config(command, typed, Keys(_COMMANDS, parser_of))
     args, beam_args = parser.parse_known_args([command, *config.arguments, *typed])
+    if "files" in args:
+        args.files, beam_args = _files_among(beam_args)
+    if getattr(args, "output", None) == "-" and command != "summarize":
+        raise UsageError(f"{command} writes a folder, so --output cannot be -")
+    args.typed_flags = {argument.partition("=")[0] for argument in typed}
     if config.sections is not None:
         args.sections = config.sections
     return args, [*config.beam_arguments, *beam_args]
+
+
+def _files_among(unknown: list[str]) -> tuple[list[str], list[str]]:
+    """Takes the words before Beam's first option, and those after `--`.
+
+    As argparse's own positional argument, they would take the value of `--runner FlinkRunner` too.
+    """
+    end = unknown.index("--") if "--" in unknown else len(unknown)
+    first = list(takewhile(lambda word: word == "-" or not word.startswith("-"), unknown[:end]))
+    return first + unknown[end + 1 :], unknown[len(first) : end]
 
 
 def _add_flags(parser: argparse.ArgumentParser, command: str) -> None:

@@ -5,7 +5,8 @@ import json
 import re
 import sys
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 # A worker's error reaches the command as text, within a traceback.
@@ -30,9 +31,26 @@ class Failure(Exception):
         self.cause = cause
 
 
+@contextmanager
+def wrong_usage() -> Iterator[None]:
+    """Within this, an argument that a transform refuses is a fault of the command line."""
+    from beamsum.core.inputs import DataError
+
+    try:
+        yield
+    except DataError:
+        raise
+    except ValueError as error:
+        raise UsageError(str(error)) from None
+
+
 def printable(message: str) -> str:
     """Messages quote users' data, which must not be able to steer a terminal."""
     return "".join(mark if mark.isprintable() or mark == "\n" else ascii(mark)[1:-1] for mark in message)
+
+
+def warn(warning: str) -> None:
+    print(f"Warning: {printable(warning)}", file=sys.stderr)
 
 
 def is_interrupt(error: BaseException) -> bool:
@@ -80,8 +98,9 @@ class Closing:
     ) -> None:
         """Reports a run that ended well. One that is `skipped` found nothing to do."""
         warnings = list(warnings)
-        for line in (*(f"Warning: {warning}" for warning in warnings), message):
-            print(printable(line), file=sys.stderr)
+        for warning in warnings:
+            warn(warning)
+        print(printable(message), file=sys.stderr)
         self._print_object("skipped" if skipped else "done", None, 0, message, dict(counts), warnings)
 
     def fail(self, cause: str, message: str) -> int:

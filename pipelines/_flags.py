@@ -1,7 +1,6 @@
 """The flags that the commands share, named as the transforms' arguments are."""
 
 import argparse
-import sys
 from collections.abc import Callable
 from dataclasses import fields
 from typing import Any
@@ -10,7 +9,8 @@ from beamsum.core.genres import GENRES
 from beamsum.core.inputs import DataError, iso_date
 from beamsum.core.summary import CLUSTERERS, METHODS, Options, counter_from_json
 from beamsum.core.text import is_language_tag, language_code
-from beamsum.pipelines._closing import UsageError, add_json_flag, printable
+from beamsum.pipelines._closing import UsageError, add_json_flag, warn
+from beamsum.transforms.storage import absolute, read_bytes
 
 _Add = Callable[..., argparse.Action]  # a group's `add_argument`
 
@@ -45,8 +45,7 @@ class LastValue(argparse.Action):
 
 def _warn_if_dropped(flag: str, earlier: object, later: object) -> None:
     if earlier != later:
-        warning = f"{flag} takes one value, so {later!r} replaces {earlier!r}"
-        print(f"Warning: {printable(warning)}", file=sys.stderr)
+        warn(f"{flag} takes one value, so {later!r} replaces {earlier!r}")
 
 
 def add_job_flags(parser: argparse.ArgumentParser, default_method: str) -> None:
@@ -84,11 +83,12 @@ def flag_group(parser: argparse.ArgumentParser, title: str) -> _Add:
 
 def _add_input_flags(add: _Add) -> None:
     add("--input", **_MANY, required=True, metavar="PATH", help="files, folders or globs")
-    # `ReadDocuments` checks the name: the table of formats imports Beam, which --help must not.
+    # `ReadDocuments` checks the name: --help must not wait for the table of formats.
     add(
         "--input-format",
         metavar="NAME",
-        help="jsonl, json, csv, parquet, avro, delta, text, email, feed, html or warc (default: guessed)",
+        help="jsonl, json, csv, xlsx, parquet, avro, arrow, delta, text, pdf, docx, email, mbox, feed, "
+        "html or warc (default: guessed)",
     )
     add("--text-field", metavar="FIELD", help="dotted if nested (default: text)")
     add("--language-field", metavar="FIELD", help="each document's language code")
@@ -228,7 +228,7 @@ def summary_options(args: argparse.Namespace) -> dict[str, Any]:
 def _warn_of_unknown_language(tag: str | None) -> None:
     """Prints what `Options` says as a Python warning, which the command silences."""
     if tag and is_language_tag(tag) and language_code(tag) is None:
-        print(f"Warning: the language code {tag!r} is unknown, so the language is detected", file=sys.stderr)
+        warn(f"the language code {tag!r} is unknown, so the language is detected")
 
 
 def _method_options(pairs: list[tuple[str, str]]) -> dict[str, str]:
@@ -240,8 +240,6 @@ def _method_options(pairs: list[tuple[str, str]]) -> dict[str, str]:
 
 
 def _read(path: str) -> bytes:
-    from beamsum.transforms.storage import absolute, read_bytes  # imports Beam, which --help must not
-
     return read_bytes(absolute(path))
 
 

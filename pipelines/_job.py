@@ -1,8 +1,8 @@
 """What the commands that run a pipeline have in common: read, run their own steps, write, and report."""
 
 import argparse
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable, Mapping
+from contextlib import nullcontext
 from functools import cache
 from typing import Any
 
@@ -11,23 +11,12 @@ from apache_beam.options.pipeline_options import GoogleCloudOptions, TestOptions
 from apache_beam.runners.runner import PipelineState
 
 from beamsum.core.inputs import DataError, ExistingDataError, parse_json, to_json
-from beamsum.pipelines._closing import Closing, Failure, UsageError
+from beamsum.pipelines._closing import Closing, Failure, wrong_usage
 from beamsum.pipelines._progress import Progress, expected_records
 from beamsum.pipelines._runner import pipeline_options, use_workers, workers_for
 from beamsum.pipelines.local import DirectEngine, Refusal, remember_signatures
 from beamsum.transforms.plumbing import account_of
 from beamsum.transforms.writing import Manifest, Output, OutputFolder
-
-
-@contextmanager
-def wrong_usage() -> Iterator[None]:
-    """Within this, an argument that a transform refuses is a fault of the command line."""
-    try:
-        yield
-    except DataError:
-        raise
-    except ValueError as error:
-        raise UsageError(str(error)) from None
 
 
 def new_pipeline(args: argparse.Namespace, beam_args: list[str]) -> beam.Pipeline:

@@ -3,12 +3,20 @@
 import argparse
 
 from beamsum.core.summary import Options
-from beamsum.pipelines._closing import UsageError
+from beamsum.pipelines._closing import UsageError, wrong_usage
 from beamsum.pipelines._flags import add_job_flags, reading_options, summary_options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_job_flags(parser, default_method="coverage")
+    parser.usage = "%(prog)s FILE [FILE ...] [options]\n       " + str(parser.usage)
+    parser.description = (
+        "Prints a summary of each FILE, or with - of standard input. With --output, it runs a pipeline."
+    )
+    parser.set_defaults(files=[])
+    flags = parser._option_string_actions
+    flags["--input"].required = flags["--output"].required = False
+    flags["--json"].help = "print the rows as JSON lines or, with --output, a closing status object"
     add = parser.add_argument_group("summarize").add_argument
     add(
         "--group-by",
@@ -26,9 +34,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace, beam_args: list[str]) -> None:
     if args.query is not None and args.queries is not None:
         raise UsageError("give --query or --queries, not both")
+    if args.files:
+        if "--input" in args.typed_flags:
+            raise UsageError(f"{args.files[0]} stands apart from --input; name all the files in one place")
+        # Files that were typed replace the input of --config, and so are not meant for its output.
+        args.input, args.output = args.files, args.output if "--output" in args.typed_flags else None
+    if not args.input:
+        raise UsageError("name a file first, or give - for standard input (see beamsum summarize --help)")
+    if args.output in (None, "-"):
+        from beamsum.pipelines._summarize_printed import print_summaries
 
+        print_summaries(args, beam_args)
+    elif "-" in args.input:
+        raise UsageError("a pipeline cannot read standard input; save it to a file, or leave out --output")
+    else:
+        _run_pipeline(args, beam_args)
+
+
+def _run_pipeline(args: argparse.Namespace, beam_args: list[str]) -> None:
     # These import Beam, which --help must not wait for.
-    from beamsum.pipelines._job import new_pipeline, run_job, run_to_skip, skip, wrong_usage
+    from beamsum.pipelines._job import new_pipeline, run_job, run_to_skip, skip
     from beamsum.pipelines._summarize_output import WriteCommandOutput
     from beamsum.transforms import ReadDocuments, Summarize
     from beamsum.transforms.plumbing import RejectLog

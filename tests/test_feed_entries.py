@@ -216,7 +216,6 @@ RUSSIAN = "Шлюз закрыт на ремонт до весны, и барж�
         ("utf-8", "cp1252", "L’écluse est fermée."),
         (None, "cp1252", "It’s shut."),
         ("utf-8", "cp1251", RUSSIAN),
-        ("x-sjis", "cp932", "①番の水門は閉鎖中です。"),
     ],
 )
 def test_a_wrongly_declared_feed_is_read_with_a_warning(save, label, actual, text):

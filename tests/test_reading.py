@@ -20,9 +20,8 @@ from reading_support import CLEAN, EXPECTED, RECORDS, Reading, jsonl, parquet, s
 
 from beamsum.core.inputs import DataError
 from beamsum.schemas import Reject
-from beamsum.transforms.reading import ReadDocuments
+from beamsum.transforms.reading import ReadDocuments, read_queries
 from beamsum.transforms.reading._find import find_inputs
-from beamsum.transforms.reading._json_lines import read_queries
 from beamsum.transforms.reading.base import _lines
 
 

@@ -80,7 +80,7 @@ def test_a_new_format_is_one_record_and_one_row(memo_format, save, beamsum, tmp_
 
 
 def test_a_new_format_shows_in_the_messages(memo_format, save):
-    with pytest.raises(ValueError, match=r"choose from avro, csv, .* jsonl, memo, parquet, text, warc"):
+    with pytest.raises(ValueError, match=r"choose from arrow, avro, .* mbox, memo, parquet, .* xlsx"):
         ReadDocuments("news", input_format="mem")
     with pytest.raises(DataError, match="this is a file of memos, not JSON lines"):
         Reading(save(MEMOS), input_format="jsonl")
@@ -145,8 +145,8 @@ def test_data_in_another_format_is_refused_and_never_skipped(save, input_format,
 
 def test_the_exit_status_tells_a_wrong_name_from_a_wrong_file(save, beamsum, tmp_path):
     command = ("summarize", "--input", save(CLEAN), "--output", tmp_path / "out", "--input-format")
-    result = beamsum(*command, "xlsx")
-    assert result.status == 2 and "unknown input format 'xlsx'; choose from avro, csv" in result.stderr
+    result = beamsum(*command, "orc")
+    assert result.status == 2 and "unknown input format 'orc'; choose from arrow, avro" in result.stderr
     result = beamsum(*command, "parquet")
     assert result.status == 1 and "news.jsonl: this is not Parquet" in result.stderr
 

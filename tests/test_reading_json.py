@@ -7,7 +7,7 @@ import pytest
 from reading_support import CLEAN, EXPECTED, RECORDS, Reading, jsonl
 
 from beamsum.core.inputs import DataError
-from beamsum.transforms.reading._json_lines import read_queries
+from beamsum.transforms.reading import read_queries
 from beamsum.transforms.reading.formats import JSON_LINES
 
 ARRAY = json.dumps(RECORDS)

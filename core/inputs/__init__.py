@@ -1,5 +1,6 @@
-"""From records, feeds and HTML to documents."""
+"""From records, feeds, mail and HTML to documents."""
 
+from beamsum.core.inputs._charsets import decode_xml
 from beamsum.core.inputs._credentials import document_without_credentials, without_credentials
 from beamsum.core.inputs._date_words import calendar_of
 from beamsum.core.inputs._dates import (
@@ -30,6 +31,7 @@ from beamsum.core.inputs._errors import (
     BusyDataError,
     DataError,
     ExistingDataError,
+    MissingExtra,
     NoDataError,
     RejectedDataError,
     StorageDataError,
@@ -39,9 +41,9 @@ from beamsum.core.inputs._errors import (
 from beamsum.core.inputs._feed_addresses import FeedAddress, hosts_only
 from beamsum.core.inputs._feed_entries import Origin, body_text
 from beamsum.core.inputs._feed_failures import FAILURES_FILE, STATE_FILE, FailureLog
-from beamsum.core.inputs._feed_xml import decode_xml
 from beamsum.core.inputs._feeds import feed_records, json_feed_records, xml_feed_records
-from beamsum.core.inputs._html import html_to_text
+from beamsum.core.inputs._html import html_to_text, raised, without_note_marks
+from beamsum.core.inputs._mail import FORWARD_PREFIX, mail_record
 from beamsum.core.inputs._pages import is_own_page, page_record
 from beamsum.core.inputs._tally import MissingInput, StagedFile, Tally, merge_tallies
 from beamsum.core.inputs._values import (

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from beamsum.core.inputs._charsets import decode_xml
 from beamsum.core.inputs._errors import BadRecord
 from beamsum.core.inputs._feed_addresses import (
     FeedAddress,
@@ -14,7 +15,7 @@ from beamsum.core.inputs._feed_addresses import (
     resolve,
 )
 from beamsum.core.inputs._feed_entries import Origin, body_text, separate_shared_ids
-from beamsum.core.inputs._feed_xml import CAPTION, DC_DATE, WRITTEN_ID, decode_xml, prepare_xml
+from beamsum.core.inputs._feed_xml import CAPTION, DC_DATE, WRITTEN_ID, prepare_xml
 from beamsum.core.inputs._html import html_to_text
 from beamsum.core.inputs._values import clean_text, parse_json
 
@@ -172,11 +173,11 @@ def _content(detail: Any) -> tuple[str, bool]:
     return value, "html" in kind
 
 
-def feed_records(data: bytes, address: str, listed: str, name: str, charset: str) -> list[Any]:
+def feed_records(data: bytes, address: str, listed: str, name: str, charset: str | None) -> list[Any]:
     """Reads the entries of the feed at `listed`, which was served at `address`, or raises `BadRecord`.
 
     `name` is their source if nothing in the feed names it. `charset` is the one in the server's header.
     """
-    text, _ = decode_xml(data, charset)
+    text, _ = decode_xml(data, served_as=charset)
     read = json_feed_records if text.lstrip("\ufeff \t\r\n").startswith("{") else xml_feed_records
     return read(text, name, [address, listed])

@@ -38,7 +38,16 @@ _NOTE_NUMBERS = re.compile(r"\(?(\d{1,3}|[a-z])([,–-] ?\d{1,3})*\)?")
 _AFTER_CLAUSE = re.compile(r"""[.,;:!?"”’»。，、！？」][)\]]?\Z""")
 _AFTER_PRICE = re.compile(r"[$€£] ?\d[\d,]*\.?\Z")  # its cents may be raised
 _ENDING = re.compile(r"[^\W\d_]{2,}\.?|[aeoèéºªrd]\.?|-[^\W\d_]+")  # 1st, 2e, Mme, 1o, 5-й
+_NOTE_MARKS = re.compile(r"""(?<=[.,;:!?"”’»。，])[⁰¹²³⁴-⁹]+(?:[,⁻][⁰¹²³⁴-⁹]+)*""")
 _SIGNS = {"TM": "™", "SM": "℠"}
+
+_CITED, _INDENTED, _UNQUOTED, _SPACE = "\ufdd3", "\ufdd4", "\ufdd5", "\ufdd6"
+_QUOTE_MARKS = re.compile("[\ufdd3-\ufdd6]")
+_BLOCKQUOTE = re.compile(r"<(/?)blockquote\b([^<>]*)>", re.IGNORECASE)
+_CITES = re.compile(r"cite|quote|border-(left|right):\s*(?!none|0)", re.IGNORECASE)
+_LEADS_TO_QUOTE = re.compile(r"(\d[:.]\d\d|\d{4}|@|wrote).*[:：]$")
+_SIGNATURE_MARK = re.compile(r"(?<=>)--(?: |&nbsp;|\xa0)(?=\s*<)")
+_CONTEXT_OF_QUOTE, _DEEPEST_QUOTE = 200, 20
 
 # These become paragraphs: they seldom end in a full stop, and indenting nested lists is quadratic.
 _BLOCK = re.compile(r"<(/?)(?:ul|ol|li|dt|dd)(?=[\s/>])", re.IGNORECASE)
@@ -140,6 +149,16 @@ def _superscript(text: str, before: str) -> str:
     return f"^{text}" if re.fullmatch(r"[-−]?[\w.,]+", text) else f"^({text})"
 
 
+def raised(text: str) -> str:
+    """Spells a raised number so that it does not run into the one before it: 10⁶, not 106."""
+    return text if text.strip(_PLAIN + ",") else text.translate(_RAISE)
+
+
+def without_note_marks(text: str) -> str:
+    """Drops the raised numbers after a clause, which lead to notes and would hide a sentence's end."""
+    return _NOTE_MARKS.sub("", text)
+
+
 def _subscript(text: str, before: str, after: str) -> str:
     """Joins it to its word, as plain text writes CO2, unless digits would run together."""
     if not (before[-1:].isdigit() or before.endswith(("/", "⁄")) or after.isdigit()):
@@ -158,6 +177,29 @@ def html_to_text(html: str) -> str:
     simple = _DIVISION.sub("<p></p>", _BLOCK.sub(r"<\1p", html))
     text: str = extract_plain_text(f"<body>{simple}", alt_texts=False, skip_elements=["title"])
     return (_spell_raised(text) if has_raised else text).strip()
+
+
+def mail_to_text(html: str) -> str:
+    """As `html_to_text`, with ">" before each line that the mail quotes."""
+    marked = _BLOCKQUOTE.sub(_quote_mark, _QUOTE_MARKS.sub("", html))
+    lines: list[str] = []
+    blocks: list[bool] = []  # whether each open one is a quotation. Editors use the tag to indent, too
+    last = ""
+    for line in html_to_text(_SIGNATURE_MARK.sub("--" + _SPACE, marked)).split("\n"):
+        if line.strip() in (_CITED, _INDENTED):
+            blocks.append(line.strip() == _CITED or bool(_LEADS_TO_QUOTE.search(last[-_CONTEXT_OF_QUOTE:])))
+        elif line.strip() == _UNQUOTED:
+            del blocks[-1:]
+        elif line.strip() or (lines and lines[-1]):
+            depth = sum(blocks[:_DEEPEST_QUOTE]) if line.strip() else 0
+            lines.append("> " * depth + _QUOTE_MARKS.sub("", line.replace(_SPACE, " ")))
+            last = line.strip() or last
+    return "\n".join(lines).rstrip()
+
+
+def _quote_mark(tag: re.Match[str]) -> str:
+    mark = _UNQUOTED if tag[1] else _CITED if _CITES.search(tag[2]) else _INDENTED
+    return f"{tag[0]}<p>{mark}</p>" if tag[1] else f"<p>{mark}</p>{tag[0]}"  # outside, as it may be hidden
 
 
 def parse_page(html: str) -> Any:

@@ -11,6 +11,8 @@ from collections.abc import Iterator
 from itertools import takewhile
 from typing import Any
 
+from w3lib.encoding import html_to_unicode
+
 from beamsum.core.inputs._dates import host_of, iso_date
 from beamsum.core.inputs._documents import content_id
 from beamsum.core.inputs._errors import BadRecord, require_extra
@@ -282,8 +284,6 @@ def page_record(data: bytes, address: str | None = None, content_type: str | Non
         content_type: The HTTP header. As in a browser, its charset outranks the page's own.
     """
     require_extra("web", "reading a web page")
-    from w3lib.encoding import html_to_unicode
-
     encoding, html = html_to_unicode(content_type, data, url=address)
     if _NOT_TEXT.match(html):
         raise BadRecord("wrong_type", "this is not a web page, but a binary file")

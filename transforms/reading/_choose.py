@@ -1,26 +1,68 @@
-"""Which format a file is read in, about how many records it has, and whether it only lies beside the data."""
+"""Which format a file is read in, and in which parts. The steps shuffle the parts, never the text."""
 
+import re
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import groupby
 from pathlib import PurePosixPath
 
-from beamsum.core.inputs import DataError, is_own_page
-from beamsum.transforms.reading.base import Format, Head, InputFile, read_head
-from beamsum.transforms.reading.formats import AVRO, CSV, FORMATS, HTML, JSON, JSON_LINES, TEXT
+from beamsum.core.inputs import DataError, MissingExtra, is_own_page, require_extra
+from beamsum.transforms.reading.base import (
+    COMPRESSED,
+    Format,
+    Head,
+    InputFile,
+    NoTextDataError,
+    Part,
+    ReadSettings,
+    read_head,
+)
+from beamsum.transforms.reading.formats import (
+    CSV,
+    FORMATS,
+    HTML,
+    JSON_LINES,
+    TEXT,
+    WORD,
+    WORKBOOK,
+    has_mail_headers,
+    why_text_is_skipped,
+)
 from beamsum.transforms.storage import shown
 
-_COMPRESSED = {".gz", ".bz2", ".zst"}
 _OTHER_DATA = {".xz", ".zip"}  # no format reads these, but to skip them would lose records
 _NOTES = {".md", ".html", ".htm", ".py", ".sh", ".log", ".yaml", ".yml"}
 _SHORTEST_COMPRESSED = 4  # even nothing, once compressed, has more bytes
-_ARCHIVES = (b"PK\x03\x04", b"\xfd7zXZ", b"7z\xbc\xaf", b"\x04\x22\x4d\x18")  # zip, xz, 7z, lz4
-_TAR_MARKS, _TAR_MARK_OFFSET = (b"ustar\0", b"ustar  \0"), 257
+FILES_SAMPLED = 8
 
-_FILES_SAMPLED = 8
-
-_DATA_SUFFIXES = frozenset().union(*(format.suffixes for format in FORMATS))
-_SIDE_TABLES = CSV.suffixes | JSON.suffixes | AVRO.suffixes
+# Files that no format reads, by their first bytes. The first that fits counts.
+_ZIP, _OLE = rb"PK\x03\x04.{26}", rb"\xd0\xcf\x11\xe0"
+_OPEN_DOCUMENT = _ZIP + rb"mimetypeapplication/vnd\.oasis\.opendocument\."
+_FOREIGN = {
+    _OPEN_DOCUMENT + b"text": "an OpenDocument text; save it as .docx or PDF",
+    _OPEN_DOCUMENT + b"spreadsheet": "an OpenDocument spreadsheet; save it as .xlsx or CSV",
+    _OPEN_DOCUMENT: "an OpenDocument presentation or drawing; export it as PDF",
+    _ZIP + rb"mimetypeapplication/epub": "an EPUB book; convert it to text, such as with pandoc",
+    _ZIP + rb"(Index|Data)/.*\.iwa": "a file of Pages, Numbers or Keynote; export it as .docx, .xlsx or PDF",
+    rb"PK\x03\x04|\xfd7zXZ|7z\xbc\xaf|\x04\x22\x4d\x18|Rar!\x1a|.{257}ustar(  )?\0": (
+        "an archive; unpack it, or compress with gzip, bzip2 or zstd"
+    ),
+    rb"\{\\rtf": "an RTF document; save it as .docx or text",
+    rb"%!PS": "PostScript; convert it to PDF, such as with ps2pdf",
+    rb"!BDN": "an Outlook mailbox; convert it to mbox, such as with readpst",
+    rb"SQLite format 3\0": "an SQLite database; export the table as CSV or JSON lines",
+    rb"ORC[\0-\x1f]": "an ORC table; convert it to Parquet",
+    rb"\x80[\x02-\x05][\x95c}\]]": "a Python pickle; save the table as Parquet",
+    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|RIFF....WEBP|....ftyphei": "a picture; use OCR on it",
+    rb"ID3[\x02-\x04]|OggS\0|fLaC|RIFF....(WAVE|AVI)|\0...ftyp|\x1aE\xdf\xa3": "a recording; transcribe it",
+}
+# Microsoft's older files all start alike, and so does a newer one that has a password.
+_OLDER_OFFICE = {
+    ".doc": "a Word 97 file; save it as .docx",
+    ".xls": "an Excel 97 workbook; save it as .xlsx or CSV",
+    ".ppt": "a PowerPoint file; export it as PDF",
+    ".msg": "an Outlook message; save it as .eml",
+}
 
 
 class OwnPageDataError(DataError):
@@ -63,14 +105,17 @@ def _first_to_recognise(head: Head) -> Format:
     return next((format for format in FORMATS if format.recognises(head)), JSON_LINES)
 
 
+class ForeignDataError(DataError):
+    """A file that was only found in a folder is of a kind that beamsum can name, but not read."""
+
+
 def choose_format(file: InputFile, encoding: str, name: str | None = None) -> tuple[Format, Head] | None:
     """Chooses a file's format, among those called `name` if that is given.
 
     A file that cannot be read raises `DataError`. But one that only lay beside the data and is
     plainly something else, such as a README, gives None.
     """
-    data_suffixes = _COMPRESSED.union(_OTHER_DATA, *(format.suffixes for format in FORMATS))
-    may_skip = not file.named and not file.suffixes & data_suffixes
+    may_skip = not file.named and not file.suffixes & (data_suffixes() | COMPRESSED | _OTHER_DATA)
     is_note = may_skip and bool(file.suffixes & _NOTES)
     head = read_head(file, encoding)
     if is_own_page(head.data, PurePosixPath(file.path).name):
@@ -80,13 +125,44 @@ def choose_format(file: InputFile, encoding: str, name: str | None = None) -> tu
     if is_note and not any(format.recognises(head) for format in candidates):
         return None
     format = _guess_format(head) if name is None else _closest(head, formats_named(name))
-    problem = _packing_problem(head) or _objection(format, head)
+    if kind := _foreign_kind(head):
+        raise (ForeignDataError if may_skip else DataError)(f"{shown(file.path)}: this is {kind}")
+    is_cut = len(head.data) < _SHORTEST_COMPRESSED and not head.compressed and head.suffixes & COMPRESSED
+    problem = (
+        f"truncated compressed data (the file has {len(head.data)} bytes)"
+        if is_cut
+        else _objection(format, head)
+    )
     if problem is None:
         return format, head
     starts_as_json = not (is_note and format is TEXT) and b'{"' in head.data.replace(b"\0", b"")[:8]
-    if may_skip and not starts_as_json and (name is None or _marked_format(head) is None):
+    marked = _marked_format(head)
+    if may_skip and not starts_as_json and (name is None or marked is None or not marked.suffixes):
         return None
     raise DataError(f"{shown(file.path)}: {problem}" + (f" (--input-format is {name})" if name else ""))
+
+
+def data_suffixes() -> frozenset[str]:
+    return frozenset().union(*(format.suffixes for format in FORMATS))
+
+
+def with_assumed_extension(file: InputFile, encoding: str) -> InputFile:
+    """Lets a file's content stand in for an extension that says nothing, as with `NOTES` or standard input.
+
+    A job that runs unattended must not do so, since it would take a failed download for an article.
+    """
+    if not file.named or file.is_text or file.extension in data_suffixes() | {".html", ".htm"}:
+        return file
+    with suppress(DataError):
+        head = read_head(file, encoding)
+        if _marked_format(head) in (None, CSV) and head.ascii and "\0" not in head.marked_text:
+            kinds = {
+                ".html": head.is_web_page,
+                ".json": head.ascii.startswith(b"{"),
+                ".eml": has_mail_headers(head),
+            }
+            return replace(file, assumed=next(filter(kinds.get, kinds), ".txt"))
+    return file
 
 
 def _closest(head: Head, formats: list[Format]) -> Format:
@@ -111,71 +187,80 @@ def _marked_format(head: Head) -> Format | None:
     return None if format is JSON_LINES else format
 
 
-def _packing_problem(head: Head) -> str | None:
-    """Says what is wrong with the way that a file is packed, whatever format is inside."""
-    if len(head.data) < _SHORTEST_COMPRESSED and not head.compressed and head.suffixes & _COMPRESSED:
-        return f"truncated compressed data (the file has {len(head.data)} bytes)"
-    if head.data.startswith(_ARCHIVES) or head.data.startswith(_TAR_MARKS, _TAR_MARK_OFFSET):
-        return "this is an archive; unpack it, or compress with gzip, bzip2 or zstd"
-    return None
+def _foreign_kind(head: Head) -> str | None:
+    """Names a file that no format reads, with the step that would help."""
+    if re.match(_OLE, head.data):
+        other = "an older Office file, or one with a password; save it as .docx or .xlsx, without a password"
+        return _OLDER_OFFICE.get(head.file.extension, other)
+    if head.office_folder == b"ppt" or head.is_named(".pptx"):
+        return _OLDER_OFFICE[".ppt"]
+    if head.is_named(".xlsb"):
+        return "a binary Excel workbook; save it as .xlsx or CSV"
+    kind = next((kind for mark, kind in _FOREIGN.items() if re.match(mark, head.data, re.DOTALL)), None)
+    is_office = (
+        kind and kind.startswith("an archive") and (WORD.recognises(head) or WORKBOOK.recognises(head))
+    )
+    return None if is_office else kind
+
+
+def plan_parts(file: InputFile, settings: ReadSettings, workers: int) -> list[Part]:
+    """Cuts a file into parts as its format says. A skipped or bad file gives one part with no format."""
+    if file.is_own_shard and file.beside_data and not file.named:
+        return [Part(file.path, skipped="it has rows that beamsum wrote", is_own=True)]
+    if settings.input_format:  # then the user has said what the data is
+        file = replace(file, beside_data=False)
+    try:
+        chosen = choose_format(file, settings.encoding, settings.input_format)
+        if chosen is None:
+            is_note = file.is_text and settings.input_format in (None, "text")
+            return [Part(file.path, skipped=why_text_is_skipped(file) if is_note else None, file=file)]
+        format, head = chosen
+        if format.extra:
+            require_extra(format.extra, f"reading {format.title}")
+        parts = format.plan(head, settings, workers)
+    except OwnPageDataError as error:
+        return [Part(file.path, skipped=_cause(error, file.path), is_own=True)]
+    except MissingExtra as error:
+        if file.named or settings.input_format:
+            raise
+        return [Part(file.path, skipped=str(error))]
+    except ForeignDataError as error:
+        return [Part(file.path, skipped=_cause(error, file.path))]
+    except DataError as error:
+        if isinstance(error, NoTextDataError) and file.beside_data and not file.named:
+            return [Part(file.path, skipped=_cause(error, file.path), file=file)]
+        return [Part(file.path, size=file.size, problem=file_problem(error, file.path, settings))]
+    size = file.size // len(parts)
+    return [replace(part, format=part.format or format, size=size, file=file) for part in parts]
+
+
+def file_problem(error: DataError, path: str, settings: ReadSettings) -> str:
+    """Words why a file cannot be read, for its reject. Raises the error if such a file must end the run."""
+    if not settings.reject_bad_files:
+        raise error
+    return _cause(error, path)
+
+
+def _cause(error: DataError, path: str) -> str:
+    return str(error).removeprefix("cannot read ").removeprefix(f"{shown(path)}: ")
+
+
+def count_records(part: Part) -> int:
+    """Counts a part's records where the parts after it need that to know their positions, else gives 0."""
+    return part.format.count(part) if part.format and part.format.count else 0
+
+
+def number_parts(counted: Iterable[tuple[Part, int]]) -> Iterator[Part]:
+    """Moves the first position of each of a file's parts on by the records counted before it."""
+    records_before = 0
+    for part, records in sorted(counted, key=lambda pair: (pair[0].first, pair[0].start)):
+        yield replace(part, first=part.first + records_before)
+        records_before += records
 
 
 def estimate_records(files: list[InputFile]) -> int:
     """Estimates the records in all files from the records per byte in a few of them."""
-    sample = files[:: len(files) // _FILES_SAMPLED + 1]
-    records = sum(_guess_format(read_head(file)).estimate(file) for file in sample)
+    sample = files[:: len(files) // FILES_SAMPLED + 1]
+    records = sum(_guess_format(read_head(file)).estimate_records(file) for file in sample)
     per_byte = records / max(sum(file.size for file in sample), 1)
     return round(per_byte * sum(file.size for file in files))
-
-
-def mark_beside_data(files: list[InputFile]) -> list[InputFile]:
-    """Sets `beside_data` on each text, CSV, JSON and Avro file that came with data of another kind.
-
-    It is also set on the shards of earlier runs, unless they are all that came. Beside other files, what
-    beamsum wrote is no data, and so makes no note of a text.
-    """
-    others = [file for file in files if not file.is_own_shard]
-    has_input = any(not (file.is_about_the_data or file.path.endswith("/report.html")) for file in others)
-    data = others if has_input else files
-    if any(file.is_text for file in data):  # only then is it worth a look into each feed
-        data = [file for file in data if not (".atom" in file.suffixes and _is_own_page(file))]
-    present = {suffix for file in data for suffix in file.suffixes & _DATA_SUFFIXES}
-    texts_are_notes = any(file.is_text for file in data) and (bool(present) or _hold_data(data))
-
-    def is_beside(file: InputFile) -> bool:
-        if file.is_own_shard:
-            return has_input
-        if file.is_text:
-            return texts_are_notes
-        return bool(file.suffixes & _SIDE_TABLES and present - file.suffixes)
-
-    return [replace(file, beside_data=True) if is_beside(file) else file for file in files]
-
-
-def _is_own_page(file: InputFile) -> bool:
-    with suppress(DataError):
-        return is_own_page(read_head(file).data)
-    return False
-
-
-def _hold_data(files: list[InputFile]) -> bool:
-    """Looks into the largest files for data that its name does not show, such as `part-0` or `lines.txt`."""
-    if not any(file.size for file in files):
-        return True  # an export with no records
-    ordered = sorted(files, key=lambda file: (_extension(file), -file.size))
-    sample = (file for _, alike in groupby(ordered, _extension) for file in list(alike)[:_FILES_SAMPLED])
-    return any(map(_is_data, sample))
-
-
-def _extension(file: InputFile) -> str:
-    return PurePosixPath(file.path).suffix
-
-
-def _is_data(file: InputFile) -> bool:
-    try:
-        chosen = choose_format(replace(file, named=False, beside_data=True), "utf-8")
-    except OwnPageDataError:
-        return False
-    except DataError:
-        return not file.is_text  # damaged data
-    return chosen is not None and bool(chosen[1].ascii)

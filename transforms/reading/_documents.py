@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from apache_beam.metrics import Metrics
-
 from beamsum.core.inputs import (
     MISSING,
     PLAIN_NAMES,
@@ -25,6 +23,7 @@ from beamsum.core.inputs import (
 )
 from beamsum.core.text import language_code
 from beamsum.schemas import Document, Reject
+from beamsum.transforms.reading._choose import file_problem
 from beamsum.transforms.reading._fetched import (
     is_fetched,
     time_of_fetch,
@@ -32,7 +31,6 @@ from beamsum.transforms.reading._fetched import (
     without_feed_address,
 )
 from beamsum.transforms.reading._outcome import PartOutcome
-from beamsum.transforms.reading._plan import file_problem
 from beamsum.transforms.reading.base import (
     EXCERPT,
     DamagedStream,
@@ -85,12 +83,11 @@ class _PartReader:
         self._saved = time_of_fetch(part.path)
 
     def read(self) -> Iterator[Document | Reject]:
-        counts, metric = self._tally.counts, Metrics.counter("beamsum", "read")
+        counts = self._tally.counts
         for position, record, source in self._format.records(self._part, self._settings, self._warn):
             self._position = position
             counts["read"] += 1
             counts["records"] += 1  # unlike "read", without the rejects that stand for a file
-            metric.inc()
             if (cleaned := without_feed_address(record)) is not record:
                 record, source = cleaned, _excerpt(cleaned)
             fields = record.record if isinstance(record, BadRecord) else record

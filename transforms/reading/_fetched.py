@@ -13,11 +13,11 @@ from beamsum.core.inputs import (
     DataError,
     FailureLog,
     FeedAddress,
+    MissingInput,
     host_of,
     iso_date,
 )
 from beamsum.transforms import storage
-from beamsum.transforms.plumbing import MissingInput
 
 _RECORDS_FILE = re.compile(r"/(\d{4}-\d\d-\d\dT\d{6})\.\d{6}Z\.jsonl[^/]*\Z")
 _FEED_KEY = re.compile(r"[0-9a-f]{10}")

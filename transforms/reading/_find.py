@@ -1,20 +1,34 @@
-"""From the paths that a user gives to a list of files.
+"""From the paths that a user gives to a list of files, and which of those only lie beside the data.
 
 Beam's `MatchFiles` is not used: the list is needed before the run, to refuse an output that overlaps it.
 """
 
+import json
 import os
+import posixpath
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import groupby
+from pathlib import PurePosixPath
 
-from beamsum.core.inputs import DataError, NoDataError
+from beamsum.core.inputs import DataError, NoDataError, is_own_page
 from beamsum.transforms import storage
-from beamsum.transforms.reading._choose import mark_beside_data
+from beamsum.transforms.reading._choose import (
+    FILES_SAMPLED,
+    ForeignDataError,
+    OwnPageDataError,
+    choose_format,
+    data_suffixes,
+)
 from beamsum.transforms.reading._fetched import fetch_folders, is_bookkeeping
 from beamsum.transforms.reading._lakehouse import DELTA_LOG, only_live, real_path
-from beamsum.transforms.reading.base import InputFile
+from beamsum.transforms.reading.base import InputFile, read_head
+from beamsum.transforms.reading.formats import AVRO, CSV, JSON, WORKBOOK
 
 _IN_LOG = f"/{DELTA_LOG}/"
+_SIDE_TABLES = CSV.suffixes | JSON.suffixes | AVRO.suffixes
+_WORKBOOKS = (".xlsx", ".xlsm")
 
 
 @dataclass
@@ -68,16 +82,17 @@ def find_inputs(patterns: list[str], allow_empty: bool) -> Inputs:
             depth = max((at for at, name in enumerate(path.split("/"), 1) if _is_hidden(name)), default=0)
             starts.append(storage.literal_start(path))
         inputs.fetch_folders.update(_visible(fetch_folders(listed), depth))
+        listed = _only_rows_of_datasets(listed)
         visible = [InputFile(file, listed[file], named=False) for file in _visible(listed, depth)]
         logged = _visible({file.partition(_IN_LOG)[0] for file in listed if _IN_LOG in file}, depth)
         if not visible and not logged:
             if not allow_empty:
                 raise _nothing_at(pattern, is_folder=path in inputs.folders)
             inputs.unmatched.append(pattern)
-        found += mark_beside_data(visible)
+        found += _mark_beside_data(visible)
         tables.update(logged)
     files: dict[str, InputFile] = {}
-    for file in [*found, *mark_beside_data(named)]:
+    for file in [*found, *_mark_beside_data(named)]:
         earlier = files.setdefault(real_path(file.path), file)
         if file.named or (earlier.beside_data and not file.beside_data):
             files[real_path(file.path)] = file
@@ -85,7 +100,7 @@ def find_inputs(patterns: list[str], allow_empty: bool) -> Inputs:
     inputs.root = shared[: shared.rfind("/") + 1]
     live = sorted(only_live(list(files.values()), tables, inputs.folders), key=lambda file: file.path)
     inputs.files = [replace(file, name=file.path.removeprefix(inputs.root)) for file in live]
-    if not live and not allow_empty:
+    if patterns and not live and not allow_empty:
         where = ", ".join(patterns)
         raise NoDataError(f"the input is empty: {where} has no live files (--allow-empty accepts that)")
     return inputs
@@ -106,6 +121,23 @@ def _matches(pattern: str) -> dict[str, int]:
     return matches
 
 
+def _only_rows_of_datasets(listed: dict[str, int]) -> dict[str, int]:
+    """Leaves out what a folder saved by Hugging Face's `datasets` has beside its rows, such as its caches."""
+    shards: dict[str, set[str]] = {}
+    for path in listed:
+        folder, name = posixpath.split(path)
+        if name == "state.json" and storage.join(folder, "dataset_info.json") in listed:
+            with suppress(ValueError, LookupError, TypeError):  # another program's files of these names
+                files = json.loads(storage.read_bytes(path))["_data_files"]
+                shards[folder] = {storage.join(folder, file["filename"]) for file in files}
+    for path in sorted(set().union(*shards.values()) - listed.keys()):
+        if not storage.is_file(path):
+            raise DataError(f"{storage.shown(path)} is missing from its dataset")
+    indexes = {storage.join(posixpath.dirname(folder), "dataset_dict.json") for folder in shards}
+    rows = (path for path in listed if path in shards.get(posixpath.dirname(path), [path]))
+    return {path: listed[path] for path in rows if path not in indexes}
+
+
 def _visible(paths: Iterable[str], depth: int) -> list[str]:
     """Keeps the paths with no hidden name beyond their first `depth` names."""
     return [path for path in sorted(paths) if not _is_hidden("/".join(path.split("/")[depth:]))]
@@ -114,3 +146,59 @@ def _visible(paths: Iterable[str], depth: int) -> list[str]:
 def _is_hidden(path: str) -> bool:
     """Tells whether Hadoop and Spark would ignore a path: `_SUCCESS`, `.part.crc`, all in `_temporary/`."""
     return any(name[:1] == "." or (name[:1] == "_" and "=" not in name) for name in path.split("/"))
+
+
+def _mark_beside_data(files: list[InputFile]) -> list[InputFile]:
+    """Sets `beside_data` on each text and side table that came with data of another kind.
+
+    It is also set on the shards of earlier runs, unless they are all that came. Beside other files, what
+    beamsum wrote is no data, and so makes no note of a text.
+    """
+    others = [file for file in files if not file.is_own_shard]
+    has_input = any(not (file.is_about_the_data or file.path.endswith("/report.html")) for file in others)
+    data = others if has_input else files
+    if any(file.is_text for file in data):  # only then is it worth a look into each feed
+        data = [file for file in data if not (".atom" in file.suffixes and _is_own_page(file))]
+    present = {suffix for file in data for suffix in file.suffixes} & data_suffixes()
+    texts_are_notes = any(file.is_text for file in data) and (bool(present) or _hold_data(data))
+    has_more_than_workbooks = any(file.extension not in _WORKBOOKS for file in data)
+
+    def is_beside(file: InputFile) -> bool:
+        if file.is_own_shard:
+            return has_input
+        if file.is_text:
+            return texts_are_notes
+        if file.extension in _WORKBOOKS:  # it makes no note of a text, since it may hold only figures
+            return has_more_than_workbooks
+        return bool(file.suffixes & _SIDE_TABLES and present - file.suffixes)
+
+    return [replace(file, beside_data=True) if is_beside(file) else file for file in files]
+
+
+def _is_own_page(file: InputFile) -> bool:
+    with suppress(DataError):
+        return is_own_page(read_head(file).data)
+    return False
+
+
+def _hold_data(files: list[InputFile]) -> bool:
+    """Looks into the largest files for data that its name does not show, such as `part-0` or `lines.txt`."""
+    if not any(file.size for file in files):
+        return True  # an export with no records
+    ordered = sorted(files, key=lambda file: (_extension(file), -file.size))
+    sample = (file for _, alike in groupby(ordered, _extension) for file in list(alike)[:FILES_SAMPLED])
+    return any(map(_is_data, sample))
+
+
+def _extension(file: InputFile) -> str:
+    return PurePosixPath(file.path).suffix
+
+
+def _is_data(file: InputFile) -> bool:
+    try:
+        chosen = choose_format(replace(file, named=False, beside_data=True), "utf-8")
+    except (OwnPageDataError, ForeignDataError):
+        return False
+    except DataError:
+        return not file.is_text  # damaged data
+    return chosen is not None and chosen[0] is not WORKBOOK and bool(chosen[1].ascii)

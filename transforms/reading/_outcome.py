@@ -4,9 +4,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import PurePath
 
-from beamsum.core.inputs import DataError, NoDataError
+from beamsum.core.inputs import DataError, MissingInput, NoDataError, Tally, merge_tallies
 from beamsum.schemas import Reject
-from beamsum.transforms.plumbing import MissingInput, Tally, merge_tallies
 from beamsum.transforms.reading._choose import describe_formats
 from beamsum.transforms.reading.base import InputFile, Part, ReadSettings, read_head
 from beamsum.transforms.storage import shown
@@ -63,7 +62,8 @@ def close_file(outcomes: Iterable[PartOutcome], settings: ReadSettings) -> Itera
             "skipped_files", name, None, part.skipped or f"not {describe_formats(settings.input_format)}"
         )
         if not (part.is_own or PurePath(name).name.lower().startswith(_ABOUT_THE_DATA)):
-            why = "it only lies beside the data" if part.skipped else "its format is unknown"
+            why = "it only lies beside the data" if part.input.beside_data else "beamsum cannot read it"
+            why = why if part.skipped else "its format is unknown"
             tally.miss(MissingInput(name, f"it was skipped, since {why}"))
     elif part.is_blank and settings.reject_bad_files:
         if not settings.allow_empty:

@@ -1,16 +1,17 @@
 """The `ReadDocuments` transform."""
 
-import codecs
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import UTC, date, datetime
+from dataclasses import dataclass
+from datetime import date
 from functools import partial
 from typing import Any
 
 import apache_beam as beam
+from apache_beam.metrics import Metrics
+from apache_beam.options.pipeline_options import DirectOptions
 from apache_beam.transforms.error_handling import ErrorHandler
 
-from beamsum.core.inputs import FieldNames, date_argument
 from beamsum.schemas import Document
 from beamsum.transforms.plumbing import (
     Account,
@@ -21,23 +22,22 @@ from beamsum.transforms.plumbing import (
     merge_tallies,
     with_account,
 )
-from beamsum.transforms.reading._choose import estimate_records, formats_named
+from beamsum.transforms.reading._choose import count_records, estimate_records, number_parts, plan_parts
+from beamsum.transforms.reading._directly import read_queries, read_settings
 from beamsum.transforms.reading._documents import read_part
 from beamsum.transforms.reading._fetched import failed_feeds
 from beamsum.transforms.reading._find import find_inputs
-from beamsum.transforms.reading._json_lines import read_queries
 from beamsum.transforms.reading._outcome import PartOutcome, close_file, close_tally
-from beamsum.transforms.reading._plan import PlanParts, local_shares
-from beamsum.transforms.reading.base import MAX_RECORD_BYTES, Part, ReadSettings
+from beamsum.transforms.reading.base import MAX_RECORD_BYTES, InputFile, Part, ReadSettings
 from beamsum.transforms.storage import PathLike
 
 _BURST_RECORDS, _BURST_CHARACTERS = 32, 200_000
-_LARGEST_ELEMENT = 2_000_000_000  # what Beam's coders and Arrow's strings can hold
+_MOST_SHARES = 8  # each worker that shares a compressed file unpacks all of it
 _NOT_RECORDED = ("self", "path", "error_handler")  # the other arguments go into the manifest as they are
 
 
 class ReadDocuments(beam.PTransform):
-    """Reads JSON, CSV, Parquet, Avro, Delta tables, text files, feeds, web pages and WARC as `Document`s.
+    """Reads JSON, tables, text files, PDF, Word, mail, feeds, web pages and WARC as `Document`s.
 
     Args:
         path: A file, folder or glob on any Beam file system, or a list of them.
@@ -90,44 +90,13 @@ class ReadDocuments(beam.PTransform):
         error_handler: ErrorHandler | None = None,
     ) -> None:
         given = {name: value for name, value in locals().items() if name not in _NOT_RECORDED}
-        group, *more_groups = _distinct(group_field or "group")
-        names = FieldNames(
-            text=text_field,
-            id=id_field,
-            title=title_field,
-            published=date_field,
-            updated=updated_field,
-            url=url_field,
-            source=source_field,
-            group=group,
-            more_groups=tuple(more_groups),
-            needs_group=group_field is not None,
-            sentences=sentences_field,
-            language=language_field,
-            query=None,
-            keep=_distinct(keep),
-        )
-        first, last = date_argument("since", since), date_argument("until", until)
-        if first and last and first >= last:
-            raise ValueError(f"since ({first}) must be before until ({last})")
-        if not 1 <= max_record_bytes <= _LARGEST_ELEMENT:
-            raise ValueError(f"max_record_bytes must be 1 to {_LARGEST_ELEMENT:,}, not {max_record_bytes}")
-        formats_named(input_format)  # refuses an unknown name before the pipeline starts
-        self._settings = ReadSettings(
-            names,
-            _encoding(encoding),
-            max_record_bytes,
-            first,
-            last,
-            html,
-            input_format,
-            allow_empty,
-            reject_bad_files=reject_bad_files and error_handler is not None,
-            now=f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}",
-        )
+        settings = {name: value for name, value in given.items() if name != "queries"}
+        settings["reject_bad_files"] = reject_bad_files and error_handler is not None
+        self._settings = read_settings(**settings)
         self._paths = [os.fspath(one) for one in ([path] if isinstance(path, str | os.PathLike) else path)]
         self._queries = None if queries is None else os.fspath(queries)
-        as_json = {"keep": list(names.keep), "queries": self._queries, "since": first, "until": last}
+        dates = {"since": self._settings.since, "until": self._settings.until}
+        as_json = {"keep": list(self._settings.names.keep), "queries": self._queries, **dates}
         self._arguments = {"input": self._paths, **given, **as_json}
         self._error_handler = error_handler
 
@@ -167,9 +136,38 @@ class ReadDocuments(beam.PTransform):
         return with_account(outputs.documents, Account(readings=(reading,), is_whole=True))
 
 
-def read_settings(**arguments: Any) -> ReadSettings:
-    """Checks arguments of `ReadDocuments`, and gives them as the formats take them. Bad files are rejects."""
-    return ReadDocuments([], error_handler=RejectLog(), **arguments)._settings
+@dataclass(eq=False, repr=False)
+class PlanParts(beam.PTransform):
+    """Gives a list for each file, which has its parts in order. `shares` workers read a streamed file."""
+
+    files: list[InputFile]
+    settings: ReadSettings
+    shares: int
+
+    def expand(self, begin: beam.pvalue.PBegin) -> beam.PCollection[list[Part]]:
+        return (
+            begin
+            | "Files" >> beam.Create(self.files).with_output_types(InputFile)
+            | "Plan" >> beam.FlatMap(plan_parts, self.settings, self.shares)
+            | "SpreadCounting" >> beam.Reshuffle()
+            | "CountLines" >> beam.Map(_keyed_count)
+            | "ByFile" >> beam.GroupByKey()
+            | "NumberLines" >> beam.Map(_numbered)
+        )
+
+
+def local_shares(pipeline: beam.Pipeline) -> int:
+    """How many workers should share a file that can only be read from its start."""
+    workers = pipeline.options.view_as(DirectOptions).direct_num_workers or os.cpu_count() or 1
+    return min(workers, _MOST_SHARES)
+
+
+def _keyed_count(part: Part) -> tuple[bytes, tuple[Part, int]]:
+    return os.fsencode(part.path), (part, count_records(part))
+
+
+def _numbered(counted: tuple[bytes, Iterable[tuple[Part, int]]]) -> list[Part]:
+    return list(number_parts(counted[1]))
 
 
 def arguments_of(reader: ReadDocuments) -> dict[str, Any]:
@@ -195,18 +193,7 @@ def _read_ahead(part: Part, settings: ReadSettings, queries: dict[str, str]) -> 
 
 def _tag_outcomes(result: Any) -> Iterator[Any]:
     if isinstance(result, PartOutcome):
+        Metrics.counter("beamsum", "read").inc(result.tally.counts["records"])
         yield beam.pvalue.TaggedOutput("outcomes", (os.fsencode(result.part.path), result))
     else:
         yield result
-
-
-def _distinct(names: str | Iterable[str]) -> tuple[str, ...]:
-    return (names,) if isinstance(names, str) else tuple(dict.fromkeys(names))
-
-
-def _encoding(name: str) -> str:
-    try:
-        b"{}  ".decode(name, errors="replace")  # refuses codecs that are not for text, too
-    except LookupError:
-        raise ValueError(f"unknown encoding {name!r}") from None
-    return codecs.lookup(name).name.removesuffix("-sig")

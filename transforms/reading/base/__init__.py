@@ -1,4 +1,4 @@
-"""What formats are built from: the `Format` record, and helpers for streams, lines, columns and pages."""
+"""What formats are built from: the `Format` record, and helpers for streams, lines and columns."""
 
 from beamsum.transforms.reading.base._arrow import (
     ArrowType,
@@ -29,10 +29,18 @@ from beamsum.transforms.reading.base._format import (
     ReadSettings,
     Records,
     is_longer,
+    prepare_text,
     too_large,
     whole_file_limit,
 )
-from beamsum.transforms.reading.base._head import Head, InputFile, TableEntry, is_json_object, read_head
+from beamsum.transforms.reading.base._head import (
+    COMPRESSED,
+    Head,
+    InputFile,
+    TableEntry,
+    is_json_object,
+    read_head,
+)
 from beamsum.transforms.reading.base._lines import (
     BAD_BYTE,
     count_lines,
@@ -42,13 +50,6 @@ from beamsum.transforms.reading.base._lines import (
     plan_shares,
     read_lines,
 )
-from beamsum.transforms.reading.base._markup import (
-    PAGE_SUFFIXES,
-    prepare_text,
-    read_feed,
-    read_page,
-    without_markup,
-)
 from beamsum.transforms.reading.base._streams import (
     CORRUPTION,
     DamagedStream,
@@ -57,4 +58,5 @@ from beamsum.transforms.reading.base._streams import (
     estimate_count,
     not_in_encoding,
     open_content,
+    read_at_most,
 )

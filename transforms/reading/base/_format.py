@@ -6,8 +6,10 @@ from typing import Any
 
 import pyarrow as pa
 
-from beamsum.core.inputs import BadRecord, FieldNames
+from beamsum.core.inputs import BadRecord, FieldNames, Origin, body_text, html_to_text
+from beamsum.schemas import Document
 from beamsum.transforms.reading.base._head import Head, InputFile
+from beamsum.transforms.reading.base._streams import estimate_count
 
 MAX_RECORD_BYTES = 10_000_000
 EXCERPT = 1000  # characters kept of a record that is too large to keep whole
@@ -97,6 +99,7 @@ class Format:
         name: What `--input-format` calls it. Formats that share a name are told apart by their content.
         title: What messages call it, to follow "this is not".
         suffixes: Extensions that mark a file as data, so that it is never skipped as a README is.
+            A format of single documents has none.
         recognises: Tells whether a file looks like this format.
         objection: Says why a file cannot be in this format, or gives None if it may be. This lets
             `--input-format` accept a file that is not recognised. Without it, such a file is refused.
@@ -106,28 +109,37 @@ class Format:
         read: Gives a part's records. A bad record is given as a `BadRecord`; a bad file raises `DataError`.
         batches: Gives a part's rows with every column in its own type, for a format that declares types.
             A file with no rows gives one empty batch. Without it, `enrich` takes the records of `read`.
-        estimate: Says about how many records a file has, for the progress bar.
+        estimate: Says about how many records a file has, for the progress bar. By default it counts `marks`.
+        marks: What occurs once in each record. A file with neither has one record.
         column_types: Gives the types that a file declares for the fields that `--keep` names.
         fixed_fields: Whether `read` gives plain text under beamsum's own field names, so that
             the field flags and `--html` do not apply.
         is_snapshot: Whether a file shows a source at one moment, so that a later file has later versions.
         genre: That of every text in such a file, if the format shows it.
+        extra: That which `read` needs. Without it, a file that was only found in a folder is skipped.
     """
 
     name: str
     title: str
-    suffixes: frozenset[str]
+    suffixes: frozenset[str] = frozenset()
     recognises: Callable[[Head], bool]
     objection: Callable[[Head], str | None] | None = None
     plan: Callable[[Head, ReadSettings, int], list[Part]] = _one_part
     count: Callable[[Part], int] | None = None
     read: Callable[[Part, ReadSettings], Records]
     batches: Callable[[Part, ReadSettings], Batches] | None = None
-    estimate: Callable[[InputFile], float]
+    estimate: Callable[[InputFile], float] | None = None
+    marks: tuple[bytes, ...] = ()
     column_types: Callable[[Part, tuple[str, ...]], dict[str, set[pa.DataType]]] | None = None
     fixed_fields: bool = False
     is_snapshot: bool = False
     genre: str | None = None
+    extra: str | None = None
+
+    def estimate_records(self, file: InputFile) -> float:
+        if self.estimate:
+            return self.estimate(file)
+        return max(estimate_count(file.path, file.size, *self.marks), 1) if self.marks else 1
 
     def records(self, part: Part, settings: ReadSettings, warn: Callable[[int | None, str], None]) -> Records:
         """Gives what `read` does, and hands the position and message of each `FileWarning` to `warn`."""
@@ -136,6 +148,23 @@ class Format:
                 warn(position, record.message)
             else:
                 yield position, record, source
+
+
+def prepare_text(document: Document, format: Format, settings: ReadSettings) -> bool:
+    """Applies a file's genre and `--html`. Tells whether the text should have been read with that flag."""
+    document.genre = document.genre or format.genre
+    if format.fixed_fields:
+        return False
+    if not settings.html:
+        return "</p>" in document.text or "</div>" in document.text
+    if document.url and document.title:  # an article, which may have been saved from a feed
+        origin = Origin(document.title or "", document.url, document.source or "")
+        document.text = document.text if document.sentences else body_text(document.text, True, origin)
+    elif document.text and not document.sentences:
+        document.text = html_to_text(document.text)
+        if not document.text:
+            raise BadRecord("empty_text", "the HTML shows no text")
+    return False
 
 
 def too_large(limit: int, record: Any = None) -> BadRecord:

@@ -15,7 +15,12 @@ _HEAD_BYTES = 1 << 16
 _WEB_PAGE = re.compile(rb"<(!doctype\s+html|html|head|body)\b", re.IGNORECASE)
 _WEB_PAGE_START = 500  # bytes, which leave room for a comment or an XML declaration
 _WARC_START = b"WARC/"
-_TEXT_NAME = re.compile(r"\.(txt|md|markdown|vtt|srt|eml)(\.(gz|bz2|zst))?$", re.IGNORECASE)
+COMPRESSED = frozenset({".gz", ".bz2", ".zst"})
+_PROSE = {".txt", ".md", ".markdown", ".vtt", ".srt", ".eml", ".mbox", ".pdf", ".docx"}
+_OFFICE_START = re.compile(
+    rb"PK\x03\x04.{26}(\[Content_Types\]|_rels/|docProps/|customXml/|word/|xl/|ppt/)", re.DOTALL
+)
+_OFFICE_FOLDER = re.compile(rb"PK\x03\x04.{26}(word|xl|ppt)/", re.DOTALL)
 _OWN_SHARD = re.compile(r"/(summaries|rejects|seen|state)/beamsum-\d{5,}\.[^/]+\Z")
 _ABOUT_THE_DATA = {"readme", "license", "licence"}
 
@@ -42,6 +47,7 @@ class InputFile:
         name: Its path within the folder that all of the run's paths share.
         beside_data: Whether it may be a note or a side table, since data of another kind came with it.
         entry: Only for a live file of a Delta table.
+        assumed: The extension under which it is read, if its name shows none that beamsum knows.
     """
 
     path: str
@@ -51,16 +57,23 @@ class InputFile:
     name: str = ""
     beside_data: bool = False
     entry: TableEntry | None = field(default=None, hash=False)
+    assumed: str = ""
 
     @property
     def suffixes(self) -> frozenset[str]:
         """The name's extensions in lower case: `.jsonl` and `.gz` for `NEWS.JSONL.GZ`."""
-        return frozenset(PurePosixPath(self.path.lower()).suffixes)
+        return frozenset(PurePosixPath(self.path.lower() + self.assumed).suffixes)
+
+    @property
+    def extension(self) -> str:
+        """The last of them, but for that of the compression."""
+        suffixes = PurePosixPath(self.path.lower() + self.assumed).suffixes
+        return next((suffix for suffix in reversed(suffixes) if suffix not in COMPRESSED), "")
 
     @property
     def is_text(self) -> bool:
-        """Whether it is named as one text: plain, Markdown, subtitles or an e-mail."""
-        return bool(_TEXT_NAME.search(self.path))
+        """Whether it is named as prose: plain text, Markdown, subtitles, mail, PDF or Word."""
+        return self.extension in _PROSE
 
     @property
     def is_own_shard(self) -> bool:
@@ -93,6 +106,15 @@ class Head:
     @property
     def is_warc(self) -> bool:
         return self.data.startswith(_WARC_START)
+
+    @property
+    def office_folder(self) -> bytes | None:
+        """The main folder of a file of Word, Excel or PowerPoint, which is a zip archive."""
+        found = _OFFICE_START.match(self.data) and _OFFICE_FOLDER.search(self.data)
+        return found[1] if found else None
+
+    def is_named(self, *extensions: str) -> bool:
+        return self.file.extension in self.suffixes.intersection(extensions)
 
     def is_marked_or_named(self, mark: bytes, suffixes: frozenset[str]) -> bool:
         """Tells a binary format by its first bytes, or a damaged file of it by its name."""

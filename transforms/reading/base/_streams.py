@@ -7,7 +7,7 @@ where a member ends, and some take a truncated file for a whole one, or refuse a
 import bz2
 import io
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, BinaryIO
 
@@ -18,13 +18,13 @@ from beamsum.core.inputs import DataError
 from beamsum.transforms.storage import explained, one_line, open_file, shown
 
 CORRUPTION = (zlib.error, zstandard.ZstdError, OSError)  # bz2 raises the last
-_MAGIC = {b"\x1f\x8b": "gzip", b"BZh": "bz2", b"\x28\xb5\x2f\xfd": "zstd", b"\x50\x2a\x4d\x18": "zstd"}
+_ZSTD, _SKIPPABLE_FRAME = b"\x28\xb5\x2f\xfd", b"\x50\x2a\x4d\x18"
+_DICTIONARY_FRAME = b"\x5d\x2a\x4d\x18"  # with which a .warc.zst may start
+_MAGIC = {b"\x1f\x8b": "gzip", b"BZh": "bz2"} | dict.fromkeys(
+    (_ZSTD, _SKIPPABLE_FRAME, _DICTIONARY_FRAME), "zstd"
+)
+_LARGEST_DICTIONARY = 1 << 25
 _LONGEST_WINDOW = 1 << 31  # that of `zstd --long=31`
-_DECODERS: dict[str, Callable[[], Any]] = {
-    "gzip": lambda: zlib.decompressobj(wbits=16 + zlib.MAX_WBITS),
-    "bz2": bz2.BZ2Decompressor,
-    "zstd": lambda: zstandard.ZstdDecompressor(max_window_size=_LONGEST_WINDOW).decompressobj(),
-}
 # How many stored bytes are decoded at a time: so few that they cannot swell beyond 2 MB.
 _STEPS = {"gzip": 1024, "bz2": 2048, "zstd": 64}
 _BZ2_PIECE = 1 << 20  # bzip2 can swell without bound, so its output is limited instead
@@ -37,6 +37,12 @@ def _codec_of(stored: io.BufferedReader) -> str | None:
     """Names the compression that a file's first bytes show, or gives None."""
     head = stored.peek(4)
     return next((codec for magic, codec in _MAGIC.items() if head.startswith(magic)), None)
+
+
+def _decoder(codec: str, dictionary: zstandard.ZstdCompressionDict | None) -> Any:
+    if codec == "zstd":
+        return zstandard.ZstdDecompressor(dictionary, max_window_size=_LONGEST_WINDOW).decompressobj()
+    return bz2.BZ2Decompressor() if codec == "bz2" else zlib.decompressobj(wbits=16 + zlib.MAX_WBITS)
 
 
 class Unpacked(io.RawIOBase):
@@ -66,16 +72,28 @@ class Unpacked(io.RawIOBase):
         return size
 
     def _unpack(self) -> Iterator[bytes]:
+        dictionary = self._read_dictionary()
         while self._skip_padding():
             if self._stop and self._stop[0] == self.members:
                 raise self._stop[1]
-            yield from self._unpack_member()
+            yield from self._unpack_member(_decoder(self._codec, dictionary))
             self.members, self.members_end = self.members + 1, self._stored.tell()
 
-    def _unpack_member(self) -> Iterator[bytes]:
-        decoder, step = _DECODERS[self._codec](), _STEPS[self._codec]
+    def _read_dictionary(self) -> zstandard.ZstdCompressionDict | None:
+        """Takes the frame that holds the dictionary, which may itself be compressed."""
+        if not self._stored.peek(4).startswith(_DICTIONARY_FRAME):
+            return None
+        size = int.from_bytes(self._stored.read(8)[4:], "little")
+        data = self._stored.read(min(size, _LARGEST_DICTIONARY))
+        if len(data) < size:
+            raise EOFError("its dictionary is cut short, or too large")
+        if data.startswith(_ZSTD):
+            data = zstandard.ZstdDecompressor().stream_reader(data).read(_LARGEST_DICTIONARY)
+        return zstandard.ZstdCompressionDict(data)
+
+    def _unpack_member(self, decoder: Any) -> Iterator[bytes]:
         while not decoder.eof:
-            data = self._stored.read(step)
+            data = self._stored.read(_STEPS[self._codec])
             if not data:
                 raise EOFError("it ends too early")
             if self._codec != "bz2":
@@ -120,6 +138,12 @@ def open_content(path: str, *, checked: bool = False) -> Iterator[tuple[BinaryIO
             damage = DamagedStream(f"{shown(path)}: truncated or damaged {codec} data ({one_line(error)})")
             damage.sound_bytes = stored.tell() if isinstance(error, EOFError) else unpacked.members_end
             raise damage from error
+
+
+def read_at_most(path: str, limit: int) -> bytes:
+    """Reads a file's content, and stops one byte past the limit."""
+    with open_content(path) as (content, _):
+        return content.read(limit + 1)
 
 
 def _find_corruption(stored: io.BufferedReader, codec: str) -> tuple[int, Exception] | None:

@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from itertools import islice
 from typing import Any
 
-import fastavro
 import pyarrow as pa
 
 from beamsum.core.inputs import DataError
@@ -34,20 +33,36 @@ _BATCH_ROWS = 256
 @contextmanager
 def _open(path: str) -> Iterator[tuple[ArrowType, Iterator[Any]]]:
     """Gives the type of a file's rows, and its blocks. Damage that shows later becomes a `DataError` too."""
+    import fastavro  # slow to import
+
     with explained("read", path), open_file(path) as stream:
         try:
             reader = fastavro.block_reader(stream)
             row = arrow_type(fastavro.parse_schema(reader.writer_schema), {})
             if not pa.types.is_struct(row.kind):
                 raise DataError(f"{shown(path)}: its Avro values are not records with fields")
+            _keep_stored_values(reader.writer_schema)
             yield row, _to_the_end(reader, stream)
-        except DataError:
-            raise
-        except faults():
+        except (DataError, *faults()):
             raise
         except Exception as error:  # fastavro and its codecs have no common class of error
             cause = one_line(error) or type(error).__name__
             raise DataError(f"{shown(path)}: truncated or damaged Avro ({cause})") from error
+
+
+def _keep_stored_values(schema: Any) -> None:
+    """Takes the logical types out of a schema, since Arrow takes values that Python cannot, such as year 0.
+
+    Decimals still need converting, and so do the values of a union that becomes text.
+    """
+    if isinstance(schema, list) and sum(branch != "null" for branch in schema) == 1:
+        for branch in schema:
+            _keep_stored_values(branch)
+    elif isinstance(schema, dict):
+        if schema.get("logicalType") != "decimal":
+            schema.pop("logicalType", None)
+        for inner in (*schema.get("fields", ()), *map(schema.get, ("type", "items", "values"))):
+            _keep_stored_values(inner)
 
 
 def _to_the_end(blocks: Iterator[Any], stream: io.BufferedReader) -> Iterator[Any]:

@@ -26,7 +26,7 @@ from beamsum.transforms.reading.base import (
     read_head,
 )
 from beamsum.transforms.reading.formats._csv_rows import Row, Table
-from beamsum.transforms.reading.formats._jsonl import LINE_SUFFIXES
+from beamsum.transforms.reading.formats._json import LINE_SUFFIXES
 
 _SUFFIXES = frozenset({".csv", ".tsv"})
 _PADDING = " \t\r\n\xa0\x1a"  # with the mark that DOS tools put at a file's end

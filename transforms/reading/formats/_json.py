@@ -1,36 +1,164 @@
-"""One JSON value that holds all the records: an array, or an API's answer such as `{"articles": [...]}`.
+"""JSON lines, and one JSON value with all the records: an array, or an answer such as `{"articles": [...]}`.
 
-It is parsed whole, by the parser of JSON lines. Streaming parsers refuse `NaN` and half a surrogate pair.
+Such a value is parsed whole. Streaming parsers refuse `NaN` and half a surrogate pair.
 """
 
 import re
 from dataclasses import replace
 from json import JSONDecodeError
+from pathlib import PurePath
 from typing import Any
 
-from beamsum.core.inputs import DataError, FieldNames, Lookup, parse_json
+from beamsum.core.inputs import BadRecord, DataError, FieldNames, Lookup, clean_text, parse_json
 from beamsum.transforms.reading.base import (
+    EXCERPT,
     Format,
     Head,
     InputFile,
     Part,
     ReadSettings,
     Records,
-    estimate_count,
+    count_lines,
     is_json_object,
     lists_in,
     no_text_field,
     not_in_encoding,
     open_content,
+    plan_ranges,
+    plan_shares,
     read_head,
+    read_lines,
+    too_large,
     whole_file_limit,
 )
-from beamsum.transforms.reading.formats._jsonl import JSON_LINES, LINE_SUFFIXES, is_array
 from beamsum.transforms.storage import shown
+
+LINE_SUFFIXES = frozenset({".jsonl", ".ndjson", ".jl"})
+_PADDING = " \t\r\n\f\xa0\ufeff\x1a"  # with the BOM, and the mark that DOS tools put at a file's end
+_CSV_HEADER = re.compile(r'[\w ."-]*([,;|\t][\w ."()/#:-]*)+')
+_ARRAY = re.compile(r'\[\s*[{"\]]')
+# A brace alone occurs in any binary file.
+_RECORD_START = re.compile(r"""\s*\{\s*["']?\w[\w .-]*["']?\s*:\s*["'\d]""")
+_HEADER_CHARACTERS = 200  # enough to tell a header by
+_START_SHOWN = 30  # characters, enough to see a comment or a code fence by
 
 _ARRAY_OF_OBJECTS = re.compile(rb"\[\s*\{")
 _KEYED_LIST = re.compile(rb'"\s*:\s*\[\s*[{\]]')
 _LOOK_AHEAD = 1 << 16  # bytes, within which a second line of JSON lines starts
+
+
+def _starts_as_object(head: Head) -> bool:
+    return head.ascii.startswith(b"{")
+
+
+def why_not_lines(head: Head) -> str | None:
+    """Says why a file cannot be JSON lines. A broken first line alone is no reason: it becomes a reject."""
+    text, lines = head.text, head.lines
+    if _starts_as_object(head) and (not text.startswith("{") or text.startswith("{\0")):
+        return not_in_encoding(head.encoding)
+    if not lines:
+        return None
+    if head.is_web_page:  # its scripts may have lines that look like records
+        return "this is not JSON lines, but a web page, such as a server's error page"
+    first, records_follow = lines[0].strip(), _records_follow(lines)
+    if _is_array(head):
+        return "this is a JSON array, not JSON lines; name it .json, or pass --input-format json"
+    if first == "{" and not records_follow:
+        return "this is JSON spread over many lines, not JSON lines; convert it with: jq -c ."
+    if first.startswith("{") or records_follow:
+        return None
+    if head.suffixes & {".csv", ".tsv"} or (
+        len(lines) > 1 and _CSV_HEADER.fullmatch(first[:_HEADER_CHARACTERS])
+    ):
+        return "this looks like CSV, not JSON lines; name it .csv, or pass --input-format csv"
+    if any(_RECORD_START.match(line) for line in lines):
+        return None
+    if not head.is_whole_file and head.suffixes & LINE_SUFFIXES and len(lines) == 1:
+        return None
+    start = f"; it starts with {first[:_START_SHOWN]!r}" if ".json" in head.suffixes else ""
+    return f"this is not JSON lines, nor any other format that beamsum reads{start}"
+
+
+def _is_array(head: Head) -> bool:
+    """Tells a JSON array from JSON lines whose first line is a list."""
+    first = head.lines[0].strip() if head.lines else ""
+    is_open = first.endswith(",") or not _records_follow(head.lines)
+    return first == "[" or (bool(_ARRAY.match(head.text)) and is_open)
+
+
+def _records_follow(lines: list[str]) -> bool:
+    return any(is_json_object(line) for line in lines[1:-1] or lines[1:])
+
+
+def _plan_lines(head: Head, settings: ReadSettings, workers: int) -> list[Part]:
+    if not head.text and head.is_whole_file and _should_have_lines(head.file):
+        return [Part(head.file.path, streamed=True, is_blank=True)]
+    ends_lines_with_cr = b"}\r{" in head.data
+    if head.compressed or settings.encoding != "utf-8" or ends_lines_with_cr:
+        return plan_shares(head.file, workers)
+    return plan_ranges(head.file)
+
+
+def _should_have_lines(file: InputFile) -> bool:
+    """Tells a file of data from a marker such as `DONE`, and from the empty parts that Spark writes."""
+    is_data = file.named or bool(file.suffixes & JSON_LINES.suffixes)
+    return is_data and not PurePath(file.path).name.startswith("part-")
+
+
+def _read_lines(part: Part, settings: ReadSettings) -> Records:
+    for number, line in read_lines(part, settings):
+        yield from _record(number, line, settings)
+
+
+def _record(number: int, line: bytes, settings: ReadSettings) -> Records:
+    """Gives a line's record, or nothing for a blank line."""
+    limit = settings.max_record_bytes
+    if len(line) > limit and len(line.removesuffix(b"\n").removesuffix(b"\r")) > limit:
+        yield number, too_large(limit), line[:EXCERPT].decode(errors="replace")
+        return
+    try:
+        text = clean_text(line.decode(errors="surrogatepass")).strip(_PADDING)
+    except UnicodeDecodeError:
+        text = line.decode(errors="replace").strip(_PADDING)
+        yield number, _undecodable(_parse_line(text), settings.encoding), text
+        return
+    if text:
+        yield number, _parse_line(text), text
+
+
+def _undecodable(record: Any, encoding: str) -> BadRecord:
+    # A broken line may just be cut within a character. Bad bytes in a whole one show a wrong encoding.
+    if isinstance(record, BadRecord):
+        return BadRecord("invalid_json", f"the line is cut short, or is not {encoding.upper()} (--encoding)")
+    return BadRecord("wrong_encoding", not_in_encoding(encoding), record)
+
+
+def _parse_line(text: str) -> Any:
+    try:
+        return parse_json(text)
+    except RecursionError:
+        return BadRecord("too_deep", "the record is nested too deeply")
+    except JSONDecodeError as error:
+        return BadRecord("invalid_json", f"broken JSON at column {error.colno}: {_problem(error)}")
+    except ValueError:
+        return BadRecord("invalid_json", "a number has too many digits")
+
+
+def _problem(error: JSONDecodeError) -> str:
+    return error.msg.removesuffix(" at").removesuffix(" starting")
+
+
+JSON_LINES = Format(
+    name="jsonl",
+    title="JSON lines",
+    suffixes=LINE_SUFFIXES | {".json"},
+    recognises=_starts_as_object,
+    objection=why_not_lines,
+    plan=_plan_lines,
+    count=count_lines,
+    read=_read_lines,
+    marks=(b"\n",),
+)
 
 
 def _recognises(head: Head) -> bool:
@@ -38,7 +166,7 @@ def _recognises(head: Head) -> bool:
     if head.suffixes & LINE_SUFFIXES or not (is_json or head.file.named):
         return False
     if head.ascii.startswith(b"["):
-        return is_array(head.in_marked_encoding) and (is_json or bool(_ARRAY_OF_OBJECTS.match(head.ascii)))
+        return _is_array(head.in_marked_encoding) and (is_json or bool(_ARRAY_OF_OBJECTS.match(head.ascii)))
     return is_json and _may_be_answer(head)
 
 
@@ -57,9 +185,9 @@ def _plan(head: Head, settings: ReadSettings, workers: int) -> list[Part]:
     """Plans one part. An object that turns out to be a record itself is left to JSON lines."""
     if (head.ascii.startswith(b"[") or _may_be_answer(head)) and _records(head, settings) is not None:
         return [Part(head.file.path)]
-    if problem := JSON_LINES.objection and JSON_LINES.objection(head):
+    if problem := why_not_lines(head):
         raise DataError(f"{shown(head.file.path)}: {problem}")
-    return [replace(part, format=JSON_LINES) for part in JSON_LINES.plan(head, settings, workers)]
+    return [replace(part, format=JSON_LINES) for part in _plan_lines(head, settings, workers)]
 
 
 def _read(part: Part, settings: ReadSettings) -> Records:
@@ -124,15 +252,10 @@ def _parse(head: Head, settings: ReadSettings) -> Any:
 
 def _fault(error: Exception, encoding: str) -> str:
     if isinstance(error, JSONDecodeError):
-        problem = error.msg.removesuffix(" at").removesuffix(" starting")
-        return f"broken JSON at line {error.lineno}, column {error.colno}: {problem}"
+        return f"broken JSON at line {error.lineno}, column {error.colno}: {_problem(error)}"
     if isinstance(error, UnicodeError):
         return not_in_encoding(encoding)
     return "the JSON is nested too deeply, or a number has too many digits"
-
-
-def _estimate(file: InputFile) -> float:
-    return estimate_count(file.path, file.size, b"},") + 1
 
 
 JSON = Format(
@@ -143,5 +266,5 @@ JSON = Format(
     objection=_objection,
     plan=_plan,
     read=_read,
-    estimate=_estimate,
+    marks=(b"},",),
 )

@@ -1,95 +1,131 @@
-"""A saved e-mail, which is one record. Its group is its thread."""
+"""A saved e-mail, or a mailbox of them. Each message is one record, and its group is its thread."""
 
-import email
-import email.policy
-from email.message import EmailMessage
-from typing import Any
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain, pairwise
+from typing import Any, BinaryIO
 
-from beamsum.core.inputs import BadRecord, clean_text
+from beamsum.core.inputs import BadRecord, mail_record
 from beamsum.transforms.reading.base import (
     EXCERPT,
     Format,
     Head,
-    InputFile,
     Part,
     ReadSettings,
     Records,
     open_content,
+    plan_shares,
+    read_at_most,
     too_large,
-    without_markup,
+    whole_file_limit,
 )
 from beamsum.transforms.reading.formats._text import why_text_is_skipped
-from beamsum.transforms.storage import one_line, shown
+from beamsum.transforms.storage import shown
 
-_RECORDS_PER_MAIL = 10  # with its attachments, a message may be this many times as large as a record
-
-
-def _recognises(head: Head) -> bool:
-    return ".eml" in head.suffixes
-
-
-def _objection(head: Head) -> str | None:
-    return why_text_is_skipped(head.file) if _parsed(head.data).keys() else "this is not an e-mail"
-
-
-def _parsed(data: bytes) -> EmailMessage:
-    return email.message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip(), policy=email.policy.default)
+_BOM = b"\xef\xbb\xbf"
+_HEADER = re.compile(rb"[A-Za-z][!-9;-~]*:")
+# Thunderbird has written both "From - Mon Mar  2 10:00:00 2026" and a bare "From ".
+_ENVELOPE = re.compile(rb"(?:%b)?From (?:\S.{0,200}?[ \t]\w{3},? .{0,20}\d:\d\d.{0,30}|\S*)\r?\n" % _BOM)
+_ESCAPED_FROM = re.compile(rb">+From ")
+_MARKS_OF_MAIL = re.compile(
+    rb"^(?:message-id|mime-version|received|content-type):", re.IGNORECASE | re.MULTILINE
+)
+_CHUNK = 1 << 20
 
 
-def _read(part: Part, settings: ReadSettings) -> Records:
-    limit, key = settings.max_record_bytes * _RECORDS_PER_MAIL, {"id": shown(part.input.name)}
-    with open_content(part.path) as (content, _):
-        data = content.read(limit + 1)
+def has_mail_headers(head: Head) -> bool:
+    """Tells a message as a program saves it from a text that starts with "From:" and "To:"."""
+    return bool(_HEADER.match(head.ascii) and _MARKS_OF_MAIL.search(re.split(rb"\n\r?\n", head.ascii)[0]))
+
+
+def _is_message(head: Head) -> bool:
+    return head.is_named(".eml")
+
+
+def _is_mailbox(head: Head) -> bool:
+    return _has_envelope(head) or head.is_named(".mbox")
+
+
+def _has_envelope(head: Head) -> bool:
+    envelope = _ENVELOPE.match(head.ascii)
+    return bool(envelope and _HEADER.match(head.ascii, envelope.end()))
+
+
+def _why_not_a_message(head: Head) -> str | None:
+    if b"\0" in head.data[:4] and _HEADER.match(head.ascii):
+        return "this e-mail was saved as UTF-16; export it again from the mail program"
+    return (
+        why_text_is_skipped(head.file)
+        if _HEADER.match(head.ascii) or _has_envelope(head)
+        else "this is not an e-mail"
+    )
+
+
+def _why_not_a_mailbox(head: Head) -> str | None:
+    return (
+        why_text_is_skipped(head.file) if _has_envelope(head) or not head.ascii else "this is not a mailbox"
+    )
+
+
+def _record(data: bytes, key: str, settings: ReadSettings) -> tuple[Any, str | None]:
+    """With its attachments, a message may be as large as a whole feed."""
     try:
-        if len(data) > limit:
-            raise too_large(limit)
-        record = key | _fields(_parsed(data), settings.encoding, key["id"])
+        if len(data) > whole_file_limit(settings):
+            raise too_large(whole_file_limit(settings))
+        return mail_record(data.removeprefix(_BOM).lstrip(), key, settings.encoding), None
     except BadRecord as error:
-        yield 1, BadRecord(error.reason, error.message, key), data[:EXCERPT].decode(errors="replace")
-    else:
-        yield 1, record, None
+        return BadRecord(error.reason, error.message, {"id": key}), data[:EXCERPT].decode(errors="replace")
 
 
-def _fields(message: EmailMessage, encoding: str, name: str) -> dict[str, Any]:
-    try:
-        headers = {key: clean_text(str(message.get(key, ""))) for key in ("Subject", "From", "Date")}
-        ids = " ".join(str(message.get(key, "")) for key in ("References", "In-Reply-To", "Message-ID"))
-    except (ValueError, IndexError, AttributeError) as error:  # which the parser raises for some addresses
-        raise BadRecord("bad_mail", f"a header cannot be read ({one_line(error)})") from None
-    return {
-        "text": _body(message, encoding),
-        "title": headers["Subject"] or None,
-        "source": headers["From"] or None,
-        "published": headers["Date"] or None,
-        "group": next(iter(clean_text(ids).replace("><", "> <").split()), name),  # the thread's first message
-    }
+def _read_message(part: Part, settings: ReadSettings) -> Records:
+    yield 1, *_record(read_at_most(part.path, whole_file_limit(settings)), shown(part.input.name), settings)
 
 
-def _body(message: EmailMessage, encoding: str) -> str:
-    body = message.get_body(("plain", "html"))
-    payload = body.get_payload(decode=True) if body is not None else None
-    if body is None or not isinstance(payload, bytes):
-        raise BadRecord("empty_text", "the message has only attachments")
-    charset = body.get_content_charset("us-ascii").replace("us-ascii", encoding)
-    try:
-        text = payload.decode(charset)
-    except (UnicodeError, LookupError):
-        raise BadRecord("wrong_encoding", f"the message's text is not {charset.upper()}") from None
-    return without_markup(text) if body.get_content_subtype() == "html" else text
+def _plan_mailbox(head: Head, settings: ReadSettings, workers: int) -> list[Part]:
+    return plan_shares(head.file, workers)
 
 
-def _estimate(file: InputFile) -> float:
-    return 1
+def _read_mailbox(part: Part, settings: ReadSettings) -> Records:
+    with open_content(part.path, checked=settings.reject_bad_files) as (content, _):
+        for number, data in enumerate(_messages(content, whole_file_limit(settings)), 1):
+            if number % part.shares == part.share:
+                yield number, *_record(data, f"{shown(part.input.name)}#{number}", settings)
+
+
+def _messages(content: BinaryIO, limit: int) -> Iterator[bytes]:
+    """Gives each message, cut soon after the limit.
+
+    Python's `mailbox` needs a local file, and starts a message at any "From " that a writer did not escape.
+    """
+    message = bytearray()
+    for line, below in pairwise(chain(iter(lambda: content.readline(_CHUNK), b""), [b""])):
+        if _ENVELOPE.match(line) and _HEADER.match(below):
+            if message.strip(_BOM + b" \t\r\n"):
+                yield bytes(message)
+            message.clear()
+        elif len(message) <= limit:
+            message += line[1:] if _ESCAPED_FROM.match(line) else line
+    if message.strip():
+        yield bytes(message)
 
 
 MAIL = Format(
     name="email",
     title="an e-mail",
-    suffixes=frozenset(),  # so that one beside data can be skipped, as a note is
-    recognises=_recognises,
-    objection=_objection,
-    read=_read,
-    estimate=_estimate,
+    recognises=_is_message,
+    objection=_why_not_a_message,
+    read=_read_message,
     fixed_fields=True,
     genre="email",
+)
+MAILBOX = replace(
+    MAIL,
+    name="mbox",
+    title="a mailbox",
+    recognises=_is_mailbox,
+    objection=_why_not_a_mailbox,
+    plan=_plan_mailbox,
+    read=_read_mailbox,
+    marks=(b"\nFrom ",),
 )

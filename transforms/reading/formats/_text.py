@@ -13,10 +13,10 @@ from beamsum.transforms.reading.base import (
     encoding_of,
     is_json_object,
     not_in_encoding,
-    open_content,
+    read_at_most,
     too_large,
 )
-from beamsum.transforms.reading.formats._jsonl import JSON_LINES
+from beamsum.transforms.reading.formats._json import JSON_LINES, why_not_lines
 from beamsum.transforms.storage import shown
 
 _BESIDE_DATA = "it is text beside data files; to read such files, give a pattern for them, such as '*.txt'"
@@ -31,7 +31,7 @@ def _recognises(head: Head) -> bool:
     if not head.ascii:  # among texts this is an empty one, and otherwise an export with no records
         return not (file.named or file.beside_data)
     # JSON lines are often saved as .txt.
-    may_be_lines = JSON_LINES.recognises(head) or not (JSON_LINES.objection and JSON_LINES.objection(head))
+    may_be_lines = JSON_LINES.recognises(head) or not why_not_lines(head)
     return not (may_be_lines or head.is_web_page)
 
 
@@ -51,8 +51,7 @@ def why_text_is_skipped(file: InputFile) -> str | None:
 
 def _read(part: Part, settings: ReadSettings) -> Records:
     limit, key = settings.max_record_bytes, {"id": shown(part.input.name)}
-    with open_content(part.path) as (content, _):
-        data = content.read(limit + 1)
+    data = read_at_most(part.path, limit)
     encoding = encoding_of(data, settings.encoding)
     excerpt = data[:EXCERPT].decode(encoding, errors="replace")
     if len(data) > limit:
@@ -73,17 +72,11 @@ def _decoded(data: bytes, encoding: str) -> str | None:
     return None if "\0" in text else text  # UTF-16 with no byte order mark
 
 
-def _estimate(file: InputFile) -> float:
-    return 1
-
-
 TEXT = Format(
     name="text",
     title="a text file",
-    suffixes=frozenset(),  # so that notes beside data can be skipped
     recognises=_recognises,
     objection=_objection,
     read=_read,
-    estimate=_estimate,
     fixed_fields=True,
 )

@@ -1,0 +1,107 @@
+"""From bytes to text by a charset's label, which means what it does to a browser (the WHATWG table)."""
+
+import codecs
+import json
+import re
+
+from w3lib.encoding import resolve_encoding, to_unicode
+
+from beamsum.core.inputs._errors import BadRecord
+
+_DECLARATION = re.compile(rb"""\s*<\?xml[^>]{0,100}?encoding\s*=\s*["']([\w.:-]+)""")
+_ASCII = bytes(range(128))
+_NON_LATIN_WORD = re.compile(rb"[\x80-\xff]{4,}")  # accented letters seldom stand four in a row
+_LATIN = {"utf-8", "cp1250", "cp1252", "cp1254", "cp1257", "iso8859-2", "iso8859-3", "iso8859-15"}
+_GOOD_PER_STRAY = 10  # an encoding fits if it reads this many non-ASCII characters for each that it cannot
+
+
+def decode_labelled(data: bytes, label: str | None, fallback: str) -> tuple[str, bool]:
+    """Gives the text, and whether it fits its encoding but for a stray byte. `fallback` is the user's."""
+    if label in ("utf-16", "utf-16le", "utf-16be"):
+        return _decode(data, label)[0], _fits(data, label, _GOOD_PER_STRAY)
+    # Much mail that says it is ASCII or Latin-1 is UTF-8, which no other text is by chance.
+    is_utf_8 = not data.isascii() and _fits(data, "utf-8", _GOOD_PER_STRAY)
+    is_unlabelled = label == "us-ascii" and fallback != "utf-8"
+    codec = "utf-8" if is_utf_8 else (not is_unlabelled and _codec_named(label)) or fallback
+    return _decode(data, codec)[0].removeprefix("\ufeff"), _fits(data, codec, _GOOD_PER_STRAY)
+
+
+def decode_xml(data: bytes, fallback: str = "utf-8", served_as: str | None = None) -> tuple[str, str | None]:
+    """Gives a feed's text, and what was wrong with its encoding, if anything was.
+
+    `fallback` is the user's encoding, for a feed that is neither in UTF-8 nor in the one that it declares.
+    `served_as` is the charset of the HTTP response, which outranks the declaration (RFC 7303).
+
+    This is not left to feedparser: for one stray byte it reads a whole UTF-8 feed as Windows-1252, it trusts
+    any declaration that happens to decode, and its result depends on whether chardet is installed.
+    """
+    marked = json.detect_encoding(data)  # by a byte order mark, or the NULs of UTF-16 and UTF-32
+    if marked != "utf-8":
+        text, strays = _decode(data, marked)
+        return text, _stray_warning(marked, strays)
+    declaration = _DECLARATION.match(data)
+    label = declaration[1].decode() if declaration else "UTF-8"
+    declared = _codec_named(label)
+    codec = _choose_codec(data, [_codec_named(served_as), declared], fallback)
+    text, strays = _decode(data, codec)
+    if codec != declared:
+        claim = f"declares the encoding {label}" if declaration else "declares no encoding"
+        return text, f"the feed {claim}, and was read as {codec}"
+    return text, _stray_warning(codec, strays)
+
+
+def _stray_warning(codec: str, strays: int) -> str | None:
+    return (
+        f"the feed has bytes that are not {codec}; U+FFFD stands for {strays:,} of them" if strays else None
+    )
+
+
+def _choose_codec(data: bytes, claims: list[str | None], fallback: str) -> str:
+    others = [codec for codec in claims if codec not in (None, "utf-8")]
+    if data.isascii():
+        return next(iter(others), None) or "utf-8"
+    # Other encodings are seldom valid UTF-8 by chance, so UTF-8 that fits outranks the declaration.
+    if _fits(data, "utf-8", _GOOD_PER_STRAY if others else 1):
+        return "utf-8"
+    for codec in (*others, _codec_named(fallback)):
+        if codec and codec != "utf-8" and _fits(data, codec, 1):
+            return codec
+    non_latin = sum(map(len, _NON_LATIN_WORD.findall(data)))
+    if non_latin * 2 < len(data.translate(None, _ASCII)):
+        return "cp1252"  # detection cannot tell the Latin encodings apart, and this is the commonest
+    from resiliparse.parse.encoding import detect_encoding
+
+    detected = _codec_named(detect_encoding(data) or "utf-8")
+    if detected and detected not in _LATIN and _fits(data, detected, _GOOD_PER_STRAY):
+        return detected
+    raise BadRecord(
+        "bad_feed", "the feed is not in the encoding that it declares (UTF-8, if none); see --encoding"
+    )
+
+
+def _codec_named(label: str | None) -> str | None:
+    """Finds the codec that a browser would use, or else Python's, which has those of old mail too."""
+    if not label:
+        return None
+    codec = resolve_encoding(label)
+    try:
+        codec = codecs.lookup(label if codec in (None, "replacement") else str(codec)).name
+        # The label was just read as ASCII, so the text is not in UTF-16, whatever it says.
+        return codec if b"<?xml".decode(codec, errors="replace") == "<?xml" else None
+    except (LookupError, ValueError):  # an unknown codec, or one that is not for text
+        return None
+
+
+def _fits(data: bytes, codec: str, good_per_stray: int) -> bool:
+    text, strays = _decode(data, codec)
+    good = len(text) - len(text.encode("ascii", errors="ignore")) - strays
+    return good >= strays * good_per_stray
+
+
+def _decode(data: bytes, codec: str) -> tuple[str, int]:
+    """Gives the text, and how many of its characters stand for bytes that could not be read."""
+    text = data.decode(codec, errors="replace") if codec.startswith("utf") else to_unicode(data, codec)
+    # Only Unicode's own encodings can hold U+FFFD itself.
+    return text, len(text) - len(data.decode(codec, "ignore")) if codec.startswith("utf") else text.count(
+        "\ufffd"
+    )
