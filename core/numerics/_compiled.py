@@ -7,6 +7,7 @@ tuples, with no array arithmetic, sort or dictionary. `NUMBA_DISABLE_JIT=1` runs
 import inspect
 import logging
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from hashlib import blake2b
 from pathlib import Path
@@ -14,6 +15,8 @@ from typing import Any, TypeVar, cast
 
 from numba import njit
 from numba.core import event
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -24,10 +27,19 @@ _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 def kernel(function: Function) -> Function:
     """Compiles a function. It may call other kernels."""
     function.__qualname__ += f"_{_digest_of_imports(function)}"  # which names its file in the cache
-    try:
-        return cast(Function, njit(function, cache=True, **_OPTIONS))
-    except RuntimeError:  # no folder can be written to, so each process compiles for itself
-        return cast(Function, njit(function, **_OPTIONS))
+    compiled = njit(function, **_OPTIONS)
+    with suppress(RuntimeError):  # no folder can be written to, so each process compiles for itself
+        compiled._cache = _Cache(function)
+    return cast(Function, compiled)
+
+
+class _Cache(FunctionCache):  # type: ignore[misc]
+    """Numba's own first imports all that a compiler needs, SciPy too. That is a third of a short run."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
 
 
 def for_kernels(function: Function) -> Function:
