@@ -44,10 +44,11 @@ def run(args: argparse.Namespace, beam_args: list[str]) -> None:
     if not args.output or "://" in args.output or "://" in args.feeds:
         raise UsageError("--feeds must be a local file, and --output a local folder")
     logging.getLogger("urllib3").setLevel(logging.CRITICAL)  # its log quotes whole addresses
+    warnings: list[str] = []
     try:
-        feeds = read_feed_list(args.feeds)
+        feeds = read_feed_list(args.feeds, warnings.append)
     except DataError as error:
-        raise UsageError(str(error)) from None
+        raise UsageError("; ".join([str(error), *warnings])) from None
     try:
         report = fetch(feeds, args.output, full_text=args.full_text, seconds=args.timeout)
     except BusyFolder:
@@ -56,7 +57,7 @@ def run(args: argparse.Namespace, beam_args: list[str]) -> None:
         return
     except OSError as error:
         raise Failure(f"cannot write to {args.output}: {error.strerror}", "storage") from error
-    warnings = [*report.warnings, *(f"{feed}: {cause}" for feed, cause in report.failures)]
+    warnings += [*report.warnings, *(f"{feed}: {cause}" for feed, cause in report.failures)]
     line = _closing_line(report, len(feeds), args)
     if len(report.failures) == len(feeds):
         for each in (*(f"Warning: {warning}" for warning in warnings), line):

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from beamsum.core.genres._conversation import CONVERSATION
-from beamsum.core.genres._email import EMAIL, is_email, quotes_a_message
+from beamsum.core.genres._email import EMAIL, is_ticket
 from beamsum.core.genres._genre import NEWS, Genre, reports
+from beamsum.core.genres._mail_lines import is_email, quotes_a_message
 from beamsum.core.genres._markdown import MARKDOWN, MARKDOWN_LAYOUT, is_markdown
 from beamsum.core.genres._paper import PAPER, is_paper
 from beamsum.core.genres._reviews import LONGEST_REVIEW, REVIEWS, is_personal_post, is_review
@@ -34,7 +35,7 @@ def genre_of(text: str) -> Genre:
         return NEWS
     if quotes_a_message(text):
         return EMAIL
-    return PAPER if is_paper(text) else REVIEWS if is_review(text) else NEWS
+    return PAPER if is_paper(text) else REVIEWS if is_review(text) else EMAIL if is_ticket(text) else NEWS
 
 
 def genre_of_group(articles: Sequence[Article]) -> Genre:

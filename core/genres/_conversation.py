@@ -9,142 +9,63 @@ from beamsum.core.genres._genre import (
     WITHOUT_POSITION,
     Genre,
     capitalized,
+    lazily,
     matching,
     with_full_stop,
     without_loose_spaces,
 )
 from beamsum.core.genres._turns import turns_in
 from beamsum.core.numerics import Bools, Floats, scaled
-from beamsum.core.text import BOILERPLATE, DEPENDENT, FRAGMENT, STANDS_ALONE, Graph, Layout, fold_word
+from beamsum.core.text import (
+    BOILERPLATE,
+    DEPENDENT,
+    FRAGMENT,
+    STANDS_ALONE,
+    Graph,
+    Layout,
+    fold_word,
+    word_set,
+)
 
 _NOISES = (
     "inaudible|unintelligible|indistinct|crosstalk|cross-talk|overlapping|laugh|chuckl|cough|sigh|pause|silence"
     "|noise|music|applause|clears throat|background|interruption|phonetic|beep"
 )
-_MARK = re.compile(
+_MARK = lazily(
     rf"\{{[a-z_ ]+\}}|[\[(<](?:[a-z]+ )?(?:{_NOISES})[^\[\]()<>]{{0,30}}[\])>]|\[[\d:.]+\]|[♪@]+(?!\w)",
     re.IGNORECASE,
 )
-_SPELLED_OUT = re.compile(r"\b(?:[A-Z]_)+")  # T_V_
+_SPELLED_OUT = lazily(r"\b(?:[A-Z]_)+")  # T_V_
 _HESITATION = r"h+m+|mm+(?: ?- ?hmm+)?|mhm|äh+m?|euh+|eh+m+"
 _ENGLISH_HESITATION = r"uh(?: ?- ?huh)?|u+h+m*|u+m+|erm?|ah+|eh|o+h+|huh"  # some are words in other languages
 _FILLER, _ENGLISH_FILLER = (
-    re.compile(rf"(?:, ?)?(?<![\w'’-])(?<!\d )(?:{sounds})(?![\w'’-]),?")
+    lazily(rf"(?:, ?)?(?<![\w'’-])(?<!\d )(?:{sounds})(?![\w'’-]),?")
     for sounds in (
         f"(?!HMM?|MM)(?i:{_HESITATION})",
         f"(?!HMM?|MM|UM|ER|OH|AH)(?i:{_HESITATION}|{_ENGLISH_HESITATION})",
     )
 )
-_ASIDE = re.compile(
-    r"(?:^|, ?)(?:you know|I mean|like|you see|sort of|kind of)(?:,|(?=[.?!]$))", re.IGNORECASE
-)
-_RUN_UP = re.compile(
+_ASIDE = lazily(r"(?:^|, ?)(?:you know|I mean|like|you see|sort of|kind of)(?:,|(?=[.?!]$))", re.IGNORECASE)
+_RUN_UP = lazily(
     r"^(?:[\s,.;-]|(?:so|and|but|yeah|yep|okay|ok|alright|anyway|I mean)\b(?![-'’]| (?:far|that|much|many)\b)"
     r"|(?:well|right|now|all right|look|sure|hi|hello|hey),)+(?=\w)",
     re.IGNORECASE,
 )
-_BROKEN_OFF = re.compile(r"(?<!\S)(?:[b-hj-z]|th|wh|\w{1,4}-)(?= \w)")  # "the p- the price"
-_STAMMER = re.compile(r"\b((?:[^\W\d][\w'’]*,? ){1,3})(?:\1)+", re.IGNORECASE)
-_DOUBLE_COMMA = re.compile(r",(?=\s*[,.?!])")
+_BROKEN_OFF = lazily(r"(?<!\S)(?:[b-hj-z]|th|wh|\w{1,4}-)(?= \w)")  # "the p- the price"
+_STAMMER = lazily(r"\b((?:[^\W\d][\w'’]*,? ){1,3})(?:\1)+", re.IGNORECASE)
+_DOUBLE_COMMA = lazily(r",(?=\s*[,.?!])")
 
-_WORD = re.compile(r"[^\W\d]+(?:['’]\w+)?")
+_WORD = lazily(r"[^\W\d]+(?:['’]\w+)?")
 # A sentence with no other words only keeps the talk going.
-_SMALL_TALK = frozenset(
-    [
-        "yeah",
-        "yep",
-        "yes",
-        "yup",
-        "no",
-        "nope",
-        "okay",
-        "ok",
-        "kay",
-        "alright",
-        "all",
-        "right",
-        "sure",
-        "well",
-        "so",
-        "and",
-        "but",
-        "oh",
-        "wow",
-        "cool",
-        "great",
-        "good",
-        "fine",
-        "nice",
-        "perfect",
-        "exactly",
-        "true",
-        "absolutely",
-        "definitely",
-        "indeed",
-        "course",
-        "of",
-        "i",
-        "see",
-        "know",
-        "mean",
-        "think",
-        "guess",
-        "that",
-        "that's",
-        "it",
-        "it's",
-        "is",
-        "you",
-        "thank",
-        "thanks",
-        "very",
-        "much",
-        "a",
-        "lot",
-        "sorry",
-        "excuse",
-        "me",
-        "please",
-        "hello",
-        "hi",
-        "hey",
-        "bye",
-        "goodbye",
-        "morning",
-        "afternoon",
-        "evening",
-        "everyone",
-        "everybody",
-        "there",
-        "welcome",
-        "you're",
-        "problem",
-        "worries",
-        "how",
-        "are",
-        "have",
-        "day",
-        "too",
-        "got",
-        "sounds",
-        "lol",
-        "haha",
-        "can",
-        "help",
-        "today",
-        "anything",
-        "else",
-        "with",
-        "for",
-        "calling",
-        "do",
-        "what",
-        "to",
-        "meet",
-    ]
-)
-_LEANS = re.compile(r"(?:he|she|it|they|that|this|those|these|because|cause|cuz|which|or)\b", re.IGNORECASE)
-_ENDS_IN_THE_AIR = re.compile(
+_SMALL_TALK = word_set("""
+    yeah yep yes yup no nope okay ok kay alright all right sure well so and but oh wow cool great good fine
+    nice perfect exactly true absolutely definitely indeed course of i see know mean think guess that that's
+    it it's is you thank thanks very much a lot sorry excuse me please hello hi hey bye goodbye morning
+    afternoon evening everyone everybody there welcome you're problem worries how are have day too got
+    sounds lol haha can help today anything else with for calling do what to meet
+""")
+_LEANS = lazily(r"(?:he|she|it|they|that|this|those|these|because|cause|cuz|which|or)\b", re.IGNORECASE)
+_ENDS_IN_THE_AIR = lazily(
     r"(?:,|--|—|\.\.\.|…|\b(?:the|a|an|and|or|but|of|to|that|is|we|I|if|because|so|with|for|in|like|it's))$"
 )
 _FEWEST_WORDS = 4
@@ -155,18 +76,18 @@ _SAYS_NOTHING = """
     thank please sorry hello hi good great nice want need look see make let come try take put way people
     little point
 """
-_DECIDES = re.compile(
+_DECIDES = lazily(
     r"\b(?:decided?|decision|agreed|concluded?|settled on|action item|(?:go|going|went) (?:with|for)"
     r"|(?:we|I)(?:'ll| will| are going to|'re going to| should| need to| have to| propose| suggest)|let's)\b",
     re.IGNORECASE,
 )
-_HAS_DECIDED = re.compile(
+_HAS_DECIDED = lazily(
     r"\b(?:(?:we(?:'ve| have)?|it(?:'s| is| was)) (?:all |now )?(?:decided|agreed) (?:on|to|that)"
     r"|(?:we'll|we will|let's) go (?:with|for)|(?:the|our) decision is)\b",
     re.IGNORECASE,
 )
-_ASKS = re.compile(r"\?$")
-_IS_PERSONAL = re.compile(r"\b(?:I|[Yy]ou|my|me)\b")
+_ASKS = lazily(r"\?$")
+_IS_PERSONAL = lazily(r"\b(?:I|[Yy]ou|my|me)\b")
 
 # Factors for a sentence's score.
 _DECISION = 1.5

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
+from typing import Any, cast
 
 import numpy as np
 import regex
@@ -17,6 +19,8 @@ WITHOUT_POSITION = DEFAULT_TUNING.changed(
     gains={"early_word_bonus": 0.0},
     search={"late_opening": 1.0},
 )
+
+ADDRESS_PATTERN = r"[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+"  # of e-mail
 
 _SPEAKS_FOR_ITSELF = re.compile(r"(?i:i|we|you|my|our|your|here|so|and|but|also|finally)\b")
 _ENDS_IN_A_WORD = regex.compile(r"[\p{Latin}\p{Cyrillic}\p{Greek}\d%]")  # other scripts have other marks
@@ -49,6 +53,21 @@ class Genre:
     clause_start: re.Pattern[str] | None = None
     by_consensus: bool = False
     tuning: Tuning | None = None
+
+
+class _Lazy:
+    def __init__(self, pattern: str, flags: int) -> None:
+        engine = regex if r"\p{" in pattern else re  # which is quicker, but lacks Unicode's classes
+        self._compile = partial(engine.compile, pattern, flags)
+
+    def __getattr__(self, name: str) -> Any:
+        vars(self)[name] = getattr(self._compile(), name)
+        return vars(self)[name]
+
+
+def lazily(pattern: str, flags: int = 0) -> re.Pattern[str]:
+    """Compiles a pattern at its first use. Most texts need few, and a short run would wait for them all."""
+    return cast(re.Pattern[str], _Lazy(pattern, flags))
 
 
 def matching(graph: Graph, pattern: re.Pattern[str]) -> Bools:

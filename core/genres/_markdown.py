@@ -8,38 +8,38 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from beamsum.core.genres._genre import Genre, between, has_a_sign, in_own_voice, with_full_stop
+from beamsum.core.genres._genre import Genre, between, has_a_sign, in_own_voice, lazily, with_full_stop
 from beamsum.core.numerics import Bools, Floats
 from beamsum.core.text import DEPENDENT, FRAGMENT, HEADING, STANDS_ALONE, Graph, Layout, Passage, Span
 
-_LINE_END = re.compile(r"\r\n?|\n")
-_LINE_BREAK = re.compile(r"<br ?/?>")
-_LINK_END = re.compile(r"\](?:\((?:[^()]|\([^()]*\))*\)|\[[^\[\]]*\])?")
-_WORD_OR_SPACE = re.compile(r"\S+| ")
+_LINE_END = lazily(r"\r\n?|\n")
+_LINE_BREAK = lazily(r"<br ?/?>")
+_LINK_END = lazily(r"\](?:\((?:[^()]|\([^()]*\))*\)|\[[^\[\]]*\])?")
+_WORD_OR_SPACE = lazily(r"\S+| ")
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.token import Token
 
-_WIKI_HEADING = re.compile(r"(?<!\S)(={2,6}) ?([^\sa-z=][^=\n]{0,100}?) ?\1(?!\S)")
+_WIKI_HEADING = lazily(r"(?<!\S)(={2,6}) ?([^\sa-z=][^=\n]{0,100}?) ?\1(?!\S)")
 # Each sign is looked for only in a text that has its key, since searching is slow.
 _SIGNS = {
-    "```": re.compile(r"^ {0,3}```", re.MULTILINE),
-    "~~~": re.compile(r"^~~~\w*\r?$", re.MULTILINE),
-    "# ": re.compile(r"^#{1,6} +[^\s\d]", re.MULTILINE),
-    "](": re.compile(r"\]\((?:\w+:|[./#]|[\w-]+[./])"),
-    "]: ": re.compile(r"^\[[^\]\n]+\]: +\S+[./]", re.MULTILINE),
-    "|": re.compile(r"^[ \t|:]*-{2,}[ \t:]*\|[ \t|:-]*\r?$|^\|[ :]*-+[ :]*\|", re.MULTILINE),
+    "```": lazily(r"^ {0,3}```", re.MULTILINE),
+    "~~~": lazily(r"^~~~\w*\r?$", re.MULTILINE),
+    "# ": lazily(r"^#{1,6} +[^\s\d]", re.MULTILINE),
+    "](": lazily(r"\]\((?:\w+:|[./#]|[\w-]+[./])"),
+    "]: ": lazily(r"^\[[^\]\n]+\]: +\S+[./]", re.MULTILINE),
+    "|": lazily(r"^[ \t|:]*-{2,}[ \t:]*\|[ \t|:-]*\r?$|^\|[ :]*-+[ :]*\|", re.MULTILINE),
     "==": _WIKI_HEADING,
-    "===": re.compile(r"\w\r?\n={3,}\r?$", re.MULTILINE),
-    "**": re.compile(r"(?<![\w*])\*\*\w[^*\n]{0,200}(?<=\S)\*\*(?![\w*])"),
+    "===": lazily(r"\w\r?\n={3,}\r?$", re.MULTILINE),
+    "**": lazily(r"(?<![\w*])\*\*\w[^*\n]{0,200}(?<=\S)\*\*(?![\w*])"),
 }
-_FRONT_MATTER = re.compile(r"\A\ufeff?(---|\+\+\+)\r?\n.*?\n\1\r?$", re.DOTALL | re.MULTILINE)
-_TAG = re.compile(r"<!--.*?(?:-->|\Z)|<(script|style|pre)\b.*?(?:</\1>|\Z)|<[^<>]*>", re.DOTALL)
-_LEFT_OVER = re.compile(r"\[\^\w+\]:?|^\[[ xX]\] |^\[![A-Z]+\]|'{3,}")  # footnotes, tasks, alerts, wiki bold
-_ADDRESS = re.compile(r"https?://(?:www\.)?([\w.-]*\w)(?:[^\s<>()]*[^\s<>().,;:])?")  # reads as its host
-_WIKI_LINK = re.compile(r"\[\[(?:[^\[\]|]*\|)?([^\[\]|]*)\]\]")
-_ABOUT_ITSELF = re.compile(
+_FRONT_MATTER = lazily(r"\A\ufeff?(---|\+\+\+)\r?\n.*?\n\1\r?$", re.DOTALL | re.MULTILINE)
+_TAG = lazily(r"<!--.*?(?:-->|\Z)|<(script|style|pre)\b.*?(?:</\1>|\Z)|<[^<>]*>", re.DOTALL)
+_LEFT_OVER = lazily(r"\[\^\w+\]:?|^\[[ xX]\] |^\[![A-Z]+\]|'{3,}")  # footnotes, tasks, alerts, wiki bold
+_ADDRESS = lazily(r"https?://(?:www\.)?([\w.-]*\w)(?:[^\s<>()]*[^\s<>().,;:])?")  # reads as its host
+_WIKI_LINK = lazily(r"\[\[(?:[^\[\]|]*\|)?([^\[\]|]*)\]\]")
+_ABOUT_ITSELF = lazily(
     r"This (?:is an?|project|library|package|module|tool|plugin|crate|repo(?:sitory)?|page|document|guide)\b"
 )
 _FEWEST_WORDS = 5

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from beamsum.core.genres._genre import WITHOUT_POSITION, Genre, capitalized, in_own_voice, matching
+from beamsum.core.genres._genre import WITHOUT_POSITION, Genre, capitalized, in_own_voice, lazily, matching
 from beamsum.core.numerics import Bools, Floats
 from beamsum.core.text import (
     BOILERPLATE,
@@ -30,28 +30,28 @@ _STUDIES = (
 _FINDS = r"(?:show|demonstrat|f(?:i|ou)nd|prov(?=e)|observ|conclud|identif|reveal|recommend|discover)"
 _AUTHORS = rf"(?:[Ww]e|(?:[Tt]his|[Oo]ur|[Tt]he present) {_WORK})"
 
-_OFFER = re.compile(rf"\b{_AUTHORS} {_ADVERBS}{_OFFERS}|\b(?:is|are) (?:proposed|presented|introduced)\b")
-_STUDY = re.compile(
+_OFFER = lazily(rf"\b{_AUTHORS} {_ADVERBS}{_OFFERS}|\b(?:is|are) (?:proposed|presented|introduced)\b")
+_STUDY = lazily(
     rf"\b{_AUTHORS} {_ADVERBS}{_STUDIES}|\b[Ii]n this {_WORK}|^Here,? we"
     r"|(?:aim|purpose|goal|objective) of this"
 )
-_FINDING = re.compile(
+_FINDING = lazily(
     rf"\b{_AUTHORS} {_ADVERBS}{_FINDS}"
     rf"|\b(?:results|findings|experiments|data) {_ADVERBS}(?:{_FINDS}|suggest|indicat)"
     r"|^(?:In (?:conclusion|summary)|Overall|(?i:conclusions?|results|findings|interpretation):)"
 )
-_OWN_WORK = re.compile(r"^(?:We|Our) ")
-_SIGNPOST = re.compile(
+_OWN_WORK = lazily(r"^(?:We|Our) ")
+_SIGNPOST = lazily(
     r"\b(?:Section|Chapter|Figure|Fig\.|Table|Appendix|Eq\.) ?[\dA-Z(]|organi[sz]ed as follows|https?://"
     r"|\b[Ww]e (?:thank|are grateful)"
 )
-_STANDS_ALONE = re.compile(rf"(?:This|In this) {_WORK}\b|(?:In|For|To) [^,.]{{1,40}}, we ")
+_STANDS_ALONE = lazily(rf"(?:This|In this) {_WORK}\b|(?:In|For|To) [^,.]{{1,40}}, we ")
 
 _AS_AUTHORS = r"(?:propose|introduce|present|investigate|demonstrate|derive|analy[sz]e|study)"
 # What tells a paper from an opinion column, which also says "we": one sure sign, or two of the others.
 # A pattern is tried only on a text that has one of its words.
 _SIGNS = [
-    (word_set(words), re.compile(pattern), weight)
+    (word_set(words), lazily(pattern), weight)
     for words, pattern, weight in (
         (
             "we",
@@ -76,28 +76,27 @@ _SIGNS = [
 ]
 _SECTION_WORDS = word_set("introduction conclusion conclusions recommendations")
 _SIGN_WORDS = _SECTION_WORDS.union(*(words for words, _, _ in _SIGNS))
-_SECTION = re.compile(
+_SECTION = lazily(
     r"^[ \t#]*(?:[\dIVX]+\.? +)?(abstract|executive summary|introduction|methods?|methodology"
     r"|results|findings"
     r"|discussion|conclusions?|recommendations|references)[ \t]*\r?$",
     re.IGNORECASE | re.MULTILINE,
 )
-_BACK_MATTER = re.compile(
+_BACK_MATTER = lazily(
     r"^[ \t#]*(?:[\dIVX]+\.? +)?(?:references|bibliography|acknowledge?ments?)[ \t]*\r?$",
     re.IGNORECASE | re.MULTILINE,
 )
 _CLOSING_SECTIONS = ("abstract", "executive", "conclusion", "findings", "recommendations")
-_SIGN_WORDS = _SECTION_WORDS.union(*(words for words, _, _ in _SIGNS))
-_CITATION = re.compile(r" ?\[\d+(?:[,–-] ?\d+)*\](?=[.,;:]|$)| \([A-Z][^()]{2,200},? (?:19|20)\d\d[a-z]?\)")
+_CITATION = lazily(r" ?\[\d+(?:[,–-] ?\d+)*\](?=[.,;:]|$)| \([A-Z][^()]{2,200},? (?:19|20)\d\d[a-z]?\)")
 # These tie a claim to the sentences before it, which a summary does not have.
-_LEAD_IN = re.compile(
+_LEAD_IN = lazily(
     rf"(?:(?:In (?:this|the present) {_WORK}|Here(?:in)?|To this end|To do (?:so|this)|Therefore"
     r"|Thus|Hence|Instead"
     r"|Finally|Specifically|In particular|Further(?:more)?|Moreover|In addition|Additionally|First"
     r"|(?:To \w+|(?:Motivated|Inspired) by|Based on) (?:this|these|that)(?: \w+){0,2}),? )+(?=we )",
     re.IGNORECASE,
 )
-_CLAUSE_START = re.compile(
+_CLAUSE_START = lazily(
     r"(?<!\band)(?<!\bor)(?<!\bin)(?<!\bof)(?<!\bon)(?<!\bto)(?<!\bboth)(?:[;:] | \((?!\d)"
     r"|,? (?:which|where(?:by)?|while|in order to|so that|such that|as well as)\b"
     r"|(?<!ed),? (?:by \w+ing|via|using)\b|, (?:and (?:we|then|show)|thus|thereby|\w+ing)\b)"

@@ -1,13 +1,16 @@
 """Reviews and short posts. In a group, what matters is the points that many make, on both sides."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 
+from beamsum.core.genres._email import gives_only_a_contact, what_the_writer_wants, without_address_aside
 from beamsum.core.genres._genre import (
     WITHOUT_POSITION,
     Genre,
     capitalized,
+    lazily,
     matching,
     with_full_stop,
     without_loose_spaces,
@@ -31,12 +34,12 @@ _PRAISE, _BLAME = (
     "|".join(sorted(ENGLISH.blame)) + r"|stopped working|too \w+",
 )
 _JUDGING_WORDS = ENGLISH.praise | ENGLISH.blame | {"too", "stopped"}
-_JUDGEMENT = re.compile(
+_JUDGEMENT = lazily(
     rf"(?P<negation>\b(?:not|no|never|hardly)\b|n['’]t)?(?(negation)(?: \w+){{0,2}}? )"
     rf"\b(?:(?P<praise>{_PRAISE})|{_BLAME})\b",
     re.IGNORECASE,
 )
-_VERDICT = re.compile(
+_VERDICT = lazily(
     rf"\b(?:is|are|was|were|['’]s|works?|very|really|so) (?:\w+ )?(?!best)(?:{_PRAISE}"
     rf"|{_BLAME})\s*(?:[.,!]|and\b|but\b|$)"
     rf"|\b[1-5](?:/5| stars?)\b|★"
@@ -79,7 +82,7 @@ def _is_short_and_unquoted(text: str) -> bool:
 
 
 def _tidied(sentence: str, language: str) -> str:
-    text = _TAGS.sub("", sentence)
+    text = _TAGS.sub("", without_address_aside(sentence))
     if language != "en":
         return text
     text = _RUN_UP.sub("", without_loose_spaces(" ".join(text.split())))
@@ -88,8 +91,8 @@ def _tidied(sentence: str, language: str) -> str:
 
 def _graded(sentence: str, words: int, grade: int) -> int:
     """Every review is about the same thing, so "it" leans on nothing."""
-    if grade == BOILERPLATE:
-        return grade
+    if grade == BOILERPLATE or gives_only_a_contact(sentence):
+        return BOILERPLATE
     return FRAGMENT if words < _FEWEST_WORDS or sentence.endswith(("?", ",", "...", "…")) else STANDS_ALONE
 
 
@@ -108,12 +111,14 @@ def _weigh(graph: Graph) -> Floats:
     return judges * np.where(matching(graph, _FIRST_PERSON), _TELLS_A_STORY, 1.0)
 
 
-def _must_tell(graph: Graph) -> list[Bools]:
-    """One sentence from each side, the larger first, if opinion is split."""
+def _must_tell(graph: Graph) -> Sequence[Bools | Floats]:
+    """One sentence from each side, the larger first, if opinion is split. A lone review may also ask."""
     sides = _sides(graph)
     camps = sorted((sides > 0, sides < 0), key=lambda camp: -len(np.unique(graph.doc[camp])))
     more, fewer = (len(np.unique(graph.doc[camp])) for camp in camps)
-    return camps if fewer and fewer >= _SPLIT_FROM * (more + fewer) else []
+    is_split = fewer and fewer >= _SPLIT_FROM * (more + fewer)
+    wants = what_the_writer_wants(graph) if len(graph.articles) == 1 and not graph.query_text else []
+    return [*wants, *(camps if is_split else ())]
 
 
 _TUNING = WITHOUT_POSITION.changed(salience={"centrality_power": 0.6}, keyphrases={"depth_power": 0.0})

@@ -9,25 +9,39 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
-import regex
-
-from beamsum.core.genres._genre import between
+from beamsum.core.genres._genre import between, lazily
 from beamsum.core.text import HEADING, Passage, Span, lines_of, paragraphs, word_set
 
-_TIMING = re.compile(r"[ \t]*(?:\d+:)?\d\d?:\d\d[.,]\d{1,3}[ \t]+-->[ \t]+\d")
-_START = re.compile(rf"\W{{0,8}}(?:WEBVTT\b|(?:\d+\s+)?{_TIMING.pattern})")
-_VOICE = regex.compile(
+_TIMING = lazily(r"[ \t]*(?:\d+:)?\d\d?:\d\d[.,]\d{1,3}[ \t]+-->[ \t]+\d")
+_START = lazily(rf"\W{{0,8}}(?:WEBVTT\b|(?:\d+\s+)?{_TIMING.pattern})")
+_VOICE = lazily(
     r"\s*(?P<change>-|>>|&gt;&gt;)?\s*"
     r"(?:<v(?:\.[\w.-]+)?\s+(?P<name>[^>]+)>"
     r"|(?P<name>\p{Lu}[\p{L}.'’-]*(?: [\p{Lu}\d][\p{L}\d.'’-]*){0,3}):(?!\S))?"
 )
 _UNNAMED = "?"  # so that a summary does not seem to give these words to the speaker before
-_TAG = re.compile(r"<[^<>]*>|\{\\[^{}]*\}")
-_SENTENCE_END = re.compile(r"[.?!。？！][\"”’)]?$")
+_TAG = lazily(r"<[^<>]*>|\{\\[^{}]*\}")
+_SENTENCE_END = lazily(r"[.?!。？！][\"”’)]?$")
 _LONGEST_UNPUNCTUATED = 200  # characters. Automatic captions have no full stops, so they are cut at a cue
 
-_CLOCK = r"\d{1,2}:\d\d(?::\d\d)?(?:[.,]\d{1,3})?(?:\s?[AaPp]\.?[Mm]\.?)?"
-_TIME = rf"[\[(]?(?:\d{{1,4}}[/.-]\d\d?[/.-]\d{{1,4}},?[ T])?{_CLOCK}Z?(?: ?[-–] ?{_CLOCK})?[\])]?"
+_HALF_OF_DAY = r"(?:[AaPp]\.?\s?[Mm]\.?|vorm\.|nachm\.|[fe]m|[صم]|上午|下午|晚上|午前|午後|오전|오후)"
+_CLOCK = rf"(?:{_HALF_OF_DAY}\s?)?\d{{1,2}}:\d\d(?::\d\d)?(?:[.,]\d{{1,3}})?(?:\s?{_HALF_OF_DAY}(?!\w))?"
+_DAY = r"\d{1,4}\u200f?[/.-] ?\d\d?\u200f?[/.-] ?\d{1,4}\.?"
+_TIME = rf"[\[(]?(?:{_DAY},?[ T])?{_CLOCK}Z?(?: ?[-–] ?{_CLOCK})?[\])]?"
+# A messenger's export dates each line, in its user's locale. The name may be anything, such as a number.
+_UNSEEN = "\ufeff\u200e\u200f\u202a-\u202e\u2066-\u2069"
+_MOMENT = r"[^\[\]\n\d]{0,12}\d\d?[:.]\d\d(?:[:.]\d\d)?[^\[\]\n\d:]{0,16}?"
+_EXPORTED = lazily(
+    rf"[{_UNSEEN}]*(?:\[[{_UNSEEN}]*{_DAY}{_MOMENT}\]|{_DAY}{_MOMENT} [-–]) "
+    rf"(?:[~\s{_UNSEEN}]*(?P<name>[^:\n\"“]{{1,40}}?)[{_UNSEEN}]*:(?: |$))?"
+)
+# What stands for a picture or a deleted message. Phones of Apple put a mark of direction before it.
+_PLACEHOLDER = lazily(
+    r"(?i)(?:[^\n\u200e]*\.\w{3,4}[^\n\u200e]*)?\u200e[^\n]*"
+    r"|(?:<[^<>\n]{1,60}>|null|\S+\.\w{3,4} \([^()]{1,30}\)|(?:image|video|audio|sticker|gif|document) omitted"
+    r"|this message was deleted|you deleted this message|missed (?:voice|video) call)\.?"
+)
+_EDITED = lazily(r"\s*\u200e?<[\w ]+ [\w .]+>\s*$")  # such as <This message was edited>
 _WORD = r"(?!\d+:\d)[\p{L}\p{M}\d.'’_&/-]{1,30}+"
 # In a name of several words, all but a few small ones have capitals. So "He told us: ..." is no label.
 _NAME = (
@@ -42,10 +56,10 @@ _FORMS = (
     rf"\[(?P<name>{_NAME})\]:? ",
     rf"(?P<name>{_NAME}),?[ \t]+{_TIME}[ \t]*$",
 )
-_LABEL = regex.compile(rf"[ \t]*(?:[-*] |>> ?)?(?:{_TIME}[ \t]*(?:[-–|:][ \t]*)?)?(?:{'|'.join(_FORMS)})")
+_LABEL = lazily(rf"[ \t{_UNSEEN}]*(?:[-*] |>> ?)?(?:{_TIME}[ \t]*(?:[-–|:][ \t]*)?)?(?:{'|'.join(_FORMS)})")
 _LABEL_MARKS = ":：<["  # every form has one
-_ANY_LABEL = regex.compile(r"(?P<name>[^:\s][^:]{0,79}): ")
-_BARE_TIME = re.compile(rf"[ \t]*(?:{_TIME}[ \t]*$|(?=\[){_TIME})")
+_ANY_LABEL = lazily(r"(?P<name>[^:\s][^:]{0,79}): ")
+_BARE_TIME = lazily(rf"[ \t]*(?:{_TIME}[ \t]*$|(?=\[){_TIME})")
 _LINES_LOOKED_AT = 40
 _LONGEST_PREAMBLE_LINE = 12  # words. A longer line before the first turn is an article's introduction
 _MOST_PREAMBLE_LINES = 8
@@ -58,7 +72,7 @@ _FIELDS = word_set("""
     objectives participants photo place present price pros purpose rating re read related results sent
     source sources status step subject summary time tip title to update updated venue video warning watch
 """)
-_END_MARK = re.compile(r"[.?!。？！]\W*$")
+_END_MARK = lazily(r"[.?!。？！]\W*$")
 
 
 def _is_subtitles(text: str) -> bool:
@@ -115,6 +129,8 @@ def is_conversation(text: str) -> bool:
         if label := _label_at(text, start, end):
             speakers.append(label["name"])
             finished += bool(_END_MARK.search(text, max(start, end - 4), end))
+        elif _dated(text, start, end):
+            continue
         elif not speakers and (lines >= _MOST_PREAMBLE_LINES or _is_prose(text[start:end])):
             return False
         lines += 1
@@ -135,17 +151,36 @@ def turns_in(text: str) -> Iterator[Passage]:
     any_labels = [_ANY_LABEL.match(text, start, end) for start, end in lines]
     all_have_labels = all(any_labels)  # so whatever stands before a colon is a speaker
     for (start, end), any_label in zip(lines, any_labels, strict=True):
-        if label := _label_at(text, start, end) or (any_label if all_have_labels else None):
-            yield Passage([(opening, start)], speaker, None if speaker else HEADING)  # a title, or who came
+        label = _label_at(text, start, end)
+        notice = not label and _dated(text, start, end)  # such as that somebody has joined
+        label = label or (any_label if all_have_labels and not notice else None)
+        if label or notice:
+            yield _turn(text, opening, start, speaker, None if speaker else HEADING)  # a title, or who came
+        if label:
             speaker, opening = label["name"].strip("#@") or label["name"], label.end()
+            opening = end if _PLACEHOLDER.fullmatch(text[opening:end].rstrip()) else opening
+        elif notice:
+            opening = end
         elif time := _BARE_TIME.match(text, start, end):
-            yield Passage([(opening, start)], speaker)
+            yield _turn(text, opening, start, speaker)
             opening = time.end()
-    yield Passage([(opening, len(text))], speaker)
+    yield _turn(text, opening, len(text), speaker)
 
 
-def _label_at(text: str, start: int, end: int) -> regex.Match[str] | None:
+def _turn(text: str, start: int, end: int, speaker: str | None, grade: int | None = None) -> Passage:
+    edited = _EDITED.search(text, max(start, end - _LABEL_CHARACTERS), end)
+    return Passage([(start, edited.start() if edited else end)], speaker, grade)
+
+
+def _dated(text: str, start: int, end: int) -> re.Match[str] | None:
+    may_be = text[start : start + 4].lstrip("[\ufeff\u200e\u200f")[:1].isdigit()
+    return _EXPORTED.match(text, start, end) if may_be else None
+
+
+def _label_at(text: str, start: int, end: int) -> re.Match[str] | None:
     head = text[start : min(end, start + _LABEL_CHARACTERS)]
+    if dated := _dated(text, start, end):
+        return dated if dated["name"] and dated["name"].lower() not in _FIELDS else None
     if not (":" in head or "：" in head or head.lstrip()[:1] in "<["):  # as most lines of prose have none
         return None
     label = _LABEL.match(text, start, end)

@@ -10,6 +10,10 @@ from beamsum.core.inputs._documents import content_id
 
 _WEB_ADDRESS = re.compile(r"https?://[^\s/]", re.IGNORECASE)
 
+_TRACKING = re.compile(
+    r"(?:(?:utm|mc|at|ns|pk|mtm)_\w+|[a-z]{1,3}clid|_ga|_hs\w+|cmpid|ncid|xtor)=", re.IGNORECASE
+)
+
 _SHORTEST_PART = 5  # characters. Addresses share shorter ones, such as "en", "news" or "id=7", by chance
 _ADDRESS = re.compile(r"""https?://[^\s<>"]*[^\s<>"'.,;:!?)\]]""", re.IGNORECASE)
 _LOGIN = re.compile(r"^((?:[a-z][\w+.-]*:)?//)[^/?#]*@", re.IGNORECASE)
@@ -33,6 +37,16 @@ def resolve(link: Any, base: str | None) -> Any:
         return urljoin(base, f"//{link}" if link.startswith("www.") else link)
     except ValueError:
         return link
+
+
+def without_tracking(link: Any) -> Any:
+    """Drops the parameters that only say how a reader came to a page."""
+    if not (is_web_address(link) and "?" in link):
+        return link
+    url = split_address(link)
+    pairs = url.query.split("&")
+    kept = [pair for pair in pairs if not _TRACKING.match(pair)]
+    return link if kept == pairs else url._replace(query="&".join(kept)).geturl()
 
 
 def split_address(link: Any) -> SplitResult:

@@ -8,7 +8,7 @@ from itertools import combinations
 from typing import Any
 
 from beamsum.core.inputs._documents import content_id
-from beamsum.core.inputs._feed_addresses import resolve, split_address
+from beamsum.core.inputs._feed_addresses import resolve, split_address, without_tracking
 from beamsum.core.inputs._html import html_to_text
 
 _TAIL = 2000  # characters at the end of a body in which a footer is looked for
@@ -16,7 +16,6 @@ _LINK = re.compile(
     r"""<a\s[^<>]*?href\s*=\s*["']([^"'<>]*)["'][^<>]*>(.*?)</a\s*>""", re.IGNORECASE | re.DOTALL
 )
 _SPACE = re.compile(r"\s")  # no-break spaces too
-_TRACKING = re.compile(r"(^|&)utm_[^&]*")
 _EMBEDDED_FILE = re.compile(r"(!\[[^\[\]]*\]\()?data:[\w.+-]+/[\w.+-]+;base64,[\w+/=]*(?(1)\)?)", re.ASCII)
 _FINISHED = re.compile(r"""(\n|[.!?…。！？।؟][\])"'”’»」]* *)\Z""")
 _LONGEST_READ_MORE = 30  # characters, besides the title
@@ -67,16 +66,15 @@ def body_text(body: str, is_html: bool, origin: Origin) -> str:
 
 def _link_texts(html: str, origin: Origin) -> tuple[list[str], list[str]]:
     """Lists the texts of the links to the entry itself, and of those to its site."""
-    entry = split_address(origin.url)
+    entry = split_address(without_tracking(origin.url))
     to_entry, to_site = [], []
     for address, inner in _LINK.findall(html):
-        link = split_address(resolve(unescape(address), entry.geturl()))
+        link = split_address(without_tracking(resolve(unescape(address), entry.geturl())))
         is_above = link.netloc == entry.netloc and entry.path.startswith(link.path.rstrip("/"))
-        query, entry_query = (_TRACKING.sub("", part.query) for part in (link, entry))
         text = html_to_text(inner)
         if not text:
             continue
-        if is_above and (link.path.rstrip("/"), query) == (entry.path.rstrip("/"), entry_query):
+        if is_above and (link.path.rstrip("/"), link.query) == (entry.path.rstrip("/"), entry.query):
             to_entry.append(text)
         elif is_above or text == origin.site:
             to_site.append(text)

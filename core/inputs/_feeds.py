@@ -13,6 +13,7 @@ from beamsum.core.inputs._feed_addresses import (
     is_web_address,
     name_by_host,
     resolve,
+    without_tracking,
 )
 from beamsum.core.inputs._feed_entries import Origin, body_text, separate_shared_ids
 from beamsum.core.inputs._feed_xml import CAPTION, DC_DATE, WRITTEN_ID, prepare_xml
@@ -56,7 +57,7 @@ def _json_record(item: dict[str, Any], source: str, base: str | None) -> dict[st
     authors = item.get("authors")
     author = authors[0] if isinstance(authors, list) and authors else item.get("author")
     return {
-        "id": item.get("id", item.get("url")),
+        "id": without_tracking(item.get("id", item.get("url"))),
         "text": next(filter(None, bodies), item.get("title")),
         "title": item.get("title"),
         "published": item.get("date_published") or item.get("date_modified"),
@@ -119,7 +120,7 @@ def _xml_record(entry: dict[str, Any], source: str, base: str | None) -> dict[st
     details = (*entry.get("content", ()), entry.get("summary_detail"))
     bodies = [body_text(*_content(detail), origin) for detail in details]
     return {
-        "id": entry.get("id") or entry.get("link"),
+        "id": without_tracking(entry.get("id") or entry.get("link")),
         "text": max(bodies, key=len) or body_text(_recording_description(entry), True, origin) or title,
         "title": title,
         "published": _first_text(entry, _PUBLISHED),

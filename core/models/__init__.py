@@ -4,6 +4,7 @@ from beamsum.core.models._encoder import (
     Encoder,
     Meanings,
     Model,
+    Query,
     Vectors,
     check_installed,
     cosines,

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, lru_cache
 from importlib.util import find_spec
 from threading import Lock
 from typing import Any
@@ -50,7 +50,9 @@ _OPPOSITES = tuple(tuple(f"They were {word}." for word in turn.split("/")) for t
 Vectors = NDArray[np.int8]
 _SCALE = 127
 
-_LONGEST = 1500  # characters of a text, which is more than a sentence model reads
+_LONGEST = 1500  # characters of a text, which is more than most sentence models read
+_LONGEST_TOKEN = 8  # characters, on average over a text. English has under 5
+_ROBERTA_POSITIONS = 514
 # A model is centred if it gives unrelated texts a cosine in this range. Above it, it cannot tell them apart.
 _CROWDED = (0.3, 0.99)
 _LOADING = Lock()
@@ -67,6 +69,37 @@ def name_of_model(model: Model) -> str:
     return model if isinstance(model, str) else getattr(model, "__qualname__", type(model).__name__)
 
 
+class Query(str):
+    """A text that asks for others. Many models are trained to see such a one after a prompt of its own."""
+
+
+class _Prompted:
+    """Calls a `SentenceTransformer` with the prompts of its configuration, and the text that it reads.
+
+    Its `encode_document` is not used: there the empty default for "document" hides a "passage" prompt.
+    """
+
+    def __init__(self, model: Any) -> None:
+        self._model = model
+        named = (model.default_prompt_name, "document", "passage", "corpus")
+        self._usual = next(filter(None, map(model.prompts.get, named)), None)
+        self._for_queries = model.prompts.get("query") or self._usual
+        self._longest = int(min(_LONGEST, (model.max_seq_length or _LONGEST) * _LONGEST_TOKEN))
+        # RoBERTa's kind has two positions fewer than it states, and fails on a text that fills them.
+        config = getattr(model.transformers_model, "config", None)
+        if model.max_seq_length == getattr(config, "max_position_embeddings", None) == _ROBERTA_POSITIONS:
+            model.max_seq_length -= 2
+
+    def __call__(self, texts: list[str]) -> Any:
+        prompts = [self._for_queries if isinstance(text, Query) else self._usual for text in texts]
+        vectors: dict[int, Any] = {}
+        for prompt in dict.fromkeys(prompts):
+            own = {place: texts[place][: self._longest] for place, one in enumerate(prompts) if one == prompt}
+            found = self._model.encode(list(own.values()), prompt=prompt, show_progress_bar=False)
+            vectors |= zip(own, found, strict=True)
+        return [vectors[place] for place in range(len(texts))]
+
+
 def load_model(name: str) -> Callable[[list[str]], Any]:
     """The model's function from texts to vectors. It runs on a GPU if there is one.
 
@@ -80,7 +113,7 @@ def load_model(name: str) -> Callable[[list[str]], Any]:
 
     disable_progress_bar()
     try:
-        return partial(SentenceTransformer(name).encode, show_progress_bar=False)
+        return _Prompted(SentenceTransformer(name))
     except (OSError, ValueError) as error:
         raise DataError(f"the model {name} cannot be loaded: {' '.join(str(error).split())}") from error
 
@@ -107,9 +140,9 @@ class Encoder:
         return np.rint(vectors * _SCALE).astype(np.int8)[[distinct[text] for text in texts]]
 
     def encode_once(self, texts: tuple[str, ...]) -> Vectors:
-        """The same for texts that stay the same throughout a run."""
+        """The same for queries that stay the same throughout a run, such as a section's terms."""
         if texts not in self._constants:
-            self._constants[texts] = self.encode(texts)
+            self._constants[texts] = self.encode(list(map(Query, texts)))
         return self._constants[texts]
 
     @cached_property
@@ -120,7 +153,7 @@ class Encoder:
 
     def _unit_vectors(self, texts: Sequence[str]) -> Floats:
         with self._lock:
-            vectors = np.asarray(self._embed([text[:_LONGEST] for text in texts]), dtype=np.float64)
+            vectors = np.asarray(self._embed([_start_of(text) for text in texts]), dtype=np.float64)
         if vectors.ndim != 2 or len(vectors) != len(texts) or not vectors.size:
             raise DataError(
                 f"the model {self.name} must give one vector for each text, "
@@ -129,6 +162,10 @@ class Encoder:
         if not np.isfinite(vectors).all():
             raise DataError(f"the model {self.name} gave a number that is not finite")
         return unit_length(vectors)
+
+
+def _start_of(text: str) -> str:
+    return Query(text[:_LONGEST]) if isinstance(text, Query) else text[:_LONGEST]
 
 
 def encoder_for(model: Model) -> Encoder:

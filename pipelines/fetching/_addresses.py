@@ -2,9 +2,11 @@
 
 import html
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from hashlib import shake_256
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
+from operator import xor
 from pathlib import Path
 from urllib.parse import unquote
 from xml.etree import ElementTree
@@ -12,7 +14,7 @@ from xml.etree import ElementTree
 from urllib3.exceptions import LocationParseError
 from urllib3.util import Url, parse_url
 
-from beamsum.core.inputs import BadRecord, DataError, FeedAddress, content_id, decode_xml
+from beamsum.core.inputs import BadRecord, DataError, FeedAddress, content_id, decode_xml, host_of
 
 _PORTS = {"http": 80, "https": 443}
 _NAT64 = ip_network("64:ff9b::/96")  # a gateway passes these on to the IPv4 address in their last bytes
@@ -34,12 +36,16 @@ class FetchError(Exception):
     Attributes:
         is_temporary: Whether a later try may succeed.
         retry_at: The time before which the server does not want another request, or else 0.
+        status: That of the server's answer, or else 0.
     """
 
-    def __init__(self, cause: str, *, is_temporary: bool = False, retry_at: float = 0) -> None:
+    def __init__(
+        self, cause: str, *, is_temporary: bool = False, retry_at: float = 0, status: int = 0
+    ) -> None:
         super().__init__(cause)
         self.is_temporary = is_temporary
         self.retry_at = retry_at
+        self.status = status
 
 
 def web_address(address: str) -> Url | None:
@@ -133,12 +139,17 @@ class Feed:
     title: str
     folders: tuple[str, ...]
 
+    def sealed(self, data: bytes) -> bytes:
+        """Masks data, or unmasks it, so that only who knows the listed address can read it."""
+        mask = shake_256(_identity(self.url).encode() if self.url else b"").digest(len(data))
+        return bytes(map(xor, data, mask))
+
     @property
     def name(self) -> str:
         return self.title or str(self.url.host if self.url else self.place)
 
 
-def read_feed_list(path: str) -> list[Feed]:
+def read_feed_list(path: str, warn: Callable[[str], None] = lambda warning: None) -> list[Feed]:
     """Reads each feed once, with all the folders that hold it. Raises `DataError` if there is none."""
     try:
         text = decode_xml(Path(path).expanduser().read_bytes())[0].removeprefix("\ufeff")
@@ -147,7 +158,9 @@ def read_feed_list(path: str) -> list[Feed]:
     except BadRecord:
         raise DataError(f"cannot tell the encoding of {path}; save it as UTF-8") from None
     feeds: dict[str, Feed] = {}
-    for listing in _opml_listings(text, path) if text.lstrip().startswith("<") else _line_listings(text):
+    for listing in (
+        _opml_listings(text, path, warn) if text.lstrip().startswith("<") else _line_listings(text)
+    ):
         feed = _feed(*listing)
         first = feeds.get(feed.key, feed)
         feeds[feed.key] = replace(first, folders=tuple(dict.fromkeys(first.folders + feed.folders)))
@@ -166,17 +179,17 @@ def _line_listings(text: str) -> Iterator[_Listing]:
             yield f"line {number} of the list", words[0].strip('"'), "", ()
 
 
-def _opml_listings(text: str, path: str) -> Iterator[_Listing]:
+def _opml_listings(text: str, path: str, warn: Callable[[str], None]) -> Iterator[_Listing]:
     try:
         root = ElementTree.fromstring(_BARE_AMPERSAND.sub("&amp;", _DECLARATION.sub("", text)))
     except ElementTree.ParseError as error:
         raise DataError(f"{path} is not valid OPML: {error}") from None
-    for number, (address, title, folders) in enumerate(_outlines(root, ()), 1):
+    for number, (address, title, folders) in enumerate(_outlines(root, (), warn), 1):
         yield f"feed {number} of the list", address, title, folders
 
 
 def _outlines(
-    parent: ElementTree.Element, folders: tuple[str, ...]
+    parent: ElementTree.Element, folders: tuple[str, ...], warn: Callable[[str], None]
 ) -> Iterator[tuple[str, str, tuple[str, ...]]]:
     for element in parent:
         values = {name.lower(): value.strip() for name, value in element.items()}
@@ -185,7 +198,15 @@ def _outlines(
             continue
         if address := values.get("xmlurl"):
             yield address, title, folders
-        yield from _outlines(element, (*folders, title) if title and not address else folders)
+        elif _is_another_list(values):
+            name = FeedAddress([values["url"]]).name(title) or host_of(values["url"]) or "a file"
+            warn(f"the list includes another one, {name}, which is skipped; copy its feeds into the list")
+        yield from _outlines(element, (*folders, title) if title and not address else folders, warn)
+
+
+def _is_another_list(values: dict[str, str]) -> bool:
+    kind, address = values.get("type", "").lower(), values.get("url", "").lower().partition("?")[0]
+    return bool(address) and (kind == "include" or (kind == "link" and address.endswith(".opml")))
 
 
 def _plain(title: str) -> str:
@@ -198,6 +219,10 @@ def _feed(place: str, address: str, title: str, folders: tuple[str, ...]) -> Fee
     if url is None:  # the text itself is not shown, as it may hold a password
         return Feed(place, None, place, "", folders)
     url = url._replace(path=url.path or "/", fragment=None)
-    user = (url.auth or "").partition(":")[0]  # a new password does not make it another feed
-    key = content_id(url._replace(auth=user or None).url)[:_KEY_DIGITS]
+    key = content_id(_identity(url))[:_KEY_DIGITS]
     return Feed(key, url, place, FeedAddress([url.url]).name(title), folders)
+
+
+def _identity(url: Url) -> str:
+    """A new password does not make it another feed."""
+    return url._replace(auth=(url.auth or "").partition(":")[0] or None).url

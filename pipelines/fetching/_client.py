@@ -3,19 +3,26 @@
 urllib3's own timeouts are for each read, so a server that sends a byte now and then would never meet them.
 """
 
+import gzip
+import http.client
+import io
+import os
 import socket
 import ssl
 import time
+import zlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from http import HTTPStatus
+from http.cookiejar import CookieJar
 from importlib.metadata import version
 from threading import Timer
 from typing import Any
 from urllib.parse import unquote, urljoin
-from urllib.request import getproxies, proxy_bypass
+from urllib.request import Request, getproxies, proxy_bypass
 
+import certifi
 import urllib3
 from urllib3.connection import HTTPConnection, HTTPSConnection
 from urllib3.exceptions import DecodeError, HTTPError, InvalidHeader, ProxyError, SSLError
@@ -35,6 +42,8 @@ _PRIVATE = "it leads to a private address other than the feed's own"
 AGENT = "beamsum"
 _MOST_REDIRECTS = 5
 _LONGEST_WAIT = 7 * 24 * 3600  # seconds, so that a mistaken Retry-After does not end a feed for good
+_PERMANENT = (HTTPStatus.MOVED_PERMANENTLY, HTTPStatus.PERMANENT_REDIRECT)
+_GZIP = b"\x1f\x8b"
 _TEMPORARY = (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS)  # and all the server's own errors
 _RECORDINGS = ("audio/", "video/", "image/")
 _CAUSES: list[tuple[type[Exception], str]] = [
@@ -85,8 +94,19 @@ def _request(
                 raise TimeoutError
 
 
+class _Response(http.client.HTTPResponse):
+    """Python reads past a 100, but would take any other interim answer, such as a 103, for the last."""
+
+    def _read_status(self) -> tuple[str, int, str]:
+        protocol, status, reason = super()._read_status()  # type: ignore[misc]
+        is_interim = HTTPStatus.SWITCHING_PROTOCOLS < status < HTTPStatus.OK
+        return protocol, HTTPStatus.CONTINUE if is_interim else status, reason
+
+
 class _Connection(HTTPConnection):
     """Takes its socket from `dial`, so that the name is not looked up a second time after the check."""
+
+    response_class = _Response
 
     def __init__(self, *arguments: Any, dial: Callable[[int], socket.socket], **settings: Any) -> None:
         super().__init__(*arguments, **settings)
@@ -169,12 +189,16 @@ def _cut_off_at(deadline: float, connected: socket.socket) -> Iterator[None]:
 
 @dataclass(frozen=True)
 class Answer:
-    """The last answer, and where it came from. `data` is unpacked, and empty if nothing has changed."""
+    """The last answer, and where it came from. `data` is unpacked, and empty if nothing has changed.
+
+    `home` is the address to ask next time: the first one, or where its permanent redirects led.
+    """
 
     url: Url
     is_unchanged: bool
     headers: Mapping[str, str]
     data: bytes
+    home: str
 
 
 class Client:
@@ -183,6 +207,8 @@ class Client:
     def __init__(self, seconds: float) -> None:
         self._seconds = seconds
         self._tls = ssl.create_default_context()
+        if "SSL_CERT_FILE" not in os.environ:  # on macOS, Python finds no root certificates of its own
+            self._tls.load_verify_locations(certifi.where())
         self._agent = f"{AGENT}/{version('beamsum')} (feed reader)"
 
     def get(
@@ -192,25 +218,42 @@ class Client:
         most_bytes: int,
         headers: Mapping[str, str],
         turn: Turn = nullcontext,
+        *,
+        may_cut: bool = False,
     ) -> Answer:
         """Gets an address within a feed's `reach`, or raises `FetchError`.
 
         Each request, a redirected one too, is made within its `turn`, which may wait or refuse.
+        Cookies last for this one chain of redirects. A larger answer is refused, unless it `may_cut` that.
         """
+        cookies, home, has_moved = CookieJar(), address, True
         for _ in range(_MOST_REDIRECTS + 1):
             url = web_address(address)
             if url is None:
                 raise FetchError("it leads to something other than an http or https address")
             url = url._replace(auth=None, fragment=None)
-            with turn(url):
-                answer = self._ask(url, reach, most_bytes, headers)
-            if isinstance(answer, Answer):
-                return answer
-            address = answer
+            with turn(url), self._asked(url, reach, headers, cookies) as response:
+                if location := response.get_redirect_location():
+                    # Headers are read as Latin-1, but servers write addresses in UTF-8.
+                    address = urljoin(url.url, location.encode("latin-1").decode(errors="surrogateescape"))
+                    has_moved &= response.status in _PERMANENT
+                    home = address if has_moved else home
+                elif response.status == HTTPStatus.NOT_MODIFIED:
+                    return Answer(url, True, response.headers, b"", home)
+                elif response.status >= HTTPStatus.MULTIPLE_CHOICES:
+                    raise _refusal(response)
+                else:
+                    data = _read(response, most_bytes)
+                    if len(data) > most_bytes and not may_cut:
+                        raise FetchError(f"it is larger than {most_bytes:,} bytes")
+                    return Answer(url, False, response.headers, data, home)
         raise FetchError(f"it redirects more than {_MOST_REDIRECTS} times")
 
-    def _ask(self, url: Url, reach: Reach, most_bytes: int, headers: Mapping[str, str]) -> Answer | str:
-        """Gives the answer to one request, or the address that it redirects to."""
+    @contextmanager
+    def _asked(
+        self, url: Url, reach: Reach, headers: Mapping[str, str], cookies: CookieJar
+    ) -> Iterator[urllib3.BaseHTTPResponse]:
+        """Makes one request. A fault in it, or in reading its answer, becomes a `FetchError`."""
         own = urllib3.make_headers(
             accept_encoding=True,
             user_agent=self._agent,
@@ -218,15 +261,12 @@ class Client:
             basic_auth_encoding="utf-8",
         )
         try:
-            with _request(url, reach, {**own, **headers}, self._seconds, self._tls) as response:
-                if location := response.get_redirect_location():
-                    # Headers are read as Latin-1, but servers write addresses in UTF-8.
-                    return urljoin(url.url, location.encode("latin-1").decode(errors="surrogateescape"))
-                if response.status == HTTPStatus.NOT_MODIFIED:
-                    return Answer(url, True, response.headers, b"")
-                if response.status >= HTTPStatus.MULTIPLE_CHOICES:
-                    raise _refusal(response)
-                return Answer(url, False, response.headers, _read(response, most_bytes))
+            for_cookies = Request(url.url)  # never sent
+            cookies.add_cookie_header(for_cookies)
+            own |= {**for_cookies.unredirected_hdrs, **headers}
+            with _request(url, reach, own, self._seconds, self._tls) as response:
+                cookies.extract_cookies(response, for_cookies)  # type: ignore[arg-type]
+                yield response
         except (HTTPError, OSError) as error:
             raise FetchError(self._cause(error), is_temporary=True) from error
         except ValueError as error:
@@ -249,15 +289,25 @@ def _refusal(response: urllib3.BaseHTTPResponse) -> FetchError:
         wait = None
     is_temporary = bool(wait) or status in _TEMPORARY or status >= HTTPStatus.INTERNAL_SERVER_ERROR
     retry_at = time.time() + wait if wait else 0
-    return FetchError(f"HTTP {status} {phrase}".strip(), is_temporary=is_temporary, retry_at=retry_at)
+    return FetchError(
+        f"HTTP {status} {phrase}".strip(), is_temporary=is_temporary, retry_at=retry_at, status=status
+    )
 
 
 def _read(response: urllib3.BaseHTTPResponse, most_bytes: int) -> bytes:
+    """Gives the unpacked body, and stops soon after `most_bytes`."""
     if response.headers.get("Content-Type", "").lower().startswith(_RECORDINGS):
         raise FetchError("it is a picture or a recording")
     data = bytearray()
     for piece in response.stream():
         data += piece
         if len(data) > most_bytes:
-            raise FetchError(f"it is larger than {most_bytes:,} bytes")
-    return bytes(data)
+            return bytes(data)
+    try:  # a server may send a stored .gz file as it is
+        return (
+            gzip.GzipFile(fileobj=io.BytesIO(data)).read(most_bytes + 1)
+            if data.startswith(_GZIP)
+            else bytes(data)
+        )
+    except (OSError, EOFError, zlib.error) as error:
+        raise DecodeError from error

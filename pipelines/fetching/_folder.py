@@ -52,6 +52,7 @@ class FeedState:
         retry_at, failure: Before when the server wants no request, and what it answered.
         first_listed, is_known: When a run first had the feed in its list, and whether one has read it.
         title: What the feed called itself when it was last read.
+        moved: Where it has moved for good, and where the listed address had answered. It is sealed, in hex.
         entries: By id, the most recently seen first.
     """
 
@@ -64,6 +65,7 @@ class FeedState:
     first_listed: str = ""
     is_known: bool = False
     title: str = ""
+    moved: str = ""
 
 
 @dataclass

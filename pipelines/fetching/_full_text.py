@@ -26,7 +26,7 @@ _PAUSE = 1.0  # seconds between requests to a host, unless its robots.txt asks f
 _MOST_REQUESTS = 100  # to one host in one run
 _MOST_FAILURES = 5  # temporary ones in a row, after which a host is left alone until the next run
 _SECONDS_FOR_PAGES = 600  # so that a run ends well before the next
-_LARGEST_ROBOTS = 2_000_000  # bytes
+_LARGEST_ROBOTS = 2_000_000  # bytes that are read. RFC 9309 asks for 500 KiB at least
 
 _MOST_TRIES = 3
 _LARGEST_PAGE = 5_000_000  # bytes, unpacked
@@ -98,11 +98,13 @@ class _Manners:
     def _get_robots(self, origin: str, reach: Reach) -> Protego | FetchError:
         """Follows RFC 9309: a missing file allows everything, and one that cannot be reached nothing."""
         try:
-            data = self._client.get(f"{origin}/robots.txt", reach, _LARGEST_ROBOTS, {}).data
+            data = self._client.get(f"{origin}/robots.txt", reach, _LARGEST_ROBOTS, {}, may_cut=True).data
         except FetchError as error:
             if error.is_temporary:
                 return FetchError(f"{error}, for robots.txt", is_temporary=True, retry_at=error.retry_at)
             data = b""
+        if len(data) > _LARGEST_ROBOTS:  # a rule that is cut short would mean another path
+            data = data[: max(data.rfind(end, 0, _LARGEST_ROBOTS) for end in b"\r\n")]
         return Protego.parse(data.decode("utf-8-sig", errors="replace"))
 
 

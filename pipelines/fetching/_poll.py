@@ -1,10 +1,14 @@
 """Asks each feed whether it has changed, and queues the entries that are new or changed."""
 
+import json
 import time
 from collections import Counter
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
 from email.message import Message
+from functools import partial
+from http import HTTPStatus
 from itertools import islice
 from multiprocessing.pool import ThreadPool
 from threading import Semaphore
@@ -27,6 +31,8 @@ from beamsum.pipelines.fetching._folder import FeedState, Known, Queued, Record,
 
 _MOST_DEPARTED = 500  # entries that are remembered after they have left their feed, in case they return
 
+_GONE_FOR = 90 * 24 * 3600  # seconds, so that even a mistaken 410 does not end a feed for ever
+
 THREADS = 16
 _AT_ONCE = 2  # requests to one host
 _LARGEST_FEED = 20_000_000  # bytes, unpacked
@@ -46,11 +52,18 @@ def _queue_changes(records: list[Record], state: FeedState, now: str) -> None:
     """Queues the records that are new or changed, and remembers all of them."""
     present, own_pages, ids = {}, _own_pages(records), {record["id"] for record in records}
     # A site that moves gives all its entries new ids, which does not make them news.
-    gone = {(one.fingerprint, one.published): one for id_, one in state.entries.items() if id_ not in ids}
+    # Nor does a code in an id's query that changes at every request.
+    gone = {
+        (one.fingerprint, sign): one
+        for id_, one in state.entries.items()
+        if id_ not in ids
+        for sign in (one.published, id_.partition("?")[0])
+    }
     for record in records:
-        # Some feeds renew their dates, or the tracking codes in their links, at every request.
+        # Some feeds renew their dates at every request.
         id_, fingerprint = record["id"], content_id(" ".join(record["text"].split()), record["title"])
         known = state.entries.get(id_) or gone.get((fingerprint, record["published"]))
+        known = known or gone.get((fingerprint, id_.partition("?")[0]))
         if known is None or known.fingerprint != fingerprint:
             is_archive = not state.is_known and (record["published"] or "") < (state.first_listed or now)
             record = record if known is None else _as_correction(record, known, now)
@@ -164,6 +177,9 @@ def poll_feeds(feeds: list[Feed], state: State, client: Client, now: str) -> dic
             own.failure, own.retry_at = None, 0
         except FetchError as error:
             own.failure, own.retry_at = str(error), error.retry_at
+            if error.status == HTTPStatus.GONE:
+                own.failure = f"{error}, so it is no longer asked; take it off the list"
+                own.retry_at = time.time() + _GONE_FOR
 
     for feed in feeds:
         state.feeds.setdefault(feed.key, FeedState(first_listed=now)).listed_at = time.time()
@@ -173,14 +189,37 @@ def poll_feeds(feeds: list[Feed], state: State, client: Client, now: str) -> dic
 
 
 def _poll(feed: Feed, reach: Reach, state: FeedState, client: Client, now: str, turn: Turn) -> None:
-    answer = client.get(reach.listed.url, reach, _LARGEST_FEED, {"Accept": _ACCEPT, **state.conditions}, turn)
+    """Asks where the feed has moved to. If that fails, the listed address may know of a later move."""
+    ask = partial(_ask, feed, reach, state, client, now, turn)
+    if not state.moved:
+        return ask(reach.listed.url)
+    home, reached = json.loads(feed.sealed(bytes.fromhex(state.moved)))
+    reach.reached = frozenset(map(tuple, reached))  # so it has the rights of a redirect, and no more
+    try:
+        return ask(home)
+    except FetchError as error:
+        if error.retry_at or error.status == HTTPStatus.GONE:
+            raise
+        reach.reached = None
+        with suppress(FetchError):
+            return ask(reach.listed.url)
+        raise
+
+
+def _ask(
+    feed: Feed, reach: Reach, state: FeedState, client: Client, now: str, turn: Turn, address: str
+) -> None:
+    answer = client.get(address, reach, _LARGEST_FEED, {"Accept": _ACCEPT, **state.conditions}, turn)
     reach.served = answer.url
-    if answer.is_unchanged:
-        return
-    records = _records_of(_entries(answer, reach.listed, feed.name), feed, now)
-    _queue_changes(records, state, now)
-    state.title = records[0]["source"] if records else state.title
-    state.conditions = {ask: answer.headers[tag] for tag, ask in _CONDITIONS.items() if tag in answer.headers}
+    if not answer.is_unchanged:
+        records = _records_of(_entries(answer, reach.listed, feed.name), feed, now)
+        _queue_changes(records, state, now)
+        state.title = records[0]["source"] if records else state.title
+        tags = answer.headers
+        state.conditions = {ask: tags[tag] for tag, ask in _CONDITIONS.items() if tag in tags}
+    # Only now, since a move to a page that is no feed is a mistake.
+    move = json.dumps([answer.home, sorted(reach.reached or ())]).encode()
+    state.moved = feed.sealed(move).hex() if answer.home != reach.listed.url else ""
 
 
 def _entries(answer: Answer, listed: Url, name: str) -> list[object]:
@@ -189,9 +228,7 @@ def _entries(answer: Answer, listed: Url, name: str) -> list[object]:
     header = Message()
     header["Content-Type"] = answer.headers.get("Content-Type", "")
     try:
-        return feed_records(
-            answer.data, answer.url.url, listed.url, name, header.get_content_charset("utf-8")
-        )
+        return feed_records(answer.data, answer.url.url, listed.url, name, header.get_content_charset())
     except BadRecord as error:
         raise FetchError("it is not a whole RSS, Atom or JSON feed") from error
     except Exception as error:  # whatever one feed holds, the others must be saved
