@@ -14,7 +14,7 @@ from itertools import chain
 from typing import Any
 
 from beamsum.core.inputs import BadRecord, document_without_credentials, html_to_text
-from beamsum.core.models import Encoder, Meanings, Model, encoder_for
+from beamsum.core.models import Encoder, Meanings, Model, Query, encoder_for
 from beamsum.core.summary._budget import Tokenizer
 from beamsum.core.summary._by_meaning import rows_for_query, terms_to_link
 from beamsum.core.summary._group import (
@@ -89,7 +89,7 @@ def _before_ranking(group: Group) -> list[str]:
         return []
     graph = made_by("BuildMatrices", build_matrices([group])[0].graph)  # by words, as nothing has a vector
     answers = list(map(graph.text, rows_for_query(graph)))
-    on_query = [query, *answers] if query and answers else []
+    on_query = [Query(query), *answers] if query and answers else []
     return on_query + (terms_to_link(graph)[1] if links_terms else [])
 
 
