@@ -3,8 +3,10 @@
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 from statistics import mode
 from typing import Any
@@ -23,6 +25,7 @@ _NULL = "__HIVE_DEFAULT_PARTITION__"
 _SEPARATORS = ",;\t|"
 _EXCEL_HINT = re.compile(r'"?sep=([^" \r\n])', re.IGNORECASE)
 _NAME = re.compile(r"[^\W\d][\w .()/#-]{0,40}")
+_COLUMN = re.compile(r"[a-z][a-z\d_]*")
 _ROWS_SAMPLED = 50
 _TITLE_ROWS_UNASKED = 3  # in a file whose name does not say that it is a table
 
@@ -83,7 +86,7 @@ class Layout:
     header_end: int
     widths: list[int]
 
-    @property
+    @cached_property
     def names(self) -> list[str]:
         """The columns up to the last that has a name. One without, such as pandas' index, is numbered."""
         names = [cell.strip() for cell in self.header]
@@ -91,7 +94,7 @@ class Layout:
             names.pop()
         return [name or f"column_{number}" for number, name in enumerate(names, 1)]
 
-    @property
+    @cached_property
     def width(self) -> int:
         """The most cells that a row may have. It is more than the header's if rows end with a separator."""
         return max(len(self.header), mode(self.widths or [0]))
@@ -100,7 +103,7 @@ class Layout:
 def find_layout(head: Head, names: FieldNames) -> Layout:
     """Finds the header, which is the row that names the text field. Raises `DataError` if there is none."""
     wanted, path = fold_name(names.text), head.file.path
-    layouts = list(_layouts(head))
+    layouts = list(_layouts(head, wanted))
     fitting = [layout for layout in layouts if wanted in map(fold_name, layout.header)]
     if not layouts:
         raise no_text_field(path, names, [])
@@ -108,8 +111,12 @@ def find_layout(head: Head, names: FieldNames) -> Layout:
     if any("\ufffd" in cell or "\0" in cell for cell in layout.header):
         raise DataError(f"{shown(path)}: {not_in_encoding(head.marked_encoding)}")
     if not fitting:
-        raise no_text_field(path, names, layout.names)
-    if repeated := [name for at, name in enumerate(layout.names) if name in layout.names[:at]]:
+        error = no_text_field(path, names, layout.names)
+        below = (end for end, cells in _first_rows(head, layout.separator) if _may_be_header(cells, wanted))
+        if line := next(below, None):
+            raise NoTextDataError(f"{error}; if line {line} is the header, delete the rows above it")
+        raise error
+    if repeated := [name for name, count in Counter(layout.names).items() if count > 1]:
         raise DataError(
             f"{shown(path)}: the header in line {layout.header_end} has {repeated[0]!r} twice; rename one"
         )
@@ -122,22 +129,34 @@ def looks_like_table(head: Head) -> bool:
         layout.header_end <= _TITLE_ROWS_UNASKED + 1
         and sum(bool(_NAME.fullmatch(cell)) for cell in layout.header) >= max(2, len(layout.header) - 1)
         and set(layout.widths) == {len(layout.header)}
+        # "Dear Ann, dear Tom" is punctuation, unlike "id, text".
+        and not (layout.is_spaced and not all(_COLUMN.fullmatch(cell) for cell in layout.header))
         for layout in _layouts(head)
     )
 
 
-def _layouts(head: Head) -> Iterator[Layout]:
+def _may_be_header(cells: list[str], wanted: str) -> bool:
+    names = [cell.strip() for cell in cells if cell.strip()]
+    return wanted in map(fold_name, names) and all(
+        _NAME.fullmatch(name) and name[-1] != "." for name in names
+    )
+
+
+def _layouts(head: Head, wanted: str = "") -> Iterator[Layout]:
     """Gives, for each separator, every row that could be the header: one that is wider than all above it.
 
-    So a title is passed over, but a row of data never is.
+    So a title is passed over, but a row of data never is. After a blank line, any row of names could be.
     """
     hint = _EXCEL_HINT.match(head.marked_text)
+    lines = re.split(r"\r\n?|\n", head.marked_text)
     for separator in hint[1] if hint else _SEPARATORS:
         rows = _first_rows(head, separator)[bool(hint) :]
         widest = -1
         for line, cells in rows:
-            if (filled := _count_filled(cells, separator)) > widest:
-                widest = filled
+            follows_gap = line > 1 and not lines[line - 2].strip(_SEPARATORS + " ")
+            filled = _count_filled(cells, separator)
+            if filled > widest or (follows_gap and filled > 1 and _may_be_header(cells, wanted)):
+                widest = max(widest, filled)
                 is_spaced = len(cells) > 1 and all(cell.startswith(" ") for cell in cells[1:])
                 parsed = dict(_first_rows(head, separator, is_spaced) if is_spaced else rows)
                 widths = [len(below) for end, below in parsed.items() if end > line]
