@@ -3,6 +3,7 @@
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import apache_beam as beam
 import numpy as np
@@ -353,3 +354,25 @@ def test_a_night_with_another_model_or_none_goes_on_by_words(new_pipeline, first
     assert {row["id"] for row in night.table("state") if row["kind"] == "story"} == {
         row["group"] for row in first.rows
     }
+
+
+@pytest.mark.parametrize(
+    ("prompts", "default", "expected"),
+    [
+        ({"query": "", "document": ""}, None, (None, None)),
+        ({"query": "ask: ", "document": "", "passage": "text: "}, None, ("ask: ", "text: ")),
+        ({"query": None, "document": None, "sts": "same: "}, "sts", ("same: ", "same: ")),
+    ],
+)
+def test_a_model_gets_its_own_prompts_and_no_more_text_than_it_reads(prompts, default, expected):
+    seen = {}
+
+    def encode(texts, prompt, show_progress_bar):
+        seen.update(dict.fromkeys(texts, prompt))
+        return toy_model(texts)
+
+    settings = {"prompts": prompts, "default_prompt_name": default, "transformers_model": None}
+    model = _encoder._Prompted(SimpleNamespace(encode=encode, max_seq_length=16, **settings))
+    summarize(f"The ferry stopped. The tug {'came and ' * 30}went.", query="Which vessel?", model=model)
+    assert (seen["Which vessel?"], seen["The ferry stopped."]) == expected
+    assert max(map(len, seen)) == 128

@@ -68,3 +68,19 @@ def test_enrich_keeps_the_types(enrich, save):
     [document] = reading.documents
     assert (document.published, document.fields) == ("2031-03-01T06:00:00Z", {"author.fee": fee["fee"]})
     assert reading.tally.declared_types == {"author.fee": {pa.decimal128(9, 2)}}
+
+
+@pytest.mark.parametrize(
+    ("kind", "value"),
+    [
+        ({"type": "int", "logicalType": "date"}, -800_000),
+        (["null", {"type": "long", "logicalType": "timestamp-micros"}], 2**62),
+        ({"type": "array", "items": {"type": "string", "logicalType": "uuid"}}, [""]),
+        ({"type": "fixed", "name": "Span", "size": 12, "logicalType": "duration"}, bytes(12)),
+    ],
+)
+def test_a_value_that_python_cannot_hold_spoils_no_file(save, monkeypatch, kind, value):
+    for name in list(fastavro.write.LOGICAL_WRITERS):
+        monkeypatch.delitem(fastavro.write.LOGICAL_WRITERS, name)
+    data = avro({"text": "string", "other": kind}, [{"text": "One.", "other": value}])
+    assert [document.text for document in Reading(save(data, "a.avro")).documents] == ["One."]

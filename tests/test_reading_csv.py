@@ -248,3 +248,16 @@ def test_enrich_keeps_every_column_as_a_string(enrich, save):
         ("Text", ["The ferry stopped.", ""]),
         ("Price", ["1,50", ""]),
     ]
+
+
+def test_a_letter_with_commas_is_no_table(save):
+    letter = "Hello Una, hello Bo\nThe pier is shut, but not for long.\nCome in May, says the board.\n"
+    assert Reading(save(letter.encode(), "a.txt")).documents[0].text == letter
+    assert Reading(save(b"id, text\n1, One.\n", "a.txt")).documents[0].text == "One."
+
+
+def test_a_header_below_rows_that_are_as_wide(save):
+    rows = "Report,Harbours\nMade by,Una\n{}id,text\n1,One.\n"
+    assert Reading(save(rows.format(",\n").encode(), "a.csv")).documents[0].text == "One."
+    with pytest.raises(DataError, match="if line 3 is the header, delete the rows above it"):
+        Reading(save(rows.format("").encode(), "a.csv"))

@@ -208,3 +208,13 @@ def test_which_commands_go_on(save, beamsum, tmp_path, command, status):
     if status == 0:
         assert [out.manifest().counts[name] for name in ("read", "used", "rejected")] == [4, 3, 1]
         assert [row["reason"] for row in out.rows("rejects")] == ["bad_file"]
+
+
+@pytest.mark.parametrize("pack", [bytes, zstandard.compress])
+def test_zstd_that_starts_with_its_dictionary_as_a_warc_may(save, pack):
+    samples = [CLEAN.replace(b"7", b"%d" % number) for number in range(99)]
+    dictionary = zstandard.train_dictionary(1024, samples)
+    stored, compress = pack(dictionary.as_bytes()), zstandard.ZstdCompressor(dict_data=dictionary).compress
+    frames = b"".join(map(compress, CLEAN.splitlines(keepends=True)))
+    data = b"\x5d\x2a\x4d\x18" + len(stored).to_bytes(4, "little") + stored + frames
+    assert Reading(save(data, "a.zst")).documents == EXPECTED

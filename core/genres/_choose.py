@@ -9,15 +9,16 @@ from beamsum.core.genres._email import EMAIL, is_ticket
 from beamsum.core.genres._genre import NEWS, Genre, reports
 from beamsum.core.genres._mail_lines import is_email, quotes_a_message
 from beamsum.core.genres._markdown import MARKDOWN, MARKDOWN_LAYOUT, is_markdown
-from beamsum.core.genres._paper import PAPER, is_paper
+from beamsum.core.genres._paper import DOCUMENT, PAPER, is_paper
 from beamsum.core.genres._reviews import LONGEST_REVIEW, REVIEWS, is_personal_post, is_review
 from beamsum.core.genres._turns import is_conversation
 from beamsum.core.text import Article
 
-GENRES = {genre.name: genre for genre in (NEWS, CONVERSATION, EMAIL, MARKDOWN, PAPER, REVIEWS)}
+GENRES = {genre.name: genre for genre in (NEWS, CONVERSATION, EMAIL, MARKDOWN, PAPER, DOCUMENT, REVIEWS)}
 
 _NEWS_IN_MARKDOWN = replace(NEWS, layout=replace(MARKDOWN_LAYOUT, has_site_furniture=True))
 _SHARE_OF_MAIL = 0.2  # of a thread's messages, that must show what they are
+_LONGEST_LETTER = 8000  # characters, or about three pages
 _FEWEST_REVIEWS = 3
 _SHARE_OF_REVIEWS = 0.2  # most short reviews have nothing that tells them from other short texts
 
@@ -36,6 +37,16 @@ def genre_of(text: str) -> Genre:
     if quotes_a_message(text):
         return EMAIL
     return PAPER if is_paper(text) else REVIEWS if is_review(text) else EMAIL if is_ticket(text) else NEWS
+
+
+def genre_of_pages(text: str) -> str:
+    """For a PDF or a Word file, in which Markdown and mail are only examples."""
+    genre = genre_of(text)
+    if genre in (CONVERSATION, PAPER) or (
+        genre.layout is not MARKDOWN_LAYOUT and len(text) <= _LONGEST_LETTER
+    ):
+        return genre.name
+    return (NEWS if reports(text) else PAPER if is_paper(text) else DOCUMENT).name
 
 
 def genre_of_group(articles: Sequence[Article]) -> Genre:

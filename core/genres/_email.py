@@ -77,13 +77,14 @@ _LEAD_IN = lazily(
     re.IGNORECASE,
 )
 _LONGEST_TICKET = 1500  # characters of a text that only its request shows to be one
+_OPENING = 200  # characters in which a ticket's writer speaks of themselves, as no reporter does
 _CUED = 3.0  # a factor for the score of a sentence about a problem, a request or an outcome
 _FEWEST_WORDS = 3
 
 
 def is_ticket(text: str) -> bool:
     """Whether a short text asks something of its reader, though it has no greeting."""
-    if len(text) > _LONGEST_TICKET or not _FIRST_PERSON.search(own := _QUOTATION.sub("", text)):
+    if len(text) > _LONGEST_TICKET or not _FIRST_PERSON.search(own := _QUOTATION.sub("", text), 0, _OPENING):
         return False
     asks = "?" in own and any(cue.search(own) for cue in (_FAULT, _MONEY, _NEGATION, _ASKS_THE_READER))
     return asks or bool(_REQUEST.search(own))

@@ -1,4 +1,4 @@
-"""Papers, abstracts and long reports. What matters is what the authors did and found, wherever it stands."""
+"""Papers, reports and manuals. What matters is what the authors did and found, or what a manual is for."""
 
 import re
 from collections.abc import Iterator
@@ -10,6 +10,7 @@ from beamsum.core.numerics import Bools, Floats
 from beamsum.core.text import (
     BOILERPLATE,
     DEPENDENT,
+    FRAGMENT,
     STANDS_ALONE,
     Graph,
     Layout,
@@ -46,6 +47,19 @@ _SIGNPOST = lazily(
     r"|\b[Ww]e (?:thank|are grateful)"
 )
 _STANDS_ALONE = lazily(rf"(?:This|In this) {_WORK}\b|(?:In|For|To) [^,.]{{1,40}}, we ")
+
+_ABOUT_ITSELF = lazily(
+    r"Th(?:is|e (?:aim|purpose|goal) of this) (?:\w+ )?(?:document|manual|guide|handbook|report|tutorial|book"
+    r"|specification|policy|plan|proposal|memo) (?:\w+ly )?(?:is (?:an?|to)|describes|explains|covers|tries"
+    r"|presents|sets out|gives|provides|defines|specifies|documents|summari[sz]es|introduces|answers|aims)\b"
+)
+_NOTICE = lazily(
+    r"(?i)©|\bcopyright\b[^.]{0,9}\d{4}|all rights reserved|permission is (?:\w+ )?granted"
+    r"|without any warranty|distributed in the hope|(?:general public|documentation|copy of the) licen"
+)
+_NOT_PROSE = lazily(r"""[^.!?。！？।؟)"'”’»]$|^\d+(?:\.\d+)+ [A-Z]|[{}\\|=<>]|\$(?!\d)|://|\S@\S""")
+_LINK_ASIDE = lazily(r" ?\(https?://[^()\s]*\)")
+_FEWEST_WORDS = 6
 
 _AS_AUTHORS = r"(?:propose|introduce|present|investigate|demonstrate|derive|analy[sz]e|study)"
 # What tells a paper from an opinion column, which also says "we": one sure sign, or two of the others.
@@ -187,4 +201,28 @@ PAPER = Genre(
     must_tell=_must_tell,
     clause_start=_CLAUSE_START,
     tuning=_TUNING,
+)
+
+
+def _without_links(sentence: str, language: str) -> str:
+    return _LINK_ASIDE.sub("", sentence)
+
+
+def _graded_in_document(sentence: str, words: int, grade: int) -> int:
+    """A page's layout is lost, so only its words tell prose from a notice, a title or a line of code."""
+    if grade == BOILERPLATE or _NOTICE.search(sentence):
+        return BOILERPLATE
+    if _ABOUT_ITSELF.match(sentence):
+        return STANDS_ALONE if sentence.endswith(".") else grade
+    is_prose = words >= _FEWEST_WORDS and not _NOT_PROSE.search(sentence)
+    return in_own_voice(sentence, words, grade) if is_prose else max(grade, FRAGMENT)
+
+
+def _purpose(graph: Graph) -> list[Floats]:
+    """The first sentence in which a document says what it is."""
+    return [] if graph.query_text else [matching(graph, _ABOUT_ITSELF) / np.arange(1, len(graph.doc) + 1)]
+
+
+DOCUMENT = Genre(
+    name="document", layout=Layout(_passages, _without_links, _graded_in_document), must_tell=_purpose
 )

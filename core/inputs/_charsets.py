@@ -100,8 +100,8 @@ def _fits(data: bytes, codec: str, good_per_stray: int) -> bool:
 
 def _decode(data: bytes, codec: str) -> tuple[str, int]:
     """Gives the text, and how many of its characters stand for bytes that could not be read."""
-    text = data.decode(codec, errors="replace") if codec.startswith("utf") else to_unicode(data, codec)
-    # Only Unicode's own encodings can hold U+FFFD itself.
-    return text, len(text) - len(data.decode(codec, "ignore")) if codec.startswith("utf") else text.count(
-        "\ufffd"
-    )
+    if resolve_encoding(codec) not in (None, "replacement") and not codec.startswith("utf"):
+        text = to_unicode(data, codec)  # a browser knows more of its characters than Python does
+        return text, text.count("\ufffd")
+    text = data.decode(codec, errors="replace")
+    return text, len(text) - len(data.decode(codec, errors="ignore"))

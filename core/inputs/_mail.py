@@ -64,13 +64,9 @@ def _header(message: Message, name: str, encoding: str) -> str:
         pieces: list[tuple[Any, str | None]] = decode_header(stored)
     except HeaderParseError:
         pieces = [(stored, None)]
-    charset = next(filter(None, message.get_charsets()), None)
-    texts = (
-        decode_labelled(
-            piece if isinstance(piece, bytes) else piece.encode("latin-1"), label or charset, encoding
-        )[0]
-        for piece, label in pieces
-    )
+    charset = next((label for label in message.get_charsets() if label and not label.startswith("utf")), None)
+    coded = ((piece.encode("latin-1") if isinstance(piece, str) else piece, label) for piece, label in pieces)
+    texts = (decode_labelled(piece, label or charset, encoding)[0] for piece, label in coded)
     return " ".join(clean_text("".join(texts)).split())
 
 

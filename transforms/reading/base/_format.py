@@ -115,7 +115,7 @@ class Format:
         fixed_fields: Whether `read` gives plain text under beamsum's own field names, so that
             the field flags and `--html` do not apply.
         is_snapshot: Whether a file shows a source at one moment, so that a later file has later versions.
-        genre: That of every text in such a file, if the format shows it.
+        genre: Gives a text's genre, where the format shows it or rules some out.
         extra: That which `read` needs. Without it, a file that was only found in a folder is skipped.
     """
 
@@ -133,7 +133,7 @@ class Format:
     column_types: Callable[[Part, tuple[str, ...]], dict[str, set[pa.DataType]]] | None = None
     fixed_fields: bool = False
     is_snapshot: bool = False
-    genre: str | None = None
+    genre: Callable[[str], str] | None = None
     extra: str | None = None
 
     def estimate_records(self, file: InputFile) -> float:
@@ -152,7 +152,7 @@ class Format:
 
 def prepare_text(document: Document, format: Format, settings: ReadSettings) -> bool:
     """Applies a file's genre and `--html`. Tells whether the text should have been read with that flag."""
-    document.genre = document.genre or format.genre
+    document.genre = document.genre or (format.genre(document.text) if format.genre else None)
     if format.fixed_fields:
         return False
     if not settings.html:

@@ -43,7 +43,9 @@ def _open(path: str) -> Iterator[tuple[ArrowType, Iterator[Any]]]:
                 raise DataError(f"{shown(path)}: its Avro values are not records with fields")
             _keep_stored_values(reader.writer_schema)
             yield row, _to_the_end(reader, stream)
-        except (DataError, *faults()):
+        except DataError:
+            raise
+        except faults():
             raise
         except Exception as error:  # fastavro and its codecs have no common class of error
             cause = one_line(error) or type(error).__name__

@@ -110,6 +110,10 @@ def _messages(content: BinaryIO, limit: int) -> Iterator[bytes]:
         yield bytes(message)
 
 
+def _genre(text: str) -> str:
+    return "email"
+
+
 MAIL = Format(
     name="email",
     title="an e-mail",
@@ -117,7 +121,7 @@ MAIL = Format(
     objection=_why_not_a_message,
     read=_read_message,
     fixed_fields=True,
-    genre="email",
+    genre=_genre,
 )
 MAILBOX = replace(
     MAIL,

@@ -10,6 +10,7 @@ from datetime import date, datetime, time
 from itertools import chain, islice
 from typing import Any
 
+from beamsum.core.genres import genre_of_pages
 from beamsum.core.inputs import BadRecord, DataError, fold_name, raised, without_note_marks
 from beamsum.transforms.reading.base import (
     FileWarning,
@@ -237,6 +238,7 @@ PDF = Format(
     objection=_why_not_pdf,
     read=_read_pdf,
     fixed_fields=True,
+    genre=genre_of_pages,
     extra="documents",
 )
 WORD = replace(

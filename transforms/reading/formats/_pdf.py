@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import chain, pairwise
 from statistics import median, mode
 from threading import Lock
 from typing import Any
@@ -20,11 +20,19 @@ _ONE_AT_A_TIME = Lock()  # PDFium must not be called by two threads, even for tw
 
 _BREAK = "\x02"  # PDFium's sign for a hyphen at the end of a line
 _LINE = re.compile(f"[^\\s{_BREAK}](?:[^\r\n{_BREAK}]*[^\\s{_BREAK}])?{_BREAK}?")
+_LATIN_WORD = re.compile("[!-~\xc0-\u024f‘’“”]{2,}")
 _FIGURE = re.compile(r"[\d−]")
 _UNREADABLE = re.compile("[\0\x01\x03-\x08\x0b\x0c\x0e-\x1f\ue000-\uf8ff\ufffd-\uffff]")
-_PAGE_NUMBER = re.compile(r"\W*(?:(?:\w+\.? )?\d{1,4}(?: ?(?:/|\w{1,3}) ?\d{1,4})?|[ivxlc]{1,6})\W*")
-_CONTENTS_ENTRY = re.compile(r"(?:\. ?){4}\s*[\divxlc]+$")
-_BULLET = re.compile(r"[•◦▪●■‣∙\ue000-\uf8ff]|[-–*] |\(?\d{1,2}[.)] [A-Z]")
+_NUMERAL = r"(?:\d{1,4}|(?=[ivx])x{0,3}(?:i[vx]|v?i{0,3}))"
+_PAGE_NUMBER = re.compile(
+    rf"(?i)[-–—\[(| ]*(?:(?:p[aá]g\w*|p|seite|sid[ae]|str\w*|стр\w*|第)\.? ?)?{_NUMERAL}"
+    r"(?: ?(?:/|[^\W\d]{1,3}) ?\d{1,4})?[-–—\])| 页頁]*"
+)
+_NUMBERS = re.compile(rf"\d+|\b{_NUMERAL}\b|[\s/]")
+_CONTENTS_ENTRY = re.compile(rf"(?:\. ?){{4}}\s*{_NUMERAL}$")
+_BULLET = re.compile(r"[•◦▪●■‣∙\ue000-\uf8ff]|\(?\d{1,2}[.)] [A-Z]")
+_PROSE_END = re.compile(r"[^\W\d][.。]$")
+_DASH = re.compile("[-–*] ")
 _FINISHED = re.compile(r"""[.!?:。！？][\])"'”’»」⁰¹²³⁴-⁹]*$""")
 _UNSPACED = re.compile("[\u0e00-\u0eff\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")  # Thai, Chinese, Japanese
 _BROKEN_WORD = re.compile(f"(?<![\\w-])([\\w-]*){_BREAK}([\\w-]*)")
@@ -47,10 +55,15 @@ _FIRST_HALVES = {
 _SAME_SIZE = 0.08
 _RAISED = 0.2
 _LETTER = 0.55
-_NARROWEST_COLUMN = 12
+_NARROWEST_SPACE = 0.17
+_NARROWEST_COLUMN = 7
 _USUAL_PITCH = 1.2  # from one baseline to the next
 _PARAGRAPH_GAP = 1.25  # times the document's pitch
+
+_HYPHENATED_LINES = 0.02  # a smaller share ends in a hyphen only where a word has one
 _LINES_AT_EDGE = 3
+_SLACK = 4  # letters, since a word's width is only estimated
+_FEWEST_ENTRIES = 3  # of a table of contents
 
 
 @dataclass(frozen=True)
@@ -77,8 +90,9 @@ def pdf_text(data: bytes, limit: int) -> tuple[str, str | None, str | None]:
             page.close()
             if (size := size + sum(len(line.text) for line in pages[-1])) > limit:
                 raise too_large(limit)
-    text = "\n\n".join(_paragraphs(_body(pages)))
-    text, unreadable = _UNREADABLE.subn("", _with_whole_words(text))
+    pitch = _pitch(pages)
+    text = "\n\n".join(_paragraphs(_body(pages, pitch), pitch))
+    text, unreadable = _UNREADABLE.subn("", _with_whole_words(text, sum(map(len, pages))))
     if not text.strip() or 2 * unreadable > len(text):
         fault = "a text layer that cannot be read" if unreadable else "no text layer, as with a scan"
         raise BadRecord("empty_text", f"the PDF has {fault}; add one with OCR, such as ocrmypdf")
@@ -109,9 +123,22 @@ def _pieces(page: Any, number: int) -> Iterator[_Line]:
             at, own_size = place(start + figure.start())
             if at.imag - base > _RAISED * size and own_size < size:
                 letters[figure.start()] = raised(figure[0])
+        for at in _unmarked_gaps(handle, start, line[0], size) if matrix.a > abs(matrix.b) else ():
+            letters[at] += " "
         text = "".join(letters).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
         left, right = sorted((places[0][0].real, places[-1][0].real))
         yield _Line(text.replace("\xad", ""), number, left, right + _LETTER * size, base, size)
+
+
+def _unmarked_gaps(handle: Any, start: int, line: str, size: float) -> Iterator[int]:
+    """Finds the spaces that PDFium misses where a file parts two words by its spacing of letters."""
+    box, right = pdfium.FS_RECTF(), 0.0
+    for word in _LATIN_WORD.finditer(line):
+        for at in range(*word.span()):
+            pdfium.FPDFText_GetLooseCharBox(handle, start + at, box)
+            if at > word.start() and box.left - right > _NARROWEST_SPACE * size:
+                yield at - 1
+            right = box.right
 
 
 def _joined_pieces(pieces: Iterator[_Line]) -> list[_Line]:
@@ -134,54 +161,63 @@ def _joined_pieces(pieces: Iterator[_Line]) -> list[_Line]:
     return lines
 
 
-def _body(pages: list[list[_Line]]) -> list[_Line]:
+def _pitch(pages: list[list[_Line]]) -> float:
+    """The usual drop from a line to the next within a sentence."""
+    pairs = (pair for lines in pages for pair in pairwise(lines) if pair[1].text[0].islower())
+    drops = [round((a.base - b.base) / a.size, 1) for a, b in pairs if a.base > b.base]
+    return mode(drops or [_USUAL_PITCH])
+
+
+def _body(pages: list[list[_Line]], pitch: float) -> list[_Line]:
     """Leaves out page numbers, running heads and feet, and the table of contents."""
-    edges = [line for lines in pages for line in _set_apart(lines)]
-    wordings = Counter(key for _, key in {(line.page, _wording(line)) for line in edges})
-    # A head may change on every page, but the number in it keeps step with the page.
-    steps = Counter(step for line in edges for step in _steps(line))
+    edges = {line for lines in pages for line in _set_apart(lines, pitch)}
+    signs = Counter(sign for _, sign in {(line.page, sign) for line in edges for sign in _signs(line)})
     furniture = {
         line
         for line in edges
-        if wordings[_wording(line)] > 1
-        or _PAGE_NUMBER.fullmatch(line.text)
-        or any(steps[step] > 2 for step in _steps(line))
+        if _PAGE_NUMBER.fullmatch(line.text) or any(signs[one] > 1 for one in _signs(line))
     }
-    lines = (line for lines in pages for line in lines if line not in furniture)
-    return [line for line in lines if not _CONTENTS_ENTRY.search(line.text[-20:])]
+    # Where other pages have their text, a line is repeated only by chance.
+    balance: Counter[int] = Counter()
+    for line in chain(*pages):
+        balance[round(line.base)] += 1 if line in furniture else -1
+    furniture = {line for line in furniture if balance[round(line.base)] >= 0}
+    return [line for lines in pages for line in _without_contents(lines) if line not in furniture]
 
 
-def _set_apart(lines: list[_Line]) -> Iterator[_Line]:
+def _without_contents(lines: list[_Line]) -> list[_Line]:
+    """Chapters and long titles stand among the entries, with no dots of their own."""
+    entries = [place for place, line in enumerate(lines) if _CONTENTS_ENTRY.search(line.text[-20:])]
+    if len(entries) < _FEWEST_ENTRIES:
+        return lines
+    is_whole_page = 2 * len(entries) > len(lines)
+    inside = range(len(lines)) if is_whole_page else range(entries[0], entries[-1] + 1)
+    return [line for place, line in enumerate(lines) if place not in inside or _PROSE_END.search(line.text)]
+
+
+def _set_apart(lines: list[_Line], pitch: float) -> Iterator[_Line]:
     """Gives the few lines at the top and at the bottom of a page that a gap parts from the rest."""
     ordered = sorted(lines, key=lambda line: line.base)
     for edge in (ordered[: _LINES_AT_EDGE + 1], ordered[::-1][: _LINES_AT_EDGE + 1]):
-        gaps = [abs(a.base - b.base) > _PARAGRAPH_GAP * _USUAL_PITCH * a.size for a, b in pairwise(edge)]
+        gaps = [abs(a.base - b.base) > _PARAGRAPH_GAP * pitch * a.size for a, b in pairwise(edge)]
         yield from edge[: max((count for count, is_gap in enumerate(gaps, 1) if is_gap), default=1)]
 
 
-def _wording(line: _Line) -> tuple[str, int]:
-    """Figures may differ in a head, but those of a sentence make it another."""
-    return line.text if _FINISHED.search(line.text) else re.sub(r"\d+", "0", line.text), round(line.base)
+def _signs(line: _Line) -> set[tuple[int, str | int]]:
+    """What a head shares with those of other pages: its words, or a number that keeps step with the page."""
+    wording = line.text if _FINISHED.search(line.text) else _NUMBERS.sub("", line.text)
+    steps = (int(number) - line.page for number in re.findall(r"^\d{1,4}(?= )|(?<= )\d{1,4}$", line.text))
+    return {(round(line.base), wording), *((round(line.base), step) for step in steps)}
 
 
-def _steps(line: _Line) -> set[tuple[int, int]]:
-    numbers = re.findall(r"^\d{1,4}(?= )|(?<= )\d{1,4}$", line.text)
-    return {(int(number) - line.page, round(line.base)) for number in numbers}
-
-
-def _paragraphs(lines: list[_Line]) -> Iterator[str]:
-    drops = [
-        round((a.base - b.base) / a.size, 1)
-        for a, b in pairwise(lines)
-        if not _FINISHED.search(a.text) and b.text[0].islower()
-    ]
-    pitch = mode([drop for drop in drops if drop > 0] or [_USUAL_PITCH])
+def _paragraphs(lines: list[_Line], pitch: float) -> Iterator[str]:
     paragraphs: list[list[_Line]] = []
     latest: list[_Line] = []
     by_size: dict[int, list[_Line]] = {}  # the latest of each size, which a footnote may have interrupted
     for line in lines:
-        open_ones = (latest, by_size.get(round(line.size)) if line.text[0].islower() else None)
-        latest = next((own for own in open_ones if own and _goes_on(own, line, pitch)), [])
+        follows_notes = latest and latest[-1].size < line.size and latest[-1].base < line.base
+        earlier = by_size.get(round(line.size)) if follows_notes or line.text[0].islower() else None
+        latest = next((own for own in (latest, earlier) if own and _goes_on(own, line, pitch)), [])
         if not latest:
             paragraphs.append(latest)
         latest.append(line)
@@ -193,7 +229,8 @@ def _paragraphs(lines: list[_Line]) -> Iterator[str]:
 def _goes_on(paragraph: list[_Line], below: _Line, pitch: float) -> bool:
     above = paragraph[-1]
     is_open = not _FINISHED.search(above.text)
-    if abs(above.size - below.size) > _SAME_SIZE * above.size or _BULLET.match(below.text):
+    is_item = _DASH.match(below.text) and (_DASH.match(paragraph[0].text) or not is_open)
+    if is_item or _BULLET.match(below.text) or abs(above.size - below.size) > _SAME_SIZE * above.size:
         return False
     drop, is_same_page = (above.base - below.base) / above.size, above.page == below.page
     if is_same_page and drop > _PARAGRAPH_GAP * pitch:
@@ -202,28 +239,32 @@ def _goes_on(paragraph: list[_Line], below: _Line, pitch: float) -> bool:
         return True
     # A line was wrapped if the next word would not have fitted on it.
     if is_same_page and drop > 0:
-        room = max(line.right for line in (*paragraph[-2:], below)) - above.right
+        room = max(line.right for line in (*paragraph[-2:], below) if line.left <= above.right) - above.right
     else:  # the top of a column
         room = max(line.right - line.left for line in (*paragraph[-2:], below)) - (above.right - above.left)
     word = 2 if _UNSPACED.match(below.text) else len(below.text.split()[0]) + 1
-    is_full = (
-        room < (word + 2) * _LETTER * above.size and above.right - above.left > _NARROWEST_COLUMN * above.size
+    is_wide = len(paragraph) > 1 or above.right - above.left > _NARROWEST_COLUMN * above.size
+    return (
+        is_wide and room < (word + _SLACK) * _LETTER * above.size and (is_open or (is_same_page and drop > 0))
     )
-    return is_full and (is_open or (is_same_page and drop > 0))
 
 
 def _space_between(above: str, below: str) -> str:
     is_unspaced = _UNSPACED.match(above[-1]) and _UNSPACED.match(below)
-    return "" if is_unspaced or above.endswith(_BREAK) or re.search(r"\S[-–—/]$", above[-2:]) else " "
+    return (
+        "" if is_unspaced or above.endswith(_BREAK) or re.search(r"\S[-–—/]$|https?:$", above[-6:]) else " "
+    )
 
 
-def _with_whole_words(text: str) -> str:
+def _with_whole_words(text: str, lines: int) -> str:
     """Drops the hyphen at a line's end, unless the rest of the text shows that the word has one."""
     words = set(re.findall(r"[\w-]+", _BROKEN_WORD.sub("", text).lower()))
+    hyphenates = text.count(_BREAK) > _HYPHENATED_LINES * lines
 
     def whole(found: re.Match[str]) -> str:
         first, last = found[1].lower(), found[2].lower()
-        are_words = first in _FIRST_HALVES or (min(len(first), len(last)) > 2 and {first, last} <= words)
+        known = [half in words and (len(half) > 2 or not hyphenates) for half in (first, last)]
+        are_words = first in _FIRST_HALVES or (all(known) if hyphenates else any(known))
         is_compound = (
             f"{first}-{last}" in words
             or "-" in found[0]
