@@ -2,12 +2,19 @@
 
 import argparse
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import fields, replace
 from functools import cache
 from typing import TYPE_CHECKING
 
+from beamsum.core.inputs import DataError
 from beamsum.core.summary import NewColumns, options_from
-from beamsum.pipelines._flags import add_table_flags, summary_options, whole_number
+from beamsum.pipelines._flags import (
+    add_table_flags,
+    on_one_worker_with_a_writer,
+    summary_options,
+    whole_number,
+)
 
 if TYPE_CHECKING:
     import apache_beam as beam
@@ -25,6 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--output-field", default="summary", metavar="NAME", help="the new column (default: summary)")
     add("--keyphrases-field", default="keyphrases", metavar="NAME", help="likewise (default: keyphrases)")
     add("--relevance-field", metavar="NAME", help="a new column for each text's relevance to its query")
+    add("--written-field", metavar="NAME", help="the new column for a writer's text (default: written)")
     add("--title-field", metavar="FIELD", help="each text's title, whose words weigh more")
     add("--query-field", metavar="FIELD", help="each row's own query")
     add(
@@ -57,9 +65,12 @@ def run(args: argparse.Namespace, beam_args: list[str]) -> None:
     from beamsum.transforms.enrich import EnrichedTable, EnrichFiles
     from beamsum.transforms.reading import estimate_records
 
+    on_one_worker_with_a_writer(args)
     pipeline = new_pipeline(args, beam_args)
     with wrong_usage():
         job = _job(args)
+        if job.writer and not _has_been_written(job):
+            job.writer.check()
 
     def run_alone(transform: "beam.PTransform") -> None:
         other = new_pipeline(args, beam_args)
@@ -101,12 +112,22 @@ def _job(args: argparse.Namespace) -> "Job":
     if args.keyphrases == 0:
         names["keyphrases_field"] = None
     columns = NewColumns(**{name: value for name, value in names.items() if value is not None})
-    options = columns.options_for(options_from(summary_options(args)))
+    options = options_from(summary_options(args))
+    columns = columns.with_writer(options)
+    options = columns.options_for(options)
     reading = read_settings(
         **{name: getattr(args, name) for name in _READING if getattr(args, name) is not None}
     )
     folder = OutputFolder(args.output)
     return Job(folder, columns, options, reading, args.format, args.rows_per_file, model_files_of(options))
+
+
+def _has_been_written(job: "Job") -> bool:
+    """Whether the table shows that its writer's settings work, so that a run with no news sends nothing."""
+    with suppress(DataError):
+        manifest = job.folder.read_manifest("_manifest.json")
+        return "written" in manifest.counts and manifest.options["writer_model"] == job.options.writer_model
+    return False
 
 
 def _closing_line(manifest: "Manifest", files: Mapping[str, int], args: argparse.Namespace) -> str:

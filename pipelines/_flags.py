@@ -7,8 +7,9 @@ from typing import Any
 
 from beamsum.core.genres import GENRES
 from beamsum.core.inputs import DataError, iso_date
-from beamsum.core.summary import CLUSTERERS, METHODS, Options, counter_from_json
+from beamsum.core.summary import CLUSTERERS, METHODS, OPTIONS, Options, counter_from_json
 from beamsum.core.text import is_language_tag, language_code
+from beamsum.core.writer import KEY
 from beamsum.pipelines._closing import UsageError, add_json_flag, warn
 from beamsum.transforms.storage import absolute, read_bytes
 
@@ -70,6 +71,7 @@ def _add_shared_flags(parser: argparse.ArgumentParser, default_method: str) -> t
     inputs, summaries, output = (flag_group(parser, name) for name in ("input", "summaries", "output"))
     _add_input_flags(inputs)
     _add_summary_flags(summaries, default_method)
+    add_writer_flags(parser)
     _add_output_flags(output)
     _add_scheduler_flags(parser)
     return inputs, summaries, output
@@ -152,15 +154,33 @@ def _add_summary_flags(add: _Add, default_method: str) -> None:
     )
 
 
-def _add_row_flags(add: _Add) -> None:
-    add("--depth", type=whole_number(1), metavar="N", help=f"levels of themes (default: {Options.depth})")
+def add_writer_flags(parser: argparse.ArgumentParser) -> None:
+    add = flag_group(parser, "your own language model")
+    add("--writer", metavar="URL", help="the base of an OpenAI-compatible API, whose model words the text")
+    add("--writer-model", metavar="NAME", help=f"the model's name there; a key is read from {KEY}")
     add(
         "--summary-language",
-        nargs="+",
-        action="extend",
+        **_MANY,
         metavar="CODE",
-        help="quote only articles in these languages, where there are any",
+        help="quote articles in these languages, where there are any; a writer writes in the first",
     )
+    for name in ("writer_max_requests", "writer_max_tokens", "writer_concurrency", "writer_timeout"):
+        option = OPTIONS[name]
+        help = f"{option.metadata['help'].partition('.')[0].lower()} (default: {option.default:,})"
+        add(f"--{name.replace('_', '-')}", type=whole_number(0), metavar="N", help=help)
+
+
+def on_one_worker_with_a_writer(args: argparse.Namespace) -> None:
+    """Each process would have a cap of its own, and the writer sets the pace anyway."""
+    if args.writer and args.workers not in (None, 1):
+        warn(
+            "with a writer there is one worker; --writer-concurrency sets how many requests are open at once"
+        )
+        args.workers = None
+
+
+def _add_row_flags(add: _Add) -> None:
+    add("--depth", type=whole_number(1), metavar="N", help=f"levels of themes (default: {Options.depth})")
     add(
         "--explain",
         action="store_true",
@@ -221,7 +241,7 @@ def summary_options(args: argparse.Namespace) -> dict[str, Any]:
         Options(**options)
     except ValueError as error:
         raise UsageError(str(error)) from None
-    _warn_of_unknown_language(args.language)
+    _warn_of_unknown_language(options.get("language"))
     return options
 
 

@@ -2,11 +2,18 @@
 
 import argparse
 
+from beamsum.core.summary import Options
 from beamsum.pipelines._closing import UsageError, add_json_flag
 from beamsum.pipelines._digest_command import add_edition_flags
-from beamsum.pipelines._flags import LastValue, add_workers_flag, whole_number
+from beamsum.pipelines._flags import (
+    LastValue,
+    add_workers_flag,
+    add_writer_flags,
+    summary_options,
+    whole_number,
+)
 
-_RECORDED = ("digests", "top", "page_title", "max_words")  # in the manifest, with the dates
+_RECORDED = ("digests", "top", "page_title", "max_words", "writer_model")  # in the manifest, with the dates
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,6 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--format", choices=["jsonl", "parquet"], default="jsonl", help="of the rows (default: jsonl)")
     add("--overwrite", action="store_true", help="replace an earlier run in DIR")
     add_edition_flags(parser, default_title="News roundup")
+    add_writer_flags(parser)
     add_workers_flag(add)
     add_json_flag(parser)
 
@@ -52,7 +60,7 @@ def run(args: argparse.Namespace, beam_args: list[str]) -> None:
             page_title=args.page_title,
             page_language=args.page_language,
             site_url=args.site_url,
-            max_words=args.max_words,
+            telling=Options(**summary_options(args)),
             options={name: getattr(args, name) for name in _RECORDED} | {"since": since, "until": until},
         )
     claim_while_running(pipeline, write.output)

@@ -4,7 +4,12 @@ import argparse
 
 from beamsum.core.summary import Options
 from beamsum.pipelines._closing import UsageError, wrong_usage
-from beamsum.pipelines._flags import add_job_flags, reading_options, summary_options
+from beamsum.pipelines._flags import (
+    add_job_flags,
+    on_one_worker_with_a_writer,
+    reading_options,
+    summary_options,
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -58,8 +63,10 @@ def _run_pipeline(args: argparse.Namespace, beam_args: list[str]) -> None:
     from beamsum.transforms import ReadDocuments, Summarize
     from beamsum.transforms.plumbing import RejectLog
     from beamsum.transforms.reading import arguments_of
+    from beamsum.transforms.stages import REPLIES
     from beamsum.transforms.writing import Output, recorded_options
 
+    on_one_worker_with_a_writer(args)
     errors = RejectLog()
     fields = args.group_by[0] if args.group_by and len(args.group_by) == 1 else args.group_by
     pipeline = new_pipeline(args, beam_args)
@@ -74,8 +81,9 @@ def _run_pipeline(args: argparse.Namespace, beam_args: list[str]) -> None:
         )
         group_by = None if args.group_by is None else "group"  # the reader puts the field's value there
         options = summary_options(args)
-        summarize = Summarize(group_by=group_by, error_handler=errors, **options)
         output = Output(args.output, args.format, args.overwrite, args.max_rejects)
+        replies = output.folder.locate(REPLIES)
+        summarize = Summarize(group_by=group_by, error_handler=errors, writer_replies=replies, **options)
     if finished := run_to_skip(args, arguments_of(read) | recorded_options([Options(**options)])):
         skip(args, finished)
         return

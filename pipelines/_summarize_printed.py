@@ -13,19 +13,18 @@ from itertools import chain, islice
 from tempfile import TemporaryDirectory
 
 from beamsum.core.inputs import BadRecord, DataError, RejectedDataError, Tally, merge_tallies, to_json
-from beamsum.core.models import encoder_for
 from beamsum.core.summary import (
     Group,
     Options,
     batches_of,
-    embed_groups,
     merge_groups,
     rejected,
     size_of,
     size_of_group,
     split_documents,
-    summarize_groups,
+    summaries_of,
 )
+from beamsum.core.writer import counts_of, writer_warnings
 from beamsum.pipelines._closing import Failure, UsageError, warn, wrong_usage
 from beamsum.pipelines._flags import reading_options, summary_options
 from beamsum.schemas import Document, Reject, Summary
@@ -77,6 +76,10 @@ class _Run:
         with wrong_usage():
             self._settings = read_settings(group_field=args.group_by, **reading_options(args))
         self._args, self._options = args, Options(**summary_options(args))
+        self._writer = self._options.new_writer()
+        if self._writer:
+            with wrong_usage():
+                self._writer.check()
         self._queries = {} if args.queries is None else read_queries(args.queries)
         self._inputs = find_inputs([path for path in args.input if not _is_pipe(path)], args.allow_empty)
         self._pipes = [_saved(path, stack) for path in dict.fromkeys(args.input) if _is_pipe(path)]
@@ -89,8 +92,9 @@ class _Run:
         groups = self._merged(self._split()) if self._args.group_by else self._split()
         for batch in batches_of(groups, size_of_group):
             self._used += sum(len(group.articles) for group in batch)
-            model = self._options.model
-            yield from summarize_groups(batch if model is None else embed_groups(batch, encoder_for(model)))
+            for row in summaries_of(batch, self._options, writer=self._writer):
+                self._tally.counts.update(counts_of(row))
+                yield row
 
     def _documents(self) -> Iterator[Document]:
         for file in (*self._inputs.files, *self._pipes):
@@ -141,7 +145,7 @@ class _Run:
         has_bad_file = bool(self._bad_files) and not (self._args.reject_bad_files and self._used)
         is_over = self._rejected > self._args.max_rejects * (self._rejected + self._used)
         error = faults.pop() if has_bad_file or (is_over and len(faults) == 1 and not self._used) else None
-        for fault in faults:
+        for fault in faults + writer_warnings(self._tally.counts):
             warn(fault)
         if error:
             raise Failure(error, DataError.cause)
@@ -197,6 +201,14 @@ def _print(rows: Iterator[Summary], as_json: bool) -> None:
     sys.stdout.buffer.flush()
 
 
+def _text_of(row: Summary) -> str:
+    if row.written is None:
+        return row.summary
+    return " ".join(
+        [*(each.text for each in row.written.sentences), f"(Machine-written by {row.written.model}.)"]
+    )
+
+
 def _for_people(row: Summary, has_heading: bool) -> str:
     count, title = len(row.documents), row.documents[0].title
     heading = (
@@ -205,7 +217,7 @@ def _for_people(row: Summary, has_heading: bool) -> str:
     phrases = ", ".join(phrase.text for phrase in row.keyphrases)
     lines = [
         *([f"== {heading}"] if has_heading else []),
-        row.summary,
+        _text_of(row),
         *([f"Keyphrases: {phrases}"] if phrases else []),
     ]
     lines = [_CONTROL.sub(" ", line) for line in lines]

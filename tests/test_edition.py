@@ -363,7 +363,7 @@ def test_a_dropped_story_comes_back_only_with_news(digest):
 
 
 def test_a_feature_that_comes_late_to_its_point_still_has_a_text(digest):
-    musing = "Have you ever lost a glove? We all have. You stand there, and you wonder. I did, last week. So did you."
+    musing = "Have you ever lost a glove? We all have. You stand there. I did, last week. So did you."
     point = "Orbix has built a heated glove that rings when it is dropped."
     (row,) = digest(
         [entry("Wire", "At last, a glove that cannot get lost", f"{musing} Would you pay? {point}")]

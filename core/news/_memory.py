@@ -32,7 +32,7 @@ from beamsum.core.news._vectors import (
 )
 from beamsum.core.summary import Group
 from beamsum.core.text import NEWS, Article, Claim, Comparison, gist_of
-from beamsum.schemas import Document, Source, Story, Summary, TimelineEntry
+from beamsum.schemas import Citation, Document, Source, Story, Summary, TimelineEntry
 
 _SENTENCES_KEPT = 200
 _SENTENCES_CHECKED = 50  # of an article that comes late, and of those told since
@@ -175,6 +175,10 @@ class ActiveStory:
             unshown=unshown + excerpts[:_UNSHOWN],
             timeline=joined([row.timeline, [entry_of(row, night, date)]]),
         )
+
+    def as_told(self, citation: Citation) -> Told:
+        name = short_hash(citation.url or citation.doc_id)
+        return Told(" ".join(citation.text.split()), name, self.times.get(name))
 
     def _context_for(self, row: Summary) -> list[Excerpt]:
         """The lead that was told before, if tonight's news is from further down and so leans on it."""

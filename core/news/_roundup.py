@@ -49,7 +49,8 @@ def round_up(id: str, instalments: Iterable[Instalment], retellings: list[Source
         first_seen=min(filter(None, (nights[0].date, *(row.first_seen for row in rows))), default=None),
         timeline=timeline,
         doubts=[] if sentences else latest.doubts,
-        written=None,  # a model wrote it from one night's evidence
+        written=None,
+        unwritten=None,  # a model wrote it from one night's evidence
     )
 
 

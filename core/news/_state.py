@@ -9,7 +9,7 @@ A row of an earlier version may lack the fields that have a default here:
 """
 
 from base64 import b64decode, b64encode
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from itertools import zip_longest
@@ -201,3 +201,15 @@ def _first_seen(story: ToldStory) -> str | None:
         day = datetime.fromtimestamp(0, UTC) + timedelta(days=story.day)
         dates = dates or [f"{day.date().isoformat()}T00:00:00Z"]
     return min(dates, default=None)
+
+
+def after_citing(row: dict[str, Any], cited: Mapping[str, list[Told]]) -> dict[str, Any]:
+    """A row of tonight's state, with the sentences that a writer has drawn on for its story."""
+    said = {text for text, _ in row["said"]} if row.get("id") in cited else set()
+    more = [each for each in cited.get(row.get("id", ""), ()) if each.text not in said]
+    if not more:
+        return row
+    return row | {
+        "said": [*row["said"], *((each.text, each.article) for each in more)],
+        "said_at": [*row["said_at"], *(each.time for each in more)],
+    }

@@ -29,6 +29,7 @@ from beamsum.core.summary._stages import (
 )
 from beamsum.core.summary._summarize import (
     embed_groups,
+    summaries_of,
     summarize,
     summarize_batch,
     summarize_groups,

@@ -1,13 +1,14 @@
 """Which columns of a row are read, which are added, and what the added ones hold."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import TYPE_CHECKING, Any
 
 from beamsum.core.inputs import BadRecord, Lookup, as_label, fold_name, genre_shown_by, text_of
 from beamsum.core.summary._options import Options, options_from
 from beamsum.core.summary._stages import batches_of, size_of
 from beamsum.core.summary._summarize import summarize_batch
+from beamsum.core.writer import Writer
 from beamsum.schemas import Document, Summary
 
 if TYPE_CHECKING:
@@ -25,6 +26,7 @@ class NewColumns:
     output_field: str | None = "summary"
     keyphrases_field: str | None = None
     relevance_field: str | None = None
+    written_field: str | None = None
 
     def __post_init__(self) -> None:
         for field in fields(self):
@@ -57,12 +59,18 @@ class NewColumns:
         kinds = {str: pa.string(), list[str]: pa.list_(pa.string()), float: pa.float64()}
         return pa.schema({name: kinds[kind] for name, kind in self._added()})
 
+    def with_writer(self, options: Options) -> "NewColumns":
+        """With a column for the written text, if there is a writer."""
+        return replace(self, written_field=self.written_field or "written") if options.writing else self
+
     def options_for(self, options: Options) -> Options:
         """Checks that the options suit these columns, and leaves out work that none of them would show."""
         if self.query_field and options.query:
             raise ValueError("give query or query_field, not both")
         if self.relevance_field and not (self.query_field or options.query):
             raise ValueError("relevance_field needs query or query_field")
+        if self.written_field and not options.writing:
+            raise ValueError("written_field needs a writer")
         return options if self.keyphrases_field else options_from({**options.given, "keyphrases": 0})
 
     def taken(self, columns: Iterable[Any]) -> str | None:
@@ -82,9 +90,9 @@ class NewColumns:
         )
 
     def filled(
-        self, documents: Sequence[Document | BadRecord], options: Options
-    ) -> tuple["pa.RecordBatch", list[BadRecord | None]]:
-        """Gives the added columns with a row for each document, and for each row why it is null, or None.
+        self, documents: Sequence[Document | BadRecord], options: Options, writer: Writer | None = None
+    ) -> tuple["pa.RecordBatch", list[Summary | BadRecord]]:
+        """Gives the added columns with a row for each document, and each row's summary or why it has none.
 
         Equal documents are summarized once.
         """
@@ -92,22 +100,18 @@ class NewColumns:
 
         distinct = {_content(each): each for each in documents if isinstance(each, Document)}
         batches = batches_of(distinct.values(), lambda document: size_of(document.text))
-        made = [row for batch in batches for row in self._rows(batch, options)]
+        made = [row for batch in batches for row in summarize_batch(batch, options, False, writer)]
         by_content = dict(zip(distinct, made, strict=True))
         rows = [by_content[_content(each)] if isinstance(each, Document) else each for each in documents]
-        values = [{} if isinstance(row, BadRecord) else row for row in rows]
-        faults = [row if isinstance(row, BadRecord) else None for row in rows]
-        return pa.RecordBatch.from_pylist(values, self.schema), faults
-
-    def _rows(self, documents: list[Document], options: Options) -> list[dict[Any, Any] | BadRecord]:
-        outcomes = summarize_batch(documents, options, is_whole=False)
-        return [each if isinstance(each, BadRecord) else self._values(each) for each in outcomes]
+        values = [{} if isinstance(row, BadRecord) else self._values(row) for row in rows]
+        return pa.RecordBatch.from_pylist(values, self.schema), rows
 
     def _values(self, row: Summary) -> dict[str | None, Any]:
         return {
             self.output_field: row.summary,
             self.keyphrases_field: [phrase.text for phrase in row.keyphrases],
             self.relevance_field: row.relevance,
+            self.written_field: row.written and " ".join(each.text for each in row.written.sentences),
         }
 
     def _added(self) -> list[tuple[str, Any]]:
@@ -115,6 +119,7 @@ class NewColumns:
             (self.output_field, str),
             (self.keyphrases_field, list[str]),
             (self.relevance_field, float),
+            (self.written_field, str),
         ]
         return [(name, kind) for name, kind in columns if name]
 

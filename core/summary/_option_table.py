@@ -194,7 +194,7 @@ class OptionTable:
     )
     writer_concurrency: int = _option(4, _count(1, 256), "How many requests may be open at once.")
     writer_timeout: int = _option(120, _count(1), "The seconds for which a request waits.")
-    writer_max_requests: int = _option(1000, _count(0), "The most requests of a run. Later rows are quoted.")
+    writer_max_requests: int = _option(1000, _count(0), "The most requests of a run.")
     writer_max_tokens: int = _option(3_000_000, _count(0), "The most tokens of a run, sent and received.")
 
 

@@ -10,7 +10,7 @@ from beamsum.core.summary._budget import Budget, TokenCounter, token_counter
 from beamsum.core.summary._knobs import READERS, Knobs
 from beamsum.core.summary._methods import COMMON_KNOBS, METHODS, SPECTRAL_KNOBS
 from beamsum.core.summary._option_table import OPTIONS, STAGES, OptionTable
-from beamsum.core.writer import WriterSettings
+from beamsum.core.writer import Writer, WriterSettings
 
 _BUDGETS = ("max_words", "max_bytes", "max_sentences", "ratio", "max_tokens")
 _DEFAULT_WORDS = 100
@@ -61,6 +61,9 @@ class Options(OptionTable):
     @property
     def model_name(self) -> str | None:
         return None if self.model is None else name_of_model(self.model)
+
+    def new_writer(self) -> Writer | None:
+        return Writer(self.writing) if self.writing else None
 
     def _read_tokenizer(self) -> TokenCounter | None:
         if self.tokenizer is None and self.max_tokens is None:

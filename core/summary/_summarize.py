@@ -39,6 +39,8 @@ from beamsum.core.summary._stages import (
     size_of,
     split_documents,
 )
+from beamsum.core.summary._writing import write_rows
+from beamsum.core.writer import Writer, WriterFunction
 from beamsum.schemas import Document, Summary
 
 _MOST_TRIALS = 5
@@ -143,6 +145,12 @@ def summarize(
     model: Model | os.PathLike[str] | None = None,
     summary_language: Iterable[str] = (),
     genre: str = "auto",
+    writer: str | WriterFunction | None = None,
+    writer_model: str | None = None,
+    writer_concurrency: int = 4,
+    writer_timeout: int = 120,
+    writer_max_requests: int = 1000,
+    writer_max_tokens: int = 3_000_000,
 ) -> Summary:
     """Summarizes one text, or a list of texts or `Document`s as one group, as `Summarize` would.
 
@@ -159,14 +167,19 @@ def summarize(
     options = options_from({name: arguments[name] for name in OPTIONS})
     _check_order_can_be_kept(keep_order, documents, options)
     if isinstance(documents, str | Document):
-        return _summaries_of(_split([documents], options, html), options)[0]
-    if not isinstance(documents, Iterable) or isinstance(documents, bytes | dict):
+        groups = _split([documents], options, html)
+    elif isinstance(documents, Iterable) and not isinstance(documents, bytes | dict):
+        groups = [_merged(list(documents), options, keep_order, html)]
+    else:
         raise TypeError(f"summarize takes a string, a Document or a list, not {type(documents).__name__}")
-    return _summaries_of([_merged(list(documents), options, keep_order, html)], options)[0]
+    return summaries_of(groups, options, writer=options.new_writer())[0]
 
 
 def summarize_batch(
-    documents: Sequence[Document | BadRecord], options: Options, is_whole: bool = True
+    documents: Sequence[Document | BadRecord],
+    options: Options,
+    is_whole: bool = True,
+    writer: Writer | None = None,
 ) -> list[Summary | BadRecord]:
     """Summarizes each document alone, or says that it has no word or too many sentences.
 
@@ -174,7 +187,9 @@ def summarize_batch(
     """
     options = options if is_whole else _without_idle_themes(options)
     split = split_documents(documents, options)
-    summaries = iter(_summaries_of([each for each in split if isinstance(each, Group)], options, is_whole))
+    summaries = iter(
+        summaries_of([each for each in split if isinstance(each, Group)], options, is_whole, writer)
+    )
     return [next(summaries) if isinstance(each, Group) else each for each in split]
 
 
@@ -187,16 +202,22 @@ def _check_order_can_be_kept(keep_order: object, documents: object, options: Opt
         raise ValueError(f"keep_order does not go with {options.method}, which puts the news first")
 
 
-def _summaries_of(groups: list[Group], options: Options, is_whole: bool = True) -> list[Summary]:
+def summaries_of(
+    groups: list[Group], options: Options, is_whole: bool = True, writer: Writer | None = None
+) -> list[Summary]:
+    """All that follows the grouping, in this process."""
     if options.model is not None:
         groups = embed_groups(groups, encoder_for(options.model))
-    return summarize_groups(groups, is_whole)
+    return summarize_groups(groups, is_whole, writer)
 
 
-def summarize_groups(groups: list[Group], is_whole: bool = True) -> list[Summary]:
+def summarize_groups(
+    groups: list[Group], is_whole: bool = True, writer: Writer | None = None
+) -> list[Summary]:
     """All the stages from the matrices on. With a model, the groups must have their meanings."""
     ranked = rank_sentences(cluster_sentences(build_matrices(groups)))
-    return select_sentences(ranked) if is_whole else select_for_columns(ranked)
+    rows = select_sentences(ranked) if is_whole else select_for_columns(ranked)
+    return write_rows(ranked, rows, writer) if writer else rows
 
 
 def _without_idle_themes(options: Options) -> Options:
@@ -272,6 +293,12 @@ def summarize_many(
     model: Model | os.PathLike[str] | None = None,
     summary_language: Iterable[str] = (),
     genre: str = "auto",
+    writer: str | WriterFunction | None = None,
+    writer_model: str | None = None,
+    writer_concurrency: int = 4,
+    writer_timeout: int = 120,
+    writer_max_requests: int = 1000,
+    writer_max_tokens: int = 3_000_000,
 ) -> list[Summary | None]:
     """Summarizes each text alone, and gives a list that is in step with them.
 
@@ -290,15 +317,21 @@ def summarize_many(
     if type(workers) is not int or workers < 1:
         raise ValueError(f"workers must be a whole number from 1, not {workers!r}")
     batches = batches_of(map(_cell_as_document, texts), lambda document: size_of(document.text))
-    summaries = partial(_summaries_or_none, options=options, html=html)
-    if workers == 1:
+    if one_writer := options.new_writer():
+        one_writer.check()
+    summaries = partial(_summaries_or_none, options=options, html=html, writer=one_writer)
+    if workers == 1 or one_writer:  # so that its limits hold for the whole call
         return list(chain.from_iterable(map(summaries, batches)))
     with ProcessPoolExecutor(workers) as processes:
         return list(chain.from_iterable(processes.map(summaries, batches)))
 
 
-def _summaries_or_none(documents: list[Document], options: Options, html: bool) -> list[Summary | None]:
-    outcomes = summarize_batch(list(map(_without_markup, documents)) if html else documents, options)
+def _summaries_or_none(
+    documents: list[Document], options: Options, html: bool, writer: Writer | None
+) -> list[Summary | None]:
+    outcomes = summarize_batch(
+        list(map(_without_markup, documents)) if html else documents, options, writer=writer
+    )
     return [each if isinstance(each, Summary) else None for each in outcomes]
 
 

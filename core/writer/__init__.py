@@ -10,4 +10,15 @@ from beamsum.core.writer._evidence import (
     evidence_of_story,
     with_context,
 )
-from beamsum.core.writer._writer import Outcome, Replies, Writer, WriterFunction, WriterSettings, read_writer
+from beamsum.core.writer._writer import (
+    KEY,
+    UNWRITTEN,
+    Outcome,
+    Replies,
+    Writer,
+    WriterFunction,
+    WriterSettings,
+    counts_of,
+    read_writer,
+    writer_warnings,
+)

@@ -3,8 +3,9 @@
 import json
 import os
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha256
@@ -15,18 +16,20 @@ from urllib.parse import urlsplit
 
 from beamsum.core.writer._checks import Refused, checked
 from beamsum.core.writer._evidence import Assignment
-from beamsum.schemas import Written
+from beamsum.schemas import Summary, Written
 
 Messages = list[dict[str, str]]
 WriterFunction = Callable[[Messages], Any]
 Outcome = Written | str  # or the reason for which there is none
 
+UNWRITTEN = "unwritten_"  # opens the count of each reason
 KEY = "BEAMSUM_WRITER_KEY"
 # Any other host must not be sent a key that was set for this one.
 _OPENAI_KEY, _OPENAI_HOSTS = "OPENAI_API_KEY", ("api.openai.com", "localhost", "127.0.0.1", "::1")
 
 _RETRIES = 2
 _IN_A_ROW, _PAUSE = 5, 3600  # failures, and the seconds for which it then stops asking
+_CAP, _STOPPED = "cap", "stopped"
 _FAILURES = ("unreachable", "timeout", "rate_limit", "rejected", "error", "cut_off", "malformed")
 _BYTES_OF_A_TOKEN = 3  # few, so that an estimate is on the safe side
 _TOKENS_OF_A_WORD, _TOKENS_BESIDES = 4, 600  # of a reply, with its JSON and a model's thoughts
@@ -84,7 +87,7 @@ class WriterSettings:
 
 
 class Replies(Protocol):
-    """Keeps replies by their request's hash."""
+    """Keeps the replies that were used, by their request's hash."""
 
     def get(self, key: str, /) -> str | None: ...
     def __setitem__(self, key: str, reply: str, /) -> None: ...
@@ -101,8 +104,8 @@ class Writer:
 
     def check(self) -> None:
         """Raises `ValueError` if the server refuses the key or the model. One that is down may come back."""
-        settings, key = self._settings, self._key_of(_PROBE)
-        if callable(settings.writer) or (self._replies and self._replies.get(key)):
+        settings = self._settings
+        if callable(settings.writer) or not settings.max_requests:
             return
         import openai
 
@@ -116,9 +119,6 @@ class Writer:
                 raise ValueError(f"{settings.writer} has no model {settings.model!r}: {said}") from None
         except (openai.OpenAIError, ValueError):
             return
-        else:
-            if self._replies is not None:
-                self._replies[key] = "{}"
 
     def write(self, assignments: Sequence[Assignment]) -> list[Outcome]:
         """The first are asked first, so a cap takes the last."""
@@ -127,24 +127,22 @@ class Writer:
     def _write(self, assignment: Assignment) -> Outcome:
         if not assignment.evidence:
             return "no_text"
-        messages = assignment.messages()
-        key = self._key_of(messages)
+        messages, model = assignment.messages(), self._settings.model
+        key = sha256(json.dumps([model, messages]).encode()).hexdigest()
+        if self._replies is not None and (kept := self._replies.get(key)):
+            with suppress(Refused):  # as when a kill has cut it short
+                return checked(_parsed(kept), assignment, model)
         try:
-            kept = self._replies.get(key) if self._replies is not None else None
-            reply = kept or self._ask(messages, _TOKENS_OF_A_WORD * assignment.words + _TOKENS_BESIDES)
-            written = checked(_parsed(reply), assignment, self._settings.model)
+            reply = self._ask(messages, _TOKENS_OF_A_WORD * assignment.words + _TOKENS_BESIDES)
+            written = checked(_parsed(reply), assignment, model)
         except Refused as refusal:
-            if str(refusal) not in ("cap", "stopped"):
+            if str(refusal) not in (_CAP, _STOPPED):
                 self._note(has_failed=str(refusal) in _FAILURES)
             return str(refusal)
-        if not kept:
-            self._note(has_failed=False)
-            if self._replies is not None:
-                self._replies[key] = reply
+        self._note(has_failed=False)
+        if self._replies is not None:
+            self._replies[key] = reply
         return written
-
-    def _key_of(self, messages: Messages) -> str:
-        return sha256(json.dumps([self._settings.model, messages]).encode()).hexdigest()
 
     def _note(self, has_failed: bool) -> None:
         with self._lock:
@@ -158,9 +156,9 @@ class Writer:
         set_aside = sum(len(each["content"].encode()) for each in messages) // _BYTES_OF_A_TOKEN + most
         with self._lock:
             if time.monotonic() < self._stopped_until:
-                raise Refused("stopped")
+                raise Refused(_STOPPED)
             if self._requests >= settings.max_requests or self._tokens + set_aside > settings.max_tokens:
-                raise Refused("cap")
+                raise Refused(_CAP)
             self._requests, self._tokens = self._requests + 1, self._tokens + set_aside
         reply, used = (
             _call(settings.writer, messages) if callable(settings.writer) else self._post(messages, most)
@@ -212,6 +210,24 @@ class Writer:
             timeout=self._settings.timeout,
             max_retries=_RETRIES,
         )
+
+
+def counts_of(row: Summary) -> list[str]:
+    """The names under which a manifest counts what the writer made of a row."""
+    if row.written:
+        return ["written", *(f"dropped_{reason}" for reason in row.written.dropped)]
+    return [UNWRITTEN + row.unwritten] if row.unwritten else []
+
+
+def writer_warnings(counts: Mapping[str, int]) -> list[str]:
+    reasons = {name.removeprefix(UNWRITTEN): n for name, n in counts.items() if name.startswith(UNWRITTEN)}
+    each = ", ".join(f"{count:,} {reason}" for reason, count in sorted(reasons.items()))
+    hint = "; --writer-max-requests and --writer-max-tokens set the cap" if _CAP in reasons else ""
+    fallen = sum(reasons.values())
+    total = fallen + counts.get("written", 0)
+    return (
+        [f"{fallen:,} of {total:,} are quoted, since the writer gave nothing: {each}{hint}"] if fallen else []
+    )
 
 
 def _call(function: WriterFunction, messages: Messages) -> tuple[str, None]:

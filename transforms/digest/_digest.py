@@ -51,8 +51,8 @@ from beamsum.transforms.plumbing import (
     in_one_window,
     with_account,
 )
-from beamsum.transforms.stages import SplitSentences
-from beamsum.transforms.storage import PathLike
+from beamsum.transforms.stages import REPLIES, RunWriter, SplitSentences
+from beamsum.transforms.storage import PathLike, absolute, join
 from beamsum.transforms.writing import read_shard
 
 # A feed that is saved every hour repeats its entries, and any crawl meets paywalls.
@@ -66,6 +66,7 @@ class Digest(Chain):
 
     It drops copies, groups the articles on each event, and leaves out what earlier nights have told. The
     input must be bounded. `WriteDigest` stores the rows with the pages, and the state for the next night.
+    It also has a `writer` word the stories, since only it knows which are shown in full.
 
     Args:
         previous: Last night's output folder, or a folder of such runs, of which the latest before this night
@@ -124,6 +125,8 @@ class Digest(Chain):
         account = account_of(documents)
         _check_fields_are_kept(self._interests, account)
         history, options = self._history(account), self._options
+        if writer := RunWriter.of(options, self.output and join(absolute(self.output), REPLIES)):
+            writer.check()
         errors = RejectLog(then=self.error_handler or FailOnRejects(ROUTINE_REJECTS))
 
         split = _SplitArticles(error_handler=errors, **self._for_first_stage())
@@ -159,6 +162,7 @@ class Digest(Chain):
             | "ForgetArticles" >> beam.FlatMap(_unless_forgotten, self.remember),
             story_state=story_memory | "ForgetStories" >> beam.FlatMap(_unless_forgotten, self.remember),
             seen=seen,
+            evidence=told["evidence"],
             tallies=_unknown_names(told["stories"], seen, self._interests),
             rejects=errors.sources,
             milestones={

@@ -95,8 +95,8 @@ class Publish(WithSeveralCollections):
 
     def expand(self, inputs: dict[str, beam.PCollection[Any]]) -> dict[str, Any]:
         stories, edition = inputs["stories"] | "Restore" >> beam.Map(restored), AsSingleton(inputs["edition"])
-        tops = {section["name"]: section["top"] or self.top for section in self.sections}
-        best = stories | "Best" >> beam.CombineGlobally(_KeepBest(max([self.top, *tops.values()]) + LISTED))
+        tops = _tops_of(self.sections, self.top)
+        best = stories | "Best" >> beam.CombineGlobally(_KeepBest(self.top, tops))
         layout = best | "LayOut" >> beam.Map(_laid_out, edition, self.top, tops, self.language)
         shown = AsSingleton(layout | "Shown" >> beam.Map(_shown_ids))
         by_page, unshown = [stories | "Page" >> beam.Map(_by_page)], {}
@@ -114,6 +114,21 @@ class Publish(WithSeveralCollections):
         return {"files": [first, later], "layout": layout, "shown": shown}
 
 
+class FrontStories(beam.PTransform):
+    """Gives one list of the stories that the front page will show in full, by rank."""
+
+    def __init__(self, top: int, sections: Iterable[dict[str, Any]]) -> None:
+        self._top, self._tops = top, _tops_of(sections, top)
+
+    def expand(self, stories: beam.PCollection[Story]) -> beam.PCollection[Any]:
+        best = stories | "Best" >> beam.CombineGlobally(_KeepBest(self._top, self._tops))
+        return best | "Shown" >> beam.Map(_shown_stories, self._top, self._tops)
+
+
+def _tops_of(sections: Iterable[dict[str, Any]], top: int) -> dict[str, int]:
+    return {section["name"]: section["top"] or top for section in sections}
+
+
 @dataclass
 class _Tops:
     """The best stories by section, each story's page by its rank, and the stories that others link to."""
@@ -127,8 +142,8 @@ class _Tops:
 class _KeepBest(beam.CombineFn):
     """Counts stories, and keeps the first few by rank."""
 
-    def __init__(self, most: int) -> None:
-        self._most = most
+    def __init__(self, top: int, tops: dict[str, int]) -> None:
+        self._most = max([top, *tops.values()]) + LISTED
 
     def create_accumulator(self) -> _Tops:
         return _Tops()
@@ -159,9 +174,17 @@ class _KeepBest(beam.CombineFn):
         return tops
 
 
-def _laid_out(found: _Tops, edition: Edition, top: int, tops: dict[str, int], language: str | None) -> Layout:
+def _front_of(found: _Tops, top: int, tops: dict[str, int]) -> Front:
     sections = [(name, own_top, found.best.get(name, Best())) for name, own_top in tops.items()]
-    front = lay_out(found.best.get(_EVERYTHING, Best()), top, sections)
+    return lay_out(found.best.get(_EVERYTHING, Best()), top, sections)
+
+
+def _shown_stories(found: _Tops, top: int, tops: dict[str, int]) -> Any:
+    return sorted(_front_of(found, top, tops).shown, key=rank_of)
+
+
+def _laid_out(found: _Tops, edition: Edition, top: int, tops: dict[str, int], language: str | None) -> Layout:
+    front = _front_of(found, top, tops)
     pages = _places(front, found.pages)
     paging = Paging(
         numbers=sorted(set(pages.values()) - {0}),

@@ -10,13 +10,17 @@ from apache_beam.pvalue import AsDict, AsSingleton
 
 from beamsum.core.inputs import DataError, from_dict, without_credentials
 from beamsum.core.news import RETELLING, Instalment, Interests, interests_from, round_up
+from beamsum.core.summary import Options
+from beamsum.core.writer import evidence_of_row
 from beamsum.schemas import Source, Story
 from beamsum.transforms.digest._index import has_index, update_index
 from beamsum.transforms.digest._nights import language_of, links_to, way_to
 from beamsum.transforms.digest._previous import EarlierRun, Night, history_of, in_time_order
 from beamsum.transforms.digest._publish import Layout, Publish, RankStories
+from beamsum.transforms.digest._written import StoryEvidence, WriteStories
 from beamsum.transforms.pages import Edition, Envelope, address_on, checked_language
-from beamsum.transforms.plumbing import Tally
+from beamsum.transforms.plumbing import Tally, restored
+from beamsum.transforms.stages import REPLIES, RunWriter
 from beamsum.transforms.storage import relative, shown
 from beamsum.transforms.writing import Contents, Output, OutputFolder, read_shard, write_run
 
@@ -85,7 +89,7 @@ class WriteRoundup(beam.PTransform):
     page_title: str
     page_language: str | None
     site_url: str | None  # of the folder of nights
-    max_words: int
+    telling: Options  # the budget, and any writer
     envelope: Envelope
     options: dict[str, Any]  # for the manifest
 
@@ -94,6 +98,9 @@ class WriteRoundup(beam.PTransform):
         self.page_language = checked_language(self.page_language) or language_of(self.span.runs[-1])
         self._address = address_on(self.site_url, way_to(path, self.span.folder))
         self._has_index = has_index(self.span.folder)
+        self._writer = RunWriter.of(self.telling, self.output.folder.locate(REPLIES))
+        if self._writer:
+            self._writer.check()
         for run in self.span.runs:
             if relative(path, run.path) is not None or relative(run.path, path) is not None:
                 raise ValueError(f"--output overlaps the digest {shown(run.path)}; choose a separate folder")
@@ -109,13 +116,18 @@ class WriteRoundup(beam.PTransform):
                 "retold": retold | "RetoldByStory" >> beam.Map(_under_last_id, heirs),
             }
             | beam.CoGroupByKey()
-            | "RoundUp" >> beam.FlatMap(_round_up, self.max_words)
+            | "RoundUp" >> beam.FlatMap(_round_up, self.telling.max_words)
             | "Rank" >> RankStories(AsSingleton(timeless), self.span.interests)
         )
+        sections = list(self.span.sections.values())
+        if self._writer:
+            write = WriteStories(writer=self._writer, options=self.telling, top=self.top, sections=sections)
+            evidence = stories | "Evidence" >> beam.Map(_evidence)
+            stories = ({"stories": stories, "evidence": evidence} | write)["stories"]
         edition = begin | "Edition" >> beam.Create([self._edition()])
         published = {"stories": stories, "edition": edition} | Publish(
             top=self.top,
-            sections=list(self.span.sections.values()),
+            sections=sections,
             envelope=self.envelope,
             language=self.page_language,
         )
@@ -185,6 +197,10 @@ def _retelling(read: Any) -> Iterator[tuple[str, Any]]:
     row, _ = read
     if row["reason"] == RETELLING:
         yield row["story"], Source(row["id"], row["title"], row["url"], row["source"], row["published"])
+
+
+def _evidence(row: Any) -> Any:
+    return StoryEvidence(row.group, evidence_of_row(restored(row)), [])
 
 
 def _merges(keyed: tuple[str, Any]) -> list[tuple[str, tuple[int, str]]]:

@@ -46,10 +46,12 @@ from beamsum.core.news import (
     without_titles,
 )
 from beamsum.core.summary import Group, Options, embed_groups, size_of_group, source_of, summarize_groups
+from beamsum.core.writer import evidence_of_story
 from beamsum.schemas import Reject, Source, Story, Summary
 from beamsum.transforms.digest._packed import PackedArticle, unpack, without_tokens
 from beamsum.transforms.digest._previous import Night
 from beamsum.transforms.digest._stories import Cluster
+from beamsum.transforms.digest._written import StoryEvidence
 from beamsum.transforms.plumbing import FlatMapOrReject, MapInBatches, WithSeveralCollections
 
 # Of a larger cluster, so many of the latest articles are opened, and so many of the others.
@@ -73,7 +75,8 @@ class _Untold:
 class TellStories(WithSeveralCollections):
     """Takes `Cluster`s, with no shuffle. Gives the `stories`, not yet ranked, and two tuples of collections.
 
-    `seen` has a row for each article that is no news or is muted, and `memory` has each `ToldStory`.
+    `seen` has a row for each article that is no news or is muted, and `memory` has each `ToldStory`. With a
+    writer, `evidence` has each story's.
     """
 
     night: AsSingleton
@@ -95,17 +98,18 @@ class TellStories(WithSeveralCollections):
 
             untold |= "Embed" >> WithModel(partial(_embedded, interests=self.interests), self.options.model)
         tell = partial(_tell_all, interests=self.interests)
-        by_kind = beam.FlatMap(_by_kind).with_outputs("seen", "memory", main="stories")
+        by_kind = beam.FlatMap(_by_kind).with_outputs("seen", "memory", "evidence", main="stories")
         told = untold | "Tell" >> MapInBatches(tell, _size_of, then=by_kind)
         return {
             "stories": told.stories,
+            "evidence": told.evidence,
             "seen": (opened.seen, told.seen),
             "memory": (opened.memory, told.memory),
         }
 
 
 def _tagged(result: Any) -> Any:
-    tag = {Seen: "seen", ToldStory: "memory"}.get(type(result))
+    tag = {Seen: "seen", ToldStory: "memory", StoryEvidence: "evidence"}.get(type(result))
     return TaggedOutput(tag, result) if tag else result
 
 
@@ -199,13 +203,13 @@ def _embedded(stories: Sequence[_Untold], encoder: Encoder, interests: Interests
     ]
 
 
-def _tell_all(stories: list[_Untold], interests: Interests) -> list[list[Story | Seen | ToldStory]]:
+def _tell_all(stories: list[_Untold], interests: Interests) -> list[list[Any]]:
     _SUMMARIZED.inc(len(stories))
     summaries = summarize_groups([each.group for each in stories])
     return [list(_tell(each, row, interests)) for each, row in zip(stories, summaries, strict=True)]
 
 
-def _tell(untold: _Untold, summary: Summary, interests: Interests) -> Iterator[Story | Seen | ToldStory]:
+def _tell(untold: _Untold, summary: Summary, interests: Interests) -> Iterator[Any]:
     """The story's row, or else its articles as seen or muted, and what the next night must know of it."""
     active, story, group = untold.active, untold.active.story, untold.group
     summary = without_titles(summary, group.articles)
@@ -236,6 +240,9 @@ def _tell(untold: _Untold, summary: Summary, interests: Interests) -> Iterator[S
             yield from (Seen.of(source, MUTED, None, story.id) for source in sources)
         else:
             yield row
+            if group.options.writing:
+                lines = evidence_of_story(group.distinct_articles(), group.told)
+                yield StoryEvidence(story.id, lines, [active.as_told(each.citation) for each in lines])
     else:
         reason, repeats = (MUTED, None) if placing.is_muted else (RETELLING, story.lead)
         yield from (Seen.of(source, reason, repeats, story.id) for source in sources)

@@ -12,7 +12,7 @@ import apache_beam as beam
 from apache_beam.pvalue import AsSingleton
 
 from beamsum.core.inputs import iso_date
-from beamsum.core.news import MUTED, RETELLING, STATE_VERSION, Seen, after_showing
+from beamsum.core.news import MUTED, RETELLING, STATE_VERSION, Seen, after_citing, after_showing
 from beamsum.schemas import Reject, Story
 from beamsum.transforms.digest._digest import ROUTINE_REJECTS
 from beamsum.transforms.digest._index import check_index, update_index
@@ -26,8 +26,10 @@ from beamsum.transforms.digest._nights import (
 )
 from beamsum.transforms.digest._previous import History, Start, start_of_gap
 from beamsum.transforms.digest._publish import Layout, Publish
+from beamsum.transforms.digest._written import WriteStories
 from beamsum.transforms.pages import LISTED, PAGE_LANGUAGES, Edition, Envelope, address_on, checked_language
-from beamsum.transforms.plumbing import Tally, account_of, merge_tallies, side_copy
+from beamsum.transforms.plumbing import Tally, account_of, merge_tallies, side_copy, with_account
+from beamsum.transforms.stages import REPLIES, RunWriter
 from beamsum.transforms.storage import PathLike, times_changed
 from beamsum.transforms.writing import Contents, Output, OutputFolder, recorded_options, write_run
 
@@ -113,13 +115,19 @@ class WriteDigest(beam.PTransform):
         readers = (
             code for each in account.options for code in each.summary_language or () if code in PAGE_LANGUAGES
         )
-        published = {"stories": stories, "edition": edition, "state": digest.story_state} | Publish(
+        story_state, sections = digest.story_state, digest.arguments["sections"]
+        if writer := RunWriter.of(account.options[0], folder.locate(REPLIES)):
+            write = WriteStories(writer=writer, options=account.options[0], top=self._top, sections=sections)
+            written = {"stories": stories, "evidence": digest.evidence} | write
+            stories = with_account(written["stories"], account)
+            story_state |= "AfterCiting" >> beam.Map(after_citing, written["cited"])
+        published = {"stories": stories, "edition": edition, "state": story_state} | Publish(
             top=self._top,
-            sections=digest.arguments["sections"],
+            sections=sections,
             envelope=self._envelope,
             language=self._page_language or next(readers, None),
         )
-        story_state = digest.story_state | "AfterShowing" >> beam.Map(after_showing, published["shown"])
+        story_state |= "AfterShowing" >> beam.Map(after_showing, published["shown"])
         start = AsSingleton(side_copy(digest.start, "Start"))
         details = published["layout"] | "Details" >> beam.Map(_details, start, digest.history, folder.path)
         rejects = [source for reading in account.readings for source in reading.rejects] + digest.rejects

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
 from decimal import Decimal
+from functools import cached_property
 from hashlib import file_digest
 from typing import Any
 from urllib.parse import quote
@@ -19,6 +20,7 @@ from beamsum.transforms import storage
 from beamsum.transforms.reading import InputFile
 from beamsum.transforms.reading.base import Format, ReadSettings, partition_fields
 from beamsum.transforms.reading.formats import JSON_LINES
+from beamsum.transforms.stages import RunWriter
 from beamsum.transforms.writing import OutputFolder, recorded_options
 
 _READING = ("input_format", "encoding", "html", "max_record_bytes")
@@ -30,6 +32,7 @@ _HIDING = "._"  # readers of tables skip a name that starts with one of these
 _NULL = "__HIVE_DEFAULT_PARTITION__"
 _LAYOUT = ("format", "rows_per_file")
 REJECTS = "_rejects/"
+REPLIES = "_enrich/replies"  # a writer's, until the run is over and the table has them
 
 Partition = dict[str, str | None]
 
@@ -48,6 +51,10 @@ class Job:
     format: str | None
     rows_per_file: int
     model_files: str = ""
+
+    @cached_property
+    def writer(self) -> RunWriter | None:
+        return RunWriter.of(self.options, self.folder.locate(REPLIES))
 
     @property
     def is_delta(self) -> bool:

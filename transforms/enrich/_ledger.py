@@ -13,6 +13,7 @@ from hashlib import blake2b
 from typing import Any
 
 from beamsum.core.inputs import DataError, ExistingDataError, NoDataError
+from beamsum.core.writer import UNWRITTEN, writer_warnings
 from beamsum.transforms import storage
 from beamsum.transforms.enrich._job import REJECTS, Job, Partition, hash_of
 from beamsum.transforms.plumbing import Tally, merge_tallies
@@ -32,6 +33,7 @@ LEDGER = "_enrich/ledger"
 _RECEIPTS = "_enrich/receipts"
 _VERSION = 2
 
+_PUBLIC = ("used", "rejected", "summaries", "written", UNWRITTEN, "dropped_")
 _NULL = "null_"
 RETYPED = "retyped "  # before a column's name, as a kind of example
 _TROUBLES = TROUBLES | {
@@ -89,7 +91,7 @@ class Receipt:
     @property
     def needs_another_try(self) -> bool:
         """Whether the next run makes the piece again, although its source is the same."""
-        return bool(self.problem)
+        return bool(self.problem) or any(name.startswith(UNWRITTEN) for name in self.counts)
 
     def is_placed(self, present: dict[str, int]) -> bool:
         return all(present.get(name) == size for name, size in self.files.items())
@@ -218,9 +220,7 @@ def manifest_of(
         warnings += [
             f"no row has the field {name!r}" for name in job.columns.read[1:] if not counts[f"has {name}"]
         ]
-    public = {
-        name: n for name, n in counts.items() if name in ("used", "rejected", "summaries") or _NULL in name
-    }
+    public = {name: n for name, n in counts.items() if name.startswith(_PUBLIC) or _NULL in name}
     public["reused"] = counts["reused"]
     judged = judge_counts(replace(tally, counts=Counter(public)), max_rejects, False, routine_rejects=())
     sizes = {name: size for receipt in receipts for name, size in receipt.files.items()}
@@ -231,7 +231,7 @@ def manifest_of(
         options=job.recorded(),
         counts=dict(judged.counts),
         reject_reasons=dict(sorted(tally.reject_reasons.items())),
-        warnings=warnings,
+        warnings=warnings + writer_warnings(public),
         inputs=recorded_inputs(inputs.files),
         files=sorted(sizes),
         sizes=dict(sorted(sizes.items())),

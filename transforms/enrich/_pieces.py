@@ -20,6 +20,7 @@ from beamsum.core.inputs import (
     id_of_record,
     without_credentials,
 )
+from beamsum.core.writer import counts_of
 from beamsum.schemas import Document, Reject
 from beamsum.transforms import storage
 from beamsum.transforms.enrich._delta import name_in_delta
@@ -72,17 +73,21 @@ class _NewValues:
         documents = [
             self._document(self._partition | batch.records[at], batch.positions[at]) for at in lacking
         ]
-        made, faults = self._columns.filled(documents, self._job.options)
-        for at, fault in zip(lacking, faults, strict=True):
-            if fault is not None:
-                keys[at] = NO_KEY
+        writer, counts = self._job.writer, self._tally.counts
+        made, rows = self._columns.filled(documents, self._job.options, writer.get() if writer else None)
+        counts.update(used=len(keys), reused=len(reused), summaries=len(reused))
+        if writer:
+            counts["written"] += len(reused)
+        for at, row in zip(lacking, rows, strict=True):
+            if isinstance(row, BadRecord):
                 self._tally.count(
-                    f"null_{fault.reason}", self._file, batch.positions[at], clean_text(fault.message)
+                    f"null_{row.reason}", self._file, batch.positions[at], clean_text(row.message)
                 )
+            else:
+                counts.update(["summaries", *counts_of(row)])
+            if isinstance(row, BadRecord) or row.unwritten:
+                keys[at] = NO_KEY
         self.keys += keys
-        self._tally.counts.update(
-            used=len(keys), reused=len(reused), summaries=len(reused) + faults.count(None)
-        )
         return as_one_batch(pa.Table.from_batches([*results, made]).take(np.argsort(reused + lacking)))
 
     def check_are_new(self, names: list[str]) -> None:

@@ -14,7 +14,7 @@ import apache_beam as beam
 from beamsum.core.inputs import DataError, ExistingDataError, require_extra, to_json
 from beamsum.transforms import storage
 from beamsum.transforms.enrich import _delta
-from beamsum.transforms.enrich._job import Job, Source, folder_of, sources_of
+from beamsum.transforms.enrich._job import REPLIES, Job, Source, folder_of, sources_of
 from beamsum.transforms.enrich._ledger import LEDGER, Ledger, Receipt, in_the_way, manifest_of, read_ledger
 from beamsum.transforms.enrich._mending import WAITING, RenewReceipts, WidenPieces, finish_moves
 from beamsum.transforms.enrich._reuse import KEYS, RETIRED, Index, write_index
@@ -323,7 +323,7 @@ class EnrichedTable:
         ledger.save(self._folder)
         needed = {f"{KEYS}/{one.keys}" for one in ledger.receipts + ledger.retired}
         needed |= set(map(self._once_retired, ledger.retired))
-        hidden = [name for name in present if name.startswith((KEYS, RETIRED, WAITING))]
+        hidden = [name for name in present if name.startswith((KEYS, RETIRED, WAITING, REPLIES))]
         self._delete([name for name in hidden if name not in needed], present)
 
     def _delete(self, names: list[str], present: dict[str, int]) -> None:

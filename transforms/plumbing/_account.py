@@ -39,6 +39,7 @@ class Digesting:
     article_state: beam.PCollection[dict[str, Any]]
     story_state: beam.PCollection[dict[str, Any]]
     seen: beam.PCollection[Any]
+    evidence: beam.PCollection[Any]  # for a writer
     tallies: list[beam.PCollection[Tally]]
     rejects: list[beam.PCollection[Reject]]
     milestones: dict[str, list[beam.PCollection[Any]]]  # what every article passes, for showing progress

@@ -15,8 +15,8 @@ else:
     _Unset.__module__ = __name__
 
 # Groups take their options across shuffles. These can be large, and no stage before a shuffle needs them.
-# `max_tokens` is valid only beside its tokenizer.
-_LARGE = ("stop_words", "ranker", "model", "tokenizer", "max_tokens")
+# `max_tokens` is valid only beside its tokenizer, and `writer_model` beside its writer.
+_LARGE = ("stop_words", "ranker", "model", "tokenizer", "max_tokens", "writer", "writer_model")
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

@@ -18,10 +18,13 @@ from apache_beam.typehints import schemas, typehints
 
 from beamsum.core.inputs import MISSING, BadRecord, Lookup, as_mapping, attempt
 from beamsum.core.summary import BATCH_SIZE, NewColumns, Options, takes_options
+from beamsum.core.writer import counts_of
 from beamsum.schemas import Reject
 from beamsum.transforms.plumbing import Chain, MapInBatches, in_one_window
 from beamsum.transforms.reading.base import only_fields, to_records
 from beamsum.transforms.stages._elements import reject_of, size_of_element
+from beamsum.transforms.stages._run_writer import RunWriter
+from beamsum.transforms.storage import PathLike
 
 _LOG = logging.getLogger(__name__)
 _ARROW = (pa.RecordBatch, pa.Table)
@@ -42,11 +45,13 @@ class AddSummary(Chain):
         output_field: The new column for the summary. It must not exist yet. None leaves it out.
         keyphrases_field: A new column for the keyphrases, a list of strings.
         relevance_field: A new column for the text's relevance to its query.
+        written_field: The new column for a writer's text, which is "written" by default.
         title_field: The column with the text's title, whose words weigh more.
         query_field: The column with each row's own query.
         language_field: The column with each row's language code.
         error_handler: Also receives a `Reject` for each row that gets nulls. A text field that no row has
             is then left to it.
+        writer_replies: A folder in which a writer's replies are kept, so that a rerun pays for none twice.
     """
 
     text_field: str = "text"
@@ -54,16 +59,19 @@ class AddSummary(Chain):
     _: KW_ONLY
     keyphrases_field: str | None = None
     relevance_field: str | None = None
+    written_field: str | None = None
     title_field: str | None = None
     query_field: str | None = None
     language_field: str | None = None
     error_handler: ErrorHandler | None = None
+    writer_replies: PathLike | None = None
 
     def __post_init__(self) -> None:
         self._columns = NewColumns(**{field.name: getattr(self, field.name) for field in fields(NewColumns)})
         super().__post_init__()
         if self.keyphrases not in (0, Chain.keyphrases) and not self.keyphrases_field:
             warnings.warn("AddSummary adds keyphrases only if keyphrases_field names a column", stacklevel=4)
+        self._columns = self._columns.with_writer(self._options)
         self._options = self._columns.options_for(self._options)
         self._handling: tuple[tuple[str, ...], dict[str, Any]] | None = None
 
@@ -91,7 +99,9 @@ class AddSummary(Chain):
         if key_type is not None:
             output_type = typehints.Tuple[key_type, output_type]
         has_handler = self.error_handler is not None
-        summarize = _Summarize(self._columns, self._options, names, has_handler)
+        if writer := RunWriter.of(self._options, self.writer_replies):
+            writer.check()
+        summarize = _Summarize(self._columns, self._options, names, has_handler, writer)
         apply = beam.ParDo(_AddSummary(self._columns, self._options, schema, has_handler))
         then = apply.with_output_types(output_type).with_outputs("rejects", "checks", main="rows")
         if self._handling is None:
@@ -173,6 +183,7 @@ class _Summarize:
     options: Options
     names: list[str] | None
     has_handler: bool
+    writer: RunWriter | None
 
     def one(self, element: Any) -> Any:
         return next(self.many([element]))
@@ -180,7 +191,10 @@ class _Summarize:
     def many(self, elements: list[Any]) -> Iterator[_Summarized]:
         found = [self._rows_of(_without_key(element)) for element in elements]
         documents = [attempt(self.columns.document, row) for rows in found for row in rows or ()]
-        added, faults = self.columns.filled(documents, self.options)
+        added, made = self.columns.filled(documents, self.options, self.writer.get() if self.writer else None)
+        faults = [each if isinstance(each, BadRecord) else None for each in made]
+        for name in (name for each in made if not isinstance(each, BadRecord) for name in counts_of(each)):
+            Metrics.counter("beamsum", name).inc()
         end = 0
         for element, rows in zip(elements, found, strict=True):
             start, end = end, end + len(rows or ())

@@ -28,6 +28,7 @@ from beamsum.core.summary import (
     size_of_group,
     split_documents,
     takes_options,
+    write_rows,
 )
 from beamsum.schemas import Document, Reject, Summary
 from beamsum.transforms.plumbing import (
@@ -49,6 +50,8 @@ from beamsum.transforms.stages._elements import (
     reject_of,
     size_of_element,
 )
+from beamsum.transforms.stages._run_writer import RunWriter
+from beamsum.transforms.storage import PathLike
 
 _SUMMARIZED = Metrics.counter("beamsum", "summarized")
 
@@ -183,13 +186,23 @@ class RankSentences(_LaterStage):
 
 
 @takes_options
+@dataclass(kw_only=True, eq=False, repr=False)
 class SelectSentences(_LaterStage):
-    """Chooses the sentences and keyphrases of each group and of its themes, and gives `Summary` rows."""
+    """Chooses the sentences and keyphrases of each group and of its themes, and gives `Summary` rows.
 
+    Args:
+        writer_replies: A folder in which a writer's replies are kept, so that a rerun pays for none twice.
+    """
+
+    writer_replies: PathLike | None = None
     _name = "SelectSentences"
 
     def _apply(self, groups: beam.PCollection[Group]) -> beam.PCollection[Summary]:
-        return groups | "Apply" >> _in_batches(_select, Summary)
+        chains = (options_from(self._given | {"method_options": None}), *account_of(groups).options)
+        writer = RunWriter.of(next((each for each in chains if each.writing), None), self.writer_replies)
+        if writer:
+            writer.check()
+        return groups | "Apply" >> _in_batches(partial(_select, writer=writer), Summary)
 
 
 def _in_batches(stage: Callable[[list[Group]], list[Any]], output_type: type) -> beam.PTransform:
@@ -232,9 +245,10 @@ def _merge(keyed: tuple[str, Iterable[Group]]) -> Iterator[Group | Reject]:
     return merge_groups(*keyed)
 
 
-def _select(groups: list[Group]) -> list[Summary]:
+def _select(groups: list[Group], writer: RunWriter | None) -> list[Summary]:
     _SUMMARIZED.inc(len(groups))
-    return select_sentences(groups)
+    rows = select_sentences(groups)
+    return write_rows(groups, rows, writer.get()) if writer else rows
 
 
 @takes_options
@@ -254,10 +268,12 @@ class Summarize(FieldArguments, Chain):
             summarized alone, with no shuffle.
         error_handler: Receives a `Reject` for each record that cannot be used. Without it, such a record
             fails the pipeline.
+        writer_replies: A folder in which a writer's replies are kept, so that a rerun pays for none twice.
     """
 
     group_by: GroupBy | None = None
     error_handler: ErrorHandler | None = None
+    writer_replies: PathLike | None = None
 
     def __post_init__(self) -> None:
         if self.group_by is not None:
@@ -281,7 +297,7 @@ class Summarize(FieldArguments, Chain):
             | BuildMatrices(**self._after_shuffles())
             | ClusterSentences()
             | RankSentences()
-            | SelectSentences()
+            | SelectSentences(writer_replies=self.writer_replies)
         )
 
 

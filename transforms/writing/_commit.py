@@ -9,6 +9,7 @@ from collections import Counter
 from dataclasses import dataclass, replace
 
 from beamsum.core.inputs import DataError, ExistingDataError, RejectedDataError, from_dict
+from beamsum.core.writer import writer_warnings
 from beamsum.schemas import Reject
 from beamsum.transforms import storage
 from beamsum.transforms.pages import report_page
@@ -44,7 +45,7 @@ def judge_counts(tally: Tally, max_rejects: float, is_whole: bool, routine_rejec
     _check_unread(tally, max_rejects)
     ordered = {"read": outcomes, **{name: counts[name] for name in (*_OUTCOMES, "summaries")}}
     others = {name: counts[name] for name in sorted(counts.keys() - ordered.keys())}
-    return replace(tally, counts=Counter(ordered | others))
+    return replace(tally, counts=Counter(ordered | others), warnings=tally.warnings + writer_warnings(counts))
 
 
 def _check_rejects(tally: Tally, records: int, max_rejects: float, routine_rejects: tuple[str, ...]) -> None:

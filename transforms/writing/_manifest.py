@@ -104,6 +104,9 @@ def _as_json(options: Options) -> dict[str, Any]:
     values = {name: getattr(options, name) for name in OPTIONS}
     values["method_options"] = dict(options.method_options or {})
     values["model"] = options.model_name
+    # Where the writer is, and how hard it is asked, changes no result. So a run can go on with a higher cap.
+    values = {name: value for name, value in values.items() if not name.startswith("writer")}
+    values["writer_model"] = options.writing and options.writing.model
     if options.ranker is not None:
         values["ranker"] = getattr(options.ranker, "__qualname__", type(options.ranker).__name__)
     return values

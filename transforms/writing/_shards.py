@@ -13,6 +13,7 @@ from apache_beam.metrics import Metrics
 from apache_beam.transforms.window import GlobalWindows
 
 from beamsum.core.inputs import to_dict
+from beamsum.core.writer import counts_of
 from beamsum.schemas import Reject, Summary, arrow_schema
 from beamsum.transforms import storage
 from beamsum.transforms.plumbing import StagedFile, Tally, restored
@@ -142,6 +143,8 @@ def _count_summary(row: Summary, tally: Tally) -> None:
         raise TypeError(f"WriteSummaries takes Summary rows, not {type(row).__name__}; use Beam's own sinks")
     tally.counts["summaries"] += 1
     tally.counts["used"] += len(row.documents)
+    if row.written or row.unwritten:
+        tally.counts.update(counts_of(row))
 
 
 def _count_reject(reject: Reject, tally: Tally) -> None:
