@@ -1,8 +1,9 @@
 """What the commands that run a pipeline have in common: read, run their own steps, write, and report."""
 
 import argparse
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import nullcontext
+from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
@@ -10,13 +11,16 @@ import apache_beam as beam
 from apache_beam.options.pipeline_options import GoogleCloudOptions, TestOptions
 from apache_beam.runners.runner import PipelineState
 
-from beamsum.core.inputs import DataError, ExistingDataError, parse_json, to_json
+from beamsum.core.inputs import DataError, ExistingDataError, fold_name, parse_json, to_json
 from beamsum.pipelines._closing import Closing, Failure, wrong_usage
 from beamsum.pipelines._progress import Progress, expected_records
 from beamsum.pipelines._runner import pipeline_options, use_workers, workers_for
 from beamsum.pipelines.local import DirectEngine, Refusal, remember_signatures
-from beamsum.transforms.plumbing import account_of
-from beamsum.transforms.writing import Manifest, Output, OutputFolder
+from beamsum.schemas import Summary
+from beamsum.transforms.plumbing import RejectLog, Tally, account_of
+from beamsum.transforms.writing import Contents, Manifest, Output, OutputFolder, recorded_options, write_run
+
+_Cases = tuple[int, list[str]]  # how many, and the first one's spellings
 
 
 def new_pipeline(args: argparse.Namespace, beam_args: list[str]) -> beam.Pipeline:
@@ -148,3 +152,68 @@ def _closing_line(manifest: Manifest, output: str, seconds: float) -> str:
         f"Wrote {counts['summaries']:,} {one if counts['summaries'] == 1 else many} to {output} in "
         f"{seconds:.1f} s. Records: {counts['read']:,} read, {', '.join(outcomes)}."
     )
+
+
+def _lookalike_warnings(rows: beam.PCollection[Summary]) -> beam.PCollection[str]:
+    return (
+        rows
+        | "FoldKeys" >> beam.Map(_folded)
+        | "GatherSpellings" >> beam.GroupByKey()
+        | "FindLookalikes" >> beam.FlatMap(_lookalikes)
+        | "CountLookalikes" >> beam.CombineGlobally(_total).without_defaults()
+        | "WarnOfLookalikes" >> beam.Map(_warning)
+    )
+
+
+def _folded(row: Summary) -> tuple[str, str]:
+    return " ".join(fold_name(row.group).strip(".,;").split()), row.group
+
+
+def _lookalikes(folded: tuple[str, Iterable[str]]) -> Iterator[_Cases]:
+    spellings = sorted(folded[1])
+    if len(spellings) > 1:
+        yield 1, spellings[:2]
+
+
+def _total(cases: Iterable[_Cases]) -> _Cases:
+    found = [case for case in cases if case[0]]
+    return sum(count for count, _ in found), min((spellings for _, spellings in found), default=[])
+
+
+def _warning(cases: _Cases) -> str:
+    count, (one, other) = cases
+    return (
+        "some groups have keys that differ only in case, spacing or a last stop, and were kept apart: "
+        f"{count:,} in all, first {one!r} and {other!r}"
+    )
+
+
+@dataclass(eq=False)
+class WriteCommandOutput(beam.PTransform):
+    """`WriteSummaries`, which also accounts for every record and warns of keys that look alike.
+
+    They are not merged, because keys such as short links differ in nothing but letter case.
+    """
+
+    output: Output
+    errors: RejectLog
+    group_by: str | list[str] | None
+    queries: str | None
+
+    def expand(self, rows: beam.PCollection[Summary]) -> beam.PCollection[str]:
+        account = account_of(rows)
+        (reading,) = account.readings
+        groups = {"group_by": self.group_by, "queries": self.queries}
+        contents = Contents(
+            rows=rows,
+            command="summarize",
+            options=reading.arguments | recorded_options(account.options) | groups,
+            rejects=self.errors.sources,
+            is_whole=True,
+            tallies=[] if self.group_by is None else [_lookalike_warnings(rows) | beam.Map(_as_tally)],
+        )
+        return write_run(contents, self.output)
+
+
+def _as_tally(warning: str) -> Tally:
+    return Tally(warnings=[warning])

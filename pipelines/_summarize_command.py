@@ -58,8 +58,7 @@ def run(args: argparse.Namespace, beam_args: list[str]) -> None:
 
 def _run_pipeline(args: argparse.Namespace, beam_args: list[str]) -> None:
     # These import Beam, which --help must not wait for.
-    from beamsum.pipelines._job import new_pipeline, run_job, run_to_skip, skip
-    from beamsum.pipelines._summarize_output import WriteCommandOutput
+    from beamsum.pipelines._job import WriteCommandOutput, new_pipeline, run_job, run_to_skip, skip
     from beamsum.transforms import ReadDocuments, Summarize
     from beamsum.transforms.plumbing import RejectLog
     from beamsum.transforms.reading import arguments_of

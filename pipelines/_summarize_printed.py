@@ -1,6 +1,7 @@
 """`beamsum summarize FILE`: the same readers and stages in this process, with no Beam and no folder."""
 
 import argparse
+import io
 import os
 import re
 import shutil
@@ -8,8 +9,9 @@ import sys
 import textwrap
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, nullcontext
+from contextlib import ExitStack
 from itertools import chain, islice
+from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from beamsum.core.inputs import BadRecord, DataError, RejectedDataError, Tally, merge_tallies, to_json
@@ -55,10 +57,8 @@ def print_summaries(args: argparse.Namespace, beam_args: list[str]) -> None:
         from beamsum.pipelines._job import new_pipeline
 
         new_pipeline(args, beam_args)  # which is never run, but gives the file systems their options
-    elif flag := next((flag for flag in beam_args if flag.partition("=")[0] in args.typed_flags), None):
-        raise UsageError(
-            f"No part of a summary with no --output knows the argument {flag.partition('=')[0]}."
-        )
+    elif unknown := args.typed_flags & {word.partition("=")[0] for word in beam_args if word.startswith("-")}:
+        raise UsageError(f"No part of a summary with no --output knows the argument {min(unknown)}.")
     with ExitStack() as stack:
         run = _Run(args, stack)
         try:
@@ -98,9 +98,8 @@ class _Run:
 
     def _documents(self) -> Iterator[Document]:
         for file in (*self._inputs.files, *self._pipes):
-            for result in read_file(
-                with_assumed_extension(file, self._settings.encoding), self._settings, self._queries
-            ):
+            file = with_assumed_extension(file, self._settings.encoding)
+            for result in read_file(file, self._settings, self._queries):
                 if isinstance(result, Document):
                     yield result
                 elif isinstance(result, Reject):
@@ -137,9 +136,7 @@ class _Run:
 
     def close(self) -> None:
         """Warns, and fails where a pipeline would. The last fault is then the message."""
-        faults = [
-            self._worded(reject) for reject in (*self._first_rejects[:_REJECTS_SHOWN], *self._bad_files)
-        ]
+        faults = list(map(self._worded, self._first_rejects[:_REJECTS_SHOWN] + self._bad_files))
         if len(self._first_rejects) > _REJECTS_SHOWN:
             faults.insert(_REJECTS_SHOWN, "more records were rejected; with --output, all are listed")
         has_bad_file = bool(self._bad_files) and not (self._args.reject_bad_files and self._used)
@@ -159,12 +156,9 @@ class _Run:
             warn(self._as_typed(warning))
 
     def _worded(self, reject: Reject) -> str:
-        is_one_of_many = reject.position and not (
-            reject.position == 1 and (reject.file or "").endswith(reject.id or "\0")
-        )
-        return self._as_typed(
-            f"{reject.file}{f':{reject.position}' if is_one_of_many else ''}: {reject.message}"
-        )
+        is_whole_file = not reject.position or (reject.id and str(reject.file).endswith(reject.id))
+        place = reject.file if is_whole_file else f"{reject.file}:{reject.position}"
+        return self._as_typed(f"{place}: {reject.message}")
 
     def _as_typed(self, message: str) -> str:
         for pipe in self._pipes:
@@ -174,30 +168,25 @@ class _Run:
 
 def _is_pipe(path: str) -> bool:
     """Tells `-`, and what a shell makes of `<(command)`."""
-    return path == "-" or (os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path))
+    return path in ("-", "/dev/stdin") or Path(path).is_fifo()
 
 
 def _saved(pipe: str, stack: ExitStack) -> InputFile:
     """The readers open a file more than once, so a pipe's content is kept in one until the end."""
-    path = storage.absolute(
-        os.path.join(stack.enter_context(TemporaryDirectory(prefix="beamsum-")), _STANDARD_INPUT)
-    )
-    with storage.explained("read", pipe), open(path, "wb") as copy:
-        with nullcontext(sys.stdin.buffer) if pipe == "-" else open(pipe, "rb") as source:
-            shutil.copyfileobj(source, copy)
-    return InputFile(path, os.path.getsize(path), named=True, name=_STANDARD_INPUT if pipe == "-" else pipe)
+    path = Path(stack.enter_context(TemporaryDirectory(prefix="beamsum-")), _STANDARD_INPUT)
+    with storage.explained("read", pipe), path.open("wb") as copy:
+        source = sys.stdin.buffer if pipe == "-" else stack.enter_context(io.FileIO(pipe))
+        shutil.copyfileobj(source, copy)
+    name = _STANDARD_INPUT if pipe == "-" else pipe
+    return InputFile(storage.absolute(path), path.stat().st_size, named=True, name=name)
 
 
 def _print(rows: Iterator[Summary], as_json: bool) -> None:
     """Writes UTF-8, whatever the locale. Rows get headings once it is plain that there are several."""
     first = list(islice(rows, 2))
     for number, row in enumerate(chain(first, rows)):
-        text = (
-            to_json(row)
-            if as_json
-            else (("\n" if number else "") + _for_people(row, len(first) > 1)).encode()
-        )
-        sys.stdout.buffer.write(text + b"\n")
+        text = to_json(row) if as_json else _for_people(row, has_heading=len(first) > 1).encode()
+        sys.stdout.buffer.write((b"\n" if number and not as_json else b"") + text + b"\n")
     sys.stdout.buffer.flush()
 
 
@@ -210,16 +199,12 @@ def _text_of(row: Summary) -> str:
 
 
 def _for_people(row: Summary, has_heading: bool) -> str:
-    count, title = len(row.documents), row.documents[0].title
-    heading = (
-        f"{row.group} ({count:,} documents)" if count > 1 else f"{row.group}: {title}" if title else row.group
-    )
-    phrases = ", ".join(phrase.text for phrase in row.keyphrases)
-    lines = [
-        *([f"== {heading}"] if has_heading else []),
-        _text_of(row),
-        *([f"Keyphrases: {phrases}"] if phrases else []),
-    ]
+    lines, count, title = [_text_of(row)], len(row.documents), row.documents[0].title
+    if has_heading:
+        detail = f" ({count:,} documents)" if count > 1 else f": {title}" if title else ""
+        lines.insert(0, f"== {row.group}{detail}")
+    if row.keyphrases:
+        lines.append("Keyphrases: " + ", ".join(phrase.text for phrase in row.keyphrases))
     lines = [_CONTROL.sub(" ", line) for line in lines]
     if sys.stdout.isatty():  # for another program, a summary stays one line
         width = min(shutil.get_terminal_size().columns, _WIDEST)

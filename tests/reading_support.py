@@ -16,9 +16,8 @@ from beamsum.schemas import Document, Reject
 from beamsum.transforms.plumbing import Tally, merge_tallies
 from beamsum.transforms.reading import ReadDocuments
 from beamsum.transforms.reading._choose import count_records, number_parts, plan_parts
-from beamsum.transforms.reading._documents import read_part
+from beamsum.transforms.reading._documents import PartOutcome, close_file, close_tally, read_part
 from beamsum.transforms.reading._find import find_inputs
-from beamsum.transforms.reading._outcome import PartOutcome, close_file, close_tally
 
 seeded = settings(
     derandomize=True,

@@ -225,8 +225,8 @@ def arrow(opener, records=RECORDS):
 OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 UNUSABLE = {
     "large.docx": (zipped({"word/document.xml": b" " * 2_000_000}, zipfile.ZIP_DEFLATED), "unpacks to over"),
-    "cut.docx": (saved(word("One."))[:-99], "may be damaged"),
-    "cut.pdf": (b"%PDF-1.7\n1 0 obj", "may be damaged"),
+    "cut.docx": (saved(word("One."))[:-99], "cut short or damaged"),
+    "cut.pdf": (b"%PDF-1.7\n1 0 obj", "cut short or damaged"),
     "cut.arrow": (arrow(pa.ipc.new_file)[:-9], "damaged Arrow"),
     "locked.pdf": (bytes(pdf_of_lines("One.", user_password="x").output()), "needs a password"),
     "page.pdf": (b"<html><body>Sign in</body></html>", "not a PDF, but a web page"),

@@ -102,7 +102,7 @@ _EARLIER_MESSAGES = {
     "\n>": lazily(rf"(?:{_VERB}[^\n:]{{0,80}}|@[^\n]{{1,120}})[:：]\s*\n>"),
     "wrote:": lazily(r"(?m)^On [^\n]*(?:\d:\d\d|@)[^\n]*\s*wrote:"),  # news gives no clock time
     "From:": lazily(r"(?m)^From: .+\r?\n(?:Sent|Date|To): "),
-    "@": lazily(rf"(?im)^(?:{_FROM}) ?[:：].*@.*\n{_LABEL}"),
+    "@": lazily(rf"(?im)^(?:{_FROM}) ?[:：].{{0,200}}@.{{0,200}}\n{_LABEL}"),
     "Original Message": _EARLIER,
     "orwarded message": _FORWARDED,
 }

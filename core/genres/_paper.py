@@ -67,11 +67,7 @@ _AS_AUTHORS = r"(?:propose|introduce|present|investigate|demonstrate|derive|anal
 _SIGNS = [
     (word_set(words), lazily(pattern), weight)
     for words, pattern, weight in (
-        (
-            "we",
-            rf"\b[Ww]e {_ADVERBS}{_AS_AUTHORS}\b",
-            2,
-        ),
+        ("we", rf"\b[Ww]e {_ADVERBS}{_AS_AUTHORS}\b", 2),
         ("paper thesis work study", r"[Tt]his (?:paper|thesis)\b|In this (?:work|study)\b", 2),
         ("we", rf"\b[Ww]e {_ADVERBS}(?:{_OFFERS}|{_STUDIES}|{_FINDS})", 1),
         ("this", rf"[Tt]his {_WORK} {_ADVERBS}(?:{_OFFERS}|{_STUDIES}|{_FINDS}|focus)", 1),

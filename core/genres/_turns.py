@@ -37,7 +37,7 @@ _EXPORTED = lazily(
 )
 # What stands for a picture or a deleted message. Phones of Apple put a mark of direction before it.
 _PLACEHOLDER = lazily(
-    r"(?i)(?:[^\n\u200e]*\.\w{3,4}[^\n\u200e]*)?\u200e[^\n]*"
+    r"(?i)(?:[^\n\u200e]{1,100}\.\w{3,4}[^\n\u200e]{0,40})?\u200e[^\n]*"
     r"|(?:<[^<>\n]{1,60}>|null|\S+\.\w{3,4} \([^()]{1,30}\)|(?:image|video|audio|sticker|gif) omitted"
     r"|this message was deleted|you deleted this message|missed (?:voice|video) call)\.?"
 )

@@ -1,7 +1,6 @@
 """From records, feeds, mail and HTML to documents."""
 
 from beamsum.core.inputs._charsets import decode_xml
-from beamsum.core.inputs._credentials import document_without_credentials, without_credentials
 from beamsum.core.inputs._date_words import calendar_of
 from beamsum.core.inputs._dates import (
     LONGEST_GAP,
@@ -21,10 +20,12 @@ from beamsum.core.inputs._documents import (
     content_id,
     date_of_record,
     document_from_record,
+    document_without_credentials,
     genre_shown_by,
     group_key,
     id_of_record,
     text_of,
+    without_credentials,
 )
 from beamsum.core.inputs._errors import (
     BadRecord,
@@ -32,10 +33,14 @@ from beamsum.core.inputs._errors import (
     DataError,
     ExistingDataError,
     MissingExtra,
+    MissingInput,
     NoDataError,
     RejectedDataError,
+    StagedFile,
     StorageDataError,
+    Tally,
     attempt,
+    merge_tallies,
     require_extra,
 )
 from beamsum.core.inputs._feed_addresses import FeedAddress, hosts_only
@@ -45,7 +50,6 @@ from beamsum.core.inputs._feeds import feed_records, json_feed_records, xml_feed
 from beamsum.core.inputs._html import html_to_text, raised, without_note_marks
 from beamsum.core.inputs._mail import FORWARD_PREFIX, mail_record
 from beamsum.core.inputs._pages import is_own_page, page_record
-from beamsum.core.inputs._tally import MissingInput, StagedFile, Tally, merge_tallies
 from beamsum.core.inputs._values import (
     MISSING,
     Lookup,

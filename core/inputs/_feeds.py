@@ -2,7 +2,9 @@
 
 import io
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from beamsum.core.inputs._charsets import decode_xml
@@ -16,7 +18,6 @@ from beamsum.core.inputs._feed_addresses import (
     without_tracking,
 )
 from beamsum.core.inputs._feed_entries import Origin, body_text, separate_shared_ids
-from beamsum.core.inputs._feed_xml import CAPTION, DC_DATE, WRITTEN_ID, prepare_xml
 from beamsum.core.inputs._html import html_to_text
 from beamsum.core.inputs._values import clean_text, parse_json
 
@@ -24,9 +25,21 @@ _LONG_ENTITY = re.compile(rb"""<!ENTITY\s+[^\s<]+\s+("[^"]{200}|'[^']{200})""")
 _AS_UTF_8 = {"content-type": "application/xml; charset=utf-8"}  # this outranks the feed's declaration
 _NOT_TEXT = re.compile(r"(image|audio|video|font|application)/(?!xhtml)")
 _PICTURE = re.compile(r"^image\b|\.(jpe?g|png|gif|webp|avif|svg)($|\?)", re.IGNORECASE)
+# feedparser keeps the text of an element that it does not know, under the element's name.
+_CAPTION, _DC_DATE, _WRITTEN_ID = "beamsum_caption", "beamsum_date", "beamsum_id"
 # feedparser's names. Its `updated` also stands for atom:updated and dcterms:modified in RSS.
-_UPDATED = ("updated", "dc_modified", "moddate", DC_DATE)
-_PUBLISHED = ("published", DC_DATE, "updated")
+_UPDATED = ("updated", "dc_modified", "moddate", _DC_DATE)
+_PUBLISHED = ("published", _DC_DATE, "updated")
+
+_TOKEN = re.compile(
+    r"<!\[CDATA\[.*?(?:\]\]>|\Z)|<!--.*?(?:-->|\Z)|<(?P<slash>/?)(?P<name>[^\W\d][\w:.-]*+)[^<>]*+>",
+    re.DOTALL,
+)
+_MEDIA_PREFIX = re.compile(r"""xmlns:([\w.-]+)\s*=\s*["']https?://search\.yahoo\.com/mrss""")
+_ROOTS = {"rss", "feed", "rdf"}
+_ENTRIES = {"item", "entry"}
+_TEXTS = {"title", "description", "summary", "content", "encoded", "body", "fullitem"}  # may hold XHTML
+_FIELDS = _TEXTS | {"link", "id", "guid", "pubdate", "published", "updated", "modified", "date"}
 
 
 def json_feed_records(text: str, file_name: str, fetched_at: Sequence[str] = ()) -> list[Any]:
@@ -96,7 +109,7 @@ def xml_feed_records(xml: str, file_name: str, fetched_at: Sequence[str] = ()) -
 def _parse(xml: str) -> Any:
     import feedparser  # slow to import
 
-    data = clean_text(prepare_xml(xml)).lstrip("\ufeff \t\r\n").encode()
+    data = clean_text(_prepared(xml)).lstrip("\ufeff \t\r\n").encode()
     if _LONG_ENTITY.search(data):  # used many times, it would turn a small file into gigabytes
         raise BadRecord("bad_feed", "the feed defines an entity of 200 bytes or more")
     try:
@@ -138,7 +151,7 @@ def _address(entry: dict[str, Any]) -> str | None:
     if alternate := _link(entry, "alternate"):
         is_listed = any(other.get("href") == link for other in entry["links"])
         return link if link and is_listed else alternate
-    guid = _first_text(entry, (WRITTEN_ID,)) or ""
+    guid = _first_text(entry, (_WRITTEN_ID,)) or ""
     is_address = is_web_address(guid) or guid.startswith("/")
     return entry.get("id") if is_address and (link or entry.get("guidislink")) else None
 
@@ -152,7 +165,7 @@ def _recording_description(entry: dict[str, Any]) -> str:
     """Gives the `media:description`, which is all the text that a video has, unless it is a photo's."""
     media = entry.get("media_content", ())
     pictures = [any(_PICTURE.search(one.get(key, "")) for key in ("medium", "type", "url")) for one in media]
-    return "" if pictures and all(pictures) else _first_text(entry, (CAPTION,)) or ""
+    return "" if pictures and all(pictures) else _first_text(entry, (_CAPTION,)) or ""
 
 
 def _first_text(entry: dict[str, Any], keys: tuple[str, ...]) -> str | None:
@@ -182,3 +195,89 @@ def feed_records(data: bytes, address: str, listed: str, name: str, charset: str
     text, _ = decode_xml(data, served_as=charset)
     read = json_feed_records if text.lstrip("\ufeff \t\r\n").startswith("{") else xml_feed_records
     return read(text, name, [address, listed])
+
+
+@dataclass(frozen=True, order=True)
+class _Element:
+    """Where an element and its content lie in the XML. Its names are in lower case."""
+
+    start: int
+    end: int
+    content_start: int
+    content_end: int
+    prefix: str
+    name: str
+
+
+def _prepared(xml: str) -> str:
+    """Removes what would be taken for an entry's own fields. Raises `BadRecord` unless the feed is whole.
+
+    feedparser goes by an element's name, wherever it stands. So a photo's caption becomes the article, and an
+    author's job title the headline. The XML may be malformed, so only its tags are scanned here.
+    """
+    elements = sorted(_closed_elements(xml))
+    if not any(element.name in _ROOTS for element in elements):
+        is_started = any(_split(token["name"] or "")[1] in _ROOTS for token in _TOKEN.finditer(xml))
+        problem = "the feed is truncated: its closing tag is missing"
+        raise BadRecord("bad_feed", problem if is_started else "this is not an RSS or Atom feed")
+    pieces, done = [], 0
+    for element, replacement in _replacements(xml, elements):
+        pieces += [xml[done : element.start], replacement]
+        done = element.end
+    return "".join(pieces) + xml[done:]
+
+
+def _closed_elements(xml: str) -> Iterator[_Element]:
+    """Pairs the tags. A tag without a partner is passed over."""
+    opened: list[re.Match[str]] = []
+    open_names: Counter[str] = Counter()
+    for tag in _TOKEN.finditer(xml):
+        name = (tag["name"] or "").lower()
+        if not name:
+            continue
+        if tag[0].endswith("/>"):
+            yield _Element(tag.start(), tag.end(), tag.end(), tag.end(), *_split(name))
+        elif not tag["slash"]:
+            opened.append(tag)
+            open_names[name] += 1
+        elif open_names[name]:
+            while (opener := opened.pop())["name"].lower() != name:
+                open_names[opener["name"].lower()] -= 1
+            open_names[name] -= 1
+            yield _Element(opener.start(), tag.end(), opener.end(), tag.start(), *_split(name))
+
+
+def _split(name: str) -> tuple[str, str]:
+    prefix, _, local = name.lower().rpartition(":")
+    return prefix, local
+
+
+def _replacements(xml: str, elements: list[_Element]) -> Iterator[tuple[_Element, str]]:
+    """Gives the elements to replace, in order and without overlaps, each with its new XML."""
+    media_prefixes = {"media", *map(str.lower, _MEDIA_PREFIX.findall(xml))}
+    entry_end = child_end = settled_end = 0  # where the current entry and its current child end
+    for element in elements:
+        if element.start < settled_end:
+            continue
+        if element.start >= entry_end:
+            entry_end = element.end if element.name in _ENTRIES else entry_end
+            continue
+        is_nested = element.start < child_end
+        child_end = max(child_end, element.end)
+        is_media = element.prefix in media_prefixes
+        if element.name not in _FIELDS or (is_media and element.name == "content"):
+            continue
+        settled_end = element.end
+        content = xml[element.content_start : element.content_end]
+        if is_media and element.name == "description":
+            yield element, _new_element(_CAPTION, content)
+        elif is_media or (is_nested and element.name != "encoded"):
+            yield element, ""
+        elif (element.prefix, element.name) == ("dc", "date"):  # it would overwrite the time of update
+            yield element, _new_element(_DC_DATE, content)
+        elif element.name in ("id", "guid"):  # feedparser resolves even "123" against an xml:base
+            yield element, xml[element.start : element.end] + _new_element(_WRITTEN_ID, content)
+
+
+def _new_element(name: str, content: str) -> str:
+    return f"<{name}>{content}</{name}>"

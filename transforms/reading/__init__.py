@@ -9,9 +9,9 @@ from beamsum.transforms.reading._choose import (
     with_assumed_extension,
 )
 from beamsum.transforms.reading._directly import read_file, read_json_lines, read_queries, read_settings
+from beamsum.transforms.reading._documents import TROUBLES, close_tally
 from beamsum.transforms.reading._find import Inputs, find_inputs
 from beamsum.transforms.reading._lakehouse import DELTA_LOG, copied_log
-from beamsum.transforms.reading._outcome import TROUBLES, close_tally
 from beamsum.transforms.reading.base import InputFile, to_records
 from beamsum.transforms.reading.formats import open_parquet
 

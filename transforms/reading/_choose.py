@@ -22,18 +22,20 @@ from beamsum.transforms.reading.formats import (
     FORMATS,
     HTML,
     JSON_LINES,
+    PDF,
     TEXT,
     WORD,
     WORKBOOK,
     has_mail_headers,
-    why_text_is_skipped,
 )
 from beamsum.transforms.storage import shown
 
 _OTHER_DATA = {".xz", ".zip"}  # no format reads these, but to skip them would lose records
+_DOCUMENTS = {".pdf": PDF, ".docx": WORD, ".xlsx": WORKBOOK}
 _NOTES = {".md", ".html", ".htm", ".py", ".sh", ".log", ".yaml", ".yml"}
 _SHORTEST_COMPRESSED = 4  # even nothing, once compressed, has more bytes
 FILES_SAMPLED = 8
+_BESIDE_DATA = "it is text beside data files; to read such files, give a pattern for them, such as '*.txt'"
 
 # Files that no format reads, by their first bytes. The first that fits counts.
 _ZIP, _OLE = rb"PK\x03\x04.{26}", rb"\xd0\xcf\x11\xe0"
@@ -69,6 +71,10 @@ class OwnPageDataError(DataError):
     """A file is a page, a feed or a mail that beamsum wrote."""
 
 
+class ForeignDataError(DataError):
+    """A file that was only found in a folder is of a kind that beamsum can name, but not read."""
+
+
 def formats_named(name: str | None) -> list[Format]:
     """Lists the formats that have a name, or all of them for None. An unknown name is a `ValueError`."""
     formats = [format for format in FORMATS if name in (None, format.name)]
@@ -87,6 +93,8 @@ def describe_formats(name: str | None) -> str:
 def _guess_format(head: Head) -> Format:
     """Picks the first format that recognises a file, or else JSON lines, whose first line may be broken."""
     format = _first_to_recognise(head)
+    if format in (TEXT, JSON_LINES) and head.is_named(*_DOCUMENTS):  # what a failed download has left
+        return _marked_format(head) or _DOCUMENTS[head.file.extension]
     # Where the name suggests one format and the content shows another, the content is right.
     # But a page may hold a feed's tags, as in the RDF that blogs add for trackbacks, and so may a text.
     return format if format in (JSON_LINES, HTML, TEXT) else _marked_format(head) or format
@@ -103,10 +111,6 @@ def counts_lines(path: str) -> bool:
 
 def _first_to_recognise(head: Head) -> Format:
     return next((format for format in FORMATS if format.recognises(head)), JSON_LINES)
-
-
-class ForeignDataError(DataError):
-    """A file that was only found in a folder is of a kind that beamsum can name, but not read."""
 
 
 def choose_format(file: InputFile, encoding: str, name: str | None = None) -> tuple[Format, Head] | None:
@@ -127,13 +131,9 @@ def choose_format(file: InputFile, encoding: str, name: str | None = None) -> tu
     format = _guess_format(head) if name is None else _closest(head, formats_named(name))
     if kind := _foreign_kind(head):
         raise (ForeignDataError if may_skip else DataError)(f"{shown(file.path)}: this is {kind}")
-    is_cut = len(head.data) < _SHORTEST_COMPRESSED and not head.compressed and head.suffixes & COMPRESSED
-    problem = (
-        f"truncated compressed data (the file has {len(head.data)} bytes)"
-        if is_cut
-        else _objection(format, head)
-    )
-    if problem is None:
+    if len(head.data) < _SHORTEST_COMPRESSED and not head.compressed and head.suffixes & COMPRESSED:
+        raise DataError(f"{shown(file.path)}: truncated compressed data (of {len(head.data)} bytes)")
+    if (problem := _objection(format, head)) is None:
         return format, head
     starts_as_json = not (is_note and format is TEXT) and b'{"' in head.data.replace(b"\0", b"")[:8]
     marked = _marked_format(head)
@@ -151,18 +151,21 @@ def with_assumed_extension(file: InputFile, encoding: str) -> InputFile:
 
     A job that runs unattended must not do so, since it would take a failed download for an article.
     """
-    if not file.named or file.is_text or file.extension in data_suffixes() | {".html", ".htm"}:
+    if not file.named or file.is_text or file.extension in data_suffixes() | {".html", ".htm", ".xlsx"}:
         return file
     with suppress(DataError):
         head = read_head(file, encoding)
         if _marked_format(head) in (None, CSV) and head.ascii and "\0" not in head.marked_text:
-            kinds = {
-                ".html": head.is_web_page,
-                ".json": head.ascii.startswith(b"{"),
-                ".eml": has_mail_headers(head),
-            }
-            return replace(file, assumed=next(filter(kinds.get, kinds), ".txt"))
+            prose = ".html" if head.is_web_page else ".eml" if has_mail_headers(head) else ".txt"
+            return replace(file, assumed=".json" if head.ascii.startswith(b"{") else prose)
     return file
+
+
+def _why_text_is_skipped(file: InputFile) -> str | None:
+    """Says why a text that was only found in a folder is no document, or gives None if it is one."""
+    if file.named:
+        return None
+    return "it is about the data" if file.is_about_the_data else _BESIDE_DATA if file.beside_data else None
 
 
 def _closest(head: Head, formats: list[Format]) -> Format:
@@ -177,8 +180,9 @@ def _objection(format: Format, head: Head) -> str | None:
         if other and other.name != format.name:
             return f"this is {other.title}, not {format.title}"
         if format.objection is None:
-            return f"this is not {format.title}"
-    return format.objection(head) if format.objection else None
+            return f"this is not {format.title}" + (", but a web page" if head.is_web_page else "")
+    objection = format.objection(head) if format.objection else None
+    return objection or (_why_text_is_skipped(head.file) if format.is_prose else None)
 
 
 def _marked_format(head: Head) -> Format | None:
@@ -196,11 +200,9 @@ def _foreign_kind(head: Head) -> str | None:
         return _OLDER_OFFICE[".ppt"]
     if head.is_named(".xlsb"):
         return "a binary Excel workbook; save it as .xlsx or CSV"
-    kind = next((kind for mark, kind in _FOREIGN.items() if re.match(mark, head.data, re.DOTALL)), None)
-    is_office = (
-        kind and kind.startswith("an archive") and (WORD.recognises(head) or WORKBOOK.recognises(head))
-    )
-    return None if is_office else kind
+    if WORD.recognises(head) or WORKBOOK.recognises(head):
+        return None
+    return next((kind for mark, kind in _FOREIGN.items() if re.match(mark, head.data, re.DOTALL)), None)
 
 
 def plan_parts(file: InputFile, settings: ReadSettings, workers: int) -> list[Part]:
@@ -213,7 +215,7 @@ def plan_parts(file: InputFile, settings: ReadSettings, workers: int) -> list[Pa
         chosen = choose_format(file, settings.encoding, settings.input_format)
         if chosen is None:
             is_note = file.is_text and settings.input_format in (None, "text")
-            return [Part(file.path, skipped=why_text_is_skipped(file) if is_note else None, file=file)]
+            return [Part(file.path, skipped=_why_text_is_skipped(file) if is_note else None, file=file)]
         format, head = chosen
         if format.extra:
             require_extra(format.extra, f"reading {format.title}")

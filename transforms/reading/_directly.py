@@ -2,6 +2,7 @@
 
 import codecs
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from datetime import UTC, date, datetime
 from typing import Any
 
@@ -24,59 +25,39 @@ from beamsum.transforms.reading._choose import (
     number_parts,
     plan_parts,
 )
-from beamsum.transforms.reading._documents import read_part
-from beamsum.transforms.reading._outcome import PartOutcome, close_file
-from beamsum.transforms.reading.base import MAX_RECORD_BYTES, InputFile, Part, ReadSettings
+from beamsum.transforms.reading._documents import PartOutcome, close_file, read_part
+from beamsum.transforms.reading.base import InputFile, Part, ReadSettings
 from beamsum.transforms.reading.formats import JSON, JSON_LINES
 
 _LARGEST_ELEMENT = 2_000_000_000  # what Beam's coders and Arrow's strings can hold
+_SAME_NAMES = ("text", "id", "title", "updated", "url", "source", "sentences", "language")
+_FIELDS = {"date_field": "published"} | {f"{name}_field": name for name in _SAME_NAMES}
 _SETTINGS = ReadSettings(max_record_bytes=1 << 30)
 
 
 def read_settings(
     *,
-    input_format: str | None = None,
-    date_field: str = "published",
     group_field: str | Sequence[str] | None = None,
-    html: bool = False,
     keep: Iterable[str] = (),
     since: str | date | None = None,
     until: str | date | None = None,
-    encoding: str = "utf-8",
-    max_record_bytes: int = MAX_RECORD_BYTES,
-    allow_empty: bool = False,
-    reject_bad_files: bool = True,
-    **other_fields: Any,
+    **arguments: Any,
 ) -> ReadSettings:
     """Checks arguments of `ReadDocuments`, and gives them as the formats take them."""
-    group, *more_groups = _distinct(group_field or "group")
-    names = FieldNames(
-        **{argument.removesuffix("_field"): name for argument, name in other_fields.items()},
-        published=date_field,
-        group=group,
-        more_groups=tuple(more_groups),
-        needs_group=group_field is not None,
-        keep=_distinct(keep),
-    )
+    fields = {name: arguments.pop(argument) for argument, name in _FIELDS.items() if argument in arguments}
+    group, *more = _distinct(group_field or "group")
+    fields |= {"group": group, "more_groups": tuple(more), "needs_group": group_field is not None}
+    names = FieldNames(**fields, keep=_distinct(keep))
     first, last = date_argument("since", since), date_argument("until", until)
     if first and last and first >= last:
         raise ValueError(f"since ({first}) must be before until ({last})")
-    if not 1 <= max_record_bytes <= _LARGEST_ELEMENT:
-        raise ValueError(f"max_record_bytes must be 1 to {_LARGEST_ELEMENT:,}, not {max_record_bytes}")
-    formats_named(input_format)  # refuses an unknown name before anything is read
     now = f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}"
-    return ReadSettings(
-        names,
-        _encoding(encoding),
-        max_record_bytes,
-        first,
-        last,
-        html,
-        input_format,
-        allow_empty,
-        reject_bad_files,
-        now,
-    )
+    arguments.setdefault("reject_bad_files", True)
+    settings = ReadSettings(names, since=first, until=last, now=now, **arguments)
+    if not 1 <= (limit := settings.max_record_bytes) <= _LARGEST_ELEMENT:
+        raise ValueError(f"max_record_bytes must be 1 to {_LARGEST_ELEMENT:,}, not {limit}")
+    formats_named(settings.input_format)  # refuses an unknown name before anything is read
+    return replace(settings, encoding=_encoding(settings.encoding))
 
 
 def _distinct(names: str | Iterable[str]) -> tuple[str, ...]:

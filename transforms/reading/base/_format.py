@@ -115,6 +115,7 @@ class Format:
         fixed_fields: Whether `read` gives plain text under beamsum's own field names, so that
             the field flags and `--html` do not apply.
         is_snapshot: Whether a file shows a source at one moment, so that a later file has later versions.
+        is_prose: Whether a file that was only found in a folder may be a note beside the data.
         genre: Gives a text's genre, where the format shows it or rules some out.
         extra: That which `read` needs. Without it, a file that was only found in a folder is skipped.
     """
@@ -133,6 +134,7 @@ class Format:
     column_types: Callable[[Part, tuple[str, ...]], dict[str, set[pa.DataType]]] | None = None
     fixed_fields: bool = False
     is_snapshot: bool = False
+    is_prose: bool = False
     genre: Callable[[str], str] | None = None
     extra: str | None = None
 

@@ -13,7 +13,7 @@ from typing import AnyStr, TextIO, cast
 from beamsum.core.inputs import DataError
 from beamsum.transforms import storage
 from beamsum.transforms.reading.base._format import Part, ReadSettings
-from beamsum.transforms.reading.base._head import InputFile
+from beamsum.transforms.reading.base._head import Head, InputFile
 from beamsum.transforms.reading.base._streams import not_in_encoding, open_content
 
 SMALLEST_PART = 1 << 20
@@ -36,10 +36,10 @@ def plan_ranges(file: InputFile) -> list[Part]:
     return [Part(file.path, start, None if start == starts[-1] else start + step) for start in starts]
 
 
-def plan_shares(file: InputFile, workers: int) -> list[Part]:
+def plan_shares(head: Head, settings: ReadSettings, workers: int) -> list[Part]:
     """Plans a file that cannot be entered midway: each worker reads it all and keeps a share of the lines."""
-    shares = workers if file.size > SMALLEST_PART // 4 else 1
-    return [Part(file.path, streamed=True, share=share, shares=shares) for share in range(shares)]
+    shares = workers if head.file.size > SMALLEST_PART // 4 else 1
+    return [Part(head.file.path, streamed=True, share=share, shares=shares) for share in range(shares)]
 
 
 def count_lines(part: Part) -> int:

@@ -7,18 +7,8 @@ from pathlib import PurePath
 from typing import Any
 
 from beamsum.core.inputs import BadRecord, decode_xml, hosts_only, json_feed_records, xml_feed_records
-from beamsum.transforms.reading.base import (
-    EXCERPT,
-    FileWarning,
-    Format,
-    Head,
-    Part,
-    ReadSettings,
-    Records,
-    is_json_object,
-    read_at_most,
-    whole_file_limit,
-)
+from beamsum.transforms.reading import base
+from beamsum.transforms.reading.base import FileWarning, Format, Head, Part, ReadSettings, Records
 from beamsum.transforms.reading.formats._json import LINE_SUFFIXES
 
 _SUFFIXES = frozenset({".rss", ".atom", ".rdf", ".xml"})
@@ -54,7 +44,7 @@ def _is_json_feed(head: Head) -> bool:
 
 
 def _why_not_json(head: Head) -> str | None:
-    is_json_lines = len(head.lines) > 1 and is_json_object(head.lines[0])
+    is_json_lines = len(head.lines) > 1 and base.is_json_object(head.lines[0])
     return "this is not a feed" if is_json_lines or not head.text.startswith("{") else None
 
 
@@ -83,14 +73,14 @@ def _read_json(part: Part, settings: ReadSettings) -> Records:
 
 def _read(entries_in: Callable[[bytes, str, str], list[Any]], part: Part, settings: ReadSettings) -> Records:
     """Gives the entries, or one bad record for the whole feed."""
-    limit = whole_file_limit(settings)
-    data = read_at_most(part.path, limit)
+    limit = base.whole_file_limit(settings)
+    data = base.read_at_most(part.path, limit)
     try:
         if len(data) > limit:
             raise BadRecord("too_large", f"the feed is over {limit:,} bytes, ten times --max-record-bytes")
         records = entries_in(data, settings.encoding, PurePath(part.path).name)
     except BadRecord as error:
-        yield None, error, hosts_only(data[:EXCERPT].decode(errors="replace"))
+        yield None, error, hosts_only(data[: base.EXCERPT].decode(errors="replace"))
         return
     for position, record in enumerate(records, 1):
         yield None if isinstance(record, FileWarning) else position, record, None

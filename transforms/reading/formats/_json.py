@@ -10,27 +10,8 @@ from pathlib import PurePath
 from typing import Any
 
 from beamsum.core.inputs import BadRecord, DataError, FieldNames, Lookup, clean_text, parse_json
-from beamsum.transforms.reading.base import (
-    EXCERPT,
-    Format,
-    Head,
-    InputFile,
-    Part,
-    ReadSettings,
-    Records,
-    count_lines,
-    is_json_object,
-    lists_in,
-    no_text_field,
-    not_in_encoding,
-    open_content,
-    plan_ranges,
-    plan_shares,
-    read_head,
-    read_lines,
-    too_large,
-    whole_file_limit,
-)
+from beamsum.transforms.reading import base
+from beamsum.transforms.reading.base import Format, Head, InputFile, Part, ReadSettings, Records
 from beamsum.transforms.storage import shown
 
 LINE_SUFFIXES = frozenset({".jsonl", ".ndjson", ".jl"})
@@ -55,7 +36,7 @@ def why_not_lines(head: Head) -> str | None:
     """Says why a file cannot be JSON lines. A broken first line alone is no reason: it becomes a reject."""
     text, lines = head.text, head.lines
     if _starts_as_object(head) and (not text.startswith("{") or text.startswith("{\0")):
-        return not_in_encoding(head.encoding)
+        return base.not_in_encoding(head.encoding)
     if not lines:
         return None
     if head.is_web_page:  # its scripts may have lines that look like records
@@ -87,7 +68,7 @@ def _is_array(head: Head) -> bool:
 
 
 def _records_follow(lines: list[str]) -> bool:
-    return any(is_json_object(line) for line in lines[1:-1] or lines[1:])
+    return any(base.is_json_object(line) for line in lines[1:-1] or lines[1:])
 
 
 def _plan_lines(head: Head, settings: ReadSettings, workers: int) -> list[Part]:
@@ -95,8 +76,8 @@ def _plan_lines(head: Head, settings: ReadSettings, workers: int) -> list[Part]:
         return [Part(head.file.path, streamed=True, is_blank=True)]
     ends_lines_with_cr = b"}\r{" in head.data
     if head.compressed or settings.encoding != "utf-8" or ends_lines_with_cr:
-        return plan_shares(head.file, workers)
-    return plan_ranges(head.file)
+        return base.plan_shares(head, settings, workers)
+    return base.plan_ranges(head.file)
 
 
 def _should_have_lines(file: InputFile) -> bool:
@@ -106,7 +87,7 @@ def _should_have_lines(file: InputFile) -> bool:
 
 
 def _read_lines(part: Part, settings: ReadSettings) -> Records:
-    for number, line in read_lines(part, settings):
+    for number, line in base.read_lines(part, settings):
         yield from _record(number, line, settings)
 
 
@@ -114,7 +95,7 @@ def _record(number: int, line: bytes, settings: ReadSettings) -> Records:
     """Gives a line's record, or nothing for a blank line."""
     limit = settings.max_record_bytes
     if len(line) > limit and len(line.removesuffix(b"\n").removesuffix(b"\r")) > limit:
-        yield number, too_large(limit), line[:EXCERPT].decode(errors="replace")
+        yield number, base.too_large(limit), line[: base.EXCERPT].decode(errors="replace")
         return
     try:
         text = clean_text(line.decode(errors="surrogatepass")).strip(_PADDING)
@@ -130,7 +111,7 @@ def _undecodable(record: Any, encoding: str) -> BadRecord:
     # A broken line may just be cut within a character. Bad bytes in a whole one show a wrong encoding.
     if isinstance(record, BadRecord):
         return BadRecord("invalid_json", f"the line is cut short, or is not {encoding.upper()} (--encoding)")
-    return BadRecord("wrong_encoding", not_in_encoding(encoding), record)
+    return BadRecord("wrong_encoding", base.not_in_encoding(encoding), record)
 
 
 def _parse_line(text: str) -> Any:
@@ -155,7 +136,7 @@ JSON_LINES = Format(
     recognises=_starts_as_object,
     objection=why_not_lines,
     plan=_plan_lines,
-    count=count_lines,
+    count=base.count_lines,
     read=_read_lines,
     marks=(b"\n",),
 )
@@ -173,7 +154,7 @@ def _recognises(head: Head) -> bool:
 def _may_be_answer(head: Head) -> bool:
     """Tells whether a file starts as an object with a list in it, and not as JSON lines do."""
     first, *later = head.in_marked_encoding.lines or [""]
-    is_lines = later and not first.rstrip().endswith("[") and any(map(is_json_object, (first, later[0])))
+    is_lines = later and not first.rstrip().endswith("[") and any(map(base.is_json_object, (first, later[0])))
     return head.ascii.startswith(b"{") and bool(_KEYED_LIST.search(head.ascii)) and not is_lines
 
 
@@ -191,7 +172,7 @@ def _plan(head: Head, settings: ReadSettings, workers: int) -> list[Part]:
 
 
 def _read(part: Part, settings: ReadSettings) -> Records:
-    records = _records(read_head(part.input, settings.encoding), settings)
+    records = _records(base.read_head(part.input, settings.encoding), settings)
     for position, record in enumerate(records or [], 1):
         yield position, record, None
 
@@ -201,7 +182,7 @@ def _records(head: Head, settings: ReadSettings) -> list[Any] | None:
     value, names, path = _parse(head, settings), settings.names, head.file.path
     if value is None or _has_text([value], names):
         return None
-    lists: dict[str, list[Any]] = dict(lists_in(value)) if isinstance(value, dict) else {"": value}
+    lists: dict[str, list[Any]] = dict(base.lists_in(value)) if isinstance(value, dict) else {"": value}
     with_text = [key for key, items in lists.items() if _has_text(items, names)]
     if len(with_text) > 1:
         raise DataError(
@@ -216,7 +197,7 @@ def _records(head: Head, settings: ReadSettings) -> list[Any] | None:
         return []  # an answer with no results
     if isinstance(value, dict) and len(head.lines) == 1:
         return None
-    raise no_text_field(path, names, (name for item in objects for name in item))
+    raise base.no_text_field(path, names, (name for item in objects for name in item))
 
 
 def _has_text(items: list[Any], names: FieldNames) -> bool:
@@ -226,12 +207,12 @@ def _has_text(items: list[Any], names: FieldNames) -> bool:
 
 def _parse(head: Head, settings: ReadSettings) -> Any:
     """Gives the file's value, or None if it is JSON lines whose first line is long or broken."""
-    name, encoding, limit = shown(head.file.path), head.marked_encoding, whole_file_limit(settings)
+    name, encoding, limit = shown(head.file.path), head.marked_encoding, base.whole_file_limit(settings)
     may_be_lines = head.ascii.startswith(b"{") and len(head.lines) == 1
-    with open_content(head.file.path) as (content, _):
+    with base.open_content(head.file.path) as (content, _):
         data = content.read(len(head.data) - len(head.data.lstrip()))  # blank lines
         data += content.readline(limit + 1)
-        if may_be_lines and is_json_object(data.decode(encoding, "replace").lstrip("\ufeff \t\r\n")):
+        if may_be_lines and base.is_json_object(data.decode(encoding, "replace").lstrip("\ufeff \t\r\n")):
             if content.read(_LOOK_AHEAD).strip():
                 return None
         else:
@@ -245,7 +226,7 @@ def _parse(head: Head, settings: ReadSettings) -> Any:
         return parse_json(data.decode(encoding).removeprefix("\ufeff"))
     except (ValueError, RecursionError) as error:
         is_one_line = may_be_lines and len(data) <= settings.max_record_bytes
-        if is_one_line or (head.ascii.startswith(b"{") and any(map(is_json_object, head.lines))):
+        if is_one_line or (head.ascii.startswith(b"{") and any(map(base.is_json_object, head.lines))):
             return None
         raise DataError(f"{name}: {_fault(error, encoding)}") from None
 
@@ -254,7 +235,7 @@ def _fault(error: Exception, encoding: str) -> str:
     if isinstance(error, JSONDecodeError):
         return f"broken JSON at line {error.lineno}, column {error.colno}: {_problem(error)}"
     if isinstance(error, UnicodeError):
-        return not_in_encoding(encoding)
+        return base.not_in_encoding(encoding)
     return "the JSON is nested too deeply, or a number has too many digits"
 
 

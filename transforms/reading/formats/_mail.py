@@ -7,30 +7,16 @@ from itertools import chain, pairwise
 from typing import Any, BinaryIO
 
 from beamsum.core.inputs import BadRecord, mail_record
-from beamsum.transforms.reading.base import (
-    EXCERPT,
-    Format,
-    Head,
-    Part,
-    ReadSettings,
-    Records,
-    open_content,
-    plan_shares,
-    read_at_most,
-    too_large,
-    whole_file_limit,
-)
-from beamsum.transforms.reading.formats._text import why_text_is_skipped
+from beamsum.transforms.reading import base
+from beamsum.transforms.reading.base import Format, Head, Part, ReadSettings, Records
 from beamsum.transforms.storage import shown
 
 _BOM = b"\xef\xbb\xbf"
 _HEADER = re.compile(rb"[A-Za-z][!-9;-~]*:")
 # Thunderbird has written both "From - Mon Mar  2 10:00:00 2026" and a bare "From ".
-_ENVELOPE = re.compile(rb"(?:%b)?From (?:\S.{0,200}?[ \t]\w{3},? .{0,20}\d:\d\d.{0,30}|\S*)\r?\n" % _BOM)
+_ENVELOPE = re.compile(rb"(?:%b)?From (?:\S.{0,200}?[ \t]\w{3},? .{0,20}\d:\d\d.{0,30})?\r?\n" % _BOM)
 _ESCAPED_FROM = re.compile(rb">+From ")
-_MARKS_OF_MAIL = re.compile(
-    rb"^(?:message-id|mime-version|received|content-type):", re.IGNORECASE | re.MULTILINE
-)
+_MARKS_OF_MAIL = re.compile(rb"(?im)^(?:message-id|mime-version|received|content-type):")
 _CHUNK = 1 << 20
 
 
@@ -55,40 +41,37 @@ def _has_envelope(head: Head) -> bool:
 def _why_not_a_message(head: Head) -> str | None:
     if b"\0" in head.data[:4] and _HEADER.match(head.ascii):
         return "this e-mail was saved as UTF-16; export it again from the mail program"
-    return (
-        why_text_is_skipped(head.file)
-        if _HEADER.match(head.ascii) or _has_envelope(head)
-        else "this is not an e-mail"
-    )
+    return None if _HEADER.match(head.ascii) or _has_envelope(head) else "this is not an e-mail"
 
 
 def _why_not_a_mailbox(head: Head) -> str | None:
-    return (
-        why_text_is_skipped(head.file) if _has_envelope(head) or not head.ascii else "this is not a mailbox"
-    )
+    return None if _has_envelope(head) or not head.ascii else "this is not a mailbox"
 
 
 def _record(data: bytes, key: str, settings: ReadSettings) -> tuple[Any, str | None]:
     """With its attachments, a message may be as large as a whole feed."""
     try:
-        if len(data) > whole_file_limit(settings):
-            raise too_large(whole_file_limit(settings))
+        if len(data) > base.whole_file_limit(settings):
+            raise base.too_large(base.whole_file_limit(settings))
         return mail_record(data.removeprefix(_BOM).lstrip(), key, settings.encoding), None
     except BadRecord as error:
-        return BadRecord(error.reason, error.message, {"id": key}), data[:EXCERPT].decode(errors="replace")
+        return BadRecord(error.reason, error.message, {"id": key}), data[: base.EXCERPT].decode(
+            errors="replace"
+        )
 
 
 def _read_message(part: Part, settings: ReadSettings) -> Records:
-    yield 1, *_record(read_at_most(part.path, whole_file_limit(settings)), shown(part.input.name), settings)
-
-
-def _plan_mailbox(head: Head, settings: ReadSettings, workers: int) -> list[Part]:
-    return plan_shares(head.file, workers)
+    yield (
+        1,
+        *_record(
+            base.read_at_most(part.path, base.whole_file_limit(settings)), shown(part.input.name), settings
+        ),
+    )
 
 
 def _read_mailbox(part: Part, settings: ReadSettings) -> Records:
-    with open_content(part.path, checked=settings.reject_bad_files) as (content, _):
-        for number, data in enumerate(_messages(content, whole_file_limit(settings)), 1):
+    with base.open_content(part.path, checked=settings.reject_bad_files) as (content, _):
+        for number, data in enumerate(_messages(content, base.whole_file_limit(settings)), 1):
             if number % part.shares == part.share:
                 yield number, *_record(data, f"{shown(part.input.name)}#{number}", settings)
 
@@ -121,6 +104,7 @@ MAIL = Format(
     objection=_why_not_a_message,
     read=_read_message,
     fixed_fields=True,
+    is_prose=True,
     genre=_genre,
 )
 MAILBOX = replace(
@@ -129,7 +113,7 @@ MAILBOX = replace(
     title="a mailbox",
     recognises=_is_mailbox,
     objection=_why_not_a_mailbox,
-    plan=_plan_mailbox,
+    plan=base.plan_shares,
     read=_read_mailbox,
     marks=(b"\nFrom ",),
 )

@@ -3,6 +3,7 @@
 import io
 import re
 import zipfile
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
@@ -12,18 +13,8 @@ from typing import Any
 
 from beamsum.core.genres import genre_of_pages
 from beamsum.core.inputs import BadRecord, DataError, fold_name, raised, without_note_marks
-from beamsum.transforms.reading.base import (
-    FileWarning,
-    Format,
-    Head,
-    Part,
-    ReadSettings,
-    Records,
-    no_text_field,
-    read_at_most,
-    whole_file_limit,
-)
-from beamsum.transforms.reading.formats._text import why_text_is_skipped
+from beamsum.transforms.reading import base
+from beamsum.transforms.reading.base import FileWarning, Format, Head, Part, ReadSettings, Records
 from beamsum.transforms.storage import one_line, shown
 
 _PDF_MARK, _ZIP_MARK = b"%PDF-", b"PK\x03\x04"
@@ -42,42 +33,29 @@ _LONGEST_NAME = 80  # characters of a column's name
 
 
 def _is_pdf(head: Head) -> bool:
-    return head.data.startswith(_PDF_MARK) or head.is_named(".pdf")
+    return _PDF_MARK in head.data[: _BEFORE_PDF_MARK if head.is_named(".pdf") else len(_PDF_MARK)]
 
 
 def _is_word(head: Head) -> bool:
-    return head.office_folder == b"word" or (head.is_named(".docx") and not head.office_folder)
+    return _is_office(head, b"word", ".docx")
 
 
 def _is_workbook(head: Head) -> bool:
-    return head.office_folder == b"xl" or (head.is_named(".xlsx", ".xlsm") and not head.office_folder)
+    return _is_office(head, b"xl", ".xlsx", ".xlsm")
 
 
-def _why_not_pdf(head: Head) -> str | None:
-    return why_text_is_skipped(head.file) if _PDF_MARK in head.data[:_BEFORE_PDF_MARK] else _unlike(head, PDF)
-
-
-def _why_not_word(head: Head) -> str | None:
-    return (
-        why_text_is_skipped(head.file)
-        if _is_word(head) and head.data.startswith(_ZIP_MARK)
-        else _unlike(head, WORD)
-    )
-
-
-def _why_not_a_workbook(head: Head) -> str | None:
-    return None if _is_workbook(head) and head.data.startswith(_ZIP_MARK) else _unlike(head, WORKBOOK)
-
-
-def _unlike(head: Head, format: Format) -> str:
-    return f"this is not {format.title}" + (", but a web page" if head.is_web_page else "")
+def _is_office(head: Head, folder: bytes, *extensions: str) -> bool:
+    """The main folder may come too late in the archive to be seen."""
+    if head.office_folder:
+        return head.office_folder == folder
+    return head.data.startswith(_ZIP_MARK) and head.is_named(*extensions)
 
 
 @contextmanager
 def _opened(path: str, settings: ReadSettings, title: str) -> Iterator[io.BytesIO]:
     """Gives a file's bytes, if they stay within the limit when unpacked. Damage becomes a `DataError`."""
-    limit = whole_file_limit(settings)
-    data = read_at_most(path, limit)
+    limit, name = base.whole_file_limit(settings), shown(path)
+    data = base.read_at_most(path, limit)
     try:
         size = len(data)
         if size <= limit and data.startswith(_ZIP_MARK):
@@ -87,19 +65,15 @@ def _opened(path: str, settings: ReadSettings, title: str) -> Iterator[io.BytesI
                 if size <= limit and (member := archive.testzip()):
                     raise zipfile.BadZipFile(f"{member} fails its checksum")
         if size > limit:
-            raise DataError(
-                f"{shown(path)}: it unpacks to over {limit:,} bytes, ten times --max-record-bytes"
-            )
+            raise DataError(f"{name}: it unpacks to over {limit:,} bytes, ten times --max-record-bytes")
         yield io.BytesIO(data)
     except (DataError, BadRecord, ImportError):
         raise
     except Exception as error:  # the libraries have no common class of error
         if "password" in str(error):
-            raise DataError(f"{shown(path)}: it needs a password; save a copy without one") from error
+            raise DataError(f"{name}: it needs a password; save a copy without one") from error
         cause = one_line(error) or type(error).__name__
-        raise DataError(
-            f"{shown(path)}: it cannot be read as {title}, and may be damaged ({cause})"
-        ) from error
+        raise DataError(f"{name}: as {title}, it is cut short or damaged ({cause})") from error
 
 
 def _read_pdf(part: Part, settings: ReadSettings) -> Records:
@@ -122,18 +96,14 @@ def _read_word(part: Part, settings: ReadSettings) -> Records:
     import docx
     from docx.oxml.ns import qn
 
-    paragraphs: dict[Any, list[str]] = {}
+    pieces: defaultdict[Any, list[str]] = defaultdict(list)
     with _opened(part.path, settings, WORD.title) as stream:
         for run in docx.Document(stream).element.body.xpath(_SHOWN_RUNS):
             is_raised = run.rPr is not None and run.rPr.superscript
-            pieces = paragraphs.setdefault(next(run.iterancestors(qn("w:p")), None), [])
-            pieces.append(raised(run.text) if is_raised else run.text)
-    texts = {
-        paragraph: "".join(pieces).replace("\xad", "").strip() for paragraph, pieces in paragraphs.items()
-    }
-    title = next(
-        (text for paragraph, text in texts.items() if getattr(paragraph, "style", None) == "Title"), None
-    )
+            paragraph = next(run.iterancestors(qn("w:p")), run)
+            pieces[paragraph].append(raised(run.text) if is_raised else run.text.replace("\xad", ""))
+    texts = {paragraph: "".join(own).strip() for paragraph, own in pieces.items()}
+    title = next((text for paragraph, text in texts.items() if paragraph.style == "Title"), None)
     text = without_note_marks("\n\n".join(filter(None, texts.values())))
     yield 1, {"id": shown(part.input.name), "title": title, "text": text}, None
 
@@ -196,38 +166,29 @@ def _plan_workbook(head: Head, settings: ReadSettings, workers: int) -> list[Par
         starts = [rows for sheet in sheets if (rows := list(islice(_rows(sheet), _ROWS_SEARCHED)))]
     if starts and all(_header_in(rows, settings.names.text) is None for rows in starts):
         widest = (max((cells for _, cells in rows), key=_filled) for rows in starts)
-        raise no_text_field(head.file.path, settings.names, filter(None, chain(*widest)))
+        raise base.no_text_field(head.file.path, settings.names, filter(None, chain(*widest)))
     return [Part(head.file.path)]
 
 
 def _read_workbook(part: Part, settings: ReadSettings) -> Records:
     """A position is the row's number. In a later sheet, it counts on from the last row of the one before."""
-    position = 0
+    position, field = 0, settings.names.text
     with _sheets(part.path, settings) as sheets:
         for sheet in sheets:
-            rows, before = _rows(sheet), position
+            rows, before, which = _rows(sheet), position, f"the sheet {sheet.title!r}"
             start = list(islice(rows, _ROWS_SEARCHED))
-            place = _header_in(start, settings.names.text)
-            if place is None:
+            if (place := _header_in(start, field)) is None:
                 if start:
-                    yield (
-                        None,
-                        FileWarning(f"the sheet {sheet.title!r} has no field {settings.names.text!r}"),
-                        None,
-                    )
+                    yield None, FileWarning(f"{which} has no field {field!r}"), None
                 continue
             header = start[place][1]
             names = {at: cell.strip() for at, cell in enumerate(header) if cell.strip()}
             if len(set(names.values())) < len(names):
-                raise DataError(
-                    f"{shown(part.path)}: the sheet {sheet.title!r} has two columns of one name; rename one"
-                )
+                raise DataError(f"{shown(part.path)}: {which} has two columns of one name; rename one")
             for number, cells in chain(start[place + 1 :], rows):
+                values = {names.get(at, f"column_{at + 1}"): cell for at, cell in enumerate(cells) if cell}
                 if cells != header:
                     position = before + number
-                    values = {
-                        names.get(at, f"column_{at + 1}"): cell for at, cell in enumerate(cells) if cell
-                    }
                     yield position, dict.fromkeys(names.values(), "") | values, None
 
 
@@ -235,20 +196,17 @@ PDF = Format(
     name="pdf",
     title="a PDF",
     recognises=_is_pdf,
-    objection=_why_not_pdf,
     read=_read_pdf,
     fixed_fields=True,
+    is_prose=True,
     genre=genre_of_pages,
     extra="documents",
 )
-WORD = replace(
-    PDF, name="docx", title="a Word file", recognises=_is_word, objection=_why_not_word, read=_read_word
-)
+WORD = replace(PDF, name="docx", title="a Word file", recognises=_is_word, read=_read_word)
 WORKBOOK = Format(
     name="xlsx",
     title="an Excel workbook",
     recognises=_is_workbook,
-    objection=_why_not_a_workbook,
     plan=_plan_workbook,
     read=_read_workbook,
     extra="documents",

@@ -3,18 +3,8 @@
 from typing import TYPE_CHECKING, Any
 
 from beamsum.core.inputs import BadRecord, page_record, require_extra
-from beamsum.transforms.reading.base import (
-    EXCERPT,
-    FileWarning,
-    Format,
-    Head,
-    Part,
-    ReadSettings,
-    Records,
-    plan_shares,
-    read_at_most,
-    too_large,
-)
+from beamsum.transforms.reading import base
+from beamsum.transforms.reading.base import FileWarning, Format, Head, Part, ReadSettings, Records
 from beamsum.transforms.reading.formats._json import LINE_SUFFIXES
 
 if TYPE_CHECKING:
@@ -39,9 +29,9 @@ def _why_not_a_page(head: Head) -> str | None:
 
 def _read_page(part: Part, settings: ReadSettings) -> Records:
     limit = settings.max_record_bytes
-    data = read_at_most(part.path, limit)
+    data = base.read_at_most(part.path, limit)
     if len(data) > limit:
-        yield 1, too_large(limit), data[:EXCERPT].decode(errors="replace")
+        yield 1, base.too_large(limit), data[: base.EXCERPT].decode(errors="replace")
     else:
         yield 1, _article(data), None
 
@@ -64,10 +54,6 @@ def _why_not_warc(head: Head) -> str | None:
     return None if head.is_warc else "this is not WARC"
 
 
-def _plan(head: Head, settings: ReadSettings, workers: int) -> list[Part]:
-    return plan_shares(head.file, workers)  # to find a page's text takes far longer than to read past it
-
-
 def _read_warc(part: Part, settings: ReadSettings) -> Records:
     require_extra("web", "reading WARC")
     from beamsum.transforms.reading.formats._warc_records import Response, read_captures
@@ -86,7 +72,7 @@ def _read_warc(part: Part, settings: ReadSettings) -> Records:
 def _record(capture: "Capture", response: "Response", limit: int) -> Any:
     try:
         if capture.is_too_large:
-            raise too_large(limit)
+            raise base.too_large(limit)
         capture.check()
         page = response.body(limit)
     except BadRecord as error:
@@ -109,7 +95,7 @@ WARC = Format(
     suffixes=frozenset({".warc"}),
     recognises=_is_warc,
     objection=_why_not_warc,
-    plan=_plan,
+    plan=base.plan_shares,  # to find a page's text takes far longer than to read past it
     read=_read_warc,
     marks=(b"WARC-Type: response",),
     fixed_fields=True,

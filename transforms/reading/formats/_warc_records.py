@@ -22,14 +22,8 @@ from warcio.recordloader import ArcWarcRecordLoader
 from warcio.statusandheaders import StatusAndHeaders, StatusAndHeadersParser, StatusAndHeadersParserException
 
 from beamsum.core.inputs import BadRecord
-from beamsum.transforms.reading.base import (
-    CORRUPTION,
-    DamagedStream,
-    ReadSettings,
-    Unpacked,
-    open_content,
-    too_large,
-)
+from beamsum.transforms.reading import base
+from beamsum.transforms.reading.base import ReadSettings
 from beamsum.transforms.storage import shown
 
 _PAGE_TYPES = ("text/html", "application/xhtml+xml")
@@ -39,7 +33,7 @@ _STARTS_AS_PAGE = re.compile(_MARKUP.pattern + rb"(!doctype\s+html|html)", re.IG
 _CODECS = {"gzip": "gzip", "x-gzip": "gzip", "zstd": "zstd"}
 _ENCODINGS = {"chunked", "deflate", "br", *_CODECS}
 _DECODING_ERRORS = (
-    *(EOFError, ValueError, OverflowError, *CORRUPTION),
+    *(EOFError, ValueError, OverflowError, *base.CORRUPTION),
     *(http.client.HTTPException, urllib3.exceptions.HTTPError),
 )
 
@@ -78,7 +72,7 @@ class Response:
             raise BadRecord("bad_page", f"the page is cut short, at {len(self._body):,} bytes")
         page = self._decoded(limit)
         if len(page) > limit:
-            raise too_large(limit)
+            raise base.too_large(limit)
         return page
 
     def _encodings(self) -> list[str]:
@@ -110,7 +104,7 @@ def _undo(encoding: str, body: bytes, most_bytes: int) -> bytes:
     if encoding == "chunked":
         return _join_chunks(body)
     if encoding in _CODECS:  # unlike urllib3, this notices a cut
-        return io.BufferedReader(Unpacked(io.BufferedReader(io.BytesIO(body)), _CODECS[encoding])).read(
+        return io.BufferedReader(base.Unpacked(io.BufferedReader(io.BytesIO(body)), _CODECS[encoding])).read(
             most_bytes
         )
     response = urllib3.HTTPResponse(io.BytesIO(body), {"Content-Encoding": encoding}, preload_content=False)
@@ -167,7 +161,7 @@ class _BrokenRecord(Exception):
 def read_captures(path: str, settings: ReadSettings) -> Iterator[Capture]:
     """Gives the `response` records. At a cut or a broken record, it raises `DamagedStream`."""
     most_bytes = settings.max_record_bytes + _LONGEST_HEADERS
-    with open_content(path, checked=settings.reject_bad_files) as (content, stored):
+    with base.open_content(path, checked=settings.reject_bad_files) as (content, stored):
         for position in count(1):
             try:
                 headers = _read_headers(content)
@@ -178,7 +172,7 @@ def read_captures(path: str, settings: ReadSettings) -> Iterator[Capture]:
                 data = _read_block(content, length, kept=most_bytes if is_response else 0)
             except _BrokenRecord as error:
                 message = f"{shown(path)}: truncated or damaged WARC data (record {position} {error})"
-                damage = DamagedStream(message)
+                damage = base.DamagedStream(message)
                 damage.sound_bytes = stored.tell()
                 raise damage from None
             if is_response:
