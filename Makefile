@@ -18,9 +18,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check \
 .DELETE_ON_ERROR:
 
 demo: $(VENV)/installed
-	$(BIN)/beamsum summarize --input examples/news/night-1.jsonl --group-by group --max-words 60 \
-		--output out/summaries --overwrite
-	@$(BIN)/python examples/show_summaries.py out/summaries
+	$(BIN)/beamsum summarize examples/news/night-1.jsonl --group-by group --max-words 60 --keyphrases 5
 	$(BIN)/beamsum digest --input examples/news/night-1.jsonl --output out/night-1 --overwrite
 	$(BIN)/beamsum digest --input examples/news/night-2.jsonl --output out/night-2 --overwrite \
 		--previous out/night-1

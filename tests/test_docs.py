@@ -35,3 +35,9 @@ def test_links_lead_somewhere(page):
         target = page.parent / path if path else page
         assert target.exists(), path
         assert not anchor or anchor in anchors_of(target), f"{path}#{anchor}"
+
+
+def test_the_readme_opens_with_what_the_command_prints(beamsum, monkeypatch):
+    command, printed = re.search(r"\$ beamsum (.*)\n([^`]*)```", text_of(ROOT / "README.md")).groups()
+    monkeypatch.chdir(ROOT)
+    assert beamsum(*command.split()).stdout.split() == printed.split()

@@ -131,6 +131,7 @@ def test_word_gives_what_it_shows_with_changes_accepted(save):
     document.add_heading("Harbour review", 0)
     document.sections[0].header.paragraphs[0].text = "A running head"
     run = "<w:r><w:rPr>{}</w:rPr><w:t xml:space='preserve'>{}</w:t></w:r>".format
+    box = f"<w:txbxContent><w:p>{run('', 'Keep out.')}</w:p></w:txbxContent>"
     runs = [
         run("", "The pier is "),
         "<w:del><w:r><w:delText>not </w:delText></w:r></w:del>",
@@ -139,11 +140,14 @@ def test_word_gives_what_it_shows_with_changes_accepted(save):
         f"<w:ins>{run('', 'safe for 10')}</w:ins>",
         run("<w:vertAlign w:val='superscript'/>", "3"),
         f"<w:hyperlink>{run('', ' people.')}</w:hyperlink>",
+        f"<w:r xmlns:mc='urn:mc'><mc:Choice>{box}</mc:Choice><mc:Fallback>{box}</mc:Fallback></w:r>",
     ]
     document.element.body.insert(1, parse_xml(f"<w:p {nsdecls('w')}>{''.join(runs)}</w:p>"))
     document.add_table(1, 1).cell(0, 0).text = "The crane is sold."
     [found] = Reading(save(saved(document), "download")).documents
-    assert found.text == "Harbour review\n\nThe pier is safe for 10³ people.\n\nThe crane is sold."
+    assert (
+        found.text == "Harbour review\n\nThe pier is safe for 10³ people.\n\nKeep out.\n\nThe crane is sold."
+    )
     assert found.title == "Harbour review"
 
 

@@ -211,6 +211,7 @@ CHATTER = "I have used your mooring service for years. The mooring service suits
     [
         "You took £740 from my card in May. Please pay it back.",
         "The gate code stopped working. Can you send a new one?",
+        "Nobody told me that the fee is now £64. I want my old fee back.",
         "One cleat is broken. I would like another berth.",
         "How do I add a second boat to my contract with you?",
     ],

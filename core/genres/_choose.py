@@ -32,8 +32,8 @@ def genre_of(text: str) -> Genre:
         return EMAIL
     if is_markdown(text):
         return _NEWS_IN_MARKDOWN if is_report else MARKDOWN
-    if is_report:
-        return NEWS
+    if is_report:  # a complaint, too, tells what people said
+        return EMAIL if is_ticket(text) else NEWS
     if quotes_a_message(text):
         return EMAIL
     return PAPER if is_paper(text) else REVIEWS if is_review(text) else EMAIL if is_ticket(text) else NEWS

@@ -47,7 +47,7 @@ _REQUEST = lazily(
     r"|(?:I|we)(?:['’]d| would) (?:\w+ )?(?:like|love|prefer|appreciate|be grateful)"
     r"|(?:I|we) (?:\w+ly |just |still |now )?(?:want|need|expect|demand|request|wish|require|insist)"
     r"|(?:I['’]m|I am|we['’]re|we are) (?:claim|request|ask|writing to)\w*"
-    r"|(?:great|helpful|nice) if|(?:someone|somebody|you) (?:needs? to|must))\b"
+    r"|how (?:do|can) (?:I|we)|(?:great|helpful|nice) if|(?:someone|somebody|you) (?:needs? to|must))\b"
     r"|(?:^|[.!?] )(?:either |just )?(?:need|refund|cancel|delete|remove|send|fix|replace|stop|close|reset)"
     r" (?!is\b|was\b|of\b)"
 )
@@ -84,8 +84,9 @@ _FEWEST_WORDS = 3
 
 def is_ticket(text: str) -> bool:
     """Whether a short text asks something of its reader, though it has no greeting."""
-    if len(text) > _LONGEST_TICKET or not _FIRST_PERSON.search(own := _QUOTATION.sub("", text), 0, _OPENING):
+    if len(text) > _LONGEST_TICKET or not _FIRST_PERSON.search(_QUOTATION.sub("", text[:_OPENING])):
         return False
+    own = _QUOTATION.sub("", text)
     asks = "?" in own and any(cue.search(own) for cue in (_FAULT, _MONEY, _NEGATION, _ASKS_THE_READER))
     return asks or bool(_REQUEST.search(own))
 

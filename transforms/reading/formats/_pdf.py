@@ -2,7 +2,7 @@
 
 import ctypes
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import chain, pairwise
@@ -63,6 +63,8 @@ _PARAGRAPH_GAP = 1.25  # times the document's pitch
 _HYPHENATED_LINES = 0.02  # a smaller share ends in a hyphen only where a word has one
 _LINES_AT_EDGE = 3
 _SLACK = 4  # letters, since a word's width is only estimated
+_CHAPTER_NAME = 20  # characters that tell one
+_FEWEST_HEADS = 3
 _FEWEST_ENTRIES = 3  # of a table of contents
 
 
@@ -177,11 +179,16 @@ def _body(pages: list[list[_Line]], pitch: float) -> list[_Line]:
         for line in edges
         if _PAGE_NUMBER.fullmatch(line.text) or any(signs[one] > 1 for one in _signs(line))
     }
-    # Where other pages have their text, a line is repeated only by chance.
-    balance: Counter[int] = Counter()
+    levels = defaultdict(list)
     for line in chain(*pages):
-        balance[round(line.base)] += 1 if line in furniture else -1
-    furniture = {line for line in furniture if balance[round(line.base)] >= 0}
+        levels[round(line.base)].append(line)
+    for level in levels.values():
+        found = furniture.intersection(level)
+        if len(found) >= max(_FEWEST_HEADS, len(level) / 4) and edges.issuperset(level):
+            sizes = {line.size for line in found}  # a head may name its section, and so be unlike any other
+            furniture.update(line for line in level if line.size in sizes)
+        elif 2 * len(found) < len(level):  # where other pages have their text, a line repeats by chance
+            furniture -= found
     return [line for lines in pages for line in _without_contents(lines) if line not in furniture]
 
 
@@ -206,6 +213,7 @@ def _set_apart(lines: list[_Line], pitch: float) -> Iterator[_Line]:
 def _signs(line: _Line) -> set[tuple[int, str | int]]:
     """What a head shares with those of other pages: its words, or a number that keeps step with the page."""
     wording = line.text if _FINISHED.search(line.text) else _NUMBERS.sub("", line.text)
+    wording = line.text[:_CHAPTER_NAME] if line.text.isupper() else wording  # a section's name may follow
     steps = (int(number) - line.page for number in re.findall(r"^\d{1,4}(?= )|(?<= )\d{1,4}$", line.text))
     return {(round(line.base), wording), *((round(line.base), step) for step in steps)}
 
