@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 from reading_support import jsonl
 
+from beamsum.transforms import storage
 from beamsum.transforms.writing import OutputFolder
 
 NIGHT = Path(__file__).parents[1] / "examples/news/night-1.jsonl"
@@ -128,3 +129,9 @@ def test_beam_is_not_imported(save):
     command = [sys.executable, "-P", "-c", check, "summarize", save(MILL.encode(), "a.txt")]
     result = subprocess.run(command, capture_output=True, text=True)
     assert result.returncode == 0 and MILL in result.stdout
+
+
+def test_a_file_on_any_file_system_is_printed(beamsum, store):
+    storage.make_folder(folder := storage.absolute(store.root))
+    storage.write_bytes(storage.join(folder, "a.txt"), MILL.encode())
+    assert beamsum("summarize", f"{store.root}/a.txt", "--keyphrases", 0, *store.flags).stdout == f"{MILL}\n"
