@@ -46,6 +46,8 @@ SPANS = {
     "march": Span("nights_en", date(2023, 3, 11), 4),
     "may": Span("nights_en", date(2023, 5, 16), 4),
     "november": Span("nights_en", date(2023, 11, 20), 4),
+    "late-may": Span("nights_late", date(2023, 5, 23), 4),
+    "late-november": Span("nights_late", date(2023, 11, 27), 4),
     "spanish": Span("nights_es", date(2025, 12, 17), 2),
     "spanish-late": Span("nights_es", date(2025, 12, 17), 4, first_read=2),
     "full-text": Span("nights_full", date(2020, 5, 8), 4, flags=()),

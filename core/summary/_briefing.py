@@ -62,7 +62,7 @@ _USEFUL, _EACH = -1.3, 0.6  # the log-odds that a second sentence needs, and eac
 class _Signs(NamedTuple):
     """What speaks for and against a further sentence, each with its weight."""
 
-    always: float = -2.1
+    always: float = -2.3
     share_known: float = -3.1
     new_facts: float = 0.9  # as a logarithm
     witnesses: float = 0.3
@@ -72,7 +72,7 @@ class _Signs(NamedTuple):
     has_a_known_figure: float = -0.6
     shares_nothing: float = -0.6
     title_is_on_the_lead: float = 0.9
-    goes_on: float = 0.6
+    goes_on: float = 3.0  # since one writer's run reads better than any patchwork
     names_a_speaker: float = 0.5
     share_later: float = -0.5
     is_a_title: float = -0.7

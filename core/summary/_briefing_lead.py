@@ -13,7 +13,7 @@ from beamsum.core.summary._latest import newest_turn
 from beamsum.core.text import Line, Report, is_a_question, is_junk, words_of
 
 _DEPTH = 5  # an article has told its news within so many sentences
-_RUN = 2  # sentences after a lead that count for it, since one writer's run reads better than any patchwork
+_RUN = 2  # sentences after a lead that count for it
 _NEARLY_AS_APT = 0.6  # of a later sentence's title terms; with so many, an earlier one opens the article
 _OF_ITS_TITLE, _FEWEST_OF_TITLE = 0.25, 2  # the share of a title's terms that its news has, and their number
 
@@ -72,14 +72,18 @@ def _is_of_the_story(line: Line) -> bool:
 
 def _aptness(line: Line, story: StoryIndex, openings: list[Line]) -> float:
     claim, title, votes, ballot = line.claim, line.report.headline, story.votes, story.ballots[line.report]
-    run = [] if line.is_title else list(takewhile(_is_of_the_story, islice(line.report.prose(line.index + 1), _RUN)))
+    tells_its_title = not line.is_title and _tells_its_title(line)
+    following = islice(line.report.prose(line.index + 1), _RUN if tells_its_title else 0)
+    run = list(takewhile(_is_of_the_story, following))
     signs = _Signs(
         votes=votes.support(claim.facts, ballot),
         votes_in_main_clause=votes.support({word.term for word in claim.content[:_MAIN_CLAUSE]}, ballot),
         votes_for_figures=votes.support(claim.facts - claim.terms, ballot),
-        votes_for_its_run=votes.support({fact for each in run for fact in each.claim.facts} - claim.facts, ballot),
+        votes_for_its_run=votes.support(
+            {fact for each in run for fact in each.claim.facts} - claim.facts, ballot
+        ),
         run=len(run),
-        tells_its_title=not line.is_title and _tells_its_title(line),
+        tells_its_title=tells_its_title,
         length=math.log1p(len(line.words)),
         freshness=votes.freshness[ballot],
         title_agrees=votes.agreement(title.facts or claim.facts, ballot),

@@ -100,9 +100,13 @@ def _is_one_account(line: Line, other: Line, story: StoryIndex) -> bool:
     pair = Comparison(other.claim, line.claim)
     if not story.votes.can_agree or line.report is other.report:
         return False
-    if pair.changes_a_figure or bool(line.claim.negated) != bool(other.claim.negated):
+    if bool(line.claim.negated) != bool(other.claim.negated):
         return False
-    ours, theirs = pair.lost & pair.old.names or pair.lost, pair.gained & pair.new.names or pair.gained
+    if pair.changes_a_figure:  # then the later one has already had its say
+        return line.report.is_older_than(other.report) or other.report.is_older_than(line.report)
+    ours, theirs = pair.lost & pair.old.names, pair.gained & pair.new.names
+    if pair.is_small_edit:
+        ours, theirs = ours or pair.lost, theirs or pair.gained
     tellings = (ballot.lead | ballot.title.facts for ballot in story.ballots.values())
     return not (ours and theirs) or any(ours & facts and theirs & facts for facts in tellings)
 

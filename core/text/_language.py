@@ -137,6 +137,7 @@ class Language:
     # Briefings:
     full_stop: str = "."
     question_words: frozenset[str] = _words()  # open a title that promises an answer, and gives none
+    promise: re.Pattern[str] = _pattern()  # so does a title that has this, in lower case
     relative_days: frozenset[str] = _words()  # mean another day when they are read a day later
     this_last_next: frozenset[str] = _words()  # so do these, beside one of the `periods`
     periods: tuple[frozenset[str], ...] = _kinds()  # of a day, a week, a month and a year

@@ -44,9 +44,13 @@ def is_a_question(title: str, language: str) -> bool:
     def asks(word: str) -> bool:
         return word.lower() in lists.question_words and (not word.isupper() or word == word.lower())
 
-    return any(mark in title for mark in "?？؟") or any(
-        (asks(first) and mark[:1] != ",") or (first.lower() in lists.stop_words and asks(second))
-        for mark, first, second in _CLAUSE.findall(title)
+    return (
+        any(mark in title for mark in "?？؟")
+        or bool(lists.promise.search(title.lower()))
+        or any(
+            (asks(first) and mark[:1] != ",") or (first.lower() in lists.stop_words and asks(second))
+            for mark, first, second in _CLAUSE.findall(title)
+        )
     )
 
 

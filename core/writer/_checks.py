@@ -177,13 +177,8 @@ class _Check:
         if word is not self._new.words[0]:
             return True
         lists = self._new.lists
-        listed = (
-            lists.general_nouns,
-            lists.not_in_phrases,
-            lists.collectives,
-            lists.stand_ins,
-            lists.sources,
-        )
+        nouns = lists.general_nouns, lists.collectives, lists.stand_ins, lists.sources
+        listed = (*nouns, lists.not_in_phrases, lists.leaning_openers)
         return word.term not in self._ordinary and not any(word.text in each for each in listed)
 
     @cached_property
@@ -210,7 +205,8 @@ class _Check:
             if not is_borne_out and not (governed & denied and governed - denied <= {head}):
                 return True
         affirmed = set().union(*(each.affirmed for each in old))
-        heads = {head for each in old for head, _ in each.scopes}
+        scopes = (scope for each in old for scope in each.scopes)
+        heads = {head for head, governed in scopes if governed.isdisjoint(new.governed)}
         return bool(heads & new.affirmed - affirmed)
 
 
