@@ -7,6 +7,7 @@ FLOORS := build/floors
 NEWEST := build/newest
 MODEL := build/model
 ETL := build/etl
+WRITER := build/writer
 # All but `model`, whose libraries hold tokenizers back.
 NEWEST_EXTRAS := aws,bench,delta,dev,gcp,hdfs,tokenizer,yaml
 NOT_AT_FLOORS := digest_transform interruptions navigation news_desk pages storage
@@ -14,7 +15,7 @@ PACKAGES := schemas core transforms pipelines
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check \
 	--constraint constraints.txt --config-settings editable_mode=strict --editable
 
-.PHONY: demo test test-slow test-floors test-newest test-model test-etl lint benchmarks install clean FORCE
+.PHONY: demo test test-slow test-floors test-newest test-model test-writer test-etl lint benchmarks install clean FORCE
 .DELETE_ON_ERROR:
 
 demo: $(VENV)/installed
@@ -60,6 +61,14 @@ test-newest:
 test-model:
 	$(call environment,$(MODEL),[model],--no-cache-dir $(UPGRADE) pytest)
 	$(MODEL)/$(PYTEST) tests/model tests/test_tokenizer.py $(PYTEST_FLAGS)
+
+# With a small real language model, which it downloads, behind llama.cpp's server. Unless `llama-server` is on
+# the PATH, micromamba installs it from conda-forge.
+test-writer:
+	$(call environment,$(WRITER),[writer],--constraint constraints.txt gguf huggingface-hub pytest safetensors)
+	command -v llama-server || test -x $(WRITER)/llama/bin/llama-server || \
+		micromamba create --quiet --yes --prefix $(CURDIR)/$(WRITER)/llama --channel conda-forge 'llama.cpp=*=cpu*'
+	PATH="$$PATH:$(CURDIR)/$(WRITER)/llama/bin" $(WRITER)/$(PYTEST) tests/writer $(PYTEST_FLAGS)
 
 # With Polars, Spark and Airflow, which have an environment of their own. Spark needs Java 17.
 test-etl:

@@ -34,6 +34,7 @@ jobs:
         with:
           go-version: stable
           cache: false # the compiled programs are cached below
+      - uses: mamba-org/setup-micromamba@v2 # for llama.cpp
       - name: Keep Flink, Spark and Prism between runs
         uses: actions/cache@v4
         with:
