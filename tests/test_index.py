@@ -222,3 +222,16 @@ def test_a_vocabulary_forgets_the_files_that_it_does_not_keep():
     first, last = FILES_PER_VOCABULARY, 2 * FILES_PER_VOCABULARY - 1
     both = updated_vocabulary("", set(), {first: {"lock", "weir"}, last: {"lock"}})
     assert updated_vocabulary(both, {last}, {first: {"gate"}}) == "gate #\nlock |"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("store", ["s3"], indirect=True)
+def test_an_index_in_a_bucket(site, store):
+    root = f"{store.root}/site"
+    for night in ("1", "2"):
+        folders = "--previous", f"{root}/digests", "--output", f"{root}/digests/{night}"
+        run("digest", "--input", site / "in.jsonl", *folders, "--index", *store.flags)
+    run("roundup", "--digests", f"{root}/digests", "--output", f"{root}/weeks/1", *store.flags)
+    assert b'rel="next" href="../2/digest.html"' in storage.read_bytes(f"{root}/digests/1/digest.html")
+    assert b"norvik #" in storage.read_bytes(f"{root}/digests/beamsum-search/words-0.js")
+    assert b'href="../weeks/1/digest.html"' in storage.read_bytes(f"{root}/digests/index.html")
