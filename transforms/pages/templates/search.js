@@ -12,10 +12,8 @@ const WORD = new RegExp(site.patterns.word, "gu");
 const IGNORED = new RegExp(site.patterns.ignored, "gu");
 const JOINED = new RegExp(site.patterns.joined, "u");
 
-function wordsOf(text) {
-  return text.normalize("NFKD").replace(IGNORED, "").toLowerCase().replaceAll("ß", "ss").match(WORD) ?? [];
-}
-
+const folded = (text) => text.normalize("NFKD").replace(IGNORED, "").toLowerCase().replaceAll("ß", "ss");
+const wordsOf = (text) => folded(text).match(WORD) ?? [];
 const spaced = (text) => ` ${wordsOf(text).join(" ")} `;
 
 // What a spaced text has if it has these words in a row. Scripts that join their words have no edges to match.
@@ -30,6 +28,8 @@ function parse(query) {
   const terms = parts.map(([all, quoted]) => [wordsOf(quoted ?? all), quoted !== undefined]);
   const wanted = terms.filter(([words]) => words.length);
   return {
+    // These rule most stories out, at a fraction of the cost of cutting them into words.
+    rough: wanted.map(([words]) => new RegExp(words.join("[^\\p{L}\\p{M}\\p{N}]*"), "u")),
     phrases: wanted.map(([words, isQuoted]) => needleOf(words, isQuoted)),
     words: wanted.flatMap(([words, isQuoted]) => words.map((word) => needleOf([word], isQuoted))),
   };
@@ -81,6 +81,8 @@ async function* matches(query, section) {
     const [night, stories] = loading.shift();
     for (const story of (await stories) ?? []) {
       if (section && !story.sections?.includes(section)) continue;
+      const whole = folded(linesOf(story).join("\n"));
+      if (!query.rough.every((pattern) => pattern.test(whole))) continue;
       const text = linesOf(story).map(spaced).join("");
       if (query.phrases.every((needle) => text.includes(needle))) yield { night, story };
     }
