@@ -11,6 +11,7 @@ from itertools import count
 import pyarrow as pa
 import pyarrow.parquet as pq
 from invented import planted
+from reading_support import parquet
 
 from beamsum.core import summarize
 from beamsum.pipelines import main
@@ -38,6 +39,10 @@ def records(*numbers):
 
 def enriched(rows):
     return [row | added_to(row["text"]) for row in rows]
+
+
+def as_parquet(rows):
+    return parquet(pa.Table.from_pylist(rows))
 
 
 def typed_table(numbers):

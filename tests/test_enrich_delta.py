@@ -15,11 +15,12 @@ import pyarrow as pa
 import pytest
 from delta_support import actions_of
 from deltalake import DeltaTable, write_deltalake
-from enrich_support import BUDGET, NEW, enriched, records, run_and_die, text_of, typed_table
+from enrich_support import BUDGET, NEW, as_parquet, enriched, records, run_and_die, text_of, typed_table
 from reading_support import jsonl, parquet
 from storage_support import only_on
 
 from beamsum.transforms import storage
+from beamsum.transforms.enrich import _pieces
 
 DELTA = ("--format", "delta")
 
@@ -258,3 +259,24 @@ def test_a_kill_at_any_moment_leaves_a_whole_version(enrich, save, summarized, t
         assert summarized in ([], [text_of(4)])
         assert json.loads((enrich.output / "_manifest.json").read_text())["counts"]["used"] == 3
     assert process.exitcode == 0 and versions.count(0) > 10 and versions.count(1) > 1
+
+
+@pytest.mark.parametrize(("name", "as_bytes"), [("jsonl", jsonl), ("parquet", as_parquet)])
+def test_a_passing_fault_in_the_first_look_loses_no_column(enrich, save, monkeypatch, name, as_bytes):
+    save(as_bytes(records(1)), f"in/a.{name}")
+    with monkeypatch.context() as patch:
+        patch.setattr(_pieces, "see_columns", lambda *_: _pieces.merge_seen([]))
+        assert "'n' was not there when the input was first read" in enrich.fails("bad_data", *DELTA)
+    enrich(*DELTA)
+    assert read(enrich.output) == enriched(records(1))
+
+
+def test_what_polars_wrote_keeps_the_type_of_its_partition(enrich):
+    more = [
+        pl.Series("kind", ["brief", "feature"], pl.Enum(["brief", "feature"])),
+        pl.Series("vector", [[1, 2], [3, 4]], pl.Array(pl.Float32, 2)),
+    ]
+    given = pl.DataFrame(records(1, 2)).with_columns(more)
+    given.write_parquet(enrich.input, partition_by="n")
+    [warning] = enrich(*DELTA)["warnings"]
+    assert "'vector' is fixed_size_list" in warning and read(enrich.output) == enriched(given.to_dicts())

@@ -327,6 +327,8 @@ def test_a_stored_table_goes_on(enrich, summarized, version):
     enrich("--rows-per-file", 2, "--format", "parquet")
     assert kept.items() < contents(enrich.output).items() and summarized == texts_of(5)
     assert [row["n"] for row in rows_in(enrich.output)] == [1, 2, 3, 4, 5]
+    (enrich.input / "a.jsonl").rename(enrich.input / "c.jsonl")
+    assert enrich("--rows-per-file", 2, "--format", "parquet")["counts"]["reused"] == 2
 
 
 @pytest.mark.parametrize("format", ["jsonl", "parquet"])

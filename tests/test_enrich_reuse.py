@@ -3,18 +3,13 @@
 import random
 import shutil
 
-import pyarrow as pa
 import pytest
-from enrich_support import data_files, enriched, records, text_of
+from enrich_support import as_parquet, data_files, enriched, records, text_of
 from invented import FERRY
-from reading_support import jsonl, parquet
+from reading_support import jsonl
 
 from beamsum.transforms import storage
 from beamsum.transforms.enrich import _reuse
-
-
-def as_parquet(rows):
-    return parquet(pa.Table.from_pylist(rows))
 
 
 @pytest.mark.parametrize(("extension", "as_bytes"), [("jsonl", jsonl), ("parquet", as_parquet)])

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.dataset
 import pyarrow.parquet as pq
 import pytest
-from enrich_support import NEW, data_files, enriched, records
+from enrich_support import NEW, as_parquet, data_files, enriched, records
 from reading_support import jsonl, parquet
 
 PAGE = (Path(__file__).parents[1] / "docs/enrich.md").read_text(encoding="utf-8")
@@ -28,10 +28,6 @@ def reads_of(folder):
         table = table.collect() if hasattr(table, "collect") else table
         table = table.to_table() if isinstance(table, pyarrow.dataset.Dataset) else table
         yield line, pa.table(table)
-
-
-def as_parquet(rows, **options):
-    return parquet(pa.Table.from_pylist(rows), **options)
 
 
 def as_csv(rows):
@@ -67,6 +63,17 @@ def test_a_later_file_adds_a_field_to_a_struct_and_a_type_to_nulls(enrich, save)
     assert enrich()["warnings"] == []
     made = pq.read_table(enrich.output, columns=["by", "note"]).to_pydict()
     assert made == {"by": [{"name": "Ann", "age": None}, {"name": "Bo", "age": 7}], "note": [None, "late"]}
+
+
+@pytest.mark.parametrize("name", ["a", "c"])
+def test_a_file_that_lacks_a_vector_can_still_be_read(enrich, save, name):
+    vector = pa.array([[1, 2]], pa.list_(pa.float32(), 2))
+    save(parquet(pa.Table.from_pylist(records(2)).append_column("vector", vector)), f"in/{name}.parquet")
+    assert enrich()["warnings"] == []
+    save(as_parquet(records(1)), "in/b.parquet")
+    assert "'vector' is fixed_size_list" in enrich()["warnings"][0]
+    for line, table in reads_of(enrich.output):
+        assert {row["n"]: row["vector"] for row in table.to_pylist()} == {1: None, 2: [1, 2]}, line
 
 
 def test_sparks_note_gains_the_columns_too(enrich, save):

@@ -123,8 +123,7 @@ def _holds(receipt: Receipt, rows: list[Any], source: Source, format: Format | N
         as_int96 = format == PARQUET and has_only_int96_times(source.file.path)
         with closing(ParquetWriter(again, own, table, job, as_int96)) as writer:
             writer.write(batch, added)
-        has_every_column = set().union(*batch.records) <= set(old.schema.names)
-        return has_every_column and _are_equal(_table_in(again.getvalue()), old)
+        return _are_equal(_table_in(again.getvalue()), old)
     except _UNREADABLE:
         return False
 

@@ -65,9 +65,20 @@ def _with_leaves(kind: pa.DataType, change: Callable[[pa.DataType], pa.DataType]
     return change(kind if isinstance(kind, pa.BaseExtensionType) else _PLAIN.get(kind, kind))
 
 
+def for_nulls(kind: pa.DataType) -> pa.DataType:
+    """The type for a column that some files lack. Arrow cannot read a null list of fixed size back."""
+    stored = getattr(kind, "storage_type", kind)
+    return _with_leaves(stored, lambda leaf: leaf) if _has_fixed_size(stored) else kind
+
+
+def _has_fixed_size(kind: pa.DataType) -> bool:
+    return "fixed_size_list<" in str(kind)
+
+
 def holds_the_same(new: pa.DataType, old: pa.DataType) -> bool:
     """Whether readers see no change in going to a type, but for added fields."""
-    return extends(_with_leaves(new, lambda leaf: leaf), _with_leaves(old, lambda leaf: leaf))
+    plain = (_with_leaves(kind, lambda leaf: leaf) for kind in (new, old))
+    return extends(*plain) and _has_fixed_size(new) == _has_fixed_size(old)
 
 
 def extends(new: pa.DataType, old: pa.DataType) -> bool:
@@ -177,10 +188,15 @@ class _SeenColumn:
 
 @dataclass
 class _Seen:
-    """`never_null` is None until a file is seen. `partitions` has a file for each list of their names."""
+    """What is known of some files.
+
+    Attributes:
+        shared: The columns that every file declares, and whether they may be null. None is for no file.
+        partitions: A file for each list of the partitions' names.
+    """
 
     columns: dict[str, _SeenColumn] = field(default_factory=dict)
-    never_null: set[str] | None = None
+    shared: dict[str, bool] | None = None
     partitions: dict[tuple[str, ...], str] = field(default_factory=dict)
 
 
@@ -190,7 +206,7 @@ def _declared(schema: pa.Schema, path: str) -> _Seen:
         each.name: _SeenColumn((path, 0, index), each, {each.type}, spark=spark.get(each.name))
         for index, each in enumerate(schema)
     }
-    return _Seen(columns, {each.name for each in schema if not each.nullable})
+    return _Seen(columns, {each.name: each.nullable for each in schema})
 
 
 def see_piece(path: str) -> _Seen:
@@ -201,7 +217,7 @@ def see_piece(path: str) -> _Seen:
 def see_columns(part: Part, source: Source, job: Job) -> _Seen:
     """Reads the types that a part's file declares, or else all of the part's values."""
     assert part.format
-    seen, schema, zone = _Seen(never_null=set()), None, None
+    seen, schema, zone = _Seen(shared={}), None, None
     try:
         if part.format.batches:
             is_parquet = part.format == PARQUET or source.file.entry
@@ -244,9 +260,9 @@ def merge_seen(many: Iterable[_Seen]) -> _Seen:
                 total.place, total.first, total.spark = column.place, column.first, column.spark
             total.add(column.types)
             total.is_inferred |= column.is_inferred
-        if seen.never_null is not None:
-            known = seen.never_null if merged.never_null is None else merged.never_null
-            merged.never_null = known & seen.never_null
+        if seen.shared is not None:
+            known = seen.shared if merged.shared is None else merged.shared
+            merged.shared = {name: known[name] or seen.shared[name] for name in known.keys() & seen.shared}
         merged.partitions |= seen.partitions
     return merged
 
@@ -262,15 +278,18 @@ def settle_schema(seen: _Seen, job: Job) -> TableSchema:
     added = set(map(fold_name, job.columns.types))  # the task refuses a source that has one of them
     by_place = sorted(seen.columns.items(), key=lambda pair: pair[1].place)
     columns = {name: column for name, column in by_place if fold_name(name) not in added}
-    fields = [pa.field(name, _type_for(name, column, stored, job)) for name, column in columns.items()]
-    notes = spark_note(column.spark for column in columns.values() if column.spark)
+    types = {name: _type_for(name, column, stored, job) for name, column in columns.items()}
+    shared = seen.shared or {}
     if job.is_delta:
         notes = {_PARTITIONS: json.dumps(_only_partitions(seen)).encode()}
         _check_differ(list(columns))
         fields = [
-            _for_delta(column.first.with_type(each.type).with_nullable(name not in (seen.never_null or ())))
-            for each, (name, column) in zip(fields, columns.items(), strict=True)
+            _for_delta(columns[name].first.with_type(kind).with_nullable(shared.get(name, True)))
+            for name, kind in types.items()
         ]
+    else:
+        notes = spark_note(column.spark for column in columns.values() if column.spark)
+        fields = [pa.field(name, kind if name in shared else for_nulls(kind)) for name, kind in types.items()]
     schema = pa.schema(fields, notes)
     if not (stored.id and schema.equals(stored.columns, check_metadata=True)):
         job.folder.replace(SCHEMA, schema.serialize().to_pybytes())

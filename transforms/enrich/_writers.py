@@ -12,6 +12,7 @@ from beamsum.transforms.enrich._schema import (
     SPARK_SCHEMA,
     TableSchema,
     extends,
+    for_nulls,
     holds_the_same,
     spark_fields,
     spark_note,
@@ -34,7 +35,7 @@ _SAID_OTHERWISE = ("NONE", "INT", "ENUM")  # logical types that Arrow spells in 
 def lost_types(path: str) -> dict[str, str]:
     """Says by column what a Parquet file declares, but Arrow cannot write again, such as an INTERVAL."""
     with open_parquet(path) as parquet:
-        pq.write_table(parquet.schema_arrow.empty_table(), again := io.BytesIO())
+        pq.ParquetWriter(again := io.BytesIO(), parquet.schema_arrow).close()
         leaves = list(zip(parquet.schema, pq.read_metadata(again).schema, strict=True))
     return {
         old.path: f"loses its Parquet type {old.logical_type}, and keeps the stored values"
@@ -70,18 +71,18 @@ def piece_schema(own: pa.Schema, table: TableSchema, job: Job) -> pa.Schema:
         kept = [column for column in table.in_delta() if column.name not in table.partition_by]
         return pa.schema([*kept, *job.columns.schema])
     types = {column.name: column.type for column in table.columns}
-    fields = [
-        column.with_type(kind)
-        if extends(kind := types.get(column.name, column.type), column.type)
-        else column
-        for column in own
-    ]
+    fields = [_grown(column, types.get(column.name, column.type)) for column in own]
     names = set(map(fold_name, own.names))
     lacking = [column for column in table.columns if fold_name(column.name) not in names]
     notes = {key: value for key, value in (own.metadata or {}).items() if key not in _OTHER_SCHEMAS}
     return pa.schema(
         [*fields, *lacking, *job.columns.schema], notes | _for_spark(own, fields + lacking, table, job)
     )
+
+
+def _grown(column: pa.Field, kind: pa.DataType) -> pa.Field:
+    has_more = extends(kind, column.type) and not extends(column.type, kind)
+    return column.with_type(kind) if has_more or column.type != kind == for_nulls(column.type) else column
 
 
 def _for_spark(own: pa.Schema, fields: list[pa.Field], table: TableSchema, job: Job) -> dict[bytes, bytes]:
@@ -123,7 +124,12 @@ class ParquetWriter:
         self._writer = RowGroups(stream, schema, as_int96 and not job.is_delta)
 
     def write(self, batch: Batch, added: pa.RecordBatch) -> None:
-        given = self._from_records(batch.records) if batch.table is None else _by_name(batch.table)
+        names = set().union(*batch.records) if batch.table is None else set(batch.table.schema.names)
+        if unseen := names - self._types.keys() - set(self._writer.schema.names):
+            raise DataError(
+                f"the column {min(unseen)!r} was not there when the input was first read; run again"
+            )
+        given = self._from_records(batch.records, names) if batch.table is None else _by_name(batch.table)
         columns = [self._column(field, given.get(field.name), len(added)) for field in self._fields]
         self._writer.write(pa.table([*columns, *added.columns], schema=self._writer.schema))
 
@@ -137,12 +143,11 @@ class ParquetWriter:
             return pa.nulls(rows, field.type)
         wanted = field.type if self._is_delta else self._types.get(field.name, field.type)
         if given.type != wanted and not holds_the_same(wanted, given.type):
-            outcome = "and becomes" if self._is_delta else "but in other files"
+            outcome = "and becomes" if field.type == wanted else "but in other files"
             self.retyped[field.name] = f"is {given.type}, {outcome} {wanted}"
         return given if given.type == field.type else _cast(given, field)
 
-    def _from_records(self, records: list[dict[str, Any]]) -> dict[str, pa.Array]:
-        names = set().union(*records)
+    def _from_records(self, records: list[dict[str, Any]], names: set[str]) -> dict[str, pa.Array]:
         return {
             name: self._array(name, kind, [record.get(name) for record in records])
             for name, kind in self._types.items()

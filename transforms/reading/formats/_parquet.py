@@ -99,7 +99,7 @@ def read_columns(part: Part, settings: ReadSettings, names: list[str] | None = N
     with open_parquet(part.path) as parquet:
         stored, schema = parquet.schema_arrow, _schema_of(parquet)
         if part.end == 0:
-            yield part.first, pa.RecordBatch.from_pylist([], schema)
+            yield part.first, pa.record_batch([pa.nulls(0, kind) for kind in schema.types], schema=schema)
             return
         columns = schema.names
         if names is not None:
