@@ -6,7 +6,7 @@ FROM apache/beam_python${PYTHON}_sdk:${BEAM}
 
 ARG BEAM
 RUN --mount=target=/source,readwrite \
-    pip install --no-cache-dir "/source[aws,gcp,web]" "apache-beam==${BEAM}"
+    pip install --no-cache-dir "/source[aws,documents,gcp,web,writer]" "apache-beam==${BEAM}"
 
 # Compiles the inner loops into the image, so that no worker waits for them.
 RUN python -c "from beamsum.core import summarize; summarize(['The pier is shut. Boats wait.', 'It rained. Bees hum.'], themes=2)"

@@ -19,7 +19,7 @@ def anchors_of(page):
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-@pytest.mark.parametrize("name", ["api.md", "summarize.md"])
+@pytest.mark.parametrize("name", ["api.md", "summarize.md", "writer.md"])
 def test_examples_print_what_the_page_shows(name, capsys):
     text = text_of(ROOT / "docs" / name)
     examples = EXAMPLE.findall(text)
