@@ -3,7 +3,7 @@
     python examples/streaming.py examples/news/night-2.jsonl out/stream
 
 The stream here replays a file in event time. In production it would be `ReadFromPubSub` or `ReadFromKafka`.
-Beam's FnApiRunner cannot replay a `TestStream`, so this names BundleBasedDirectRunner, which downloads nothing.
+FnApiRunner cannot replay a `TestStream`, so this needs BundleBasedDirectRunner, which downloads nothing.
 """
 
 import json
