@@ -149,6 +149,7 @@ def test_mapped_columns_have_their_present_names(enrich, mode):
     made = DeltaTable(enrich.output)
     assert pa.table(made.scan(list(row))).to_pylist() == [row]
     assert "columnMapping" not in made.schema().to_json() and made.metadata().partition_columns == ["dt"]
+    assert len({find_inputs([str(enrich.input)], False).files[0].revision for _ in range(5)}) == 1
 
 
 def test_without_the_extra_the_message_says_what_to_install(table, monkeypatch):

@@ -68,7 +68,10 @@ def _live_files(table: str) -> list[InputFile]:
             raise DataError(f"{name} is a Delta Lake table with {obstacle}; {_EXPORT}")
         deleted = _deleted_rows(log, table, copy, files)
         order = log.metadata().partition_columns
-    return [_input_file(table, file, schema, order, deleted) for file in files]
+        spelled = json.dumps(json.loads(log.schema().to_json()), sort_keys=True)  # its own order varies
+    columns = blake2b(spelled.encode()).digest()
+    entries = [_entry(table, file, schema, order, deleted) for file in files]
+    return [_input_file(table, file, entry, columns) for file, entry in zip(files, entries, strict=True)]
 
 
 @contextmanager
@@ -144,16 +147,18 @@ def _deleted_rows(log: Any, table: str, copy: Path, files: list[dict[str, Any]])
     return deleted
 
 
-def _input_file(
+def _entry(
     table: str, action: dict[str, Any], schema: pa.Schema, order: list[str], deleted: dict[str, bytes]
-) -> InputFile:
+) -> TableEntry:
     name = unquote(action["path"])
     if action.get("deletion_vector") and name not in deleted:
         raise DataError(f"{storage.shown(table)} is a Delta Lake table that lacks the deleted rows of {name}")
-    entry = TableEntry(schema, {key: action["partition"][key] for key in order}, deleted.get(name, b""))
-    described = schema.to_string(truncate_metadata=False) + repr(entry.partition)
-    revision = blake2b(described.encode() + entry.deleted, digest_size=8).hexdigest()
-    path = storage.join(table, name)
+    return TableEntry(schema, {key: action["partition"][key] for key in order}, deleted.get(name, b""))
+
+
+def _input_file(table: str, action: dict[str, Any], entry: TableEntry, columns: bytes) -> InputFile:
+    revision = blake2b(columns + repr(entry.partition).encode() + entry.deleted, digest_size=8).hexdigest()
+    path = storage.join(table, unquote(action["path"]))
     return InputFile(path, action["size_bytes"], named=False, revision=revision, entry=entry)
 
 
