@@ -73,7 +73,9 @@ def test_what_the_cited_lines_do_not_bear_out_is_refused(text, cited, reason):
 def test_a_translation_keeps_its_figures_in_any_notation_and_gains_no_link():
     spanish = line("Norvik pagará 2.500 millones, un 3,5% de sus ventas.", "es")
     assert refused("Norvik will pay 2.5 billion, or 3.5% of its sales.", spanish) is None
+    assert refused("Norvik will pay 2,500 million.", spanish) is None
     assert refused("Norvik will pay 2.6 billion.", spanish) == "figure"
+    assert refused("Norvik will pay 2.500 million.", spanish) == "figure"
     assert refused("Norvik will pay, says www.prize.example.", spanish) == "link"
 
 

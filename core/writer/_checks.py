@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import regex
@@ -20,6 +20,7 @@ _LINK = re.compile(
 _DOMAIN = re.compile(r"\w[\w-]*(?:\.[\w-]+)*\.[a-z]{2,}\b", re.IGNORECASE)
 _QUOTATION = regex.compile(r"""[“"«„]([^“”"«»„]+)[”"»“]|(?<!\w)[‘'](.+?)[’'](?!\w)""")
 _DIGITS = re.compile(r"\d+(?:[.,]\d+|\s\d{3}\b)*")
+_THREE_PLACES = re.compile(r"(?<![\d.,])\d{1,3}[.,]\d{3}(?![.,]?\d)")
 _OF_A_PEOPLE = re.compile(r"(?<=...)(?:ians?|ans?|ese|ish|is?|ia|a|e|y)$")  # so that "Chinese" is of "China"
 _SCALES = {
     "k": "thousand",
@@ -106,12 +107,23 @@ def why_refused(
     if _LINK.search(plain) or not set(_DOMAIN.findall(plain.casefold())) <= set(_DOMAIN.findall(known)):
         return "link"
     if any(each.citation.language != language for each in cited):
-        return (
-            None
-            if _digits_in(plain) <= _digits_in(" ".join(each.wording for each in cited), language)
-            else "figure"
-        )
+        return None if _keeps_its_figures(plain, language, cited) else "figure"
     return next(_Check(text, language, cited, others).failures(), None)
+
+
+def _keeps_its_figures(translation: str, language: str, cited: Sequence[Evidence]) -> bool:
+    """A Spanish 2.498 that is copied into English has lost a factor of a thousand."""
+    unlike = (each for each in cited if _decimal_mark(each.citation.language) != _decimal_mark(language))
+    misread = {figure for each in unlike for figure in _THREE_PLACES.findall(each.wording)}
+    has_its_digits = _digits_in(translation) <= _digits_in(" ".join(each.wording for each in cited), language)
+    return has_its_digits and misread.isdisjoint(_THREE_PLACES.findall(translation))
+
+
+@cache
+def _decimal_mark(language: str) -> str:
+    from icu4py.messageformat import MessageFormat
+
+    return MessageFormat("{half, number}", language).format({"half": 0.5})[1]
 
 
 def _digits_in(text: str, language: str | None = None) -> set[str]:

@@ -33,6 +33,7 @@ _CAP, _STOPPED = "cap", "stopped"
 _FAILURES = ("unreachable", "timeout", "rate_limit", "rejected", "error", "cut_off", "malformed")
 _BYTES_OF_A_TOKEN = 3  # few, so that an estimate is on the safe side
 _TOKENS_OF_A_WORD, _TOKENS_BESIDES = 4, 600  # of a reply, with its JSON and a model's thoughts
+_MOST_CITED, _SHORT_SENTENCE = 10, 14  # lines, and words
 _LONGEST_QUOTED = 300  # characters of a server's message
 _PROBE: Messages = [
     {"role": "user", "content": "Reply with JSON.\n[1] This request only tries the settings."}
@@ -48,9 +49,13 @@ def _object(**properties: Any) -> dict[str, Any]:
     }
 
 
-_SENTENCE = _object(text={"type": "string"}, evidence={"type": "array", "items": {"type": "integer"}})
-_SCHEMA = _object(headline={"type": "string"}, sentences={"type": "array", "items": _SENTENCE})
-_FORMAT = {"type": "json_schema", "json_schema": {"name": "story", "strict": True, "schema": _SCHEMA}}
+def _format(words: int) -> dict[str, Any]:
+    """The lists have an end, since a small model would go on until it is cut off."""
+    numbers = {"type": "array", "items": {"type": "integer"}, "maxItems": _MOST_CITED}
+    sentence = _object(text={"type": "string"}, evidence=numbers)
+    sentences = {"type": "array", "items": sentence, "maxItems": words // _SHORT_SENTENCE + 1}
+    schema = _object(headline={"type": "string"}, sentences=sentences)
+    return {"type": "json_schema", "json_schema": {"name": "story", "strict": True, "schema": schema}}
 
 
 def read_writer(value: Any) -> str | WriterFunction:
@@ -110,7 +115,7 @@ class Writer:
         import openai
 
         try:
-            self._complete(self._client.with_options(max_retries=0), _PROBE, most=16)
+            self._complete(self._client.with_options(max_retries=0), _PROBE, words=1, most=16)
         except openai.APIStatusError as error:
             said = error.response.text.replace(self._client.api_key, "…")[:_LONGEST_QUOTED]
             if error.status_code in (401, 403):  # its message may have a part of the key
@@ -133,7 +138,7 @@ class Writer:
             with suppress(Refused):  # as when a kill has cut it short
                 return checked(_parsed(kept), assignment, model)
         try:
-            reply = self._ask(messages, _TOKENS_OF_A_WORD * assignment.words + _TOKENS_BESIDES)
+            reply = self._ask(messages, assignment.words)
             written = checked(_parsed(reply), assignment, model)
         except Refused as refusal:
             if str(refusal) not in (_CAP, _STOPPED):
@@ -150,9 +155,9 @@ class Writer:
             if self._failures >= _IN_A_ROW:
                 self._stopped_until = time.monotonic() + _PAUSE
 
-    def _ask(self, messages: Messages, most: int) -> str:
+    def _ask(self, messages: Messages, words: int) -> str:
         """The most that a request can cost is set aside first, and what it did not use is given back."""
-        settings = self._settings
+        settings, most = self._settings, _TOKENS_OF_A_WORD * words + _TOKENS_BESIDES
         set_aside = sum(len(each["content"].encode()) for each in messages) // _BYTES_OF_A_TOKEN + most
         with self._lock:
             if time.monotonic() < self._stopped_until:
@@ -161,17 +166,19 @@ class Writer:
                 raise Refused(_CAP)
             self._requests, self._tokens = self._requests + 1, self._tokens + set_aside
         reply, used = (
-            _call(settings.writer, messages) if callable(settings.writer) else self._post(messages, most)
+            _call(settings.writer, messages)
+            if callable(settings.writer)
+            else self._post(messages, words, most)
         )
         with self._lock:
             self._tokens -= set_aside - used if used else 0
         return reply
 
-    def _post(self, messages: Messages, most: int) -> tuple[str, int | None]:
+    def _post(self, messages: Messages, words: int, most: int) -> tuple[str, int | None]:
         import openai
 
         try:
-            completion = self._complete(self._client, messages, most)
+            completion = self._complete(self._client, messages, words, most)
             choice, used = completion.choices[0], completion.usage and completion.usage.total_tokens
             reply, refusal = choice.message.content, choice.message.refusal
         except openai.APITimeoutError:
@@ -191,9 +198,12 @@ class Writer:
             raise Refused("cut_off")
         return reply, used if isinstance(used, int) else None
 
-    def _complete(self, client: Any, messages: Messages, most: int) -> Any:
+    def _complete(self, client: Any, messages: Messages, words: int, most: int) -> Any:
         return client.chat.completions.create(
-            model=self._settings.model, messages=messages, response_format=_FORMAT, max_completion_tokens=most
+            model=self._settings.model,
+            messages=messages,
+            response_format=_format(words),
+            max_completion_tokens=most,
         )
 
     @cached_property

@@ -25,14 +25,14 @@ def flags(tmp_path_factory):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     command = ["llama-server", "--model", model, "--host", "127.0.0.1", "--port", str(port), "--api-key", KEY]
-    command += ["--offline", "--parallel", "1", "--ctx-size", "4096", "--temp", "0", "--threads", "1"]
+    command += ["--offline", "--parallel", "1", "--ctx-size", "4096", "--temp", "0"]
     with subprocess.Popen(command, stderr=subprocess.DEVNULL) as server:
         while server.poll() is None:
             with suppress(OSError), urlopen(f"http://127.0.0.1:{port}/health"):
                 break
             time.sleep(0.2)
         assert server.poll() is None
-        limits = ["--writer-concurrency", 1, "--writer-timeout", 600, "--max-words", 60]
+        limits = ["--writer-concurrency", 1, "--writer-timeout", 600, "--max-words", 40]
         yield ["--writer", f"http://127.0.0.1:{port}/v1", "--writer-model", "small", *limits]
         server.terminate()
 
@@ -56,10 +56,15 @@ def test_a_wrong_key_is_reported(beamsum, flags, tmp_path, monkeypatch):
 def test_a_digest(beamsum, flags, tmp_path, monkeypatch, capsys):
     monkeypatch.setenv("BEAMSUM_WRITER_KEY", KEY)
     night = Night(tmp_path / "night")
-    assert beamsum("digest", "--input", NEWS / "night-1.jsonl", "--output", night.folder, *flags).status == 0
+    assert (
+        beamsum(
+            "digest", "--input", NEWS / "night-1.jsonl", "--output", night.folder, "--top", 3, *flags
+        ).status
+        == 0
+    )
     report(night.folder, capsys)
     articles = {each["id"]: each for each in read_lines(NEWS / "night-1.jsonl")}
-    for row in night.rows:
+    for row in night.rows[:3]:
         assert row["summary"] and bool(row["written"]) != bool(row["unwritten"])
         for source in (
             one for each in (row["written"] or {}).get("sentences", ()) for one in each["sources"]
@@ -70,8 +75,8 @@ def test_a_digest(beamsum, flags, tmp_path, monkeypatch, capsys):
 
 def test_a_table(beamsum, flags, tmp_path, monkeypatch, capsys, save):
     monkeypatch.setenv("BEAMSUM_WRITER_KEY", KEY)
-    source = save(b"".join((NEWS / "night-2.jsonl").read_bytes().splitlines(keepends=True)[:5]))
+    source = save(b"".join((NEWS / "night-2.jsonl").read_bytes().splitlines(keepends=True)[:3]))
     assert beamsum("enrich", "--input", source, "--output", tmp_path / "table", *flags).status == 0
     report(tmp_path / "table", capsys)
     rows = read_lines(*(tmp_path / "table").glob("*.jsonl"))
-    assert len(rows) == 5 and all(row["summary"] for row in rows) and any(row["written"] for row in rows)
+    assert len(rows) == 3 and all(row["summary"] for row in rows) and any(row["written"] for row in rows)

@@ -74,7 +74,7 @@ def _renew(receipt: Receipt, root: str, format: Format | None, job: Job) -> None
             else:
                 batch = Batch([], fields, [], _table_in(content))
             made = keys_of(batch, partition_fields(root + receipt.source) | receipt.partition, job, format)
-            pairs = zip(made, results[0].is_valid().to_pylist(), strict=True)
+            pairs = zip(made, results[job.columns.written_field or 0].is_valid().to_pylist(), strict=True)
             keys = save_keys([key if has_result else NO_KEY for key, has_result in pairs], job.folder)
     replace(receipt, hashes=hashes, keys=keys).save(job.folder)
 
