@@ -1,5 +1,6 @@
 """Budgets, offsets and splitting on arbitrary Unicode."""
 
+import re
 import unicodedata
 
 import pytest
@@ -44,7 +45,9 @@ def test_a_summary_keeps_its_budget_and_its_offsets(parts, budget, method):
     row = summarize(documents, method=method, language="en", **budget)
     source = {document.id: document.text.replace("\ud83d", "\ufffd") for document in documents}
     assert all(source[each.doc_id][each.start : each.end] == each.text for each in row.sentences)
-    assert row.summary and row.summary == " ".join(" ".join(each.text for each in row.sentences).split())
+    stop = r"\.?" if method == "briefing" else ""  # which it adds to a title or a teaser
+    parts = (re.escape(" ".join(each.text.split())) + stop for each in row.sentences)
+    assert row.summary and re.fullmatch(" ".join(parts), row.summary)
     places = [(each.doc_id, each.start) for each in row.sentences]
     assert (sorted(places) if method == "briefing" else places) == sorted(set(places))
     assert len(row.summary.split()) <= budget.get("max_words", 10**6)

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
+from itertools import pairwise
 from typing import Any
 
 import regex
 
 from beamsum.core.inputs import normalized, without_accents
-from beamsum.core.text import Claim, Word, detect_language, gist_of, number_terms, words_of
+from beamsum.core.text import Claim, Word, detect_language, gist_of, name_runs, number_terms, words_of
 from beamsum.core.writer._evidence import Assignment, Evidence
 from beamsum.schemas import Written, WrittenSentence
 
@@ -173,14 +174,14 @@ class _Check:
         }:
             return True
         old = [figure for claim in self._old for figure in claim.figures]
-        for figure in self._new.figures:
-            same = [each for each in old if each.text == figure.text]
-            has_its_noun = any(
-                figure.after in (each.before, each.after) or figure.before == each.before for each in same
-            )
-            if same and figure.after and not has_its_noun and any(each.after == figure.after for each in old):
-                return True
-        return False
+        counted = {word.term for figure, word in pairwise(self._old_words) if figure.is_figure}
+        return any(
+            not any(word.term in (each.before, each.after) for each in old if each.text == figure.text)
+            for figure, word in pairwise(self._new.words)
+            if figure.is_figure and word.is_content and word.term in counted
+            if any(each.text == figure.text for each in old)
+            and word.term not in number_terms(self._new.language)
+        )
 
     def _may_be_a_name(self, word: Word) -> bool:
         """A first word is taken for one too, unless something shows it to be an ordinary word."""
@@ -188,6 +189,9 @@ class _Check:
             return False
         if word is not self._new.words[0]:
             return True
+        whole_names = {claim.words[run.start].term for claim in self._old for run in name_runs(claim.words)}
+        if any(each.term in whole_names for each in self._new.words[1:2]) and not word.marks_after:
+            return False  # a role, as in "Skipper Ada Voss"
         lists = self._new.lists
         nouns = lists.general_nouns, lists.collectives, lists.stand_ins, lists.sources
         listed = (*nouns, lists.not_in_phrases, lists.leaning_openers)
