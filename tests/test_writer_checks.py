@@ -125,9 +125,14 @@ LEAD, MORE = ("Norvik was fined $40 million for dumping sludge.", FINE), ("Ida Q
 
 
 def test_a_sentence_that_fails_is_dropped_and_the_others_keep_their_quotations():
-    row = written(LEAD, ("Ida Quill will appeal.", PLEA), ("It was fined.", 9), MORE, MORE)
+    row = written(
+        LEAD, ("Ida Quill will appeal.", PLEA), ("She will not appeal.", PLEA), ("Fined.", 9), MORE, MORE
+    )
     assert [each.text for each in row.written.sentences] == [LEAD[0], MORE[0]]
-    assert (row.written.dropped, row.written.model) == (["negation", "citation", "repeat"], "writer")
+    assert (row.written.dropped, row.written.model) == (
+        ["negation", "dangling", "citation", "repeat"],
+        "writer",
+    )
     (source,) = row.written.sentences[1].sources
     assert f"{FINE} {PLEA}"[source.start : source.end] == source.text == PLEA
     assert row.summary == f"{FINE} {PLEA}" and row.unwritten is None

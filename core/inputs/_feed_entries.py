@@ -60,7 +60,7 @@ def body_text(body: str, is_html: bool, origin: Origin) -> str:
     text = html_to_text(body) if is_html else body
     if ";base64," in text:
         text = _EMBEDDED_FILE.sub("", text)
-    to_entry, to_site = _link_texts(body[-_TAIL:], origin) if is_html else ([], [])
+    to_entry, to_site = _link_texts(body[-_TAIL:], origin) if is_html and "<" in body else ([], [])
     return _without_read_more(_without_credit(text.strip(), to_entry, to_site, origin), to_entry, origin)
 
 

@@ -2,6 +2,7 @@
 
 import html
 import re
+from functools import lru_cache
 
 from beamsum.core.inputs import host_of
 from beamsum.core.text._language import language_for
@@ -9,6 +10,7 @@ from beamsum.core.text._tokens import fold_word
 from beamsum.schemas import Document, Source
 
 _LONGEST_READ = 1000  # characters of a title
+_CACHED_TITLES = 10_000
 _BAR = re.compile(r"\s+(?:[|»•·]|::)\s+|\s*[|｜]\s*")
 _DASH = re.compile(r"\s+[-–—:]\s+")
 _MEDIA_TAG = re.compile(r"\s*[(\[][A-Z]{5,}(?:,? [A-Z]+)*[)\]]$")  # such as "(VIDEO)"
@@ -21,9 +23,13 @@ _GENERIC_LABELS = {"com", "org", "net", "gov", "edu", "www", "edition"}
 
 def clean_title(document: Document | Source) -> str | None:
     """The title with its entities decoded and no outlet at either end, or None if that leaves nothing."""
-    title = " ".join(html.unescape(html.unescape((document.title or "")[:_LONGEST_READ])).split())
-    title = _MEDIA_TAG.sub("", title)
-    names = _names_of_site(document)
+    return _cleaned((document.title or "")[:_LONGEST_READ], document.source or "", document.url)
+
+
+@lru_cache(_CACHED_TITLES)  # most steps of a digest ask for it
+def _cleaned(title: str, source: str, url: str | None) -> str | None:
+    title = _MEDIA_TAG.sub("", " ".join(html.unescape(html.unescape(title)).split()))
+    names = _names_of_site(source, host_of(url) or "")
     parts = [part for part in _BAR.split(title) if not _is_site(part, names)]
     title = max(parts, key=len, default="")  # the others are sections
     while dashes := list(_DASH.finditer(title)):
@@ -54,10 +60,10 @@ def is_a_question(title: str, language: str) -> bool:
     )
 
 
-def _names_of_site(document: Document | Source) -> list[str]:
+@lru_cache(_CACHED_TITLES)
+def _names_of_site(source: str, host: str) -> list[str]:
     """The outlet's name and the labels of its host, as bare letters."""
-    source = document.source or ""
-    labels = f"{host_of(document.url) or ''}.{source if ' ' not in source else ''}".split(".")
+    labels = f"{host}.{source if ' ' not in source else ''}".split(".")
     names = [_letters(name) for name in (source, *labels) if name not in _GENERIC_LABELS]
     return [name for name in names if len(name) >= _SHORTEST_LABEL or name == _letters(source) != ""]
 

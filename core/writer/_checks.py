@@ -9,7 +9,16 @@ from typing import Any
 import regex
 
 from beamsum.core.inputs import normalized, without_accents
-from beamsum.core.text import Claim, Word, detect_language, gist_of, name_runs, number_terms, words_of
+from beamsum.core.text import (
+    Claim,
+    Word,
+    detect_language,
+    gist_of,
+    language_for,
+    name_runs,
+    number_terms,
+    words_of,
+)
 from beamsum.core.writer._evidence import Assignment, Evidence
 from beamsum.schemas import Written, WrittenSentence
 
@@ -48,15 +57,17 @@ def checked(reply: Any, assignment: Assignment, model: str) -> Written:
     except (TypeError, KeyError, AttributeError):
         raise Refused("malformed") from None
     evidence, language = assignment.evidence, assignment.language
-    written = Written(None, model, language, [])
+    written, follows_a_gap = Written(None, model, language, []), False
     for text, numbers in drafts:
         is_cited = numbers and all(type(each) is int and 0 < each <= len(evidence) for each in numbers)
         cited = [evidence[number - 1] for number in dict.fromkeys(numbers)] if is_cited else []
         reason = why_refused(text, language, cited, evidence)
         texts = [each.text for each in written.sentences]
-        reason = reason or (
-            "repeat" if text in texts else None if assignment.fits([*texts, text]) else "length"
-        )
+        if not reason and follows_a_gap and _leans(text, language):
+            reason = "dangling"
+        elif not reason and (text in texts or not assignment.fits([*texts, text])):
+            reason = "repeat" if text in texts else "length"
+        follows_a_gap = bool(reason)
         if reason and not texts:
             raise Refused(reason)
         if reason:
@@ -71,6 +82,10 @@ def checked(reply: Any, assignment: Assignment, model: str) -> Written:
         None if why_refused(headline, language, _nearest(headline, assignment), evidence) else headline
     )
     return written
+
+
+def _leans(text: str, language: str) -> bool:
+    return any(word.text in language_for(language).leaning_openers for word in words_of(text, language)[:1])
 
 
 def _spaced(text: str) -> str:
