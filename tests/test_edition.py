@@ -369,3 +369,15 @@ def test_a_feature_that_comes_late_to_its_point_still_has_a_text(digest):
         [entry("Wire", "At last, a glove that cannot get lost", f"{musing} Would you pay? {point}")]
     ).rows
     assert (row["summary"], row["doubts"]) == (point, [])
+
+
+@pytest.mark.parametrize(("first", "is_shown"), [("fireworks", False), ("Orbix in schools", True)])
+def test_a_like_event_of_the_night_before_is_not_shown_as_earlier(digest, first, is_shown):
+    law = "Skarn governor Ida Quill signed a law that bans {} across the province, {}."
+    earlier = entry("Wire", f"Governor of Skarn signs law banning {first}", law.format(first, "to applause"))
+    digest([*CRASH, earlier], "--top", 1)
+    ends = ["her office said", "despite protests", "from next spring", "as expected", "with large fines"]
+    second = [(f"Governor of Skarn signs law banning Orbix {end}", law.format("Orbix", end)) for end in ends]
+    night = digest(reports(*second, day=3), "--top", 1, day=4)
+    assert night.rows[0]["status"] == "continuing"
+    assert (first in (night.folder / "digest.html").read_text()) == is_shown

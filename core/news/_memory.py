@@ -38,6 +38,7 @@ _SENTENCES_KEPT = 200
 _SENTENCES_CHECKED = 50  # of an article that comes late, and of those told since
 _UNSHOWN = 2  # sentences that are kept of a night on which the story was on no page
 _OF_ONE_EVENT = 2  # terms that such a sentence and its title share with tonight's story
+_MANY_TITLES, _TITLES_READ = 5, 20
 _OF_ONE_DAY = ("newsletter", "service", "deal")  # the next day's is on another subject, in the same words
 _WEIGHT_OF_THE_PAST = 10  # in articles, so that a long story's vector follows its latest turn
 
@@ -139,7 +140,9 @@ class ActiveStory:
 
     def timeline_before(self, row: Summary, kind: str) -> list[TimelineEntry]:
         """The story's earlier nights, with a mark on each lead that this row corrects."""
-        timeline = [] if kind in _OF_ONE_DAY else self.story.timeline
+        timeline = self.story.timeline
+        is_another = len(timeline) == 1 and _lacks_its_name(f"{timeline[0].headline} {timeline[0].lead}", row)
+        timeline = [] if is_another or kind in _OF_ONE_DAY else timeline
         claims = [Claim(each.text, row.language) for each in row.sentences] if timeline else []
         leads = {entry.lead: Claim(entry.lead, entry.language) for entry in timeline}
         corrected = {
@@ -201,7 +204,23 @@ def _is_on_the_event(earlier: Excerpt, row: Story) -> bool:
     return is_own or (
         row.kind == NEWS
         and len(shared) >= _OF_ONE_EVENT
+        and not _lacks_its_name(f"{earlier.text} {earlier.title or ''}", row)
         and bool(shared & Claim(earlier.text, row.language).terms)
+    )
+
+
+def _lacks_its_name(earlier: str, row: Summary) -> bool:
+    """Whether all of many titles have a name that an earlier night lacked, as the subject of a second law."""
+    titles = [
+        Claim(each.title or "", row.language)
+        for each in row.documents[-_TITLES_READ:]
+        if not each.duplicate_of
+    ]
+    if len(titles) < _MANY_TITLES:
+        return False
+    names = Claim(row.summary, row.language).names.intersection(*(each.terms for each in titles))
+    return bool(names & Claim(earlier, row.language).terms) and bool(
+        names - Claim(earlier, row.language).terms
     )
 
 

@@ -17,6 +17,7 @@ from beamsum.core.text import (
     language_for,
     name_runs,
     number_terms,
+    with_full_stop,
     words_of,
 )
 from beamsum.core.writer._evidence import Assignment, Evidence
@@ -53,7 +54,10 @@ def checked(reply: Any, assignment: Assignment, model: str) -> Written:
     """The part of a reply that passes. Raises `Refused` if it has no such form, or if its lead fails."""
     try:
         headline = _spaced(reply["headline"])
-        drafts = [(_spaced(each["text"]), list(each["evidence"])) for each in reply["sentences"]]
+        drafts = [
+            (with_full_stop(_spaced(each["text"]), language_for(assignment.language)), list(each["evidence"]))
+            for each in reply["sentences"]
+        ]
     except (TypeError, KeyError, AttributeError):
         raise Refused("malformed") from None
     evidence, language = assignment.evidence, assignment.language
