@@ -9,7 +9,8 @@ import tomllib
 from pathlib import Path
 
 CHECKOUT = Path(__file__).resolve().parents[1]
-_EXTRAS = ("delta", "tokenizer", "web")  # the others are Beam's, or are not installed with the tests
+# The others are Beam's, or are not installed with the tests.
+_EXTRAS = ("delta", "documents", "tokenizer", "web", "writer")
 _FLOOR = re.compile(r"(?P<name>[\w.-]+)(?:\[.*\])?\s*[>=~]=\s*(?P<version>[\w.]+)")
 
 
