@@ -72,7 +72,7 @@ test-writer:
 
 # With Polars, Spark and Airflow, which have an environment of their own. Spark needs Java 17.
 test-etl:
-	$(call environment,$(ETL),,--no-compile --constraint constraints.txt apache-airflow duckdb pandas polars pyspark pytest)
+	$(call environment,$(ETL),,--no-compile --constraint constraints.txt apache-airflow duckdb hypothesis pandas polars pyspark pytest)
 	$(ETL)/$(PYTEST) tests/etl $(PYTEST_FLAGS)
 
 lint: $(VENV)/installed-dev
