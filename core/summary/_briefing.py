@@ -77,7 +77,7 @@ class _Signs(NamedTuple):
     share_later: float = -0.5
     is_a_title: float = -0.7
     opens_as_the_lead: float = -1.5
-    has_a_new_figure: float = 0.4
+    has_a_new_figure: float = 0.6
     votes_for_new_figures: float = 1.6
     stands_apart: float = -3.0
     little_is_told: float = 1.0

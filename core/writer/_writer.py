@@ -49,9 +49,10 @@ def _object(**properties: Any) -> dict[str, Any]:
     }
 
 
-def _format(words: int) -> dict[str, Any]:
-    """The lists have an end, since a small model would go on until it is cut off."""
-    numbers = {"type": "array", "items": {"type": "integer"}, "maxItems": _MOST_CITED}
+def _format(lines: int, words: int) -> dict[str, Any]:
+    """Its bounds keep a small model from citing lines that are not there, and from going on for ever."""
+    number = {"type": "integer", "minimum": 1, "maximum": lines}
+    numbers = {"type": "array", "items": number, "maxItems": min(lines, _MOST_CITED)}
     sentence = _object(text={"type": "string"}, evidence=numbers)
     sentences = {"type": "array", "items": sentence, "maxItems": words // _SHORT_SENTENCE + 1}
     schema = _object(headline={"type": "string"}, sentences=sentences)
@@ -115,7 +116,7 @@ class Writer:
         import openai
 
         try:
-            self._complete(self._client.with_options(max_retries=0), _PROBE, words=1, most=16)
+            self._complete(self._client.with_options(max_retries=0), _PROBE, _format(1, 1), most=16)
         except openai.APIStatusError as error:
             said = error.response.text.replace(self._client.api_key, "…")[:_LONGEST_QUOTED]
             if error.status_code in (401, 403):  # its message may have a part of the key
@@ -138,7 +139,7 @@ class Writer:
             with suppress(Refused):  # as when a kill has cut it short
                 return checked(_parsed(kept), assignment, model)
         try:
-            reply = self._ask(messages, assignment.words)
+            reply = self._ask(messages, len(assignment.evidence), assignment.words)
             written = checked(_parsed(reply), assignment, model)
         except Refused as refusal:
             if str(refusal) not in (_CAP, _STOPPED):
@@ -155,7 +156,7 @@ class Writer:
             if self._failures >= _IN_A_ROW:
                 self._stopped_until = time.monotonic() + _PAUSE
 
-    def _ask(self, messages: Messages, words: int) -> str:
+    def _ask(self, messages: Messages, lines: int, words: int) -> str:
         """The most that a request can cost is set aside first, and what it did not use is given back."""
         settings, most = self._settings, _TOKENS_OF_A_WORD * words + _TOKENS_BESIDES
         set_aside = sum(len(each["content"].encode()) for each in messages) // _BYTES_OF_A_TOKEN + most
@@ -168,17 +169,17 @@ class Writer:
         reply, used = (
             _call(settings.writer, messages)
             if callable(settings.writer)
-            else self._post(messages, words, most)
+            else self._post(messages, _format(lines, words), most)
         )
         with self._lock:
             self._tokens -= set_aside - used if used else 0
         return reply
 
-    def _post(self, messages: Messages, words: int, most: int) -> tuple[str, int | None]:
+    def _post(self, messages: Messages, format: object, most: int) -> tuple[str, int | None]:
         import openai
 
         try:
-            completion = self._complete(self._client, messages, words, most)
+            completion = self._complete(self._client, messages, format, most)
             choice, used = completion.choices[0], completion.usage and completion.usage.total_tokens
             reply, refusal = choice.message.content, choice.message.refusal
         except openai.APITimeoutError:
@@ -198,11 +199,11 @@ class Writer:
             raise Refused("cut_off")
         return reply, used if isinstance(used, int) else None
 
-    def _complete(self, client: Any, messages: Messages, words: int, most: int) -> Any:
+    def _complete(self, client: Any, messages: Messages, format: object, most: int) -> Any:
         return client.chat.completions.create(
             model=self._settings.model,
             messages=messages,
-            response_format=_format(words),
+            response_format=format,
             max_completion_tokens=most,
         )
 
