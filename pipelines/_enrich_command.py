@@ -126,7 +126,8 @@ def _has_been_written(job: "Job") -> bool:
     """Whether the table shows that its writer's settings work, so that a run with no news sends nothing."""
     with suppress(DataError):
         manifest = job.folder.read_manifest("_manifest.json")
-        return "written" in manifest.counts and manifest.options["writer_model"] == job.options.writer_model
+        is_the_same = manifest.options.get("writer_model") == job.options.writer_model
+        return is_the_same and manifest.counts.get("written", 0) > 0
     return False
 
 
