@@ -141,7 +141,9 @@ class ActiveStory:
     def timeline_before(self, row: Summary, kind: str) -> list[TimelineEntry]:
         """The story's earlier nights, with a mark on each lead that this row corrects."""
         timeline = self.story.timeline
-        is_another = len(timeline) == 1 and _lacks_its_name(f"{timeline[0].headline} {timeline[0].lead}", row)
+        is_another = len(timeline) == 1 and _lacks_its_name(
+            Claim(f"{timeline[0].headline} {timeline[0].lead}", row.language), row
+        )
         timeline = [] if is_another or kind in _OF_ONE_DAY else timeline
         claims = [Claim(each.text, row.language) for each in row.sentences] if timeline else []
         leads = {entry.lead: Claim(entry.lead, entry.language) for entry in timeline}
@@ -159,7 +161,7 @@ class ActiveStory:
         ]
         for id, text in quoted:
             source = sources[id]
-            told.append(Told(" ".join(text.split()), name_of(source), self.times.get(name_of(source))))
+            told.append(self._told(text, name_of(source)))
             excerpts.append(excerpt_of(source, told[-1].text, row.language))
         claims = [Claim(each.text, row.language) for each in told] if self.story.unshown else []
         unshown = [
@@ -180,8 +182,10 @@ class ActiveStory:
         )
 
     def as_told(self, citation: Citation) -> Told:
-        name = short_hash(citation.url or citation.doc_id)
-        return Told(" ".join(citation.text.split()), name, self.times.get(name))
+        return self._told(citation.text, short_hash(citation.url or citation.doc_id))
+
+    def _told(self, text: str, article: int) -> Told:
+        return Told(" ".join(text.split()), article, self.times.get(article))
 
     def _context_for(self, row: Summary) -> list[Excerpt]:
         """The lead that was told before, if tonight's news is from further down and so leans on it."""
@@ -204,12 +208,12 @@ def _is_on_the_event(earlier: Excerpt, row: Story) -> bool:
     return is_own or (
         row.kind == NEWS
         and len(shared) >= _OF_ONE_EVENT
-        and not _lacks_its_name(f"{earlier.text} {earlier.title or ''}", row)
+        and not _lacks_its_name(then, row)
         and bool(shared & Claim(earlier.text, row.language).terms)
     )
 
 
-def _lacks_its_name(earlier: str, row: Summary) -> bool:
+def _lacks_its_name(earlier: Claim, row: Summary) -> bool:
     """Whether all of many titles have a name that an earlier night lacked, as the subject of a second law."""
     titles = [
         Claim(each.title or "", row.language)
@@ -219,9 +223,7 @@ def _lacks_its_name(earlier: str, row: Summary) -> bool:
     if len(titles) < _MANY_TITLES:
         return False
     names = Claim(row.summary, row.language).names.intersection(*(each.terms for each in titles))
-    return bool(names & Claim(earlier, row.language).terms) and bool(
-        names - Claim(earlier, row.language).terms
-    )
+    return bool(names & earlier.terms) and bool(names - earlier.terms)
 
 
 def _still_standing(story: ToldStory, articles: list[Article]) -> list[Told]:

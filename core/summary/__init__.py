@@ -36,4 +36,4 @@ from beamsum.core.summary._summarize import (
     summarize_many,
 )
 from beamsum.core.summary._versions import IdDealer, latest_versions, with_distinct_ids
-from beamsum.core.summary._writing import assignment_for, evidence_of, with_outcome, write_rows
+from beamsum.core.summary._writing import assignment_for, with_outcome, write_rows

@@ -97,11 +97,11 @@ def twins_of(lines: list[Line], story: StoryIndex) -> list[Line]:
 
 def _is_one_account(line: Line, other: Line, story: StoryIndex) -> bool:
     """Whether other outlets show that two like sentences tell one fact: "off Kelm", and "off the coast"."""
-    pair = Comparison(other.claim, line.claim)
     if not story.votes.can_agree or line.report is other.report:
         return False
     if bool(line.claim.negated) != bool(other.claim.negated):
         return False
+    pair = Comparison(other.claim, line.claim)
     if pair.changes_a_figure:  # then the later one has already had its say
         return line.report.is_older_than(other.report) or other.report.is_older_than(line.report)
     ours, theirs = pair.lost & pair.old.names, pair.gained & pair.new.names
