@@ -15,3 +15,11 @@ def test_its_articles_are_seen_and_its_stories_go_on(beamsum, tmp_path):
     assert beamsum("digest", *flags).status == 0
     assert [(row["id"], row["repeats_title"]) for row in after.table("seen")] == [("roof", "Library shut")]
     assert [row["group"] for row in after.rows] == [before.story("ferry")["group"]]
+
+
+def test_a_new_night_writes_the_same_fields(beamsum, tmp_path):
+    def fields_of(folder):
+        return {(row["kind"], *sorted(row)) for row in Night(folder).table("state")}
+
+    assert beamsum("digest", "--input", OLD / "night-2.jsonl", "--output", tmp_path).status == 0
+    assert fields_of(tmp_path) == fields_of(OLD / "digest")

@@ -87,7 +87,7 @@ def to_row(memory: SeenArticle | ToldStory) -> dict[str, Any]:
     if isinstance(memory, SeenArticle):
         binary = {"fingerprint": memory.fingerprint, "wording": memory.wording.bits, "gists": memory.gists}
         return {"kind": "article", **row, **{name: b64encode(data).decode() for name, data in binary.items()}}
-    del row["told"]
+    del row["told"], row["embedding"]
     return {
         "kind": "story",
         **row,
