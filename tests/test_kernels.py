@@ -125,6 +125,20 @@ def test_no_kernel_is_compiled_twice():
     assert len(kinds) > 20 and [name for name, count in kinds.items() if count > 1] == []
 
 
+def summaries_by_every_method():
+    rows = [summarize(FLOOD, method=method, query="bridge", themes=2) for method in METHODS]
+    return [*rows, *summarize_many([FERRY, "Anna: Is it shut?\nBen: It is."])]
+
+
+def test_kernels_that_run_as_python_give_the_same_rows_and_no_warning(monkeypatch):
+    monkeypatch.setenv("NUMBA_DISABLE_JIT", "1")
+    monkeypatch.setenv("PYTHONWARNINGS", "error::RuntimeWarning")
+    with ProcessPoolExecutor(1, get_context("spawn")) as new_process:
+        as_python = new_process.submit(summaries_by_every_method).result()
+    monkeypatch.undo()  # Numba reads its variables again when it compiles
+    assert as_python == summaries_by_every_method()
+
+
 KERNEL = """
 import sys
 from beamsum.core.numerics import kernel

@@ -13,7 +13,8 @@ from hashlib import blake2b
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from numba import njit
+import numpy as np
+from numba import config, njit
 from numba.core import event
 from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
@@ -26,6 +27,8 @@ _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 def kernel(function: Function) -> Function:
     """Compiles a function. It may call other kernels."""
+    if config.DISABLE_JIT:  # as in compiled code, a hash wraps around and a division by zero does not warn
+        return np.errstate(all="ignore")(function)
     function.__qualname__ += f"_{_digest_of_imports(function)}"  # which names its file in the cache
     compiled = njit(function, **_OPTIONS)
     with suppress(RuntimeError):  # no folder can be written to, so each process compiles for itself

@@ -48,13 +48,13 @@ class Pieces(NamedTuple):
     """
 
     slots: NDArray[np.int32]  # a piece's number, or 0
-    hashes: Ints  # by number
-    seed: int
+    hashes: Ints  # by number. The first, being that of no characters, is the seed
 
     @classmethod
     def with_room(cls, room: int) -> "Pieces":
-        slots = np.zeros(1 << room.bit_length(), np.int32)
-        return cls(slots, np.zeros(room, np.int64), secrets.randbits(62))
+        hashes = np.zeros(room, np.int64)
+        hashes[0] = secrets.randbits(62)
+        return cls(np.zeros(1 << room.bit_length(), np.int32), hashes)
 
 
 def scan(sentences: Sequence[str], pieces: Pieces, known: int) -> tuple[Ints, Bools, list[str]]:
@@ -113,7 +113,7 @@ def _word_within(codes: Codes, classes: Classes, start: int, end: int) -> tuple[
 @kernel
 def _number(codes: Codes, starts: Ints, ends: Ints, pieces: Pieces, known: int) -> tuple[Ints, Ints]:
     """Gives each piece's number, and the places of those that got a new one."""
-    slots, hashes, seed = pieces
+    slots, hashes, seed = pieces.slots, pieces.hashes, pieces.hashes[0]
     numbers, new, count = np.empty(len(starts), np.int64), np.empty(len(starts), np.int64), 0
     for piece in range(len(starts)):  # apart from the look-ups, so that those can overlap
         key = seed
