@@ -46,7 +46,7 @@ from beamsum.core.inputs._errors import (
 from beamsum.core.inputs._feed_addresses import FeedAddress, hosts_only
 from beamsum.core.inputs._feed_entries import Origin, body_text
 from beamsum.core.inputs._feed_failures import FAILURES_FILE, STATE_FILE, FailureLog
-from beamsum.core.inputs._feeds import feed_records, json_feed_records, xml_feed_records
+from beamsum.core.inputs._feeds import feed_records, records_of_feed
 from beamsum.core.inputs._html import html_to_text, raised, without_note_marks
 from beamsum.core.inputs._mail import FORWARD_PREFIX, mail_record
 from beamsum.core.inputs._pages import is_own_page, page_record

@@ -42,21 +42,36 @@ _TEXTS = {"title", "description", "summary", "content", "encoded", "body", "full
 _FIELDS = _TEXTS | {"link", "id", "guid", "pubdate", "published", "updated", "modified", "date"}
 
 
-def json_feed_records(text: str, file_name: str, fetched_at: Sequence[str] = ()) -> list[Any]:
-    """Reads a feed's items. The other arguments are those of `xml_feed_records`."""
+def feed_records(data: bytes, address: str, listed: str, name: str, charset: str | None) -> list[Any]:
+    """Reads the feed at `listed`, which was served at `address` with `charset` in the server's header."""
+    return records_of_feed(decode_xml(data, served_as=charset)[0], name, [address, listed])
+
+
+def records_of_feed(text: str, name: str, fetched_at: Sequence[str] = ()) -> list[Any]:
+    """Reads a feed's entries, or raises `BadRecord`. `name` is their source if nothing in the feed names it.
+
+    `fetched_at` has the address that served the feed, and any that led there.
+    """
+    text = text.lstrip("\ufeff \t\r\n")
+    records, address = (_json_feed if text.startswith("{") else _xml_feed)(text, name, fetched_at)
+    separate_shared_ids(records)
+    return FeedAddress([*fetched_at, address]).left_out_of(records, text)
+
+
+def _json_feed(text: str, name: str, fetched_at: Sequence[str]) -> tuple[list[Any], str | None]:
+    """Gives the records, and the address that the feed gives as its own."""
     try:
-        feed = parse_json(text.removeprefix("\ufeff"))
+        feed = parse_json(text)
     except (ValueError, RecursionError) as error:
         raise BadRecord("bad_feed", f"the feed is truncated or is not valid JSON: {error}") from None
-    if not isinstance(feed, dict) or not isinstance(feed.get("items"), list):
+    if not isinstance(feed.get("items"), list):
         raise BadRecord("bad_feed", "the feed has no list of items")
     title, site, address = (_string(feed.get(key)) for key in ("title", "home_page_url", "feed_url"))
     links = (item.get("url") for item in feed["items"] if isinstance(item, dict))
-    source = title or site or address or name_by_host(links) or file_name
+    source = title or site or address or name_by_host(links) or name
     base = first_web_address([address, site, *fetched_at])
     records = [_json_record(item, source, base) if isinstance(item, dict) else item for item in feed["items"]]
-    separate_shared_ids(records)
-    return FeedAddress([*fetched_at, address]).left_out_of(records, text)
+    return records, address
 
 
 def _json_record(item: dict[str, Any], source: str, base: str | None) -> dict[str, Any]:
@@ -86,12 +101,8 @@ def _string(value: Any) -> str:
     return str(value).strip() if isinstance(value, str | int) else ""
 
 
-def xml_feed_records(xml: str, file_name: str, fetched_at: Sequence[str] = ()) -> list[Any]:
-    """Reads a feed's entries. `file_name` is their source if nothing in the feed names it.
-
-    `fetched_at` has the address that served the feed, and any that led there.
-    Forgives malformed XML, as feed readers do, but not a missing end: entries would be lost in silence.
-    """
+def _xml_feed(xml: str, name: str, fetched_at: Sequence[str]) -> tuple[list[Any], str | None]:
+    """Forgives malformed XML, as feed readers do, but not a missing end: entries would be lost in silence."""
     parsed = _parse(xml)
     feed, entries = parsed.feed, [dict(entry) for entry in parsed.entries]
     site, address = feed.get("link"), _link(feed, "self")
@@ -100,16 +111,14 @@ def xml_feed_records(xml: str, file_name: str, fetched_at: Sequence[str] = ()) -
         [*([address, site] if parsed.version.startswith("atom") else [site, address]), *fetched_at]
     )
     links = (_link(entry, "alternate") for entry in entries)
-    source = _title(feed) or site or address or feed.get("id") or name_by_host(links) or file_name
-    records = [_xml_record(entry, source, base) for entry in entries]
-    separate_shared_ids(records)
-    return FeedAddress([*fetched_at, address]).left_out_of(records, xml)
+    source = _title(feed) or site or address or feed.get("id") or name_by_host(links) or name
+    return [_xml_record(entry, source, base) for entry in entries], address
 
 
 def _parse(xml: str) -> Any:
     import feedparser  # slow to import
 
-    data = clean_text(_prepared(xml)).lstrip("\ufeff \t\r\n").encode()
+    data = clean_text(_prepared(xml)).encode()
     if _LONG_ENTITY.search(data):  # used many times, it would turn a small file into gigabytes
         raise BadRecord("bad_feed", "the feed defines an entity of 200 bytes or more")
     try:
@@ -185,16 +194,6 @@ def _content(detail: Any) -> tuple[str, bool]:
     if "xhtml" in kind:
         value = value.replace("</br>", "")  # feedparser closes each <br/>, which HTML reads as a second one
     return value, "html" in kind
-
-
-def feed_records(data: bytes, address: str, listed: str, name: str, charset: str | None) -> list[Any]:
-    """Reads the entries of the feed at `listed`, which was served at `address`, or raises `BadRecord`.
-
-    `name` is their source if nothing in the feed names it. `charset` is the one in the server's header.
-    """
-    text, _ = decode_xml(data, served_as=charset)
-    read = json_feed_records if text.lstrip("\ufeff \t\r\n").startswith("{") else xml_feed_records
-    return read(text, name, [address, listed])
 
 
 @dataclass(frozen=True, order=True)

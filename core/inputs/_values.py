@@ -4,7 +4,7 @@ import base64
 import json
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import fields, is_dataclass
 from datetime import date, timedelta
 from decimal import Decimal
@@ -134,6 +134,17 @@ class Lookup:
             )
         except BadRecord:
             return True
+
+    def lists(self) -> Iterator[tuple[str, list[Any]]]:
+        """Gives each list in the record, or in the objects within it, with its dotted name."""
+        pending = [("", self._record)]
+        while pending:
+            prefix, record = pending.pop()
+            for name, value in record.items():
+                if isinstance(value, list):
+                    yield f"{prefix}{name}", value
+                elif isinstance(value, dict):
+                    pending.append((f"{prefix}{name}.", value))
 
     def names(self) -> str:
         """The record's fields, for a message."""

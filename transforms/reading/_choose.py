@@ -75,19 +75,17 @@ class ForeignDataError(DataError):
     """A file that was only found in a folder is of a kind that beamsum can name, but not read."""
 
 
-def formats_named(name: str | None) -> list[Format]:
-    """Lists the formats that have a name, or all of them for None. An unknown name is a `ValueError`."""
-    formats = [format for format in FORMATS if name in (None, format.name)]
-    if not formats:
-        names = ", ".join(sorted({format.name for format in FORMATS}))
-        raise ValueError(f"unknown input format {name!r}; choose from {names}")
-    return formats
+def format_named(name: str) -> Format:
+    formats = {format.name: format for format in FORMATS}
+    if name not in formats:
+        raise ValueError(f"unknown input format {name!r}; choose from {', '.join(sorted(formats))}")
+    return formats[name]
 
 
 def describe_formats(name: str | None) -> str:
-    """Words what `formats_named` lists, such as "JSON lines, Parquet or a feed"."""
-    *others, last = sorted({format.title for format in formats_named(name)})
-    return f"{', '.join(others)} or {last}" if others else last
+    """Words the format that has a name, or for None all of them: "JSON lines, Parquet or a feed"."""
+    *others, last = sorted(format.title for format in FORMATS)
+    return format_named(name).title if name else f"{', '.join(others)} or {last}"
 
 
 def _guess_format(head: Head) -> Format:
@@ -114,7 +112,7 @@ def _first_to_recognise(head: Head) -> Format:
 
 
 def choose_format(file: InputFile, encoding: str, name: str | None = None) -> tuple[Format, Head] | None:
-    """Chooses a file's format, among those called `name` if that is given.
+    """Chooses a file's format, unless `name` gives it.
 
     A file that cannot be read raises `DataError`. But one that only lay beside the data and is
     plainly something else, such as a README, gives None.
@@ -125,10 +123,10 @@ def choose_format(file: InputFile, encoding: str, name: str | None = None) -> tu
     if is_own_page(head.data, PurePosixPath(file.path).name):
         raise OwnPageDataError(f"{shown(file.path)}: it is a page that beamsum wrote")
     # A name such as www.paper.md.2026-03-04 only looks like a note's. JSON lines may well be a log.
-    candidates = [format for format in formats_named(name) if name or format is not JSON_LINES]
+    candidates = [format_named(name)] if name else [format for format in FORMATS if format is not JSON_LINES]
     if is_note and not any(format.recognises(head) for format in candidates):
         return None
-    format = _guess_format(head) if name is None else _closest(head, formats_named(name))
+    format = format_named(name) if name else _guess_format(head)
     if kind := _foreign_kind(head):
         raise (ForeignDataError if may_skip else DataError)(f"{shown(file.path)}: this is {kind}")
     if len(head.data) < _SHORTEST_COMPRESSED and not head.compressed and head.suffixes & COMPRESSED:
@@ -168,16 +166,11 @@ def _why_text_is_skipped(file: InputFile) -> str | None:
     return "it is about the data" if file.is_about_the_data else _BESIDE_DATA if file.beside_data else None
 
 
-def _closest(head: Head, formats: list[Format]) -> Format:
-    """Picks among formats that share a name: best is one with no objection that recognises the file."""
-    return max(formats, key=lambda format: (_objection(format, head) is None, format.recognises(head)))
-
-
 def _objection(format: Format, head: Head) -> str | None:
     """Says why a file cannot be in a format, or gives None if it may be."""
     if not format.recognises(head):
         other = _marked_format(head)
-        if other and other.name != format.name:
+        if other and other != format:
             return f"this is {other.title}, not {format.title}"
         if format.objection is None:
             return f"this is not {format.title}" + (", but a web page" if head.is_web_page else "")
@@ -219,6 +212,9 @@ def plan_parts(file: InputFile, settings: ReadSettings, workers: int) -> list[Pa
         format, head = chosen
         if format.extra:
             require_extra(format.extra, f"reading {format.title}")
+        if format.batches and head.compressed:
+            problem = f"{format.title} inside a compressed file cannot be read; unpack it first"
+            raise DataError(f"{shown(file.path)}: {problem}")
         parts = format.plan(head, settings, workers)
     except OwnPageDataError as error:
         return [Part(file.path, skipped=_cause(error, file.path), is_own=True)]

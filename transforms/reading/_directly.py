@@ -21,7 +21,7 @@ from beamsum.transforms import storage
 from beamsum.transforms.reading._choose import (
     choose_format,
     count_records,
-    formats_named,
+    format_named,
     number_parts,
     plan_parts,
 )
@@ -56,7 +56,8 @@ def read_settings(
     settings = ReadSettings(names, since=first, until=last, now=now, **arguments)
     if not 1 <= (limit := settings.max_record_bytes) <= _LARGEST_ELEMENT:
         raise ValueError(f"max_record_bytes must be 1 to {_LARGEST_ELEMENT:,}, not {limit}")
-    formats_named(settings.input_format)  # refuses an unknown name before anything is read
+    if settings.input_format is not None:
+        format_named(settings.input_format)  # refuses an unknown name before anything is read
     return replace(settings, encoding=_encoding(settings.encoding))
 
 

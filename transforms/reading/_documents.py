@@ -43,7 +43,7 @@ from beamsum.transforms.reading.base import (
     Part,
     ReadSettings,
     is_longer,
-    lists_in,
+    kept_types,
     partition_fields,
     prepare_text,
     read_head,
@@ -253,12 +253,10 @@ class _PartReader:
 
     def note_fields(self) -> None:
         """Records which of the fields that the user named were there, and the types of the kept ones."""
-        counts, keep = self._tally.counts, self._names.keep
+        counts = self._tally.counts
         counts.update(f"has {name}" for name in self._names.asked_for() - self._unseen)
-        if keep and (counts["valid"] or counts["filtered"]):
-            declare = self._format.column_types
-            undeclared: dict[str, set[Any]] = {name: {None} for name in keep}
-            self._tally.declared_types = declare(self._part, keep) if declare else undeclared
+        if self._names.keep and (counts["valid"] or counts["filtered"]):
+            self._tally.declared_types = kept_types(self._part, self._settings)
 
     def _add_partition(self, record: Any) -> None:
         if self._partition and isinstance(record, dict):
@@ -343,7 +341,7 @@ def _names_for_feeds(names: FieldNames) -> FieldNames:
 
 def _fields_in_lists(record: dict[str, Any]) -> str:
     """Words the fields of the objects in a record's longest list, since it may be an API's whole answer."""
-    lists = [(name, items) for name, items in lists_in(record) if items and isinstance(items[0], dict)]
+    lists = [(name, items) for name, items in Lookup(record).lists() if items and isinstance(items[0], dict)]
     if not lists:
         return ""
     name, items = max(lists, key=lambda pair: len(pair[1]))

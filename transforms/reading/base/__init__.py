@@ -1,23 +1,15 @@
 """What formats are built from: the `Format` record, and helpers for streams, lines and columns."""
 
-from beamsum.transforms.reading.base._arrow import (
-    ArrowType,
-    arrow_type,
+from beamsum.transforms.reading.base._columns import (
+    NoTextDataError,
     find_columns,
     kept_types,
-    only_fields,
-    records_of,
-    to_records,
-)
-from beamsum.transforms.reading.base._columns import (
-    Layout,
-    NoTextDataError,
-    find_layout,
-    lists_in,
-    looks_like_table,
     no_text_field,
+    only_fields,
     partition_fields,
+    read_rows,
     require_columns,
+    to_records,
 )
 from beamsum.transforms.reading.base._format import (
     EXCERPT,

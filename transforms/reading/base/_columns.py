@@ -1,33 +1,18 @@
-"""A table's columns: those in its folders' names, those of delimited text, and those that a run needs."""
+"""A table's columns: those in its folders' names, those that a run needs, and their values as records."""
 
-import csv
-import io
-import re
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import islice
-from statistics import mode
+from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 from urllib.parse import unquote
 
 import pyarrow as pa
 
-from beamsum.core.inputs import MISSING, DataError, FieldNames, Lookup, fold_name
-from beamsum.transforms.reading.base._arrow import find_columns
-from beamsum.transforms.reading.base._head import Head
-from beamsum.transforms.reading.base._streams import not_in_encoding
+from beamsum.core.inputs import MISSING, DataError, FieldNames, Lookup, Unreadable, fold_name
+from beamsum.transforms.reading.base._format import EXCERPT, Part, ReadSettings, Records, too_large
 from beamsum.transforms.storage import one_line, shown, with_slashes
 
 _NULL = "__HIVE_DEFAULT_PARTITION__"
-
-_SEPARATORS = ",;\t|"
-_EXCEL_HINT = re.compile(r'"?sep=([^" \r\n])', re.IGNORECASE)
-_NAME = re.compile(r"[^\W\d][\w .()/#-]{0,40}")
-_COLUMN = re.compile(r"[a-z][a-z\d_]*")
-_ROWS_SAMPLED = 50
-_TITLE_ROWS_UNASKED = 3  # in a file whose name does not say that it is a table
+_UNREADABLE = (ValueError, OverflowError, KeyError)  # bytes that are not UTF-8, year 10000, an unknown zone
 
 
 def partition_fields(path: str) -> dict[str, str | None]:
@@ -57,137 +42,110 @@ def require_columns(path: str, schema: pa.Schema, names: FieldNames) -> None:
             raise DataError(f"{shown(path)}: there is no group field {name!r}; the fields are: {found}")
 
 
-def lists_in(record: dict[str, Any]) -> Iterator[tuple[str, list[Any]]]:
-    """Gives each list in an object, or in the objects within it, with its dotted name."""
-    pending = [("", record)]
-    while pending:
-        prefix, fields = pending.pop()
-        for name, value in fields.items():
-            if isinstance(value, list):
-                yield f"{prefix}{name}", value
-            elif isinstance(value, dict):
-                pending.append((f"{prefix}{name}.", value))
+def read_rows(part: Part, settings: ReadSettings) -> Records:
+    """The `read` of a format that has `batches`. A row with a field over the limit is a bad record."""
+    assert part.format and part.format.batches
+    limit = settings.max_record_bytes
+    for first, batch in part.format.batches(part, settings, settings.names.wanted()):
+        may_be_over = batch.get_total_buffer_size() > limit
+        for position, record in enumerate(to_records(batch), first):
+            if may_be_over and (large := [name for name, value in record.items() if _size(value) > limit]):
+                rest = {name: value for name, value in record.items() if name not in large}
+                yield position, too_large(limit, rest), str(record[large[0]])[:EXCERPT]
+            else:
+                yield position, record, None
 
 
-@dataclass(frozen=True)
-class Layout:
-    """One way to read a file.
-
-    Attributes:
-        is_spaced: Whether a space follows each separator, as in `id, text`.
-        header: The header's cells as they stand.
-        header_end: The number of the header's last line.
-        widths: How many cells each of the first rows below the header has.
-    """
-
-    separator: str
-    is_spaced: bool
-    header: list[str]
-    header_end: int
-    widths: list[int]
-
-    @cached_property
-    def names(self) -> list[str]:
-        """The columns up to the last that has a name. One without, such as pandas' index, is numbered."""
-        names = [cell.strip() for cell in self.header]
-        while not names[-1]:
-            names.pop()
-        return [name or f"column_{number}" for number, name in enumerate(names, 1)]
-
-    @cached_property
-    def width(self) -> int:
-        """The most cells that a row may have. It is more than the header's if rows end with a separator."""
-        return max(len(self.header), mode(self.widths or [0]))
+def _size(value: Any) -> int:
+    """Counts the bytes of the text in a value, which may be nested."""
+    if isinstance(value, dict | list):
+        return sum(map(_size, value.values() if isinstance(value, dict) else value))
+    if isinstance(value, str):
+        return len(value if value.isascii() else value.encode())
+    return len(value) if isinstance(value, bytes) else 0
 
 
-def find_layout(head: Head, names: FieldNames) -> Layout:
-    """Finds the header, which is the row that names the text field. Raises `DataError` if there is none."""
-    wanted, path = fold_name(names.text), head.file.path
-    layouts = list(_layouts(head, wanted))
-    fitting = [layout for layout in layouts if wanted in map(fold_name, layout.header)]
-    if not layouts:
-        raise no_text_field(path, names, [])
-    layout = max(fitting or layouts, key=_plausibility)
-    if any("\ufffd" in cell or "\0" in cell for cell in layout.header):
-        raise DataError(f"{shown(path)}: {not_in_encoding(head.marked_encoding)}")
-    if not fitting:
-        error = no_text_field(path, names, layout.names)
-        below = (end for end, cells in _first_rows(head, layout.separator) if _may_be_header(cells, wanted))
-        if line := next(below, None):
-            raise NoTextDataError(f"{error}; if line {line} is the header, delete the rows above it")
-        raise error
-    if repeated := [name for name, count in Counter(layout.names).items() if count > 1]:
-        raise DataError(
-            f"{shown(path)}: the header in line {layout.header_end} has {repeated[0]!r} twice; rename one"
-        )
-    return layout
+def to_records(batch: pa.RecordBatch) -> list[dict[str, Any]]:
+    """Turns a batch into one dict for each row. A value that Python cannot hold becomes `Unreadable`."""
+    columns = [_values(column) for column in batch.columns]
+    return [dict(zip(batch.schema.names, row, strict=True)) for row in zip(*columns, strict=True)]
 
 
-def looks_like_table(head: Head) -> bool:
-    """Tells a table from prose: near the top is a row of names, and every later row has as many cells."""
-    return any(
-        layout.header_end <= _TITLE_ROWS_UNASKED + 1
-        and sum(bool(_NAME.fullmatch(cell)) for cell in layout.header) >= max(2, len(layout.header) - 1)
-        and set(layout.widths) == {len(layout.header)}
-        # "Dear Ann, dear Tom" is punctuation, unlike "id, text".
-        and not (layout.is_spaced and not all(_COLUMN.fullmatch(cell) for cell in layout.header))
-        for layout in _layouts(head)
-    )
+def _values(column: pa.Array) -> list[Any]:
+    readable = _plain_type(column.type, unit="us")
+    if readable != column.type:
+        column = column.cast(readable, safe=False)
+    try:
+        values = list(column.to_pylist())
+    except _UNREADABLE:
+        values = [_value(scalar) for scalar in column]
+    return [_maps_as_dicts(value, readable) for value in values] if "map<" in str(readable) else values
 
 
-def _may_be_header(cells: list[str], wanted: str) -> bool:
-    names = [cell.strip() for cell in cells if cell.strip()]
-    return wanted in map(fold_name, names) and all(
-        _NAME.fullmatch(name) and name[-1] != "." for name in names
-    )
+def _value(scalar: pa.Scalar) -> Any:
+    try:
+        return scalar.as_py()
+    except _UNREADABLE:
+        return Unreadable()
 
 
-def _layouts(head: Head, wanted: str = "") -> Iterator[Layout]:
-    """Gives, for each separator, every row that could be the header: one that is wider than all above it.
-
-    So a title is passed over, but a row of data never is. After a blank line, any row of names could be.
-    """
-    hint = _EXCEL_HINT.match(head.marked_text)
-    lines = re.split(r"\r\n?|\n", head.marked_text)
-    for separator in hint[1] if hint else _SEPARATORS:
-        rows = _first_rows(head, separator)[bool(hint) :]
-        widest = -1
-        for line, cells in rows:
-            follows_gap = line > 1 and not lines[line - 2].strip(_SEPARATORS + " ")
-            filled = _count_filled(cells, separator)
-            if filled > widest or (follows_gap and filled > 1 and _may_be_header(cells, wanted)):
-                widest = max(widest, filled)
-                is_spaced = len(cells) > 1 and all(cell.startswith(" ") for cell in cells[1:])
-                parsed = dict(_first_rows(head, separator, is_spaced) if is_spaced else rows)
-                widths = [len(below) for end, below in parsed.items() if end > line]
-                unquoted = _first_rows(head, separator, has_quoting=False)
-                plain_widths = [len(below) for end, below in unquoted if end > line]
-                if set(plain_widths) == {len(cells)}:  # then a lone quote must not hide the table's shape
-                    widths = plain_widths
-                yield Layout(separator, is_spaced, parsed.get(line, cells), line, widths)
+def _maps_as_dicts(value: Any, kind: pa.DataType) -> Any:
+    """Arrow gives a map as a list of pairs, and has an option for dicts only from version 20."""
+    if isinstance(value, dict) and pa.types.is_struct(kind):
+        return {field.name: _maps_as_dicts(value[field.name], field.type) for field in kind}
+    if not isinstance(value, list):
+        return value
+    if pa.types.is_map(kind):
+        return {key: _maps_as_dicts(item, kind.item_type) for key, item in value}
+    return [_maps_as_dicts(item, kind.value_type) for item in value] if hasattr(kind, "value_type") else value
 
 
-def _count_filled(cells: list[str], separator: str) -> int:
-    # A comma that a space follows may be a title's own.
-    filled = sum(bool(cell.strip()) and not (separator == "," and cell[0] == " ") for cell in cells)
-    has_unnamed_index = filled > 1 and not cells[0]
-    return filled + has_unnamed_index
+def _plain_type(kind: pa.DataType, unit: str = "ns") -> pa.DataType:
+    """Strips a type of dictionaries and views, and puts `unit` for nanoseconds, which Python lacks."""
+    if pa.types.is_dictionary(kind):
+        return _plain_type(kind.value_type, unit)
+    if pa.types.is_string_view(kind) or pa.types.is_binary_view(kind):  # Parquet's writer cannot nest them
+        return pa.large_string() if pa.types.is_string_view(kind) else pa.large_binary()
+    if pa.types.is_struct(kind):
+        return pa.struct([(field.name, _plain_type(field.type, unit)) for field in kind])
+    if pa.types.is_map(kind):
+        return pa.map_(_plain_type(kind.key_type, unit), _plain_type(kind.item_type, unit))
+    if pa.types.is_list(kind) or pa.types.is_large_list(kind):
+        return (pa.list_ if pa.types.is_list(kind) else pa.large_list)(_plain_type(kind.value_type, unit))
+    if getattr(kind, "unit", None) != "ns":
+        return kind
+    if pa.types.is_timestamp(kind):
+        return pa.timestamp(unit, kind.tz)
+    return pa.duration(unit) if pa.types.is_duration(kind) else pa.time64(unit)
 
 
-def _first_rows(
-    head: Head, separator: str, is_spaced: bool = False, has_quoting: bool = True
-) -> list[tuple[int, list[str]]]:
-    """Gives the first whole rows that are not blank, each after the number of its last line."""
-    reader = csv.reader(
-        io.StringIO(head.marked_text, newline=""),
-        delimiter=separator,
-        skipinitialspace=is_spaced,
-        quoting=csv.QUOTE_MINIMAL if has_quoting else csv.QUOTE_NONE,
-    )
-    rows = list(islice(((reader.line_num, row) for row in reader if "".join(row).strip()), _ROWS_SAMPLED))
-    return rows if head.is_whole_file else rows[:-1] or rows
+def kept_types(part: Part, settings: ReadSettings) -> dict[str, set[Any]]:
+    """Gives the types that a file declares for each field that `--keep` names, or None if it has no types."""
+    keep = settings.names.keep
+    if not (part.format and part.format.batches):
+        return {name: {None} for name in keep}
+    _, empty = next(part.format.batches(replace(part, end=0), settings, keep))
+    return {name: {_plain_type(kind) for _, kind in find_columns(empty.schema, name)} for name in keep}
 
 
-def _plausibility(layout: Layout) -> tuple[bool, int, int]:
-    width = len(layout.header)
-    return width > 1, layout.widths.count(width), width
+def find_columns(fields: Any, name: str) -> list[tuple[str, pa.DataType]]:
+    """Finds the columns that `Lookup` would try for a name, as the file spells them, with their types."""
+    same = [field for field in fields if field.name == name]
+    same = same or [field for field in fields if fold_name(field.name) == fold_name(name)]
+    if same or "." not in name:
+        return [(field.name, field.type) for field in same]
+    head, _, rest = name.partition(".")
+    found = []
+    for column, kind in find_columns(fields, head):
+        if pa.types.is_struct(kind):
+            found += [(f"{column}.{inner}", inner_kind) for inner, inner_kind in find_columns(kind, rest)]
+        elif pa.types.is_map(kind):
+            found.append((column, kind.item_type))
+    return found
+
+
+def only_fields(batch: pa.RecordBatch, fields: Iterable[str]) -> pa.RecordBatch:
+    """Keeps the columns that hold the fields, since turning the others into Python's values is slow."""
+    names = {form for name in fields for form in (name, name.partition(".")[0])}
+    columns = {column for name in names for column, _ in find_columns(batch.schema, name)}
+    return batch.select([place for place, name in enumerate(batch.schema.names) if name in columns])

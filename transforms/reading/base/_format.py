@@ -96,7 +96,7 @@ class Format:
     It is pickled with each part, so its functions must be named ones at the top of a module.
 
     Attributes:
-        name: What `--input-format` calls it. Formats that share a name are told apart by their content.
+        name: What `--input-format` calls it.
         title: What messages call it, to follow "this is not".
         suffixes: Extensions that mark a file as data, so that it is never skipped as a README is.
             A format of single documents has none.
@@ -107,11 +107,10 @@ class Format:
             A part may name another format, if a closer look shows that the file is in that.
         count: Counts a part's records, for a format whose `plan` cannot know `Part.first`.
         read: Gives a part's records. A bad record is given as a `BadRecord`; a bad file raises `DataError`.
-        batches: Gives a part's rows with every column in its own type, for a format that declares types.
-            A file with no rows gives one empty batch. Without it, `enrich` takes the records of `read`.
+        batches: For a format that declares types, gives a part's rows with every column, or with those of the
+            fields in a third argument. A file with no rows, or a part that ends at 0, gives one empty batch.
         estimate: Says about how many records a file has, for the progress bar. By default it counts `marks`.
         marks: What occurs once in each record. A file with neither has one record.
-        column_types: Gives the types that a file declares for the fields that `--keep` names.
         fixed_fields: Whether `read` gives plain text under beamsum's own field names, so that
             the field flags and `--html` do not apply.
         is_snapshot: Whether a file shows a source at one moment, so that a later file has later versions.
@@ -128,10 +127,9 @@ class Format:
     plan: Callable[[Head, ReadSettings, int], list[Part]] = _one_part
     count: Callable[[Part], int] | None = None
     read: Callable[[Part, ReadSettings], Records]
-    batches: Callable[[Part, ReadSettings], Batches] | None = None
+    batches: Callable[..., Batches] | None = None
     estimate: Callable[[InputFile], float] | None = None
     marks: tuple[bytes, ...] = ()
-    column_types: Callable[[Part, tuple[str, ...]], dict[str, set[pa.DataType]]] | None = None
     fixed_fields: bool = False
     is_snapshot: bool = False
     is_prose: bool = False

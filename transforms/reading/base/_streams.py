@@ -116,7 +116,9 @@ class Unpacked(io.RawIOBase):
 class DamagedStream(DataError):
     """A streamed file is cut short or corrupt. Its first `sound_bytes` stored bytes are not affected."""
 
-    sound_bytes = 0
+    def __init__(self, message: str, sound_bytes: int = 0) -> None:
+        super().__init__(message)
+        self.sound_bytes = sound_bytes
 
 
 @contextmanager
@@ -135,9 +137,9 @@ def open_content(path: str, *, checked: bool = False) -> Iterator[tuple[BinaryIO
         try:
             yield io.BufferedReader(unpacked, _BUFFER), stored
         except (EOFError, *CORRUPTION) as error:
-            damage = DamagedStream(f"{shown(path)}: truncated or damaged {codec} data ({one_line(error)})")
-            damage.sound_bytes = stored.tell() if isinstance(error, EOFError) else unpacked.members_end
-            raise damage from error
+            message = f"{shown(path)}: truncated or damaged {codec} data ({one_line(error)})"
+            sound_bytes = stored.tell() if isinstance(error, EOFError) else unpacked.members_end
+            raise DamagedStream(message, sound_bytes) from error
 
 
 def read_at_most(path: str, limit: int) -> bytes:

@@ -1,7 +1,7 @@
 """Tables that are stored as a schema and then blocks of rows: Avro, and Arrow's own files and streams."""
 
 import io
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
@@ -9,23 +9,116 @@ from typing import Any
 
 import pyarrow as pa
 
-from beamsum.core.inputs import DataError
+from beamsum.core.inputs import DataError, to_json
 from beamsum.transforms.reading import base
-from beamsum.transforms.reading.base import Batches, Format, Head, InputFile, Part, ReadSettings, Records
+from beamsum.transforms.reading.base import Batches, Format, Head, InputFile, Part, ReadSettings
 from beamsum.transforms.storage import explained, faults, one_line, open_file, shown
 
 _ARROW_FILE, _ARROW_STREAM = b"ARROW1\0\0", b"\xff\xff\xff\xff"
 _BATCH_ROWS = 256
 
+_PLAIN = {
+    "null": pa.null(),
+    "boolean": pa.bool_(),
+    "int": pa.int32(),
+    "long": pa.int64(),
+    "float": pa.float32(),
+    "double": pa.float64(),
+    "bytes": pa.binary(),
+    "string": pa.string(),
+    "enum": pa.string(),
+}
+_LOGICAL = {
+    ("int", "date"): pa.date32(),
+    ("int", "time-millis"): pa.time32("ms"),
+    ("long", "time-micros"): pa.time64("us"),
+    ("long", "timestamp-millis"): pa.timestamp("ms", "UTC"),
+    ("long", "timestamp-micros"): pa.timestamp("us", "UTC"),
+    ("long", "timestamp-nanos"): pa.timestamp("ns", "UTC"),
+    ("long", "local-timestamp-millis"): pa.timestamp("ms"),
+    ("long", "local-timestamp-micros"): pa.timestamp("us"),
+    ("long", "local-timestamp-nanos"): pa.timestamp("ns"),
+}
+_WIDENED = {
+    frozenset({pa.int32(), pa.int64()}): pa.int64(),
+    frozenset({pa.float32(), pa.float64()}): pa.float64(),
+}
+_DECIMAL128_DIGITS, _DECIMAL256_DIGITS = 38, 76
+
 # A file's schema, and for each block its number of rows and those rows, which are decoded only if asked for.
 _Opened = tuple[pa.Schema, Iterator[tuple[int, Iterable[pa.RecordBatch]]]]
+
+
+@dataclass(frozen=True)
+class _ArrowType:
+    """An Arrow type, and what turns a value that is not null into one that Arrow takes for it."""
+
+    kind: pa.DataType
+    convert: Callable[[Any], Any] | None = None
+
+    def of(self, value: Any) -> Any:
+        return self.convert(value) if self.convert and value is not None else value
+
+
+# For what Parquet has no type for: a union of unlike types, and a record within itself.
+_AS_TEXT = _ArrowType(pa.string(), lambda value: value if isinstance(value, str) else to_json(value).decode())
+
+
+def _arrow_type(schema: Any, named: dict[str, _ArrowType]) -> _ArrowType:
+    """Translates a schema that fastavro has parsed. `named` collects the types that have a name."""
+    if isinstance(schema, str):
+        return _ArrowType(_PLAIN[schema]) if schema in _PLAIN and schema not in named else named[schema]
+    if isinstance(schema, list):
+        return _union([_arrow_type(branch, named) for branch in schema])
+    if "name" not in schema:
+        return _defined(schema, named)
+    named[schema["name"]] = _AS_TEXT  # until its definition ends
+    named[schema["name"]] = _defined(schema, named)
+    return named[schema["name"]]
+
+
+def _union(branches: list[_ArrowType]) -> _ArrowType:
+    branches = [branch for branch in branches if branch.kind != pa.null()] or [_ArrowType(pa.null())]
+    if len(branches) == 1:
+        return branches[0]
+    widened = _WIDENED.get(frozenset(branch.kind for branch in branches))
+    return _AS_TEXT if widened is None else _ArrowType(widened)
+
+
+def _defined(schema: dict[str, Any], named: dict[str, _ArrowType]) -> _ArrowType:
+    base, logical = schema["type"], schema.get("logicalType", "")
+    if (base, logical) in _LOGICAL:
+        return _ArrowType(_LOGICAL[base, logical])
+    if (base, logical) == ("string", "uuid"):
+        return _ArrowType(pa.string(), str)
+    if logical == "decimal" and base in ("bytes", "fixed"):
+        digits = schema["precision"]
+        if digits > _DECIMAL256_DIGITS:
+            return _AS_TEXT
+        decimal = pa.decimal128 if digits <= _DECIMAL128_DIGITS else pa.decimal256
+        return _ArrowType(decimal(digits, schema.get("scale", 0)))
+    if base == "fixed":
+        return _ArrowType(pa.binary(schema["size"]))
+    if base == "array":
+        item = _arrow_type(schema["items"], named)
+        return _ArrowType(pa.list_(item.kind), lambda values: [item.of(value) for value in values])
+    if base == "map":
+        item = _arrow_type(schema["values"], named)
+        kind = pa.map_(pa.string(), item.kind)
+        return _ArrowType(kind, lambda values: [(key, item.of(value)) for key, value in values.items()])
+    if base in ("record", "error"):
+        fields = {field["name"]: _arrow_type(field["type"], named) for field in schema["fields"]}
+        kind = pa.struct({name: field.kind for name, field in fields.items()})
+        record = _ArrowType(kind, lambda row: {name: field.of(row[name]) for name, field in fields.items()})
+        return record if fields else _AS_TEXT
+    return _ArrowType(_PLAIN[base])
 
 
 def _open_avro(stream: io.BufferedReader, path: str) -> _Opened:
     import fastavro  # slow to import
 
     reader = fastavro.block_reader(stream)
-    row = base.arrow_type(fastavro.parse_schema(reader.writer_schema), {})
+    row = _arrow_type(fastavro.parse_schema(reader.writer_schema), {})
     if not pa.types.is_struct(row.kind):
         raise DataError(f"{shown(path)}: its Avro values are not records with fields")
     _keep_stored_values(reader.writer_schema)
@@ -91,10 +184,9 @@ class _Blocks:
             suffixes=self.suffixes,
             recognises=self.recognises,
             plan=self.plan,
-            read=self.read,
+            read=base.read_rows,
             batches=self.batches,
             estimate=self.estimate,
-            column_types=self.column_types,
         )
 
     @contextmanager
@@ -115,45 +207,27 @@ class _Blocks:
 
     def plan(self, head: Head, settings: ReadSettings, workers: int) -> list[Part]:
         path = head.file.path
-        if head.compressed:
-            raise DataError(
-                f"{shown(path)}: {self.title} inside a compressed file cannot be read; unpack it first"
-            )
         with self.opened(path) as ((schema, blocks), _):
             if any(rows for rows, _ in blocks):
                 base.require_columns(path, schema, settings.names)
         return base.plan_shares(head, settings, workers)
 
-    def batches(self, part: Part, settings: ReadSettings) -> Batches:
+    def batches(self, part: Part, settings: ReadSettings, names: Sequence[str] | None = None) -> Batches:
         with self.opened(part.path) as ((schema, blocks), _):
             rows_before = 0
-            for number, (rows, batches) in enumerate(blocks):
+            for number, (rows, batches) in enumerate(() if part.end == 0 else blocks):
                 for place, batch in enumerate(batches if number % part.shares == part.share else ()):
+                    if names and self.start is _open_arrow:  # the other columns may hold pictures or vectors
+                        batch = base.only_fields(batch, names)
                     yield rows_before + place * _BATCH_ROWS + 1, batch
                 rows_before += rows
             if not rows_before:
                 yield 1, pa.RecordBatch.from_pylist([], schema)
 
-    def read(self, part: Part, settings: ReadSettings) -> Records:
-        batches = self.batches(part, settings)
-        if self.start is _open_arrow:  # the other columns may hold pictures or vectors
-            batches = ((first, _only(batch, settings.names.wanted())) for first, batch in batches)
-        return base.records_of(batches, settings.max_record_bytes)
-
-    def column_types(self, part: Part, keep: tuple[str, ...]) -> dict[str, set[pa.DataType]]:
-        with self.opened(part.path) as ((schema, _), _):
-            return base.kept_types(schema, keep)
-
     def estimate(self, file: InputFile) -> float:
         with self.opened(file.path) as ((_, blocks), stream):
             rows, _ = next(blocks, (0, ()))
             return rows * file.size / max(stream.tell(), 1)
-
-
-def _only(batch: pa.RecordBatch, names: list[str]) -> pa.RecordBatch:
-    forms = {form for name in names for form in (name, name.partition(".")[0])}
-    needed = {column for form in forms for column, _ in base.find_columns(batch.schema, form)}
-    return batch.select([place for place, name in enumerate(batch.schema.names) if name in needed])
 
 
 AVRO = _Blocks("Avro", (b"Obj\x01",), frozenset({".avro"}), _open_avro).as_format()

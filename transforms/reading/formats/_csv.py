@@ -17,6 +17,7 @@ from typing import TextIO
 from beamsum.core.inputs import BadRecord, DataError, fold_name
 from beamsum.transforms.reading import base
 from beamsum.transforms.reading.base import FileWarning, Format, Head, InputFile, Part, ReadSettings, Records
+from beamsum.transforms.reading.formats._csv_header import Layout, find_layout, looks_like_table
 from beamsum.transforms.reading.formats._json import LINE_SUFFIXES
 from beamsum.transforms.storage import shown
 
@@ -69,7 +70,7 @@ class Table:
 
     path: str
     open: Callable[[], AbstractContextManager[TextIO]]
-    layout: base.Layout
+    layout: Layout
     key: int
     limit: int
 
@@ -267,7 +268,7 @@ def _recognises(head: Head) -> bool:
     # Excel saves "Unicode Text" as .txt. But Markdown with a table in it is prose.
     file = head.file
     is_wanted = file.named or (".txt" in head.suffixes and not file.beside_data)
-    return is_wanted and ".md" not in file.suffixes and base.looks_like_table(head)
+    return is_wanted and ".md" not in file.suffixes and looks_like_table(head)
 
 
 def _is_other_data(head: Head) -> bool:
@@ -275,14 +276,14 @@ def _is_other_data(head: Head) -> bool:
 
 
 def _objection(head: Head) -> str | None:
-    may_be = head.file.named or head.suffixes & _SUFFIXES or base.looks_like_table(head)
+    may_be = head.file.named or head.suffixes & _SUFFIXES or looks_like_table(head)
     return None if may_be and not _is_other_data(head) else "this is not CSV"
 
 
 def _plan(head: Head, settings: ReadSettings, workers: int) -> list[Part]:
     if not head.ascii:
         return [Part(head.file.path, end=0, is_blank=True)]
-    base.find_layout(head, settings.names)  # refuses a file before any is read
+    find_layout(head, settings.names)  # refuses a file before any is read
     return base.plan_shares(head, settings, workers)
 
 
@@ -290,7 +291,7 @@ def _read(part: Part, settings: ReadSettings) -> Records:
     if part.is_blank:
         return
     head = base.read_head(part.input, settings.encoding)
-    layout = base.find_layout(head, settings.names)
+    layout = find_layout(head, settings.names)
     names, width, encoding = layout.names, layout.width, head.marked_encoding
     text_column = [fold_name(name) for name in names].index(fold_name(settings.names.text))
     should_warn = part.share == 0

@@ -182,7 +182,7 @@ def _records(head: Head, settings: ReadSettings) -> list[Any] | None:
     value, names, path = _parse(head, settings), settings.names, head.file.path
     if value is None or _has_text([value], names):
         return None
-    lists: dict[str, list[Any]] = dict(base.lists_in(value)) if isinstance(value, dict) else {"": value}
+    lists: dict[str, list[Any]] = dict(Lookup(value).lists()) if isinstance(value, dict) else {"": value}
     with_text = [key for key, items in lists.items() if _has_text(items, names)]
     if len(with_text) > 1:
         raise DataError(
