@@ -1,6 +1,5 @@
 """The rows that go in and come out."""
 
-from beamsum.schemas._derived import arrow_schema, json_schema
 from beamsum.schemas._rows import (
     Angle,
     Citation,
@@ -18,6 +17,8 @@ from beamsum.schemas._rows import (
     TimelineEntry,
     Written,
     WrittenSentence,
+    arrow_schema,
+    json_schema,
 )
 
 __all__ = [

@@ -11,9 +11,8 @@ from pytest import approx
 from beamsum.core import summarize
 from beamsum.core.summary import _cai
 from beamsum.core.summary._cai import global_rank, local_rank, reinforced, within_cluster_ranks
-from beamsum.core.summary._cuts import Passages
 from beamsum.core.summary._knobs import Knobs
-from beamsum.core.summary._spectral import Similarities, count_themes, kmeans
+from beamsum.core.summary._spectral import Passages, Similarities, count_themes, kmeans
 from beamsum.schemas import Document
 
 # The sentences "a a b" and "b c", each a cluster of its own.

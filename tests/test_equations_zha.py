@@ -11,10 +11,9 @@ from pytest import approx
 
 from beamsum.core import summarize
 from beamsum.core.summary import _spectral
-from beamsum.core.summary._cuts import Passages
 from beamsum.core.summary._knobs import Knobs
-from beamsum.core.summary._mutual import mutual, rank_within, singular_vectors
-from beamsum.core.summary._ranking import sentence_weights
+from beamsum.core.summary._ranking import mutual, rank_within, sentence_weights, singular_vectors
+from beamsum.core.summary._spectral import Passages
 from beamsum.schemas import Document
 
 GOLDEN = (1 + sqrt(5)) / 2

@@ -8,12 +8,10 @@ from dense import dense
 from invented import graph_of, labels_of, planted
 
 from beamsum.core import summarize
-from beamsum.core.summary import _cai, _cuts, _spectral
+from beamsum.core.summary import _cai, _clustering, _spectral
 from beamsum.core.summary._cai import cluster_hits, within_cluster_ranks
-from beamsum.core.summary._cuts import Passages
-from beamsum.core.summary._mutual import mutual
-from beamsum.core.summary._ranking import sentence_weights
-from beamsum.core.summary._salience import lexrank
+from beamsum.core.summary._ranking import lexrank, mutual, sentence_weights
+from beamsum.core.summary._spectral import Passages
 from beamsum.schemas import Document
 
 SENTENCES, TOPICS = planted([0, 1, 2])
@@ -133,14 +131,16 @@ def test_cohesive_cuts_are_the_best_of_all_cuts():
     def worth(cuts):
         return sum(roots[a:b, a:b].sum() / (b - a + 2) for a, b in pairwise([0, *cuts, 11]))
 
-    found = np.flatnonzero(np.diff(_cuts.cohesive_cuts(Passages.of(graph.batch), 4, knobs.tuning.cuts))) + 1
+    found = (
+        np.flatnonzero(np.diff(_clustering.cohesive_cuts(Passages.of(graph.batch), 4, knobs.tuning.cuts))) + 1
+    )
     assert worth(found) == pytest.approx(max(map(worth, combinations(range(1, 11), 3))), abs=1e-5)
 
 
 def test_segment_likelihoods_are_those_of_an_urn():
     graph, _ = graph_of(LINKED[6:14])
     has = np.sign(dense(graph.counts))
-    table = _cuts._likelihoods(graph.vectors, graph.batch.group, 8, 0.7)
+    table = _clustering._likelihoods(graph.vectors, graph.batch.group, 8, 0.7)
     for first, last in [(0, 7), (2, 5), (4, 4)]:
         seen, expected = np.zeros(has.shape[1]), 0.0
         for term in has[first : last + 1].nonzero()[1]:

@@ -8,10 +8,9 @@ import numpy as np
 
 from beamsum.core.numerics import Ints, Matrix, members_of, places_within, sums
 from beamsum.core.summary._clustering import find_themes
-from beamsum.core.summary._cuts import Passages
-from beamsum.core.summary._mutual import rank_within
 from beamsum.core.summary._options import Options
-from beamsum.core.summary._ranking import Ranking
+from beamsum.core.summary._ranking import Ranking, rank_within
+from beamsum.core.summary._spectral import Passages
 from beamsum.core.text import BOILERPLATE, Batch
 
 _TOP_TERMS = 5  # that a theme withholds from its sub-themes

@@ -11,9 +11,7 @@ from beamsum.core.summary._cai import cluster_hits, global_rank, local_rank, rei
 from beamsum.core.summary._coverage import cover
 from beamsum.core.summary._draft import Draft, by_score, by_turns
 from beamsum.core.summary._knobs import Knobs
-from beamsum.core.summary._mutual import mutual
-from beamsum.core.summary._ranking import Ranking
-from beamsum.core.summary._salience import lead, lexrank, salience
+from beamsum.core.summary._ranking import Ranking, lead, lexrank, mutual, salience
 from beamsum.core.text import Graph
 
 # Each takes the groups of one batch.

@@ -1,4 +1,4 @@
-"""What every ranker gives, its iteration, and the weights of edges and vertices (Zha, sections 2 and 4)."""
+"""What a ranker gives, the weights that rankers share, and the rankers but for those of Cai et al."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import ArrayLike
 
-from beamsum.core.numerics import Floats, Ints, Matrix, scaled, sums
+from beamsum.core.genres import genre_of_group
+from beamsum.core.numerics import DIGITS, Floats, Ints, Matrix, divide, scaled, sums
 from beamsum.core.summary._knobs import Knobs
-from beamsum.core.text import Graph
+from beamsum.core.text import BOILERPLATE, HEADING, Graph
 from beamsum.schemas import Round
 
 _TOLERANCE = 1e-7  # an iteration ends when no value moves by more than this share of the largest
@@ -25,6 +26,8 @@ _LENGTH_POWER = 0.4
 # Unless the method is literal, these are added to a score and to its relevance before the two are multiplied.
 _SCORE_FLOOR = 0.03  # so that the one sentence on the query wins even if it is like no other
 _RELEVANCE_FLOOR = 0.01  # so that sentences which lack the query's terms keep their order
+
+_DAMPING = 0.85  # PageRank's chance of following a link
 
 
 @dataclass(eq=False)
@@ -72,7 +75,7 @@ def from_scores(graph: Graph, labels: Ints, given: ArrayLike) -> Ranking:
 
 
 def edge_weights(graph: Graph, knobs: Knobs) -> Matrix:
-    """Gives the sentence-term matrix W, with each term's column multiplied by its weight in D_T."""
+    """Gives the sentence-term matrix W, with each term's column times its weight in D_T (Zha, section 2)."""
     edges = graph.counts if knobs.weights == "count" else graph.vectors
     if callable(knobs.term_weight):
         weights = _checked("term_weight", map(knobs.term_weight, graph.term_names()))
@@ -134,3 +137,104 @@ def _checked(name: str, values: Iterable[float]) -> Floats:
     if not (np.isfinite(weights) & (weights >= 0)).all():
         raise ValueError(f"the {name} function must give finite numbers that are not negative")
     return weights
+
+
+def mutual(graph: Graph, labels: Ints, knobs: Knobs) -> Ranking:
+    """Ranks each theme by the leading singular vectors of its part of D_T W D_S (Zha, section 2).
+
+    The paper has no query. By default one goes into D_S; in the literal form it multiplies the final scores.
+    """
+    edges, weights = edge_weights(graph, knobs), sentence_weights(graph, knobs)
+    if not knobs.literal:
+        weights = toward_query(graph, weights, knobs)
+    weighted = edges.with_values(edges.values * weights[edges.rows])
+    scores = _saliency(weighted, labels)
+    if knobs.literal:
+        scores = toward_query(graph, scores, knobs)
+    return _ranking(weighted, labels, scores)
+
+
+def rank_within(weighted: Matrix, labels: Ints) -> Ranking:
+    """Ranks each cluster of a sentence-term matrix by mutual reinforcement."""
+    return _ranking(weighted, labels, _saliency(weighted, labels))
+
+
+def singular_vectors(weighted: Matrix, labels: Ints) -> tuple[Floats, Floats]:
+    """Finds v for every sentence and σ for every cluster, by the paper's power method from all ones."""
+    blocks, clusters, _ = weighted.in_blocks(labels)
+    count = int(labels.max()) + 1
+
+    def step(v: Floats) -> Floats:
+        v = blocks.times(blocks.transposed_times(v))
+        return divide(v, np.sqrt(sums(labels, v * v, count))[labels])
+
+    v = fixed_point(step, np.ones(len(labels)))
+    return v, np.sqrt(sums(clusters, blocks.transposed_times(v) ** 2, count))
+
+
+def _saliency(weighted: Matrix, labels: Ints) -> Floats:
+    """Scores each sentence by σv, which unlike v can be compared between themes."""
+    v, sigmas = singular_vectors(weighted, labels)
+    return v * sigmas[labels]
+
+
+def _ranking(weighted: Matrix, labels: Ints, scores: Floats) -> Ranking:
+    """Makes a ranking whose terms are scored by the paper's u = Wv."""
+    scores = scaled(scores)
+    return Ranking(labels, scores, weighted.values * scores[weighted.rows])
+
+
+def salience(graphs: list[Graph], labels: list[Ints], knobs: Knobs) -> list[Ranking]:
+    """Scores each sentence by how central, how early and how short it is, and how near to the query.
+
+    Centrality takes only a step or two of reinforcement: at its fixed point it would forget its start.
+    """
+    batch, tuning = graphs[0].batch, knobs.tuning.salience
+    vectors, depth = batch.vectors, 1.0 + batch.position
+    documents = np.array([len(graph.articles) for graph in graphs])[batch.group]
+    earliness = depth ** -(tuning.depth_power + tuning.lone_depth_power / documents)
+    centrality = _reinforce(vectors, _reinforce(vectors, earliness) * earliness)
+    scores = centrality**tuning.centrality_power * earliness
+    for graph in graphs:
+        if (relevance := graph.relevance()) is not None:
+            earliness = depth[graph.rows] ** -tuning.query_depth_power
+            centrality = _reinforce(graph.vectors, relevance * earliness)
+            nearness = (relevance + tuning.relevance_floor) ** tuning.relevance_power
+            scores[graph.rows] = centrality**tuning.query_centrality_power * earliness * nearness
+    scores *= (batch.words + tuning.length_padding) ** -tuning.length_power
+    if weigh := genre_of_group(graphs[0].articles).weigh:
+        scores *= np.concatenate(list(map(weigh, graphs)))
+    by_grade = np.ones(BOILERPLATE + 1)
+    by_grade[HEADING], by_grade[BOILERPLATE] = tuning.heading, 0
+    scores *= by_grade[batch.grades]
+
+    scores = divide(scores, batch.highest(scores)).round(DIGITS)
+    support = vectors.values * scores[vectors.rows]
+    return [
+        Ranking(own, scores[graph.rows], support[graph.entries])
+        for graph, own in zip(graphs, labels, strict=True)
+    ]
+
+
+def _reinforce(vectors: Matrix, scores: Floats) -> Floats:
+    """Takes one of Zha's steps: sentences pass their scores to their terms, which pass them back."""
+    return vectors.times(vectors.transposed_times(scores))
+
+
+def lead(graph: Graph, labels: Ints, knobs: Knobs) -> Ranking:
+    """Ranks every document's first sentence highest, then every second, and so on. It ignores a query."""
+    return Ranking.of(graph, labels, 1 / (1.0 + graph.position))
+
+
+def lexrank(graph: Graph, labels: Ints, knobs: Knobs) -> Ranking:
+    """Ranks by PageRank on the cosines, which are never stored: continuous LexRank (Erkan and Radev 2004)."""
+    vectors = graph.vectors
+
+    def neighbours(weights: Floats) -> Floats:
+        return vectors.times(vectors.transposed_times(weights))
+
+    ones = np.ones(vectors.height)
+    degrees = neighbours(ones)
+    shares = divide(np.sign(degrees), degrees)
+    ranks = fixed_point(lambda ranks: 1 - _DAMPING + _DAMPING * neighbours(ranks * shares), ones)
+    return Ranking.of(graph, labels, toward_query(graph, ranks, knobs))

@@ -3,14 +3,26 @@
 import math
 import warnings
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from beamsum.core.numerics import DIGITS, Floats, Ints, Matrix, divide, factorize, one_thread, overlaps, sums
-from beamsum.core.summary._cuts import Passages
+from beamsum.core.numerics import (
+    DIGITS,
+    Bools,
+    Floats,
+    Ints,
+    Matrix,
+    divide,
+    factorize,
+    one_thread,
+    overlaps,
+    sums,
+)
 from beamsum.core.summary._knobs import Knobs
+from beamsum.core.text import DEPENDENT, FRAGMENT, Batch
 
 _MOST_AUTO_THEMES = 20
 _GAP = 0.05  # the drop between eigenvalues, as a share of the second, that ends the count of themes
@@ -26,6 +38,25 @@ _ALPHAS = np.geomspace(0.1, 160, 17)
 _ALPHAS_OF_LARGE_GROUPS = _ALPHAS[::4]
 
 _MOST_ROUNDS = 20
+
+
+@dataclass(eq=False, slots=True)
+class Passages:
+    """What a clusterer is given: sentences in reading order. Only those of one passage are neighbours."""
+
+    vectors: Matrix  # unit rows
+    passage: Ints  # rising
+    leans: Bools  # on the sentence before
+    group: Ints  # rising. Each group is clustered apart
+
+    @classmethod
+    def of(cls, batch: Batch) -> "Passages":
+        """Each document is a passage."""
+        leans = (batch.grades == DEPENDENT) | (batch.grades == FRAGMENT)
+        return cls(batch.vectors, batch.doc, leans, batch.group)
+
+    def take(self, rows: Ints) -> "Passages":
+        return Passages(self.vectors.take(rows), self.passage[rows], self.leans[rows], self.group[rows])
 
 
 class Similarities:

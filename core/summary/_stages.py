@@ -13,7 +13,6 @@ from beamsum.core.inputs import BadRecord, attempt, to_json
 from beamsum.core.summary._budget import Budget
 from beamsum.core.summary._by_meaning import add_meanings
 from beamsum.core.summary._clustering import find_themes
-from beamsum.core.summary._cuts import Passages
 from beamsum.core.summary._draft import Draft, by_score
 from beamsum.core.summary._group import (
     Group,
@@ -28,6 +27,7 @@ from beamsum.core.summary._methods import METHODS
 from beamsum.core.summary._options import Options, check_same
 from beamsum.core.summary._ranking import Ranking, from_scores
 from beamsum.core.summary._rows import describe
+from beamsum.core.summary._spectral import Passages
 from beamsum.core.summary._versions import is_same_unnamed_text, latest_versions, with_distinct_ids
 from beamsum.core.text import Article, Graph, Split, build_graphs, in_one_batch, read_articles, split_text
 from beamsum.schemas import Document, Reject, Summary

@@ -4,11 +4,13 @@ from beamsum.core.inputs import MissingInput, StagedFile, Tally, merge_tallies
 from beamsum.transforms.plumbing._account import Account, Digesting, Reading, account_of, with_account
 from beamsum.transforms.plumbing._coders import register_coders, restored
 from beamsum.transforms.plumbing._keywords import Chain, Stage
-from beamsum.transforms.plumbing._rejects import FailOnRejects, FlatMapOrReject, RejectLog
 from beamsum.transforms.plumbing._steps import (
     Concatenate,
+    FailOnRejects,
+    FlatMapOrReject,
     MapInBatches,
     OnOneWorker,
+    RejectLog,
     WithSeveralCollections,
     in_one_window,
     side_copy,
