@@ -10,7 +10,6 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from beamsum.core.news import (
     STORY_SIMILARITY,
     _clusters,
-    _links,
     _neighbours,
     _tables,
     _vectors,
@@ -59,7 +58,7 @@ def stories_in(vectors, dense=False):
 @pytest.mark.parametrize("seed", range(5))
 def test_both_kinds_of_round_are_average_link(seed, dense, monkeypatch):
     monkeypatch.setattr(_neighbours, "_WEAKEST_EDGE", 1e-9)
-    monkeypatch.setattr(_links, "_LEAST_IN_SLICE", 10**seed)
+    monkeypatch.setattr(_clusters, "_LEAST_IN_SLICE", 10**seed)
     rng = np.random.default_rng(seed)
     points = np.array([rng.permutation(60) < 8 for _ in range(16)]) * rng.uniform(0.5, 1, (16, 60))
     points /= np.linalg.norm(points, axis=1, keepdims=True)

@@ -21,6 +21,7 @@ from beamsum.core.inputs import normalized
 from beamsum.core.news._tables import scramble, stable_hash, uid_of
 from beamsum.core.news._vectors import uid_in
 from beamsum.core.numerics import Bools, Ints, factorize, kernel, maxima
+from beamsum.core.summary import Group
 from beamsum.core.text import Article, in_ascii, keeping
 from beamsum.schemas import Document
 
@@ -231,3 +232,11 @@ def precedence(article: Article) -> tuple[bool, str, int, str, int]:
     document = article.document
     date = document.published
     return date is None, date or "", int(article.words.sum()), document.id, uid_of(document)
+
+
+def lead_article(group: Group) -> Article:
+    """The article that stands for a set of copies."""
+    originals = [article for article in group.articles if article.duplicate_of is None]
+    if len(originals) != 1:
+        raise ValueError("Stories and copies are found among single articles: do not group them first.")
+    return originals[0]

@@ -13,8 +13,7 @@ from statistics import fmean
 
 from beamsum.core.inputs import outlet_of
 from beamsum.core.news._interests import Interests, names_of_story
-from beamsum.core.news._mentions import terms_in
-from beamsum.core.news._sections import is_from
+from beamsum.core.news._sections import is_from, terms_in
 from beamsum.core.news._state import shortened
 from beamsum.core.news._subjects import names_in_titles
 from beamsum.core.news._tables import stable_hash

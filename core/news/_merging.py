@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from beamsum.core.news._copies import precedence
+from beamsum.core.news._copies import lead_article, precedence
 from beamsum.core.news._revisions import NearCopy, remember_article
 from beamsum.core.news._state import SeenArticle
 from beamsum.core.news._subjects import own_names, subject_of_article
@@ -62,14 +62,6 @@ class _Original:
         return (
             not own_names(self.subject, other.subject) and not other.as_copy.news_beside([self.memory]).any()
         )
-
-
-def lead_article(group: Group) -> Article:
-    """The article that stands for a set of copies."""
-    originals = [article for article in group.articles if article.duplicate_of is None]
-    if len(originals) != 1:
-        raise ValueError("Stories and copies are found among single articles: do not group them first.")
-    return originals[0]
 
 
 def merge_copies(groups: list[Group]) -> Iterator[Group | Reject]:

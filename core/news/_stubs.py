@@ -9,7 +9,7 @@ from functools import cache
 import numpy as np
 
 from beamsum.core.inputs import BadRecord, outlet_of
-from beamsum.core.news._merging import lead_article
+from beamsum.core.news._copies import lead_article
 from beamsum.core.news._revisions import gists_of
 from beamsum.core.news._state import SeenArticle
 from beamsum.core.summary import Group, rejected
