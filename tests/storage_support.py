@@ -13,7 +13,7 @@ import hdfs
 import moto
 import pytest
 
-from beamsum.transforms.storage import _paths, _stores
+from beamsum.transforms.storage import _files, _paths
 
 
 @dataclass
@@ -116,9 +116,9 @@ def on_windows(tmp_path, monkeypatch):
 
     changed = {name: as_on_windows(getattr(os.path, name)) for name in ("abspath", "realpath")}
     path = SimpleNamespace(**vars(os.path) | changed | {"sep": "\\"})
-    for module in (_stores, _paths):
+    for module in (_files, _paths):
         monkeypatch.setattr(module, "os", SimpleNamespace(**vars(os) | {"path": path, "sep": "\\"}))
-    monkeypatch.setattr(_stores, "glob", SimpleNamespace(glob=as_on_windows(glob.glob)))
+    monkeypatch.setattr(_files, "glob", SimpleNamespace(glob=as_on_windows(glob.glob)))
     yield Store(spelled(str(tmp_path / "store")))
 
 

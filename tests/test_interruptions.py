@@ -10,7 +10,7 @@ import pytest
 
 from beamsum.pipelines import main
 from beamsum.transforms import storage
-from beamsum.transforms.storage._stores import LocalDisk
+from beamsum.transforms.storage._files import LocalDisk
 from beamsum.transforms.writing import OutputFolder
 from beamsum.transforms.writing._shards import Shard
 

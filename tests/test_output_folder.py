@@ -4,13 +4,13 @@ import itertools
 import json
 import os
 import shutil
-import uuid
 
 import pytest
 
 from beamsum.core.inputs import DataError
 from beamsum.transforms import storage
-from beamsum.transforms.writing import Manifest, OutputFolder
+from beamsum.transforms.plumbing import Tally
+from beamsum.transforms.writing import Manifest, Output, OutputFolder
 from beamsum.transforms.writing._commit import Attempt, clear_staged_files
 from beamsum.transforms.writing._shards import Shard, stage_file
 
@@ -25,14 +25,14 @@ class Killed(BaseException):
 
 def stage(path, content, overwrite=True):
     """Stages one shard for each value, and gives the step that commits them."""
-    run = Attempt(OutputFolder(path), uuid.uuid4().hex, overwrite)
+    run = Attempt(Output(path, "jsonl", overwrite, 0, holds_claim=True), Manifest())
     files = stage_file((content["page"], b"page"), run.staging).files
     for table in ("summaries", "rejects", "state"):
         for value in content[table]:
             shard = Shard(run.staging, table, dict)
             shard.add({"value": value})
             files += shard.close().files
-    return lambda: run.commit(Manifest(), files)
+    return lambda: run.commit(Tally(files=files))
 
 
 def content_of(path):

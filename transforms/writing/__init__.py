@@ -1,16 +1,28 @@
 """From rows to a whole output folder: stage the shards, count them, commit them."""
 
-from beamsum.transforms.writing._commit import clear_staged_files, judge_counts
-from beamsum.transforms.writing._folder import MANIFEST, REPORT, SHARD, STAGING, OutputFolder, read_shard
-from beamsum.transforms.writing._kept import ARROW_ERRORS, as_string, common_type, type_of
-from beamsum.transforms.writing._manifest import (
+from beamsum.transforms.writing._commit import Output, clear_staged_files, judge_counts
+from beamsum.transforms.writing._folder import (
+    MANIFEST,
+    REPORT,
+    SHARD,
+    STAGING,
     DamagedDataError,
     Manifest,
     NewerDataError,
+    OutputFolder,
     is_inside,
+    read_shard,
     recorded_inputs,
     recorded_options,
     timed,
 )
-from beamsum.transforms.writing._row_writers import JsonLines, RowGroups
-from beamsum.transforms.writing._run import Contents, Output, WriteSummaries, write_run
+from beamsum.transforms.writing._run import Contents, WriteSummaries, write_run
+from beamsum.transforms.writing._shards import (
+    ARROW_ERRORS,
+    JsonLines,
+    RowGroups,
+    as_string,
+    common_type,
+    count_reject,
+    type_of,
+)
