@@ -1,103 +1,107 @@
-"""The frame around the commands: dispatch, messages and exit status. It loads only the named command."""
+"""The frame around the commands: parsing, dispatch and exit status. It loads only the named command."""
 
 import argparse
-import difflib
-import importlib
+import gc
 import logging
-import re
+import os
+import pkgutil
 import sys
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
-from functools import cache
 from itertools import takewhile
-from typing import Any, NoReturn
+from typing import Any
 
-from beamsum.pipelines._closing import INTERRUPTED, Closing, UsageError, explain, is_interrupt
-from beamsum.pipelines._config import Config, Keys, read_config
-from beamsum.pipelines._process import as_own_process, collecting_seldom
+from beamsum.pipelines._closing import Closing, UnknownFlag, UsageError, explain
+from beamsum.pipelines._config import Config, read_config
+from beamsum.pipelines._flags import COMMANDS, Parser, parser_of
 
-_COMMANDS = {
-    "summarize": "print or write a summary of each document, or of each group",
-    "digest": "turn a night's articles into ranked stories, and tell what is new in them",
-    "enrich": "copy a table, with a summary and keyphrases added to each row",
-    "fetch": "save the new entries of a list of feeds, for digest to read",
-    "roundup": "turn a span of nightly digests into one edition",
-    "evaluate": "score a run's summaries against references",
-    "report": "write a page that shows a run",
-}
-_BEAM_NOTE = "Beam's own options, such as --runner=FlinkRunner, pass through."
-_STORAGE_NOTE = "Beam's options for file systems, such as --s3_endpoint_url, pass through."
+NEW_OBJECTS = 50_000  # between two garbage collections. Python's 700 costs a digest a tenth of its time
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Runs the `beamsum` command, and returns its exit status: 0 done, 1 failed, 2 wrong usage."""
-    with as_own_process() if argv is None else nullcontext(), collecting_seldom():
-        return _main(list(sys.argv[1:] if argv is None else argv))
-
-
-def _main(typed: list[str]) -> int:
+    is_own_process = argv is None
+    if is_own_process:
+        # Before NumPy and SciPy load. Each would start a thread for every core, which beamsum never uses.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    thresholds = gc.get_threshold()
+    gc.set_threshold(NEW_OBJECTS)
     try:
-        args, beam_args = _parse(typed)
-    except UsageError as error:
-        return _closing(typed[0], "--json" in typed).fail("usage", str(error))
-    except SystemExit as stop:
+        typed = list(sys.argv[1:] if argv is None else argv)
+        return _run(typed[0], typed[1:]) if typed and typed[0] in COMMANDS else _without_command(typed)
+    except SystemExit as stop:  # after the help
         return int(stop.code or 0)
-    except KeyboardInterrupt:
-        return INTERRUPTED
-    args.closing = _closing(args.command, getattr(args, "json", False), getattr(args, "output", None))
-    return _run(args, beam_args, args.closing)
+    finally:
+        gc.set_threshold(*thresholds)
+        if is_own_process:
+            gc.freeze()  # or Python searches all the libraries' objects for garbage as it exits
 
 
-def _closing(command: str, as_json: bool, output: str | None = None) -> Closing:
-    return Closing(command, as_json and command != "evaluate", output)  # whose --json gives its figures
+def _without_command(typed: list[str]) -> int:
+    """Prints the help, the version, or what is wrong."""
+    from importlib.metadata import version
 
-
-def _run(args: argparse.Namespace, beam_args: list[str], closing: Closing) -> int:
+    parser = Parser("beamsum", description="Extractive summaries, keyphrases and news digests.")
+    parser.add_argument("--version", action="version", version=f"beamsum {version('beamsum')}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, command in COMMANDS.items():
+        commands.add_parser(name, help=command.purpose)
     try:
-        with nullcontext() if args.verbose else _libraries_silenced():
-            if args.verbose:
-                logging.basicConfig()
-                logging.getLogger().setLevel(logging.INFO)  # importing Beam may have set the log up
-            args.run(args, beam_args)
+        parser.parse_args(typed)
     except UsageError as error:
-        return closing.fail("usage", _with_hint(str(error), args.flags))
-    except (Exception, KeyboardInterrupt) as error:
-        if is_interrupt(error):
-            return closing.fail("interrupted", "interrupted")
+        print(f"beamsum: {error}", file=sys.stderr)
+    return 2
+
+
+def _run(command: str, typed: list[str]) -> int:
+    closing = Closing(command, as_json="--json" in typed)
+    args = argparse.Namespace(command=command, closing=closing, verbose=False)
+    try:
+        beam_args = _parse(typed, args)
+        closing.as_json, closing.output = getattr(args, "json", False), getattr(args, "output", None)
         if args.verbose:
+            logging.basicConfig()
+            logging.getLogger().setLevel(logging.INFO)  # importing Beam may have set the log up
+        with nullcontext() if args.verbose else _libraries_silenced():
+            _function_of(command)(args, beam_args)
+    except UnknownFlag as error:
+        return closing.fail("usage", error.with_hint(parser_of(command)._option_string_actions))
+    except UsageError as error:
+        return closing.fail("usage", str(error))
+    except (Exception, KeyboardInterrupt) as error:
+        cause, message = explain(error)
+        if args.verbose and cause != "interrupted":
             logging.exception("The run failed")
-        return closing.fail(*explain(error))
+        return closing.fail(cause, message)
     return 0
 
 
-def _parse(argv: list[str]) -> tuple[argparse.Namespace, list[str]]:
-    parser = _Parser(prog="beamsum", description="Extractive summaries, keyphrases and news digests.")
-    parser.add_argument("--version", action="version", version=_version() if "--version" in argv else "")
-    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    parsers = {
-        name: commands.add_parser(name, help=purpose, description=purpose.capitalize() + ".")
-        for name, purpose in _COMMANDS.items()
-    }
+def _function_of(command: str) -> Any:
+    if command == "fetch":
+        from beamsum.core.inputs import require_extra
 
-    @cache
-    def parser_of(name: str) -> argparse.ArgumentParser:
-        _add_flags(parsers[name], name)
-        return parsers[name]
+        require_extra("web", "fetching")
+    return pkgutil.resolve_name(f"beamsum.pipelines.{COMMANDS[command].module}:{command}")
 
-    if not argv or argv[0] not in _COMMANDS:
-        return parser.parse_known_args(argv)  # which ends with the help, the version or an error
-    command, *typed = argv
-    config = _config(command, typed, Keys(_COMMANDS, parser_of))
-    args, beam_args = parser.parse_known_args([command, *config.arguments, *typed])
-    if "files" in args:
-        args.files, beam_args = _files_among(beam_args)
-    if getattr(args, "output", None) == "-" and command != "summarize":
-        raise UsageError(f"{command} writes a folder, so --output cannot be -")
+
+def _parse(typed: list[str], args: argparse.Namespace) -> list[str]:
+    """Fills in `args`, and gives the arguments that are left for Beam."""
+    parser = parser_of(args.command)
     args.typed_flags = {argument.partition("=")[0] for argument in typed}
-    if config.sections is not None:
-        args.sections = config.sections
-    return args, [*config.beam_arguments, *beam_args]
+    early = Parser(parser.prog, add_help=False)  # since the file may give required flags
+    early.add_argument("--config")
+    path, config = early.parse_known_args(typed)[0].config, Config()
+    if path is not None and not args.typed_flags & {"-h", "--help"}:
+        with _libraries_silenced():  # a key of Beam's imports it
+            config = read_config(path, args.command, args.typed_flags)
+    _, beam_args = parser.parse_known_args([*config.arguments, *typed], args)
+    args.sections = config.sections
+    if args.command == "summarize":
+        args.files, beam_args = _files_among(beam_args)
+    elif getattr(args, "output", None) == "-":
+        raise UsageError(f"{args.command} writes a folder, so --output cannot be -")
+    return [*config.beam_arguments, *beam_args]
 
 
 def _files_among(unknown: list[str]) -> tuple[list[str], list[str]]:
@@ -108,53 +112,6 @@ def _files_among(unknown: list[str]) -> tuple[list[str], list[str]]:
     end = unknown.index("--") if "--" in unknown else len(unknown)
     first = list(takewhile(lambda word: word == "-" or not word.startswith("-"), unknown[:end]))
     return first + unknown[end + 1 :], unknown[len(first) : end]
-
-
-def _add_flags(parser: argparse.ArgumentParser, command: str) -> None:
-    module = importlib.import_module(f"beamsum.pipelines._{command}_command")
-    parser.epilog = _STORAGE_NOTE if command == "report" else _BEAM_NOTE  # unless the command has its own
-    module.add_arguments(parser)
-    parser.add_argument("--config", metavar="FILE", help="TOML with the flags' names as keys; flags win")
-    parser.add_argument("--verbose", action="store_true", help="show the libraries' logs, and tracebacks")
-    parser.set_defaults(run=module.run, flags=list(parser._option_string_actions))
-
-
-def _config(command: str, typed: list[str], keys: Keys) -> Config:
-    """Reads the file that `--config` names. That comes first, as the file may give required flags."""
-    parser = keys.parser_of(command)
-    early = _Parser(prog=parser.prog, add_help=False)
-    early.add_argument("--config")
-    early.add_argument("-h", "--help", action="store_true")
-    found, _ = early.parse_known_args(typed)
-    if found.config is None or found.help:
-        return Config()
-    with _libraries_silenced():  # a key of Beam's imports it
-        return read_config(found.config, command, typed, keys)
-
-
-class _Parser(argparse.ArgumentParser):
-    def __init__(self, **settings: Any) -> None:
-        # An abbreviation would stop working as soon as a later release adds a flag that starts alike.
-        super().__init__(allow_abbrev=False, **settings)
-
-    def error(self, message: str) -> NoReturn:
-        message = f"{message} (see {self.prog} --help)"
-        if self.prog == "beamsum":  # no command was named
-            self.exit(2, f"beamsum: {message}\n")
-        raise UsageError(message)
-
-
-def _version() -> str:
-    from importlib.metadata import version
-
-    return f"beamsum {version('beamsum')}"
-
-
-def _with_hint(message: str, flags: list[str]) -> str:
-    unknown = re.search(r"knows the argument (--[\w-]+)", message)
-    known = flags + re.findall(r"Did you mean (--[\w-]+)", message)  # the nearest of Beam's
-    close = difflib.get_close_matches(unknown[1], known, n=1, cutoff=0.7) if unknown else []
-    return f"{message.partition(' Did you mean')[0]} Did you mean {close[0]}?" if close else message
 
 
 @contextmanager

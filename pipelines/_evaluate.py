@@ -1,5 +1,6 @@
-"""The pipeline that scores runs against references, group by group, and its figures as JSON or a table."""
+"""`beamsum evaluate`: scores a run against references, or compares two runs, group by group."""
 
+import argparse
 import json
 import tempfile
 import uuid
@@ -21,6 +22,9 @@ from beamsum.core.evaluation import (
     score_group,
 )
 from beamsum.core.inputs import DataError
+from beamsum.core.summary import Options
+from beamsum.pipelines._closing import Failure, UsageError, warn, wrong_usage
+from beamsum.pipelines._job import choose_workers, new_pipeline
 from beamsum.transforms.plumbing import Concatenate
 from beamsum.transforms.reading import read_json_lines
 from beamsum.transforms.storage import absolute, delete_folder, join, make_folder, read_bytes, write_bytes
@@ -44,7 +48,45 @@ class Scored(NamedTuple):
     missing: list[int]
 
 
-def figures(scored: Sequence[Scored], paths: Sequence[str], scoring: Scoring) -> dict[str, Any]:
+def evaluate(args: argparse.Namespace, beam_args: list[str]) -> None:
+    if len(args.summaries) > 2:
+        raise UsageError(f"--summaries takes one run, or two to compare, not {len(args.summaries)}.")
+    with wrong_usage():
+        language = Options(language=args.language).language
+    pipeline = new_pipeline(args, beam_args)
+    scoring = Scoring(args.max_words, args.max_bytes, args.keyphrases, language)
+    folders = [OutputFolder(path) for path in args.summaries]
+    manifests = [folder.manifest() for folder in folders]
+    choose_workers(args, pipeline, lambda: sum(each.counts.get("summaries", 0) for each in manifests))
+
+    scored = _score_runs(pipeline, folders, args.references, scoring)
+    if not scored:
+        raise Failure(f"{args.references} holds no references.")
+    for n, (path, manifest) in enumerate(zip(args.summaries, manifests, strict=True)):
+        _check_overlap(scored, n, path)
+        made = manifest.options.get("keyphrases", args.keyphrases)
+        if made < args.keyphrases and any(row.kind == "keyphrases" for row in scored):
+            warn(f"{path} was made with --keyphrases {made}, but is scored on {args.keyphrases}.")
+    result = _figures(scored, args.summaries, scoring)
+    print(json.dumps(result, indent=2) if args.json else _table(result))
+
+
+def _check_overlap(scored: list[Scored], run: int, path: str) -> None:
+    """Missing output scores zero. If all is missing, the run and the references do not belong together."""
+    lacking = sorted({row.group for row in scored if row.missing[run]})
+    if all(row.missing[run] == row.weight for row in scored):
+        raise Failure(
+            f"{path} has nothing for any group of the references, such as {lacking[0]!r}. "
+            "Check the run's --group-by and --id-field."
+        )
+    if lacking:
+        warn(
+            f"{path} lacks output for {len(lacking):,} of the references' groups, such as {lacking[0]!r}. "
+            "What is missing scores zero."
+        )
+
+
+def _figures(scored: Sequence[Scored], paths: Sequence[str], scoring: Scoring) -> dict[str, Any]:
     """Each run's estimates and, for two runs, the first less the second."""
     runs: list[dict[str, Any]] = [{"summaries": path, "missing": {}, "scores": {}} for path in paths]
     groups: dict[str, int] = {}
@@ -64,8 +106,8 @@ def figures(scored: Sequence[Scored], paths: Sequence[str], scoring: Scoring) ->
     return {"options": asdict(scoring), "groups": groups, "runs": runs, "difference": difference or None}
 
 
-def table(result: dict[str, Any]) -> str:
-    """The result of `figures`, for people."""
+def _table(result: dict[str, Any]) -> str:
+    """The result of `_figures`, for people."""
     runs, difference = result["runs"], result["difference"]
     rows = [["", "A", "B", "A - B"] if difference else ["", "Score"]]
     for name in runs[0]["scores"]:
@@ -102,7 +144,7 @@ def _notes(result: dict[str, Any]) -> Iterator[str]:
         yield f"ROUGE is taken on {f'the first {limits[0]} of each text' if limits else 'the whole texts'}."
 
 
-def score_runs(
+def _score_runs(
     pipeline: beam.Pipeline, folders: Sequence[OutputFolder], references: str, scoring: Scoring
 ) -> list[Scored]:
     """Runs the pipeline. Its workers hand the scores back through files under `--temp_location`."""
@@ -112,45 +154,36 @@ def score_runs(
     make_folder(scratch)
     try:
         with pipeline:
-            _ = (
-                pipeline
-                | _ScoreRuns(folders, absolute(references), scoring)
-                | "Gather" >> beam.combiners.ToList()
-                | "Write" >> beam.Map(lambda scores: write_bytes(result, json.dumps(scores).encode()))
-            )
+            scores = _scores(pipeline, folders, absolute(references), scoring) | beam.combiners.ToList()
+            _ = scores | "Write" >> beam.Map(lambda found: write_bytes(result, json.dumps(found).encode()))
         return [Scored(*fields) for fields in json.loads(read_bytes(result))]
     finally:
         delete_folder(scratch)
 
 
-class _ScoreRuns(beam.PTransform):
-    def __init__(self, folders: Sequence[OutputFolder], references: str, scoring: Scoring) -> None:
-        self._runs = [(folder.path, folder.paths("summaries")) for folder in folders]
-        self._references = references
-        self._scoring = scoring
-
-    def expand(self, begin: beam.pvalue.PBegin) -> beam.PCollection[Any]:
-        references = begin | "References" >> beam.Create([self._references]) | beam.FlatMap(_read_references)
-        by_group = [references | "ByGroup" >> beam.FlatMap(_by_group)]
-        by_document = [references | "ByDocument" >> beam.FlatMap(_by_document)]
-        for n, (_, shards) in enumerate(self._runs):
-            rows = begin | f"Shards{n}" >> beam.Create(shards) | f"Read{n}" >> beam.FlatMap(_read_rows)
-            by_group.append(rows | f"Summaries{n}" >> beam.Map(_scored_fields))
-            by_document.append(rows | f"Places{n}" >> beam.FlatMap(_places))
-        names = [name for name, _ in self._runs]
-        groups = (
-            tuple(by_group)
-            | "JoinGroups" >> beam.CoGroupByKey()
-            | "ScoreGroups" >> beam.FlatMap(_score_group, names, self._scoring)
-        )
-        stories = (
-            tuple(by_document)
-            | "JoinDocuments" >> beam.CoGroupByKey()
-            | "ByTrueStory" >> beam.FlatMap(_by_true_story, names)
-            | "GatherStories" >> beam.GroupByKey()
-            | "ScoreStories" >> beam.MapTuple(_score_story)
-        )
-        return (groups, stories) | Concatenate()
+def _scores(
+    pipeline: beam.Pipeline, folders: Sequence[OutputFolder], path: str, scoring: Scoring
+) -> beam.PCollection[Any]:
+    references = pipeline | "References" >> beam.Create([path]) | beam.FlatMap(_read_references)
+    by_group = [references | "ByGroup" >> beam.FlatMap(_by_group)]
+    by_document = [references | "ByDocument" >> beam.FlatMap(_by_document)]
+    for n, folder in enumerate(folders):
+        shards = pipeline | f"Shards{n}" >> beam.Create(folder.paths("summaries"))
+        rows = shards | f"Read{n}" >> beam.FlatMap(read_shard).with_output_types(Any)
+        by_group.append(rows | f"Summaries{n}" >> beam.Map(_scored_fields))
+        by_document.append(rows | f"Places{n}" >> beam.FlatMap(_places))
+    names = [folder.path for folder in folders]
+    groups = (
+        tuple(by_group) | "JoinGroups" >> beam.CoGroupByKey() | beam.FlatMap(_score_group, names, scoring)
+    )
+    stories = (
+        tuple(by_document)
+        | "JoinDocuments" >> beam.CoGroupByKey()
+        | "ByTrueStory" >> beam.FlatMap(_by_true_story, names)
+        | "GatherStories" >> beam.GroupByKey()
+        | "ScoreStories" >> beam.MapTuple(_score_story)
+    )
+    return (groups, stories) | Concatenate()
 
 
 def _read_references(path: str) -> Iterator[Any]:
@@ -159,10 +192,6 @@ def _read_references(path: str) -> Iterator[Any]:
             yield reference_from_record(record)
         except ValueError as error:
             raise DataError(f"{path}, line {line}: {error}.") from None
-
-
-def _read_rows(path: str) -> Iterator[Any]:
-    yield from read_shard(path)
 
 
 def _by_group(reference: Reference) -> list[tuple[str, Any]]:

@@ -1,7 +1,6 @@
 """Turn the flags that beamsum does not know into Beam's pipeline options."""
 
 import argparse
-import difflib
 import logging
 import math
 import os
@@ -24,7 +23,7 @@ from apache_beam.options.pipeline_options import (
 from apache_beam.runners.portability.fn_api_runner.fn_runner import FnApiRunner
 from apache_beam.runners.runner import create_runner
 
-from beamsum.pipelines._closing import UsageError
+from beamsum.pipelines._closing import UnknownFlag
 from beamsum.pipelines.local import DirectEngine
 
 _DASK_REFUSAL = (
@@ -36,6 +35,7 @@ _NOT_SHIPPED = (
     "Dataflow's workers do not have beamsum. Send its wheel with --extra_package, "
     "or name an image that has it with --sdk_container_image."
 )
+_NOBODY = "Neither beamsum nor Beam"
 _RECORDS_PER_WORKER = 1000  # about as many are summarized in the time that a worker takes to start
 # Where a container's share of the processors is, as a quota and a period: in version 2 of cgroups, and in 1.
 _CPU_QUOTAS = (
@@ -48,7 +48,7 @@ _AddFlags = Callable[[argparse.ArgumentParser], None]
 
 
 def pipeline_options(beam_args: list[str], workers: int | str | None) -> PipelineOptions:
-    """Beam's options for a command. Raises `ValueError`, with a message for users, for wrong usage."""
+    """Beam's options for a command. Raises `UnknownFlag`, or a `ValueError` with a message for users."""
     unknown, known = _parse(beam_args)
     options = _CheckedOptions(beam_args)
     standard = options.view_as(StandardOptions)
@@ -56,7 +56,7 @@ def pipeline_options(beam_args: list[str], workers: int | str | None) -> Pipelin
     if runner.__name__ in _JOB_SERVER_RUNNERS:
         unknown = [flag for flag in unknown if flag.startswith("-") and not re.match(r"--\w+(=|$)", flag)]
     if unknown:
-        raise ValueError(_unknown_flag(unknown[0], known))
+        raise UnknownFlag(_NOBODY, unknown[0], known)
 
     if runner.__name__ == "DataflowRunner" and not _ships_code(options):
         raise ValueError(_NOT_SHIPPED)
@@ -113,21 +113,12 @@ class _CheckedOptions(PipelineOptions):
         """Beam asks for this view many times for each step, and would build an argument parser each time."""
         return super().view_as(TypeOptions)
 
-    def get_all_options(
-        self,
-        drop_default: bool = False,
-        add_extra_args_fn: _AddFlags | None = None,
-        retain_unknown_options: bool = False,
-        *args: Any,
-        **kwargs: Any,
-    ) -> Any:
-        if add_extra_args_fn and not retain_unknown_options:
+    def get_all_options(self, *args: Any, add_extra_args_fn: _AddFlags | None = None, **settings: Any) -> Any:
+        if add_extra_args_fn and not settings.get("retain_unknown_options"):
             unknown, known = _parse(self._typed, add_extra_args_fn)
             if unknown:
-                raise UsageError(_unknown_flag(unknown[0], known))
-        return super().get_all_options(
-            drop_default, add_extra_args_fn, retain_unknown_options, *args, **kwargs
-        )
+                raise UnknownFlag(_NOBODY, unknown[0], known)
+        return super().get_all_options(*args, add_extra_args_fn=add_extra_args_fn, **settings)
 
 
 def _ships_code(options: PipelineOptions) -> bool:
@@ -155,14 +146,6 @@ def _parse(beam_args: Sequence[str], add_flags: _AddFlags | None = None) -> tupl
         return parser.parse_known_args(beam_args)[1], list(parser._option_string_actions)
     except argparse.ArgumentError as error:
         raise ValueError(str(error)) from None
-
-
-def _unknown_flag(argument: str, known: list[str]) -> str:
-    name = argument.partition("=")[0]
-    close = difflib.get_close_matches(name, known, n=1, cutoff=0.8)
-    return f"Neither beamsum nor Beam knows the argument {name}." + (
-        f" Did you mean {close[0]}?" if close else ""
-    )
 
 
 def _runner_class(name: str) -> type:

@@ -1,5 +1,6 @@
 """One of the processes of `--workers`: Beam's own worker, quiet and on one BLAS thread."""
 
+import gc
 import logging
 import os
 import signal
@@ -7,7 +8,7 @@ import sys
 import threading
 import time
 
-from beamsum.pipelines._process import collecting_seldom
+from beamsum.pipelines._cli import NEW_OBJECTS
 
 _BLAS_THREADS = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
@@ -30,9 +31,9 @@ def main(command_pid: int) -> None:
 
     # Beam prints a bundle's traceback here, as well as sending it to the command.
     sys.stderr = open(os.devnull, "w")  # noqa: SIM115
+    gc.set_threshold(NEW_OBJECTS)
     try:
-        with collecting_seldom():
-            sdk_worker_main.main([])
+        sdk_worker_main.main([])
     except grpc.RpcError:
         os._exit(1)  # The command has gone, so do not wait for the bundle in hand.
 

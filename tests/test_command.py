@@ -158,7 +158,7 @@ def test_a_step_that_loses_a_record_fails_the_command(news, out, run, monkeypatc
     def lossy(**options):
         return beam.Filter(lambda document: document.id != "ferry-1") | Summarize(**options)
 
-    monkeypatch.setattr("beamsum.transforms.Summarize", lossy)
+    monkeypatch.setattr("beamsum.pipelines._runs.Summarize", lossy)
     result = run(news)
     assert (result.status, OutputFolder(out).is_finished()) == (1, False)
     assert "5 records were read, but the run accounts for 4 used" in result.stderr
@@ -280,7 +280,7 @@ def test_a_runners_error_gets_the_line_with_its_cause(news, run, monkeypatch, te
     def fail(*arguments, **options):
         raise RuntimeError(text)
 
-    monkeypatch.setattr("beamsum.pipelines._job.run_job", fail)
+    monkeypatch.setattr("beamsum.pipelines._runs._run_job", fail)
     result = run(news)
     [message] = result.stderr.splitlines()
     assert result.status == 1 and message.endswith("the cause (--verbose shows the details)")

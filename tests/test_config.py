@@ -46,7 +46,7 @@ def given(beamsum, config, monkeypatch):
 
     def run(text, command, *flags):
         calls = []
-        monkeypatch.setattr(f"beamsum.pipelines._{command}_command.run", lambda *call: calls.append(call))
+        monkeypatch.setattr("beamsum.pipelines._cli._function_of", lambda _: lambda *call: calls.append(call))
         result = beamsum(command, *flags, "--config", config(text))
         assert (result.status, result.stderr) == (0, "")
         [(args, beam_args)] = calls
@@ -173,7 +173,7 @@ def test_beams_options_reach_every_command_but_fetch(given):
     ids=["bom", "notepad", "powershell", "cr", "joined"],
 )
 def test_a_file_means_the_same_however_it_is_saved(given, data):
-    assert vars(given(data, "digest")) | {"run": None} == vars(given(DESK, "digest")) | {"run": None}
+    assert given(data, "digest") == given(DESK, "digest")
 
 
 @pytest.mark.parametrize(

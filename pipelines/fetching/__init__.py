@@ -5,4 +5,4 @@ the list → poll each feed → queue what is new → get the pages → save the
 
 from beamsum.pipelines.fetching._addresses import read_feed_list
 from beamsum.pipelines.fetching._folder import BusyFolder
-from beamsum.pipelines.fetching._run import Report, fetch
+from beamsum.pipelines.fetching._run import Report, fetch_feeds

@@ -34,7 +34,7 @@ class Report:
     waiting: int = 0
 
 
-def fetch(feeds: list[Feed], output: str, *, full_text: bool, seconds: float) -> Report:
+def fetch_feeds(feeds: list[Feed], output: str, *, full_text: bool, seconds: float) -> Report:
     """Saves the feeds' new and changed entries in `output`. Raises `BusyFolder` if another run has it."""
     folder, client = Folder(output), Client(seconds)
     with folder.locked():

@@ -5,66 +5,31 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import fields, replace
 from functools import cache
-from typing import TYPE_CHECKING
+
+import apache_beam as beam
+from apache_beam.options.pipeline_options import DirectOptions
 
 from beamsum.core.inputs import DataError
 from beamsum.core.summary import NewColumns, options_from
-from beamsum.pipelines._flags import (
-    add_table_flags,
+from beamsum.pipelines._closing import wrong_usage
+from beamsum.pipelines._job import (
+    choose_workers,
+    execute,
+    is_dry_run,
+    new_pipeline,
     on_one_worker_with_a_writer,
-    summary_options,
-    whole_number,
+    skip,
+    with_reasons,
 )
-
-if TYPE_CHECKING:
-    import apache_beam as beam
-
-    from beamsum.transforms.enrich import Job
-    from beamsum.transforms.writing import Manifest
-
-_READING = ("text_field", "input_format", "html", "encoding", "max_record_bytes", "allow_empty")
-_ROWS_PER_FILE = 2000  # a few seconds of work, which is the most that a killed worker loses
+from beamsum.pipelines._options import OF_FILES, given, summary_options
+from beamsum.pipelines._progress import Progress
+from beamsum.pipelines.local import DirectEngine
+from beamsum.transforms.enrich import EnrichedTable, EnrichFiles, Job, model_files_of
+from beamsum.transforms.reading import estimate_records, read_settings
+from beamsum.transforms.writing import Manifest, OutputFolder
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_table_flags(parser)
-    add = parser.add_argument_group("enrich").add_argument
-    add("--output-field", default="summary", metavar="NAME", help="the new column (default: summary)")
-    add("--keyphrases-field", default="keyphrases", metavar="NAME", help="likewise (default: keyphrases)")
-    add("--relevance-field", metavar="NAME", help="a new column for each text's relevance to its query")
-    add("--written-field", metavar="NAME", help="the new column for a writer's text (default: written)")
-    add("--title-field", metavar="FIELD", help="each text's title, whose words weigh more")
-    add("--query-field", metavar="FIELD", help="each row's own query")
-    add(
-        "--format",
-        choices=["jsonl", "parquet", "delta"],
-        help="of the output (default: JSON lines stay so, and all else becomes Parquet)",
-    )
-    add(
-        "--rows-per-file",
-        type=whole_number(1),
-        default=_ROWS_PER_FILE,
-        metavar="N",
-        help="a larger file is done, and committed, in pieces (default: %(default)s)",
-    )
-    add(
-        "--keep-expired",
-        action=argparse.BooleanOptionalAction,
-        help="keep the output of partitions that have left the input (default: as in the last run, or no)",
-    )
-    add("--reject-bad-files", action="store_true", help="succeed although some files cannot be read")
-
-
-def run(args: argparse.Namespace, beam_args: list[str]) -> None:
-    # These import Beam, which --help must not wait for.
-    from apache_beam.options.pipeline_options import DirectOptions
-
-    from beamsum.pipelines._job import choose_workers, execute, is_dry_run, new_pipeline, skip, wrong_usage
-    from beamsum.pipelines._progress import Progress
-    from beamsum.pipelines.local import DirectEngine
-    from beamsum.transforms.enrich import EnrichedTable, EnrichFiles
-    from beamsum.transforms.reading import estimate_records
-
+def enrich(args: argparse.Namespace, beam_args: list[str]) -> None:
     on_one_worker_with_a_writer(args)
     pipeline = new_pipeline(args, beam_args)
     with wrong_usage():
@@ -72,7 +37,7 @@ def run(args: argparse.Namespace, beam_args: list[str]) -> None:
         if job.writer and not _has_been_written(job):
             job.writer.check()
 
-    def run_alone(transform: "beam.PTransform") -> None:
+    def run_alone(transform: beam.PTransform) -> None:
         other = new_pipeline(args, beam_args)
         _ = other | transform
         execute(other, args.closing)
@@ -103,26 +68,19 @@ def run(args: argparse.Namespace, beam_args: list[str]) -> None:
     args.closing.succeed(_closing_line(manifest, files, args), counts, manifest.warnings)
 
 
-def _job(args: argparse.Namespace) -> "Job":
-    from beamsum.transforms.enrich import Job, model_files_of
-    from beamsum.transforms.reading import read_settings
-    from beamsum.transforms.writing import OutputFolder
-
-    names = {field.name: getattr(args, field.name) for field in fields(NewColumns)}
+def _job(args: argparse.Namespace) -> Job:
+    names = given(args, (field.name for field in fields(NewColumns)))
     if args.keyphrases == 0:
-        names["keyphrases_field"] = None
-    columns = NewColumns(**{name: value for name, value in names.items() if value is not None})
+        del names["keyphrases_field"]
+    columns = NewColumns(**names)
     options = options_from(summary_options(args))
     columns = columns.with_writer(options)
     options = columns.options_for(options)
-    reading = read_settings(
-        **{name: getattr(args, name) for name in _READING if getattr(args, name) is not None}
-    )
-    folder = OutputFolder(args.output)
+    folder, reading = OutputFolder(args.output), read_settings(**given(args, OF_FILES))
     return Job(folder, columns, options, reading, args.format, args.rows_per_file, model_files_of(options))
 
 
-def _has_been_written(job: "Job") -> bool:
+def _has_been_written(job: Job) -> bool:
     """Whether the table shows that its writer's settings work, so that a run with no news sends nothing."""
     with suppress(DataError):
         manifest = job.folder.read_manifest("_manifest.json")
@@ -131,9 +89,7 @@ def _has_been_written(job: "Job") -> bool:
     return False
 
 
-def _closing_line(manifest: "Manifest", files: Mapping[str, int], args: argparse.Namespace) -> str:
-    from beamsum.pipelines._job import with_reasons
-
+def _closing_line(manifest: Manifest, files: Mapping[str, int], args: argparse.Namespace) -> str:
     counts = manifest.counts
     nulls = {name.removeprefix("null_"): count for name, count in counts.items() if name.startswith("null_")}
     changes = [f"{count:,} {what}" for what, count in files.items() if count or what != "skipped"]

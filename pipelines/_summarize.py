@@ -1,4 +1,4 @@
-"""`beamsum summarize FILE`: the same readers and stages in this process, with no Beam and no folder."""
+"""`beamsum summarize`. With no `--output` it runs the readers and stages in this process, with no Beam."""
 
 import argparse
 import io
@@ -27,8 +27,8 @@ from beamsum.core.summary import (
     summaries_of,
 )
 from beamsum.core.writer import counts_of, writer_warnings
-from beamsum.pipelines._closing import Failure, UsageError, warn, wrong_usage
-from beamsum.pipelines._flags import reading_options, summary_options
+from beamsum.pipelines._closing import Failure, UnknownFlag, UsageError, warn, wrong_usage
+from beamsum.pipelines._options import OF_DOCUMENTS, given, summary_options
 from beamsum.schemas import Document, Reject, Summary
 from beamsum.transforms import storage
 from beamsum.transforms.reading import (
@@ -49,7 +49,27 @@ _WIDEST = 100  # characters of a line on a terminal
 _CONTROL = re.compile("[\0-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
-def print_summaries(args: argparse.Namespace, beam_args: list[str]) -> None:
+def summarize(args: argparse.Namespace, beam_args: list[str]) -> None:
+    if args.query is not None and args.queries is not None:
+        raise UsageError("give --query or --queries, not both")
+    if args.files:
+        if "--input" in args.typed_flags:
+            raise UsageError(f"{args.files[0]} stands apart from --input; name all the files in one place")
+        # Files that were typed replace the input of --config, and so are not meant for its output.
+        args.input, args.output = args.files, args.output if "--output" in args.typed_flags else None
+    if not args.input:
+        raise UsageError("name a file first, or give - for standard input (see beamsum summarize --help)")
+    if args.output in (None, "-"):
+        _print_summaries(args, beam_args)
+    elif "-" in args.input:
+        raise UsageError("a pipeline cannot read standard input; save it to a file, or leave out --output")
+    else:
+        from beamsum.pipelines._runs import write_summaries
+
+        write_summaries(args, beam_args)
+
+
+def _print_summaries(args: argparse.Namespace, beam_args: list[str]) -> None:
     args.closing.as_json = False  # standard output has only rows
     if flag := next((flag for flag in _FOR_A_FOLDER if flag in args.typed_flags), None):
         raise UsageError(f"{flag} needs --output")
@@ -58,7 +78,7 @@ def print_summaries(args: argparse.Namespace, beam_args: list[str]) -> None:
 
         new_pipeline(args, beam_args)  # which is never run, but gives the file systems their options
     elif unknown := args.typed_flags & {word.partition("=")[0] for word in beam_args if word.startswith("-")}:
-        raise UsageError(f"No part of a summary with no --output knows the argument {min(unknown)}.")
+        raise UnknownFlag("No part of a summary with no --output", min(unknown))
     with ExitStack() as stack:
         run = _Run(args, stack)
         try:
@@ -74,7 +94,7 @@ class _Run:
 
     def __init__(self, args: argparse.Namespace, stack: ExitStack) -> None:
         with wrong_usage():
-            self._settings = read_settings(group_field=args.group_by, **reading_options(args))
+            self._settings = read_settings(group_field=args.group_by, **given(args, OF_DOCUMENTS))
         self._args, self._options = args, Options(**summary_options(args))
         self._writer = self._options.new_writer()
         if self._writer:
