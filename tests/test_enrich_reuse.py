@@ -2,9 +2,11 @@
 
 import random
 import shutil
+import subprocess
+import sys
 
 import pytest
-from enrich_support import as_parquet, data_files, enriched, records, text_of
+from enrich_support import BUDGET, as_parquet, data_files, enriched, records, text_of
 from invented import FERRY
 from reading_support import jsonl
 
@@ -53,6 +55,17 @@ def test_another_title_query_or_language_is_another_result(enrich, save, summari
     enrich(*flags)
     save(jsonl([row | changed, row | {"n": 1}]), "in/a.jsonl")
     assert (enrich(*flags)["counts"]["reused"], len(summarized)) == (1, 2)
+
+
+@pytest.mark.slow
+def test_the_result_of_a_mail_is_reused_by_another_process(enrich, save):
+    mail = save(
+        f"From: ann@example.org\nTo: bo@example.org\nSubject: Ferry\n\n{FERRY}\n".encode(), "in/a.eml"
+    )
+    command = map(str, ["enrich", "--input", enrich.input, "--output", enrich.output, *BUDGET])
+    subprocess.run([sys.executable, "-m", "beamsum.pipelines", *command], check=True)
+    mail.rename(mail.with_name("b.eml"))
+    assert enrich()["counts"]["reused"] == 1
 
 
 def test_overwrite_reuses_nothing(enrich, save, summarized):

@@ -85,7 +85,7 @@ class Job:
     def deciding(self, format: Format | None) -> bytes:
         """All that decides a row's result, but for its own fields. It is part of the key for reuse."""
         settings = sorted(pair for pair in self.chosen().items() if pair[0] not in _LAYOUT)
-        reading = [format.genre, format.fixed_fields] if format else [None, False]
+        reading = [format.genre and format.name, format.fixed_fields] if format else [None, False]
         return to_json([settings, self.model_files, reading])
 
 
