@@ -23,8 +23,8 @@ from beamsum.core.text import (
     STANDS_ALONE,
     Graph,
     Layout,
+    Passage,
     ascii_words,
-    whole_text,
 )
 
 LONGEST_REVIEW = 2000  # characters
@@ -125,7 +125,7 @@ _TUNING = WITHOUT_POSITION.changed(salience={"centrality_power": 0.6}, keyphrase
 
 REVIEWS = Genre(
     name="reviews",
-    layout=Layout(whole_text, _tidied, _graded),
+    layout=Layout(lambda text: [Passage([(0, len(text))])], _tidied, _graded),
     weigh=_weigh,
     must_tell=_must_tell,
     by_consensus=True,

@@ -1,16 +1,6 @@
 """From a document's text to sentences, tokens and matrices, and how two sentences relate."""
 
-from beamsum.core.text._article import (
-    NEWS,
-    Article,
-    Layout,
-    Passage,
-    Split,
-    read_articles,
-    split_text,
-    whole_text,
-)
-from beamsum.core.text._batch import Batch, without_stop_phrases
+from beamsum.core.text._article import NEWS, Article, Layout, Passage, Split, read_articles, split_text
 from beamsum.core.text._claim import Claim, Figure, name_runs, names_in
 from beamsum.core.text._claim_words import (
     Word,
@@ -22,18 +12,27 @@ from beamsum.core.text._claim_words import (
     number_terms,
     words_of,
 )
-from beamsum.core.text._codes import code_or_auto, detect_language, is_language_tag, language_code
 from beamsum.core.text._compare import SMALL_EDIT, Change, Comparison
-from beamsum.core.text._datelines import split_dateline
 from beamsum.core.text._grades import BOILERPLATE, DEPENDENT, FRAGMENT, HEADING, STANDS_ALONE, with_full_stop
-from beamsum.core.text._graph import Graph, build_graphs, in_one_batch
+from beamsum.core.text._graph import Batch, Graph, build_graphs, in_one_batch, without_stop_phrases
+from beamsum.core.text._heads import clean_title, is_a_question, split_dateline
 from beamsum.core.text._junk import is_junk, why_junk
 from beamsum.core.text._junk_rules import Junk, quotes_someone
-from beamsum.core.text._language import ENGLISH, Language, known_languages, language_for
+from beamsum.core.text._language import (
+    ENGLISH,
+    Language,
+    code_or_auto,
+    detect_language,
+    fold_word,
+    is_language_tag,
+    known_languages,
+    language_code,
+    language_for,
+    word_set,
+)
 from beamsum.core.text._layout import Span, lines_of, paragraphs
 from beamsum.core.text._lexicon import lexicon_for
 from beamsum.core.text._line import Line, Report, once_per_line
-from beamsum.core.text._titles import clean_title, is_a_question
 from beamsum.core.text._tokens import (
     CAPITAL,
     CONTENT,
@@ -51,9 +50,7 @@ from beamsum.core.text._tokens import (
     TENSED,
     WORD,
     Kind,
-    fold_word,
     terms_of,
     token_for,
     widths_of,
-    word_set,
 )

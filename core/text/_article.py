@@ -19,13 +19,12 @@ import numpy as np
 
 from beamsum.core.inputs import BadRecord, clean_text, content_id, iso_date
 from beamsum.core.numerics import Ints
-from beamsum.core.text._codes import AUTO, code_or_auto, detect_language
-from beamsum.core.text._grades import BOILERPLATE, FRAGMENT, find_junk, grade_sentences
+from beamsum.core.text._grades import BOILERPLATE, FRAGMENT, SentenceTable, find_junk, grade_sentences
 from beamsum.core.text._junk_rules import Junk
-from beamsum.core.text._layout import Span, blocks, composed
+from beamsum.core.text._language import AUTO, code_or_auto, detect_language
+from beamsum.core.text._layout import Span, blocks, composed, stripped
 from beamsum.core.text._lexicon import Lexicon, lexicon_for
 from beamsum.core.text._sentences import find_sentences
-from beamsum.core.text._table import SentenceTable
 from beamsum.core.text._tokens import CONTENT, terms_of
 from beamsum.schemas import Document
 
@@ -66,14 +65,6 @@ class _Unit:
     grade: int | None
 
 
-def _as_it_is(sentence: str, language: str) -> str:
-    return sentence
-
-
-def _same_grade(sentence: str, words: int, grade: int) -> int:
-    return grade
-
-
 @dataclass(frozen=True)
 class Layout:
     """How the text of one genre is read.
@@ -87,25 +78,14 @@ class Layout:
     """
 
     passages: Callable[[str], Iterable[Passage]]
-    tidy: Callable[[str, str], str] = _as_it_is
-    regrade: Callable[[str, int, int], int] = _same_grade
+    tidy: Callable[[str, str], str]
+    regrade: Callable[[str, int, int], int]
     has_site_furniture: bool = False
     stop_words: tuple[str, ...] = ()
 
 
-def whole_text(text: str) -> list[Passage]:
-    return [Passage([(0, len(text))])]
-
-
-def _units_of(text: str, layout: Layout, language: str) -> Iterator[_Unit]:
+def _units_of(text: str, passage: Passage, layout: Layout, language: str) -> Iterator[_Unit]:
     """Gives the units in reading order. One that tidying leaves empty is left out."""
-    for passage in layout.passages(text):
-        for span, wording, grade in _split(text, passage, language):
-            if tidied := " ".join(layout.tidy(wording, language).split()):
-                yield _Unit(span, tidied, passage.speaker, grade)
-
-
-def _split(text: str, passage: Passage, language: str) -> Iterator[tuple[Span, str, int | None]]:
     spans = [(start, end) for start, end in passage.spans if start < end]
     joined = "".join(text[start:end] for start, end in spans)
     if not joined.strip():
@@ -117,15 +97,15 @@ def _split(text: str, passage: Passage, language: str) -> Iterator[tuple[Span, s
         return spans[piece][0] + offset - offsets[piece]
 
     if passage.wording or passage.grade == BOILERPLATE:
-        found, labels = [(len(joined) - len(joined.lstrip()), len(joined.rstrip()))], set[int]()
+        found, labels = [stripped(joined, (0, len(joined)))], set[int]()
     else:
-        found, labels = find_sentences(
-            joined.translate(_LINE_ENDS) if passage.is_one_block else joined, language
-        )
+        lines = joined.translate(_LINE_ENDS) if passage.is_one_block else joined
+        found, labels = find_sentences(lines, language)
     for index, (start, end) in enumerate(found):
         first, last = source_of(start), source_of(end - 1) + 1
         span = passage.past_marks.get(first, first), passage.past_marks.get(last, last)
-        yield span, passage.wording or joined[start:end], BOILERPLATE if index in labels else passage.grade
+        if tidied := " ".join(layout.tidy(passage.wording or joined[start:end], language).split()):
+            yield _Unit(span, tidied, passage.speaker, BOILERPLATE if index in labels else passage.grade)
 
 
 @dataclass(eq=False)
@@ -230,13 +210,17 @@ def split_text(document: Document, language: str, unit: str, genre: str, layout:
         language = detect_language(composed(text))
 
     labels: set[int] = set()
-    units = list(_units_of(text, layout, language)) if layout else []
+    units: list[_Unit] = []
+    if layout:
+        units = [each for part in layout.passages(text) for each in _units_of(text, part, layout, language)]
     if not any(_HAS_WORD(each.wording) for each in units):  # what the layout left out is all there is
         layout, units = None, []
     if units:
         spans = [each.span for each in units]
+    elif spans is None and unit == "paragraph":
+        spans = [stripped(text, block) for block in blocks(text)]
     elif spans is None:
-        spans, labels = (_paragraphs(text), labels) if unit == "paragraph" else find_sentences(text, language)
+        spans, labels = find_sentences(text, language)
     sentences = [each.wording for each in units] or [text[start:end] for start, end in spans]
     return Split(document, language, genre, spans, sentences, labels, is_given, text_replaced, layout, units)
 
@@ -302,8 +286,3 @@ def _locate(sentences: list[str], text: str) -> list[Span] | None:
         end = start + len(sentence)
         spans.append((start, end))
     return spans
-
-
-def _paragraphs(text: str) -> list[Span]:
-    found = [(start, text[start:end]) for start, end in blocks(text)]
-    return [(start + len(block) - len(block.lstrip()), start + len(block.rstrip())) for start, block in found]

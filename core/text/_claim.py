@@ -8,9 +8,9 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from beamsum.core.text._claim_words import LONGEST_COMPARED, Word, number_terms, words_of
-from beamsum.core.text._datelines import split_dateline
-from beamsum.core.text._language import language_for
-from beamsum.core.text._tokens import HYPHENATED, KIND, TENSED, Kind, word_set
+from beamsum.core.text._heads import split_dateline
+from beamsum.core.text._language import language_for, word_set
+from beamsum.core.text._tokens import HYPHENATED, KIND, TENSED, Kind
 
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _PARTICLES = word_set("al el de van von bin")

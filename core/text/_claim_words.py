@@ -11,10 +11,10 @@ from typing import NamedTuple
 import regex
 
 from beamsum.core.inputs import normalized, without_accents
-from beamsum.core.text._datelines import split_dateline
-from beamsum.core.text._language import ENGLISH, language_for
+from beamsum.core.text._heads import split_dateline
+from beamsum.core.text._language import ENGLISH, fold_word, language_for
 from beamsum.core.text._lexicon import lexicon_for
-from beamsum.core.text._tokens import CONTENT, PHRASAL, TENSED, WORD, fold_word, terms_of, widths_of
+from beamsum.core.text._tokens import CONTENT, PHRASAL, TENSED, WORD, terms_of, widths_of
 
 _TYPOGRAPHIC_MARKS = "‘’“”–—"
 

@@ -9,6 +9,7 @@ from difflib import SequenceMatcher
 from enum import Enum, auto
 from functools import cached_property
 from itertools import pairwise
+from operator import attrgetter
 
 from beamsum.core.text._claim import Claim, name_runs
 from beamsum.core.text._claim_words import Word, number_terms
@@ -21,6 +22,8 @@ _MOST_BETWEEN = 4  # words between two names or figures that change places
 
 _MOST_EDITS = 3  # such as a name, a figure and a day; with more, one sentence is a rewording of the other
 _LONGEST_SLOT = 4  # words of a name or a figure, with what goes with it
+
+_reading = attrgetter("words", "place", "language", "unread")  # all that a claim has from its sentence
 
 
 @dataclass(frozen=True)
@@ -94,12 +97,7 @@ class Comparison:
     def change(self) -> Change:
         """What the new sentence changes, if the two are on one thing."""
         old, new = self.old, self.new
-        if (old.words, old.place, old.language, old.unread) == (
-            new.words,
-            new.place,
-            new.language,
-            new.unread,
-        ):
+        if _reading(old) == _reading(new):
             return Change.NONE  # as between most sentences of near copies
         has_other_names = bool(old.names & self.lost and new.names & self.gained)
         if has_other_names or _differ(old.place, new.place) or _differ(old.labels, new.labels):

@@ -1,6 +1,8 @@
-"""How well each sentence would read in a summary."""
+"""The sentence table, and from it how well each sentence would read in a summary."""
 
 import re
+from collections.abc import Callable
+from itertools import groupby
 
 import numpy as np
 import regex
@@ -8,9 +10,21 @@ import regex
 from beamsum.core.numerics import Bools, Ints
 from beamsum.core.text._junk_rules import Junk, reason_among
 from beamsum.core.text._language import Language
+from beamsum.core.text._layout import composed
+from beamsum.core.text._lexicon import Lexicon
 from beamsum.core.text._sentences import HEBREW_ACRONYM_MARK
-from beamsum.core.text._table import SentenceTable
-from beamsum.core.text._tokens import CAPITAL, CUE, OPENER, PAIRED, PERSONAL, TENSED, WORD
+from beamsum.core.text._tokens import (
+    CAPITAL,
+    COUNTED,
+    CUE,
+    END,
+    OPENER,
+    PAIRED,
+    PERSONAL,
+    TENSED,
+    WORD,
+    terms_of,
+)
 
 # From best to worst.
 STANDS_ALONE = 0
@@ -28,11 +42,66 @@ _ELLIPSES = ("...", "…")
 _FEWEST_WORDS = 7
 
 
+class SentenceTable:
+    """What the rules ask of each sentence in a batch, in which each document has at least one.
+
+    Attributes:
+        texts: Each sentence, composed (NFC).
+        lexicons: Each sentence's.
+        doc: Each sentence's document, and `starts` each document's first sentence.
+        tokens: Of all sentences, and `firsts` the place of each sentence's first.
+        flags: Those that any token of each sentence has.
+        words: Each sentence's count.
+    """
+
+    def __init__(self, documents: list[list[str]], lexicons: list[Lexicon]) -> None:
+        sizes = np.array(list(map(len, documents)))
+        self.doc, self.starts = np.arange(len(sizes)).repeat(sizes), sizes.cumsum() - sizes
+        self.texts = [text if text.isascii() else composed(text) for own in documents for text in own]
+        self.lexicons = [lexicon for lexicon, own in zip(lexicons, documents, strict=True) for _ in own]
+        alike = groupby(zip(lexicons, documents, strict=True), key=lambda pair: pair[0])
+        self.tokens = np.concatenate(
+            [lexicon.tokenize([text for _, own in pairs for text in own]) for lexicon, pairs in alike]
+        )
+        self.lasts = (self.tokens == END).nonzero()[0]
+        self.firsts = np.concatenate(([0], self.lasts[:-1] + 1))
+        self._first_tokens = self.tokens[self.firsts]
+        self.flags = np.bitwise_or.reduceat(self.tokens, self.firsts)
+        self.words = np.add.reduceat(self.tokens & COUNTED, self.firsts) // COUNTED
+
+    def has(self, flags: int) -> Bools:
+        """Says which sentences have a token with any of these flags."""
+        has: Bools = self.flags & flags != 0
+        return has
+
+    def opens_with(self, flags: int) -> Bools:
+        """Says the same of each sentence's first token."""
+        opens: Bools = self._first_tokens & flags != 0
+        return opens
+
+    def matching(self, rule: Callable[[str, Language], object], among: Bools) -> Bools:
+        """Says which of some sentences meet a rule. Patterns are slow, so flags should choose few."""
+        found = among.copy()
+        if rows := among.nonzero()[0].tolist():
+            texts, lexicons = self.texts, self.lexicons
+            found[among] = [bool(rule(texts[row], lexicons[row].language)) for row in rows]
+        return found
+
+    def in_document(self, values: Bools | Ints) -> Ints:
+        """Gives each sentence the sum of its document's values."""
+        totals: Ints = np.add.reduceat(values, self.starts, dtype=np.int64)[self.doc]
+        return totals
+
+
 def find_junk(table: SentenceTable, is_all_content: Bools) -> dict[int, Junk]:
     """Gives the rows that are surely junk, with the reason. A document that `is_all_content` has none."""
     junk: dict[int, Junk] = {}
     is_exempt: list[bool] = is_all_content[table.doc].tolist()
-    for row, cue in table.uses(CUE):
+    places = (table.tokens & CUE != 0).nonzero()[0]
+    cues = zip(
+        table.lasts.searchsorted(places).tolist(), terms_of(table.tokens[places]).tolist(), strict=True
+    )
+    for row, cue in dict.fromkeys(cues):
         if not (is_exempt[row] or row in junk):
             rules = table.lexicons[row].junk_rules.get(cue, [])
             if reason := reason_among(rules, table.texts[row]):
@@ -60,8 +129,9 @@ def grade_sentences(table: SentenceTable, is_all_content: Bools, junk: dict[int,
     is_unfinished = table.matching(_is_unfinished, ~has_plain_end)
     is_punctuated = 10 * table.in_document(table.words * ~is_unfinished) > table.in_document(table.words)
     grades[is_unfinished & is_punctuated] = HEADING
-    grades[table.meeting(_is_scene, reports & ~is_tensed & is_text)] = HEADING
-    grades[table.meeting(_has_caption_date, reports & is_tensed & ~has_plain_end)] = HEADING
+    has_no_tense = reports & ~is_tensed & is_text  # as a caption has none
+    grades[table.matching(lambda text, language: language.scene.search(text), has_no_tense)] = HEADING
+    grades[table.matching(_has_caption_date, reports & is_tensed & ~has_plain_end)] = HEADING
     for row, reason in junk.items():
         if reason is Junk.PICTURE_CREDIT and reports[row] and row > table.starts[table.doc[row]]:
             grades[row - 1] = grades[row - 1] if is_tensed[row - 1] else HEADING  # its caption
@@ -72,12 +142,16 @@ def grade_sentences(table: SentenceTable, is_all_content: Bools, junk: dict[int,
 def _are_fragments(table: SentenceTable, has_odd_marks: Bools, size: Ints) -> Bools:
     has_capital = table.opens_with(CAPITAL)
     is_capitalized = 2 * table.in_document(has_capital) > size
-    is_shouted = 4 * table.in_document(table.matching(str.isupper, has_odd_marks)) > 3 * size
+    is_shouted = (
+        4 * table.in_document(table.matching(lambda text, _: text.isupper(), has_odd_marks)) > 3 * size
+    )
     are_fragments: Bools = (
         _are_too_short(table, size)
-        | table.matching(lambda text: text[:2].islower(), is_capitalized & ~has_capital)
-        | table.matching(lambda text: text.startswith(_ELLIPSES) or text.endswith(_ELLIPSES), has_odd_marks)
-        | table.matching(lambda text: text.isupper() and text.isascii(), has_odd_marks & ~is_shouted)
+        | table.matching(lambda text, _: text[:2].islower(), is_capitalized & ~has_capital)
+        | table.matching(
+            lambda text, _: text.startswith(_ELLIPSES) or text.endswith(_ELLIPSES), has_odd_marks
+        )
+        | table.matching(lambda text, _: text.isupper() and text.isascii(), has_odd_marks & ~is_shouted)
         | table.matching(_is_incomplete, table.has(PAIRED))
     )
     return are_fragments
@@ -99,30 +173,21 @@ def _lean(table: SentenceTable, has_odd_marks: Bools, reports: Bools, size: Ints
     is_personal = table.flags & (PERSONAL | PAIRED) == PERSONAL
     leans: Bools = (
         table.opens_with(OPENER)
-        | table.matching(lambda text: text[-1:] in _QUESTION_MARKS, has_odd_marks)
+        | table.matching(lambda text, _: text[-1:] in _QUESTION_MARKS, has_odd_marks)
         | (is_minor & ~table.has(TENSED))
-        | table.matching(lambda text: text[-1:] == "!", is_minor & has_odd_marks)
+        | table.matching(lambda text, _: text[-1:] == "!", is_minor & has_odd_marks)
         | (reports & is_personal & (4 * table.in_document(is_personal) <= size))
     )
-    return leans | table.meeting(_opens_with_a_leaning_phrase, ~leans)
+    return leans | table.matching(lambda text, language: language.leaning_phrase.match(text), ~leans)
 
 
 def with_full_stop(sentence: str, language: Language) -> str:
     """A title or a teaser, so that another sentence can follow it."""
-    return sentence + language.full_stop if _is_unfinished(sentence) else sentence
+    return sentence + language.full_stop if _is_unfinished(sentence, language) else sentence
 
 
-def _is_unfinished(text: str) -> bool:
+def _is_unfinished(text: str, language: Language) -> bool:
     return not (text[-1:] == "." or _SENTENCE_END.search(text[-8:]) or _CITATION_END.search(text[-20:]))
-
-
-def _opens_with_a_leaning_phrase(text: str, language: Language) -> object:
-    return language.leaning_phrase.match(text)
-
-
-def _is_scene(text: str, language: Language) -> object:
-    """Whether a sentence in the bare present tense is a caption."""
-    return language.scene.search(text)
 
 
 def _has_caption_date(text: str, language: Language) -> bool:
@@ -132,7 +197,7 @@ def _has_caption_date(text: str, language: Language) -> bool:
     return bool(is_dated) and not language.reported_date.search(ending)
 
 
-def _is_incomplete(text: str) -> bool:
+def _is_incomplete(text: str, language: Language) -> bool:
     """Whether it holds part of a quotation or of an aside, or is an aside."""
     if text[0] in "([" or text.count("(") != text.count(")"):
         return True

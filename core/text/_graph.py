@@ -1,19 +1,242 @@
-"""The bipartite graph of a group's sentences and terms (Zha, section 2; Cai et al., section 3.1)."""
+"""The bipartite graph of a group's sentences and terms (Zha, section 2; Cai et al., section 3.1).
 
-from collections import Counter
+The graphs of many groups lie in one `Batch` of arrays, so that a stage works on all in one call.
+"""
+
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
-from functools import cached_property
-from typing import Any
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from beamsum.core.models import Meanings
-from beamsum.core.numerics import Floats, Ints, Matrix, divide, places_among
+from beamsum.core.numerics import (
+    Floats,
+    Ints,
+    Matrix,
+    chained,
+    divide,
+    kernel,
+    numbered,
+    places_among,
+    sums,
+    tally,
+)
 from beamsum.core.text._article import Article
-from beamsum.core.text._batch import Batch, build_batch, count_terms, locate
-from beamsum.core.text._lexicon import Lexicon
-from beamsum.core.text._tokens import PHRASAL, fold_word
+from beamsum.core.text._grades import BOILERPLATE, DEPENDENT, HEADING
+from beamsum.core.text._language import fold_word
+from beamsum.core.text._lexicon import Lexicon, lexicon_for
+from beamsum.core.text._tokens import CONTENT, END, LINK, PHRASAL, STOPPED, WORD, terms_of, widths_of
+
+
+def without_stop_phrases(article: Article, phrases: tuple[str, ...]) -> Ints:
+    """The article's tokens, in which each phrase, in any case or inflection, has become stop words."""
+    if not phrases:
+        return article.tokens
+    terms = keys = terms_of(article.tokens)
+    stopped = np.zeros(len(terms), dtype=bool)
+    listed = _keys_by_length(phrases, article.language, article.stemmer)
+    for length in range(1, min(max(listed, default=0), len(terms)) + 1):
+        if length > 1:
+            keys = chained(keys[:-1], terms[length - 1 :])
+        if length in listed:
+            starts = np.isin(keys, listed[length]).nonzero()[0]
+            stopped[starts[:, None] + np.arange(length)] = True
+    return np.where(stopped, article.tokens & ~(CONTENT | PHRASAL | LINK) | STOPPED, article.tokens)
+
+
+@lru_cache(64)
+def _keys_by_length(phrases: tuple[str, ...], language: str, stemmer: str) -> dict[int, Ints]:
+    keys = defaultdict(list)
+    for phrase in phrases:
+        terms = terms_of(lexicon_for(language, stemmer).tokenize([phrase])[:-1])
+        key = terms[:1]
+        for place in range(1, len(terms)):
+            key = chained(key, terms[place : place + 1])
+        keys[len(terms)].append(key)
+    return {length: np.concatenate(found) for length, found in keys.items()}
+
+
+class _Terms(NamedTuple):
+    """The terms of each group in turn, in order of appearance, and their uses."""
+
+    hashes: Ints
+    groups: Ints
+    counts: Matrix
+    # For each token, or -1 unless it is a content word:
+    token_columns: Ints
+    token_entries: Ints  # in `counts`
+
+
+@kernel
+def count_terms(tokens: Ints, token_rows: Ints, group: Ints, phrases: bool) -> _Terms:
+    """`group` has each sentence's. Under `phrases`, a run of phrasal words is one term (Zha, footnote 1)."""
+    size, count = len(tokens), 0
+    hashes, keys, rows = np.empty(size, np.int64), np.empty(size, np.int64), np.empty(size, np.int64)
+    token_columns, token_entries, ones = np.empty(size, np.int64), np.empty(size, np.int64), np.empty(size)
+    for place in range(size):
+        token, row = tokens[place], token_rows[place]
+        token_columns[place] = token_entries[place] = -1
+        if token & CONTENT:
+            if phrases and token & tokens[place - 1] & PHRASAL:
+                hashes[count - 1] = chained(hashes[count - 1], terms_of(token))
+            else:
+                hashes[count], rows[count], ones[count] = terms_of(token), row, 1.0
+                count += 1
+            keys[count - 1], token_entries[place] = chained(hashes[count - 1], group[row]), count - 1
+    columns, distinct = numbered(keys[:count])
+    counts, entries = tally(Matrix(rows[:count], columns, ones[:count], len(group), len(distinct)))
+    terms, groups = np.empty(len(distinct), np.int64), np.empty(len(distinct), np.int64)
+    for place in range(size):
+        use = token_entries[place]
+        if use >= 0:
+            token_columns[place], token_entries[place] = columns[use], entries[use]
+            terms[columns[use]], groups[columns[use]] = hashes[use], group[rows[use]]
+    return _Terms(terms, groups, counts, token_columns, token_entries)
+
+
+@dataclass(eq=False)
+class Batch:
+    """Sentences are rows, in reading order, and terms are columns. Boilerplate has no terms.
+
+    No two groups share a column, so the matrices are block-diagonal, and none can change another's result.
+    """
+
+    articles: list[Article]
+    stop_words: tuple[str, ...]
+    phrases: bool
+    starts: Ints  # each group's first row
+    # For each sentence:
+    group: Ints
+    doc: Ints  # its place in `articles`
+    index: Ints  # in its document
+    position: Ints  # the sentences of prose before it there
+    words: Ints
+    grades: Ints
+    # For each token:
+    tokens: Ints
+    token_rows: Ints
+    token_ends: Ints  # in its sentence, with white space collapsed
+    terms: _Terms
+    idf: Floats
+    vectors: Matrix  # tf-idf, with rows of unit length
+    _texts: dict[int, str] = field(default_factory=dict)
+
+    @cached_property
+    def row_bounds(self) -> list[int]:
+        """Each group's first row, and then the number of rows. The next three are likewise."""
+        return [*self.starts.tolist(), len(self.group)]
+
+    @cached_property
+    def token_bounds(self) -> list[int]:
+        return list(self.token_rows.searchsorted(self.row_bounds).tolist())
+
+    @cached_property
+    def entry_bounds(self) -> list[int]:
+        return list(self.vectors.rows.searchsorted(self.row_bounds).tolist())
+
+    @cached_property
+    def column_bounds(self) -> list[int]:
+        return list(self.terms.groups.searchsorted(np.arange(len(self.row_bounds))).tolist())
+
+    @cached_property
+    def sources(self) -> list[tuple[Article, int]]:
+        """Each sentence's article, and its index there."""
+        return [(article, index) for article in self.articles for index in range(len(article.grades))]
+
+    def highest(self, values: Floats) -> Floats:
+        """Gives each sentence the highest of its group's values."""
+        highest: Floats = np.maximum.reduceat(values, self.starts)[self.group]
+        return highest
+
+    def text(self, row: int) -> str:
+        """A sentence with its white space collapsed."""
+        text = self._texts.get(row)
+        if text is None:
+            article, index = self.sources[row]
+            text = article.sentence(index)
+            if not text.isprintable() or "  " in text or text != text.strip():
+                text = " ".join(text.split())
+            self._texts[row] = text
+        return text
+
+    def label(self, row: int) -> str:
+        """What stands before a sentence in a summary, to say who said it."""
+        article, index = self.sources[row]
+        speaker = article.speaker(index)
+        return f"{speaker}: " if speaker else ""
+
+    def spellings(self, firsts: Ints, lasts: Ints) -> list[str]:
+        """The source's text from each first token to its last, which lie in one sentence."""
+        starts = np.maximum(self.token_ends[firsts - 1], 0).tolist()
+        spans = zip(self.token_rows[firsts].tolist(), starts, self.token_ends[lasts].tolist(), strict=True)
+        return [self.text(row)[start:end].lstrip() for row, start, end in spans]
+
+
+def build_batch(groups: list[list[Article]], stop_words: tuple[str, ...], phrases: bool) -> Batch:
+    """Takes time in step with the number of tokens."""
+    articles = [article for group in groups for article in group]
+    doc = np.arange(len(articles)).repeat([len(article.grades) for article in articles])
+    group = np.arange(len(groups)).repeat(list(map(len, groups)))[doc]
+    starts, first_rows = group.searchsorted(np.arange(len(groups))), doc.searchsorted(doc)
+    grades = np.concatenate([article.grades for article in articles])
+    tokens = np.concatenate([without_stop_phrases(each, stop_words + each.stop_words) for each in articles])
+    token_rows, token_ends = locate(tokens)
+
+    best_grade = np.minimum.reduceat(grades, starts)[group]
+    _set_boilerplate_aside(tokens, token_rows, grades, best_grade)
+    prose = grades <= np.maximum(np.minimum(best_grade, HEADING), DEPENDENT)
+    prose_before = prose.cumsum() - prose
+
+    terms = count_terms(tokens, token_rows, group, phrases)
+    counts = terms.counts
+    idf = np.log1p(np.bincount(group)[terms.groups] / np.bincount(counts.columns))
+    weights = counts.values * idf[counts.columns]
+    weights /= np.sqrt(sums(counts.rows, weights * weights, len(doc)))[counts.rows]
+    return Batch(
+        articles=articles,
+        stop_words=stop_words,
+        phrases=phrases,
+        starts=starts,
+        group=group,
+        doc=doc,
+        index=np.arange(len(doc)) - first_rows,
+        position=prose_before - prose_before[first_rows],
+        words=np.concatenate([article.words for article in articles]),
+        grades=grades,
+        tokens=tokens,
+        token_rows=token_rows,
+        token_ends=token_ends,
+        terms=terms,
+        idf=idf,
+        vectors=counts.with_values(weights),
+    )
+
+
+@kernel
+def locate(tokens: Ints) -> tuple[Ints, Ints]:
+    """Gives each token's sentence, and where in it the token ends. A sentence's end has -1."""
+    rows, ends = np.zeros(len(tokens), np.int64), np.zeros(len(tokens), np.int64)
+    row, end = 0, -1  # a first token counts a space before it
+    for place in range(len(tokens)):
+        is_last = tokens[place] == END
+        end = -1 if is_last else end + widths_of(tokens[place])
+        rows[place], ends[place] = row, end
+        row += is_last
+    return rows, ends
+
+
+def _set_boilerplate_aside(tokens: Ints, token_rows: Ints, grades: Ints, best_grade: Ints) -> None:
+    """Takes the words out of boilerplate. Where that is all there is to say, it becomes headings."""
+    places = (grades == BOILERPLATE)[token_rows].nonzero()[0]
+    if not len(places):
+        return
+    rows = token_rows[places]
+    is_kept = (best_grade[rows] == BOILERPLATE) & (tokens[places] & WORD != 0)
+    grades[rows[is_kept]] = HEADING
+    tokens[places[grades[rows] == BOILERPLATE]] &= ~(WORD | CONTENT | PHRASAL | LINK)
 
 
 @dataclass(eq=False)

@@ -33,6 +33,12 @@ def _decomposed_length(character: str) -> int:
     return len(unicodedata.normalize("NFD", character))
 
 
+def stripped(text: str, span: Span) -> Span:
+    """A span without the white space at its ends."""
+    piece = text[slice(*span)]
+    return span[1] - len(piece.lstrip()), span[0] + len(piece.rstrip())
+
+
 def blocks(text: str) -> Iterator[Span]:
     """The spans that no sentence crosses."""
     for lines in paragraphs(text):
@@ -62,11 +68,7 @@ def paragraphs(text: str) -> Iterator[list[Span]]:
     """The lines of each run of lines that has no blank one."""
     lines: list[Span] = []
     for start, end in lines_of(text):
-        if (
-            lines
-            and text[lines[-1][1] : start] not in _LINE_ENDS
-            and not _is_spaced_out(text, lines[-1], text[start])
-        ):
+        if lines and _are_apart(text, lines[-1], start):
             yield lines
             lines = []
         lines.append((start, end))
@@ -74,13 +76,12 @@ def paragraphs(text: str) -> Iterator[list[Span]]:
         yield lines
 
 
-def _is_spaced_out(text: str, above: Span, first_below: str) -> bool:
-    """Whether blank lines part the lines of one sentence, as in text taken from a PDF."""
-    return (
-        first_below.islower()
-        and above[1] - above[0] in _WRAP_WIDTHS
-        and text[slice(*above)].rstrip()[-1].isalpha()
-    )
+def _are_apart(text: str, above: Span, below: int) -> bool:
+    """Whether a blank line parts two lines, and not just those of one sentence, as in text from a PDF."""
+    if text[above[1] : below] in _LINE_ENDS:
+        return False
+    may_go_on = text[below].islower() and above[1] - above[0] in _WRAP_WIDTHS
+    return not (may_go_on and text[slice(*above)].rstrip()[-1].isalpha())
 
 
 def _is_wrapped(above: str, below: str, width: int) -> bool:
@@ -90,8 +91,7 @@ def _is_wrapped(above: str, below: str, width: int) -> bool:
     if BULLET.match(below):
         # "…rose by\n12. Analysts" is a wrapped number, where "Steps:\n1. Open" is a list.
         return is_full and first_word[0].isdigit() and above[-1].isalpha() and not BULLET.match(above)
-    if (first_word[0].islower() and not first_word[1:2].isupper()) or above.rstrip().endswith(
-        ","
-    ):  # not "eBay"
+    is_lower_case = first_word[0].islower() and not first_word[1:2].isupper()  # not "eBay"
+    if is_lower_case or above.rstrip().endswith(","):
         return True
     return is_full and not (BULLET.match(above) and not below[0].isspace())

@@ -14,10 +14,9 @@ from beamsum.core.numerics import Ints
 from beamsum.core.text._article import Article
 from beamsum.core.text._claim import Claim
 from beamsum.core.text._claim_words import Word, gist_of, words_of
-from beamsum.core.text._datelines import after_likely_dateline
 from beamsum.core.text._grades import DEPENDENT, STANDS_ALONE
+from beamsum.core.text._heads import clean_title, without_labels
 from beamsum.core.text._language import language_for
-from beamsum.core.text._titles import clean_title
 from beamsum.core.text._tokens import END, NUMBER, PERSONAL, TENSED
 
 _Finding = TypeVar("_Finding")
@@ -31,9 +30,6 @@ _MOST_OF_A_TITLE, _FEWEST_OF_A_TITLE = 0.6, 3  # a share of its terms, and their
 _TO_THE_VERB = 14  # words, within which a news sentence has its main verb
 _SHORTEST_QUOTATION = 4  # words; fewer are a name or a term
 
-# Such as "THE MOON GARDEN According to…", where a heading has lost its line end.
-_GLUED_HEADING = regex.compile(r"(?:\p{Lu}[\p{Lu}'’-]+[:?!]? ){3,}(?=\p{Lu} ?\p{Ll})")
-
 
 class Line:
     """One sentence. `text` starts `skip` characters in, past a dateline, a glued heading or a "But"."""
@@ -44,7 +40,7 @@ class Line:
         whole = report.article.sentence(index)
         self.place = index - report.article.opens_with_title  # in the article's own text
         self.is_title = self.place < 0
-        self.skip = 0 if self.is_title else len(whole) - len(_without_labels(whole, report.title))
+        self.skip = 0 if self.is_title else len(whole) - len(without_labels(whole, report.title))
         self.flags = report.flags[index]  # those that any of its tokens has
         self.text = " ".join(whole[self.skip :].split())
         self.findings: dict[object, Any] = {}  # by function: see `once_per_line`
@@ -224,11 +220,3 @@ class Report:
     def is_of_one_day_with(self, other: "Report") -> bool:
         """Whether neither is a day older than the other, as far as is known."""
         return not self.is_past_beside(other) and not other.is_past_beside(self)
-
-
-def _without_labels(sentence: str, title: str | None) -> str:
-    """A sentence without the dateline, heading or title that is glued to its start."""
-    if title and sentence.startswith(title) and sentence[len(title) :].lstrip()[:1].isupper():
-        sentence = sentence[len(title) :].lstrip()
-    heading = _GLUED_HEADING.match(sentence)
-    return after_likely_dateline(sentence[heading.end() :] if heading else sentence)

@@ -2,16 +2,14 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Iterable
 from itertools import accumulate, chain, pairwise
 
 import regex
 import sentencex
 
-from beamsum.core.text._datelines import sure_dateline
-from beamsum.core.text._language import ENGLISH, Language, language_for
-from beamsum.core.text._layout import BULLET, Span, blocks, composed, offsets_in
-from beamsum.core.text._tokens import fold_word
+from beamsum.core.text._heads import sure_dateline
+from beamsum.core.text._language import ENGLISH, Language, fold_word, language_for
+from beamsum.core.text._layout import BULLET, Span, blocks, composed, offsets_in, stripped
 
 _MASK = "_"
 _QUOTES_AND_BRACKETS = str.maketrans(dict.fromkeys("\"'`“”‘’„«»‹›「」『』()[]（）", _MASK))
@@ -65,18 +63,6 @@ _INNER_STOP = re.compile(r"[.?!]\W{0,3}\s+[^\sa-z]").search
 _CLOSERS = re.compile(r"[\"'”’»」』)\]）]*\s*")
 
 
-def _without_quotes(piece: str) -> str:
-    """Hides all quotation marks and brackets, between which sentencex never cuts."""
-    return piece.translate(_QUOTES_AND_BRACKETS)
-
-
-def _without_strays(piece: str) -> str:
-    """Hides apostrophes and inch marks that sentencex would take for the start of a quotation."""
-    if not _MAY_HAVE_STRAY(piece):
-        return piece
-    return _QUOTATION_OR_STRAY.sub(lambda found: _MASK if found["stray"] else found[0], piece)
-
-
 def _without_final_words(piece: str, language: str) -> str:
     """Hides words that end a sentence, though sentencex knows an abbreviation of the same spelling."""
     for stop in _STOP_BEFORE_WORD.finditer(piece):
@@ -89,12 +75,8 @@ def _without_final_words(piece: str, language: str) -> str:
 
 def _ends_sentence(word: str, first: str, then: str, language: Language) -> bool:
     """Judges the stop between `word` and the word `first`, after which `then` comes."""
-    if (
-        word in language.titles
-        or word in language.introducing
-        or not first[0].isupper()
-        or then[:1].isdigit()
-    ):  # "Fig. S1"
+    is_reference = then[:1].isdigit()  # "Fig. S1"
+    if word in language.titles or word in language.introducing or not first[0].isupper() or is_reference:
         return False
     goes_on_as_prose = bool(_LOWER_CASE_WORD.match(then))
     if len(first) == 1 or _ROMAN_NUMERAL.fullmatch(first):
@@ -145,39 +127,26 @@ def _runs_on(before: str, after: str, language: Language) -> bool:
     if ending[-1] != ".":
         return False
     word = last_word[:-1].lstrip("([\"“‘'`")
-    if (
-        word in language.titles
-        or _opens_reference(word, opening, language)
-        or _opens_date(word, ending, opening, language)
-    ):
+    if word in language.titles or _opens_date(word, ending, opening, language):
+        return True
+    if word == "al" and opening[0] in "([":  # "et al. (Vale, 2031)"
+        return True
+    if word.lower() in language.numbering and _NUMBER.match(opening):  # "Eq. (3)", "Figs. 2 and 3"
         return True
     if language is not ENGLISH and opening[0].isdigit() and is_plain and len(last_word) <= 4:
         return True
     is_ordinal = language.has_dotted_ordinals and len(last_word) <= 3 and last_word[:-1].isdigit()
     if is_ordinal or ((len(last_word) < 4 or "." in last_word[:-1]) and _DOTTED.search(ending)):
-        return opening[0].isalnum() and not _starts_sentence(
-            opening.split(maxsplit=1)[0].rstrip(","), language
-        )
+        return opening[0].isalnum() and not _starts_sentence(opening, language)
     return False
 
 
 def _goes_on_after_citation(ending: str, opening: str, language: Language) -> bool:
     """sentencex cuts after any stop with a number in square brackets, as if that were a footnote."""
     cited = _CITATION.search(ending)
-    if not cited:
-        return False
-    if cited["word"].lower() in language.numbering:
-        return (
-            not _starts_sentence(opening.split(maxsplit=1)[0].rstrip(","), language) or opening[0].islower()
-        )
-    return opening[0].islower()
-
-
-def _opens_reference(word: str, opening: str, language: Language) -> bool:
-    """As in "Eq. (3)", "Figs. 2 and 3" and "et al. (Vale, 2031)"."""
-    return (word == "al" and opening[0] in "([") or (
-        word.lower() in language.numbering and bool(_NUMBER.match(opening))
-    )
+    if cited and cited["word"].lower() in language.numbering and not _starts_sentence(opening, language):
+        return True
+    return bool(cited) and opening[0].islower()
 
 
 def _opens_date(word: str, ending: str, opening: str, language: Language) -> bool:
@@ -193,25 +162,26 @@ def _opens_date(word: str, ending: str, opening: str, language: Language) -> boo
     return rest is not None and (not rest["day"] or rest["day"].lower() in weekdays)
 
 
-def _starts_sentence(word: str, language: Language) -> bool:
-    starters = language.sentence_starters
+def _starts_sentence(opening: str, language: Language) -> bool:
+    word, starters = opening.split(maxsplit=1)[0].rstrip(","), language.sentence_starters
     return word in starters if starters else fold_word(word) in language.stop_words
 
 
 def _may_have_emphasis(text: str) -> bool:
-    return (
-        "*" in text or "~" in text or ("_" in text and text.count("_") > text.count(" _ "))
-    )  # " _ " is a dash
+    """A lone "_" between spaces is a dash."""
+    return "*" in text or "~" in text or ("_" in text and text.count("_") > text.count(" _ "))
 
 
-def split_around_emphasis(block: str, split: Callable[[str], Iterable[str]]) -> list[str]:
-    """Cuts a block where `split` cuts the same block without its marks."""
+def _split_around_emphasis(block: str, language: str) -> list[str]:
+    """Cuts a block where the same block without its marks is cut."""
+    if not _may_have_emphasis(block):
+        return _split(block, language)
     between = _MARKS.split(block)
     plain = "".join(between)
     places = list(accumulate(map(len, between[:-1])))  # of each run of marks, in the plain text
     removed = [0, *accumulate(map(len, _MARKS.findall(block)))]  # before each run
     cuts = []
-    for cut in list(accumulate(map(len, split(plain))))[:-1]:
+    for cut in list(accumulate(map(len, _split(plain, language))))[:-1]:
         runs = bisect_left(places, cut)
         # With no space to show its side, as in Chinese, every second run closes the sentence before it.
         if places[runs : runs + 1] == [cut] and not plain[cut - 1].isspace() and runs % 2:
@@ -239,7 +209,7 @@ def split_sentences(text: str, language: str) -> tuple[list[Span], set[int]]:
         label = BULLET.match(text, start, end) or sure_dateline(text, start, end)
         if label:
             labels.add(len(spans))
-            spans.append(_stripped(label[0], label.start()))
+            spans.append(stripped(text, label.span()))
             start = label.end()
         block = text[start:end].replace("\n", " ").replace("\r", " ")
         if language == "he":
@@ -257,16 +227,6 @@ def _split(block: str, language: str) -> list[str]:
         return [block]  # as many paragraphs of news are
     pieces = _cut(block, language) if len(block) <= _WINDOW else _cut_by_windows(block, language)
     return _rejoined(pieces, language_for(language)) if len(pieces) > 1 else pieces
-
-
-def _split_around_emphasis(block: str, language: str) -> Iterable[str]:
-    if not _may_have_emphasis(block):
-        return _split(block, language)
-    return split_around_emphasis(block, lambda plain: _split(plain, language))
-
-
-def _stripped(piece: str, start: int) -> Span:
-    return start + len(piece) - len(piece.lstrip()), start + len(piece.rstrip())
 
 
 def _cut_by_windows(block: str, language: str) -> list[str]:
@@ -309,7 +269,11 @@ def _has_inner_mark(text: str) -> bool:
 
 def _cut_again(piece: str, language: str) -> list[str]:
     """Cuts a piece that may be several sentences, with what misled sentencex hidden."""
-    masked = _without_quotes(piece) if len(piece) > _LONGEST_QUOTATION else _without_strays(piece)
+    masked = piece
+    if len(piece) > _LONGEST_QUOTATION:  # sentencex never cuts between quotation marks or brackets
+        masked = piece.translate(_QUOTES_AND_BRACKETS)
+    elif _MAY_HAVE_STRAY(piece):  # an apostrophe or an inch mark, which it takes for the start of a quotation
+        masked = _QUOTATION_OR_STRAY.sub(lambda found: _MASK if found["stray"] else found[0], piece)
     masked = _without_final_words(masked, language)
     return [piece] if masked == piece else _aligned(piece, masked, sentencex.segment(language, masked))
 
