@@ -8,8 +8,7 @@ import numpy as np
 import pytest
 
 from beamsum.core.evaluation import Estimate, Scoring, b_cubed, reference_from_record, resample, score_group
-from beamsum.core.evaluation._rouge import longest_common_subsequence
-from beamsum.core.evaluation._scoring import clustering_accuracy
+from beamsum.core.evaluation._scoring import clustering_accuracy, longest_common_subsequence
 from beamsum.core.inputs import DataError
 
 

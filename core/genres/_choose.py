@@ -4,14 +4,13 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from beamsum.core.genres._conversation import CONVERSATION
+from beamsum.core.genres._conversation import CONVERSATION, is_conversation
 from beamsum.core.genres._email import EMAIL, is_ticket
 from beamsum.core.genres._genre import NEWS, Genre, reports
 from beamsum.core.genres._mail_lines import is_email, quotes_a_message
 from beamsum.core.genres._markdown import MARKDOWN, MARKDOWN_LAYOUT, is_markdown
 from beamsum.core.genres._paper import DOCUMENT, PAPER, is_paper
 from beamsum.core.genres._reviews import LONGEST_REVIEW, REVIEWS, is_personal_post, is_review
-from beamsum.core.genres._turns import is_conversation
 from beamsum.core.text import Article
 
 GENRES = {genre.name: genre for genre in (NEWS, CONVERSATION, EMAIL, MARKDOWN, PAPER, DOCUMENT, REVIEWS)}

@@ -125,12 +125,8 @@ def _passages(text: str) -> Iterator[Passage]:
         text[start:end].strip() for kind, lines in runs if kind is Kind.OWN for start, end in lines
     )
     says_something = any(map(str.isalnum, _COURTESY.sub("", own)))
-    grades = {
-        Kind.OWN: None,
-        Kind.QUOTED: BOILERPLATE if says_something else HEADING,
-        Kind.FRAME: BOILERPLATE,
-    }
-    return (Passage(lines, grade=grades[kind]) for kind, lines in runs)
+    grades = {Kind.QUOTED: BOILERPLATE if says_something else HEADING, Kind.FRAME: BOILERPLATE}
+    return (Passage(lines, grade=grades.get(kind)) for kind, lines in runs)
 
 
 def _tidied(sentence: str, language: str) -> str:
@@ -178,12 +174,10 @@ def _must_tell(graph: Graph) -> Sequence[Bools | Floats]:
     return [problem, outcome if outcome.any() else latest & later]
 
 
-_TUNING = DEFAULT_TUNING.changed(gains={"score_power": 1.0})
-
 EMAIL = Genre(
     name="email",
     layout=Layout(_passages, _tidied, _graded),
     weigh=_weigh,
     must_tell=_must_tell,
-    tuning=_TUNING,
+    tuning=DEFAULT_TUNING.changed(gains={"score_power": 1.0}),
 )

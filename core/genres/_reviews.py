@@ -29,10 +29,8 @@ from beamsum.core.text import (
 
 LONGEST_REVIEW = 2000  # characters
 
-_PRAISE, _BLAME = (
-    "|".join(sorted(ENGLISH.praise)),
-    "|".join(sorted(ENGLISH.blame)) + r"|stopped working|too \w+",
-)
+_PRAISE = "|".join(sorted(ENGLISH.praise))
+_BLAME = "|".join(sorted(ENGLISH.blame)) + r"|stopped working|too \w+"
 _JUDGING_WORDS = ENGLISH.praise | ENGLISH.blame | {"too", "stopped"}
 _JUDGEMENT = lazily(
     rf"(?P<negation>\b(?:not|no|never|hardly)\b|n['’]t)?(?(negation)(?: \w+){{0,2}}? )"
@@ -121,13 +119,11 @@ def _must_tell(graph: Graph) -> Sequence[Bools | Floats]:
     return [*wants, *(camps if is_split else ())]
 
 
-_TUNING = WITHOUT_POSITION.changed(salience={"centrality_power": 0.6}, keyphrases={"depth_power": 0.0})
-
 REVIEWS = Genre(
     name="reviews",
     layout=Layout(lambda text: [Passage([(0, len(text))])], _tidied, _graded),
     weigh=_weigh,
     must_tell=_must_tell,
     by_consensus=True,
-    tuning=_TUNING,
+    tuning=WITHOUT_POSITION.changed(salience={"centrality_power": 0.6}, keyphrases={"depth_power": 0.0}),
 )

@@ -22,6 +22,5 @@ from beamsum.core.numerics._arrays import (
     unit_length,
 )
 from beamsum.core.numerics._average_link import AverageLink, closest, join
-from beamsum.core.numerics._compiled import for_kernels, kernel
 from beamsum.core.numerics._matrix import Matrix, earlier_entries, overlaps, taken, tally
-from beamsum.core.numerics._threads import one_thread
+from beamsum.core.numerics._runtime import for_kernels, kernel, one_thread

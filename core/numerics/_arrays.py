@@ -5,7 +5,7 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from beamsum.core.numerics._compiled import for_kernels, kernel
+from beamsum.core.numerics._runtime import for_kernels, kernel
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]

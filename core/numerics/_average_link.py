@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from beamsum.core.numerics._arrays import Floats, Ints
-from beamsum.core.numerics._compiled import kernel
+from beamsum.core.numerics._runtime import kernel
 
 
 class AverageLink(NamedTuple):

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from beamsum.core.numerics._arrays import Bools, Floats, Ints, divide, factorize, numbered, sums
-from beamsum.core.numerics._compiled import kernel
+from beamsum.core.numerics._runtime import kernel
 
 
 class Matrix(NamedTuple):

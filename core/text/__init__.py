@@ -1,14 +1,14 @@
 """From a document's text to sentences, tokens and matrices, and how two sentences relate."""
 
 from beamsum.core.text._article import NEWS, Article, Layout, Passage, Split, read_articles, split_text
-from beamsum.core.text._claim import Claim, Figure, name_runs, names_in
-from beamsum.core.text._claim_words import (
+from beamsum.core.text._claim import (
+    Claim,
+    Figure,
     Word,
-    ascii_words,
     gist_of,
-    in_ascii,
-    keeping,
     name_keys,
+    name_runs,
+    names_in,
     number_terms,
     words_of,
 )
@@ -30,9 +30,9 @@ from beamsum.core.text._language import (
     language_for,
     word_set,
 )
-from beamsum.core.text._layout import Span, lines_of, paragraphs
-from beamsum.core.text._lexicon import lexicon_for
+from beamsum.core.text._lexicon import ascii_words, in_ascii, keeping, lexicon_for
 from beamsum.core.text._line import Line, Report, once_per_line
+from beamsum.core.text._sentences import Span, lines_of, paragraphs
 from beamsum.core.text._tokens import (
     CAPITAL,
     CONTENT,

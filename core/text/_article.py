@@ -22,9 +22,8 @@ from beamsum.core.numerics import Ints
 from beamsum.core.text._grades import BOILERPLATE, FRAGMENT, SentenceTable, find_junk, grade_sentences
 from beamsum.core.text._junk_rules import Junk
 from beamsum.core.text._language import AUTO, code_or_auto, detect_language
-from beamsum.core.text._layout import Span, blocks, composed, stripped
 from beamsum.core.text._lexicon import Lexicon, lexicon_for
-from beamsum.core.text._sentences import find_sentences
+from beamsum.core.text._sentences import Span, blocks, composed, find_sentences, stripped
 from beamsum.core.text._tokens import CONTENT, terms_of
 from beamsum.schemas import Document
 

@@ -11,8 +11,7 @@ from functools import cached_property
 from itertools import pairwise
 from operator import attrgetter
 
-from beamsum.core.text._claim import Claim, name_runs
-from beamsum.core.text._claim_words import Word, number_terms
+from beamsum.core.text._claim import Claim, Word, name_runs, number_terms
 
 _ONE_FACT = 0.6  # the share of the longer one's terms that two sentences have in common
 _IN_PLACE = 0.5  # the share of the two sentences' words that a frame keeps in order

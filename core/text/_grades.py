@@ -10,9 +10,8 @@ import regex
 from beamsum.core.numerics import Bools, Ints
 from beamsum.core.text._junk_rules import Junk, reason_among
 from beamsum.core.text._language import Language
-from beamsum.core.text._layout import composed
 from beamsum.core.text._lexicon import Lexicon
-from beamsum.core.text._sentences import HEBREW_ACRONYM_MARK
+from beamsum.core.text._sentences import HEBREW_ACRONYM_MARK, composed
 from beamsum.core.text._tokens import (
     CAPITAL,
     COUNTED,

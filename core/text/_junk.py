@@ -7,8 +7,7 @@ junk, by its form or by its neighbours.
 import re
 from collections.abc import Callable, Iterable
 
-from beamsum.core.text._claim import Claim
-from beamsum.core.text._claim_words import gist_of
+from beamsum.core.text._claim import Claim, gist_of
 from beamsum.core.text._grades import DEPENDENT
 from beamsum.core.text._junk_rules import Junk, doubtful_forms
 from beamsum.core.text._language import ENGLISH

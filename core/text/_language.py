@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from importlib.resources import files
 from threading import Lock
-from typing import Annotated, Any, get_origin
+from typing import Annotated, Any
 
 from beamsum.core.inputs import normalized
 
@@ -167,7 +167,7 @@ def language_for(code: str) -> Language:
     """The lists of a language. One with no file has only the shared ones."""
     given = _read(_SHARED) | (_read(code) if code in known_languages() else {})
     for name, form in Language.__annotations__.items():
-        if name in given and get_origin(form) is Annotated:
+        if name in given and hasattr(form, "__metadata__"):
             given[name] = form.__metadata__[0](given[name])
     return Language(**given)
 

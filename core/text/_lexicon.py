@@ -6,6 +6,7 @@ Those are cut into the word and its marks, since each of them has been seen far 
 
 import re
 import secrets
+import string
 import sys
 from array import array
 from collections.abc import Iterable, Sequence
@@ -21,7 +22,7 @@ from numpy.typing import NDArray
 from beamsum.core.numerics import Bools, Ints, chained, for_kernels, kernel
 from beamsum.core.text._junk_rules import Rule, rules_by_cue
 from beamsum.core.text._language import ENGLISH, language_for
-from beamsum.core.text._layout import composed, offsets_in
+from beamsum.core.text._sentences import composed, offsets_in
 from beamsum.core.text._tokens import (
     CAPITAL,
     CONTENT,
@@ -181,6 +182,7 @@ _MARK_FLAGS = {
     Kind.OPENING_MARK.value: "([‘“„«「",
     OPENER: "\"“‘'`«„「『—–-",
 }
+_TYPOGRAPHIC_MARKS = "‘’“”–—"
 _JOINING_DASH = re.compile(r"(?<=[^\W\d]{2})–[^\W\d]{2}")  # between words, and not in "3–8"
 
 
@@ -330,3 +332,26 @@ def _break_words(chunk: str) -> Iterable[str]:
     if plain == chunk:
         return words
     return [chunk[start:end] for start, end in pairwise(offsets_in(chunk, [0, *accumulate(map(len, words))]))]
+
+
+# Quick ways to cut words, for callers that need no tokens.
+
+
+def keeping(characters: str) -> bytes:
+    """A table for `bytes.translate`, which turns all but these characters into spaces."""
+    return bytes(code if chr(code) in characters else ord(" ") for code in range(256))
+
+
+_LETTERS_IN_LOWER_CASE = keeping(string.ascii_letters).lower()
+
+
+def in_ascii(text: str) -> bytes | None:
+    """The text with a space for each curly quotation mark or dash, or None if it is still not ASCII."""
+    for mark in () if text.isascii() else _TYPOGRAPHIC_MARKS:
+        text = text.replace(mark, " ")
+    return text.encode() if text.isascii() else None
+
+
+def ascii_words(text: str) -> list[str]:
+    """The runs of the letters a to z in any text, in lower case."""
+    return text.encode("ascii", "replace").translate(_LETTERS_IN_LOWER_CASE).decode().split()

@@ -12,8 +12,7 @@ import regex
 from beamsum.core.inputs import time_of
 from beamsum.core.numerics import Ints
 from beamsum.core.text._article import Article
-from beamsum.core.text._claim import Claim
-from beamsum.core.text._claim_words import Word, gist_of, words_of
+from beamsum.core.text._claim import Claim, Word, gist_of, words_of
 from beamsum.core.text._grades import DEPENDENT, STANDS_ALONE
 from beamsum.core.text._heads import clean_title, without_labels
 from beamsum.core.text._language import language_for

@@ -1,16 +1,19 @@
-"""Kernels: the inner loops, which Numba compiles on first use and then loads from its cache.
+"""How numeric code runs: its inner loops as kernels, and BLAS on one thread.
 
-A first run waits for them, so a kernel is written for a quick compiler: plain loops over arrays and named
-tuples, with no array arithmetic, sort or dictionary. `NUMBA_DISABLE_JIT=1` runs them as Python, to debug.
+Numba compiles a kernel on first use, and then loads it from its cache. A first run waits for that, so a
+kernel is written for a quick compiler: plain loops over arrays and named tuples, with no array arithmetic,
+sort or dictionary. `NUMBA_DISABLE_JIT=1` runs kernels as Python, to debug.
 """
 
 import inspect
 import logging
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from hashlib import blake2b
 from pathlib import Path
+from threading import Lock
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -19,6 +22,7 @@ from numba.core import event
 from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
 from numba.extending import register_jitable
+from threadpoolctl import OpenBLASController, ThreadpoolController
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -86,3 +90,51 @@ class _Notice(event.Listener):  # type: ignore[misc]
 
 
 event.register("numba:compile", _Notice())
+
+
+class _SharedLimit:
+    """On matrices this small more threads only burn CPU, and can change the last digits.
+
+    BLAS has one thread count for the whole process, in which Beam runs bundles side by side. So the limit
+    counts those who hold it, and only the last to leave puts the old counts back.
+    """
+
+    def __init__(self) -> None:
+        self._lock = Lock()
+        self._holders = 0
+        self._old_counts: dict[Any, int] = {}
+
+    def __enter__(self) -> None:
+        with self._lock:
+            for blas in _libraries("scipy.linalg" in sys.modules):
+                if (count := blas.get_num_threads()) != 1:
+                    self._old_counts.setdefault(blas, count)
+                    _set_count(blas, 1)
+            self._holders += 1
+
+    def __exit__(self, *error: object) -> None:
+        with self._lock:
+            self._holders -= 1
+            while self._old_counts and not self._holders:
+                _set_count(*self._old_counts.popitem())
+
+
+_LIMIT = _SharedLimit()
+
+
+def one_thread() -> _SharedLimit:
+    """Like `threadpool_limits`, but safe among threads, and without its slow survey of the libraries."""
+    return _LIMIT
+
+
+def _set_count(blas: Any, count: int) -> None:
+    blas.set_num_threads(count)
+    # Newer threadpoolctl ignores every thread but the first that set a count, until that one lets go.
+    if hasattr(OpenBLASController, "clear_controlling_thread"):
+        OpenBLASController.clear_controlling_thread()
+
+
+@cache
+def _libraries(with_scipy: bool) -> list[Any]:
+    """SciPy is imported late and brings a BLAS of its own, so the libraries are looked up again then."""
+    return list(ThreadpoolController().select(user_api="blas").lib_controllers)
