@@ -1,11 +1,8 @@
 """A briefing: a lead, the facts that outlets agree on, a run of the lead's article, and what others add."""
 
 import math
-from datetime import timedelta
-from itertools import filterfalse, islice
+from itertools import islice
 from typing import NamedTuple
-
-import numpy as np
 
 from beamsum.core.numerics import best_first
 from beamsum.core.summary._briefing_facts import (
@@ -22,30 +19,21 @@ from beamsum.core.summary._briefing_references import dangles
 from beamsum.core.summary._briefing_story import StoryIndex
 from beamsum.core.summary._briefing_votes import Fact, cosine, weighed
 from beamsum.core.summary._draft import Draft
-from beamsum.core.summary._gains import weigh_concepts
 from beamsum.core.summary._ranking import Ranking
 from beamsum.core.text import (
     DEPENDENT,
     FRAGMENT,
     HEADING,
     Line,
-    Report,
     is_a_question,
     is_junk,
     with_full_stop,
 )
 
 _SAME_EVENT = 0.35  # the kinship of two articles on one event
-_ONE_EVENT = timedelta(days=2)  # further apart, like articles may be on two events of one kind
-_ONE_CHAPTER = timedelta(days=30)  # further apart, nothing of one can be trusted beside the other
 _WIDELY_TOLD = 3  # other articles that bear a fact out
-_FEWEST_WORDS = 12  # a shorter sentence seldom means much away from its neighbours
-_TEASER = 3  # sentences; an article with no more has too few to be choosy among
 
 _LONGEST_GAP = 4  # sentences; after so many that add nothing, the article's news has run out
-# Word for word, another article's sentence must be worth this many times the run's next,
-_HOME_ADVANTAGE = 2.0
-_LEAST_YIELD = 0.2  # and this share of the lead
 _AFTER_A_GAP = 2  # witnesses that a sentence needs if the run must leap to it, and has enough already
 _ENOUGH = 0.5  # with this share of the budget used, no sentence is sought out only to fill it
 _MOST_SENTENCES = 40  # so that the time is bounded for any budget
@@ -84,80 +72,6 @@ class _Signs(NamedTuple):
     is_a_standfirst: float = -0.6
 
 
-def _facts_of_others(lead: Line, story: StoryIndex) -> list[Line]:
-    """The sentences that may be borrowed, if they turn out to add something.
-
-    A sentence from the middle of an article takes that article's event for granted. So it is borrowed only
-    from an article on the lead's own event, whose opening in turn would be a repeat. Of an article on another
-    event, it is the opening that can be borrowed. Background, which many articles tell, can come from any.
-    """
-    reports = [each for each in story.reports if _are_within(_ONE_CHAPTER, each, lead.report)]
-    return [
-        line.without_connective
-        for report in reports
-        if report.article.language == lead.language
-        for line in _facts_of(report, lead, story)
-        if not may_be_overtaken(line, lead, story) and line.is_tensed
-    ]
-
-
-def _is_background(line: Line, story: StoryIndex) -> bool:
-    """Whether several articles tell it, on more than one day, and it is not about its own title's event."""
-    return (
-        story.is_borne_out(line, _WIDELY_TOLD)
-        and any(not each.report.is_of_one_day_with(line.report) for each in story.witnesses(line))
-        and not line.terms & line.report.headline.terms - line.claim.names
-    )
-
-
-def _facts_of(report: Report, lead: Line, story: StoryIndex) -> list[Line]:
-    if report is lead.report:
-        return [line for line in _background_in(report, story) if line.index > lead.index]
-    is_same_day = report.is_of_one_day_with(lead.report)
-    is_same_event = _kinship(report, lead) >= _SAME_EVENT
-    if is_same_event and is_same_day:
-        return list(
-            filterfalse(_is_an_opening, _long_enough_in(report, story, int(not _is_a_teaser(report))))
-        )
-    if is_same_event and _are_within(_ONE_EVENT, report, lead.report):
-        return list(filterfalse(_is_an_opening, _long_enough_in(report, story, _WIDELY_TOLD)))
-    background = list(filterfalse(_is_an_opening, _background_in(report, story)))
-    if is_same_event or is_same_day:  # on one day, leads that share few words still tell one event
-        return background
-    return [*filter(_is_an_opening, _long_enough_in(report, story, witnesses=1)), *background]
-
-
-def _background_in(report: Report, story: StoryIndex) -> list[Line]:
-    """Its background. A story of few articles, or of one day, can have none, and need not be read for it."""
-    if len(story.reports) <= _WIDELY_TOLD or all(map(report.is_of_one_day_with, story.reports)):
-        return []
-    return [line for line in _long_enough_in(report, story, _WIDELY_TOLD) if _is_background(line, story)]
-
-
-def _long_enough_in(report: Report, story: StoryIndex, witnesses: int) -> list[Line]:
-    """The sentences of its top that have so many witnesses, unless they are too short."""
-    is_teaser, lines = _is_a_teaser(report), story.borne_out_in(report, witnesses)
-    return [line for line in lines if is_teaser or report.article.words[line.index] >= _FEWEST_WORDS]
-
-
-def _is_a_teaser(report: Report) -> bool:
-    return len(report.top_indices) <= _TEASER
-
-
-def _is_an_opening(line: Line) -> bool:
-    return line.opens_article or line.tells_its_title_again
-
-
-def _are_within(span: timedelta, report: Report, other: Report) -> bool:
-    return not report.time or not other.time or abs(report.time - other.time) <= span
-
-
-def _kinship(report: Report, lead: Line) -> float:
-    """The share of terms that an article has in common with the lead's, in title and opening."""
-    ours, theirs = lead.terms | lead.report.headline.terms, report.subject
-    return len(ours & theirs) / max(min(len(ours), len(theirs)), 1)
-
-
 def compose(lead: Line, story: StoryIndex) -> list[Line]:
     """The briefing that opens with this sentence, and has as many of the required ones as fit."""
     run, borrowed = [lead], []
@@ -166,14 +80,16 @@ def compose(lead: Line, story: StoryIndex) -> list[Line]:
         if story.cost(line) <= room:
             borrowed.append(line)
             room -= story.cost(line)
-    others = (_voted_on if story.votes.can_agree else _facts_of_others)(lead, story)
+    others = _voted_on(lead, story)
     while len(chosen := run + borrowed) < _MOST_SENTENCES:
         has_enough = story.draft.room - room >= _ENOUGH * story.draft.allowed
         own = _next_in_run(run, borrowed, story, room, has_enough)
+        left = [line for line in others if line not in chosen and story.cost(line) <= room]
         if story.votes.can_agree:
-            best = _most_useful(own, others, chosen, story, room)
-        else:
-            best = _own_or_better(own, _best_of(others, chosen, story, room, has_enough), chosen, story)
+            wanted = _most_useful(own, left, chosen, story)
+        else:  # nothing shows what else matters, or that the run has lost its point
+            wanted = [own] if own else [line for line in left if _is_a_further_figure(line, chosen)]
+        best = next((line for line in wanted if line is own or _can_be_borrowed(line, chosen, story)), None)
         if best is None:
             break
         (run if best is own else borrowed).append(best)
@@ -192,34 +108,39 @@ def _voted_on(lead: Line, story: StoryIndex) -> list[Line]:
     return [line for line in lines if not may_be_overtaken(line, lead, story)]
 
 
-def _most_useful(
-    own: Line | None, others: list[Line], chosen: list[Line], story: StoryIndex, room: int
-) -> Line | None:
-    """The sentence that is likeliest to add a key fact and no repeat, if that is likely enough."""
-    lines = [line for line in (own, *others) if line and line not in chosen and story.cost(line) <= room]
+def _can_be_borrowed(line: Line, chosen: list[Line], story: StoryIndex) -> bool:
+    return _adds(line, chosen, story) and not dangles(line, chosen, borrowed=True)
+
+
+def _is_a_further_figure(line: Line, chosen: list[Line]) -> bool:
+    """Whether it has a new figure on the lead's event. An opening would tell that event again."""
+    is_an_opening = line.is_title or line.opens_article or line.tells_its_title_again
+    return not is_an_opening and bool(_new_counts(line, chosen)) and _kinship(line, chosen[0]) >= _SAME_EVENT
+
+
+def _new_counts(line: Line, chosen: list[Line]) -> set[str]:
+    rounded = {figure.partition(".")[0] for each in chosen for figure in each.figures}
+    return {each.text for each in line.claim.counts if each.text.partition(".")[0] not in rounded}
+
+
+def _kinship(line: Line, lead: Line) -> float:
+    """How near its article's title is to the lead and the lead's title."""
+    return cosine(line.report.headline.facts, lead.claim.facts | lead.report.headline.facts)
+
+
+def _most_useful(own: Line | None, others: list[Line], chosen: list[Line], story: StoryIndex) -> list[Line]:
+    """The sentences that are likely enough to add a key fact and no repeat, the likeliest first."""
     known = chosen[0].report.headline.facts.union(*(each.claim.facts for each in chosen))
-    odds = {line: _usefulness(line, line is own, chosen, known, story) for line in lines}
-    useful = sorted(
-        (line for line in lines if odds[line] >= _USEFUL + _EACH * (len(chosen) - 1)),
-        key=lambda line: -odds[line],
-    )
-    return next(
-        (
-            line
-            for line in useful
-            if line is own or (_adds(line, chosen, story) and not dangles(line, chosen, borrowed=True))
-        ),
-        None,
-    )
+    odds = {line: _usefulness(line, line is own, chosen, known, story) for line in (own, *others) if line}
+    least = _USEFUL + _EACH * (len(chosen) - 1)
+    return sorted((line for line in odds if odds[line] >= least), key=lambda line: -odds[line])
 
 
 def _usefulness(
     line: Line, goes_on: bool, chosen: list[Line], known: frozenset[Fact], story: StoryIndex
 ) -> float:
     facts, votes, ballot, lead = line.claim.facts, story.votes, story.ballots[line.report], chosen[0]
-    kinship = cosine(line.report.headline.facts, lead.claim.facts | lead.report.headline.facts)
-    rounded = {figure.partition(".")[0] for each in chosen for figure in each.figures}
-    new_counts = {each.text for each in line.claim.counts if each.text.partition(".")[0] not in rounded}
+    kinship, new_counts = _kinship(line, lead), _new_counts(line, chosen)
     told = sum(len(each.words) for each in chosen if not each.is_title)
     signs = _Signs(
         always=1,
@@ -256,20 +177,6 @@ def _opens_as(line: Line, lead: Line) -> bool:
     )
 
 
-def _own_or_better(
-    own: Line | None, other: Line | None, chosen: list[Line], story: StoryIndex
-) -> Line | None:
-    if not own or not other:
-        return own or other
-    known = story.concepts(chosen)
-    return other if _yield(other, known, story) > _HOME_ADVANTAGE * _yield(own, known, story) else own
-
-
-def _yield(line: Line, known: frozenset[int], story: StoryIndex) -> float:
-    """What a sentence adds to the known concepts, for each of its words."""
-    return story.gain(line, known) / max(len(line.words), 1)
-
-
 def _next_in_run(
     run: list[Line], borrowed: list[Line], story: StoryIndex, room: int, has_enough: bool
 ) -> Line | None:
@@ -288,22 +195,6 @@ def _next_in_run(
         if _adds(line, run + borrowed, story) and not dangles(line, run):
             return line
     return None
-
-
-def _best_of(
-    lines: list[Line], chosen: list[Line], story: StoryIndex, room: int, has_enough: bool
-) -> Line | None:
-    """Of other articles' sentences, the one that adds most for its length."""
-    fitting = [line for line in lines if story.cost(line) <= room]
-    if has_enough:
-        fitting = [line for line in fitting if _is_background(line, story)]
-    known, least = story.concepts(chosen), _LEAST_YIELD * _yield(chosen[0], frozenset(), story)
-    yields = {line: _yield(line, known, story) for line in fitting}
-    fitting = sorted((line for line in fitting if yields[line] >= least), key=lambda line: -yields[line])
-    return next(
-        (line for line in fitting if _adds(line, chosen, story) and not dangles(line, chosen, borrowed=True)),
-        None,
-    )
 
 
 def _adds(line: Line, chosen: list[Line], story: StoryIndex) -> bool:
@@ -365,12 +256,8 @@ def _faults(line: Line, story: StoryIndex) -> tuple[int, ...]:
 
 def brief(drafts: list[Draft], rankings: list[Ranking]) -> None:
     """Fills each draft of a batch with a briefing. It stays empty if earlier nights have told it all."""
-    graphs, told = [draft.graph for draft in drafts], [draft.told for draft in drafts]
-    scores = np.concatenate([ranking.scores for ranking in rankings])
-    concepts, weights = weigh_concepts(graphs, scores, told, drafts[0].knobs.tuning.concepts)
-    shared = weights.tolist(), concepts.by_rows()
     for draft, ranking in zip(drafts, rankings, strict=True):
-        _brief(StoryIndex(draft, ranking.scores, *shared))
+        _brief(StoryIndex(draft, ranking.scores))
 
 
 def _brief(story: StoryIndex) -> None:

@@ -1,19 +1,16 @@
 """What the briefing knows of a story before it writes."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
 from functools import cached_property
 
 import numpy as np
 
 from beamsum.core.inputs import outlet_of, time_of
-from beamsum.core.numerics import Floats, Ints, overlaps, places_within
+from beamsum.core.numerics import Floats, overlaps, places_within
 from beamsum.core.summary._briefing_votes import Ballot, Votes
 from beamsum.core.summary._draft import Draft
 from beamsum.core.summary._latest import Rivals
 from beamsum.core.text import Line, Report
-
-Entries = Callable[[int], tuple[Ints, Floats]]
 
 _MOST_READ = 12  # of the latest articles, and of the best others, so that any story takes a bounded time
 _CITED_WITHIN = 3  # words, as in "according to the Courier"
@@ -24,13 +21,10 @@ _SAME_FACT, _FEWEST_SHARED = 1 / 3, 3  # a sentence bears out another if it has 
 class StoryIndex:
     """The story's `reports` in order of time, and what they show together."""
 
-    def __init__(self, draft: Draft, scores: Floats, weights: list[float], entries_of: Entries) -> None:
-        """`weights` and `entries_of` are of the concepts of the draft's whole batch."""
+    def __init__(self, draft: Draft, scores: Floats) -> None:
         self.draft, self.scores = draft, scores
         self._reports: dict[int, Report] = {}
         self.reports = [self._report(place) for place in _worth_reading(draft, scores)]
-        self._weights, self._entries_of = weights, entries_of
-        self._concepts: dict[int, frozenset[int]] = {}
         self._replaced: dict[int, bool] = {}
 
     @cached_property
@@ -85,14 +79,6 @@ class StoryIndex:
             self._replaced[row] = any(rivals.replaces(other, row) for other in rivals.of(row))
         return self._replaced[row]
 
-    def concepts(self, lines: Iterable[Line]) -> frozenset[int]:
-        """The words and pairs of words that these sentences have."""
-        return frozenset().union(*map(self._concepts_of, lines))
-
-    def gain(self, line: Line, known: frozenset[int]) -> float:
-        """The weight of a sentence's concepts, without those that are known."""
-        return sum(map(self._weights.__getitem__, self._concepts_of(line) - known))
-
     def witnesses(self, line: Line) -> list[Line]:
         """The sentences that bear one out: of each other article the closest, if it is close enough."""
         return list(map(self.line, self._witnesses.get(line.row, ())))
@@ -100,11 +86,6 @@ class StoryIndex:
     def is_borne_out(self, line: Line, fewest: int = 1) -> bool:
         """Whether it has so many witnesses."""
         return len(self.reports) > fewest and len(self._witnesses.get(line.row, ())) >= fewest
-
-    def borne_out_in(self, report: Report, fewest: int) -> list[Line]:
-        """The sentences at an article's top that have so many witnesses. The others are not read."""
-        rows = (report.first_row + index for index in report.top_indices)
-        return [self.line(row) for row in rows if len(self._witnesses.get(row, ())) >= fewest]
 
     @cached_property
     def _witnesses(self) -> dict[int, list[int]]:
@@ -120,13 +101,6 @@ class StoryIndex:
         for row, other in zip(rows[a[closest]].tolist(), rows[b[closest]].tolist(), strict=True):
             witnesses[row].append(other)
         return witnesses
-
-    def _concepts_of(self, line: Line) -> frozenset[int]:
-        if line.row not in self._concepts:
-            self._concepts[line.row] = frozenset(
-                self._entries_of(self.draft.graph.start + line.row)[0].tolist()
-            )
-        return self._concepts[line.row]
 
     def _report(self, place: int) -> Report:
         if place not in self._reports:
