@@ -5,12 +5,13 @@ import re
 from itertools import islice, takewhile
 from typing import NamedTuple
 
-from beamsum.core.summary._briefing_facts import is_on_its_article, is_stale
+from beamsum.core.numerics import best_first
+from beamsum.core.summary._briefing_facts import is_in_a_digression, is_on_its_article, is_stale
 from beamsum.core.summary._briefing_references import dangles, opens_with_a_known_thing, shortens_a_name_of
 from beamsum.core.summary._briefing_story import StoryIndex
 from beamsum.core.summary._briefing_votes import weighed
 from beamsum.core.summary._latest import newest_turn
-from beamsum.core.text import Line, Report, is_a_question, is_junk, words_of
+from beamsum.core.text import DEPENDENT, FRAGMENT, HEADING, Line, Report, is_a_question, is_junk, words_of
 
 _DEPTH = 5  # an article has told its news within so many sentences
 _RUN = 2  # sentences after a lead that count for it
@@ -21,6 +22,7 @@ _SETS_A_SCENE = re.compile(r"(?:When|While|If|Although|Though|[A-Z][a-z]+ing (?=
 
 _FEWEST_TO_TELL_MAIN = 5  # fewer articles cannot show that the latest is only a sidelight
 _MAIN_CLAUSE = 7  # terms at the start of a sentence
+_MOST_TRIED = 200  # untold sentences, so that the time is bounded for any story
 
 
 class _Signs(NamedTuple):
@@ -153,6 +155,11 @@ def quotable_title(report: Report, story: StoryIndex) -> Line | None:
 
 
 def find_lead(story: StoryIndex) -> Line | None:
+    """The sentence that opens a story's briefing. There is none if earlier nights have told it all."""
+    return _best_opening(story) or _last_resort(story)
+
+
+def _best_opening(story: StoryIndex) -> Line | None:
     """The sentence that stands alone and tells most of the latest main event."""
     openings = [line for report in story.reports if (line := _opening(report, story))]
     if len(story.reports) == 1:
@@ -173,3 +180,39 @@ def _turn_of_a_small_story(story: StoryIndex) -> Line | None:
     """Where too few outlets vote to show a turn, it is the latest opening that has a new verb."""
     row = newest_turn(story.draft, story.rivals.times) if len(story.reports) < _FEWEST_TO_TELL_MAIN else None
     return None if row is None else story.line(row)
+
+
+def _last_resort(story: StoryIndex) -> Line | None:
+    """A correction of what was told, or else the least bad sentence that has not been told, if any."""
+    if story.corrections:
+        return story.line(story.corrections[0])
+    draft = story.draft
+    rows = (
+        row
+        for row in best_first(story.scores).tolist()
+        if draft.grades[row] <= HEADING and not draft.was_told(row)
+    )
+    lines = [line for line in map(story.line, islice(rows, _MOST_TRIED)) if not line.is_title]
+    if draft.told:
+        lines = [line for line in lines if _may_be_news(line)]
+    return min(lines, key=lambda line: _faults(line, story), default=None)
+
+
+def _may_be_news(line: Line) -> bool:
+    """Where the rest was told, a heading or a gallery is no news. A teaser that has nothing better may be."""
+    worst = max(FRAGMENT, line.report.article.grades.min())
+    return line.grade <= worst and not is_in_a_digression(line)
+
+
+def _faults(line: Line, story: StoryIndex) -> tuple[int, ...]:
+    """What speaks against it, the gravest first."""
+    return (
+        max(line.grade, DEPENDENT),
+        is_junk(line),
+        is_stale(line, line, story),
+        story.cost(line) > story.draft.room,
+        line.report.is_past_beside(story.reports[-1]),
+        line.terms.isdisjoint(line.report.headline.terms),
+        not line.opens_article and dangles(line, []),
+        line.index,
+    )
