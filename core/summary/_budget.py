@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import lru_cache, partial
 from hashlib import sha256
 from importlib.util import find_spec
+from itertools import islice
 from numbers import Integral
 from pathlib import Path
 from typing import Any
@@ -17,12 +18,14 @@ from typing import Any
 import numpy as np
 
 from beamsum.core.numerics import Ints
-from beamsum.core.text import COUNTED, Article, Graph, widths_of
+from beamsum.core.text import COUNTED, Article, Graph, widths_of, words_of
 
 Tokenizer = Callable[[str], Any] | str | os.PathLike[str]
 
 _PROBE = "A few words."
 _NAME_DIGITS = 16  # of a file's hash
+
+_WORDS_OF_A_SENTENCE, _BYTES_OF_A_WORD, _TOKENS_OF_A_WORD = 25, 7, 1.5
 
 _CHUNK = re.compile(r"\S+")
 
@@ -38,6 +41,34 @@ class Budget:
     tokens: int | None = None
     count_tokens: Callable[[str], int] = len
     held_back: int = 0  # tokens that are kept free, because sentences count for more once they are joined
+
+    def in_words(self) -> int:
+        """About how many words it comes to, so that a writer can be told."""
+        words = self.words or (
+            (self.sentences or 0) * _WORDS_OF_A_SENTENCE
+            + (self.bytes or 0) / _BYTES_OF_A_WORD
+            + (self.tokens or 0) / _TOKENS_OF_A_WORD
+        )
+        return max(int(words), 1)
+
+    def holds(self, language: str, sentences: list[str]) -> bool:
+        text = " ".join(sentences)
+        if self.words:
+            is_spaced = len(text.split()) * _BYTES_OF_A_WORD * 2 > len(text)
+            words = (
+                text.split()
+                if is_spaced
+                else [word for each in sentences for word in words_of(each, language)]
+            )
+            return len(words) <= self.words
+        return len(sentences) <= self.sentences if self.sentences else not self.excess(text)
+
+    def excess(self, text: str) -> int:
+        """By how many bytes or tokens a text is too long, with its white space collapsed as in a summary."""
+        text = " ".join(text.split())
+        if self.tokens:
+            return max(self.count_tokens(text) - self.tokens, 0)
+        return max(len(text.encode()) - self.bytes, 0) if self.bytes else 0
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -135,31 +166,13 @@ def costs_and_room(graph: Graph, budget: Budget) -> tuple[Ints, int]:
 
 def fitting_length(article: Article, text: str, budget: Budget) -> int:
     """How many characters of a sentence fit, ending on a word. A first word that is too long is cut."""
-    words, bytes_ = budget.words, budget.bytes
-    if budget.tokens:
-        ends = list(_word_ends(article, text))
-        return _last_that_fits(text, ends, budget) or _last_that_fits(
-            text, range(1, min(ends, default=0)), budget
-        )
-    length = used = 0
-    for count, end in enumerate(_word_ends(article, text), start=1):
-        word = text[length:end].lstrip()
-        used += len(word.encode()) + (length > 0 and text[length].isspace())
-        if (words and count > words) or (bytes_ and used > bytes_):
-            return length or end - len(word) + len(word.encode()[:bytes_].decode(errors="ignore"))
-        length = end
-    return length
 
+    def last_that_fits(ends: Sequence[int]) -> int:
+        fitting = bisect_right(ends, 0, key=lambda end: budget.excess(text[:end]))
+        return ends[fitting - 1] if fitting else 0
 
-def tokens_over(text: str, budget: Budget) -> int:
-    """By how many tokens a text is too long, with its white space collapsed as in a summary."""
-    return max(budget.count_tokens(" ".join(text.split())) - budget.tokens, 0) if budget.tokens else 0
-
-
-def _last_that_fits(text: str, ends: Sequence[int], budget: Budget) -> int:
-    """The last of these ends at which the text fits a budget of tokens, or 0. It has itself been counted."""
-    fitting = bisect_right(ends, 0, key=lambda end: tokens_over(text[:end], budget))
-    return ends[fitting - 1] if fitting else 0
+    ends = list(islice(_word_ends(article, text), budget.words or budget.bytes))
+    return last_that_fits(ends) or last_that_fits(range(1, min(ends, default=0)))
 
 
 def _word_ends(article: Article, text: str) -> Iterator[int]:

@@ -7,12 +7,12 @@ and miss.
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from beamsum.core.models import Meanings
-from beamsum.core.numerics import Ints, Matrix, best_first, unit_length
+from beamsum.core.numerics import Floats, Ints, Matrix, best_first, scaled, unit_length
 from beamsum.core.text import DEPENDENT, Claim, Comparison, Graph, detect_language, name_keys, number_terms
 
 _FOUND_BY_WORDS = 0.6  # the share of a query's weight; where the group has more, a model adds nothing
@@ -20,6 +20,7 @@ _COMPARED_WITH_QUERY = 200  # sentences
 _ON_THE_QUERY = 0.3  # the cosine from which a sentence may be on a query's subject
 _ANSWERS = 10  # the nearest sentences, whose terms join the query
 _WEIGHT_OF_ANSWERS = 2.0  # beside the query's own terms
+_SUPPORTED = 24  # sentences
 _LINKED_TERMS = 300  # the most frequent
 _SYNONYMS, _MOST_LINKS = 0.7, 3  # the cosine from which two terms are linked, and the links of each
 
@@ -75,8 +76,24 @@ def term_links(graph: Graph) -> Matrix | None:
     return Matrix(columns[a], columns[b], cosines[a, b], len(graph.terms), len(graph.terms))
 
 
-@dataclass(frozen=True)
-class _Bar:
+def rows_to_support(scores: Floats) -> list[int]:
+    """The best sentences, which are compared with the openings of articles in other languages."""
+    return list(best_first(scores)[:_SUPPORTED].tolist())
+
+
+def supported_by_all(graph: Graph, scores: Floats, openings: list[list[str]]) -> Floats:
+    """The scores, raised for each sentence that articles in other languages open with, or come near."""
+    if graph.meanings is None or not openings:
+        return scores
+    rows = rows_to_support(scores)
+    texts = [graph.text(row) for row in rows]
+    nearest = [graph.meanings.cosines(texts, opening).max(axis=1) for opening in openings]
+    raised = scores.copy()
+    raised[rows] *= 1 + np.square(np.maximum(nearest, 0)).sum(axis=0)
+    return scaled(raised)
+
+
+class _Bar(NamedTuple):
     """What two sentences must meet to say the same. `turn` is as in `Meanings.turn_between`."""
 
     least_cosine: float

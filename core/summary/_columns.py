@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from beamsum.core.inputs import BadRecord, Lookup, as_label, fold_name, genre_shown_by, text_of
 from beamsum.core.summary._options import Options, options_from
-from beamsum.core.summary._stages import batches_of, size_of
+from beamsum.core.summary._stages import batches_of_documents
 from beamsum.core.summary._summarize import summarize_batch
 from beamsum.core.writer import Writer
 from beamsum.schemas import Document, Summary
@@ -99,7 +99,7 @@ class NewColumns:
         import pyarrow as pa
 
         distinct = {_content(each): each for each in documents if isinstance(each, Document)}
-        batches = batches_of(distinct.values(), lambda document: size_of(document.text))
+        batches = batches_of_documents(distinct.values())
         made = [row for batch in batches for row in summarize_batch(batch, options, False, writer)]
         by_content = dict(zip(distinct, made, strict=True))
         rows = [by_content[_content(each)] if isinstance(each, Document) else each for each in documents]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from beamsum.core.numerics import Floats, best_first, places_within
-from beamsum.core.summary._budget import Budget, costs_and_room, fitting_length, tokens_over
+from beamsum.core.summary._budget import Budget, costs_and_room, fitting_length
 from beamsum.core.summary._knobs import Knobs
 from beamsum.core.summary._ranking import Ranking
 from beamsum.core.summary._repeats import Repeats
@@ -105,7 +105,7 @@ class Draft:
 
     def tighter_budget(self) -> Budget | None:
         """The budget with which to choose again, if the joined text has more tokens than are allowed."""
-        if not self.budget.tokens or not (excess := tokens_over(self.text(), self.budget)):
+        if not self.budget.tokens or not (excess := self.budget.excess(self.text())):
             return None
         used = min(int(self.costs[list(self.rows)].sum()), self.allowed)
         room = used * self.budget.tokens // (self.budget.tokens + excess)  # less by the share that was over
@@ -238,17 +238,19 @@ class Draft:
                 return
 
 
-def by_score(draft: Draft, ranking: Ranking) -> None:
+def by_score(drafts: list[Draft], rankings: list[Ranking]) -> None:
     """Cai et al., section 3.5: the best sentences that are not too like one already chosen."""
-    draft.fill(filter(draft.reads_well, best_first(ranking.scores).tolist()))
+    for draft, ranking in zip(drafts, rankings, strict=True):
+        draft.fill(filter(draft.reads_well, best_first(ranking.scores).tolist()))
 
 
-def by_turns(draft: Draft, ranking: Ranking) -> None:
+def by_turns(drafts: list[Draft], rankings: list[Ranking]) -> None:
     """Each theme's best sentence, then each one's second, and so on.
 
     The largest theme goes first (Cai et al., section 4.1), or under a query the one with the best sentence.
     """
-    labels, scores = ranking.labels, ranking.scores
-    turns = places_within(labels, np.where(draft.grades == STANDS_ALONE, scores, -1))
-    precedence = np.bincount(labels)[labels] if draft.graph.query is None else scores
-    draft.fill(filter(draft.reads_well, np.lexsort((-precedence, turns)).tolist()))
+    for draft, ranking in zip(drafts, rankings, strict=True):
+        labels, scores = ranking.labels, ranking.scores
+        turns = places_within(labels, np.where(draft.grades == STANDS_ALONE, scores, -1))
+        precedence = np.bincount(labels)[labels] if draft.graph.query is None else scores
+        draft.fill(filter(draft.reads_well, np.lexsort((-precedence, turns)).tolist()))

@@ -1,76 +1,66 @@
-"""The settings behind `method_options`, and how each is read from a flag's text or a Python value."""
+"""The settings behind `method_options`, and how a setting is read from a flag's text or a Python value."""
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
 
 from beamsum.core.genres import DEFAULT_TUNING, Tuning
 
-
-@dataclass(frozen=True)
-class Knobs:
-    """The defaults here are those of `coverage`. Each method's row overrides some."""
-
-    stemmer: str = "snowball"
-    unit: str = "sentence"
-    terms: str = "words"
-    weights: str = "tfidf"
-    alpha: float | str = "gcv"
-    link_span: int = 1
-    sentence_weight: str | Callable[[str, int], float] = "none"
-    term_weight: str | Callable[[str], float] = "none"
-    bonus_words: str = ""
-    hierarchy: str = "same"
-    theme_sentences: int = 1
-    theme_share: float | None = None
-    lambda_: float = 0.5
-    term_links: float = 0.0
-    rounds: int = 10
-    redundancy: float = 0.5
-    rewordings: str = "tell"
-    readable: bool = True
-    literal: bool = False
-    tuning: Tuning = DEFAULT_TUNING  # no method option sets it
+Reader = Callable[[Any], Any]  # gives a value in its one form, or raises a `ValueError` with what is wanted
 
 
-def whole_number(value: Any, least: int, most: int | None = None) -> int:
-    wanted = (
-        f"a whole number of at least {least}" if most is None else f"a whole number from {least} to {most}"
-    )
-    if isinstance(value, bool) or not hasattr(value, "__index__") or not least <= value <= (most or math.inf):
-        raise ValueError(wanted)
-    return int(value)
+def whole_number(least: int, most: float = math.inf) -> Reader:
+    def read(value: Any) -> int:
+        if isinstance(value, bool) or not hasattr(value, "__index__") or not least <= value <= most:
+            span = f"of at least {least}" if most == math.inf else f"from {least} to {most}"
+            raise ValueError(f"a whole number {span}")
+        return int(value)
+
+    return read
 
 
-def number(value: Any, least: float, most: float) -> float:
-    try:
-        if not isinstance(value, bool) and least <= float(value) <= most:
-            return float(value)
-    except (TypeError, ValueError):
-        pass
-    raise ValueError(f"a number from {least:g} to {most:g}")
+def one_of(*names: str) -> Reader:
+    def read(value: Any) -> str:
+        if not isinstance(value, str) or value not in names:
+            raise ValueError(f"one of {', '.join(names)}")
+        return value
+
+    return read
 
 
-def one_of(value: Any, *names: str) -> str:
-    if not isinstance(value, str) or value not in names:
-        raise ValueError(f"one of {', '.join(names)}")
-    return value
+def word_or(word: str, other: Reader) -> Reader:
+    def read(value: Any) -> Any:
+        try:
+            return word if str(value).lower() == word else other(value)
+        except ValueError as wanted:
+            raise ValueError(f"{word} or {wanted}") from None
+
+    return read
 
 
-def _count(value: Any, most: int) -> int:
-    return whole_number(int(value) if isinstance(value, str) and value.isdecimal() else value, 1, most)
+def _up_to(most: float) -> Reader:
+    def read(value: Any) -> float:
+        with suppress(TypeError, ValueError):
+            if not isinstance(value, bool) and 0 <= float(value) <= most:
+                return float(value)
+        raise ValueError(f"a number from 0 to {most:g}")
+
+    return read
+
+
+def _count(most: int) -> Reader:
+    read = whole_number(1, most)
+    return lambda value: read(int(value) if isinstance(value, str) and value.isdecimal() else value)
+
+
+def _function_or(*names: str) -> Reader:
+    return lambda value: value if callable(value) else one_of(*names)(value)
 
 
 def _switch(value: Any) -> bool:
-    return one_of(str(value).lower(), "true", "false") == "true"
-
-
-def _alpha(value: Any) -> float | str:
-    try:
-        return "gcv" if str(value).lower() == "gcv" else number(value, 0, 1e6)
-    except ValueError as error:
-        raise ValueError(f"gcv or {error}") from None
+    return bool(one_of("true", "false")(str(value).lower()) == "true")
 
 
 def _words(value: Any) -> str:
@@ -81,26 +71,29 @@ def _words(value: Any) -> str:
     return value
 
 
-READERS: dict[str, Callable[[Any], Any]] = {
-    "stemmer": lambda value: one_of(value, "snowball", "porter", "none"),
-    "unit": lambda value: one_of(value, "sentence", "paragraph"),
-    "terms": lambda value: one_of(value, "words", "phrases"),
-    "weights": lambda value: one_of(value, "count", "tfidf"),
-    "alpha": _alpha,
-    "link_span": lambda value: _count(value, 20),
-    "sentence_weight": lambda value: (
-        value if callable(value) else one_of(value, "none", "printed", "length-position")
-    ),
-    "term_weight": lambda value: value if callable(value) else one_of(value, "none", "idf"),
-    "bonus_words": _words,
-    "hierarchy": lambda value: one_of(value, "same", "distinct", "summaries"),
-    "theme_sentences": lambda value: _count(value, 100),
-    "theme_share": lambda value: number(value, 0, 1),
-    "lambda": lambda value: number(value, 0, 1),
-    "term_links": lambda value: number(value, 0, 1),
-    "rounds": lambda value: _count(value, 1000),
-    "redundancy": lambda value: number(value, 0, 1),
-    "rewordings": lambda value: one_of(value, "skip", "tell"),
-    "readable": _switch,
-    "literal": _switch,
-}
+@dataclass(frozen=True)
+class Knobs:
+    """Each method option with its reader. The defaults are those of `coverage`; a method overrides some."""
+
+    stemmer: Annotated[str, one_of("snowball", "porter", "none")] = "snowball"
+    unit: Annotated[str, one_of("sentence", "paragraph")] = "sentence"
+    terms: Annotated[str, one_of("words", "phrases")] = "words"
+    weights: Annotated[str, one_of("count", "tfidf")] = "tfidf"
+    alpha: Annotated[float | str, word_or("gcv", _up_to(1e6))] = "gcv"
+    link_span: Annotated[int, _count(20)] = 1
+    sentence_weight: Annotated[
+        str | Callable[[str, int], float], _function_or("none", "printed", "length-position")
+    ] = "none"
+    term_weight: Annotated[str | Callable[[str], float], _function_or("none", "idf")] = "none"
+    bonus_words: Annotated[str, _words] = ""
+    hierarchy: Annotated[str, one_of("same", "distinct", "summaries")] = "same"
+    theme_sentences: Annotated[int, _count(100)] = 1
+    theme_share: Annotated[float | None, _up_to(1)] = None
+    lambda_: Annotated[float, _up_to(1)] = 0.5
+    term_links: Annotated[float, _up_to(1)] = 0.0
+    rounds: Annotated[int, _count(1000)] = 10
+    redundancy: Annotated[float, _up_to(1)] = 0.5
+    rewordings: Annotated[str, one_of("skip", "tell")] = "tell"
+    readable: Annotated[bool, _switch] = True
+    literal: Annotated[bool, _switch] = False
+    tuning: Tuning = DEFAULT_TUNING  # no method option sets it

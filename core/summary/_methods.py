@@ -24,7 +24,7 @@ class Method:
     """`knobs` are those that it takes beyond the common ones. `literal` has the paper's own settings.
 
     The summary of a method that `composes` is final: it is neither filled up nor mended afterwards.
-    One that is not `batched` gets batches of one group. One that `needs_themes` ranks or selects by them.
+    One that `needs_themes` ranks or selects by them.
     """
 
     clusterer: str
@@ -35,7 +35,6 @@ class Method:
     literal: dict[str, Any] = field(default_factory=dict)
     literal_clusterer: str | None = None
     composes: bool = False
-    batched: bool = False
     needs_themes: bool = False
 
 
@@ -52,44 +51,25 @@ _CAI = _PAPERS | {"weights": "count", "alpha": 0.0}
 _CAI_LITERAL = {"weights": "count", "sentence_weight": "none", "redundancy": 0.7, "readable": False}
 
 
-def _ranks_each(rank: Callable[[Graph, Ints, Knobs], Ranking]) -> Ranker:
+def _each(rank: Callable[[Graph, Ints, Knobs], Ranking]) -> Ranker:
     return lambda graphs, labels, knobs: list(map(rank, graphs, labels, repeat(knobs)))
-
-
-def _selects_each(select: Callable[[Draft, Ranking], None]) -> Selector:
-    def select_all(drafts: list[Draft], rankings: list[Ranking]) -> None:
-        for draft, own in zip(drafts, rankings, strict=True):
-            select(draft, own)
-
-    return select_all
-
-
-_BY_SCORE, _BY_TURNS = _selects_each(by_score), _selects_each(by_turns)
 
 
 def _cai(clusterer: str, rank: Any, select: Selector, *knobs: str) -> Method:
     knobs = (*_WEIGHTED, *knobs)
-    return Method(
-        clusterer, _ranks_each(rank), select, knobs, _CAI, _CAI_LITERAL, "kmeans", needs_themes=True
-    )
+    return Method(clusterer, _each(rank), select, knobs, _CAI, _CAI_LITERAL, "kmeans", needs_themes=True)
 
 
 METHODS = {
-    "coverage": Method("segments", salience, cover, batched=True),
-    "briefing": Method("segments", salience, brief, composes=True, batched=True),
-    "reinforced": _cai("spectral", reinforced, _BY_SCORE, "lambda", "rounds", "term_links"),
+    "coverage": Method("segments", salience, cover),
+    "briefing": Method("segments", salience, brief, composes=True),
+    "reinforced": _cai("spectral", reinforced, by_score, "lambda", "rounds", "term_links"),
     "mutual": Method(
-        "spectral",
-        _ranks_each(mutual),
-        _BY_TURNS,
-        _WEIGHTED,
-        _PAPERS,
-        _ZHA_LITERAL,
-        needs_themes=True,
+        "spectral", _each(mutual), by_turns, _WEIGHTED, _PAPERS, _ZHA_LITERAL, needs_themes=True
     ),
-    "global-rank": _cai("kmeans", global_rank, _BY_SCORE, "lambda", "term_links"),
-    "local-rank": _cai("kmeans", local_rank, _BY_TURNS, "lambda"),
-    "cluster-hits": _cai("kmeans", cluster_hits, _BY_SCORE),
-    "lexrank": Method("segments", _ranks_each(lexrank), _BY_SCORE, batched=True),
-    "lead": Method("segments", _ranks_each(lead), _BY_SCORE, defaults={"redundancy": 1.0}, batched=True),
+    "global-rank": _cai("kmeans", global_rank, by_score, "lambda", "term_links"),
+    "local-rank": _cai("kmeans", local_rank, by_turns, "lambda"),
+    "cluster-hits": _cai("kmeans", cluster_hits, by_score),
+    "lexrank": Method("segments", _each(lexrank), by_score),
+    "lead": Method("segments", _each(lead), by_score, defaults={"redundancy": 1.0}),
 }

@@ -1,19 +1,32 @@
 """From the chosen sentences to `Summary` rows, with their relevance, keyphrases and themes."""
 
-from dataclasses import replace
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
 from beamsum.core.genres import genre_of_group
 from beamsum.core.inputs import clean_text
-from beamsum.core.numerics import Floats, Ints, opens_run, sums
+from beamsum.core.numerics import Floats, Ints, Matrix, members_of, opens_run, places_within, sums
+from beamsum.core.summary._clustering import find_themes
 from beamsum.core.summary._draft import Choice, Draft
-from beamsum.core.summary._hierarchy import Level, build_levels
-from beamsum.core.summary._keyphrases import Phrases, choose_keyphrases, find_phrases
-from beamsum.core.summary._knobs import Knobs
+from beamsum.core.summary._group import Group, made_by
+from beamsum.core.summary._keyphrases import choose_keyphrases, find_phrases
 from beamsum.core.summary._options import Options
-from beamsum.core.summary._ranking import Ranking
-from beamsum.core.text import CONTENT, WORD, Article, Batch, Graph, terms_of, without_stop_phrases
+from beamsum.core.summary._ranking import Ranking, rank_within
+from beamsum.core.summary._spectral import Passages
+from beamsum.core.text import (
+    BOILERPLATE,
+    CONTENT,
+    WORD,
+    Article,
+    Batch,
+    Graph,
+    terms_of,
+    without_stop_phrases,
+)
 from beamsum.schemas import Keyphrase, Member, Sentence, Source, Summary, Theme
 
 _STRETCH = 100  # words, about a paragraph. A long text has almost any word somewhere, but not side by side
@@ -22,6 +35,37 @@ _FEWEST_PHRASES, _MOST_PHRASES = 3, 5  # of a theme
 _SENTENCES_PER_PHRASE = 3  # between those limits
 _DIGITS = 6
 _LEAST_SCORE = 1e-12  # in case every score is zero
+
+_TOP_TERMS = 5  # that a theme withholds from its sub-themes
+_SMALLEST_PARENT = 4  # sentences
+_FEWEST_CHILDREN, _MOST_CHILDREN = 2, 5
+_LOOKED_AT = 4  # sentences for each one wanted in a theme's summary
+
+
+def describe(groups: list[Group], drafts: list[Draft], is_whole: bool) -> list[Summary]:
+    """The rows for a batch's finished drafts."""
+    graphs, options, tuning = [draft.graph for draft in drafts], groups[0].options, drafts[0].knobs.tuning
+    rankings = [made_by("RankSentences", group.ranking) for group in groups]
+    batch, genre, ranking = graphs[0].batch, genre_of_group(graphs[0].articles).name, Ranking.joined(rankings)
+    phrases = find_phrases(graphs, tuning) if options.keyphrases else None
+
+    def keyphrases(support: Floats, scopes: Ints, counts: Ints) -> list[list[Keyphrase]]:
+        if phrases is None or not any(counts.tolist()):
+            return [[] for _ in range(len(counts))]
+        return choose_keyphrases(batch, phrases, support, scopes, counts, tuning.keyphrases)
+
+    rows, chosen = [], keyphrases(ranking.support, batch.group, np.full(len(groups), options.keyphrases))
+    for group, draft, own, best in zip(groups, drafts, rankings, chosen, strict=True):
+        row = Summary(group.key, draft.text(), [], best, [], [], draft.graph.language, own.trace, genre=genre)
+        row.relevance = _relevance_of(draft.graph, options.stop_words) if draft.graph.query_text else None
+        if is_whole:
+            row.sentences = [_sentence(draft, own, each, options.explain) for each in draft.choices()]
+            row.documents = [source_of(article, options.keep_text) for article in group.articles]
+        rows.append(row)
+    if is_whole:
+        levels = _levels(batch, np.concatenate([draft.grades for draft in drafts]), ranking, options)
+        _add_themes(rows, batch, levels, keyphrases, options)
+    return rows
 
 
 def _relevance_of(graph: Graph, stop_words: tuple[str, ...]) -> float | None:
@@ -38,7 +82,7 @@ def _relevance_of(graph: Graph, stop_words: tuple[str, ...]) -> float | None:
     starts = np.cumsum([len(article.tokens) for article in graph.articles])[:-1]
     texts = zip(graph.articles, np.split(graph.tokens, starts), strict=True)
     by_words = max(_share_found(query, each, tokens, stop_words + each.stop_words) for each, tokens in texts)
-    return round(max(by_words, graph.nearness), 6)
+    return round(max(by_words, graph.nearness), _DIGITS)
 
 
 def _share_found(query: str, article: Article, tokens: Ints, stop_words: tuple[str, ...]) -> float:
@@ -67,120 +111,10 @@ def _most_in_a_stretch(sought: Ints, words: Ints, stretch: int) -> int:
     return int((np.bincount(firsts, minlength=size) - np.bincount(places + 1, minlength=size)).cumsum().max())
 
 
-def _describe_themes(
-    batch: Batch,
-    levels: list[Level],
-    phrases: Phrases | None,
-    of_groups: list[list[Keyphrase]],
-    knobs: Knobs,
-    options: Options,
-) -> list[list[Theme]]:
-    """Gives each group's themes: the top level, whose ids are the labels, then each deeper.
-
-    `of_groups` has the groups' own keyphrases.
-    """
-    themes: list[list[Theme]] = [[] for _ in batch.starts]
-    above: list[int] = []
-    for level in levels:
-        ids = []
-        details = zip(
-            level.groups.tolist(),
-            np.bincount(level.ranking.labels).tolist(),
-            _weights(level, levels[0].ranking.scores),
-            _keyphrases(batch, level, phrases, of_groups, knobs, options.keyphrases),
-            _members(batch, level, options.explain),
-            strict=True,
-        )
-        for label, (group, size, weight, keyphrases, members) in enumerate(details):
-            ids.append(len(themes[group]))
-            if not above or level.parents[label] >= 0:
-                parent = above[level.parents[label]] if above else None
-                summary = " ".join([batch.label(row) + batch.text(row) for row in level.shown[label]])
-                themes[group].append(Theme(ids[-1], parent, size, weight, keyphrases, summary, members))
-        above = ids
-    return themes
-
-
-def _weights(level: Level, scores: Floats) -> list[float]:
-    """Each theme's share of its group's scores."""
-    totals = sums(level.ranking.labels, scores + _LEAST_SCORE, len(level.groups))
-    return list((totals / sums(level.groups, totals, 0)[level.groups]).round(_DIGITS).tolist())
-
-
-def _keyphrases(
-    batch: Batch,
-    level: Level,
-    phrases: Phrases | None,
-    of_groups: list[list[Keyphrase]],
-    knobs: Knobs,
-    most: int,
-) -> list[list[Keyphrase]]:
-    """A theme that is all of its group takes the group's first."""
-    labels, support = level.ranking.labels, level.ranking.support
-    by_size = np.maximum(np.bincount(labels) // _SENTENCES_PER_PHRASE, _FEWEST_PHRASES)
-    counts, is_part = (
-        np.minimum(by_size, min(_MOST_PHRASES, most)),
-        np.bincount(level.groups)[level.groups] > 1,
-    )
-    chosen = [
-        of_groups[group][:count] for group, count in zip(level.groups.tolist(), counts.tolist(), strict=True)
-    ]
-    if phrases is None or len(chosen) == len(of_groups):
-        return chosen
-    own = choose_keyphrases(batch, phrases, support, labels, counts * is_part, knobs.tuning.keyphrases)
-    return [own[theme] if is_own else chosen[theme] for theme, is_own in enumerate(is_part.tolist())]
-
-
-def _members(batch: Batch, level: Level, explain: bool) -> list[list[Member]]:
-    members: list[list[Member]] = [[] for _ in level.shown]
-    if explain:
-        labels, scores = level.ranking.labels.tolist(), level.ranking.scores.round(_DIGITS).tolist()
-        for label, (article, index), score in zip(labels, batch.sources, scores, strict=True):
-            members[label].append(Member(article.document.id, index, score))
-    return members
-
-
-def describe(
-    keys: list[str],
-    articles: list[list[Article]],
-    drafts: list[Draft],
-    rankings: list[Ranking],
-    options: Options,
-    is_whole: bool = True,
-) -> list[Summary]:
-    """The rows for a batch's finished drafts. Only whole rows have sentences, themes and documents."""
-    graphs, knobs = [draft.graph for draft in drafts], drafts[0].knobs
-    batch, genre, ranking = graphs[0].batch, genre_of_group(graphs[0].articles).name, Ranking.joined(rankings)
-    rows = [
-        Summary(key, draft.text(), [], [], [], [], draft.graph.language, own.trace, genre=genre)
-        for key, draft, own in zip(keys, drafts, rankings, strict=True)
-    ]
-    for row, graph in zip(rows, graphs, strict=True):
-        row.relevance = _relevance_of(graph, options.stop_words) if graph.query_text else None
-    phrases = find_phrases(graphs, knobs.tuning) if options.keyphrases else None
-    if phrases is not None:
-        counts = np.full(len(rows), options.keyphrases)
-        chosen = choose_keyphrases(
-            batch, phrases, ranking.support, batch.group, counts, knobs.tuning.keyphrases
-        )
-        for row, keyphrases in zip(rows, chosen, strict=True):
-            row.keyphrases = keyphrases
-    if is_whole:
-        levels = build_levels(batch, np.concatenate([draft.grades for draft in drafts]), ranking, options)
-        themes = _describe_themes(batch, levels, phrases, [row.keyphrases for row in rows], knobs, options)
-        for place, (row, draft) in enumerate(zip(rows, drafts, strict=True)):
-            row.sentences = [
-                _sentence(draft, rankings[place], each, options.explain) for each in draft.choices()
-            ]
-            row.themes = themes[place]
-            row.documents = [source_of(article, options.keep_text) for article in articles[place]]
-    return rows
-
-
 def _sentence(draft: Draft, ranking: Ranking, choice: Choice, explain: bool) -> Sentence:
     row = choice.row
     (article, index), (start, end) = draft.graph.source_of(row), draft.span_of(choice)
-    text, score = article.document.text[start:end], round(ranking.scores.item(row), 6)
+    text, score = article.document.text[start:end], round(ranking.scores.item(row), _DIGITS)
     reason = choice.reason if explain else None
     theme, speaker = ranking.labels.item(row), article.speaker(index)
     return Sentence(article.document.id, index, start, end, text, score, theme, reason, speaker)
@@ -201,3 +135,141 @@ def source_of(article: Article, keep_text: bool) -> Source:
         language=article.language,
         kind=article.kind,
     )
+
+
+@dataclass
+class _Level:
+    """A partition of all the sentences of a batch, whose clusters are numbered across its groups."""
+
+    ranking: Ranking
+    groups: Ints  # each cluster's
+    parents: list[int]  # each cluster's, or -1 if that did not split
+    shown: list[list[int]]  # each cluster's summary
+
+
+def _levels(batch: Batch, grades: Ints, ranking: Ranking, options: Options) -> list[_Level]:
+    """Gives the top themes and up to `depth` - 1 levels of sub-themes, each with its summary (Zha, 3.2)."""
+
+    def level(ranking: Ranking, parents: list[int]) -> _Level:
+        groups = np.zeros(ranking.labels.max() + 1, dtype=np.int64)
+        groups[ranking.labels] = batch.group
+        shown = _best_sentences(batch, grades, ranking, options.knobs.theme_sentences)
+        return _Level(ranking, groups, parents, shown)
+
+    counts = np.maximum.reduceat(ranking.labels, batch.starts) + 1
+    levels = [level(replace(ranking, labels=ranking.labels + (counts.cumsum() - counts)[batch.group]), [])]
+    edges = batch.vectors
+    for _ in range(1, options.depth):
+        above = levels[-1].ranking
+        if options.knobs.hierarchy == "distinct":
+            edges = _without_top_terms(edges, above)
+        labels, parents = _split(batch, above.labels, options)
+        if max(parents) < 0:
+            break
+        levels.append(level(rank_within(edges, labels), parents))
+    if options.knobs.hierarchy == "summaries":
+        for child, parent in pairwise(reversed(levels)):
+            _summarize_summaries(batch.vectors, grades, parent, child, options.knobs.theme_sentences)
+    return levels
+
+
+def _best_sentences(batch: Batch, grades: Ints, ranking: Ranking, count: int) -> list[list[int]]:
+    """Gives each cluster's highest-scoring sentences among those that read best, with no text twice."""
+    order = np.lexsort((-ranking.scores, grades, ranking.labels)).tolist()
+    best = []
+    for start, end in pairwise([0, *np.bincount(ranking.labels).cumsum().tolist()]):
+        rows: dict[str, int] = {}
+        for row in order[start : min(end, start + _LOOKED_AT * count)]:
+            if len(rows) == count or (rows and grades[row] == BOILERPLATE):
+                break
+            rows.setdefault(batch.text(row), row)
+        best.append(sorted(rows.values()))
+    return best
+
+
+def _split(batch: Batch, labels: Ints, options: Options) -> tuple[Ints, list[int]]:
+    """Clusters each theme again. Gives the new labels, and `_Level.parents` for them."""
+    whole = Passages.of(batch)
+    finer = np.empty_like(labels)
+    parents: list[int] = []
+    for label, rows in enumerate(members_of(labels)):
+        text = whole.take(rows)
+        is_gap = (np.diff(rows) > 1) | (np.diff(text.passage) > 0)
+        text.passage = np.concatenate(([0], is_gap.cumsum()))
+        parts = find_themes(text, [_child_count(len(rows))], str(options.clusterer), options.knobs)
+        finer[rows] = parts + len(parents)
+        parents += [label] * (int(parts.max()) + 1) if parts.any() else [-1]
+    return finer, parents
+
+
+def _child_count(sentences: int) -> int:
+    """Gives the number of sub-themes to look for: about half the square root of the theme's size."""
+    if sentences < _SMALLEST_PARENT:
+        return 1
+    return min(max(math.isqrt(sentences) // 2, _FEWEST_CHILDREN), _MOST_CHILDREN)
+
+
+def _without_top_terms(edges: Matrix, above: Ranking) -> Matrix:
+    """Zeroes the edges from each theme's sentences to that theme's most salient terms."""
+    blocks, clusters, _ = edges.in_blocks(above.labels)
+    saliency = sums(blocks.columns, above.support, blocks.width).round(9)
+    return edges.with_values(edges.values * (places_within(clusters, saliency) >= _TOP_TERMS)[blocks.columns])
+
+
+def _summarize_summaries(vectors: Matrix, grades: Ints, parent: _Level, child: _Level, count: int) -> None:
+    """Summarizes each theme that has sub-themes again, from their summaries alone."""
+    labels = parent.ranking.labels
+    offered = np.zeros(len(labels), dtype=bool)
+    offered[[row for rows in child.shown for row in rows]] = True
+    scores = rank_within(vectors.entries(offered[vectors.rows]), labels).scores
+    rows = offered.nonzero()[0]
+    kept = rows[places_within(labels[rows], scores[rows] - grades[rows]) < count]
+    for label in set(child.parents) - {-1}:
+        parent.shown[label] = kept[labels[kept] == label].tolist()
+
+
+def _add_themes(
+    rows: list[Summary],
+    batch: Batch,
+    levels: list[_Level],
+    keyphrases: Callable[[Floats, Ints, Ints], list[list[Keyphrase]]],
+    options: Options,
+) -> None:
+    """Gives each row its themes: the top level, whose ids are the labels, then each deeper."""
+    above: list[int] = []
+    for level in levels:
+        labels, groups, ids = level.ranking.labels, level.groups, []
+        sizes, totals = (
+            np.bincount(labels),
+            sums(labels, levels[0].ranking.scores + _LEAST_SCORE, len(groups)),
+        )
+        weights = (totals / sums(groups, totals, 0)[groups]).round(_DIGITS).tolist()
+        counts = np.minimum(
+            np.maximum(sizes // _SENTENCES_PER_PHRASE, _FEWEST_PHRASES),
+            min(_MOST_PHRASES, options.keyphrases),
+        )
+        is_part = (
+            np.bincount(groups)[groups] > 1
+        )  # a theme that is all of its group takes the group's phrases
+        own, members = (
+            keyphrases(level.ranking.support, labels, counts * is_part),
+            _members(batch, level, options),
+        )
+        for label, (group, size) in enumerate(zip(groups.tolist(), sizes.tolist(), strict=True)):
+            row = rows[group]
+            ids.append(len(row.themes))
+            if not above or level.parents[label] >= 0:
+                parent = above[level.parents[label]] if above else None
+                best = own[label] if is_part[label] else row.keyphrases[: counts[label]]
+                summary = " ".join([batch.label(each) + batch.text(each) for each in level.shown[label]])
+                row.themes.append(Theme(ids[-1], parent, size, weights[label], best, summary, members[label]))
+        above = ids
+
+
+def _members(batch: Batch, level: _Level, options: Options) -> list[list[Member]]:
+    members: list[list[Member]] = [[] for _ in level.shown]
+    if options.explain:
+        labels, scores = level.ranking.labels.tolist(), level.ranking.scores.round(_DIGITS).tolist()
+        for label, (article, index), score in zip(labels, batch.sources, scores, strict=True):
+            members[label].append(Member(article.document.id, index, score))
+    return members

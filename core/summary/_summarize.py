@@ -4,44 +4,36 @@ A model takes a hundred times as long for a sentence as all other stages do. So 
 summarized on trial, only the chosen sentences are embedded, and the trial is repeated if one was a repeat.
 """
 
-import os
+import inspect
 import warnings
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import replace
-from functools import partial
+from dataclasses import dataclass, field, replace
+from functools import partial, wraps
 from itertools import chain
-from typing import Any
+from typing import Any, ParamSpec, TypeVar
 
 from beamsum.core.inputs import BadRecord, document_without_credentials, html_to_text
-from beamsum.core.models import Encoder, Meanings, Model, Query, encoder_for
-from beamsum.core.summary._budget import Tokenizer
-from beamsum.core.summary._by_meaning import rows_for_query, terms_to_link
-from beamsum.core.summary._group import (
-    Group,
-    languages_in_order,
-    made_by,
-    openings_in_other_languages,
-    rows_to_support,
-)
+from beamsum.core.models import Encoder, Meanings, Query, encoder_for
+from beamsum.core.summary._by_meaning import rows_for_query, rows_to_support, terms_to_link
+from beamsum.core.summary._group import Group, made_by, merge_groups, split_documents
 from beamsum.core.summary._methods import METHODS
-from beamsum.core.summary._option_table import OPTIONS, takes_options
-from beamsum.core.summary._options import Options, options_from
+from beamsum.core.summary._options import Options, OptionTable, options_from, options_in, takes_options
 from beamsum.core.summary._stages import (
-    batches_of,
+    batches_of_documents,
     build_matrices,
     cluster_sentences,
     drafts_of,
-    merge_groups,
     rank_sentences,
-    select_for_columns,
     select_sentences,
-    size_of,
-    split_documents,
+    write_rows,
 )
-from beamsum.core.summary._writing import write_rows
-from beamsum.core.writer import Writer, WriterFunction
+from beamsum.core.writer import Writer
 from beamsum.schemas import Document, Summary
+
+_Given = ParamSpec("_Given")
+_Call = TypeVar("_Call")
+_Result = TypeVar("_Result")
 
 _MOST_TRIALS = 5
 _MOST_CHOSEN = 60  # sentences of a summary that are embedded
@@ -67,7 +59,7 @@ def embed_groups(groups: Sequence[Group], encoder: Encoder) -> list[Group]:
 
 def _needs(group: Group) -> _Needs:
     """Sets the group's language to the first in which it has something to tell."""
-    languages = languages_in_order(group)
+    languages = group.languages()
     if _skips_rewordings(group):
         yield list(group.told[-_LATEST_TOLD:])
     for language in languages:
@@ -75,7 +67,7 @@ def _needs(group: Group) -> _Needs:
         yield _before_ranking(group)
         if len(group.distinct_articles()) == 1 and not group.told:  # a writer seldom repeats a sentence
             return
-        if openings := openings_in_other_languages(group):
+        if openings := group.openings_in_other_languages():
             ranked = _ranked(group)
             yield [*_texts(ranked, rows_to_support(ranked.scores)), *chain(*openings)]
         is_settled = len(languages) == 1 and not _skips_rewordings(group)
@@ -117,64 +109,6 @@ def _texts(group: Group, rows: list[int]) -> list[str]:
     return [made_by("BuildMatrices", group.graph).text(row) for row in rows]
 
 
-@takes_options
-def summarize(
-    documents: str | Document | Iterable[str | Document],
-    *,
-    keep_order: bool = False,
-    html: bool = False,
-    method: str = "coverage",
-    max_words: int | None = None,
-    max_bytes: int | None = None,
-    max_sentences: int | None = None,
-    ratio: float | None = None,
-    max_tokens: int | None = None,
-    tokenizer: Tokenizer | None = None,
-    method_options: Mapping[str, Any] | None = None,
-    query: str | None = None,
-    keyphrases: int = 10,
-    stop_words: Iterable[str] = (),
-    themes: int | str = "auto",
-    clusterer: str | None = None,
-    depth: int = 1,
-    language: str = "auto",
-    explain: bool = False,
-    keep_text: bool = False,
-    max_group_sentences: int = 200_000,
-    ranker: Callable[[Any], Any] | None = None,
-    model: Model | os.PathLike[str] | None = None,
-    summary_language: Iterable[str] = (),
-    genre: str = "auto",
-    writer: str | WriterFunction | None = None,
-    writer_model: str | None = None,
-    writer_concurrency: int = 4,
-    writer_timeout: int = 120,
-    writer_max_requests: int = 1000,
-    writer_max_tokens: int = 3_000_000,
-) -> Summary:
-    """Summarizes one text, or a list of texts or `Document`s as one group, as `Summarize` would.
-
-    Raises `ValueError` for a wrong option, a text with no word, or a group over the limit. Of a document's
-    versions the latest is used, with a warning; a repeated text with no id is marked as a copy. Time and
-    memory grow in step with the text.
-
-    Args:
-        keep_order: Whether the sentences and the row's `documents` follow the list's order, such as a
-            retriever's. By default they go by date and then id.
-        html: Whether the texts are HTML, of which only what a browser shows is summarized.
-    """
-    arguments = locals()
-    options = options_from({name: arguments[name] for name in OPTIONS})
-    _check_order_can_be_kept(keep_order, documents, options)
-    if isinstance(documents, str | Document):
-        groups = _split([documents], options, html)
-    elif isinstance(documents, Iterable) and not isinstance(documents, bytes | dict):
-        groups = [_merged(list(documents), options, keep_order, html)]
-    else:
-        raise TypeError(f"summarize takes a string, a Document or a list, not {type(documents).__name__}")
-    return summaries_of(groups, options, writer=options.new_writer())[0]
-
-
 def summarize_batch(
     documents: Sequence[Document | BadRecord],
     options: Options,
@@ -185,21 +119,12 @@ def summarize_batch(
 
     An error in the place of a document stays there. Only whole rows have sentences, themes and documents.
     """
-    options = options if is_whole else _without_idle_themes(options)
+    if not (is_whole or METHODS[options.method].needs_themes) and options.knobs.theme_share is None:
+        options = options_from({**options.given, "themes": 1, "depth": 1})
     split = split_documents(documents, options)
-    summaries = iter(
-        summaries_of([each for each in split if isinstance(each, Group)], options, is_whole, writer)
-    )
+    groups = [each for each in split if isinstance(each, Group)]
+    summaries = iter(summaries_of(groups, options, is_whole, writer))
     return [next(summaries) if isinstance(each, Group) else each for each in split]
-
-
-def _check_order_can_be_kept(keep_order: object, documents: object, options: Options) -> None:
-    if not isinstance(keep_order, bool):
-        raise ValueError(f"keep_order must be True or False, not {keep_order!r}")
-    if keep_order and isinstance(documents, set | frozenset):
-        raise ValueError("keep_order needs a list: a set has no order")
-    if keep_order and METHODS[options.method].composes:
-        raise ValueError(f"keep_order does not go with {options.method}, which puts the news first")
 
 
 def summaries_of(
@@ -216,20 +141,71 @@ def summarize_groups(
 ) -> list[Summary]:
     """All the stages from the matrices on. With a model, the groups must have their meanings."""
     ranked = rank_sentences(cluster_sentences(build_matrices(groups)))
-    rows = select_sentences(ranked) if is_whole else select_for_columns(ranked)
+    rows = select_sentences(ranked, is_whole)
     return write_rows(ranked, rows, writer) if writer else rows
 
 
-def _without_idle_themes(options: Options) -> Options:
-    if METHODS[options.method].needs_themes or options.knobs.theme_share is not None:
-        return options
-    return options_from({**options.given, "themes": 1, "depth": 1})
+def _called_as(
+    arguments: Callable[_Given, _Call],
+) -> Callable[[Callable[[_Call], _Result]], Callable[_Given, _Result]]:
+    """Lets a function of a dataclass be called as that class is, so that it need not list every option."""
+
+    def decorate(function: Callable[[_Call], _Result]) -> Callable[_Given, _Result]:
+        @wraps(function)
+        def public(*values: _Given.args, **keywords: _Given.kwargs) -> _Result:
+            return function(arguments(*values, **keywords))
+
+        result = function.__annotations__["return"]
+        vars(public)["__signature__"] = inspect.signature(arguments).replace(return_annotation=result)
+        return takes_options(public)
+
+    return decorate
 
 
-def _split(documents: list[str | Document], options: Options, html: bool) -> list[Group]:
+@dataclass(kw_only=True, eq=False, repr=False)
+class _Summarize(OptionTable):
+    documents: str | Document | Iterable[str | Document] = field(kw_only=False)
+    keep_order: bool = False
+    html: bool = False
+
+
+@_called_as(_Summarize)
+def summarize(call: _Summarize) -> Summary:
+    """Summarizes one text, or a list of texts or `Document`s as one group, as `Summarize` would.
+
+    Raises `ValueError` for a wrong option, a text with no word, or a group over the limit. Of a document's
+    versions the latest is used, with a warning; a repeated text with no id is marked as a copy. Time and
+    memory grow in step with the text.
+
+    Args:
+        keep_order: Whether the sentences and the row's `documents` follow the list's order, such as a
+            retriever's. By default they go by date and then id.
+        html: Whether the texts are HTML, of which only what a browser shows is summarized.
+    """
+    documents, options = call.documents, options_in(call)
+    _check_order_can_be_kept(call, options)
+    if isinstance(documents, str | Document):
+        (group,) = _split([documents], options, call.html)
+    elif isinstance(documents, Iterable) and not isinstance(documents, bytes | dict):
+        group = _merged(_split(documents, options, call.html), call.keep_order)
+    else:
+        raise TypeError(f"summarize takes a string, a Document or a list, not {type(documents).__name__}")
+    return summaries_of([group], options, writer=options.new_writer())[0]
+
+
+def _check_order_can_be_kept(call: _Summarize, options: Options) -> None:
+    if not isinstance(call.keep_order, bool):
+        raise ValueError(f"keep_order must be True or False, not {call.keep_order!r}")
+    if call.keep_order and isinstance(call.documents, set | frozenset):
+        raise ValueError("keep_order needs a list: a set has no order")
+    if call.keep_order and METHODS[options.method].composes:
+        raise ValueError(f"keep_order does not go with {call.method}, which puts the news first")
+
+
+def _split(documents: Iterable[str | Document], options: Options, html: bool) -> list[Group]:
     """Raises the first `BadRecord`."""
     groups = []
-    for batch in batches_of(map(_as_document, documents), lambda document: size_of(document.text)):
+    for batch in batches_of_documents(map(_as_document, documents)):
         for group in split_documents(list(map(_without_markup, batch)) if html else batch, options):
             if isinstance(group, BadRecord):
                 raise group
@@ -248,9 +224,8 @@ def _without_markup(document: Document) -> Document:
     return replace(document, text=html_to_text(document.text)) if is_html else document
 
 
-def _merged(documents: list[str | Document], options: Options, keep_order: bool, html: bool) -> Group:
+def _merged(groups: list[Group], keep_order: bool) -> Group:
     """The group takes the `group` value that its documents share, or else their lowest id."""
-    groups = _split(documents, options, html)
     if not groups:
         raise ValueError("there are no documents to summarize")
     shared = {group.articles[0].document.group for group in groups}
@@ -261,45 +236,19 @@ def _merged(documents: list[str | Document], options: Options, keep_order: bool,
         elif result.reason != "duplicate_id":
             raise BadRecord(result.reason, result.message)
         else:
-            warnings.warn(result.message, stacklevel=4)
+            warnings.warn(result.message, stacklevel=5)
     return merged
 
 
-@takes_options
-def summarize_many(
-    texts: Iterable[Any],
-    *,
-    html: bool = False,
-    workers: int = 1,
-    method: str = "coverage",
-    max_words: int | None = None,
-    max_bytes: int | None = None,
-    max_sentences: int | None = None,
-    ratio: float | None = None,
-    max_tokens: int | None = None,
-    tokenizer: Tokenizer | None = None,
-    method_options: Mapping[str, Any] | None = None,
-    query: str | None = None,
-    keyphrases: int = 10,
-    stop_words: Iterable[str] = (),
-    themes: int | str = "auto",
-    clusterer: str | None = None,
-    depth: int = 1,
-    language: str = "auto",
-    explain: bool = False,
-    keep_text: bool = False,
-    max_group_sentences: int = 200_000,
-    ranker: Callable[[Any], Any] | None = None,
-    model: Model | os.PathLike[str] | None = None,
-    summary_language: Iterable[str] = (),
-    genre: str = "auto",
-    writer: str | WriterFunction | None = None,
-    writer_model: str | None = None,
-    writer_concurrency: int = 4,
-    writer_timeout: int = 120,
-    writer_max_requests: int = 1000,
-    writer_max_tokens: int = 3_000_000,
-) -> list[Summary | None]:
+@dataclass(kw_only=True, eq=False, repr=False)
+class _SummarizeMany(OptionTable):
+    texts: Iterable[Any] = field(kw_only=False)
+    html: bool = False
+    workers: int = 1
+
+
+@_called_as(_SummarizeMany)
+def summarize_many(call: _SummarizeMany) -> list[Summary | None]:
     """Summarizes each text alone, and gives a list that is in step with them.
 
     It has None for a value that is null, is not a string, has no word, or has over `max_group_sentences`.
@@ -311,16 +260,15 @@ def summarize_many(
         workers: How many processes share the texts. They start as those of `multiprocessing` do, so a script
             should call this under `if __name__ == "__main__":`.
     """
-    arguments = locals()
-    options = options_from({name: arguments[name] for name in OPTIONS})
-    _check_is_a_column(texts)
+    options, workers = options_in(call), call.workers
+    _check_is_a_column(call.texts)
     if type(workers) is not int or workers < 1:
         raise ValueError(f"workers must be a whole number from 1, not {workers!r}")
-    batches = batches_of(map(_cell_as_document, texts), lambda document: size_of(document.text))
-    if one_writer := options.new_writer():
-        one_writer.check()
-    summaries = partial(_summaries_or_none, options=options, html=html, writer=one_writer)
-    if workers == 1 or one_writer:  # so that its limits hold for the whole call
+    batches = batches_of_documents(map(_cell_as_document, call.texts))
+    if writer := options.new_writer():
+        writer.check()
+    summaries = partial(_summaries_or_none, options=options, html=call.html, writer=writer)
+    if workers == 1 or writer:  # so that its limits hold for the whole call
         return list(chain.from_iterable(map(summaries, batches)))
     with ProcessPoolExecutor(workers) as processes:
         return list(chain.from_iterable(processes.map(summaries, batches)))
@@ -329,9 +277,8 @@ def summarize_many(
 def _summaries_or_none(
     documents: list[Document], options: Options, html: bool, writer: Writer | None
 ) -> list[Summary | None]:
-    outcomes = summarize_batch(
-        list(map(_without_markup, documents)) if html else documents, options, writer=writer
-    )
+    documents = list(map(_without_markup, documents)) if html else documents
+    outcomes = summarize_batch(documents, options, writer=writer)
     return [each if isinstance(each, Summary) else None for each in outcomes]
 
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import apache_beam as beam
 
-from beamsum.core.summary import OPTIONS, OptionTable, options_from
+from beamsum.core.summary import OPTIONS, OptionTable, options_from, options_in
 
 if TYPE_CHECKING:
     _Unset = OptionTable
@@ -24,7 +24,7 @@ class Chain(OptionTable, beam.PTransform):
     """A transform that runs all the stages, and so has a default for each option."""
 
     def __post_init__(self) -> None:
-        self._options = options_from({name: getattr(self, name) for name in OPTIONS})
+        self._options = options_in(self)
 
     def _for_first_stage(self) -> dict[str, Any]:
         return {name: value for name, value in self._options.given.items() if name not in _LARGE}
