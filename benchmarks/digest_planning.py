@@ -18,8 +18,9 @@ from pathlib import Path
 import numpy as np
 
 from beamsum.core import news
-from beamsum.core.news._copies import FINGERPRINT
-from beamsum.core.news._vectors import VECTOR
+from beamsum.core.news._copies import FINGERPRINT, fingerprint
+from beamsum.core.news._tables import uid_of
+from beamsum.core.news._vectors import VECTOR, article_terms
 from beamsum.core.numerics import opens_run
 from beamsum.core.summary import Options, batches_of, split_documents
 from beamsum.schemas import Document
@@ -31,8 +32,8 @@ def write_records(source: Path, copies: int, folder: Path) -> int:
     documents = (Document(each["id"], each["text"], each.get("title")) for each in articles)
     for batch in batches_of(documents, lambda document: len(document.text)):
         for article in map(news.lead_article, split_documents(batch, Options())):
-            prints.append(news.fingerprint(article.document, news.words_in(article.document.text)))
-            terms.append(news.article_terms(article, news.uid_of(article.document)))
+            prints.append(fingerprint(article.document, news.words_in(article.document.text)))
+            terms.append(article_terms(article, uid_of(article.document)))
     frequencies = news.as_frequencies(news.add_up(news.once_each(each.counted()) for each in terms))
     vectors = [news.article_vector(each, frequencies) for each in terms]
     edges = _edges_by_uid(vectors)

@@ -14,8 +14,7 @@ from storage_support import only_on
 
 from beamsum.core.inputs import DataError
 from beamsum.transforms import Digest, Summarize, WriteDigest, WriteSummaries, storage
-from beamsum.transforms.digest._nights import as_only_night
-from beamsum.transforms.digest._previous import history_of
+from beamsum.transforms.digest._previous import as_only_night, history_of
 from beamsum.transforms.stages import _stages
 from beamsum.transforms.storage import _claims
 from beamsum.transforms.writing import OutputFolder

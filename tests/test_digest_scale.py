@@ -11,14 +11,23 @@ from apache_beam.portability import common_urns
 from apache_beam.testing.util import assert_that, equal_to
 from digest_support import NEWS, Night, group_of, read_lines, record_on, text_on
 
-from beamsum.core.news import add_up, label_copies, once_each, remember_article, shared_terms, signature_of
+from beamsum.core.news import (
+    _telling,
+    add_up,
+    label_copies,
+    once_each,
+    pack,
+    remember_article,
+    shared_terms,
+    signature_of,
+    unpack,
+)
 from beamsum.core.news._neighbours import dealt
 from beamsum.core.summary import Options
 from beamsum.pipelines import _job, _runner, main
 from beamsum.pipelines.local import _shuffles_on_disk
 from beamsum.transforms import Digest, ReadDocuments, WriteDigest
-from beamsum.transforms.digest import _publish, _stories, _survey, _telling
-from beamsum.transforms.digest._packed import pack, unpack
+from beamsum.transforms.digest import _digest, _grouping, _publish
 from beamsum.transforms.pages import _edition
 
 
@@ -127,8 +136,8 @@ def test_many_small_parts_give_the_nights_of_one(tmp_path_factory, monkeypatch):
     assert [row["rank"] for row in whole.rows] == list(range(1, 21))
     assert whole.counts[-1] == 20 and {row["status"] for row in whole.rows} == {"continuing"}
 
-    monkeypatch.setattr(_stories, "_BLOCKS_AT_ONCE", 3)
-    monkeypatch.setattr(_stories, "_PARTS_HELD", 3)
+    monkeypatch.setattr(_grouping, "_BLOCKS_AT_ONCE", 3)
+    monkeypatch.setattr(_grouping, "_PARTS_HELD", 3)
     monkeypatch.setattr(_shuffles_on_disk, "_IN_MEMORY", 1000)
     monkeypatch.setattr(_shuffles_on_disk, "_PART", 30_000)
     divided = two_nights(tmp_path_factory.mktemp("divided"), reversed)
@@ -171,12 +180,12 @@ def test_furniture_is_kept_for_the_outlets_with_the_most_articles(new_pipeline, 
         text = text_on(topic, seed=0) + " Visit our shop for mugs."
         return remember_article(group_of(text, source=outlet, title=text[:40]).articles[0])
 
-    monkeypatch.setattr(_survey, "_MOST_HABITS", 1)
+    monkeypatch.setattr(_digest, "_MOST_HABITS", 1)
     articles = [
         article(outlet, f"{outlet}{n}") for outlet, count in [("a", 3), ("b", 2)] for n in range(count)
     ]
     with new_pipeline() as pipeline:
-        outlets = pipeline | beam.Create(articles) | _survey.FindHabits() | beam.FlatMap(list)
+        outlets = pipeline | beam.Create(articles) | _digest.FindHabits() | beam.FlatMap(list)
         assert_that(outlets, equal_to(["a"]))
 
 

@@ -77,7 +77,7 @@ def test_the_plan_joins_a_story_whose_articles_know_only_a_few_of_the_others():
     edges = link_similar(pieces, STORY_SIMILARITY)
     records = [(vector, as_neighbours(edges[edges["a"] == uid])) for uid, vector in enumerate(vectors, 1)]
     for given in (records, records[::-1]):
-        labels = {uid: label for uid, label, _ in plan_stories(given, STORY_SIMILARITY)}
+        labels = {uid: label for uid, (label, _) in plan_stories(given, STORY_SIMILARITY)}
         assert labels == {uid: 2 - uid % 2 for uid in range(1, 61)}
 
 

@@ -57,8 +57,8 @@ _Slice = tuple[Ints, NDArray[Any]]
 
 def plan_stories(
     records: Iterable[tuple[bytes, bytes]], threshold: float
-) -> Iterator[tuple[int, int, bytes]]:
-    """Takes each vector with its edges `as_neighbours`. Gives each one's uid, its label and the vector.
+) -> Iterator[tuple[int, tuple[int, bytes]]]:
+    """Takes each vector with its edges `as_neighbours`. Gives, by its uid, its label and the vector.
 
     The label is the lowest uid of the cluster. A cluster with none of tonight's articles is left out.
     """
@@ -78,7 +78,7 @@ def plan_stories(
     labels = plan.by_average_link(plan.rescored(links))[plan.labels]
     is_tonights = sums(labels, ~plan.is_story, len(labels))[labels] > 0
     for place in is_tonights.nonzero()[0]:
-        yield plan.uids.item(place), plan.uids.item(labels[place]), vectors[place]
+        yield plan.uids.item(place), (plan.uids.item(labels[place]), vectors[place])
 
 
 class _Plan:
@@ -127,7 +127,7 @@ class _Plan:
         keys, counts = np.zeros_like(clusters), np.ones_like(clusters)
         for place, cluster in enumerate(clusters.tolist()):
             terms = np.append(key_terms(self._means[cluster]), -cluster - 1)  # the last is its own
-            found = sharers.get_all(terms, default=0)
+            found = sharers.of(terms)
             best = np.lexsort((terms, -found))[0]  # a tie goes to the same term in every cluster
             keys[place], counts[place] = terms[best], max(found[best], 1)
         for own in members_of(factorize(dealt(self.uids[clusters], keys, counts))[1]):

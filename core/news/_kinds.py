@@ -7,7 +7,7 @@ English text that shows neither is judged by a linear model, which `benchmarks/f
 import re
 import tomllib
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Set
+from collections.abc import Iterable, Mapping, Set
 from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import cache
@@ -20,7 +20,6 @@ from zlib import crc32
 import numpy as np
 
 from beamsum.core.inputs import calendar_of, outlet_of, without_accents
-from beamsum.core.news._state import SeenArticle
 from beamsum.core.numerics import Floats
 from beamsum.core.summary import Group
 from beamsum.core.text import NEWS, Article, clean_title, language_for
@@ -34,7 +33,6 @@ _READ, _TEASER = 300, 120  # characters of a title and of a text that are judged
 # With this probability an article stays news. The model is seldom wrong about shopping and advice.
 _STILL_NEWS, _STILL_NEWS_BESIDE = 0.25, {_DEAL: 0.6, _SERVICE: 0.5}
 
-_DAYS_OF_A_FIXTURE = 3
 _TIME_ZONES = timedelta(hours=12)  # so far may an outlet's own day be from UTC
 
 _WORD = re.compile(r"[^\W_]+")
@@ -81,7 +79,7 @@ def kind_of_article(document: Document, language: str, daily_titles: Set[int] = 
     if kind := kind_by_address(document.url, document.tags or ()) or _kind_by_title(title, language):
         return kind
     if _is_dated(title, document.published, language) or (
-        daily_titles and title_frame(title, language) in daily_titles
+        daily_titles and title_frame(title, language)[0] in daily_titles
     ):
         return _SERVICE
     if language != "en" or not title:
@@ -128,28 +126,11 @@ def _is_dated(title: str, published: str | None, language: str) -> bool:
     return False
 
 
-def day_by_title(article: SeenArticle) -> Iterator[tuple[tuple[str, int], tuple[str, str]]]:
-    """Under its outlet and its `title_frame`, an article's day and its title's weekdays and months."""
-    lead = article.lead
-    if lead and lead.outlet and lead.title and lead.time:
-        calendar = calendar_of(lead.language)
-        named = (word for word in _words(lead.title) if word in calendar.weekdays or word in calendar.months)
-        yield (lead.outlet, title_frame(lead.title, lead.language)), (lead.time[:10], " ".join(named))
-
-
-def is_daily(uses: Iterable[tuple[str, str]]) -> bool:
-    """Whether a title is a fixture. Two tolls may share theirs, but then they name no day."""
-    days, named = map(set, zip(*uses, strict=True))
-    return len(days) >= _DAYS_OF_A_FIXTURE or (len(days) > 1 and len(named) > 1)
-
-
-def title_frame(title: str, language: str) -> int:
-    """A hash that titles share if they differ only in figures, weekdays and months."""
-    calendar = calendar_of(language)
-    words = (word for word in _words(title[:_READ]) if word.isalpha())
-    return crc32(
-        " ".join(w for w in words if w not in calendar.weekdays and w not in calendar.months).encode()
-    )
+def title_frame(title: str, language: str) -> tuple[int, str]:
+    """A hash that titles share if they differ only in figures, weekdays and months, and those names."""
+    calendar, words = calendar_of(language), list(filter(str.isalpha, _words(title[:_READ])))
+    named = [word for word in words if word in calendar.weekdays or word in calendar.months]
+    return crc32(" ".join(word for word in words if word not in named).encode()), " ".join(named)
 
 
 def features_of(document: Document) -> list[int]:

@@ -33,7 +33,7 @@ from beamsum.core.news._vectors import (
     make_vector,
     mean_vector,
 )
-from beamsum.core.summary import Group
+from beamsum.core.summary import Group, Options
 from beamsum.core.text import NEWS, Article, Claim, Comparison, gist_of
 from beamsum.schemas import Citation, Document, Source, Story, Summary, TimelineEntry
 
@@ -58,27 +58,14 @@ def uid_of_story(story: ToldStory) -> int:
     return int(story.id[1:], 16)
 
 
-@dataclass(frozen=True)
-class Vectorizing:
-    """How tonight's vectors are made: with which stemmer, and which model, by its name."""
-
-    stemmer: str
-    model: str | None = None
-
-
-def vector_of(story: ToldStory, vectorizing: Vectorizing) -> bytes:
+def vector_of(story: ToldStory, options: Options) -> bytes:
     """A story whose embedding another model made is compared by its words alone."""
-    day = math.nan if story.day is None else story.day
-    size = min(story.size, _WEIGHT_OF_THE_PAST)
-    embedding = story.embedding if story.model == vectorizing.model else b""
-    words = (
-        story.words
-        if embedding or not story.embedding
-        else each_language_in_full(story.words, story.embedding)
-    )
-    return (
-        make_vector(uid_of_story(story), size, day, True, *as_terms(words, vectorizing.stemmer)) + embedding
-    )
+    words, embedding = story.words, story.embedding
+    if embedding and story.model != options.model_name:
+        words, embedding = each_language_in_full(words, embedding), b""
+    size, day = min(story.size, _WEIGHT_OF_THE_PAST), math.nan if story.day is None else story.day
+    terms, weights = as_terms(words, options.knobs.stemmer)
+    return make_vector(uid_of_story(story), size, day, True, terms, weights) + embedding
 
 
 def continue_story(
@@ -86,25 +73,25 @@ def continue_story(
     vectors: list[bytes],
     articles: list[Article],
     earlier: list[ToldStory],
-    vectorizing: Vectorizing,
+    options: Options,
     night: str | None,
 ) -> ToldStory:
     """Tonight's articles as a story. Where earlier stories merge, the largest gives its id."""
     earlier = sorted(earlier, key=lambda story: (-story.size, story.id))
-    vector = mean_vector(0, vectors + [vector_of(story, vectorizing) for story in earlier], remembered=True)
+    vector = mean_vector(0, vectors + [vector_of(story, options) for story in earlier], remembered=True)
     day = min(float(as_vectors([vector])["day"][0]), day_of(night) if night else math.inf)
     return ToldStory(
         age=0,
         id=earlier[0].id if earlier else new_id,
         size=int(as_vectors(vectors)["size"].sum()) + sum(story.size for story in earlier),
         day=None if math.isnan(day) else round(day, 3),
-        words=as_words(vector, articles, [story.words for story in earlier], vectorizing.stemmer),
+        words=as_words(vector, articles, [story.words for story in earlier], options.knobs.stemmer),
         told=[each for story in reversed(earlier) for each in story.told],
         lead=earlier[0].lead if earlier else None,
         unshown=earlier[0].unshown if earlier else [],
         first_seen=first_seen_of(earlier, night),
         timeline=joined(story.timeline for story in earlier),
-        model=vectorizing.model,
+        model=options.model_name,
         embedding=embeddings_in([vector])[0],
     )
 

@@ -1,17 +1,24 @@
-"""Single articles into sets of copies, and those into stories. A near copy may say something of its own."""
+"""Single articles into sets of copies, and those into stories. A near copy may say something of its own.
 
+In between, the sets wait packed, without their tokens, which are as large as the text.
+"""
+
+import pickle
 from bisect import bisect
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
+import zstandard
 
+from beamsum.core.inputs import time_of
 from beamsum.core.news._copies import lead_article, precedence
 from beamsum.core.news._revisions import NearCopy, remember_article
 from beamsum.core.news._state import SeenArticle
 from beamsum.core.news._subjects import own_names, subject_of_article
+from beamsum.core.news._tables import uid_of
+from beamsum.core.news._vectors import ArticleTerms, article_terms
 from beamsum.core.summary import (
     Group,
     IdDealer,
@@ -24,6 +31,36 @@ from beamsum.core.text import END, Article, gist_of
 from beamsum.schemas import Reject, Source
 
 _ORIGINALS_COMPARED = 8  # so that a thousand articles of one template take a bounded time each
+_FASTEST = 1  # of the levels of compression
+
+
+@dataclass
+class PackedArticle:
+    """An article with its copies. The uid, the time and the terms are the original's."""
+
+    uid: int
+    time: str
+    compressed: bytes
+    terms: ArticleTerms | None
+
+
+def pack(group: Group) -> PackedArticle:
+    bare = group.with_parts(articles=[replace(each, tokens=each.tokens[:0]) for each in group.articles])
+    original, compressed = lead_article(group), zstandard.compress(pickle.dumps(bare), _FASTEST)
+    uid, time = uid_of(original.document), time_of(original.document) or ""
+    return PackedArticle(uid, time, compressed, article_terms(original, uid))
+
+
+def without_tokens(packed: PackedArticle) -> Group:
+    group: Group = pickle.loads(zstandard.decompress(packed.compressed))
+    return group
+
+
+def unpack(packed: PackedArticle) -> Group:
+    group = without_tokens(packed)
+    for article in group.articles:
+        article.tokens = article.lexicon.tokenize(article.sentences())
+    return group
 
 
 def _true_copies(articles: list[Article]) -> list[list[Article]]:
@@ -87,11 +124,8 @@ def merge_story(key: str, sets: list[Group]) -> Iterator[Group | Reject]:
     remarked = []
     for copies in sets:
         # Where the original was replaced by a later version, its earliest copy takes its place.
-        left = [
-            distinct[id(article)]
-            for article in sorted(copies.articles, key=_original_first)
-            if id(article) in distinct
-        ]
+        in_turn = sorted(copies.articles, key=lambda each: (each.duplicate_of is not None, precedence(each)))
+        left = [distinct[id(article)] for article in in_turn if id(article) in distinct]
         remarked.append(replace(copies, articles=marked(left)))
     for result in merge_groups(key, remarked):
         yield result if isinstance(result, Reject) else replace(result, told=_told_in(sets), is_story=True)
@@ -116,10 +150,6 @@ def marked(copies: list[Article]) -> list[Article]:
         replace(each, duplicate_of=copies[0].document.id if place else None)
         for place, each in enumerate(copies)
     ]
-
-
-def _original_first(article: Article) -> tuple[bool, Any]:
-    return article.duplicate_of is not None, precedence(article)
 
 
 def _told_in(groups: list[Group]) -> tuple[str, ...]:

@@ -46,7 +46,7 @@ def keys_of(vector: bytes) -> Ints:
 def blocks_of(vector: bytes, sharers: Table) -> list[int]:
     """The blocks that a vector joins, given how many vectors have each key that is shared."""
     keys, most = keys_of(vector), _KEYS_POSTED + (MEANING_KEYS if any(embeddings_in([vector])) else 0)
-    counts = sharers.get_all(keys, default=0)
+    counts = sharers.of(keys)
     chosen = counts.nonzero()[0][:most]
     return list(dealt(uid_in(vector), keys[chosen], counts[chosen]).tolist())
 

@@ -94,9 +94,12 @@ def is_from(document: Document | Source, outlet: str) -> bool:
     )
 
 
-def has_muted_origin(document: Document, interests: Interests) -> bool:
-    is_from_muted_outlet = any(is_from(document, outlet) for outlet in interests.mute_outlets)
-    return is_from_muted_outlet or _has_address(document, interests.mute_addresses)
+def unless_from_muted(page: Group, interests: Interests) -> Group | Seen:
+    """The group of one article as it is, or else its row, if its outlet or its address is muted."""
+    document = lead_article(page).document
+    is_muted = any(is_from(document, outlet) for outlet in interests.mute_outlets)
+    is_muted = is_muted or _has_address(document, interests.mute_addresses)
+    return Seen.of(document, MUTED, None) if is_muted else page
 
 
 def without_muted(sets: list[Group], interests: Interests) -> tuple[list[Group], list[Seen]]:

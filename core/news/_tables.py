@@ -51,16 +51,17 @@ def scramble(numbers: Ints) -> Ints:
 
 @dataclass(eq=False)
 class Table:
-    """A mapping of integers in two arrays: 16 bytes an entry, a tenth of a dict's."""
+    """The counts of terms in two arrays: 16 bytes an entry, a tenth of a dict's."""
 
     keys: Ints = field(default_factory=lambda: np.zeros(0, dtype=np.int64))  # sorted
-    values: Ints = field(default_factory=lambda: np.zeros(0, dtype=np.int64))
+    counts: Ints = field(default_factory=lambda: np.zeros(0, dtype=np.int64))
+    others: int = 0  # the count that stands for that of any other term
 
-    def get_all(self, keys: Ints, default: int | Ints) -> Ints:
+    def of(self, keys: Ints) -> Ints:
         if not len(self.keys):
-            return np.full(len(keys), default)
+            return np.full(len(keys), self.others)
         places = np.minimum(self.keys.searchsorted(keys), len(self.keys) - 1)
-        return np.where(self.keys[places] == keys, self.values[places], default)
+        return np.where(self.keys[places] == keys, self.counts[places], self.others)
 
 
 def products(keys: NDArray[Any], weights: NDArray[Any]) -> Floats:
@@ -73,17 +74,6 @@ def products(keys: NDArray[Any], weights: NDArray[Any]) -> Floats:
     matrix = csr_array((weights.ravel().astype(np.float64), columns, rows), (count, len(distinct)))
     matrix.eliminate_zeros()  # a short vector is padded with them, all under one key
     return np.asarray((matrix @ matrix.T).toarray())
-
-
-@dataclass
-class Frequencies:
-    """The counts of the commonest terms, and the count that stands for that of any other."""
-
-    commonest: Table = field(default_factory=Table)
-    others: int = 1
-
-    def of(self, terms: Ints) -> Ints:
-        return self.commonest.get_all(terms, default=self.others)
 
 
 def once_each(terms: Ints, is_tonights: bool = True) -> TermCounts:
@@ -110,9 +100,9 @@ def shared_terms(totals: TermCounts) -> Table:
     return Table(totals["term"].astype(np.int64), totals["count"].astype(np.int64))
 
 
-def as_frequencies(totals: TermCounts) -> Frequencies:
-    """If the cap leaves terms out, they count as often as the rarest that is in."""
+def as_frequencies(totals: TermCounts) -> Table:
+    """The counts of the commonest terms. If the cap leaves some out, they count as the rarest that is in."""
     shared = shared_terms(totals)
-    kept = np.sort(best_first(shared.values.astype(np.float64))[:_COMMONEST])
-    others = int(shared.values[kept].min()) if len(kept) == _COMMONEST else 1
-    return Frequencies(Table(shared.keys[kept], shared.values[kept]), others)
+    kept = np.sort(best_first(shared.counts.astype(np.float64))[:_COMMONEST])
+    others = int(shared.counts[kept].min()) if len(kept) == _COMMONEST else 1
+    return Table(shared.keys[kept], shared.counts[kept], others)

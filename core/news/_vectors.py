@@ -20,7 +20,7 @@ from numpy.typing import NDArray
 
 from beamsum.core.inputs import clean_text
 from beamsum.core.news._embeddings import mean_embedding, share_of_language
-from beamsum.core.news._tables import EVERY_ARTICLE, Frequencies, uid_of
+from beamsum.core.news._tables import EVERY_ARTICLE, Table, uid_of
 from beamsum.core.numerics import Floats, Ints, best_first, divide, factorize, sums
 from beamsum.core.text import (
     BOILERPLATE,
@@ -99,7 +99,7 @@ def article_terms(article: Article, uid: int) -> ArticleTerms:
     return ArticleTerms(uid, day_of(article.document.published), uses.tobytes(), has_stop_words)
 
 
-def article_vector(article: ArticleTerms, frequencies: Frequencies) -> bytes:
+def article_vector(article: ArticleTerms, frequencies: Table) -> bytes:
     """Sublinear tf-idf, lower for a term that first comes late, since the lead names the event."""
     uses, terms = np.frombuffer(article.uses, _USE), article.counted()
     firsts, counts = uses["first"].astype(np.int64), uses["count"].astype(np.int64)
@@ -126,7 +126,7 @@ def vectors_alone(articles: list[Article], cluster: list[bytes]) -> list[bytes]:
     """
     embedding = mean_embedding(embeddings_in(cluster), as_vectors(cluster)["size"].astype(np.int64))
     terms = (article_terms(article, uid_of(article.document)) for article in articles)
-    return [article_vector(each, Frequencies()) + embedding for each in terms]
+    return [article_vector(each, Table(others=1)) + embedding for each in terms]
 
 
 def mean_vector(uid: int, records: list[bytes], *, remembered: bool) -> bytes:

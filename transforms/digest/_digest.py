@@ -1,43 +1,27 @@
-"""The `Digest` transform."""
+"""The `Digest` transform, with its steps before and after the grouping."""
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
-from datetime import date
+from datetime import UTC, date, datetime
+from functools import partial
 from operator import attrgetter
 from typing import Any
 
 import apache_beam as beam
-from apache_beam.pvalue import AsSingleton, TaggedOutput
+from apache_beam.metrics import Metrics
+from apache_beam.pvalue import AsList, AsSingleton, TaggedOutput
 from apache_beam.transforms.error_handling import ErrorHandler
 
-from beamsum.core.inputs import date_argument, without_credentials
-from beamsum.core.news import (
-    INTERESTS,
-    MUTED,
-    NO_STORY,
-    STORY_SIMILARITY,
-    Interests,
-    Seen,
-    SeenArticle,
-    ToldStory,
-    Vectorizing,
-    from_row,
-    has_muted_origin,
-    interests_from,
-    lead_article,
-    names_of_story,
-    to_row,
-    unless_a_stub,
-)
-from beamsum.core.summary import Group, takes_options
+from beamsum.core import news
+from beamsum.core.inputs import DataError, date_argument, without_credentials
+from beamsum.core.news import Census, Interests, Seen, SeenArticle, ToldStory
+from beamsum.core.summary import Group, size_of_group, takes_options
 from beamsum.schemas import Story
-from beamsum.transforms.digest._copies import FindCopies
-from beamsum.transforms.digest._previous import History, Night, history_of, state_shards
+from beamsum.transforms.digest._grouping import FindCopies, FindStories
+from beamsum.transforms.digest._previous import History, Start, check_shard, history_of, state_shards
 from beamsum.transforms.digest._publish import RankStories
-from beamsum.transforms.digest._stories import FindStories
-from beamsum.transforms.digest._survey import FindHabits, StartTheNight
-from beamsum.transforms.digest._telling import TellStories
 from beamsum.transforms.plumbing import (
     Account,
     Chain,
@@ -45,6 +29,7 @@ from beamsum.transforms.plumbing import (
     Digesting,
     FailOnRejects,
     FlatMapOrReject,
+    MapInBatches,
     RejectLog,
     Tally,
     account_of,
@@ -52,11 +37,15 @@ from beamsum.transforms.plumbing import (
     with_account,
 )
 from beamsum.transforms.stages import REPLIES, RunWriter, SplitSentences
-from beamsum.transforms.storage import PathLike, absolute, join
+from beamsum.transforms.storage import PathLike, join
 from beamsum.transforms.writing import read_shard
 
 # A feed that is saved every hour repeats its entries, and any crawl meets paywalls.
-ROUTINE_REJECTS = ("duplicate_id", NO_STORY)
+ROUTINE_REJECTS = ("duplicate_id", news.NO_STORY)
+
+_MOST_HABITS = 20_000  # those that most articles show, since every worker is given them
+_TAGS = {Seen: "seen", ToldStory: "memory", news.StoryEvidence: "evidence"}
+_SUMMARIZED = Metrics.counter("beamsum", "summarized")
 
 
 @takes_options
@@ -106,7 +95,7 @@ class Digest(Chain):
     pin: Sequence[str] = ()
     drop: Sequence[str] = ()
     outlet_weights: Mapping[str, float] | None = None
-    story_similarity: float = STORY_SIMILARITY
+    story_similarity: float = news.STORY_SIMILARITY
     error_handler: ErrorHandler | None = None
 
     def __post_init__(self) -> None:
@@ -115,69 +104,81 @@ class Digest(Chain):
             raise ValueError(f"remember must be a whole number of at least 1, not {self.remember!r}")
         if type(self.story_similarity) not in (int, float) or not 0 < self.story_similarity <= 1:
             raise ValueError(f"story_similarity must be above 0 and at most 1, not {self.story_similarity!r}")
-        self._interests = interests_from(**{name: getattr(self, name) for name in INTERESTS})
-        self._previous = _path(self.previous)
+        self._interests = news.interests_from(**{name: getattr(self, name) for name in news.INTERESTS})
+        self._previous = None if self.previous is None else os.fspath(self.previous)
         self._until = date_argument("until", self.until)
 
     def expand(self, documents: beam.PCollection[Any]) -> beam.PCollection[Story]:
         if not documents.is_bounded:
             raise ValueError("Digest needs bounded input, since it compares all the articles of a night.")
-        account = account_of(documents)
-        _check_fields_are_kept(self._interests, account)
-        history, options = self._history(account), self._options
-        if writer := RunWriter.of(options, self.output and join(absolute(self.output), REPLIES)):
+        account, options, interests = account_of(documents), self._options, self._interests
+        _check_fields_are_kept(interests, account)
+        history = self._history(account)
+        if writer := RunWriter.of(options, history.output and join(history.output, REPLIES)):
             writer.check()
         errors = RejectLog(then=self.error_handler or FailOnRejects(ROUTINE_REJECTS))
 
         split = _SplitArticles(error_handler=errors, **self._for_first_stage())
-        pages, muted = _without_outlets(in_one_window(documents, "Documents") | split, self._interests)
-        start = pages | StartTheNight(history)
+        pages, muted = _without_outlets(in_one_window(documents, "Documents") | split, interests)
+        start = _start_of_night(pages, history)
         night = AsSingleton(start | "Night" >> beam.Map(attrgetter("night")))
         earlier = _state_before(documents.pipeline, night)
 
-        articles = pages | "DropStubs" >> FlatMapOrReject(unless_a_stub, Group, errors)
+        articles = pages | "DropStubs" >> FlatMapOrReject(news.unless_a_stub, Group, errors)
         copies = {"articles": articles, "earlier": earlier.article} | FindCopies(errors)
-        vectorizing = Vectorizing(options.knobs.stemmer, options.model_name)
-        find = FindStories(self.story_similarity, options.model, vectorizing)
+        find = FindStories(self.story_similarity, options)
         found = {"articles": copies["news"], "earlier": earlier.story} | find
-        told = found["clusters"] | TellStories(
-            night=night,
-            habits=AsSingleton(copies["memory"] | FindHabits()),
-            options=options,
-            interests=self._interests,
-            error_handler=errors,
-        )
-        story_memory = (found["quiet"], *told["memory"]) | "Memory" >> Concatenate()
-        seen = (copies["seen"], *told["seen"], *muted) | "Seen" >> Concatenate()
+        habits = AsSingleton(copies["memory"] | FindHabits())
+        opened, told = self._told(found["clusters"], night, habits, errors)
+
+        story_memory = (found["quiet"], opened.memory, told.memory) | "Memory" >> Concatenate()
+        seen = (copies["seen"], opened.seen, told.seen, *muted) | "Seen" >> Concatenate()
+        arguments = {name: getattr(self, name) for name in ("remember", "story_similarity")}
+        forget = partial(beam.FlatMap, _unless_forgotten, self.remember)
         digest = Digesting(
-            arguments={
-                "previous": self._previous,
-                "remember": self.remember,
-                "story_similarity": self.story_similarity,
-                **asdict(self._interests),
-            },
+            arguments={"previous": self._previous, **arguments, **asdict(interests)},
             history=history,
             start=start,
-            article_state=copies["memory"]
-            | "ForgetArticles" >> beam.FlatMap(_unless_forgotten, self.remember),
-            story_state=story_memory | "ForgetStories" >> beam.FlatMap(_unless_forgotten, self.remember),
+            article_state=copies["memory"] | "ForgetArticles" >> forget(),
+            story_state=story_memory | "ForgetStories" >> forget(),
             seen=seen,
-            evidence=told["evidence"],
-            tallies=_unknown_names(told["stories"], seen, self._interests),
+            evidence=told.evidence,
+            tallies=_unknown_names(told.stories, seen, interests),
             rejects=errors.sources,
             milestones={
                 "compared": [found["compared"], copies["seen"]],
-                "summarized": [told["stories"], copies["seen"], *told["seen"]],
+                "summarized": [told.stories, copies["seen"], opened.seen, told.seen],
             },
         )
-        stories = told["stories"] | RankStories(night, self._interests)
+        stories = told.stories | RankStories(night, interests)
         return with_account(stories, replace(account, options=(options,), digests=(digest,)))
 
     def _history(self, account: Account) -> History:
         """Asked only now: a remote folder can be read once the pipeline has given Beam its options."""
-        until = self._until or _until_of(account)
-        history = history_of(self._previous, _path(self.output), until, _since_of(account))
+        asked = [reading.arguments for reading in account.readings]
+        until = self._until or max((each["until"] or "" for each in asked), default="")
+        since = min((each["since"] or "" for each in asked), default="")
+        output = None if self.output is None else os.fspath(self.output)
+        history = history_of(self._previous, output, until or None, since or None)
         return replace(history, model=self._options.model_name)
+
+    def _told(self, clusters: Any, night: AsSingleton, habits: AsSingleton, errors: RejectLog) -> Any:
+        """The outputs of opening the clusters, and of telling their stories. Neither takes a shuffle."""
+        options, interests = self._options, self._interests
+        open_cluster = partial(news.open_cluster, options=options, interests=interests)
+        opened = (
+            clusters
+            | "Open" >> FlatMapOrReject(open_cluster, Any, errors, night, habits)
+            | "SortOpened" >> beam.Map(_tagged).with_outputs("seen", "memory", main="stories")
+        )
+        untold = opened.stories
+        if options.model is not None:
+            from beamsum.transforms.inference import WithModel
+
+            untold |= "Embed" >> WithModel(partial(news.with_embeddings, interests=interests), options.model)
+        by_kind = beam.FlatMap(_each_tagged).with_outputs(*_TAGS.values(), main="stories")
+        tell = MapInBatches(partial(_tell, interests), lambda each: size_of_group(each.group), then=by_kind)
+        return opened, untold | "Tell" >> tell
 
 
 class _SplitArticles(SplitSentences):
@@ -193,16 +194,71 @@ def _without_outlets(pages: beam.PCollection[Group], interests: Interests) -> tu
     """The other outlets' pages, and a collection with a row for each that was muted, if any can be."""
     if not interests.mute_outlets and not interests.mute_addresses:
         return pages, []
-    sort = beam.Map(_unless_muted, interests).with_output_types(Group)
-    results = pages | "MuteOutlets" >> sort.with_outputs("muted", main="wanted")
-    results.muted.element_type = Any
-    return results.wanted, [results.muted]
+    sort = beam.Map(lambda page: _tagged(news.unless_from_muted(page, interests))).with_output_types(Group)
+    results = pages | "MuteOutlets" >> sort.with_outputs("seen", main="wanted")
+    results.seen.element_type = Any
+    return results.wanted, [results.seen]
 
 
-def _unless_muted(page: Group, interests: Interests) -> Any:
-    document = lead_article(page).document
-    is_muted = has_muted_origin(document, interests)
-    return TaggedOutput("muted", Seen.of(document, MUTED, None)) if is_muted else page
+def _start_of_night(pages: beam.PCollection[Group], history: History) -> beam.PCollection[Any]:
+    """Gives the one `Start`. The state of the run that is first in line is checked in parallel."""
+    census = pages | "Count" >> beam.Map(news.census_of) | "Census" >> beam.CombineGlobally(news.whole_census)
+    now = datetime.now(UTC).isoformat()
+    faults = (
+        census
+        | "Shards" >> beam.FlatMap(_shards_to_check, history, now)
+        | "Spread" >> beam.Reshuffle()
+        | "Check" >> beam.Filter(_is_damaged)
+    )
+    return census | "Start" >> beam.Map(_start, history, now, AsList(faults))
+
+
+def _shards_to_check(census: Census, history: History, now: str) -> Sequence[str | None]:
+    """None stands for a shard that is missing or has changed."""
+    try:
+        return state_shards(history.tonight(census.newest(now)))
+    except DataError:
+        return [None]
+
+
+def _is_damaged(path: str | None) -> bool:
+    with suppress(DataError):
+        if path is not None:
+            check_shard(path)
+            return False
+    return True
+
+
+def _start(census: Census, history: History, now: str, faults: list[Any]) -> Start:
+    start = history.start(census.newest(now), is_whole=not faults)
+    return Start(start.night, [*start.warnings, *census.warnings(start.night.time)], list(census.notices()))
+
+
+class FindHabits(beam.PTransform):
+    """Takes remembered articles. Gives one dict of what each outlet repeats: furniture, and daily titles."""
+
+    def expand(self, articles: beam.PCollection[SeenArticle]) -> beam.PCollection[Any]:
+        return (
+            articles
+            | "Signs" >> beam.FlatMap(news.signs_of_habits).with_output_types(tuple[tuple[str, int], object])
+            | "Sample" >> beam.combiners.Top.PerKey(news.SAMPLED_PER_OUTLET)
+            | "Compare" >> beam.FlatMapTuple(news.habits_in)
+            | "Commonest" >> beam.combiners.Top.Of(_MOST_HABITS, key=lambda found: found[:2])
+            | "ByOutlet" >> beam.Map(news.by_outlet)
+        )
+
+
+def _tell(interests: Interests, stories: list[Any]) -> list[list[Any]]:
+    _SUMMARIZED.inc(len(stories))
+    return news.tell_stories(stories, interests)
+
+
+def _tagged(result: Any) -> Any:
+    return TaggedOutput(_TAGS[type(result)], result) if type(result) in _TAGS else result
+
+
+def _each_tagged(results: Any) -> Iterator[Any]:
+    return map(_tagged, results)
 
 
 def _unknown_names(stories: Any, seen: Any, interests: Interests) -> list[beam.PCollection[Tally]]:
@@ -210,10 +266,10 @@ def _unknown_names(stories: Any, seen: Any, interests: Interests) -> list[beam.P
     if not interests.pin and not interests.drop:
         return []
     pinned = stories | "Pinned" >> beam.FlatMap(
-        lambda row: names_of_story(interests.pin, row.group, (each.url for each in row.documents))
+        lambda row: news.names_of_story(interests.pin, row.group, (each.url for each in row.documents))
     )
     dropped = seen | "Dropped" >> beam.FlatMap(
-        lambda row: names_of_story(interests.drop, row.story, [row.url])
+        lambda row: news.names_of_story(interests.drop, row.story, [row.url])
     )
     found = (pinned, dropped) | "Named" >> Concatenate() | beam.combiners.ToSet()
     return [found | "Unknown" >> beam.Map(_as_warnings, interests.pin + interests.drop)]
@@ -231,40 +287,25 @@ def _state_before(pipeline: beam.Pipeline, night: AsSingleton) -> Any:
     return (
         pipeline
         | "Once" >> beam.Impulse()
-        | "FindState" >> beam.FlatMap(_state_shards, night)
+        | "FindState" >> beam.FlatMap(lambda _, night: state_shards(night), night)
         | "SpreadState" >> beam.Reshuffle()
         | "Recall" >> beam.FlatMap(_recall).with_outputs("article", "story")
     )
 
 
-def _state_shards(_: bytes, night: Night) -> list[str]:
-    return state_shards(night)
-
-
 def _recall(path: str) -> Iterator[Any]:
     for row in read_shard(path):
-        yield TaggedOutput(row["kind"], from_row(without_credentials(row)))  # earlier releases stored them
+        yield TaggedOutput(
+            row["kind"], news.from_row(without_credentials(row))
+        )  # earlier releases stored them
 
 
 def _unless_forgotten(memory: SeenArticle | ToldStory, remember: int) -> Iterator[dict[str, Any]]:
     if memory.age < remember:
-        yield to_row(memory)
+        yield news.to_row(memory)
 
 
 def _check_fields_are_kept(interests: Interests, account: Account) -> None:
     for name in interests.kept_fields():
         if account.readings and not any(name in reading.arguments["keep"] for reading in account.readings):
             raise ValueError(f"A section asks for the field {name!r}, so give ReadDocuments keep=[{name!r}].")
-
-
-def _path(path: PathLike | None) -> str | None:
-    return None if path is None else os.fspath(path)
-
-
-def _until_of(account: Account) -> str | None:
-    ends = (reading.arguments["until"] for reading in account.readings)
-    return max(filter(None, ends), default=None)
-
-
-def _since_of(account: Account) -> str | None:
-    return min((reading.arguments["since"] or "" for reading in account.readings), default="") or None

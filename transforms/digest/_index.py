@@ -10,7 +10,7 @@ import posixpath
 import re
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict, replace
 from typing import Any
@@ -19,7 +19,7 @@ from urllib.parse import unquote
 from beamsum.core.inputs import BusyDataError, DataError, content_id, from_dict, without_credentials
 from beamsum.schemas import Story
 from beamsum.transforms import storage
-from beamsum.transforms.digest._previous import EarlierRun, Night, in_time_order, open_run
+from beamsum.transforms.digest._previous import open_run, time_order
 from beamsum.transforms.pages import (
     FEED,
     FILES_PER_VOCABULARY,
@@ -53,14 +53,17 @@ _IN_FULL = re.compile(r'<article id="([^"]*)"')
 
 
 def has_index(folder: str) -> bool:
-    path = storage.join(folder, INDEX)
+    return _is_ours(storage.join(folder, INDEX))
+
+
+def _is_ours(path: str) -> bool:
     return storage.is_file(path) and INDEX_MARK.encode() in storage.read_bytes(path)
 
 
 def check_index(folder: str, sections: Iterable[str]) -> None:
     """Refuses to replace a file of the user's own in a folder of nights."""
     for path in (storage.join(folder, name) for name in index_names(sections)):
-        if storage.is_file(path) and INDEX_MARK.encode() not in storage.read_bytes(path):
+        if storage.is_file(path) and not _is_ours(path):
             raise DataError(
                 f"{path} was not written by beamsum, and is in the index's way; move it elsewhere"
             )
@@ -98,9 +101,9 @@ class _Index:
         self._known, self._vocabularies = self._read_catalogue()
 
     def update(self) -> None:
-        editions = list(self._editions())
-        nights = _latest_first([each for each in editions if not each.is_roundup])
-        roundups = _latest_first([each for each in editions if each.is_roundup])
+        editions = sorted(self._editions(), key=lambda each: time_order(each.time, each.number, each.folder))
+        nights = [each for each in reversed(editions) if not each.is_roundup]
+        roundups = [each for each in reversed(editions) if each.is_roundup]
         if not nights:
             return
         check_index(self._folder.path, _sections(nights))
@@ -113,26 +116,22 @@ class _Index:
             vocabularies={
                 number: f"{_vocabulary(number)}?{own}" for number, own in self._vocabularies.items()
             },
-            latest_page=self._read(f"{nights[0].folder}/{FRONT_PAGE}") or b"",
+            latest_page=self._read(f"{nights[0].folder}/{FRONT_PAGE}"),
             feeds=[feed for night in recent if (feed := self._read(f"{night.folder}/{FEED}"))],
             recent={night.folder: self._in_sections(night) for night in recent if night.sections},
         )
         for name, content in site.files():
             self._write(name, content)
         stale = set(index_names(_sections(self._known.values()))) - set(index_names(_sections(nights)))
-        self._delete([name for name in stale if INDEX_MARK.encode() in (self._read(name) or b"")])
-        editions_now = [asdict(each) for each in nights + roundups]
-        catalogue = {
-            "version": _CATALOGUE_VERSION,
-            "editions": editions_now,
-            "vocabularies": self._vocabularies,
-        }
+        storage.delete_files(list(filter(_is_ours, map(self._path, stale))))
+        listed = [asdict(each) for each in nights + roundups]
+        catalogue = {"version": _CATALOGUE_VERSION, "editions": listed, "vocabularies": self._vocabularies}
         self._write(_CATALOGUE, json.dumps(catalogue).encode())
 
     def _read_catalogue(self) -> tuple[dict[str, Indexed], dict[int, str]]:
         """The editions, and a hash of each vocabulary. Without a sound catalogue, all is read again."""
         with suppress(ValueError, TypeError, KeyError):
-            found = json.loads(self._read(_CATALOGUE) or b"")
+            found = json.loads(self._read(_CATALOGUE))
             if found["version"] == _CATALOGUE_VERSION:
                 editions = {each["folder"]: Indexed(**each) for each in found["editions"]}
                 return editions, {int(number): own for number, own in found["vocabularies"].items()}
@@ -163,28 +162,16 @@ class _Index:
             raise
         except DataError:
             return None
-        title, stories = (
-            manifest.options.get("page_title", "News digest"),
-            manifest.counts.get("summaries", 0),
-        )
-        if recorded := manifest.details.get("edition"):
-            own = {"folder": name, "title": title, "stories": stories, "is_roundup": run is None}
-            return from_dict(Indexed, recorded | own)
-        if run is None:
-            return None
-        sections = [(each["name"], 0) for each in manifest.options.get("sections", ())]
-        headlines = manifest.details.get("headlines", [])
-        night = run.night
-        return Indexed(
-            name,
-            title,
-            night.time,
-            night.number,
-            stories,
-            headlines=headlines,
-            sections=sections,
-            has_search=False,
-        )
+        recorded = manifest.details.get("edition")
+        if run and not recorded:  # a night of an earlier release
+            recorded = vars(run.night) | {
+                "headlines": manifest.details.get("headlines", []),
+                "sections": [(each["name"], 0) for each in manifest.options.get("sections", ())],
+                "has_search": False,
+            }
+        title = manifest.options.get("page_title", "News digest")
+        own = {"folder": name, "title": title, "stories": manifest.counts.get("summaries", 0)}
+        return from_dict(Indexed, recorded | own | {"is_roundup": run is None}) if recorded else None
 
     def _update_search(self, nights: list[Indexed]) -> None:
         """Gives the files of each new night their slots, and enters their words in the vocabularies."""
@@ -214,11 +201,8 @@ class _Index:
         storage.delete_files(sorted(whole - set(map(self._path, wanted))))
 
     def _update_vocabulary(self, number: int, kept: set[int], added: dict[int, str]) -> None:
-        if not kept and not added:
-            self._vocabularies.pop(number, None)
-            return
         old = self._read_script(_vocabulary(number)) if kept else ""
-        if old is None:  # with no vocabulary, the page looks into each of its files
+        if old is None or not (kept or added):  # with no vocabulary, the page looks into each of its files
             self._vocabularies.pop(number, None)
             return
         words = {slot: words_of(self._read_script(name) or ()) for slot, name in added.items()}
@@ -229,7 +213,7 @@ class _Index:
     def _make_searchable(self, night: Indexed) -> None:
         """Writes the files that a night of an earlier release lacks, without changing its folder."""
         folder, pages = OutputFolder(self._path(night.folder)), dict[int, list[dict[str, Any]]]()
-        front = (self._read(f"{night.folder}/{FRONT_PAGE}") or b"").decode(errors="replace")
+        front = self._read(f"{night.folder}/{FRONT_PAGE}").decode(errors="replace")
         in_front, totals = set(map(html.unescape, _IN_FULL.findall(front))), Counter[str]()
         with suppress(DataError):  # a damaged night must not fail a later one
             present = folder.sizes()
@@ -249,28 +233,24 @@ class _Index:
         for night, after, before in zip(nights, names, names[2:], strict=False):
             if night.neighbours != [before, after]:
                 night.neighbours = [before, after]
-                page = self._read(name := f"{night.folder}/{FRONT_PAGE}")
-                if page and (mended := with_neighbours(page, night)) != page:
-                    self._write(name, mended)
-        present = set(names)
+                self._mend(f"{night.folder}/{FRONT_PAGE}", with_neighbours, night)
+        present = set(names)  # with None, which stands for a folder elsewhere
         for edition in nights + roundups:
-            gone = [
-                link
-                for link in edition.linked
-                if (own := self._night_at(edition, link)) not in present and own
-            ]
+            gone = [link for link in edition.linked if self._night_at(edition, link) not in present]
             for number in (0, *edition.searched) if gone else ():
-                page = self._read(name := f"{edition.folder}/{page_name(number)}")
-                if page and (mended := without_links_to(page, gone)) != page:
-                    self._write(name, mended)
+                self._mend(f"{edition.folder}/{page_name(number)}", without_links_to, gone)
             edition.linked = [link for link in edition.linked if link not in gone]
+
+    def _mend(self, name: str, mend: Callable[[bytes, Any], bytes], argument: Any) -> None:
+        if (page := self._read(name)) and (mended := mend(page, argument)) != page:
+            self._write(name, mended)
 
     def _night_at(self, edition: Indexed, link: str) -> str | None:
         """The name of the folder that an edition's link leads to, if it is in the folder of nights."""
         parent, name = posixpath.split(
             self._path(f"{edition.folder}/{unquote(link, errors='surrogateescape')}")
         )
-        return name if parent == self._folder.path else None
+        return name if name and parent == self._folder.path else None
 
     def _in_sections(self, night: Indexed) -> list[dict[str, Any]]:
         stories = (story for name in night.search_files for story in self._read_script(name) or ())
@@ -281,24 +261,15 @@ class _Index:
         store, separator, path = self._folder.path.rpartition("://")
         return store + separator + posixpath.normpath(storage.join(path, name))
 
-    def _read(self, name: str) -> bytes | None:
-        """A file that was deleted must not fail a later night."""
-        return storage.read_bytes(self._path(name)) if storage.is_file(self._path(name)) else None
+    def _read(self, name: str) -> bytes:
+        """A file that was deleted is empty, since it must not fail a later night."""
+        return storage.read_bytes(self._path(name)) if storage.is_file(self._path(name)) else b""
 
     def _read_script(self, name: str) -> Any:
-        return from_script(self._read(name) or b"")
+        return from_script(self._read(name))
 
     def _write(self, name: str, content: bytes) -> None:
         storage.replace_file(self._path(name), content, self._drafts)
-
-    def _delete(self, names: list[str]) -> None:
-        storage.delete_files(list(map(self._path, names)))
-
-
-def _latest_first(editions: list[Indexed]) -> list[Indexed]:
-    by_name = {each.folder: each for each in editions}
-    runs = [EarlierRun(each.folder, Night(each.time, each.number, None)) for each in editions]
-    return [by_name[run.path] for run in reversed(in_time_order(runs))]
 
 
 def _sections(editions: Iterable[Indexed]) -> set[str]:

@@ -1,36 +1,29 @@
-"""Which earlier run a digest goes on from, and what the user must know about that choice."""
+"""A digest's earlier runs: which it goes on from, how its pages link to them, and keeping rivals out."""
 
+import json
 import logging
+import posixpath
 import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
+from urllib.parse import quote
 
-from beamsum.core.inputs import DataError
-from beamsum.core.news import STATE_VERSION, from_row
-from beamsum.transforms.storage import (
-    absolute,
-    is_file,
-    join,
-    list_files,
-    list_folders,
-    relative,
-    same_place,
-    shown,
-)
+from beamsum.core.inputs import BusyDataError, DataError
+from beamsum.core.news import STATE_VERSION, Night, from_row
+from beamsum.transforms import storage
+from beamsum.transforms.pages import EarlierNight
+from beamsum.transforms.storage import same_place, shown
 from beamsum.transforms.writing import MANIFEST, SHARD, STAGING, NewerDataError, OutputFolder, read_shard
 
 _SAME_FOLDER = "--previous is the same folder as --output. Give each night a folder of its own."
 # A night that had no --until ends at its newest article, so some hours before the next --since are usual.
 _USUAL_LULL = timedelta(days=1)
 
-
-@dataclass
-class Night:
-    """Freshness counts from `time`. `number` is 1 more than that of the `previous` run, given by its path."""
-
-    time: str | None
-    number: int
-    previous: str | None
+PLACES = "_places.json"  # the page of each of an edition's stories
+_MOST_LINKED = 90  # nights back; each costs the reading of a manifest
+_CLAIM = "_beamsum_claim"  # not in the staging folder, which would make a folder of runs look like one run
 
 
 @dataclass
@@ -41,6 +34,7 @@ class EarlierRun:
     night: Night
     until: str | None = None
     model: str | None = None
+    language: str | None = None  # of its pages
 
 
 @dataclass
@@ -81,12 +75,22 @@ class History:
                     raise
                 warnings.append(_passed_over(runs.pop(night.previous).path, str(error)))
             else:
-                warnings += _gap(runs[night.previous], self.since)
-                warnings += _other_model(runs[night.previous], self.model)
+                warnings += self._warnings_about(runs[night.previous])
                 break
         for warning in warnings:
             logging.getLogger(__name__).warning(warning)
         return Start(night, warnings)
+
+    def _warnings_about(self, last: EarlierRun) -> Iterator[str]:
+        if end := start_of_gap(last, self.since):
+            yield (
+                f"there is a gap: the last run, {shown(last.path)}, ends at {end}, and --since is "
+                f"{self.since}, so this digest misses the articles in between; --since {end} takes them in"
+            )
+        if last.model != self.model:
+            then, now = (f"the model {name}" if name else "no model" for name in (last.model, self.model))
+            both = f"the last run had {then}, and this one has {now}"
+            yield f"{both}, so earlier stories go on by their words alone"
 
     def tonight(self, newest: str) -> Night:
         """The night, given the date of its newest article, which is empty if none has a date."""
@@ -141,16 +145,16 @@ def history_of(
     previous: str | None, output: str | None, until: str | None, since: str | None = None
 ) -> History:
     """The runs at `previous`, which is one run or a folder of runs."""
-    output = output and absolute(output)
+    output = output and storage.absolute(output)
     if previous is None:
         return History([], output, until)
     if output and same_place(previous, output):
         raise ValueError(_SAME_FOLDER)
     folder = OutputFolder(previous)
-    if is_file(folder.path):
+    if storage.is_file(folder.path):
         raise ValueError(f"--previous takes a folder, and {previous} is a file.")
     if folder.is_finished() or any(
-        list_files(folder.locate(name)) for name in (STAGING, "summaries", "state")
+        storage.list_files(folder.locate(name)) for name in (STAGING, "summaries", "state")
     ):
         folder.manifest()  # refuses a run that is not whole
         if output:
@@ -161,7 +165,7 @@ def history_of(
             )
         return History([run], output, until, named=True, since=since)
     history = History([], output, until, since=since, folder=folder.path)
-    for path in (join(folder.path, name) for name in list_folders(folder.path)):
+    for path in (storage.join(folder.path, name) for name in storage.list_folders(folder.path)):
         try:
             if not (output and same_place(path, output)) and (run := open_run(OutputFolder(path))):
                 history.runs.append(run)
@@ -172,22 +176,26 @@ def history_of(
     return history
 
 
+def time_order(time: str | None, number: int, path: str) -> tuple[str, int, str]:
+    """Sorts editions, oldest first."""
+    return time or "", number, _natural(path)
+
+
 def in_time_order(runs: list[EarlierRun]) -> list[EarlierRun]:
-    """The runs, oldest first."""
-    return sorted(runs, key=lambda run: (run.night.time or "", run.night.number, _natural(run.path)))
+    return sorted(runs, key=lambda run: time_order(run.night.time, run.night.number, run.path))
 
 
 def _check_apart(previous: str, output: str) -> None:
     if same_place(previous, output):
         raise ValueError(_SAME_FOLDER)
-    if relative(absolute(output), previous):
+    if storage.relative(storage.absolute(output), previous):
         raise ValueError("--output is inside the run that --previous names, which must not change.")
 
 
 def open_run(folder: OutputFolder) -> EarlierRun | None:
     """Reads a digest's manifest. Any other folder gives None, as does a night that failed before it wrote."""
     if not folder.is_finished():
-        if list_files(folder.locate("state")) and any(map(SHARD.fullmatch, folder.sizes())):
+        if storage.list_files(folder.locate("state")) and any(map(SHARD.fullmatch, folder.sizes())):
             raise DataError(f"{folder.locate(MANIFEST)} is missing")
         return None
     manifest = folder.read_manifest(MANIFEST)
@@ -196,10 +204,11 @@ def open_run(folder: OutputFolder) -> EarlierRun | None:
     try:
         if (version := manifest.details["state_version"]) <= STATE_VERSION:
             night, options = Night(**manifest.details["night"]), manifest.options
-            run = EarlierRun(folder.path, night, options.get("until"), options.get("model"))
+            language = manifest.details.get("edition", {}).get("language")
+            run = EarlierRun(folder.path, night, options.get("until"), options.get("model"), language)
             _check_types(run)
             return run
-    except (KeyError, TypeError, ValueError):
+    except (AttributeError, KeyError, TypeError, ValueError):
         raise DataError(f"{folder.locate(MANIFEST)} is damaged: it does not describe its night") from None
     raise NewerDataError(
         f"{folder.path} has digest state of version {version}, "
@@ -243,22 +252,6 @@ def start_of_gap(last: EarlierRun, since: str | None) -> str | None:
     return end if datetime.fromisoformat(since) - datetime.fromisoformat(end) > allowed else None
 
 
-def _gap(last: EarlierRun, since: str | None) -> list[str]:
-    if not (end := start_of_gap(last, since)):
-        return []
-    return [
-        f"there is a gap: the last run, {shown(last.path)}, ends at {end}, and --since is {since}, so this "
-        f"digest misses the articles in between; --since {end} takes them in"
-    ]
-
-
-def _other_model(last: EarlierRun, model: str | None) -> list[str]:
-    if last.model == model:
-        return []
-    then, now = (f"the model {name}" if name else "no model" for name in (last.model, model))
-    return [f"the last run had {then}, and this one has {now}, so earlier stories go on by their words alone"]
-
-
 def _name(path: str) -> str:
     return path.rstrip("/").rpartition("/")[2]
 
@@ -271,3 +264,75 @@ def _shape(path: str) -> str:
 def _natural(path: str) -> str:
     """Sorts night-9 before night-10."""
     return re.sub(r"\d+", lambda digits: digits[0].zfill(20), _name(path))
+
+
+def runs_before(night: Night) -> Iterator[EarlierRun]:
+    """The runs that a night goes on from, latest first, as far back as they are still there."""
+    path = night.previous
+    for _ in range(_MOST_LINKED):
+        try:
+            if path is None or (run := open_run(OutputFolder(path))) is None:
+                return
+        except DataError:  # a damaged night only ends the links
+            return
+        yield run
+        path = run.night.previous
+        # A folder of runs may have been moved since a manifest named one of them.
+        beside = path and storage.join(posixpath.dirname(run.path), posixpath.basename(path))
+        if path and beside and beside not in (path, run.path) and not OutputFolder(path).is_finished():
+            path = beside
+
+
+def links_to(runs: Iterable[EarlierRun], output: str) -> list[EarlierNight]:
+    """Relative links, so that a folder of runs can be served from anywhere. Other stores get none."""
+    ways = ((run, way_to(run.path, output)) for run in runs)
+    return [EarlierNight(run.night.number, run.night.time, run.path, way) for run, way in ways if way]
+
+
+def way_to(folder: str, start: str) -> str | None:
+    """A folder's address relative to another, unless they are on different stores."""
+    way = posixpath.relpath(f"/{folder}", f"/{start}")
+    return quote(way, errors="surrogateescape") if _root(folder) == _root(start) else None
+
+
+def with_pages(nights: list[EarlierNight], wanted: set[tuple[int, str]]) -> list[EarlierNight]:
+    """Looks up the page of each `wanted` story, which is given by its night's number and its id."""
+
+    def pages_in(night: EarlierNight) -> dict[str, int]:
+        ids, pages = [id for number, id in wanted if number == night.number], dict[str, int]()
+        with suppress(DataError, ValueError):  # an earlier release has none, so its front page must do
+            pages = json.loads(storage.read_bytes(storage.join(night.path, PLACES))) if ids else {}
+        return {id: pages.get(id, 0) for id in ids}
+
+    return [replace(night, pages=pages_in(night)) for night in nights]
+
+
+def _root(path: str) -> list[str]:
+    """The drive, or the file system and its bucket."""
+    return path.split("/")[: 1 if storage.is_local(path) else 3]
+
+
+@contextmanager
+def as_only_night(history: History, output: str) -> Iterator[None]:
+    """Holds the folder of runs that a night both goes on from and adds to, or raises `BusyDataError`.
+
+    A night chooses its earlier runs when its pipeline is built, which may be long before it runs. So this
+    also checks that no night has finished there since.
+    """
+    if history.folder is None or not same_place(history.folder, posixpath.dirname(output)):
+        yield
+        return
+    with OutputFolder(history.folder).claimed(_CLAIM):
+        _check_unchanged(history, history.folder, output)
+        yield
+
+
+def check_still_first(history: History, output: str) -> None:
+    """Raises if `previous` was empty only because it is last night's folder, and that night ran late."""
+    if history.folder and not history.runs and same_place(*map(posixpath.dirname, (history.folder, output))):
+        _check_unchanged(history, history.folder, output)
+
+
+def _check_unchanged(history: History, folder: str, output: str) -> None:
+    if any(run not in history.runs for run in history_of(folder, output, None).runs):
+        raise BusyDataError(f"another run has written to {folder} since this one began; run this night again")

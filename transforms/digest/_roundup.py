@@ -6,28 +6,23 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import apache_beam as beam
-from apache_beam.pvalue import AsDict, AsSingleton
+from apache_beam.pvalue import AsDict
 
 from beamsum.core.inputs import DataError, from_dict, without_credentials
-from beamsum.core.news import RETELLING, Instalment, Interests, interests_from, round_up
+from beamsum.core.news import RETELLING, Instalment, Interests, Night, interests_from, round_up
 from beamsum.core.summary import Options
-from beamsum.core.writer import evidence_of_row
 from beamsum.schemas import Source, Story
 from beamsum.transforms.digest._index import has_index, update_index
-from beamsum.transforms.digest._nights import language_of, links_to, way_to
-from beamsum.transforms.digest._previous import EarlierRun, Night, history_of, in_time_order
+from beamsum.transforms.digest._previous import EarlierRun, history_of, in_time_order, links_to, way_to
 from beamsum.transforms.digest._publish import Layout, Publish, RankStories
-from beamsum.transforms.digest._written import StoryEvidence, WriteStories
 from beamsum.transforms.pages import Edition, Envelope, address_on, checked_language
-from beamsum.transforms.plumbing import Tally, restored
+from beamsum.transforms.plumbing import Tally
 from beamsum.transforms.stages import REPLIES, RunWriter
 from beamsum.transforms.storage import relative, shown
 from beamsum.transforms.writing import Contents, Output, OutputFolder, read_shard, write_run
 
 _TIMELESS = Night(None, 0, None)  # so that coverage alone ranks the stories, and freshness does not
 _RAISING = ("watch", "outlet_weights")
-
-Shard = tuple[str, Night]
 
 
 @dataclass
@@ -36,8 +31,8 @@ class Span:
 
     folder: str
     runs: list[EarlierRun] = field(default_factory=list)
-    summaries: list[Shard] = field(default_factory=list)
-    seen: list[Shard] = field(default_factory=list)
+    summaries: list[tuple[str, Night]] = field(default_factory=list)  # the shards
+    seen: list[str] = field(default_factory=list)
     sections: dict[str, dict[str, Any]] = field(default_factory=dict)  # by name, the latest night's first
     faults: list[str] = field(default_factory=list)
     stories: int = 0  # the rows in `summaries`
@@ -68,7 +63,7 @@ def span_of(digests: str, since: str | None, until: str | None) -> Span:
             span.interests = interests_from(**{name: manifest.options.get(name) for name in _RAISING})
             span.stories += manifest.counts.get("summaries", 0)
             span.summaries += [(path, run.night) for path in folder.paths("summaries")]
-            span.seen += [(path, run.night) for path in folder.paths("seen")]
+            span.seen += folder.paths("seen")
             span.sections = sections | {
                 name: one for name, one in span.sections.items() if name not in sections
             }
@@ -95,7 +90,7 @@ class WriteRoundup(beam.PTransform):
 
     def __post_init__(self) -> None:
         path = self.output.folder.path
-        self.page_language = checked_language(self.page_language) or language_of(self.span.runs[-1])
+        self.page_language = checked_language(self.page_language) or self.span.runs[-1].language
         self._address = address_on(self.site_url, way_to(path, self.span.folder))
         self._has_index = has_index(self.span.folder)
         self._writer = RunWriter.of(self.telling, self.output.folder.locate(REPLIES))
@@ -106,10 +101,10 @@ class WriteRoundup(beam.PTransform):
                 raise ValueError(f"--output overlaps the digest {shown(run.path)}; choose a separate folder")
 
     def expand(self, begin: beam.pvalue.PBegin) -> beam.PCollection[str]:
-        told = begin | "ReadStories" >> _Read(self.span.summaries) | beam.Map(_instalment)
-        retold = begin | "ReadSeen" >> _Read(self.span.seen) | beam.FlatMap(_retelling)
+        summaries = begin | "StoryShards" >> beam.Create(self.span.summaries).with_output_types(Any)
+        seen = begin | "SeenShards" >> beam.Create(self.span.seen).with_output_types(str)
+        told, retold = summaries | beam.FlatMapTuple(_instalments), seen | beam.FlatMap(_retellings)
         heirs = AsDict(told | "Merges" >> beam.FlatMap(_merges) | beam.CombinePerKey(max))
-        timeless = begin | "Timeless" >> beam.Create([_TIMELESS])
         stories = (
             {
                 "told": told | "ByStory" >> beam.Map(_under_last_id, heirs),
@@ -117,23 +112,20 @@ class WriteRoundup(beam.PTransform):
             }
             | beam.CoGroupByKey()
             | "RoundUp" >> beam.FlatMap(_round_up, self.telling.max_words)
-            | "Rank" >> RankStories(AsSingleton(timeless), self.span.interests)
+            | "Rank" >> RankStories(_TIMELESS, self.span.interests)
         )
-        sections = list(self.span.sections.values())
-        if self._writer:
-            write = WriteStories(writer=self._writer, options=self.telling, top=self.top, sections=sections)
-            evidence = stories | "Evidence" >> beam.Map(_evidence)
-            stories = ({"stories": stories, "evidence": evidence} | write)["stories"]
         edition = begin | "Edition" >> beam.Create([self._edition()])
         published = {"stories": stories, "edition": edition} | Publish(
             top=self.top,
-            sections=sections,
+            sections=list(self.span.sections.values()),
             envelope=self.envelope,
             language=self.page_language,
+            writer=self._writer,
+            options=self.telling,
         )
         warnings = [f"a night is left out: {fault}" for fault in self.span.faults]
         contents = Contents(
-            rows=stories,
+            rows=published["stories"],
             row_type=Story,
             command="roundup",
             options=self.options,
@@ -173,34 +165,15 @@ def _details(layout: Layout, warnings: list[str]) -> Tally:
     return Tally(details=layout.details, warnings=warnings)
 
 
-class _Read(beam.PTransform):
-    """Gives each row of the shards, with its night."""
-
-    def __init__(self, shards: list[Shard]) -> None:
-        self._shards = shards
-
-    def expand(self, begin: beam.pvalue.PBegin) -> beam.PCollection[Any]:
-        return begin | beam.Create(self._shards).with_output_types(Any) | beam.FlatMap(_rows_of)
+def _instalments(path: str, night: Night) -> Iterator[tuple[str, Any]]:
+    for row in map(without_credentials, read_shard(path)):
+        yield row["group"], Instalment(night.time, night.number, from_dict(Story, row))
 
 
-def _rows_of(shard: Any) -> Iterator[Any]:
-    path, night = shard
-    return ((without_credentials(row), night) for row in read_shard(path))
-
-
-def _instalment(read: Any) -> tuple[str, Any]:
-    row, night = read
-    return row["group"], Instalment(night.time, night.number, from_dict(Story, row))
-
-
-def _retelling(read: Any) -> Iterator[tuple[str, Any]]:
-    row, _ = read
-    if row["reason"] == RETELLING:
-        yield row["story"], Source(row["id"], row["title"], row["url"], row["source"], row["published"])
-
-
-def _evidence(row: Any) -> Any:
-    return StoryEvidence(row.group, evidence_of_row(restored(row)), [])
+def _retellings(path: str) -> Iterator[tuple[str, Any]]:
+    for row in map(without_credentials, read_shard(path)):
+        if row["reason"] == RETELLING:
+            yield row["story"], Source(row["id"], row["title"], row["url"], row["source"], row["published"])
 
 
 def _merges(keyed: tuple[str, Any]) -> list[tuple[str, tuple[int, str]]]:

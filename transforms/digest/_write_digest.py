@@ -3,7 +3,7 @@
 import posixpath
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import KW_ONLY, asdict, dataclass, replace
 from functools import partial
 from itertools import groupby
 from typing import Any
@@ -12,28 +12,29 @@ import apache_beam as beam
 from apache_beam.pvalue import AsSingleton
 
 from beamsum.core.inputs import iso_date
-from beamsum.core.news import MUTED, RETELLING, STATE_VERSION, Seen, after_citing, after_showing
+from beamsum.core.news import MUTED, RETELLING, STATE_VERSION, Seen
 from beamsum.schemas import Reject, Story
 from beamsum.transforms.digest._digest import ROUTINE_REJECTS
 from beamsum.transforms.digest._index import check_index, update_index
-from beamsum.transforms.digest._nights import (
+from beamsum.transforms.digest._previous import (
+    History,
+    Start,
     as_only_night,
     check_still_first,
-    language_of,
     links_to,
     runs_before,
+    start_of_gap,
     way_to,
 )
-from beamsum.transforms.digest._previous import History, Start, start_of_gap
 from beamsum.transforms.digest._publish import Layout, Publish
-from beamsum.transforms.digest._written import WriteStories
 from beamsum.transforms.pages import LISTED, PAGE_LANGUAGES, Edition, Envelope, address_on, checked_language
-from beamsum.transforms.plumbing import Tally, account_of, merge_tallies, side_copy, with_account
+from beamsum.transforms.plumbing import Tally, account_of, merge_tallies, side_copy
 from beamsum.transforms.stages import REPLIES, RunWriter
 from beamsum.transforms.storage import PathLike, times_changed
 from beamsum.transforms.writing import Contents, Output, OutputFolder, recorded_options, write_run
 
 
+@dataclass(eq=False, repr=False)
 class WriteDigest(beam.PTransform):
     """Writes the rows of `Digest` to an output folder, with the pages and the state for the next night.
 
@@ -55,35 +56,31 @@ class WriteDigest(beam.PTransform):
         max_rejects: The run fails, with no manifest, if more than this share of the records is rejected.
     """
 
-    def __init__(
-        self,
-        path: PathLike,
-        *,
-        top: int = 20,
-        page_title: str = "News digest",
-        page_language: str | None = None,
-        index: bool = False,
-        site_url: str | None = None,
-        mail_from: str | None = None,
-        mail_to: str | Sequence[str] = (),
-        format: str = "jsonl",
-        overwrite: bool = False,
-        rejects: beam.PCollection[Reject] | None = None,
-        max_rejects: float = 0.5,
-    ) -> None:
-        if type(top) is not int or top < 1:
-            raise ValueError(f"top must be a whole number of at least 1, not {top!r}")
-        if not isinstance(page_title, str):
-            raise ValueError(f"page_title must be a string, not {page_title!r}")
-        self.output = Output(path, format, overwrite, max_rejects)
-        self._top = top
-        self._page_title = page_title
-        self._page_language = checked_language(page_language)
-        self._index = index
-        path = self.output.folder.path
-        self._address = address_on(site_url, way_to(path, posixpath.dirname(path)))
-        self._envelope = Envelope(mail_from, (mail_to,) if isinstance(mail_to, str) else tuple(mail_to))
-        self._rejects = rejects
+    path: PathLike
+    _: KW_ONLY
+    top: int = 20
+    page_title: str = "News digest"
+    page_language: str | None = None
+    index: bool = False
+    site_url: str | None = None
+    mail_from: str | None = None
+    mail_to: str | Sequence[str] = ()
+    format: str = "jsonl"
+    overwrite: bool = False
+    rejects: beam.PCollection[Reject] | None = None
+    max_rejects: float = 0.5
+
+    def __post_init__(self) -> None:
+        if type(self.top) is not int or self.top < 1:
+            raise ValueError(f"top must be a whole number of at least 1, not {self.top!r}")
+        if not isinstance(self.page_title, str):
+            raise ValueError(f"page_title must be a string, not {self.page_title!r}")
+        self.output = Output(self.path, self.format, self.overwrite, self.max_rejects)
+        self.page_language = checked_language(self.page_language)
+        self._nights = posixpath.dirname(self.output.folder.path)
+        self._address = address_on(self.site_url, way_to(self.output.folder.path, self._nights))
+        recipients = (self.mail_to,) if isinstance(self.mail_to, str) else tuple(self.mail_to)
+        self._envelope = Envelope(self.mail_from, recipients)
 
     def expand(self, stories: beam.PCollection[Story]) -> beam.PCollection[str]:
         account = account_of(stories)
@@ -92,42 +89,32 @@ class WriteDigest(beam.PTransform):
                 "WriteDigest also stores the night's state, so its rows must come from one Digest. "
                 "Rows that reach it only as a side input do not count."
             )
-        (digest,) = account.digests
-        folder = self.output.folder
+        (digest,), folder, telling = account.digests, self.output.folder, account.options[0]
         digest.history.refuse_as_output(folder.path)
-        if self._index:
-            check_index(
-                posixpath.dirname(folder.path), [each["name"] for each in digest.arguments["sections"]]
-            )
+        sections = digest.arguments["sections"]
+        if self.index:
+            check_index(self._nights, [each["name"] for each in sections])
 
-        holds_back = any(
-            each.model is not None and each.knobs.rewordings == "skip" for each in account.options
-        )
+        holds_back = telling.model is not None and telling.knobs.rewordings == "skip"
         edition = digest.start | "Edition" >> beam.Map(
             _edition,
-            Edition(self._page_title, None, 0, index=".." if self._index else None, address=self._address),
+            Edition(self.page_title, None, 0, index=".." if self.index else None, address=self._address),
             folder.path,
             digest.history.since,
             [file.path for reading in account.readings for file in reading.files],
             AsSingleton(_retellings(digest.seen)) if holds_back else [],
             *(AsSingleton(reading.tally) for reading in account.readings),
         )
-        readers = (
-            code for each in account.options for code in each.summary_language or () if code in PAGE_LANGUAGES
-        )
-        story_state, sections = digest.story_state, digest.arguments["sections"]
-        if writer := RunWriter.of(account.options[0], folder.locate(REPLIES)):
-            write = WriteStories(writer=writer, options=account.options[0], top=self._top, sections=sections)
-            written = {"stories": stories, "evidence": digest.evidence} | write
-            stories = with_account(written["stories"], account)
-            story_state |= "AfterCiting" >> beam.Map(after_citing, written["cited"])
-        published = {"stories": stories, "edition": edition, "state": story_state} | Publish(
-            top=self._top,
+        readers = (code for code in telling.summary_language or () if code in PAGE_LANGUAGES)
+        state, evidence = digest.story_state, digest.evidence
+        published = {"stories": stories, "edition": edition, "state": state, "evidence": evidence} | Publish(
+            top=self.top,
             sections=sections,
             envelope=self._envelope,
-            language=self._page_language or next(readers, None),
+            language=self.page_language or next(readers, None),
+            writer=RunWriter.of(telling, folder.locate(REPLIES)),
+            options=telling,
         )
-        story_state |= "AfterShowing" >> beam.Map(after_showing, published["shown"])
         start = AsSingleton(side_copy(digest.start, "Start"))
         details = published["layout"] | "Details" >> beam.Map(_details, start, digest.history, folder.path)
         rejects = [source for reading in account.readings for source in reading.rejects] + digest.rejects
@@ -135,25 +122,25 @@ class WriteDigest(beam.PTransform):
             **(account.readings[0].arguments if len(account.readings) == 1 else {}),
             **recorded_options(account.options),
             **digest.arguments,
-            "top": self._top,
-            "page_title": self._page_title,
+            "top": self.top,
+            "page_title": self.page_title,
         }
         contents = Contents(
-            rows=stories,
+            rows=published["stories"],
             row_type=Story,
             command="digest",
             options=options,
-            rejects=rejects if self._rejects is None else [self._rejects],
+            rejects=rejects if self.rejects is None else [self.rejects],
             routine_rejects=ROUTINE_REJECTS,
-            is_whole=account.is_whole and self._rejects is None,
+            is_whole=account.is_whole and self.rejects is None,
             tallies=[details, *digest.tallies, digest.seen | "CountSeen" >> beam.Map(_as_seen)],
             # Apart, so that the articles' rows, which are most, are written at once and wait for no page.
-            tables={"state": [digest.article_state, story_state], "seen": [digest.seen]},
+            tables={"state": [digest.article_state, published["state"]], "seen": [digest.seen]},
             files=published["files"],
         )
         self.output.guards = [partial(as_only_night, digest.history, folder.path)]
         manifest = write_run(contents, self.output)
-        return manifest | "Index" >> beam.Map(_with_index, folder) if self._index else manifest
+        return manifest | "Index" >> beam.Map(_with_index, folder) if self.index else manifest
 
 
 def _with_index(manifest_path: str, night: OutputFolder) -> str:
@@ -189,7 +176,7 @@ def _edition(
         more_missing=read.missing_total - len(missing),
         held_back=held_back,
         earlier=links_to(earlier, output),
-        earlier_language=language_of(earlier[0]) if earlier else None,
+        earlier_language=earlier[0].language if earlier else None,
         input_changed=None if night.time else _last_change(inputs),
     )
 

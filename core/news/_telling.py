@@ -2,62 +2,56 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any
 
-import apache_beam as beam
-from apache_beam.metrics import Metrics
-from apache_beam.pvalue import AsSingleton, TaggedOutput
-from apache_beam.transforms.error_handling import ErrorHandler
-
 from beamsum.core.models import Encoder
-from beamsum.core.news import (
-    MUTED,
-    RETELLING,
+from beamsum.core.news._copies import lead_article
+from beamsum.core.news._embeddings import meaning_in
+from beamsum.core.news._headline import doubts_about, headline_of, without_first_sentence
+from beamsum.core.news._interests import Interests, names_of_story
+from beamsum.core.news._kinds import kind_of_story, with_kinds
+from beamsum.core.news._memory import (
     ActiveStory,
-    Interests,
-    Seen,
-    ToldStory,
-    Vectorizing,
     continue_story,
-    doubts_about,
-    headline_of,
-    kind_of_story,
     knowing_what_was_told,
-    lead_article,
-    meaning_in,
-    merge_story,
-    names_of_story,
-    no_story,
-    place_story,
     sort_out_returns,
-    stories_in,
     story_id,
-    terms_meant,
-    uid_of,
-    vectors_alone,
-    with_kinds,
-    with_more_sources,
-    with_titles,
-    without_dates_ahead,
-    without_first_sentence,
-    without_furniture,
-    without_muted,
-    without_titles,
 )
-from beamsum.core.summary import Group, Options, embed_groups, size_of_group, source_of, summarize_groups
-from beamsum.core.writer import evidence_of_story
+from beamsum.core.news._merging import PackedArticle, merge_story, unpack, with_more_sources, without_tokens
+from beamsum.core.news._quoted_titles import with_titles, without_titles
+from beamsum.core.news._revisions import MUTED, RETELLING, Seen
+from beamsum.core.news._sections import place_story, terms_meant, without_muted
+from beamsum.core.news._state import Told, ToldStory
+from beamsum.core.news._stubs import no_story
+from beamsum.core.news._subjects import stories_in
+from beamsum.core.news._survey import Habits, Night, without_dates_ahead, without_furniture
+from beamsum.core.news._tables import uid_of
+from beamsum.core.news._vectors import vectors_alone
+from beamsum.core.summary import Group, Options, embed_groups, source_of, summarize_groups
+from beamsum.core.writer import Evidence, evidence_of_story
 from beamsum.schemas import Reject, Source, Story, Summary
-from beamsum.transforms.digest._packed import PackedArticle, unpack, without_tokens
-from beamsum.transforms.digest._previous import Night
-from beamsum.transforms.digest._stories import Cluster
-from beamsum.transforms.digest._written import StoryEvidence
-from beamsum.transforms.plumbing import FlatMapOrReject, MapInBatches, WithSeveralCollections
 
 # Of a larger cluster, so many of the latest articles are opened, and so many of the others.
 _LATEST_OPENED, _OTHERS_OPENED = 500, 500
-Habits = dict[str, frozenset[int]]
-_SUMMARIZED = Metrics.counter("beamsum", "summarized")
+
+
+@dataclass
+class Cluster:
+    """What has one label, in a set order. `vectors` are those of the articles."""
+
+    label: int
+    articles: list[PackedArticle]
+    vectors: list[bytes]
+    earlier: list[ToldStory]
+
+
+@dataclass
+class StoryEvidence:
+    """A story's lines and, in a digest, what its state is to keep of each one that is cited."""
+
+    id: str
+    lines: list[Evidence]
+    as_told: list[Told]
 
 
 @dataclass
@@ -71,61 +65,18 @@ class _Untold:
     meant: frozenset[str] = frozenset()  # the terms that a model finds it to be about
 
 
-@dataclass(kw_only=True, eq=False)
-class TellStories(WithSeveralCollections):
-    """Takes `Cluster`s, with no shuffle. Gives the `stories`, not yet ranked, and two tuples of collections.
-
-    `seen` has a row for each article that is no news or is muted, and `memory` has each `ToldStory`. With a
-    writer, `evidence` has each story's.
-    """
-
-    night: AsSingleton
-    habits: AsSingleton
-    options: Options
-    interests: Interests
-    error_handler: ErrorHandler
-
-    def expand(self, clusters: beam.PCollection[Any]) -> dict[str, Any]:
-        open_stories = partial(_open, options=self.options, interests=self.interests)
-        opened = (
-            clusters
-            | "Open" >> FlatMapOrReject(open_stories, Any, self.error_handler, self.night, self.habits)
-            | "SortOpened" >> beam.Map(_tagged).with_outputs("seen", "memory", main="stories")
-        )
-        untold = opened.stories
-        if self.options.model is not None:
-            from beamsum.transforms.inference import WithModel
-
-            untold |= "Embed" >> WithModel(partial(_embedded, interests=self.interests), self.options.model)
-        tell = partial(_tell_all, interests=self.interests)
-        by_kind = beam.FlatMap(_by_kind).with_outputs("seen", "memory", "evidence", main="stories")
-        told = untold | "Tell" >> MapInBatches(tell, _size_of, then=by_kind)
-        return {
-            "stories": told.stories,
-            "evidence": told.evidence,
-            "seen": (opened.seen, told.seen),
-            "memory": (opened.memory, told.memory),
-        }
+def groups_in(cluster: Cluster) -> Iterator[Group | Reject]:
+    """Each story of a cluster as one group, where nothing is remembered."""
+    stories = stories_in(list(map(unpack, cluster.articles)), [])
+    for sets, _ in stories:
+        label = cluster.label if len(stories) == 1 else uid_of(lead_article(sets[0]).document)
+        yield from merge_story(story_id(label, night=1), sets)
 
 
-def _tagged(result: Any) -> Any:
-    tag = {Seen: "seen", ToldStory: "memory", StoryEvidence: "evidence"}.get(type(result))
-    return TaggedOutput(tag, result) if tag else result
-
-
-def _by_kind(results: Any) -> Iterator[Any]:
-    return map(_tagged, results)
-
-
-def _size_of(untold: _Untold) -> int:
-    return size_of_group(untold.group)
-
-
-def _open(
+def open_cluster(
     cluster: Cluster, night: Night, habits: Habits, options: Options, interests: Interests
 ) -> Iterator[_Untold | Seen | ToldStory | Reject]:
     """Gives each story of a cluster, and what is left out. One with no article tonight stays quiet."""
-    vectorizing = Vectorizing(options.knobs.stemmer, options.model_name)
     stories, unopened = _stories_of(cluster, night)
     tonight = sum(len(found) for found, _ in stories)
     others = [with_kinds(without_dates_ahead(without_tokens(each), night.time), habits) for each in unopened]
@@ -141,7 +92,7 @@ def _open(
         leads, is_whole = list(map(lead_article, sets)), len(found) == tonight
         vectors = cluster.vectors if is_whole else vectors_alone(leads, cluster.vectors)
         new_id = story_id(cluster.label if is_whole else uid_of(leads[0].document), night.number)
-        story = continue_story(new_id, vectors, leads, earlier, vectorizing, night.time)
+        story = continue_story(new_id, vectors, leads, earlier, options, night.time)
         active, group = ActiveStory.of(story, leads), None
         for result in _as_group(story, sets, habits):
             if isinstance(result, Reject):
@@ -149,7 +100,8 @@ def _open(
             else:
                 group = with_titles(result.with_parts(options=options))
         if group is not None:
-            yield _Untold(active, group, [_sources_of(each, options) for each in others], night)
+            sources = [[source_of(one, options.keep_text) for one in each.articles] for each in others]
+            yield _Untold(active, group, sources, night)
             continue
         yield from (no_story(each) for copies in others for each in copies.articles)
         if story.told:
@@ -178,10 +130,6 @@ def _stories_of(
     return stories_among(cluster.articles), []
 
 
-def _sources_of(copies: Group, options: Options) -> list[Source]:
-    return [source_of(article, options.keep_text) for article in copies.articles]
-
-
 def _as_group(story: ToldStory, sets: list[Group], habits: Habits) -> Iterator[Group | Reject]:
     """The story's articles as one group, which knows what the story has told."""
     for result in merge_story(story.id, sets):
@@ -191,7 +139,7 @@ def _as_group(story: ToldStory, sets: list[Group], habits: Habits) -> Iterator[G
             yield from without_furniture(knowing_what_was_told(result, story), habits)
 
 
-def _embedded(stories: Sequence[_Untold], encoder: Encoder, interests: Interests) -> list[_Untold]:
+def with_embeddings(stories: Sequence[_Untold], encoder: Encoder, interests: Interests) -> list[_Untold]:
     groups, meant = embed_groups([each.group for each in stories], encoder), [each.meant for each in stories]
     if terms := interests.included_terms():
         subjects = [
@@ -203,8 +151,7 @@ def _embedded(stories: Sequence[_Untold], encoder: Encoder, interests: Interests
     ]
 
 
-def _tell_all(stories: list[_Untold], interests: Interests) -> list[list[Any]]:
-    _SUMMARIZED.inc(len(stories))
+def tell_stories(stories: list[_Untold], interests: Interests) -> list[list[Any]]:
     summaries = summarize_groups([each.group for each in stories])
     return [list(_tell(each, row, interests)) for each, row in zip(stories, summaries, strict=True)]
 
