@@ -2,10 +2,26 @@
 
 import argparse
 import logging
+import time
+from collections import Counter
+from dataclasses import replace
+from datetime import UTC, datetime
 
-from beamsum.core.inputs import DataError
+from beamsum.core.inputs import FAILURES_FILE, STATE_FILE, DataError, FailureLog
 from beamsum.pipelines._closing import Failure, UnknownFlag, UsageError, say, warn
-from beamsum.pipelines.fetching import BusyFolder, Report, fetch_feeds, read_feed_list
+from beamsum.pipelines.fetching import (
+    BusyFolder,
+    Client,
+    Feed,
+    Folder,
+    State,
+    get_pages,
+    poll_feeds,
+    read_feed_list,
+    take_unsaved,
+)
+
+_MOST_WAITING = 200  # pages of one feed that wait for a later run
 
 
 def fetch(args: argparse.Namespace, beam_args: list[str]) -> None:
@@ -21,34 +37,64 @@ def fetch(args: argparse.Namespace, beam_args: list[str]) -> None:
         feeds = read_feed_list(args.feeds, warnings.append)
     except DataError as error:
         raise UsageError("; ".join([str(error), *warnings])) from None
+    folder = Folder(args.output, warnings.append)
     try:
-        report = fetch_feeds(feeds, args.output, full_text=args.full_text, seconds=args.timeout)
+        with folder.locked():
+            _run(args, feeds, folder, warnings)
     except BusyFolder:
         line = f"Another fetch is writing to {args.output}, so this one does nothing."
         args.closing.succeed(line, {}, skipped=True)
-        return
     except OSError as error:
         raise Failure(f"cannot write to {args.output}: {error.strerror}", "storage") from error
-    warnings += [*report.warnings, *(f"{feed}: {cause}" for feed, cause in report.failures)]
-    line = _closing_line(report, len(feeds), args)
-    if len(report.failures) == len(feeds):
+
+
+def _run(args: argparse.Namespace, feeds: list[Feed], folder: Folder, warnings: list[str]) -> None:
+    """Works in an order that lets it be killed at any point without the loss of an entry."""
+    state = folder.load(STATE_FILE, State.from_json) or State()
+    log = folder.load(FAILURES_FILE, FailureLog.from_json) or FailureLog()
+    log.last_run = log.last_run or max((feed.listed_at for feed in state.feeds.values()), default=None)
+
+    client = Client(args.timeout)
+    reaches = poll_feeds(feeds, state, client, _now())
+    named = (replace(feed, title=feed.title or state.feeds[feed.key].title) for feed in feeds)
+    failed = [(feed, cause) for feed in named if (cause := state.feeds[feed.key].failure)]
+    log.add_run(time.time(), [(feed.key, feed.name, cause) for feed, cause in failed])
+    folder.keep(FAILURES_FILE, log)
+
+    teasers: Counter[str | None] = Counter()
+    if args.full_text:
+        # Pages take minutes, and by the next run an entry may have left its feed.
+        folder.keep(STATE_FILE, state)
+        teasers = get_pages(reaches, state, client)
+
+    # The records go first: a kill between the two files then repeats them, which the digest forgives.
+    now = _now()  # not the run's start, which a digest that ran meanwhile has passed
+    if records := [record for feed in state.feeds.values() for record in take_unsaved(feed, now)]:
+        folder.add(records)
+    state.prune(_MOST_WAITING if args.full_text else 0)
+    folder.keep(STATE_FILE, state)
+
+    for feed, cause in failed:
+        warnings.append(f"{feed.name} ({feed.place}): {cause}" if feed.url else f"{feed.place}: {cause}")
+    corrected = sum(bool(record["corrected"]) for record in records)
+    line = f"Saved {_entries(len(records))}" + (f" ({corrected:,} corrected)" if corrected else "")
+    line += f" to {args.output}. Feeds: {len(feeds) - len(failed):,} read, {len(failed):,} failed."
+    if args.full_text:
+        waiting = sum(len(state.feeds[feed.key].queue) for feed in feeds)
+        line += f" Pages: {teasers.pop(None, 0):,} used, {waiting:,} left for a later run."
+    if len(failed) == len(feeds):
         for warning in warnings:
             warn(warning)
         say(line)
         raise Failure("every feed failed", "no_input")
-    for cause, count in report.teasers.items():
-        say(f"Kept the feed's text for {_entries(count)}: {cause}.")
-    counts = {"saved": report.saved, "feeds": len(feeds), "failed_feeds": len(report.failures)}
+    for reason, count in teasers.most_common():
+        say(f"Kept the feed's text for {_entries(count)}: {reason}.")
+    counts = {"saved": len(records), "feeds": len(feeds), "failed_feeds": len(failed)}
     args.closing.succeed(line, counts, warnings)
 
 
-def _closing_line(report: Report, feeds: int, args: argparse.Namespace) -> str:
-    changed = f" ({report.changed:,} corrected)" if report.changed else ""
-    line = f"Saved {_entries(report.saved)}{changed} to {args.output}."
-    line += f" Feeds: {feeds - len(report.failures):,} read, {len(report.failures):,} failed."
-    if args.full_text:
-        line += f" Pages: {report.pages:,} used, {report.waiting:,} left for a later run."
-    return line
+def _now() -> str:
+    return f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%S}Z"
 
 
 def _entries(count: int) -> str:

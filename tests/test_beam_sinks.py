@@ -16,7 +16,7 @@ from invented import FERRY, FLOOD
 from test_beam_examples import NIGHT, PROVIDERS, beam_yaml, rows_in, run_yaml
 
 from beamsum.core import summarize
-from beamsum.pipelines.local._hooks import servers_on_loopback
+from beamsum.pipelines.local._engine import servers_on_loopback
 from beamsum.schemas import Document, Story, Summary
 from beamsum.transforms import Digest, ReadDocuments, Summarize, ToBeamRows, WriteDigest
 from beamsum.transforms.reading.base import to_records

@@ -12,7 +12,7 @@ from apache_beam.transforms import core
 from digest_support import NEWS, Night
 
 from beamsum.core.inputs import _errors
-from beamsum.pipelines.local import _hooks, _shuffles_on_disk
+from beamsum.pipelines.local import _engine, _shuffles_on_disk
 from beamsum.transforms import Digest, ReadDocuments, Summarize, WriteDigest, WriteSummaries
 
 NIGHT = NEWS / "night-1.jsonl"
@@ -60,7 +60,7 @@ def test_a_digests_state_reaches_the_writer_through_partitions_and_joins(new_pip
 
 
 def test_this_beam_has_every_hook():
-    assert _hooks.can_listen_on_loopback() and _shuffles_on_disk.fits_this_beam()
+    assert _engine.can_listen_on_loopback() and _shuffles_on_disk.fits_this_beam()
     assert hasattr(core, "get_function_args_defaults")
 
 

@@ -27,25 +27,18 @@ _DECLARATION = re.compile(r"<\?xml\s.*?\?>")  # XML allows no blank line before 
 _HTML_ENTITY = re.compile(r"&\w+;")
 _KEY_DIGITS = 10
 
-_Listing = tuple[str, str, str, tuple[str, ...]]  # its place in the file, the address, title and folders
 
-
+@dataclass(eq=False)
 class FetchError(Exception):
-    """Its message is a few plain words, and never holds an address, which may have credentials.
+    """Its `cause` is a few plain words, and never holds an address, which may have credentials."""
 
-    Attributes:
-        is_temporary: Whether a later try may succeed.
-        retry_at: The time before which the server does not want another request, or else 0.
-        status: That of the server's answer, or else 0.
-    """
+    cause: str
+    is_temporary: bool = False  # a later try may succeed
+    retry_at: float = 0  # the time before which the server wants no other request
+    status: int = 0  # of the server's answer
 
-    def __init__(
-        self, cause: str, *, is_temporary: bool = False, retry_at: float = 0, status: int = 0
-    ) -> None:
-        super().__init__(cause)
-        self.is_temporary = is_temporary
-        self.retry_at = retry_at
-        self.status = status
+    def __str__(self) -> str:
+        return self.cause
 
 
 def web_address(address: str) -> Url | None:
@@ -126,16 +119,11 @@ def login_for(url: Url, listed: Url) -> str | None:
 
 @dataclass(frozen=True)
 class Feed:
-    """A listed feed. `url` is None if the list has something else in the place of an address.
+    """A listed feed."""
 
-    Attributes:
-        key: Stands for the feed in the state and in its entries' ids.
-        place: Such as "line 3 of the list". It stands for the address, which is never shown.
-    """
-
-    key: str
-    url: Url | None
-    place: str
+    key: str  # stands for the feed in the state and in its entries' ids
+    url: Url | None  # None if the list has something else in the place of an address
+    place: str  # such as "line 3 of the list". It stands for the address, which is never shown
     title: str
     folders: tuple[str, ...]
 
@@ -158,10 +146,7 @@ def read_feed_list(path: str, warn: Callable[[str], None] = lambda warning: None
     except BadRecord:
         raise DataError(f"cannot tell the encoding of {path}; save it as UTF-8") from None
     feeds: dict[str, Feed] = {}
-    for listing in (
-        _opml_listings(text, path, warn) if text.lstrip().startswith("<") else _line_listings(text)
-    ):
-        feed = _feed(*listing)
+    for feed in _in_opml(text, path, warn) if text.lstrip().startswith("<") else _on_lines(text):
         first = feeds.get(feed.key, feed)
         feeds[feed.key] = replace(first, folders=tuple(dict.fromkeys(first.folders + feed.folders)))
     if not any(feed.url for feed in feeds.values()):
@@ -171,21 +156,21 @@ def read_feed_list(path: str, warn: Callable[[str], None] = lambda warning: None
     return list(feeds.values())
 
 
-def _line_listings(text: str) -> Iterator[_Listing]:
+def _on_lines(text: str) -> Iterator[Feed]:
     for number, line in enumerate(text.splitlines(), 1):
         # Files that were joined have a byte order mark within.
         if words := _COMMENT.sub("", line.replace("\ufeff", "")).split():
             # Newsboat writes tags after the address, and a spreadsheet may put it in quotes.
-            yield f"line {number} of the list", words[0].strip('"'), "", ()
+            yield _feed(f"line {number} of the list", words[0].strip('"'), "", ())
 
 
-def _opml_listings(text: str, path: str, warn: Callable[[str], None]) -> Iterator[_Listing]:
+def _in_opml(text: str, path: str, warn: Callable[[str], None]) -> Iterator[Feed]:
     try:
         root = ElementTree.fromstring(_BARE_AMPERSAND.sub("&amp;", _DECLARATION.sub("", text)))
     except ElementTree.ParseError as error:
         raise DataError(f"{path} is not valid OPML: {error}") from None
     for number, (address, title, folders) in enumerate(_outlines(root, (), warn), 1):
-        yield f"feed {number} of the list", address, title, folders
+        yield _feed(f"feed {number} of the list", address, title, folders)
 
 
 def _outlines(
@@ -193,7 +178,9 @@ def _outlines(
 ) -> Iterator[tuple[str, str, tuple[str, ...]]]:
     for element in parent:
         values = {name.lower(): value.strip() for name, value in element.items()}
-        title = _plain(values.get("text") or values.get("title", ""))
+        # Exports leave HTML's entities in titles, though XML does not know them.
+        title = values.get("text") or values.get("title", "")
+        title = " ".join(_HTML_ENTITY.sub(lambda found: html.unescape(found[0]), title).split())
         if values.get("iscomment") == "true":
             continue
         if address := values.get("xmlurl"):
@@ -207,11 +194,6 @@ def _outlines(
 def _is_another_list(values: dict[str, str]) -> bool:
     kind, address = values.get("type", "").lower(), values.get("url", "").lower().partition("?")[0]
     return bool(address) and (kind == "include" or (kind == "link" and address.endswith(".opml")))
-
-
-def _plain(title: str) -> str:
-    """Exports leave HTML's entities in titles, though XML does not know them."""
-    return " ".join(_HTML_ENTITY.sub(lambda found: html.unescape(found[0]), title).split())
 
 
 def _feed(place: str, address: str, title: str, folders: tuple[str, ...]) -> Feed:

@@ -13,12 +13,11 @@ import time
 import zlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
-from dataclasses import dataclass
 from http import HTTPStatus
 from http.cookiejar import CookieJar
 from importlib.metadata import version
 from threading import Timer
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import unquote, urljoin
 from urllib.request import Request, getproxies, proxy_bypass
 
@@ -187,8 +186,7 @@ def _cut_off_at(deadline: float, connected: socket.socket) -> Iterator[None]:
             timer.join()
 
 
-@dataclass(frozen=True)
-class Answer:
+class Answer(NamedTuple):
     """The last answer, and where it came from. `data` is unpacked, and empty if nothing has changed.
 
     `home` is the address to ask next time: the first one, or where its permanent redirects led.
@@ -274,9 +272,8 @@ class Client:
 
     def _cause(self, error: Exception) -> str:
         reasons = (error, *error.args)  # urllib3 wraps the system's error
-        if any(isinstance(reason, TimeoutError) for reason in reasons):
-            return f"no whole answer within {self._seconds:g} s"
-        known = (cause for kind, cause in _CAUSES if any(isinstance(reason, kind) for reason in reasons))
+        causes = [(TimeoutError, f"no whole answer within {self._seconds:g} s"), *_CAUSES]
+        known = (cause for kind, cause in causes if any(isinstance(reason, kind) for reason in reasons))
         return next(known, "the connection failed")
 
 
@@ -289,9 +286,7 @@ def _refusal(response: urllib3.BaseHTTPResponse) -> FetchError:
         wait = None
     is_temporary = bool(wait) or status in _TEMPORARY or status >= HTTPStatus.INTERNAL_SERVER_ERROR
     retry_at = time.time() + wait if wait else 0
-    return FetchError(
-        f"HTTP {status} {phrase}".strip(), is_temporary=is_temporary, retry_at=retry_at, status=status
-    )
+    return FetchError(f"HTTP {status} {phrase}".strip(), is_temporary, retry_at, status)
 
 
 def _read(response: urllib3.BaseHTTPResponse, most_bytes: int) -> bytes:
@@ -303,11 +298,9 @@ def _read(response: urllib3.BaseHTTPResponse, most_bytes: int) -> bytes:
         data += piece
         if len(data) > most_bytes:
             return bytes(data)
-    try:  # a server may send a stored .gz file as it is
-        return (
-            gzip.GzipFile(fileobj=io.BytesIO(data)).read(most_bytes + 1)
-            if data.startswith(_GZIP)
-            else bytes(data)
-        )
+    if not data.startswith(_GZIP):  # a server may send a stored .gz file as it is
+        return bytes(data)
+    try:
+        return gzip.GzipFile(fileobj=io.BytesIO(data)).read(most_bytes + 1)
     except (OSError, EOFError, zlib.error) as error:
         raise DecodeError from error

@@ -2,6 +2,7 @@
 
 import json
 import os
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
@@ -11,14 +12,12 @@ from typing import Any, NamedTuple, TypeVar
 
 from filelock import FileLock, Timeout
 
-from beamsum.core.inputs import DataError, to_json
+from beamsum.core.inputs import DataError, FailureLog, to_json
 
 Record = dict[str, Any]
-
-_FORGET_AFTER = 30 * 24 * 3600  # seconds for which a feed that has left the list is remembered
-
 _Kept = TypeVar("_Kept")
 
+_FORGET_AFTER = 30 * 24 * 3600  # seconds for which a feed that has left the list is remembered
 _LOCK, _DRAFT = "_fetch.lock", "_fetch.draft"
 _VERSION = 2  # of the bookkeeping. Every later release must open it
 
@@ -75,12 +74,15 @@ class State:
     feeds: dict[str, FeedState] = field(default_factory=dict)
     sites: dict[str, float] = field(default_factory=dict)
 
-    def forget_the_old(self, now: float) -> None:
+    def prune(self, most_waiting: int) -> None:
+        """Forgets what is old. Each feed's queue keeps the newest entries that still want their pages."""
+        now = time.time()
         self.feeds = {key: feed for key, feed in self.feeds.items() if now - feed.listed_at < _FORGET_AFTER}
         self.sites = {origin: retry_at for origin, retry_at in self.sites.items() if retry_at > now}
-
-    def to_json(self) -> dict[str, Any]:
-        return asdict(self)
+        for feed in self.feeds.values():
+            waiting = [(id_, queued) for id_, queued in feed.queue.items() if queued.wants_page]
+            waiting.sort(key=lambda pair: pair[1].record["published"], reverse=True)
+            feed.queue = dict(waiting[:most_waiting])
 
     @staticmethod
     def from_json(stored: dict[str, Any]) -> "State":
@@ -98,11 +100,11 @@ class BusyFolder(Exception):
 
 
 class Folder:
-    """A local folder. `warnings` names the bookkeeping that was found damaged."""
+    """A local folder. It will `warn` of bookkeeping that is damaged."""
 
-    def __init__(self, path: str) -> None:
+    def __init__(self, path: str, warn: Callable[[str], None]) -> None:
         self._path = Path(path).expanduser()
-        self.warnings: list[str] = []
+        self._warn = warn
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -116,7 +118,7 @@ class Folder:
             os.utime(self._path / _LOCK)  # so that pruning by age spares it
             yield
 
-    def load(self, name: str, parse: Callable[[dict[str, Any]], _Kept], empty: _Kept) -> _Kept:
+    def load(self, name: str, parse: Callable[[dict[str, Any]], _Kept]) -> _Kept | None:
         """Reads a file of bookkeeping. To do without a damaged one costs only some repeated entries."""
         path = self._path / name
         try:
@@ -124,15 +126,15 @@ class Folder:
             if stored["version"] <= _VERSION:
                 return parse(stored)
         except FileNotFoundError:
-            return empty
+            return None
         except (ValueError, LookupError, TypeError, AttributeError):
-            self.warnings.append(f"{path} was damaged, and is started afresh")
-            return empty
+            self._warn(f"{path} was damaged, and is started afresh")
+            return None
         raise DataError(f"{path} was written by a later release of beamsum; upgrade, or use another folder")
 
-    def keep(self, name: str, content: dict[str, Any]) -> None:
+    def keep(self, name: str, content: State | FailureLog) -> None:
         """Replaces a file of bookkeeping."""
-        self._write(name, json.dumps({"version": _VERSION, **content}).encode())
+        self._write(name, json.dumps({"version": _VERSION, **asdict(content)}).encode())
 
     def add(self, records: list[Record]) -> None:
         """Saves records in a new file, which is named after the time."""

@@ -3,18 +3,18 @@
 import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from multiprocessing.pool import ThreadPool
 from threading import Lock
+from typing import NamedTuple
 from urllib.parse import urljoin
 
 from protego import Protego
 from urllib3.util import Url
 
 from beamsum.core.inputs import BadRecord, host_of, page_record
-from beamsum.core.news import is_stub, lead_article
 from beamsum.core.summary import Options, split_document
 from beamsum.pipelines.fetching._addresses import FetchError, Reach, is_this_machine, origin_of
 from beamsum.pipelines.fetching._client import AGENT, Answer, Client
@@ -90,8 +90,7 @@ class _Manners:
         key = origin, reach.listed.host, reach.reached  # what may be reached depends on the feed
         if key not in self._robots:
             self._robots[key] = self._get_robots(origin, reach)
-        robots = self._robots[key]
-        if isinstance(robots, FetchError):
+        if isinstance(robots := self._robots[key], FetchError):
             raise robots
         return robots
 
@@ -108,13 +107,12 @@ class _Manners:
         return Protego.parse(data.decode("utf-8-sig", errors="replace"))
 
 
-@dataclass
-class _Page:
+class _Page(NamedTuple):
     """A wanted page, the reach of a feed that links to it, and the entries that do."""
 
     address: str
     reach: Reach
-    entries: list[Queued] = field(default_factory=list)
+    entries: list[Queued]
 
 
 def get_pages(reaches: dict[str, Reach], state: State, client: Client) -> Counter[str | None]:
@@ -137,19 +135,14 @@ def _wanted_pages(reaches: dict[str, Reach], state: State) -> list[_Page]:
     pages: dict[tuple[object, ...], _Page] = {}
     for queued, reach in queue:
         if queued.wants_page:
-            address = _page_address(queued.record["url"], reach)
+            # A link is saved as a relative one where it would otherwise show part of the feed's address.
+            address = queued.record["url"]
+            with suppress(ValueError):
+                address = urljoin((reach.served or reach.listed).url, address)
             # Feeds that have the same rights share one request.
             key = address, origin_of(reach.listed), reach.listed.auth, reach.reached
-            pages.setdefault(key, _Page(address, reach)).entries.append(queued)
+            pages.setdefault(key, _Page(address, reach, [])).entries.append(queued)
     return list(pages.values())
-
-
-def _page_address(link: str, reach: Reach) -> str:
-    """A link is saved as a relative one where it would otherwise show part of the feed's address."""
-    try:
-        return urljoin((reach.served or reach.listed).url, link)
-    except ValueError:
-        return link
 
 
 def _try(page: _Page, client: Client, manners: _Manners) -> list[str | None]:
@@ -181,6 +174,8 @@ def _keep_teaser(queued: Queued, error: FetchError) -> str:
 
 def _article(answer: Answer, entry: Record) -> Record:
     """Reads a page, and raises `FetchError` unless it is better than the entry."""
+    from beamsum.core.news import is_stub, lead_article  # which a run with no pages need not wait for
+
     try:
         with _ONE_AT_A_TIME:
             page = page_record(answer.data, answer.url.url, answer.headers.get("Content-Type"))

@@ -7,7 +7,6 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
 from email.message import Message
-from functools import partial
 from http import HTTPStatus
 from itertools import islice
 from multiprocessing.pool import ThreadPool
@@ -30,7 +29,6 @@ from beamsum.pipelines.fetching._client import Answer, Client, Turn
 from beamsum.pipelines.fetching._folder import FeedState, Known, Queued, Record, State
 
 _MOST_DEPARTED = 500  # entries that are remembered after they have left their feed, in case they return
-
 _GONE_FOR = 90 * 24 * 3600  # seconds, so that even a mistaken 410 does not end a feed for ever
 
 THREADS = 16
@@ -190,7 +188,19 @@ def poll_feeds(feeds: list[Feed], state: State, client: Client, now: str) -> dic
 
 def _poll(feed: Feed, reach: Reach, state: FeedState, client: Client, now: str, turn: Turn) -> None:
     """Asks where the feed has moved to. If that fails, the listed address may know of a later move."""
-    ask = partial(_ask, feed, reach, state, client, now, turn)
+
+    def ask(address: str) -> None:
+        answer = client.get(address, reach, _LARGEST_FEED, {"Accept": _ACCEPT, **state.conditions}, turn)
+        reach.served, tags = answer.url, answer.headers
+        if not answer.is_unchanged:
+            records = _records_of(_entries(answer, reach.listed, feed.name), feed, now)
+            _queue_changes(records, state, now)
+            state.title = records[0]["source"] if records else state.title
+            state.conditions = {header: tags[tag] for tag, header in _CONDITIONS.items() if tag in tags}
+        # Only now, since a move to a page that is no feed is a mistake.
+        move = json.dumps([answer.home, sorted(reach.reached or ())]).encode()
+        state.moved = feed.sealed(move).hex() if answer.home != reach.listed.url else ""
+
     if not state.moved:
         return ask(reach.listed.url)
     home, reached = json.loads(feed.sealed(bytes.fromhex(state.moved)))
@@ -204,22 +214,6 @@ def _poll(feed: Feed, reach: Reach, state: FeedState, client: Client, now: str, 
         with suppress(FetchError):
             return ask(reach.listed.url)
         raise
-
-
-def _ask(
-    feed: Feed, reach: Reach, state: FeedState, client: Client, now: str, turn: Turn, address: str
-) -> None:
-    answer = client.get(address, reach, _LARGEST_FEED, {"Accept": _ACCEPT, **state.conditions}, turn)
-    reach.served = answer.url
-    if not answer.is_unchanged:
-        records = _records_of(_entries(answer, reach.listed, feed.name), feed, now)
-        _queue_changes(records, state, now)
-        state.title = records[0]["source"] if records else state.title
-        tags = answer.headers
-        state.conditions = {ask: tags[tag] for tag, ask in _CONDITIONS.items() if tag in tags}
-    # Only now, since a move to a page that is no feed is a mistake.
-    move = json.dumps([answer.home, sorted(reach.reached or ())]).encode()
-    state.moved = feed.sealed(move).hex() if answer.home != reach.listed.url else ""
 
 
 def _entries(answer: Answer, listed: Url, name: str) -> list[object]:

@@ -4,5 +4,4 @@ This relies on names that Beam does not promise to keep, so each is probed. Wher
 feature falls back or is refused with a message, and all else works.
 """
 
-from beamsum.pipelines.local._engine import DirectEngine, Refusal
-from beamsum.pipelines.local._hooks import remember_signatures
+from beamsum.pipelines.local._engine import DirectEngine, Refusal, remember_signatures

@@ -9,8 +9,7 @@ import tempfile
 import weakref
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 from unittest.mock import patch
@@ -24,7 +23,6 @@ from apache_beam.runners.portability.fn_api_runner.execution import GroupingBuff
 from beamsum.core.inputs import StorageDataError
 
 _IN_MEMORY = 1 << 20  # bytes of each spool, so that a small job never needs the disk
-
 _PART = 16 << 20  # bytes that one worker is given at once
 _MOST_PARTS = 200  # of a shuffle, each of which is an open file
 
@@ -37,23 +35,16 @@ class _File:
         weakref.finalize(self, self.stream.close)
 
 
-@dataclass(frozen=True)
-class _Chunk:
-    file: _File
-    start: int
-    size: int
-
-
 class _Spool:
     """A list of chunks of bytes. One thread may use it at a time."""
 
     def __init__(self) -> None:
         self._file = _File()
-        self._chunks: list[_Chunk] = []
+        self._chunks: list[tuple[_File, int, int]] = []  # each with its start and size
 
     @property
     def size(self) -> int:
-        return sum(chunk.size for chunk in self._chunks)
+        return sum(size for _, _, size in self._chunks)
 
     def append(self, data: bytes) -> None:
         stream = self._file.stream
@@ -66,16 +57,16 @@ class _Spool:
                 f"cannot write a temporary file in {tempfile.gettempdir()}: {error.strerror}. "
                 "Set TMPDIR to a folder with more space."
             ) from None
-        self._chunks.append(_Chunk(self._file, start, len(data)))
+        self._chunks.append((self._file, start, len(data)))
 
     def extend(self, other: "_Spool") -> None:
         """Shares the other's chunks, and copies none."""
         self._chunks += other._chunks
 
     def __iter__(self) -> Iterator[bytes]:
-        for chunk in self._chunks:
-            chunk.file.stream.seek(chunk.start)
-            yield chunk.file.stream.read(chunk.size)
+        for file, start, size in self._chunks:
+            file.stream.seek(start)
+            yield file.stream.read(size)
 
 
 def fits_this_beam() -> bool:
@@ -103,10 +94,8 @@ def shuffles_on_disk() -> Iterator[None]:
     def in_parts(engine: fn_runner.FnApiRunner, step: Any) -> _InParts:
         return _InParts(manager_for(engine, step), step.num_workers)
 
-    with ExitStack() as patches:
-        patches.enter_context(patch.object(execution, "ListBuffer", _List))
-        patches.enter_context(patch.object(execution, "GroupingBuffer", _Groups))
-        patches.enter_context(patch.object(fn_runner.FnApiRunner, "_get_bundle_manager", in_parts))
+    buffers = patch.multiple(execution, ListBuffer=_List, GroupingBuffer=_Groups)
+    with buffers, patch.object(fn_runner.FnApiRunner, "_get_bundle_manager", in_parts):
         yield
 
 
