@@ -22,6 +22,7 @@ from beamsum.transforms.enrich._schema import stored_schema
 from beamsum.transforms.reading import DELTA_LOG, copied_log
 
 _OWN_NAME = re.compile(r"part-\d{5,}-[0-9a-f]{20}\.parquet")
+_LOCAL_TIMES = '"timestamp_ntz"'  # a type that needs a feature of the table
 
 
 def name_in_delta(receipt: Receipt, hash: str) -> str:
@@ -60,81 +61,57 @@ def _live(table: Any) -> set[str]:
 def commit(job: Job, receipts: list[Receipt], untouched: set[str]) -> None:
     """Makes the pieces the table's next version, but leaves the partition folders `untouched` as they are."""
     from deltalake import Schema
+    from deltalake.transaction import AddAction, RemoveAction, create_table_with_add_actions
 
-    stored = stored_schema(job.folder)
+    stored, now = stored_schema(job.folder), round(time.time() * 1000)
     pieces = {one.data: one for one in receipts if one.data and folder_of(one.partition) not in untouched}
     with copied_log(job.folder.path, "written") as copy:
         before, table = set(copy.rglob("*")), _opened(copy)
         live = _live(table)
         gone = {name for name in live - pieces.keys() if posixpath.dirname(name) not in untouched}
-        new = [receipt for name, receipt in pieces.items() if name not in live]
-        if not (gone or new or (stored.id and not table)):
+        added = [
+            AddAction(name, one.files[name], one.partition, now, True, _stats(one))
+            for name, one in pieces.items()
+            if name not in live
+        ]
+        if not (gone or added or (stored.id and not table)):
             return
         columns = pa.schema([*stored.in_delta(), *job.columns.schema])
         schema = Schema.from_arrow(columns) if stored.id else table.schema()
         partition_by = stored.partition_by if stored.id else table.metadata().partition_columns
-        if table and _shape(table.schema(), table.metadata().partition_columns) == _shape(
-            schema, partition_by
-        ):
-            _write(table, new, gone, "append", schema)
-        elif gone == live:
-            _replace(copy, table, new, schema, partition_by)
-        else:
-            causes = (
-                f"{min(untouched)} is not finished"
-                if untouched
-                else "another writer has changed them; restore the version before that"
+        is_alike = table and table.metadata().partition_columns == partition_by
+        if is_alike and pa.schema(table.schema().to_arrow()) == pa.schema(schema.to_arrow()):
+            _write(
+                table, [*added, *(RemoveAction(name, True, now) for name in sorted(gone))], "append", schema
             )
-            raise DataError(f"the columns of {job.folder.path} cannot be set, because {causes}")
+        elif gone != live:
+            changed = "another writer has changed them; restore the version before that"
+            cause = f"{min(untouched)} is not finished" if untouched else changed
+            raise DataError(f"the columns of {job.folder.path} cannot be set, because {cause}")
+        elif is_alike and (_LOCAL_TIMES in table.schema().to_json() or _LOCAL_TIMES not in schema.to_json()):
+            _write(table, added, "overwrite", schema)  # keeps the table's id, but can add no feature
+        else:
+            properties = table.metadata().configuration if table else None
+            create_table_with_add_actions(
+                str(copy), schema, added, "overwrite", partition_by, None, None, properties
+            )
         if _live(_opened(copy)) != live - gone | pieces.keys():  # which also shows that the log can be read
             raise DataError(f"deltalake did not commit the files of {job.folder.path} as they were given")
         _publish(sorted(set(copy.rglob("*")) - before), job)
 
 
-def _shape(schema: Any, partition_by: list[str]) -> tuple[pa.Schema, list[str]]:
-    return pa.schema(schema.to_arrow()), partition_by
+def _stats(receipt: Receipt) -> str:
+    return json.dumps({"numRecords": receipt.counts.get("used", 0)})
 
 
-def _additions(receipts: list[Receipt]) -> list[Any]:
-    from deltalake.transaction import AddAction
+def _write(table: Any, actions: list[Any], mode: str, schema: Any) -> None:
+    from deltalake.transaction import PostCommitHookProperties
 
-    now = round(time.time() * 1000)
-    stats = [json.dumps({"numRecords": one.counts.get("used", 0)}) for one in receipts]
-    return [
-        AddAction(one.data, one.files[one.data], one.partition, now, True, rows)
-        for one, rows in zip(receipts, stats, strict=True)
-    ]
-
-
-def _write(table: Any, new: list[Receipt], gone: set[str], mode: str, schema: Any) -> None:
-    from deltalake.transaction import PostCommitHookProperties, RemoveAction
-
-    removals = [RemoveAction(name, True, round(time.time() * 1000)) for name in sorted(gone)]
-    table.create_write_transaction(
-        [*_additions(new), *removals],
-        mode,
-        schema,
+    partition_by, hooks = (
         table.metadata().partition_columns,
-        post_commithook_properties=PostCommitHookProperties(cleanup_expired_logs=False),
+        PostCommitHookProperties(cleanup_expired_logs=False),
     )
-
-
-def _replace(copy: Path, table: Any, new: list[Receipt], schema: Any, partition_by: list[str]) -> None:
-    """An overwrite keeps the table's id and properties, but can change no partition and add no feature."""
-    from deltalake.transaction import create_table_with_add_actions
-
-    def has_local_times(schema: Any) -> bool:
-        return '"timestamp_ntz"' in schema.to_json()
-
-    is_alike = table and table.metadata().partition_columns == partition_by
-    if is_alike and has_local_times(table.schema()) >= has_local_times(schema):
-        _write(table, new, set(), "overwrite", schema)
-    else:
-        properties = table.metadata().configuration if table else None
-        additions = _additions(new)
-        create_table_with_add_actions(
-            str(copy), schema, additions, "overwrite", partition_by, None, None, properties
-        )
+    table.create_write_transaction(actions, mode, schema, partition_by, post_commithook_properties=hooks)
 
 
 def _publish(made: list[Path], job: Job) -> None:

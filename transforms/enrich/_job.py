@@ -1,7 +1,7 @@
-"""What an enrichment is given: its settings, and its input files as sources, known by their content."""
+"""What an enrichment is given: its settings, its sources, and the partitions that these speak for."""
 
 import os
-from collections.abc import Iterable
+import posixpath
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
@@ -14,7 +14,7 @@ from uuid import uuid4
 
 from apache_beam.io.filesystems import FileSystems
 
-from beamsum.core.inputs import DataError, StorageDataError, content_id, fold_name, to_json
+from beamsum.core.inputs import DataError, ExistingDataError, StorageDataError, content_id, fold_name, to_json
 from beamsum.core.summary import NewColumns, Options
 from beamsum.transforms import storage
 from beamsum.transforms.reading import InputFile
@@ -23,16 +23,13 @@ from beamsum.transforms.reading.formats import JSON_LINES
 from beamsum.transforms.stages import RunWriter
 from beamsum.transforms.writing import OutputFolder, recorded_options
 
-_READING = ("input_format", "encoding", "html", "max_record_bytes")
-
-_STORES_WITH_CHECKSUMS = ("s3://", "gs://", "azfs://")
-
-_FORMATS = ("jsonl", "parquet")
-_HIDING = "._"  # readers of tables skip a name that starts with one of these
-_NULL = "__HIVE_DEFAULT_PARTITION__"
-_LAYOUT = ("format", "rows_per_file")
 REJECTS = "_rejects/"
 REPLIES = "_enrich/replies"  # a writer's, until the run is over and the table has them
+_READING = ("input_format", "encoding", "html", "max_record_bytes")
+_LAYOUT = ("format", "rows_per_file")
+_STORES_WITH_CHECKSUMS = ("s3://", "gs://", "azfs://")
+_HIDING = "._"  # readers of tables skip a name that starts with one of these
+_NULL = "__HIVE_DEFAULT_PARTITION__"
 
 Partition = dict[str, str | None]
 
@@ -69,9 +66,6 @@ class Job:
         is_fixed = input_format and input_format.fixed_fields
         return replace(self.columns, text_field="text") if is_fixed else self.columns
 
-    def needs_inferred_types(self, input_format: Format) -> bool:
-        return self.format_for(input_format) == "parquet" and input_format.batches is None
-
     def recorded(self) -> dict[str, Any]:
         """The settings as JSON values, defaults included."""
         layout = {name: getattr(self, name) for name in _LAYOUT}
@@ -99,13 +93,8 @@ def hash_of(path: str) -> str:
         return file_digest(stream, "sha256").hexdigest()
 
 
-def _checksums_of(paths: Iterable[str]) -> list[str | None]:
-    """For each file, something that changes when its bytes do, or None if it cannot be read."""
-    with ThreadPoolExecutor() as threads:
-        return list(threads.map(_checksum, paths))
-
-
 def _checksum(path: str) -> str | None:
+    """Something that changes when a file's bytes do, or None if it cannot be read."""
     try:
         if not path.startswith(_STORES_WITH_CHECKSUMS):
             return hash_of(path)
@@ -194,11 +183,11 @@ def folder_of(partition: Partition) -> str:
 
 def sources_of(files: list[InputFile], job: Job) -> list[Source]:
     """Stamps each file, and refuses two whose outputs would have the same name."""
-    checksums = zip(files, _checksums_of(file.path for file in files), strict=True)
-    sources = [Source(file, _stamp(file, checksum, job)) for file, checksum in checksums]
+    with ThreadPoolExecutor() as threads:
+        sources = list(threads.map(lambda file: Source(file, _stamp(file, job)), files))
     owners: dict[str, Source] = {}
     for source in sources:
-        for format in _FORMATS:
+        for format in ("jsonl", "parquet"):
             if (other := owners.setdefault(source.output(0, format), source)) is not source:
                 raise DataError(
                     f"{storage.shown(other.file.path)} and {storage.shown(source.file.path)} would have "
@@ -207,13 +196,13 @@ def sources_of(files: list[InputFile], job: Job) -> list[Source]:
     return sources
 
 
-def _stamp(file: InputFile, checksum: str | None, job: Job) -> str:
+def _stamp(file: InputFile, job: Job) -> str:
     """A hash of all that decides a source's output, but for the job's settings."""
-    if checksum is None:
+    if (checksum := _checksum(file.path)) is None:
         return uuid4().hex  # so it is tried again, and the reader says what is wrong
-    partition = partition_fields(file.path).items()
+    fields = set(map(fold_name, job.columns.read))
     read = [
-        f"{name}={value}" for name, value in partition if fold_name(name) in map(fold_name, job.columns.read)
+        f"{name}={value}" for name, value in partition_fields(file.path).items() if fold_name(name) in fields
     ]
     role = "beside data" if file.beside_data else None  # which decides whether a text file is a row or a note
     return content_id(checksum, file.revision, role, job.model_files, *read)
@@ -225,4 +214,63 @@ def model_files_of(options: Options) -> str:
         return ""
     root = storage.join(storage.absolute(folder), "")
     paths = [path for path in storage.list_files(root) if "/." not in f"/{path.removeprefix(root)}"]
-    return " ".join(map(str, _checksums_of(sorted(paths))))
+    with ThreadPoolExecutor() as threads:
+        return " ".join(map(str, threads.map(_checksum, sorted(paths))))
+
+
+def table_root(shared: str, output: str) -> str:
+    """The folder above the partitions that the input lies in, but for those that the output names itself."""
+    named, root = partition_fields(storage.join(output, "")), shared
+    while (fields := partition_fields(f"{posixpath.basename(root[:-1])}/")) and not fields.keys() & named:
+        root = root[: root.rfind("/", 0, -1) + 1]
+    return root
+
+
+class Scope:
+    """A run's input beside that of earlier runs, whose sources are known by their names and partitions.
+
+    Args:
+        patterns, folders: The paths as the user gave them, and those of them that are folders.
+        root, old_root: The folder that the table mirrors, now and in the last run.
+    """
+
+    def __init__(
+        self, sources: list[Source], patterns: list[str], folders: list[str], root: str, old_root: str
+    ) -> None:
+        self.root, self.old_root = root, old_root
+        self._patterns = list(map(storage.absolute, patterns))
+        self._listed = tuple(storage.join(folder, "") for folder in folders)
+        self._paths = {source.file.path for source in sources}
+        self._partitions = {folder_of(source.partition) for source in sources}
+        data = [one for one in sources if not (one.file.is_about_the_data or one.file.beside_data)]
+        self._layouts = {tuple(source.partition) for source in data}
+
+    def leaves_out(self, name: str, partition: Partition) -> bool:
+        """Whether an earlier source is in a partition about which this run says nothing."""
+        paths = [self.root + name, self.old_root + name]
+        return self.has_no_rows_in(name, partition) and not any(
+            storage.matching(paths, pattern, literal_brackets)
+            for pattern in self._patterns
+            for literal_brackets in {True, "[" not in pattern}
+        )
+
+    def has_no_rows_in(self, name: str, partition: Partition) -> bool:
+        """Whether the input lacks the whole partition of an earlier source, and has not rearranged it."""
+        is_alike = not self._layouts or tuple(partition) in self._layouts
+        has_moved = self.old_root + name in self._paths
+        return bool(partition) and is_alike and not has_moved and folder_of(partition) not in self._partitions
+
+    def refuse_to_drop(self, dropped: dict[str, Partition], keeps_expired: bool, output: str) -> None:
+        """Refuses to drop the output of a file that this command left out, or that may have expired."""
+        for name, partition in sorted(dropped.items()):
+            path = self.old_root + name
+            if path not in self._paths and not path.startswith(self._listed) and storage.is_file(path):
+                raise ExistingDataError(
+                    f"{output} holds the rows of {storage.shown(path)}, which --input leaves out; "
+                    "name it too, choose another folder, or start again with --overwrite"
+                )
+            if keeps_expired and partition and self._layouts and tuple(partition) not in self._layouts:
+                raise ExistingDataError(
+                    f"the input is no longer partitioned by {', '.join(partition)}, so expired rows cannot "
+                    "be told from moved ones; choose another output folder, or give --no-keep-expired"
+                )

@@ -13,7 +13,7 @@ from hashlib import blake2b
 from typing import Any
 
 from beamsum.core.inputs import DataError, ExistingDataError, NoDataError
-from beamsum.core.writer import UNWRITTEN, writer_warnings
+from beamsum.core.writer import UNWRITTEN
 from beamsum.transforms import storage
 from beamsum.transforms.enrich._job import REJECTS, Job, Partition, hash_of
 from beamsum.transforms.plumbing import Tally, merge_tallies
@@ -34,7 +34,6 @@ _RECEIPTS = "_enrich/receipts"
 _VERSION = 2
 
 _PUBLIC = ("used", "rejected", "summaries", "written", UNWRITTEN, "dropped_")
-_NULL = "null_"
 RETYPED = "retyped "  # before a column's name, as a kind of example
 _TROUBLES = TROUBLES | {
     "null_no_text_field": "some rows have no text field",
@@ -196,31 +195,27 @@ def _loaded(path: str) -> Iterator[Any]:
 
 
 def manifest_of(
-    job: Job,
-    inputs: Inputs,
-    names: Set[str],
-    receipts: list[Receipt],
-    max_rejects: float,
-    reject_bad_files: bool,
+    job: Job, inputs: Inputs, sources: Set[str], receipts: list[Receipt], max_rejects: float, allow_bad: bool
 ) -> Manifest:
-    """Describes the whole table, and not only what this run added. Raises `DataError` if it is unusable.
-
-    `names` are those of the run's sources. Only `reused` counts for this run alone.
-    """
+    """Describes the whole table, but for `reused`, which is this run's. Raises if the table is unusable."""
     tally = merge_tallies(receipt.tally() for receipt in receipts)
     counts = tally.counts
     bad = {receipt.source for receipt in receipts if receipt.problem}
     counts["bad_file"] = len(bad)
-    if not (bad.isdisjoint(names) or (reject_bad_files and counts["used"])):
-        raise DataError(_bad_files(tally))
-    _check_has_text(tally, job)
+    if not (bad.isdisjoint(sources) or (allow_bad and counts["used"])):
+        several = f"{len(bad):,} files could not be read, first " if len(bad) > 1 else ""
+        hint = ". All other rows are enriched; --reject-bad-files lets the run succeed with those"
+        raise DataError(several + tally.example("bad_file") + (hint if counts["used"] else ""))
+    if counts["used"] and counts["used"] == counts["null_no_text_field"]:
+        raise DataError(f"{tally.example('null_no_text_field')}; name the field with --text-field")
+    if not (counts["used"] or counts["rejected"] or job.reading.allow_empty):
+        details = "".join(f"; {warning}" for warning in tally.warnings_of(_TROUBLES))
+        raise NoDataError(f"the input is empty: it has no rows (--allow-empty accepts that){details}")
     warnings = [f"no input at {pattern}" for pattern in inputs.unmatched] + tally.warnings_of(_TROUBLES)
     warnings += [tally.example(kind) for kind in sorted(tally.examples) if kind.startswith(RETYPED)]
-    if counts["used"]:
-        warnings += [
-            f"no row has the field {name!r}" for name in job.columns.read[1:] if not counts[f"has {name}"]
-        ]
-    public = {name: n for name, n in counts.items() if name.startswith(_PUBLIC) or _NULL in name}
+    unseen = [name for name in job.columns.read[1:] if counts["used"] and not counts[f"has {name}"]]
+    warnings += [f"no row has the field {name!r}" for name in unseen]
+    public = {name: n for name, n in counts.items() if name.startswith(_PUBLIC) or "null_" in name}
     public["reused"] = counts["reused"]
     judged = judge_counts(replace(tally, counts=Counter(public)), max_rejects, False, routine_rejects=())
     sizes = {name: size for receipt in receipts for name, size in receipt.files.items()}
@@ -231,26 +226,8 @@ def manifest_of(
         options=job.recorded(),
         counts=dict(judged.counts),
         reject_reasons=dict(sorted(tally.reject_reasons.items())),
-        warnings=warnings + writer_warnings(public),
+        warnings=warnings + judged.warnings,
         inputs=recorded_inputs(inputs.files),
         files=sorted(sizes),
         sizes=dict(sorted(sizes.items())),
     )
-
-
-def _bad_files(tally: Tally) -> str:
-    count, first = tally.counts["bad_file"], tally.example("bad_file")
-    message = first if count == 1 else f"{count:,} files could not be read, first {first}"
-    if tally.counts["used"]:
-        message += ". All other rows are enriched; --reject-bad-files lets the run succeed with those"
-    return message
-
-
-def _check_has_text(tally: Tally, job: Job) -> None:
-    """Refuses a table with no rows, or one whose rows all show that the text field is mistyped."""
-    counts = tally.counts
-    if counts["used"] and counts["used"] == counts["null_no_text_field"]:
-        raise DataError(f"{tally.example('null_no_text_field')}; name the field with --text-field")
-    if not (counts["used"] or counts["rejected"] or job.reading.allow_empty):
-        details = "".join(f"; {warning}" for warning in tally.warnings_of(_TROUBLES))
-        raise NoDataError(f"the input is empty: it has no rows (--allow-empty accepts that){details}")

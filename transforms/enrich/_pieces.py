@@ -1,9 +1,10 @@
-"""The pipeline of `beamsum enrich`, whose workers make and commit each piece. It never shuffles the text."""
+"""The pipelines of `beamsum enrich`, whose workers make and commit each piece. No text is shuffled."""
 
-from collections.abc import Iterable, Iterator
+import io
+from collections.abc import Container, Iterable, Iterator
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
-from functools import cached_property
+from hashlib import sha256
 from typing import Any, BinaryIO
 
 import apache_beam as beam
@@ -15,7 +16,9 @@ from beamsum.core.inputs import (
     BadRecord,
     DataError,
     Lookup,
+    attempt,
     clean_text,
+    content_id,
     fold_name,
     id_of_record,
     without_credentials,
@@ -26,258 +29,35 @@ from beamsum.transforms import storage
 from beamsum.transforms.enrich._delta import name_in_delta
 from beamsum.transforms.enrich._job import REJECTS, Job, Source, hash_of
 from beamsum.transforms.enrich._ledger import RETYPED, Receipt, in_the_way
-from beamsum.transforms.enrich._reuse import NO_KEY, EarlierResults, Index, as_one_batch, keys_of, save_keys
-from beamsum.transforms.enrich._schema import (
-    TableSchema,
+from beamsum.transforms.enrich._reuse import (
+    NO_KEY,
+    EarlierResults,
+    Index,
+    as_one_batch,
+    keys_of,
+    save_keys,
+    stored_results,
+    stored_rows,
+)
+from beamsum.transforms.enrich._schema import TableSchema, merge_seen, see_columns, settle_schema
+from beamsum.transforms.enrich._tasks import (
+    Batch,
+    Row,
+    Task,
+    TaskReader,
+    TypedRows,
     has_only_int96_times,
-    merge_seen,
-    see_columns,
-    settle_schema,
+    in_batches,
+    plan_tasks,
 )
-from beamsum.transforms.enrich._tasks import Batch, Row, Task, TaskReader, TypedRows, in_batches, plan_tasks
-from beamsum.transforms.enrich._writers import JsonWriter, ParquetWriter, lost_types
+from beamsum.transforms.enrich._writers import JsonWriter, ParquetWriter, piece_schema
 from beamsum.transforms.plumbing import Tally
-from beamsum.transforms.reading import PlanParts
-from beamsum.transforms.reading.base import (
-    Format,
-    Part,
-    is_longer,
-    partition_fields,
-    prepare_text,
-    too_large,
-)
-from beamsum.transforms.reading.formats import JSON_LINES, PARQUET
-from beamsum.transforms.storage import shown
-from beamsum.transforms.writing import STAGING, JsonLines
+from beamsum.transforms.reading import PlanParts, open_parquet
+from beamsum.transforms.reading.base import Format, Part, is_longer, partition_fields, prepare_text, too_large
+from beamsum.transforms.reading.formats import JSON_LINES
+from beamsum.transforms.writing import STAGING, JsonLines, count_reject
 
-
-class _NewValues:
-    """Gives the added columns for one piece's rows, and counts in `tally`. `keys` gets one for each row."""
-
-    def __init__(self, path: str, format: Format, job: Job, earlier: EarlierResults, tally: Tally) -> None:
-        self.keys: list[bytes] = []
-        self._file, self._job, self._earlier, self._tally = shown(path), job, earlier, tally
-        self._partition = partition_fields(path)
-        self._columns = job.columns_for(format)
-        self._format = format
-        self._new_names = {fold_name(name) for name in self._columns.types}
-        self._checked: set[str] = set()
-        self.check_are_new(list(self._partition))
-
-    def of(self, batch: Batch) -> pa.RecordBatch:
-        """Takes each result that the earlier output has, and makes the others. Unusable text gets nulls."""
-        self._check_fields(batch)
-        keys = keys_of(batch, self._partition, self._job, self._format)
-        reused, results = self._earlier.find(keys)
-        lacking = sorted(set(range(len(keys))).difference(reused))
-        documents = [
-            self._document(self._partition | batch.records[at], batch.positions[at]) for at in lacking
-        ]
-        writer, counts = self._job.writer, self._tally.counts
-        made, rows = self._columns.filled(documents, self._job.options, writer.get() if writer else None)
-        counts.update(used=len(keys), reused=len(reused), summaries=len(reused))
-        if writer:
-            counts["written"] += len(reused)
-        for at, row in zip(lacking, rows, strict=True):
-            if isinstance(row, BadRecord):
-                self._tally.count(
-                    f"null_{row.reason}", self._file, batch.positions[at], clean_text(row.message)
-                )
-            else:
-                counts.update(["summaries", *counts_of(row)])
-            if isinstance(row, BadRecord) or row.unwritten:
-                keys[at] = NO_KEY
-        self.keys += keys
-        return as_one_batch(pa.Table.from_batches([*results, made]).take(np.argsort(reused + lacking)))
-
-    def check_are_new(self, names: list[str]) -> None:
-        """Refuses a column that a new one would repeat. Spark and DuckDB ignore the case of names."""
-        for name in set(names) - self._checked:
-            if fold_name(name) in self._new_names:
-                raise DataError(
-                    f"{self._file} already has a column {name!r}; give the new one another name, "
-                    "with --output-field or --keyphrases-field"
-                )
-            self._checked.add(name)
-
-    def _check_fields(self, batch: Batch) -> None:
-        sample = batch if batch.table is None else replace(batch, table=batch.table[:1])
-        self.check_are_new(list(set().union(*sample.records)))
-        for name in self._columns.read[1:]:
-            records = batch.records if "." in name else sample.records  # a map's keys differ by row
-            if any(Lookup(self._partition | record).has(name) for record in records):
-                self._tally.counts[f"has {name}"] = 1
-
-    def _document(self, record: dict[str, Any], position: int) -> Document | BadRecord:
-        try:
-            document = self._columns.document(record)
-            if is_longer(document.text, self._job.reading.max_record_bytes):
-                raise too_large(self._job.reading.max_record_bytes)
-            if prepare_text(document, self._format, self._job.reading):
-                self._tally.count("markup", self._file, position, "the text has HTML tags")
-        except BadRecord as error:
-            return error
-        return document
-
-
-class _RunTasks(beam.DoFn):
-    """Makes and commits each task's pieces. It gives the number of rows in each batch, to show progress."""
-
-    def __init__(self, job: Job, index: Index) -> None:
-        self._job, self._index = job, index
-        self._earlier: EarlierResults | None = None
-
-    def process(self, task: Task, table: Any) -> Iterator[int]:
-        self._earlier = self._earlier or EarlierResults(self._index, self._job)
-        work = _Work(task, self._job, table, self._earlier, TaskReader(task, self._job))
-        for number, rows in work.reader.pieces():
-            piece = _Piece(work, number)
-            yield from piece.write(rows)
-            piece.commit()
-
-    def teardown(self) -> None:
-        if self._earlier:
-            self._earlier.close()
-
-
-@dataclass(frozen=True)
-class _Work:
-    """What the pieces of one task share."""
-
-    task: Task
-    job: Job
-    table: TableSchema
-    earlier: EarlierResults
-    reader: TaskReader
-
-    @cached_property
-    def as_int96(self) -> bool:
-        return self.task.parts[0].format == PARQUET and has_only_int96_times(self.task.source.file.path)
-
-    @cached_property
-    def lost_types(self) -> dict[str, str]:
-        return lost_types(self.task.source.file.path) if self.task.parts[0].format == PARQUET else {}
-
-
-class _Piece:
-    def __init__(self, work: _Work, number: int) -> None:
-        self._work, self._number = work, number
-        self._task, self._job, self._reader = work.task, work.job, work.reader
-        self._source = work.task.source
-        self._file = storage.shown(self._source.file.path)
-        self._tally = Tally()
-        self._keys: list[bytes] = []
-        self._drafts: dict[str, str] = {}  # by the name that each will get
-        self._sizes: dict[str, int] = {}
-        self._open = ExitStack()
-        self._rejects: BinaryIO | None = None
-
-    def write(self, rows: Iterable[Row | TypedRows]) -> Iterator[int]:
-        with storage.explained("write", self._job.folder.locate(STAGING)), self._open:
-            if format := self._task.parts[0].format:
-                yield from self._write_rows(rows, format)
-            elif not self._reader.problem:
-                self._note("skipped_files", self._task.parts[0].skipped or "its format is unknown")
-            if self._reader.problem and self._reader.has_ended:
-                self._reject(None, BadRecord("bad_file", self._reader.problem), None)
-            while self._reader.warnings:
-                self._note("faulty_files", self._reader.warnings.pop())
-
-    def commit(self) -> None:
-        folder, tally, has_ended = self._job.folder, self._tally, self._reader.has_ended
-        receipt = Receipt(
-            self._source.name,
-            self._source.stamp,
-            self._number,
-            is_last=has_ended and self._task.end is None,
-            problem=self._reader.problem if has_ended else None,
-            counts=dict(tally.counts),
-            reject_reasons=dict(tally.reject_reasons),
-            examples=tally.examples,
-            hashes={},
-            partition=self._source.partition,
-            keys=save_keys(self._keys, folder) if self._keys else None,
-            schema=self._work.table.id,
-        )
-        moves, hashes = [], {}
-        for planned, draft in self._drafts.items():
-            hash, is_by_content = hash_of(draft), self._job.is_delta and not planned.startswith(REJECTS)
-            name = name_in_delta(receipt, hash) if is_by_content else planned
-            receipt.files[name], hashes[name] = self._sizes[planned], hash
-            path = folder.locate(name)
-            if storage.is_file(path):
-                if is_by_content and hash_of(path) == hash:
-                    continue  # a reader may have it open
-                if not (is_by_content or self._may_replace(name, receipt)):
-                    raise in_the_way(name, folder)
-            moves.append((draft, path))
-        replace(receipt, hashes=hashes).save(folder)
-        storage.move(moves)
-
-    def _may_replace(self, name: str, receipt: Receipt) -> bool:
-        """Whether a file that has a new one's name is an earlier try at it, or what is left of one."""
-        folder = self._job.folder
-        path = folder.locate(name)
-        if (earlier := receipt.earlier_try(folder)) and earlier.wrote(name, storage.size_of(path), folder):
-            return True
-        is_cut = name in self._source.cut
-        return is_cut and storage.read_bytes(self._drafts[name]).startswith(storage.read_bytes(path))
-
-    def _write_rows(self, rows: Iterable[Row | TypedRows], format: Format) -> Iterator[int]:
-        values = _NewValues(self._source.file.path, format, self._job, self._work.earlier, self._tally)
-        declared = self._reader.schema
-        values.check_are_new(declared.names if declared else [])
-        writer = None
-        for batch in in_batches(self._without_rejects(rows), self._job.columns.read):
-            added = values.of(batch)
-            writer = writer or self._new_writer(format)
-            writer.write(batch, added)
-            yield len(added)
-        if not writer and declared and self._number == 0 and self._job.format_for(format) == "parquet":
-            self._new_writer(format)  # a file with no rows keeps its columns and its partition
-        self._keys = values.keys
-        retyped = self._work.lost_types if writer else {}
-        if isinstance(writer, ParquetWriter):
-            retyped = writer.retyped | retyped
-            for name in writer.as_text:
-                self._note("as_text", f"the column {name!r}")
-        for name, change in retyped.items():
-            self._tally.note(RETYPED + name, self._file, None, f"the column {name!r} {change}")
-
-    def _new_writer(self, format: Format) -> JsonWriter | ParquetWriter:
-        work, output = self._work, self._job.format_for(format)
-        stream = self._draft(self._source.output(self._number, output))
-        if output == "jsonl":
-            return JsonWriter(stream, keeps_lines=format == JSON_LINES)
-        partition = self._source.only_in_folders(self._job)
-        writer = ParquetWriter(stream, self._reader.schema, work.table, self._job, work.as_int96, partition)
-        return self._open.enter_context(closing(writer))
-
-    def _draft(self, name: str) -> BinaryIO:
-        """Opens a file that is to become `name`. Its own extension hides it from DuckDB's patterns."""
-        self._drafts[name] = storage.unique_path(self._job.folder.locate(STAGING), "draft")
-        stream = self._open.enter_context(storage.create_file(self._drafts[name]))
-        self._open.callback(lambda: self._sizes.update({name: stream.tell()}))
-        return stream
-
-    def _without_rejects(self, rows: Iterable[Row | TypedRows]) -> Iterator[Row | TypedRows]:
-        for row in rows:
-            if isinstance(row, Row) and isinstance(row.record, BadRecord):
-                self._reject(row.position, row.record, row.line)
-            else:
-                yield row
-
-    def _reject(self, position: int | None, error: BadRecord, line: str | None) -> None:
-        message, line = clean_text(error.message), without_credentials(line)
-        reject = Reject(self._file, position, id_of_record(error.record), error.reason, message, line)
-        self._rejects = self._rejects or self._draft(self._source.rejects(self._number))
-        JsonLines(self._rejects).write(reject)
-        self._tally.counts["rejected"] += 1
-        self._tally.reject_reasons[error.reason] += 1
-        self._tally.note(error.reason, self._file, position, message)
-
-    def _note(self, kind: str, what: str) -> None:
-        self._tally.count(kind, self._file, None, what)
+WAITING = "_enrich/waiting"  # for a widened piece while its receipt is replaced, so the next run can move it
 
 
 @dataclass(eq=False, repr=False)
@@ -299,7 +79,7 @@ class EnrichFiles(beam.PTransform):
             files
             | "PartsToSee" >> beam.FlatMap(_parts_to_see, self.job)
             | "SpreadParts" >> beam.Reshuffle()
-            | "SeeColumns" >> beam.Map(_see_columns, sources, self.job)
+            | "SeeColumns" >> beam.Map(see_columns, sources, self.job)
             | "MergeColumns" >> beam.CombineGlobally(merge_seen)
             | "SettleSchema" >> beam.Map(settle_schema, self.job)
         )
@@ -318,11 +98,233 @@ def _parts_to_see(parts: list[Part], job: Job) -> list[Part]:
     return parts[:1] if format.batches else parts
 
 
-def _see_columns(part: Part, sources: dict[str, Source], job: Job) -> Any:
-    return see_columns(part, sources[part.path], job)
+def _plan_tasks(parts: list[Part], sources: dict[str, Source], job: Job, workers: int | None) -> list[Task]:
+    return list(plan_tasks(sources[parts[0].path], parts, job.rows_per_file, workers))
 
 
-def _plan_tasks(
-    parts: list[Part], sources: dict[str, Source], job: Job, workers: int | None
-) -> Iterator[Task]:
-    return plan_tasks(sources[parts[0].path], parts, job.rows_per_file, workers)
+class _RunTasks(beam.DoFn):
+    """Makes and commits each task's pieces. It gives the number of rows in each batch, to show progress."""
+
+    def __init__(self, job: Job, index: Index) -> None:
+        self._job, self._index = job, index
+        self._earlier: EarlierResults | None = None
+
+    def process(self, task: Task, table: Any) -> Iterator[int]:
+        self._earlier = self._earlier or EarlierResults(self._index, self._job)
+        reader = TaskReader(task, self._job)
+        for number, rows in reader.pieces():
+            piece = _Piece(number, reader, table, self._earlier)
+            yield from piece.write(rows)
+            piece.commit()
+
+    def teardown(self) -> None:
+        if self._earlier:
+            self._earlier.close()
+
+
+class _Piece:
+    """Writes a piece's rows with their new columns to drafts, and then commits these."""
+
+    def __init__(self, number: int, reader: TaskReader, table: TableSchema, earlier: EarlierResults) -> None:
+        self._number, self._reader, self._table, self._earlier = number, reader, table, earlier
+        self._job, self._source = reader.job, reader.task.source
+        self._file = storage.shown(self._source.file.path)
+        self._partition = partition_fields(self._source.file.path)
+        self._columns = self._job.columns_for(reader.format)
+        self._tally = Tally()
+        self._keys: list[bytes] = []
+        self._drafts: dict[str, str] = {}  # by the name that each will get
+        self._open = ExitStack()
+        self._rejects: BinaryIO | None = None
+
+    def write(self, rows: Iterable[Row | TypedRows]) -> Iterator[int]:
+        reader = self._reader
+        with storage.explained("write", self._job.folder.locate(STAGING)), self._open:
+            if reader.format:
+                yield from self._write_rows(rows, reader.format)
+            elif not reader.problem:
+                why = reader.task.parts[0].skipped or "its format is unknown"
+                self._tally.count("skipped_files", self._file, None, why)
+            if reader.problem and reader.has_ended:
+                self._reject(None, BadRecord("bad_file", reader.problem), None)
+            while reader.warnings:
+                self._tally.count("faulty_files", self._file, None, reader.warnings.pop())
+
+    def commit(self) -> None:
+        folder, tally, has_ended = self._job.folder, self._tally, self._reader.has_ended
+        receipt = Receipt(
+            self._source.name,
+            self._source.stamp,
+            self._number,
+            is_last=has_ended and self._reader.task.end is None,
+            problem=self._reader.problem if has_ended else None,
+            counts=dict(tally.counts),
+            reject_reasons=dict(tally.reject_reasons),
+            examples=tally.examples,
+            partition=self._source.partition,
+            keys=save_keys(self._keys, folder) if self._keys else None,
+            schema=self._table.id,
+        )
+        moves, hashes = [], {}
+        for planned, draft in self._drafts.items():
+            hash, is_by_content = hash_of(draft), self._job.is_delta and not planned.startswith(REJECTS)
+            name = name_in_delta(receipt, hash) if is_by_content else planned
+            receipt.files[name], hashes[name] = storage.size_of(draft), hash
+            path = folder.locate(name)
+            if storage.is_file(path):
+                if is_by_content and hash_of(path) == hash:
+                    continue  # a reader may have it open
+                if not (is_by_content or self._may_replace(name, receipt)):
+                    raise in_the_way(name, folder)
+            moves.append((draft, path))
+        replace(receipt, hashes=hashes).save(folder)
+        storage.move(moves)
+
+    def _may_replace(self, name: str, receipt: Receipt) -> bool:
+        """Whether a file that has a new one's name is an earlier try at it, or what is left of one."""
+        folder = self._job.folder
+        path = folder.locate(name)
+        if (earlier := receipt.earlier_try(folder)) and earlier.wrote(name, storage.size_of(path), folder):
+            return True
+        is_cut = name in self._source.cut
+        return is_cut and storage.read_bytes(self._drafts[name]).startswith(storage.read_bytes(path))
+
+    def _write_rows(self, rows: Iterable[Row | TypedRows], format: Format) -> Iterator[int]:
+        declared, writer = self._reader.schema, None
+        self._check_are_new([*self._partition, *(declared.names if declared else ())])
+        for batch in in_batches(self._without_rejects(rows), self._job.columns.read):
+            self._check_fields(batch)
+            added = self._new_columns(batch, format)
+            writer = writer or self._new_writer(format)
+            writer.write(batch, added)
+            yield len(added)
+        if not writer and declared and self._number == 0 and self._job.format_for(format) == "parquet":
+            self._new_writer(format)  # a file with no rows keeps its columns and its partition
+        retyped = self._reader.lost_types if writer else {}
+        if isinstance(writer, ParquetWriter):
+            retyped = writer.retyped | retyped
+            for name in writer.as_text:
+                self._tally.count("as_text", self._file, None, f"the column {name!r}")
+        _note_retyped(retyped, self._file, self._tally)
+
+    def _check_are_new(self, names: Iterable[str]) -> None:
+        """Refuses a column that a new one would repeat. Spark and DuckDB ignore the case of names."""
+        new = set(map(fold_name, self._columns.types))
+        if taken := [name for name in names if fold_name(name) in new]:
+            raise DataError(
+                f"{self._file} already has a column {min(taken)!r}; give the new one another name, "
+                "with --output-field or --keyphrases-field"
+            )
+
+    def _check_fields(self, batch: Batch) -> None:
+        sample = batch if batch.table is None else replace(batch, table=batch.table[:1])
+        self._check_are_new(batch.names)
+        for name in self._columns.read[1:]:
+            records = batch.records if "." in name else sample.records  # a map's keys differ by row
+            if any(Lookup(self._partition | record).has(name) for record in records):
+                self._tally.counts[f"has {name}"] = 1
+
+    def _new_columns(self, batch: Batch, format: Format) -> pa.RecordBatch:
+        """Takes each result that the earlier output has, and makes the others. Unusable text gets nulls."""
+        keys = keys_of(batch, self._partition, self._job, format)
+        reused, results = self._earlier.find(keys)
+        lacking = sorted(set(range(len(keys))).difference(reused))
+        documents = [
+            attempt(self._document, batch.records[at], batch.positions[at], format) for at in lacking
+        ]
+        writer, counts = self._job.writer, self._tally.counts
+        made, rows = self._columns.filled(documents, self._job.options, writer.get() if writer else None)
+        counts.update(used=len(keys), reused=len(reused), summaries=len(reused))
+        if writer:
+            counts["written"] += len(reused)
+        for at, row in zip(lacking, rows, strict=True):
+            if isinstance(row, BadRecord):
+                message = clean_text(row.message)
+                self._tally.count(f"null_{row.reason}", self._file, batch.positions[at], message)
+            else:
+                counts.update(["summaries", *counts_of(row)])
+            if isinstance(row, BadRecord) or row.unwritten:
+                keys[at] = NO_KEY
+        self._keys += keys
+        return as_one_batch(pa.Table.from_batches([*results, made]).take(np.argsort(reused + lacking)))
+
+    def _document(self, record: dict[str, Any], position: int, format: Format) -> Document:
+        document, reading = self._columns.document(self._partition | record), self._job.reading
+        if is_longer(document.text, reading.max_record_bytes):
+            raise too_large(reading.max_record_bytes)
+        if prepare_text(document, format, reading):
+            self._tally.count("markup", self._file, position, "the text has HTML tags")
+        return document
+
+    def _new_writer(self, format: Format) -> JsonWriter | ParquetWriter:
+        reader, output = self._reader, self._job.format_for(format)
+        stream = self._draft(self._source.output(self._number, output))
+        if output == "jsonl":
+            return JsonWriter(stream, keeps_lines=format == JSON_LINES)
+        partition = self._source.only_in_folders(self._job)
+        writer = ParquetWriter(stream, reader.schema, self._table, self._job, reader.as_int96, partition)
+        return self._open.enter_context(closing(writer))
+
+    def _draft(self, name: str) -> BinaryIO:
+        """Opens a file that is to become `name`. Its own extension hides it from DuckDB's patterns."""
+        self._drafts[name] = storage.unique_path(self._job.folder.locate(STAGING), "draft")
+        return self._open.enter_context(storage.create_file(self._drafts[name]))
+
+    def _without_rejects(self, rows: Iterable[Row | TypedRows]) -> Iterator[Row | TypedRows]:
+        for row in rows:
+            if isinstance(row, Row) and isinstance(row.record, BadRecord):
+                self._reject(row.position, row.record, row.line)
+            else:
+                yield row
+
+    def _reject(self, position: int | None, error: BadRecord, line: str | None) -> None:
+        message, line = clean_text(error.message), without_credentials(line)
+        reject = Reject(self._file, position, id_of_record(error.record), error.reason, message, line)
+        self._rejects = self._rejects or self._draft(self._source.rejects(self._number))
+        JsonLines(self._rejects).write(reject)
+        count_reject(reject, self._tally)
+
+
+def _note_retyped(changes: dict[str, str], file: str, tally: Tally) -> None:
+    for name, change in changes.items():
+        tally.note(RETYPED + name, file, None, f"the column {name!r} {change}")
+
+
+def widen(receipt: Receipt, table: TableSchema, job: Job) -> None:
+    """Gives a piece the columns that the table has gained. It reads no source, which may have expired."""
+    folder, path, new = job.folder, job.folder.locate(receipt.data), job.columns.schema
+    if (earlier := receipt.earlier_try(folder)) and earlier.schema == table.id:  # the runner repeats this
+        finish_moves([earlier], storage.list_files(folder.locate(WAITING)), job)
+        return
+    receipt = replace(receipt, schema=table.id)
+    with open_parquet(path) as parquet:
+        stored = parquet.schema_arrow
+    own = pa.schema([column for column in stored if column.name not in new.names], stored.metadata)
+    if not job.is_delta and piece_schema(own, table, job) == stored:
+        receipt.save(folder)
+        return
+    content = storage.read_bytes(path)
+    if sha256(content).hexdigest() != receipt.hash:
+        raise in_the_way(receipt.data, folder)
+    with closing(ParquetWriter(again := io.BytesIO(), own, table, job, has_only_int96_times(path))) as writer:
+        writer.write(stored_rows(content, receipt.data, []), stored_results(content, receipt.data, new))
+    hash = sha256(again.getvalue()).hexdigest()
+    name = name_in_delta(receipt, hash) if job.is_delta else receipt.data
+    sizes = {other: size for other, size in receipt.files.items() if other != receipt.data}
+    hashes = {other: (receipt.hashes or {})[other] for other in sizes}
+    _note_retyped(writer.retyped, storage.shown(receipt.source), noted := Tally())
+    receipt.files, receipt.hashes = sizes | {name: again.tell()}, hashes | {name: hash}
+    receipt.examples = noted.examples | receipt.examples
+    folder.replace(_waiting(receipt), again.getvalue())
+    receipt.save(folder)
+    storage.move([(folder.locate(_waiting(receipt)), folder.locate(name))])
+
+
+def _waiting(receipt: Receipt) -> str:
+    return f"{WAITING}/{content_id(receipt.hash, receipt.data)}"
+
+
+def finish_moves(receipts: list[Receipt], waiting: Container[str], job: Job) -> None:
+    """Moves each widened piece into place that has its receipt, but is still among the `waiting` paths."""
+    moves = [(job.folder.locate(_waiting(one)), job.folder.locate(one.data)) for one in receipts]
+    storage.move([move for move in moves if move[0] in waiting])

@@ -16,7 +16,7 @@ import pyarrow as pa
 from beamsum.core.inputs import DataError, fold_name
 from beamsum.transforms import storage
 from beamsum.transforms.enrich._job import Job, Source
-from beamsum.transforms.enrich._tasks import untyped_rows
+from beamsum.transforms.enrich._tasks import has_only_int96_times, untyped_rows
 from beamsum.transforms.reading import open_parquet
 from beamsum.transforms.reading.base import Part
 from beamsum.transforms.reading.formats import PARQUET
@@ -109,14 +109,6 @@ def _for_delta(column: pa.Field, zone: str | None = None) -> pa.Field:
 
     comment = {key: value for key, value in (column.metadata or {}).items() if key == b"comment"}
     return pa.field(column.name, _with_leaves(column.type, nearest), column.nullable, comment or None)
-
-
-def has_only_int96_times(path: str) -> bool:
-    """Whether a file stores its timestamps in the old way of Spark and Hive. Arrow writes all in one way."""
-    with open_parquet(path) as parquet:
-        stored = list(parquet.schema)
-    is_modern = any(column.logical_type.type == "TIMESTAMP" for column in stored)
-    return not is_modern and any(column.physical_type == "INT96" for column in stored)
 
 
 @dataclass(frozen=True)
@@ -214,28 +206,25 @@ def see_piece(path: str) -> _Seen:
         return _declared(parquet.schema_arrow, path)
 
 
-def see_columns(part: Part, source: Source, job: Job) -> _Seen:
+def see_columns(part: Part, sources: dict[str, Source], job: Job) -> _Seen:
     """Reads the types that a part's file declares, or else all of the part's values."""
     assert part.format
-    seen, schema, zone = _Seen(shared={}), None, None
+    source, seen, batch, zone = sources[part.path], _Seen(shared={}), None, None
     try:
         if part.format.batches:
             is_parquet = part.format == PARQUET or source.file.entry
-            schema = next(part.format.batches(replace(part, end=0) if is_parquet else part, job.reading))[
-                1
-            ].schema
-            zone = (
-                "UTC" if job.is_delta and part.format == PARQUET and has_only_int96_times(part.path) else None
-            )
+            _, batch = next(part.format.batches(replace(part, end=0) if is_parquet else part, job.reading))
+            if job.is_delta and part.format == PARQUET and has_only_int96_times(part.path):
+                zone = "UTC"
         else:
             for row in untyped_rows(part, part.format, job, warnings=[]):
                 _see_values(row.record, (part.path, row.position), seen)
     except DataError:  # the task that reads the part will meet the same fault, and report it
         if not seen.columns:
             return _Seen()
-    if schema is not None:
-        fields = [_for_delta(each, zone) for each in schema] if job.is_delta else schema
-        seen = _declared(pa.schema(fields, schema.metadata), part.path)
+    if batch is not None:
+        fields = [_for_delta(each, zone) for each in batch.schema] if job.is_delta else batch.schema
+        seen = _declared(pa.schema(fields, batch.schema.metadata), part.path)
     for index, name in enumerate(source.only_in_folders(job)):
         last = (part.path, 1 << 62, index)
         seen.columns.setdefault(name, _SeenColumn(last, pa.field(name, pa.string()), {pa.string()}))
@@ -281,8 +270,8 @@ def settle_schema(seen: _Seen, job: Job) -> TableSchema:
     types = {name: _type_for(name, column, stored, job) for name, column in columns.items()}
     shared = seen.shared or {}
     if job.is_delta:
-        notes = {_PARTITIONS: json.dumps(_only_partitions(seen)).encode()}
-        _check_differ(list(columns))
+        _check_for_delta(columns, seen.partitions)
+        notes = {_PARTITIONS: json.dumps(next(iter(seen.partitions))).encode()}
         fields = [
             _for_delta(columns[name].first.with_type(kind).with_nullable(shared.get(name, True)))
             for name, kind in types.items()
@@ -310,30 +299,19 @@ def _type_for(name: str, column: _SeenColumn, stored: TableSchema, job: Job) -> 
         return column.first.type
     if not job.is_delta:  # a file of Parquet can keep a type of its own
         return common if common and all(extends(common, kind) for kind in column.types) else column.first.type
-    rounds = common and pa.types.is_floating(common) and any(map(_is_exact, column.types))
-    if not common or rounds:
+    is_exact = any(pa.types.is_integer(kind) or pa.types.is_decimal(kind) for kind in column.types)
+    if not common or (is_exact and pa.types.is_floating(common)):
         kinds = " and ".join(sorted(map(str, column.types)))
         raise DataError(f"the column {name!r} is {kinds} in different files, and Delta needs one type for it")
     return common
 
 
-def _is_exact(kind: pa.DataType) -> bool:
-    return bool(pa.types.is_integer(kind) or pa.types.is_decimal(kind))
-
-
-def _only_partitions(seen: _Seen) -> tuple[str, ...]:
-    if len(seen.partitions) > 1:
-        cases = [
-            f"{storage.shown(path)} has {', '.join(names) or 'none'}"
-            for names, path in seen.partitions.items()
-        ]
-        raise DataError(
-            f"a Delta table needs the same partitions for all rows, but {' and '.join(sorted(cases))}"
+def _check_for_delta(names: Iterable[str], partitions: dict[tuple[str, ...], str]) -> None:
+    if len(partitions) > 1:
+        cases = sorted(
+            f"{storage.shown(path)} has {', '.join(by) or 'none'}" for by, path in partitions.items()
         )
-    return next(iter(seen.partitions))
-
-
-def _check_differ(names: list[str]) -> None:
+        raise DataError(f"a Delta table needs the same partitions for all rows, but {' and '.join(cases)}")
     spellings: dict[str, str] = {}
     for name in names:
         if (other := spellings.setdefault(name.lower(), name)) != name:

@@ -14,30 +14,23 @@ import apache_beam as beam
 from beamsum.core.inputs import DataError, ExistingDataError, require_extra, to_json
 from beamsum.transforms import storage
 from beamsum.transforms.enrich import _delta
-from beamsum.transforms.enrich._job import REPLIES, Job, Source, folder_of, sources_of
+from beamsum.transforms.enrich._job import REPLIES, Job, Scope, Source, folder_of, sources_of, table_root
 from beamsum.transforms.enrich._ledger import LEDGER, Ledger, Receipt, in_the_way, manifest_of, read_ledger
-from beamsum.transforms.enrich._mending import WAITING, RenewReceipts, WidenPieces, finish_moves
-from beamsum.transforms.enrich._reuse import KEYS, RETIRED, Index, write_index
+from beamsum.transforms.enrich._pieces import WAITING, finish_moves, widen
+from beamsum.transforms.enrich._reuse import KEYS, RETIRED, Index, RenewReceipts, write_index
 from beamsum.transforms.enrich._schema import SCHEMA, merge_seen, see_piece, settle_schema, stored_schema
-from beamsum.transforms.enrich._scope import Scope, table_root
 from beamsum.transforms.reading import DELTA_LOG, find_inputs
 from beamsum.transforms.writing import MANIFEST, DamagedDataError, Manifest, clear_staged_files, timed
 
 
 @dataclass(frozen=True)
 class Work:
-    """What a run has to do.
+    """What a run has to do."""
 
-    Attributes:
-        sources: Those with missing pieces. `rows_kept` of their rows are done already.
-        index: That of the results which they may reuse.
-        removed: How many earlier sources are gone.
-    """
-
-    sources: list[Source]
-    rows_kept: int
-    index: Index
-    removed: int
+    sources: list[Source]  # those with missing pieces
+    rows_kept: int  # of their rows, which are done already
+    index: Index  # of the results that they may reuse
+    removed: int  # how many earlier sources are gone
     scope: Scope
 
 
@@ -92,7 +85,13 @@ class EnrichedTable:
 
         Gives the manifest, and how many sources were `enriched`, `unchanged`, `removed` and `skipped`.
         """
-        ledger, present = self._widened(self._gathered()), self._folder.sizes()
+        ledger, table = self._gathered(), stored_schema(self._folder)
+        if older := [
+            one for one in ledger.receipts if one.data.endswith(".parquet") and one.schema != table.id
+        ]:
+            self._run(beam.Create(older) | "Widen" >> beam.Map(widen, table, self._job))
+            ledger = self._gathered()
+        present = self._folder.sizes()
         receipts = _by_source([receipt for receipt in ledger.receipts if receipt.is_placed(present)])
         begun, files = {source.name for source in work.sources}, Counter(removed=work.removed)
         for source in self.sources:
@@ -116,9 +115,9 @@ class EnrichedTable:
         if self._job.is_delta:
             _delta.commit(self._job, ledger.receipts, open_partitions)
         retired = ledger.retired if unfinished else []
-        self._save_and_sweep(
-            replace(ledger, was_finished=True, retired=retired, unfinished=unfinished), present
-        )
+        ledger = replace(ledger, was_finished=True, retired=retired, unfinished=unfinished)
+        ledger.save(self._folder)
+        self._sweep(ledger, present)
         manifest = timed(manifest, self._start, time.time())
         if not unfinished:
             self._folder.replace(MANIFEST, manifest.to_bytes())
@@ -149,7 +148,7 @@ class EnrichedTable:
             if is_current:  # then making a shorter file again will show whether it was only cut short
                 sizes = receipt.files.items()
                 cut[receipt.source] |= {name for name, size in sizes if 0 < present.get(name, 0) < size}
-        dropped = [receipt for receipt in stale if receipt.source not in staying]
+        dropped = {one.source: one.partition for one in stale if one.source not in staying}
         if not self._overwrite:
             scope.refuse_to_drop(dropped, keeps_expired, self._folder.path)
         outdated = self._outdated(stale, cut, old, present)
@@ -161,31 +160,25 @@ class EnrichedTable:
         ]
 
         is_committed = self._is_committed(kept, may_replace=self._overwrite and not staying)
-        is_same = (
-            goes_on and (old.root, old.keeps_expired) == (scope.root, keeps_expired) and LEDGER in present
-        )
-        reusable = [
-            one for one in stale if goes_on and one.keys and present.get(one.data) == one.files[one.data]
-        ]
-        retired = list({one.hash: one for one in [*(old.retired if goes_on else []), *reusable]}.values())
+        is_same = goes_on and (old.root, old.keeps_expired) == (scope.root, keeps_expired)
+        whole = [one for one in stale if one.keys and present.get(one.data) == one.files[one.data]]
+        reusable, retired = (whole, old.retired + whole) if goes_on else ([], [])
+        retired = list({one.hash: one for one in retired}.values())
         clear_staged_files(self._folder)
-        if missing or stale or not (is_same and is_committed):
+        if missing or stale or not (is_same and is_committed and LEDGER in present):
             self._delete([MANIFEST], present)
             replace(old, retired=retired).save(self._folder)  # so no loose receipt can outlive its settings
             self._retire(reusable, outdated, present)
-            begun = {one.source: one.partition for one in dropped} | {
-                one.name: one.partition for one in missing
-            }
+            begun = dropped | {one.name: one.partition for one in missing}
             unfinished = (old.unfinished if old.settings == settings else {}) | begun
             kept = [replace(one, counts=one.counts | {"reused": 0}) for one in kept]
             was_finished = goes_on and old.was_finished
-            Ledger(settings, scope.root, was_finished, kept, retired, unfinished, keeps_expired).save(
-                self._folder
-            )
+            ledger = Ledger(settings, scope.root, was_finished, kept, retired, unfinished, keeps_expired)
+            ledger.save(self._folder)
         self._settle_kept(kept, present)
         index = self._index(kept, retired) if missing and goes_on else Index()
         rows_kept = sum(one.counts.get("used", 0) for source in missing for one in done[source.name])
-        return Work(missing, rows_kept, index, len({one.source for one in dropped} - sources.keys()), scope)
+        return Work(missing, rows_kept, index, len(dropped.keys() - sources.keys()), scope)
 
     def _found(self, settings: dict[str, object]) -> tuple[Ledger, dict[str, int]]:
         """The folder's ledger, or a new one if it has nothing that a reader would see, and its files."""
@@ -212,16 +205,15 @@ class EnrichedTable:
 
     def _goes_on(self, old: Ledger, settings: dict[str, object]) -> bool:
         """Whether the run builds on what is there. Raises if it neither can, nor may start again."""
-        others = sorted(
-            name for name in old.settings | settings if old.settings.get(name) != settings.get(name)
-        )
+        others = [name for name in old.settings | settings if old.settings.get(name) != settings.get(name)]
         if not others:
             is_a_retry = self._skip_if_done or not old.was_finished  # so a killed --overwrite resumes, too
             return is_a_retry or not self._overwrite
         if self._overwrite or not any(one.counts.get("summaries") for one in old.receipts + old.retired):
             return False  # a first try with a mistyped field leaves nothing worth keeping
         raise ExistingDataError(
-            f"{self._folder.path} was enriched with another {', '.join(others)}; --overwrite starts it again"
+            f"{self._folder.path} was enriched with another {', '.join(sorted(others))}; "
+            "--overwrite starts it again"
         )
 
     def _refuse_to_restart(self, staying: list[Receipt], present: dict[str, int]) -> None:
@@ -238,11 +230,8 @@ class EnrichedTable:
 
     def _renewed(self, old: Ledger, present: dict[str, int], scope: Scope) -> tuple[Ledger, dict[str, int]]:
         """The ledger with a new receipt for each piece that is of version 1, or has lost its keys."""
-        lacking = [
-            one
-            for one in old.receipts
-            if one.is_placed(present) and (one.hashes is None or _has_lost_keys(one, present))
-        ]
+        placed = [one for one in old.receipts if one.is_placed(present)]
+        lacking = [one for one in placed if one.hashes is None or _has_lost_keys(one, present)]
         if not lacking:
             return old, present
         self._delete([MANIFEST], present)
@@ -310,17 +299,8 @@ class EnrichedTable:
         ledger.save(self._folder)
         return ledger
 
-    def _widened(self, ledger: Ledger) -> Ledger:
-        table = stored_schema(self._folder)
-        older = [one for one in ledger.receipts if one.data.endswith(".parquet") and one.schema != table.id]
-        if not older:
-            return ledger
-        self._run(WidenPieces(older, table, self._job))
-        return self._gathered()
-
-    def _save_and_sweep(self, ledger: Ledger, present: dict[str, int]) -> None:
-        """Saves the ledger, and deletes the keys and the pieces out of sight that it no longer names."""
-        ledger.save(self._folder)
+    def _sweep(self, ledger: Ledger, present: dict[str, int]) -> None:
+        """Deletes the keys and the pieces out of sight that the ledger no longer names."""
         needed = {f"{KEYS}/{one.keys}" for one in ledger.receipts + ledger.retired}
         needed |= set(map(self._once_retired, ledger.retired))
         hidden = [name for name in present if name.startswith((KEYS, RETIRED, WAITING, REPLIES))]
@@ -339,13 +319,9 @@ def _has_lost_keys(receipt: Receipt, present: dict[str, int]) -> bool:
 
 
 def _is_current(receipt: Receipt, source: Source | None) -> bool:
-    if (
-        source is None
-        or receipt.needs_another_try
-        or (source.file.named and "skipped_files" in receipt.counts)
-    ):
+    if source is None or receipt.needs_another_try:
         return False
-    return receipt.stamp == source.stamp
+    return receipt.stamp == source.stamp and not (source.file.named and "skipped_files" in receipt.counts)
 
 
 def _by_source(receipts: list[Receipt]) -> defaultdict[str, list[Receipt]]:

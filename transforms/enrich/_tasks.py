@@ -9,26 +9,31 @@ A task starts with the first piece that starts in a part. Pieces depend only on 
 output is the same whatever the runner and the number of workers.
 """
 
+import io
+import math
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import count, pairwise
+from itertools import count, pairwise, zip_longest
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from beamsum.core.inputs import BadRecord, DataError, Lookup, attempt, clean_value, kind_of
 from beamsum.core.summary import size_of, size_of_row
 from beamsum.transforms.enrich._job import Job, Partition, Source
-from beamsum.transforms.reading import file_problem
+from beamsum.transforms.reading import file_problem, open_parquet
 from beamsum.transforms.reading.base import Format, Part, only_fields, to_records
+from beamsum.transforms.reading.formats import PARQUET
 
 _SMALLEST_SHARED = 1 << 18  # bytes; a smaller file has too few pieces to be worth reading twice
 _MOST_SHARES = 8  # each of them reads the whole file
 _OFFSETS = {pa.string(): np.int32, pa.large_string(): np.int64}
 _BATCH_BYTES = 1 << 23  # a usual piece, so that its equal texts meet
+_SAID_OTHERWISE = ("NONE", "INT", "ENUM")  # logical types that Arrow spells in another way
 
 
 @dataclass(frozen=True)
@@ -45,10 +50,6 @@ class Task:
     share: int = 0
     shares: int = 1
 
-    def makes(self, piece: int) -> bool:
-        """Whether one of the task's pieces is neither done already nor another share's."""
-        return piece % self.shares == self.share and piece not in self.source.done
-
 
 def _piece_of(position: int, rows_per_piece: int) -> int:
     return (position - 1) // rows_per_piece
@@ -60,18 +61,16 @@ def plan_tasks(source: Source, parts: list[Part], rows_per_piece: int, workers: 
     A task decodes a row group from its start, so there are no more than `workers`. None is for a cluster.
     """
     if len(parts) == 1:
-        shares = (
-            min(workers or 1, _MOST_SHARES) if parts[0].format and source.file.size >= _SMALLEST_SHARED else 1
-        )
+        is_shared = parts[0].format and source.file.size >= _SMALLEST_SHARED
+        shares = min(workers or 1, _MOST_SHARES) if is_shared else 1
         yield from (Task(source, parts, 0, None, share, shares) for share in range(shares))
         return
     starts = [part.first for part in parts]
     first_missing = next(piece for piece in count() if piece not in source.done)
-    pieces = sorted({max(_piece_of(start - 1, rows_per_piece) + 1, first_missing) for start in starts[1:]})
-    pieces = [first_missing, *(piece for piece in pieces if piece > first_missing)]
-    ends: list[int | None] = [*pieces[:: -(-len(pieces) // (workers or len(pieces)))], None]
-    for first, end in pairwise(ends):
-        assert first is not None
+    firsts = {_piece_of(start - 1, rows_per_piece) + 1 for start in starts[1:]}
+    pieces = sorted({max(piece, first_missing) for piece in firsts} | {first_missing})
+    pieces = pieces[:: math.ceil(len(pieces) / (workers or len(pieces)))]
+    for first, end in zip_longest(pieces, pieces[1:]):
         if end is None or not source.done.issuperset(range(first, end)):
             start = max(bisect_right(starts, first * rows_per_piece + 1) - 1, 0) if first else 0
             stop = None if end is None else bisect_right(starts, end * rows_per_piece)
@@ -120,6 +119,10 @@ class Batch:
         if self.table is None:
             return [row.record for row in self.rows]
         return to_records(only_fields(self.table, self.fields)) or [{}] * len(self.table)
+
+    @property
+    def names(self) -> set[str]:
+        return set().union(*self.records) if self.table is None else set(self.table.schema.names)
 
     def values(self, name: str, partition: Partition) -> list[Any]:
         """Each row's value of a field. Plain text stays Arrow's bytes, since a reused row needs no more."""
@@ -175,7 +178,7 @@ class TaskReader:
         self.problem = task.parts[0].problem
         self.schema: pa.Schema | None = None
         self.warnings: list[str] = []
-        self._task, self._job = task, job
+        self.task, self.job, self.format = task, job, task.parts[0].format
         self._rows = self._read()
         self._next = next(self._rows, None)
 
@@ -183,51 +186,75 @@ class TaskReader:
     def has_ended(self) -> bool:
         return self._next is None
 
+    @cached_property
+    def as_int96(self) -> bool:
+        return self.format == PARQUET and has_only_int96_times(self.task.source.file.path)
+
+    @cached_property
+    def lost_types(self) -> dict[str, str]:
+        """Says by column what a Parquet file declares, but Arrow cannot write again, such as an INTERVAL."""
+        if self.format != PARQUET:
+            return {}
+        with open_parquet(self.task.source.file.path) as parquet:
+            pq.ParquetWriter(again := io.BytesIO(), parquet.schema_arrow).close()
+            leaves = list(zip(parquet.schema, pq.read_metadata(again).schema, strict=True))
+        return {
+            old.path: f"loses its Parquet type {old.logical_type}, and keeps the stored values"
+            for old, new in leaves
+            if old.logical_type.type not in _SAID_OTHERWISE and _meaning(old) != _meaning(new)
+        }
+
     def pieces(self) -> Iterator[tuple[int, Iterator[Row | TypedRows]]]:
         """Gives each piece that the task must make, with its rows. One with only blank lines has none."""
-        for piece in count(self._task.first):
-            if piece == self._task.end:
-                return
-            if self._task.makes(piece):
+        task = self.task
+        for piece in count(task.first) if task.end is None else range(task.first, task.end):
+            if piece % task.shares == task.share and piece not in task.source.done:
                 yield piece, self._take(piece)
             for _ in self._take(piece):
                 pass
-            if self.has_ended and (self.problem or self._task.end is None):
+            if self.has_ended and (self.problem or task.end is None):
                 return
 
     def _take(self, piece: int) -> Iterator[Row | TypedRows]:
         """Reads to the end of a piece. A task's first part may start with rows of the piece before."""
-        while self._next and (found := _piece_of(self._next.position, self._job.rows_per_file)) <= piece:
+        while self._next and (found := _piece_of(self._next.position, self.job.rows_per_file)) <= piece:
             if found == piece:
                 yield self._next
             self._next = next(self._rows, None)
 
     def _read(self) -> Iterator[Row | TypedRows]:
         try:
-            for part in self._task.parts:
-                if part.format:
-                    yield from self._rows_of(part, part.format)
+            for part in self.task.parts:
+                if part.format and part.format.batches:
+                    for first, batch in part.format.batches(part, self.job.reading):
+                        self.schema = batch.schema
+                        yield from self._typed_rows(first, batch, part.format)
+                elif part.format:
+                    yield from untyped_rows(part, part.format, self.job, self.warnings)
         except DataError as error:
-            self.problem = file_problem(error, self._task.source.file.path, self._job.reading)
+            self.problem = file_problem(error, self.task.source.file.path, self.job.reading)
 
-    def _rows_of(self, part: Part, format: Format) -> Iterator[Row | TypedRows]:
-        if format.batches is None:
-            yield from untyped_rows(part, format, self._job, self.warnings)
+    def _typed_rows(self, first: int, batch: pa.RecordBatch, format: Format) -> Iterator[Row | TypedRows]:
+        """Gives records for JSON lines, and else the batch, cut where a piece ends."""
+        if self.job.format_for(format) == "jsonl":
+            yield from (Row(at, record) for at, record in enumerate(to_records(batch), first))
             return
-        stays_typed = self._job.format_for(format) == "parquet"
-        for first, batch in format.batches(part, self._job.reading):
-            self.schema = batch.schema
-            if stays_typed:
-                yield from _by_piece(first, batch, self._job.rows_per_file)
-            else:
-                yield from (Row(at, record) for at, record in enumerate(to_records(batch), first))
+        while len(batch):
+            room = self.job.rows_per_file - (first - 1) % self.job.rows_per_file
+            yield TypedRows(first, batch.slice(0, room))
+            first, batch = first + room, batch.slice(min(room, len(batch)))
 
 
-def _by_piece(first: int, batch: pa.RecordBatch, rows_per_piece: int) -> Iterator[TypedRows]:
-    while len(batch):
-        room = rows_per_piece - (first - 1) % rows_per_piece
-        yield TypedRows(first, batch.slice(0, room))
-        first, batch = first + room, batch.slice(min(room, len(batch)))
+def _meaning(column: pq.ColumnSchema) -> tuple[str, bool]:
+    return column.logical_type.type, "isAdjustedToUTC=true" in str(column.logical_type)
+
+
+def has_only_int96_times(path: str) -> bool:
+    """Whether a file stores its timestamps in the old way of Spark and Hive. Arrow writes all in one way."""
+    with open_parquet(path) as parquet:
+        stored = list(parquet.schema)
+    is_modern = any(column.logical_type.type == "TIMESTAMP" for column in stored)
+    return not is_modern and any(column.physical_type == "INT96" for column in stored)
 
 
 def untyped_rows(part: Part, format: Format, job: Job, warnings: list[str]) -> Iterator[Row]:
@@ -235,15 +262,8 @@ def untyped_rows(part: Part, format: Format, job: Job, warnings: list[str]) -> I
     for position, record, line in format.records(part, job.reading, lambda _, what: warnings.append(what)):
         if position is None:  # a feed is parsed whole, or not at all
             raise DataError(record.message)
-        yield Row(position, _checked(record, for_arrow=job.needs_inferred_types(format)), line)
-
-
-def _checked(record: Any, for_arrow: bool) -> Any:
-    if isinstance(record, BadRecord):
-        return record
-    if not isinstance(record, dict):
-        return BadRecord("wrong_type", f"the record is {kind_of(record)}, not an object with fields")
-    try:
-        return clean_value(record) if for_arrow else record
-    except BadRecord as error:
-        return error
+        if not isinstance(record, dict | BadRecord):
+            record = BadRecord("wrong_type", f"the record is {kind_of(record)}, not an object with fields")
+        elif isinstance(record, dict) and job.format_for(format) == "parquet":
+            record = attempt(clean_value, record)
+        yield Row(position, record, line)

@@ -1,10 +1,8 @@
 """Writes a piece's rows with their new columns, and says which columns could not keep their types."""
 
-import io
 from typing import Any, BinaryIO
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from beamsum.core.inputs import DataError, fold_name, to_json
 from beamsum.transforms.enrich._job import Job, Partition
@@ -18,7 +16,6 @@ from beamsum.transforms.enrich._schema import (
     spark_note,
 )
 from beamsum.transforms.enrich._tasks import Batch
-from beamsum.transforms.reading import open_parquet
 from beamsum.transforms.storage import one_line
 from beamsum.transforms.writing import ARROW_ERRORS, JsonLines, RowGroups, as_string
 
@@ -29,23 +26,6 @@ _SPARK_TYPES = {
 }
 # Readers trust these notes over the file's own schema, and would not see the new columns.
 _OTHER_SCHEMAS = {SPARK_SCHEMA, b"parquet.avro.schema", b"avro.schema", b"iceberg.schema"}
-_SAID_OTHERWISE = ("NONE", "INT", "ENUM")  # logical types that Arrow spells in another way
-
-
-def lost_types(path: str) -> dict[str, str]:
-    """Says by column what a Parquet file declares, but Arrow cannot write again, such as an INTERVAL."""
-    with open_parquet(path) as parquet:
-        pq.ParquetWriter(again := io.BytesIO(), parquet.schema_arrow).close()
-        leaves = list(zip(parquet.schema, pq.read_metadata(again).schema, strict=True))
-    return {
-        old.path: f"loses its Parquet type {old.logical_type}, and keeps the stored values"
-        for old, new in leaves
-        if old.logical_type.type not in _SAID_OTHERWISE and _meaning(old) != _meaning(new)
-    }
-
-
-def _meaning(column: pq.ColumnSchema) -> tuple[str, bool]:
-    return column.logical_type.type, "isAdjustedToUTC=true" in str(column.logical_type)
 
 
 class JsonWriter:
@@ -58,9 +38,8 @@ class JsonWriter:
     def write(self, batch: Batch, added: pa.RecordBatch) -> None:
         for (_, record, line), values in zip(batch.rows, added.to_pylist(), strict=True):
             if self._keeps_lines and record and line:
-                self._writer.write(
-                    line.encode().removesuffix(b"}") + b"," + to_json(values).removeprefix(b"{")
-                )
+                new = to_json(values).removeprefix(b"{")
+                self._writer.write(line.encode().removesuffix(b"}") + b"," + new)
             else:
                 self._writer.write(record | values)
 
@@ -75,9 +54,8 @@ def piece_schema(own: pa.Schema, table: TableSchema, job: Job) -> pa.Schema:
     names = set(map(fold_name, own.names))
     lacking = [column for column in table.columns if fold_name(column.name) not in names]
     notes = {key: value for key, value in (own.metadata or {}).items() if key not in _OTHER_SCHEMAS}
-    return pa.schema(
-        [*fields, *lacking, *job.columns.schema], notes | _for_spark(own, fields + lacking, table, job)
-    )
+    notes |= _for_spark(own, fields + lacking, table, job)
+    return pa.schema([*fields, *lacking, *job.columns.schema], notes)
 
 
 def _grown(column: pa.Field, kind: pa.DataType) -> pa.Field:
@@ -124,12 +102,15 @@ class ParquetWriter:
         self._writer = RowGroups(stream, schema, as_int96 and not job.is_delta)
 
     def write(self, batch: Batch, added: pa.RecordBatch) -> None:
-        names = set().union(*batch.records) if batch.table is None else set(batch.table.schema.names)
-        if unseen := names - self._types.keys() - set(self._writer.schema.names):
+        names = batch.names
+        if unseen := sorted(names - self._types.keys() - set(self._writer.schema.names)):
             raise DataError(
-                f"the column {min(unseen)!r} was not there when the input was first read; run again"
+                f"the column {unseen[0]!r} was not there when the input was first read; run again"
             )
-        given = self._from_records(batch.records, names) if batch.table is None else _by_name(batch.table)
+        if batch.table is None:
+            given = {name: self._array(name, batch.records) for name in self._types if name in names}
+        else:
+            given = _by_name(batch.table)
         columns = [self._column(field, given.get(field.name), len(added)) for field in self._fields]
         self._writer.write(pa.table([*columns, *added.columns], schema=self._writer.schema))
 
@@ -147,14 +128,8 @@ class ParquetWriter:
             self.retyped[field.name] = f"is {given.type}, {outcome} {wanted}"
         return given if given.type == field.type else _cast(given, field)
 
-    def _from_records(self, records: list[dict[str, Any]], names: set[str]) -> dict[str, pa.Array]:
-        return {
-            name: self._array(name, kind, [record.get(name) for record in records])
-            for name, kind in self._types.items()
-            if name in names
-        }
-
-    def _array(self, name: str, kind: pa.DataType, values: list[Any]) -> pa.Array:
+    def _array(self, name: str, records: list[dict[str, Any]]) -> pa.Array:
+        kind, values = self._types[name], [record.get(name) for record in records]
         if kind == pa.string() and not all(isinstance(value, str | None) for value in values):
             self.as_text.add(name)
             values = [as_string(value) for value in values]
