@@ -216,6 +216,8 @@ RUSSIAN = "Шлюз закрыт на ремонт до весны, и барж�
         ("utf-8", "cp1252", "L’écluse est fermée."),
         (None, "cp1252", "It’s shut."),
         ("utf-8", "cp1251", RUSSIAN),
+        ("utf-8", "cp1252", "The lock cost £30,000, and the gate £15,000."),
+        ("utf-8", "gbk", "船闸关闭到春天，驳船将在码头等待。"),
     ],
 )
 def test_a_wrongly_declared_feed_is_read_with_a_warning(save, label, actual, text):

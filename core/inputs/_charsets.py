@@ -4,14 +4,11 @@ import codecs
 import json
 import re
 
-from w3lib.encoding import resolve_encoding, to_unicode
-
-from beamsum.core.inputs._errors import BadRecord
+from w3lib.encoding import html_to_unicode, resolve_encoding, to_unicode
 
 _DECLARATION = re.compile(rb"""\s*<\?xml[^>]{0,100}?encoding\s*=\s*["']([\w.:-]+)""")
-_ASCII = bytes(range(128))
-_NON_LATIN_WORD = re.compile(rb"[\x80-\xff]{4,}")  # accented letters seldom stand four in a row
-_LATIN = {"utf-8", "cp1250", "cp1252", "cp1254", "cp1257", "iso8859-2", "iso8859-3", "iso8859-15"}
+# A guess cannot tell these from the commonest Latin encoding: it reads an English "£5" as "Ł5".
+_LATIN = {"cp1250", "cp1254", "cp1257", "cp1258", "iso8859-2", "iso8859-4", "iso8859-13"}
 _GOOD_PER_STRAY = 10  # an encoding fits if it reads this many non-ASCII characters for each that it cannot
 
 
@@ -35,25 +32,17 @@ def decode_xml(data: bytes, fallback: str = "utf-8", served_as: str | None = Non
     This is not left to feedparser: for one stray byte it reads a whole UTF-8 feed as Windows-1252, it trusts
     any declaration that happens to decode, and its result depends on whether chardet is installed.
     """
-    marked = json.detect_encoding(data)  # by a byte order mark, or the NULs of UTF-16 and UTF-32
-    if marked != "utf-8":
-        text, strays = _decode(data, marked)
-        return text, _stray_warning(marked, strays)
-    declaration = _DECLARATION.match(data)
-    label = declaration[1].decode() if declaration else "UTF-8"
-    declared = _codec_named(label)
-    codec = _choose_codec(data, [_codec_named(served_as), declared], fallback)
+    codec = json.detect_encoding(data)  # by a byte order mark, or the NULs of UTF-16 and UTF-32
+    if codec == "utf-8":
+        declaration = _DECLARATION.match(data)
+        label = declaration[1].decode() if declaration else "UTF-8"
+        codec = _choose_codec(data, [_codec_named(served_as), _codec_named(label)], fallback)
+        if codec != _codec_named(label):
+            claim = f"declares the encoding {label}" if declaration else "declares no encoding"
+            return _decode(data, codec)[0], f"the feed {claim}, and was read as {codec}"
     text, strays = _decode(data, codec)
-    if codec != declared:
-        claim = f"declares the encoding {label}" if declaration else "declares no encoding"
-        return text, f"the feed {claim}, and was read as {codec}"
-    return text, _stray_warning(codec, strays)
-
-
-def _stray_warning(codec: str, strays: int) -> str | None:
-    return (
-        f"the feed has bytes that are not {codec}; U+FFFD stands for {strays:,} of them" if strays else None
-    )
+    warning = f"the feed has bytes that are not {codec}; U+FFFD stands for {strays:,} of them"
+    return text, warning if strays else None
 
 
 def _choose_codec(data: bytes, claims: list[str | None], fallback: str) -> str:
@@ -66,17 +55,8 @@ def _choose_codec(data: bytes, claims: list[str | None], fallback: str) -> str:
     for codec in (*others, _codec_named(fallback)):
         if codec and codec != "utf-8" and _fits(data, codec, 1):
             return codec
-    non_latin = sum(map(len, _NON_LATIN_WORD.findall(data)))
-    if non_latin * 2 < len(data.translate(None, _ASCII)):
-        return "cp1252"  # detection cannot tell the Latin encodings apart, and this is the commonest
-    from resiliparse.parse.encoding import detect_encoding
-
-    detected = _codec_named(detect_encoding(data) or "utf-8")
-    if detected and detected not in _LATIN and _fits(data, detected, _GOOD_PER_STRAY):
-        return detected
-    raise BadRecord(
-        "bad_feed", "the feed is not in the encoding that it declares (UTF-8, if none); see --encoding"
-    )
+    guess, _ = html_to_unicode(None, data.replace(b"<", b" "))  # as a browser would, with no declaration
+    return "cp1252" if guess in _LATIN else guess
 
 
 def _codec_named(label: str | None) -> str | None:
