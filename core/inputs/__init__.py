@@ -1,16 +1,14 @@
 """From records, feeds, mail and HTML to documents."""
 
 from beamsum.core.inputs._charsets import decode_xml
-from beamsum.core.inputs._date_words import calendar_of
 from beamsum.core.inputs._dates import (
     LONGEST_GAP,
     SLACK,
+    calendar_of,
     date_argument,
-    host_of,
     is_clock_zero,
     is_misdated,
     iso_date,
-    outlet_of,
     time_of,
 )
 from beamsum.core.inputs._documents import (
@@ -23,7 +21,9 @@ from beamsum.core.inputs._documents import (
     document_without_credentials,
     genre_shown_by,
     group_key,
+    host_of,
     id_of_record,
+    outlet_of,
     text_of,
     without_credentials,
 )
@@ -43,10 +43,19 @@ from beamsum.core.inputs._errors import (
     merge_tallies,
     require_extra,
 )
-from beamsum.core.inputs._feed_addresses import FeedAddress, hosts_only
-from beamsum.core.inputs._feed_entries import Origin, body_text
-from beamsum.core.inputs._feed_failures import FAILURES_FILE, STATE_FILE, FailureLog
+from beamsum.core.inputs._feed_entries import FeedAddress, Origin, body_text, hosts_only
 from beamsum.core.inputs._feeds import feed_records, records_of_feed
+from beamsum.core.inputs._fetch_folder import (
+    FAILURES_FILE,
+    STATE_FILE,
+    FailureLog,
+    fetch_folders,
+    is_bookkeeping,
+    is_fetched,
+    time_of_fetch,
+    times_of_arrival,
+    without_feed_address,
+)
 from beamsum.core.inputs._html import html_to_text, raised, without_note_marks
 from beamsum.core.inputs._mail import FORWARD_PREFIX, mail_record
 from beamsum.core.inputs._pages import is_own_page, page_record

@@ -32,7 +32,7 @@ def decode_xml(data: bytes, fallback: str = "utf-8", served_as: str | None = Non
     This is not left to feedparser: for one stray byte it reads a whole UTF-8 feed as Windows-1252, it trusts
     any declaration that happens to decode, and its result depends on whether chardet is installed.
     """
-    codec = json.detect_encoding(data)  # by a byte order mark, or the NULs of UTF-16 and UTF-32
+    codec: str = json.detect_encoding(data)  # by a byte order mark, or the NULs of UTF-16 and UTF-32
     if codec == "utf-8":
         declaration = _DECLARATION.match(data)
         label = declaration[1].decode() if declaration else "UTF-8"

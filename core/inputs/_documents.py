@@ -23,7 +23,7 @@ from beamsum.core.inputs._values import (
     kind_of,
     to_json,
 )
-from beamsum.schemas import Document
+from beamsum.schemas import Document, Source
 
 _SPEAKER_FIELDS = ("speaker", "speaker_name", "name", "author", "sender", "from", "user", "role")
 _TEXT_FIELDS = ("text", "content", "utterance", "message", "body", "value")
@@ -31,6 +31,7 @@ _UNNAMED = "?"
 _LONGEST_NAME = 80  # characters
 _MOST_TAGS = 20
 
+_HOST = re.compile(r"\s*https?://(?:[^/?#@]*@)?(?:www\.)?([^/?#:\s]+)", re.IGNORECASE)
 # At the start of a value that is known to be an address, so it may have any character, and no scheme.
 _OF_AN_ADDRESS = re.compile(
     r"\s*(?:(?:https?:|ftps?:)?//|(?!mailto:|tag:|urn:)(?=[^/:@]*:[^/]))([^/?#]*@)", re.IGNORECASE
@@ -326,3 +327,14 @@ def document_without_credentials(document: Document) -> Document:
     given = {name: getattr(document, name) for name in ("id", "title", "group", "url", "source", "fields")}
     clean = without_credentials(given, document.url)
     return document if clean == given else replace(document, **clean)
+
+
+def host_of(url: str | None) -> str | None:
+    """The site of a web address, without `www.`."""
+    host = _HOST.match(url or "")
+    return host[1].lower() if host else None
+
+
+def outlet_of(document: Document | Source) -> str | None:
+    """Who published it: its `source`, or else the host of its address."""
+    return document.source or host_of(document.url)

@@ -9,15 +9,17 @@ from typing import Any
 
 from beamsum.core.inputs._charsets import decode_xml
 from beamsum.core.inputs._errors import BadRecord
-from beamsum.core.inputs._feed_addresses import (
+from beamsum.core.inputs._feed_entries import (
     FeedAddress,
+    Origin,
+    body_text,
     first_web_address,
     is_web_address,
     name_by_host,
     resolve,
+    separate_shared_ids,
     without_tracking,
 )
-from beamsum.core.inputs._feed_entries import Origin, body_text, separate_shared_ids
 from beamsum.core.inputs._html import html_to_text
 from beamsum.core.inputs._values import clean_text, parse_json
 

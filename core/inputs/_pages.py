@@ -13,8 +13,8 @@ from typing import Any
 
 from w3lib.encoding import html_to_unicode
 
-from beamsum.core.inputs._dates import host_of, iso_date
-from beamsum.core.inputs._documents import content_id
+from beamsum.core.inputs._dates import iso_date
+from beamsum.core.inputs._documents import content_id, host_of
 from beamsum.core.inputs._errors import BadRecord, require_extra
 from beamsum.core.inputs._html import hidden_elements, html_to_text, parse_page, select
 from beamsum.core.inputs._values import clean_text

@@ -153,7 +153,7 @@ def with_assumed_extension(file: InputFile, encoding: str) -> InputFile:
         return file
     with suppress(DataError):
         head = read_head(file, encoding)
-        if _marked_format(head) in (None, CSV) and head.ascii and "\0" not in head.marked_text:
+        if _marked_format(head) in (None, CSV) and head.ascii and "\0" not in head.decoded:
             prose = ".html" if head.is_web_page else ".eml" if has_mail_headers(head) else ".txt"
             return replace(file, assumed=".json" if head.ascii.startswith(b"{") else prose)
     return file
@@ -229,7 +229,10 @@ def plan_parts(file: InputFile, settings: ReadSettings, workers: int) -> list[Pa
             return [Part(file.path, skipped=_cause(error, file.path), file=file)]
         return [Part(file.path, size=file.size, problem=file_problem(error, file.path, settings))]
     size = file.size // len(parts)
-    return [replace(part, format=part.format or format, size=size, file=file) for part in parts]
+    return [
+        replace(part, format=part.format or format, size=size, file=file, encoding=head.encoding)
+        for part in parts
+    ]
 
 
 def file_problem(error: DataError, path: str, settings: ReadSettings) -> str:

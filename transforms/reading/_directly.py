@@ -98,7 +98,9 @@ def read_json_lines(path: storage.PathLike) -> Iterator[tuple[int, dict[str, Any
         chosen[0] is JSON_LINES or (chosen[0] is JSON and JSON_LINES.recognises(chosen[1]))
     ):
         raise DataError(f"{storage.shown(path)}: this is not JSON lines")
-    for number, record, _ in JSON_LINES.read(Part(path, streamed=True), _SETTINGS):
+    for number, record, _ in JSON_LINES.read(
+        Part(path, streamed=True, encoding=chosen[1].encoding), _SETTINGS
+    ):
         if not isinstance(record, dict):
             problem = record if isinstance(record, BadRecord) else "the line is not a JSON object"
             raise DataError(f"{storage.shown(path)}:{number}: {problem}")

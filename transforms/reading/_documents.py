@@ -21,20 +21,18 @@ from beamsum.core.inputs import (
     date_of_record,
     document_from_record,
     id_of_record,
+    is_fetched,
     is_misdated,
     merge_tallies,
+    time_of_fetch,
+    times_of_arrival,
     to_json,
     without_credentials,
+    without_feed_address,
 )
 from beamsum.core.text import language_code
 from beamsum.schemas import Document, Reject
 from beamsum.transforms.reading._choose import describe_formats, file_problem
-from beamsum.transforms.reading._fetched import (
-    is_fetched,
-    time_of_fetch,
-    times_of_arrival,
-    without_feed_address,
-)
 from beamsum.transforms.reading.base import (
     EXCERPT,
     DamagedStream,

@@ -6,13 +6,24 @@ Beam's `MatchFiles` is not used: the list is needed before the run, to refuse an
 import json
 import os
 import posixpath
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
 from itertools import groupby
 from pathlib import PurePosixPath
 
-from beamsum.core.inputs import DataError, NoDataError, is_own_page
+from beamsum.core.inputs import (
+    FAILURES_FILE,
+    STATE_FILE,
+    DataError,
+    FailureLog,
+    MissingInput,
+    NoDataError,
+    fetch_folders,
+    is_bookkeeping,
+    is_own_page,
+)
 from beamsum.transforms import storage
 from beamsum.transforms.reading._choose import (
     FILES_SAMPLED,
@@ -21,7 +32,6 @@ from beamsum.transforms.reading._choose import (
     choose_format,
     data_suffixes,
 )
-from beamsum.transforms.reading._fetched import fetch_folders, is_bookkeeping
 from beamsum.transforms.reading._lakehouse import DELTA_LOG, only_live, real_path
 from beamsum.transforms.reading.base import InputFile, read_head
 from beamsum.transforms.reading.formats import AVRO, CSV, JSON, WORKBOOK
@@ -202,3 +212,33 @@ def _is_data(file: InputFile) -> bool:
     except DataError:
         return not file.is_text  # damaged data
     return chosen is not None and chosen[0] is not WORKBOOK and bool(chosen[1].ascii)
+
+
+def failed_feeds(folders: set[str], until: str | None, now: str) -> list[MissingInput]:
+    """Lists the feeds that were failing at the time `until`, and the folders that fetch had left by then."""
+    missing: list[MissingInput] = []
+    for path in filter(storage.is_file, sorted(storage.join(folder, FAILURES_FILE) for folder in folders)):
+        try:
+            missing += _missing_by_log(path, until, now)
+        except (DataError, ValueError, LookupError, TypeError, AttributeError):
+            missing.append(
+                MissingInput(storage.shown(path), "it could not be read, so feeds may have failed")
+            )
+    return missing
+
+
+def _missing_by_log(path: str, until: str | None, now: str) -> Iterator[MissingInput]:
+    folder, log = posixpath.dirname(path), FailureLog.from_json(json.loads(storage.read_bytes(path)))
+    if log.last_run is None and storage.is_file(state := storage.join(folder, STATE_FILE)):
+        feeds = json.loads(storage.read_bytes(state))["feeds"].values()
+        log.last_run = max((feed["listed_at"] for feed in feeds), default=None)
+    time = datetime.fromisoformat(until or now).timestamp()
+    if last_run := log.stopped_before(time):
+        name = storage.shown(posixpath.basename(folder))
+        yield MissingInput(name, f"nothing has been fetched since {_in_words(last_run)}")
+    for failure in log.failing_at(time if until else None):
+        yield MissingInput(failure.name, f"it has failed since {_in_words(failure.since)} ({failure.cause})")
+
+
+def _in_words(time: float) -> str:
+    return f"{datetime.fromtimestamp(time, UTC):%Y-%m-%d %H:%M} UTC"

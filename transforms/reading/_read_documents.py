@@ -25,8 +25,7 @@ from beamsum.transforms.plumbing import (
 from beamsum.transforms.reading._choose import count_records, estimate_records, number_parts, plan_parts
 from beamsum.transforms.reading._directly import read_queries, read_settings
 from beamsum.transforms.reading._documents import PartOutcome, close_file, close_tally, read_part
-from beamsum.transforms.reading._fetched import failed_feeds
-from beamsum.transforms.reading._find import find_inputs
+from beamsum.transforms.reading._find import failed_feeds, find_inputs
 from beamsum.transforms.reading.base import MAX_RECORD_BYTES, InputFile, Part, ReadSettings
 from beamsum.transforms.storage import PathLike
 

@@ -11,6 +11,21 @@ from beamsum.transforms.reading.base._columns import (
     require_columns,
     to_records,
 )
+from beamsum.transforms.reading.base._content import (
+    COMPRESSED,
+    CORRUPTION,
+    DamagedStream,
+    Head,
+    InputFile,
+    TableEntry,
+    Unpacked,
+    estimate_count,
+    is_json_object,
+    not_in_encoding,
+    open_content,
+    read_at_most,
+    read_head,
+)
 from beamsum.transforms.reading.base._format import (
     EXCERPT,
     MAX_RECORD_BYTES,
@@ -20,18 +35,12 @@ from beamsum.transforms.reading.base._format import (
     Part,
     ReadSettings,
     Records,
+    excerpt_of,
     is_longer,
+    open_document,
     prepare_text,
     too_large,
     whole_file_limit,
-)
-from beamsum.transforms.reading.base._head import (
-    COMPRESSED,
-    Head,
-    InputFile,
-    TableEntry,
-    is_json_object,
-    read_head,
 )
 from beamsum.transforms.reading.base._lines import (
     BAD_BYTE,
@@ -41,14 +50,4 @@ from beamsum.transforms.reading.base._lines import (
     plan_ranges,
     plan_shares,
     read_lines,
-)
-from beamsum.transforms.reading.base._streams import (
-    CORRUPTION,
-    DamagedStream,
-    Unpacked,
-    encoding_of,
-    estimate_count,
-    not_in_encoding,
-    open_content,
-    read_at_most,
 )

@@ -1,15 +1,18 @@
 """What a format must provide, and the parts and settings that it is given."""
 
+import io
+import zipfile
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
 import pyarrow as pa
 
-from beamsum.core.inputs import BadRecord, FieldNames, Origin, body_text, html_to_text
+from beamsum.core.inputs import BadRecord, DataError, FieldNames, Origin, body_text, html_to_text
 from beamsum.schemas import Document
-from beamsum.transforms.reading.base._head import Head, InputFile
-from beamsum.transforms.reading.base._streams import estimate_count
+from beamsum.transforms.reading.base._content import ZIP_MARK, Head, InputFile, estimate_count, read_at_most
+from beamsum.transforms.storage import one_line, shown
 
 MAX_RECORD_BYTES = 10_000_000
 EXCERPT = 1000  # characters kept of a record that is too large to keep whole
@@ -61,7 +64,7 @@ class Part:
         problem: Why the file cannot be read, if planning found that out and it is to be a reject.
         skipped: Why the file is skipped, if that is not for an unknown format.
         is_own: Whether it is skipped because beamsum wrote it, so that no input is missing.
-        file: Filled in after planning. A format takes it from `input`.
+        file, encoding: Filled in after planning, from the `Head`. A format takes the first from `input`.
     """
 
     path: str
@@ -79,6 +82,7 @@ class Part:
     skipped: str | None = None
     is_own: bool = False
     file: InputFile | None = None
+    encoding: str = "utf-8"
 
     @property
     def input(self) -> InputFile:
@@ -173,6 +177,10 @@ def too_large(limit: int, record: Any = None) -> BadRecord:
     return BadRecord("too_large", message, record)
 
 
+def excerpt_of(data: bytes, encoding: str = "utf-8") -> str:
+    return data[:EXCERPT].decode(encoding, errors="replace")
+
+
 def whole_file_limit(settings: ReadSettings) -> int:
     """The most bytes of a file that is parsed whole, as a feed is."""
     return min(settings.max_record_bytes * _RECORDS_PER_WHOLE_FILE, _LARGEST_WHOLE_FILE)
@@ -181,3 +189,28 @@ def whole_file_limit(settings: ReadSettings) -> int:
 def is_longer(text: str, limit: int) -> bool:
     """Tells whether a text has more than `limit` bytes in UTF-8, and encodes it only if in doubt."""
     return len(text) * 4 > limit and (len(text) > limit or len(text.encode()) > limit)
+
+
+@contextmanager
+def open_document(path: str, settings: ReadSettings, title: str) -> Iterator[io.BytesIO]:
+    """Gives a PDF's or an Office file's bytes, unless it unpacks past the limit. Words any damage."""
+    limit, name = whole_file_limit(settings), shown(path)
+    data = read_at_most(path, limit)
+    try:
+        size = len(data)
+        if size <= limit and data.startswith(ZIP_MARK):
+            with zipfile.ZipFile(io.BytesIO(data)) as archive:
+                size = sum(member.file_size for member in archive.infolist())
+                # A size may be a lie. This finds that out piece by piece, where a reader would hold it all.
+                if size <= limit and (member := archive.testzip()):
+                    raise zipfile.BadZipFile(f"{member} fails its checksum")
+        if size > limit:
+            raise DataError(f"{name}: it unpacks to over {limit:,} bytes, ten times --max-record-bytes")
+        yield io.BytesIO(data)
+    except (DataError, BadRecord, ImportError):
+        raise
+    except Exception as error:  # the libraries have no common class of error
+        if "password" in str(error):
+            raise DataError(f"{name}: it needs a password; save a copy without one") from error
+        cause = one_line(error) or type(error).__name__
+        raise DataError(f"{name}: as {title}, it is cut short or damaged ({cause})") from error

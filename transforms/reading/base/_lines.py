@@ -12,9 +12,8 @@ from typing import AnyStr, TextIO, cast
 
 from beamsum.core.inputs import DataError
 from beamsum.transforms import storage
+from beamsum.transforms.reading.base._content import Head, InputFile, not_in_encoding, open_content
 from beamsum.transforms.reading.base._format import Part, ReadSettings
-from beamsum.transforms.reading.base._head import Head, InputFile
-from beamsum.transforms.reading.base._streams import not_in_encoding, open_content
 
 SMALLEST_PART = 1 << 20
 _LARGEST_PART = 1 << 25
@@ -77,8 +76,8 @@ def _read_range(part: Part, settings: ReadSettings) -> Iterator[tuple[int, bytes
 
 def _read_share(part: Part, settings: ReadSettings) -> Iterator[tuple[int, bytes]]:
     limit = settings.max_record_bytes
-    errors = "surrogateescape" if settings.encoding == "utf-8" else _MARK_BAD_BYTES
-    with open_text(part.path, settings.encoding, checked=settings.reject_bad_files, errors=errors) as stream:
+    errors = "surrogateescape" if part.encoding == "utf-8" else _MARK_BAD_BYTES
+    with open_text(part.path, part.encoding, checked=settings.reject_bad_files, errors=errors) as stream:
         for number, line in enumerate(iter(lambda: _next_line(stream.readline, "\n", limit), ""), 1):
             if is_own_turn(number, part):
                 yield number, line.encode(errors="surrogateescape")

@@ -4,10 +4,9 @@ from beamsum.transforms.reading.base import Format
 from beamsum.transforms.reading.formats._blocks import ARROW, AVRO
 from beamsum.transforms.reading.formats._csv import CSV
 from beamsum.transforms.reading.formats._json import JSON, JSON_LINES
-from beamsum.transforms.reading.formats._mail import MAIL, MAILBOX, has_mail_headers
-from beamsum.transforms.reading.formats._office import PDF, WORD, WORKBOOK
 from beamsum.transforms.reading.formats._parquet import DELTA, PARQUET, open_parquet
-from beamsum.transforms.reading.formats._text import TEXT
+from beamsum.transforms.reading.formats._prose import MAIL, MAILBOX, PDF, TEXT, WORD, has_mail_headers
+from beamsum.transforms.reading.formats._sheets import WORKBOOK
 from beamsum.transforms.reading.formats._web import FEED, HTML, WARC
 
 # The first that recognises a file wins. A file that none recognises is tried as JSON lines.

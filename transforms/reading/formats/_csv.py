@@ -17,8 +17,8 @@ from typing import TextIO
 from beamsum.core.inputs import BadRecord, DataError, fold_name
 from beamsum.transforms.reading import base
 from beamsum.transforms.reading.base import FileWarning, Format, Head, InputFile, Part, ReadSettings, Records
-from beamsum.transforms.reading.formats._csv_header import Layout, find_layout, looks_like_table
 from beamsum.transforms.reading.formats._json import LINE_SUFFIXES
+from beamsum.transforms.reading.formats._sheets import Layout, find_layout, looks_like_table
 from beamsum.transforms.storage import shown
 
 _RARE_IN_TEXT = "\t|"  # only with these separators can a table of texts do without quoting
@@ -292,7 +292,7 @@ def _read(part: Part, settings: ReadSettings) -> Records:
         return
     head = base.read_head(part.input, settings.encoding)
     layout = find_layout(head, settings.names)
-    names, width, encoding = layout.names, layout.width, head.marked_encoding
+    names, width, encoding = layout.names, layout.width, head.encoding
     text_column = [fold_name(name) for name in names].index(fold_name(settings.names.text))
     should_warn = part.share == 0
     opener = partial(base.open_text, part.path, encoding, checked=settings.reject_bad_files, newline="")
@@ -330,7 +330,7 @@ def _is_data(row: Row, header: list[str]) -> bool:
 
 def _estimate(file: InputFile) -> float:
     """Counts line ends, less the share of them that the first rows have within their cells."""
-    text = base.read_head(file).marked_text
+    text = base.read_head(file).decoded
     outside_quotes = "".join(text.split('"')[::2])
     share = max(outside_quotes.count("\n"), 1) / max(text.count("\n"), 1)
     return max(base.estimate_count(file.path, file.size, b"\n") * share - 1, 1)

@@ -72,10 +72,12 @@ def _records_follow(lines: list[str]) -> bool:
 
 
 def _plan_lines(head: Head, settings: ReadSettings, workers: int) -> list[Part]:
+    if head.encoding.startswith("utf-16") and not settings.encoding.startswith("utf-16"):
+        raise DataError(f"{shown(head.file.path)}: {base.not_in_encoding(settings.encoding)}")
     if not head.text and head.is_whole_file and _should_have_lines(head.file):
         return [Part(head.file.path, streamed=True, is_blank=True)]
     ends_lines_with_cr = b"}\r{" in head.data
-    if head.compressed or settings.encoding != "utf-8" or ends_lines_with_cr:
+    if head.compressed or head.encoding != "utf-8" or ends_lines_with_cr:
         return base.plan_shares(head, settings, workers)
     return base.plan_ranges(head.file)
 
@@ -88,20 +90,19 @@ def _should_have_lines(file: InputFile) -> bool:
 
 def _read_lines(part: Part, settings: ReadSettings) -> Records:
     for number, line in base.read_lines(part, settings):
-        yield from _record(number, line, settings)
+        yield from _record(number, line, settings.max_record_bytes, part.encoding)
 
 
-def _record(number: int, line: bytes, settings: ReadSettings) -> Records:
+def _record(number: int, line: bytes, limit: int, encoding: str) -> Records:
     """Gives a line's record, or nothing for a blank line."""
-    limit = settings.max_record_bytes
     if len(line) > limit and len(line.removesuffix(b"\n").removesuffix(b"\r")) > limit:
-        yield number, base.too_large(limit), line[: base.EXCERPT].decode(errors="replace")
+        yield number, base.too_large(limit), base.excerpt_of(line)
         return
     try:
         text = clean_text(line.decode(errors="surrogatepass")).strip(_PADDING)
     except UnicodeDecodeError:
         text = line.decode(errors="replace").strip(_PADDING)
-        yield number, _undecodable(_parse_line(text), settings.encoding), text
+        yield number, _undecodable(_parse_line(text), encoding), text
         return
     if text:
         yield number, _parse_line(text), text
@@ -147,13 +148,13 @@ def _recognises(head: Head) -> bool:
     if head.suffixes & LINE_SUFFIXES or not (is_json or head.file.named):
         return False
     if head.ascii.startswith(b"["):
-        return _is_array(head.in_marked_encoding) and (is_json or bool(_ARRAY_OF_OBJECTS.match(head.ascii)))
+        return _is_array(head) and (is_json or bool(_ARRAY_OF_OBJECTS.match(head.ascii)))
     return is_json and _may_be_answer(head)
 
 
 def _may_be_answer(head: Head) -> bool:
     """Tells whether a file starts as an object with a list in it, and not as JSON lines do."""
-    first, *later = head.in_marked_encoding.lines or [""]
+    first, *later = head.lines or [""]
     is_lines = later and not first.rstrip().endswith("[") and any(map(base.is_json_object, (first, later[0])))
     return head.ascii.startswith(b"{") and bool(_KEYED_LIST.search(head.ascii)) and not is_lines
 
@@ -207,7 +208,7 @@ def _has_text(items: list[Any], names: FieldNames) -> bool:
 
 def _parse(head: Head, settings: ReadSettings) -> Any:
     """Gives the file's value, or None if it is JSON lines whose first line is long or broken."""
-    name, encoding, limit = shown(head.file.path), head.marked_encoding, base.whole_file_limit(settings)
+    name, encoding, limit = shown(head.file.path), head.encoding, base.whole_file_limit(settings)
     may_be_lines = head.ascii.startswith(b"{") and len(head.lines) == 1
     with base.open_content(head.file.path) as (content, _):
         data = content.read(len(head.data) - len(head.data.lstrip()))  # blank lines

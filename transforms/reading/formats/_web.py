@@ -83,7 +83,7 @@ def _read_feed(part: Part, settings: ReadSettings) -> Records:
         text, problem = decode_xml(data, settings.encoding)
         records = records_of_feed(text, PurePath(part.path).name)
     except BadRecord as error:
-        yield None, error, hosts_only(data[: base.EXCERPT].decode(errors="replace"))
+        yield None, error, hosts_only(base.excerpt_of(data))
         return
     for position, record in enumerate(records, 1):
         yield position, record, None
@@ -111,7 +111,7 @@ def _read_page(part: Part, settings: ReadSettings) -> Records:
     limit = settings.max_record_bytes
     data = base.read_at_most(part.path, limit)
     if len(data) > limit:
-        yield 1, base.too_large(limit), data[: base.EXCERPT].decode(errors="replace")
+        yield 1, base.too_large(limit), base.excerpt_of(data)
     else:
         yield 1, attempt(page_record, data), None
 

@@ -1,4 +1,4 @@
-"""A file's content, unpacked from gzip, bzip2 or zstd in a way that tells what can still be trusted.
+"""An input file and its content: its first bytes, which tell its format, and all of it, unpacked.
 
 A compressed file is one or more members, each with a checksum at its end. The ready-made readers do not say
 where a member ends, and some take a truncated file for a whole one, or refuse a long zstd window.
@@ -6,16 +6,34 @@ where a member ends, and some take a truncated file for a whole one, or refuse a
 
 import bz2
 import io
+import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, BinaryIO
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import PurePosixPath
+from typing import Any
 
+import pyarrow as pa
 import zstandard
 from w3lib.encoding import read_bom
 
-from beamsum.core.inputs import DataError
+from beamsum.core.inputs import DataError, parse_json
 from beamsum.transforms.storage import explained, one_line, open_file, shown
+
+_HEAD_BYTES = 1 << 16
+_WEB_PAGE = re.compile(rb"<(!doctype\s+html|html|head|body)\b", re.IGNORECASE)
+_WEB_PAGE_START = 500  # bytes, which leave room for a comment or an XML declaration
+_WARC_START, ZIP_MARK = b"WARC/", b"PK\x03\x04"
+COMPRESSED = frozenset({".gz", ".bz2", ".zst"})
+_PROSE = {".txt", ".md", ".markdown", ".vtt", ".srt", ".eml", ".mbox", ".pdf", ".docx"}
+_OFFICE_START = re.compile(
+    rb"PK\x03\x04.{26}(\[Content_Types\]|_rels/|docProps/|customXml/|word/|xl/|ppt/)", re.DOTALL
+)
+_OFFICE_FOLDER = re.compile(rb"PK\x03\x04.{26}(word|xl|ppt)/", re.DOTALL)
+_OWN_SHARD = re.compile(r"/(summaries|rejects|seen|state)/beamsum-\d{5,}\.[^/]+\Z")
+_ABOUT_THE_DATA = {"readme", "license", "licence"}
 
 CORRUPTION = (zlib.error, zstandard.ZstdError, OSError)  # bz2 raises the last
 _ZSTD, _SKIPPABLE_FRAME = b"\x28\xb5\x2f\xfd", b"\x50\x2a\x4d\x18"
@@ -33,10 +51,154 @@ _BYTES_SAMPLED = 1 << 23
 _BUFFER = 1 << 16
 
 
-def _codec_of(stored: io.BufferedReader) -> str | None:
-    """Names the compression that a file's first bytes show, or gives None."""
-    head = stored.peek(4)
-    return next((codec for magic, codec in _MAGIC.items() if head.startswith(magic)), None)
+@dataclass(frozen=True)
+class TableEntry:
+    """What a table's log says of a file: the table's columns, and the values of the file's partition.
+
+    `deleted` has a bit for each of the file's rows, compressed, and is empty if the log deletes none.
+    """
+
+    schema: pa.Schema
+    partition: dict[str, Any]
+    deleted: bytes = b""
+
+
+@dataclass(frozen=True)
+class InputFile:
+    """A file to read.
+
+    Attributes:
+        named: False for a file that was only found in a folder or by a pattern.
+        revision: Changes when the file's rows do though its bytes do not, as when a table's log deletes some.
+        name: Its path within the folder that all of the run's paths share.
+        beside_data: Whether it may be a note or a side table, since data of another kind came with it.
+        entry: Only for a live file of a Delta table.
+        assumed: The extension under which it is read, if its name shows none that beamsum knows.
+    """
+
+    path: str
+    size: int
+    named: bool
+    revision: str = ""
+    name: str = ""
+    beside_data: bool = False
+    entry: TableEntry | None = field(default=None, hash=False)
+    assumed: str = ""
+
+    @property
+    def suffixes(self) -> frozenset[str]:
+        """The name's extensions in lower case: `.jsonl` and `.gz` for `NEWS.JSONL.GZ`."""
+        return frozenset(PurePosixPath(self.path.lower() + self.assumed).suffixes)
+
+    @property
+    def extension(self) -> str:
+        """The last of them, but for that of the compression."""
+        suffixes = PurePosixPath(self.path.lower() + self.assumed).suffixes
+        return next((suffix for suffix in reversed(suffixes) if suffix not in COMPRESSED), "")
+
+    @property
+    def is_text(self) -> bool:
+        """Whether it is named as prose: plain text, Markdown, subtitles, mail, PDF or Word."""
+        return self.extension in _PROSE
+
+    @property
+    def is_own_shard(self) -> bool:
+        """Whether it is named as rows of an output folder."""
+        return bool(_OWN_SHARD.search(self.path))
+
+    @property
+    def is_about_the_data(self) -> bool:
+        return PurePosixPath(self.path.lower()).stem in _ABOUT_THE_DATA
+
+
+@dataclass(frozen=True)
+class Head:
+    """The start of a file's content, unpacked if the file is `compressed`.
+
+    `encoding` is that of its byte order mark, as in Excel's and Notepad's Unicode text, or else the user's.
+    """
+
+    file: InputFile
+    data: bytes
+    compressed: bool
+    encoding: str
+    suffixes: frozenset[str]
+
+    @property
+    def is_whole_file(self) -> bool:
+        return len(self.data) < _HEAD_BYTES
+
+    @property
+    def is_web_page(self) -> bool:
+        return self.ascii.startswith(b"<") and bool(_WEB_PAGE.search(self.ascii[:_WEB_PAGE_START]))
+
+    @property
+    def is_warc(self) -> bool:
+        return self.data.startswith(_WARC_START)
+
+    @property
+    def office_folder(self) -> bytes | None:
+        """The main folder of a file of Word, Excel or PowerPoint, which is a zip archive."""
+        found = _OFFICE_START.match(self.data) and _OFFICE_FOLDER.search(self.data)
+        return found[1] if found else None
+
+    def is_named(self, *extensions: str) -> bool:
+        return self.file.extension in self.suffixes.intersection(extensions)
+
+    def is_office(self, folder: bytes, *extensions: str) -> bool:
+        """The main folder may come too late in the archive to be seen."""
+        if self.office_folder:
+            return self.office_folder == folder
+        return self.data.startswith(ZIP_MARK) and self.is_named(*extensions)
+
+    def is_marked_or_named(self, mark: bytes, suffixes: frozenset[str]) -> bool:
+        """Tells a binary format by its first bytes, or a damaged file of it by its name."""
+        return self.data.startswith(mark) or (
+            bool(self.suffixes & suffixes) and not self.data.startswith(b"{")
+        )
+
+    @cached_property
+    def ascii(self) -> bytes:
+        """The data without NULs, a BOM and leading space, so that `<` or `{` shows in any encoding."""
+        return self.data.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
+
+    @cached_property
+    def decoded(self) -> str:
+        return self.data.decode(self.encoding, errors="replace").removeprefix("\ufeff")
+
+    @cached_property
+    def text(self) -> str:
+        """The decoded data without leading space."""
+        return self.decoded.lstrip("\ufeff \t\r\n")
+
+    @cached_property
+    def lines(self) -> list[str]:
+        """The lines of `text` that are not blank. The last may be cut short."""
+        return [line for line in re.split("[\r\n]+", self.text) if line.strip()]
+
+
+def read_head(file: InputFile, encoding: str = "utf-8") -> Head:
+    """Reads the first 64 kB of a file's content, or the lines of JSON or WARC that come before damage."""
+    data = b""
+    try:
+        with open_content(file.path) as (content, stored):
+            if not encoding.startswith("utf-32"):  # whose mark starts as that of UTF-16 does
+                encoding = read_bom(content.peek(4))[0] or encoding
+            while len(data) < _HEAD_BYTES and (piece := content.read1(_HEAD_BYTES - len(data))):
+                data += piece
+    except DamagedStream:
+        lines = data.decode(encoding, errors="replace").split("\n")
+        if not (data.startswith(_WARC_START) or any(map(is_json_object, lines))):
+            raise
+    return Head(file, data, content is not stored, encoding, file.suffixes)
+
+
+def is_json_object(line: str) -> bool:
+    """Tells whether a line is one whole JSON object."""
+    try:
+        return line.startswith("{") and isinstance(parse_json(line), dict)
+    except (ValueError, RecursionError):
+        return False
 
 
 def _decoder(codec: str, dictionary: zstandard.ZstdCompressionDict | None) -> Any:
@@ -122,14 +284,16 @@ class DamagedStream(DataError):
 
 
 @contextmanager
-def open_content(path: str, *, checked: bool = False) -> Iterator[tuple[BinaryIO, io.BufferedReader]]:
+def open_content(
+    path: str, *, checked: bool = False
+) -> Iterator[tuple[io.BufferedReader, io.BufferedReader]]:
     """Opens a file's content and its stored bytes, which are one object unless it is compressed.
 
     Corrupt data unpacks to wrong text long before a checksum shows it. So a caller that keeps what it read
     before an error must ask for `checked`, which unpacks the file twice and gives none of that text.
     """
     with explained("read", path), open_file(path) as stored:
-        codec = _codec_of(stored)
+        codec = next((codec for magic, codec in _MAGIC.items() if stored.peek(4).startswith(magic)), None)
         if codec is None:
             yield stored, stored
             return
@@ -169,11 +333,6 @@ def estimate_count(path: str, size: int, *marks: bytes) -> float:
         sample = content.read(_BYTES_SAMPLED)
         share_read = max(stored.tell(), 1) / max(size, 1)
     return sum(map(sample.count, marks)) / share_read
-
-
-def encoding_of(data: bytes, otherwise: str) -> str:
-    """Names the encoding that a byte order mark declares, as in Excel's and Notepad's Unicode text."""
-    return read_bom(data)[0] or otherwise
 
 
 def not_in_encoding(encoding: str) -> str:

@@ -1,25 +1,31 @@
-"""Where the header of delimited text stands, and what separates its cells."""
+"""Sheets as people make them, with a title above the header: the layout of CSV, and Excel's workbooks."""
 
 import csv
 import io
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from datetime import date, datetime, time
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 from statistics import mode
+from typing import Any
 
 from beamsum.core.inputs import DataError, FieldNames, fold_name
-from beamsum.transforms.reading.base import Head, NoTextDataError, no_text_field, not_in_encoding
+from beamsum.transforms.reading import base
+from beamsum.transforms.reading.base import FileWarning, Format, Head, Part, ReadSettings, Records
 from beamsum.transforms.storage import shown
 
 _SEPARATORS = ",;\t|"
 _EXCEL_HINT = re.compile(r'"?sep=([^" \r\n])', re.IGNORECASE)
 _NAME = re.compile(r"[^\W\d][\w .()/#-]{0,40}")
 _COLUMN = re.compile(r"[a-z][a-z\d_]*")
-_ROWS_SAMPLED = 50
+_ROWS_SEARCHED = 50  # for the header
 _TITLE_ROWS_UNASKED = 3  # in a file whose name does not say that it is a table
+_ESCAPED = re.compile(r"_x(00[01][0-9A-F])_")  # a control character, such as the CR of a line end
+_LONGEST_NAME = 80  # characters of a column's name
 
 
 @dataclass(frozen=True)
@@ -59,15 +65,15 @@ def find_layout(head: Head, names: FieldNames) -> Layout:
     layouts = list(_layouts(head, wanted))
     fitting = [layout for layout in layouts if wanted in map(fold_name, layout.header)]
     if not layouts:
-        raise no_text_field(path, names, [])
+        raise base.no_text_field(path, names, [])
     layout = max(fitting or layouts, key=_plausibility)
     if any("\ufffd" in cell or "\0" in cell for cell in layout.header):
-        raise DataError(f"{shown(path)}: {not_in_encoding(head.marked_encoding)}")
+        raise DataError(f"{shown(path)}: {base.not_in_encoding(head.encoding)}")
     if not fitting:
-        error = no_text_field(path, names, layout.names)
+        error = base.no_text_field(path, names, layout.names)
         below = (end for end, cells in _first_rows(head, layout.separator) if _may_be_header(cells, wanted))
         if line := next(below, None):
-            raise NoTextDataError(f"{error}; if line {line} is the header, delete the rows above it")
+            raise base.NoTextDataError(f"{error}; if line {line} is the header, delete the rows above it")
         raise error
     if repeated := [name for name, count in Counter(layout.names).items() if count > 1]:
         raise DataError(
@@ -100,8 +106,8 @@ def _layouts(head: Head, wanted: str = "") -> Iterator[Layout]:
 
     So a title is passed over, but a row of data never is. After a blank line, any row of names could be.
     """
-    hint = _EXCEL_HINT.match(head.marked_text)
-    lines = re.split(r"\r\n?|\n", head.marked_text)
+    hint = _EXCEL_HINT.match(head.decoded)
+    lines = re.split(r"\r\n?|\n", head.decoded)
     for separator in hint[1] if hint else _SEPARATORS:
         rows = _first_rows(head, separator)[bool(hint) :]
         widest = -1
@@ -132,15 +138,113 @@ def _first_rows(
 ) -> list[tuple[int, list[str]]]:
     """Gives the first whole rows that are not blank, each after the number of its last line."""
     reader = csv.reader(
-        io.StringIO(head.marked_text, newline=""),
+        io.StringIO(head.decoded, newline=""),
         delimiter=separator,
         skipinitialspace=is_spaced,
         quoting=csv.QUOTE_MINIMAL if has_quoting else csv.QUOTE_NONE,
     )
-    rows = list(islice(((reader.line_num, row) for row in reader if "".join(row).strip()), _ROWS_SAMPLED))
+    rows = list(islice(((reader.line_num, row) for row in reader if "".join(row).strip()), _ROWS_SEARCHED))
     return rows if head.is_whole_file else rows[:-1] or rows
 
 
 def _plausibility(layout: Layout) -> tuple[bool, int, int]:
     width = len(layout.header)
     return width > 1, layout.widths.count(width), width
+
+
+def _is_workbook(head: Head) -> bool:
+    return head.is_office(b"xl", ".xlsx", ".xlsm")
+
+
+@contextmanager
+def _sheets(path: str, settings: ReadSettings) -> Iterator[list[Any]]:
+    """Gives the sheets that Excel shows. A formula has the value that was saved with it."""
+    import openpyxl
+
+    with (
+        base.open_document(path, settings, WORKBOOK.title) as stream,
+        closing(openpyxl.load_workbook(stream, read_only=True, data_only=True, keep_links=False)) as book,
+    ):
+        yield [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+
+
+def _rows(sheet: Any) -> Iterator[tuple[int, list[str]]]:
+    """Gives each row that is not blank, after its number."""
+    sheet.reset_dimensions()  # some writers state too few rows, and the others would be lost
+    for number, cells in enumerate(sheet.iter_rows(), 1):
+        if any(map(str.strip, row := list(map(_spelled, cells)))):
+            yield number, row
+
+
+def _spelled(cell: Any) -> str:
+    """Every value is a string, as in CSV. An error such as #N/A is no value."""
+    value = cell.value
+    if value is None or cell.data_type == "e":
+        return ""
+    if isinstance(value, str):
+        return _ESCAPED.sub(lambda code: chr(int(code[1], 16)), value)
+    if isinstance(value, datetime) and value.time() == time():
+        value = value.date()
+    if isinstance(value, date | time):
+        return value.isoformat()
+    if isinstance(value, bool):
+        return str(value).lower()
+    digits = f"{value:.15g}" if isinstance(value, float) else str(value)  # Excel shows no more
+    return digits.zfill(len(cell.number_format)) if set(cell.number_format) == {"0"} else digits
+
+
+def _header_in(rows: list[tuple[int, list[str]]], name: str) -> int | None:
+    """Finds the first row that names the text field. Further down, the name may just be a cell's value."""
+    for place, (_, cells) in enumerate(rows):
+        names = list(map(fold_name, cells))
+        is_data = any(len(cell) > _LONGEST_NAME or cell.isdecimal() or cell.endswith(".") for cell in cells)
+        is_widest = all(_filled(above) < _filled(cells) for _, above in rows[:place])
+        if fold_name(name) in names and (is_widest or not is_data):
+            return place
+    return None
+
+
+def _filled(cells: list[str]) -> int:
+    return sum(map(bool, cells))
+
+
+def _plan_workbook(head: Head, settings: ReadSettings, workers: int) -> list[Part]:
+    """Refuses a workbook without the text field before any file is read."""
+    with _sheets(head.file.path, settings) as sheets:
+        starts = [rows for sheet in sheets if (rows := list(islice(_rows(sheet), _ROWS_SEARCHED)))]
+    if starts and all(_header_in(rows, settings.names.text) is None for rows in starts):
+        widest = (max((cells for _, cells in rows), key=_filled) for rows in starts)
+        raise base.no_text_field(head.file.path, settings.names, filter(None, chain(*widest)))
+    return [Part(head.file.path)]
+
+
+def _read_workbook(part: Part, settings: ReadSettings) -> Records:
+    """A position is the row's number. In a later sheet, it counts on from the last row of the one before."""
+    position, field = 0, settings.names.text
+    with _sheets(part.path, settings) as sheets:
+        for sheet in sheets:
+            rows, before, which = _rows(sheet), position, f"the sheet {sheet.title!r}"
+            start = list(islice(rows, _ROWS_SEARCHED))
+            if (place := _header_in(start, field)) is None:
+                if start:
+                    yield None, FileWarning(f"{which} has no field {field!r}"), None
+                continue
+            header = start[place][1]
+            names = {at: cell.strip() for at, cell in enumerate(header) if cell.strip()}
+            if len(set(names.values())) < len(names):
+                raise DataError(f"{shown(part.path)}: {which} has two columns of one name; rename one")
+            for number, cells in chain(start[place + 1 :], rows):
+                values = {names.get(at, f"column_{at + 1}"): cell for at, cell in enumerate(cells) if cell}
+                if cells != header:
+                    position = before + number
+                    yield position, dict.fromkeys(names.values(), "") | values, None
+
+
+WORKBOOK = Format(
+    name="xlsx",
+    title="an Excel workbook",
+    recognises=_is_workbook,
+    plan=_plan_workbook,
+    read=_read_workbook,
+    extra="documents",
+)

@@ -1,16 +1,59 @@
-"""When each feed was failing, and when none was asked. `beamsum fetch` keeps this log for the digest's note.
+"""A folder of `beamsum fetch`: what its names and records show, and its log of when each feed was failing.
 
-It holds spans of time rather than the present, so that a night which is run again gets the same note.
+The log holds spans of time rather than the present, so that a night which is run again gets the same note.
 """
 
+import posixpath
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeGuard
 
-from beamsum.core.inputs._feed_addresses import FeedAddress
+from beamsum.core.inputs._dates import iso_date
+from beamsum.core.inputs._documents import host_of
+from beamsum.core.inputs._feed_entries import FeedAddress
 
 FAILURES_FILE, STATE_FILE = "_fetch-failures.json", "_fetch-state.json"
 _MOST_ENDED = 5000  # the oldest failures and pauses that are over are forgotten
 _LONGEST_USUAL_PAUSE = 24 * 3600 + 15 * 60  # seconds between the runs of a daily fetch, if one starts late
+_RECORDS_FILE = re.compile(r"/(\d{4}-\d\d-\d\dT\d{6})\.\d{6}Z\.jsonl[^/]*\Z")
+_FEED_KEY = re.compile(r"[0-9a-f]{10}")
+
+
+def is_fetched(record: Any) -> TypeGuard[dict[str, Any]]:
+    return isinstance(record, dict) and "feed" in record and "folder" in record
+
+
+def without_feed_address(record: Any) -> Any:
+    """An older fetch saved the feed's address in each record. Gives such a one as fetch would save it now."""
+    if not (is_fetched(record) and str(record["feed"]).startswith(("http://", "https://"))):
+        return record
+    key, _, id_ = str(record.get("id")).partition(":")
+    if not _FEED_KEY.fullmatch(key):  # the user's own record
+        return record
+    (cleaned,) = FeedAddress([record["feed"]]).left_out_of([record | {"id": id_}], "")
+    return cleaned | {"id": f"{key}:{cleaned['id']}", "feed": host_of(record["feed"])}
+
+
+def times_of_arrival(record: Any) -> list[str]:
+    """Gives when a known feed delivered an entry, and when it was corrected. Other records have neither."""
+    times = (record.get(name) for name in ("arrived", "corrected")) if is_fetched(record) else ()
+    return list(filter(None, map(iso_date, times)))
+
+
+def time_of_fetch(path: str) -> str | None:
+    """Gives the time at which fetch saved a file, which is in its name. Any other file has none."""
+    name = _RECORDS_FILE.search(path)
+    return iso_date(name[1]) if name else None
+
+
+def is_bookkeeping(path: str) -> bool:
+    return posixpath.basename(path).startswith(("_fetch-", "_fetch."))
+
+
+def fetch_folders(paths: Iterable[str]) -> set[str]:
+    """Gives the folders of those files that fetch has written."""
+    return {posixpath.dirname(path) for path in paths if is_bookkeeping(path) or _RECORDS_FILE.search(path)}
 
 
 @dataclass
