@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from beamsum.transforms.digest import Digest, GroupStories, RemoveDuplicates, WriteDigest
+    from beamsum.transforms.plumbing import ToBeamRows
     from beamsum.transforms.reading import ReadDocuments
     from beamsum.transforms.stages import (
         AddSummary,
@@ -15,7 +16,6 @@ if TYPE_CHECKING:
         SelectSentences,
         SplitSentences,
         Summarize,
-        ToBeamRows,
     )
     from beamsum.transforms.writing import WriteSummaries
 else:
@@ -24,7 +24,8 @@ else:
         """Imports the transforms when one is first named, so that the readers can be had without Beam."""
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        doors = (import_module(f"{__name__}.{door}") for door in ("reading", "stages", "writing", "digest"))
+        packages = "reading", "plumbing", "stages", "writing", "digest"
+        doors = (import_module(f"{__name__}.{package}") for package in packages)
         return next(getattr(door, name) for door in doors if hasattr(door, name))
 
     def __dir__() -> list[str]:

@@ -246,8 +246,10 @@ def _best_sets(drafts: list[Draft], gains: Gains, rows: Ints) -> Ints:
     starts, ends, rooms = entries[rows], entries[rows + 1], np.array([draft.room for draft in drafts])
     # Only their words show whether two like sentences are repeats. That is slow, so it is asked of those
     # alone that are chosen together, and their group is searched again.
-    unasked, chosen = like_pairs(graphs, knobs, rows), np.zeros(len(rows), dtype=bool)
-    groups = np.arange(len(drafts))
+    unasked = like_pairs(batch, knobs, rows)
+    for draft in drafts if knobs.rewordings == "skip" else ():
+        unasked += draft.index().reworded_pairs(rows)
+    groups, chosen = np.arange(len(drafts)), np.zeros(len(rows), dtype=bool)
     while len(groups):
         _search_groups(groups, pool, bounds, rooms, gains, starts, ends, knobs.tuning.search, chosen)
         is_chosen = chosen.tolist()

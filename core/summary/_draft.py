@@ -151,9 +151,7 @@ class Draft:
 
     def repeats(self, row: int) -> bool:
         """Whether it repeats a chosen or a told sentence. The index is built only when first asked."""
-        if not self.rows and not self.told:
-            return False
-        return row in self.index()
+        return bool(self.rows or self.told) and row in self.index()
 
     def index(self) -> Repeats:
         """What compares a sentence with the chosen and the told ones."""

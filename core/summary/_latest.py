@@ -8,56 +8,26 @@ from itertools import filterfalse
 import numpy as np
 
 from beamsum.core.inputs import time_of
-from beamsum.core.numerics import Bools, Floats, Ints
+from beamsum.core.numerics import Floats, Ints
 from beamsum.core.summary._draft import Draft
 from beamsum.core.text import (
     DEPENDENT,
     SMALL_EDIT,
     STANDS_ALONE,
-    Article,
     Change,
     Claim,
     Comparison,
-    Graph,
     fold_word,
     words_of,
 )
 
 # A sentence is on the same fact if it has these parts of the given one's terms, and they of its own.
 _OF_GIVEN, _OF_OWN, _FEWEST_SHARED = 0.6, 0.4, 2
-_MOST = 12  # so that a large story takes a bounded number of comparisons
+# So many like, told, opening and chosen sentences are checked, which bounds the time for any story or budget.
+_MOST_ALIKE, _MOST_TOLD, _MOST_LEADS, _MOST_CHOSEN = 12, 200, 30, 50
 
-_MOST_TOLD = 200  # that are checked, so that the time is bounded for any story
-
-_MOST_LEADS = 30  # the latest, so that the time is bounded for any story
 _FEW_LEADS = 2  # with more, a new word must be in the title too, or it is likely a new choice of words
 _ON_THE_STORY = 2  # terms shared with earlier openings, or with what was told
-
-_MOST_CHOSEN = 50  # that are checked, so that the time is bounded for any budget
-
-
-class _Alike:
-    """`times` has each sentence's time, and `usable` says which sentences may be found."""
-
-    def __init__(self, graph: Graph, times: list[str | None], usable: Bools) -> None:
-        self._has = graph.vectors.with_values(np.ones(len(graph.vectors.values)))
-        self._sizes = np.bincount(self._has.rows, minlength=self._has.height)
-        self._times = times
-        self._usable = usable
-
-    def to_row(self, row: int) -> list[int]:
-        """Those like one of the story's sentences, which is among them."""
-        return self.to_terms(self._has.columns[self._has.rows == row])
-
-    def to_terms(self, columns: Ints) -> list[int]:
-        """Those like a sentence with these terms: the latest first, and among equals the nearest."""
-        wanted = np.zeros(self._has.width)
-        wanted[columns] = 1
-        shared = self._has.times(wanted)
-        least = np.maximum(max(_OF_GIVEN * len(columns), _FEWEST_SHARED), _OF_OWN * self._sizes)
-        rows: list[int] = ((shared >= least) & self._usable).nonzero()[0].tolist()
-        rows.sort(key=lambda row: (self._times[row] or "", shared[row] / self._sizes[row]), reverse=True)
-        return rows[:_MOST]
 
 
 class Rivals:
@@ -67,7 +37,8 @@ class Rivals:
         self._draft, self._graph = draft, draft.graph
         self._index, self._compare = draft.index(), draft.index().compare
         self.times = self._index.times
-        self._alike = _Alike(draft.graph, self.times, usable=draft.grades <= DEPENDENT)
+        self._has = draft.graph.vectors.with_values(np.ones(len(draft.graph.vectors.values)))
+        self._sizes = np.bincount(self._has.rows, minlength=self._has.height)
 
     def corrections_of_told(self) -> list[int]:
         """The sentences which say that something readers were told no longer holds."""
@@ -77,8 +48,8 @@ class Rivals:
         entries_of = self._graph.vectorize(told).by_rows()
         corrections = []
         for place, text in enumerate(told):
-            for row in self._untold(self._alike.to_terms(entries_of(place)[0])):
-                pair = Comparison(Claim(text, self._graph.language), self._index.claim(row))
+            for row in self._untold(self._with_terms(entries_of(place)[0])):
+                pair = Comparison(self._index.claim_of(text), self._index.claim(row))
                 if pair.swaps_one_term or (pair.is_small_edit and pair.change is Change.CORRECTION):
                     corrections.append(row)
                     break
@@ -87,7 +58,7 @@ class Rivals:
     def of(self, row: int) -> list[int]:
         """The like sentences in other articles, the latest first."""
         doc = self._graph.doc
-        return self._untold([other for other in self._alike.to_row(row) if doc[other] != doc[row]])
+        return self._untold([other for other in self._like(row) if doc[other] != doc[row]])
 
     def contrasting(self, chosen: int) -> list[int]:
         """The sentences of any article that state another fact in its words, less those that it overtakes."""
@@ -96,9 +67,7 @@ class Rivals:
             is_older = self._index.is_later(chosen, row)
             return is_older and self._compare(row, chosen).change is not Change.SUBJECT
 
-        twins = [
-            row for row in self._alike.to_row(chosen) if row != chosen and self._index.contrast(row, chosen)
-        ]
+        twins = [row for row in self._like(chosen) if row != chosen and self._index.contrast(row, chosen)]
         return self._untold(sorted(filterfalse(is_overtaken, twins)))
 
     def replaces(self, row: int, other: int) -> bool:
@@ -133,6 +102,19 @@ class Rivals:
     def is_same(self, row: int, other: int) -> bool:
         """Whether a sentence only retells another."""
         return row == other or self._compare(other, row).repeats
+
+    def _like(self, row: int) -> list[int]:
+        return self._with_terms(self._has.columns[self._has.rows == row])
+
+    def _with_terms(self, columns: Ints) -> list[int]:
+        """The prose that is like a sentence with these terms: the latest first, and then the nearest."""
+        wanted = np.zeros(self._has.width)
+        wanted[columns] = 1
+        shared = self._has.times(wanted)
+        least = np.maximum(max(_OF_GIVEN * len(columns), _FEWEST_SHARED), _OF_OWN * self._sizes)
+        rows: list[int] = ((shared >= least) & (self._draft.grades <= DEPENDENT)).nonzero()[0].tolist()
+        rows.sort(key=lambda row: (self.times[row] or "", shared[row] / self._sizes[row]), reverse=True)
+        return rows[:_MOST_ALIKE]
 
     def _untold(self, rows: list[int]) -> list[int]:
         return [row for row in rows if not self._draft.was_told(row)]
@@ -175,8 +157,9 @@ def newest_turn(draft: Draft, times: list[str | None]) -> int | None:
 
 def tell_the_latest(draft: Draft, scores: Floats, is_story: bool) -> None:
     """Mends a finished draft. A story's articles report one event, so there any later account may correct."""
-    graph = draft.graph
-    if not is_story and (draft.knobs.literal or not _spans_time(graph.articles)):
+    articles = draft.graph.articles
+    spans_time = len(articles) > 1 and len({time_of(each.document) for each in articles}) > 1
+    if not is_story and (draft.knobs.literal or not spans_time):
         return
     rivals = Rivals(draft)
     mending = _Mending(draft, scores, rivals, is_story)
@@ -187,10 +170,6 @@ def tell_the_latest(draft: Draft, scores: Floats, is_story: bool) -> None:
     for row in sorted(draft.rows, key=lambda row: (-scores[row], row))[:_MOST_CHOSEN]:
         if row in draft.rows:
             mending.check(row)
-
-
-def _spans_time(articles: list[Article]) -> bool:
-    return len(articles) > 1 and len({time_of(each.document) for each in articles}) > 1
 
 
 class _Mending:

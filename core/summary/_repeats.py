@@ -1,7 +1,7 @@
 """Whether a sentence says what another has said (Cai et al., section 3.5)."""
 
 from collections import defaultdict, deque
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from itertools import permutations
 
 import numpy as np
@@ -11,7 +11,7 @@ from beamsum.core.inputs import time_of
 from beamsum.core.numerics import DIGITS, Floats, Ints, Matrix, earlier_entries, kernel, rounded
 from beamsum.core.summary._by_meaning import repeats_in_other_words, was_told_in_other_words
 from beamsum.core.summary._knobs import Knobs
-from beamsum.core.text import PERSONAL, Change, Claim, Comparison, Graph, fold_word
+from beamsum.core.text import PERSONAL, Batch, Change, Claim, Comparison, Graph, fold_word
 
 # A repeat shares rare terms with its original, so the list for a common term can be cut short.
 _KEPT_PER_TERM = 32
@@ -25,35 +25,29 @@ class Repeats:
     """
 
     def __init__(self, graph: Graph, knobs: Knobs, told: tuple[str, ...]) -> None:
-        self._graph = graph
-        self._knobs = knobs
+        self._graph, self._knobs, self._told = graph, knobs, told
         self._vector_of = graph.vectors.by_rows()
+        self.claim_of = cache(partial(Claim, language=graph.language))
         self._asked = Claim(graph.query_text, graph.language).terms if graph.query_text else frozenset()
-        self._chosen = _Index()
         self._meanings = graph.meanings if knobs.rewordings == "skip" else None
         self._embedded: list[int] = []  # the added rows that the model has given a vector
-        self._claims: dict[int, Claim] = {}
         self._comparisons: dict[tuple[int, int], Comparison] = {}
-        self._texts = {_folded(text) for text in told}
-        self._told_texts = frozenset(self._texts)
-        self._told = told
-        self._told_index = _Index()
-        self._told_claims: dict[int, Claim] = {}
+        self._told_texts = frozenset(map(_folded, told))
+        self._texts = set(self._told_texts)
+        self._chosen, self._told_index = _Index(), _Index()
         if told:
             vector_of = graph.vectorize(told).by_rows()
-            for row in range(len(told)):
-                self._told_index.add(row, _entries(*vector_of(row)))
+            for place in range(len(told)):
+                self._told_index.add(place, *vector_of(place))
 
     def add(self, row: int) -> None:
         self._texts.add(_folded(self._statement(row)))
-        self._chosen.add(row, _entries(*self._vector_of(row)))
-        if _has_vector(self._graph, self._knobs, row):
+        self._chosen.add(row, *self._vector_of(row))
+        if self._is_embedded(row):
             self._embedded.append(row)
 
     def claim(self, row: int) -> Claim:
-        if row not in self._claims:
-            self._claims[row] = Claim(self._statement(row), self._graph.language)
-        return self._claims[row]
+        return self.claim_of(self._statement(row))
 
     def compare(self, old: int, new: int) -> Comparison:
         if (old, new) not in self._comparisons:
@@ -63,10 +57,11 @@ class Repeats:
     def __contains__(self, row: int) -> bool:
         if _folded(self._statement(row)) in self._texts:
             return True
-        alike = self._chosen.alike(_entries(*self._vector_of(row)), self._knobs.redundancy)[:_MOST_COMPARED]
-        return not all(self.contrast(other, row) for other in alike + self._reworded(row)) or self.was_told(
-            row
-        )
+        alike = self._nearest(row, self._knobs.redundancy) + self._reworded(row)
+        return not all(self.contrast(other, row) for other in alike) or self.was_told(row)
+
+    def _nearest(self, row: int, least: float) -> list[int]:
+        return self._chosen.alike(*self._vector_of(row), least)[:_MOST_COMPARED]
 
     def contrast(self, row: int, other: int) -> bool:
         """Whether two sentences state different facts in like words, and so neither repeats the other."""
@@ -113,21 +108,36 @@ class Repeats:
 
     def _passed_over_for(self, row: int) -> list[int]:
         """The added rows that are like it by any measure."""
-        least = min(self._knobs.tuning.repeats.other_fact_cosine, self._knobs.redundancy)
-        nearest = self._chosen.alike(_entries(*self._vector_of(row)), least)[:_MOST_COMPARED]
+        graph, knobs = self._graph, self._knobs
+        nearest = self._nearest(row, min(knobs.tuning.repeats.other_fact_cosine, knobs.redundancy))
         rows = sorted([*nearest, row])
-        pairs = like_pairs([self._graph], self._knobs, self._graph.start + np.array(rows)) if nearest else []
+        pairs = like_pairs(graph.batch, knobs, graph.start + np.array(rows)) if nearest else []
         alike = {rows[place] for pair in pairs if row in (rows[pair[0]], rows[pair[1]]) for place in pair}
-        passed_over = [other for other in nearest if other in alike or self.contrast(other, row)]
-        return passed_over + self._reworded(row)
+        return [other for other in nearest if other in alike or self.contrast(other, row)] + self._reworded(
+            row
+        )
 
     def _reworded(self, row: int) -> list[int]:
         """The added rows that a model shows to say the same in other words."""
         return [other for other in self._embedded if self.rewords(row, other)]
 
+    def _is_embedded(self, row: int) -> bool:
+        return self._meanings is not None and self._graph.text(row) in self._meanings.vectors
+
+    def reworded_pairs(self, rows: Ints) -> list[tuple[int, int]]:
+        """The places of each two of these rows of a batch that are this group's, and are rewordings."""
+        own = (rows - self._graph.start).tolist()
+        places = [
+            at for at, row in enumerate(own) if 0 <= row < len(self._graph.words) and self._is_embedded(row)
+        ]
+        return [(a, b) for a, b in permutations(places, 2) if self.rewords(own[a], own[b])]
+
     def rewords(self, row: int, other: int) -> bool:
         """Whether the model shows that a sentence says in other words what another does."""
-        return _rewords(self._graph, self._knobs, row, other)
+        if self._meanings is None or self._knobs.redundancy >= 1:
+            return False
+        graph = self._graph
+        return repeats_in_other_words(graph.text(row), graph.text(other), graph.language, self._meanings)
 
     def _statement(self, row: int) -> str:
         """A sentence, with its speaker if that is whom it is about."""
@@ -139,38 +149,21 @@ class Repeats:
         """Whether it retells a told sentence, and none that was told since then says otherwise."""
         if not self._told:
             return False
-        text, language = self._graph.text(row), self._graph.language
+        text, language, meanings = self._graph.text(row), self._graph.language, self._meanings
         if _folded(text) in self._told_texts:
             return True
-        if alike := self._told_index.alike(
-            _entries(*self._vector_of(row)), self._knobs.tuning.repeats.told_cosine
-        ):
-            claim = Claim(text, language)
-            for place in sorted(alike, reverse=True):
-                if place not in self._told_claims:
-                    self._told_claims[place] = Claim(self._told[place], language)
-                change = Comparison(self._told_claims[place], claim).change
-                if change in (Change.NONE, Change.CORRECTION):
-                    return change is Change.NONE
-        meanings = self._meanings
+        alike = self._told_index.alike(*self._vector_of(row), self._knobs.tuning.repeats.told_cosine)
+        for place in sorted(alike, reverse=True):
+            change = Comparison(self.claim_of(self._told[place]), self.claim_of(text)).change
+            if change in (Change.NONE, Change.CORRECTION):
+                return change is Change.NONE
         return meanings is not None and was_told_in_other_words(text, self._told, language, meanings)
 
 
-def like_pairs(graphs: list[Graph], knobs: Knobs, rows: Ints) -> list[tuple[int, int]]:
-    """Gives the places of each two of these rows of a batch that mostly say the same, the earlier first."""
-    batch = graphs[0].batch
+def like_pairs(batch: Batch, knobs: Knobs, rows: Ints) -> list[tuple[int, int]]:
+    """Gives the places of each two of these rows of a batch that share enough words, the earlier first."""
     found = _like_pairs(batch.vectors.take(rows), batch.doc[rows], knobs.redundancy, knobs.tuning.repeats)
-    pairs = [divmod(pair, len(rows)) for pair in found]
-    for graph in graphs if knobs.rewordings == "skip" else ():
-        own = {
-            row - graph.start: place
-            for place, row in enumerate(rows.tolist())
-            if graph.start <= row < graph.end
-        }
-        for a, b in permutations([row for row in own if _has_vector(graph, knobs, row)], 2):
-            if _rewords(graph, knobs, a, b):
-                pairs.append((own[min(a, b)], own[max(a, b)]))
-    return pairs
+    return [divmod(pair, len(rows)) for pair in found]
 
 
 @kernel
@@ -203,41 +196,24 @@ def _like_pairs(vectors: Matrix, doc: Ints, threshold: float, tuning: RepeatTuni
     return pairs
 
 
-def _has_vector(graph: Graph, knobs: Knobs, row: int) -> bool:
-    meanings = graph.meanings
-    return meanings is not None and knobs.rewordings == "skip" and graph.text(row) in meanings.vectors
-
-
-def _rewords(graph: Graph, knobs: Knobs, row: int, other: int) -> bool:
-    if graph.meanings is None or knobs.rewordings != "skip" or knobs.redundancy >= 1:
-        return False
-    return repeats_in_other_words(graph.text(row), graph.text(other), graph.language, graph.meanings)
-
-
 class _Index:
     """For each term, the latest rows that have it and its weight in each."""
 
     def __init__(self) -> None:
-        self._uses: defaultdict[int, deque[tuple[int, float]]] = defaultdict(
-            partial(deque, maxlen=_KEPT_PER_TERM)
-        )
+        self._uses: dict[int, deque[tuple[int, float]]] = defaultdict(partial(deque, maxlen=_KEPT_PER_TERM))
 
-    def add(self, row: int, entries: list[tuple[int, float]]) -> None:
-        for column, value in entries:
+    def add(self, row: int, columns: Ints, values: Floats) -> None:
+        for column, value in zip(columns.tolist(), values.tolist(), strict=True):
             self._uses[column].append((row, value))
 
-    def alike(self, entries: list[tuple[int, float]], least: float) -> list[int]:
-        """The rows that share a term with these entries, and have at least this cosine: the nearest first."""
+    def alike(self, columns: Ints, values: Floats, least: float) -> list[int]:
+        """The rows that share a term with this vector, and have at least this cosine: the nearest first."""
         cosines: defaultdict[int, float] = defaultdict(float)
-        for column, value in entries:
+        for column, value in zip(columns.tolist(), values.tolist(), strict=True):
             for row, other in self._uses.get(column, ()):
                 cosines[row] += value * other
         ranked = sorted((-round(cosine, DIGITS), row) for row, cosine in cosines.items())
         return [row for negated, row in ranked if -negated >= least]
-
-
-def _entries(columns: Ints, values: Floats) -> list[tuple[int, float]]:
-    return list(zip(columns.tolist(), values.tolist(), strict=True))
 
 
 def _folded(text: str) -> str:

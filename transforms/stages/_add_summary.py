@@ -98,11 +98,10 @@ class AddSummary(Chain):
             unproven = [name for name in unproven if "." in name]
         if key_type is not None:
             output_type = typehints.Tuple[key_type, output_type]
-        has_handler = self.error_handler is not None
         if writer := RunWriter.of(self._options, self.writer_replies):
             writer.check()
-        summarize = _Summarize(self._columns, self._options, names, has_handler, writer)
-        apply = beam.ParDo(_AddSummary(self._columns, self._options, schema, has_handler))
+        summarize = _Summarize(self._columns, self._options, names, self.error_handler is not None, writer)
+        apply = beam.ParDo(_AddSummary(summarize, schema))
         then = apply.with_output_types(output_type).with_outputs("rejects", "checks", main="rows")
         if self._handling is None:
             outputs, bad = rows | "Apply" >> MapInBatches(summarize.many, _size_of, then), None
@@ -157,21 +156,12 @@ def _size_of(element: Any) -> int:
 
 
 @dataclass(frozen=True)
-class _FieldCheck:
-    """That a row has a field, or lacks it. `others` words the fields that the row does have."""
-
-    field: str
-    is_there: bool
-    others: str
-
-
-@dataclass(frozen=True)
 class _Summarized:
-    """An element with its rows, their added columns, and why each is null. `added` is None for no row."""
+    """An element with its rows, their added columns, and why each is null. `rows` is None for no row."""
 
     element: Any
-    rows: list[Mapping[Any, Any]]
-    added: pa.RecordBatch | None
+    rows: list[Mapping[Any, Any]] | None
+    added: pa.RecordBatch
     faults: list[BadRecord | None]
 
 
@@ -198,17 +188,14 @@ class _Summarize:
         end = 0
         for element, rows in zip(elements, found, strict=True):
             start, end = end, end + len(rows or ())
-            yield _Summarized(
-                element, rows or [], None if rows is None else added[start:end], faults[start:end]
-            )
+            yield _Summarized(element, rows, added[start:end], faults[start:end])
 
     def _rows_of(self, value: Any) -> list[Mapping[Any, Any]] | None:
         if isinstance(value, _ARROW):
             _check_columns(self.columns, value.schema.names)
             batches = value.to_batches() if isinstance(value, pa.Table) else [value]
-            return [
-                row for batch in batches for row in to_records(only_fields(batch, ["id", *self.columns.read]))
-            ]
+            wanted = ["id", *self.columns.read]
+            return [row for batch in batches for row in to_records(only_fields(batch, wanted))]
         row = {name: getattr(value, name) for name in self.names} if self.names else as_mapping(value)
         if row is None and not self.has_handler:
             raise TypeError(_no_row(value))
@@ -221,30 +208,27 @@ def _no_row(value: Any) -> str:
 
 
 class _AddSummary(beam.DoFn):
-    def __init__(
-        self, columns: NewColumns, options: Options, schema: schema_pb2.Schema | None, has_handler: bool
-    ) -> None:
-        self._columns = columns
-        self._options = options
+    def __init__(self, step: _Summarize, schema: schema_pb2.Schema | None) -> None:
+        self._columns, self._has_handler = step.columns, step.has_handler
+        self._has_query = bool(step.columns.query_field or step.options.query)
         self._schema = schema.SerializeToString() if schema else None
-        self._has_handler = has_handler
         self._warned: set[str] = set()
 
     def setup(self) -> None:
         if self._schema:
-            schema = schema_pb2.Schema.FromString(self._schema)
-            self._row_type = schemas.named_tuple_from_schema(schema)
+            self._row_type = schemas.named_tuple_from_schema(schema_pb2.Schema.FromString(self._schema))
 
     def start_bundle(self) -> None:
         self._checked: set[tuple[str, bool]] = set()
 
     def process(self, summarized: Any) -> Iterator[Any]:
         element, value = summarized.element, _without_key(summarized.element)
-        if summarized.added is None:
+        if summarized.rows is None:
             yield TaggedOutput("rejects", reject_of(value, BadRecord("wrong_type", _no_row(value))))
             return
         for row, fault in zip(summarized.rows, summarized.faults, strict=True):
-            self._warn_of_unused_query(row)
+            if not self._has_query and isinstance(row.get("query"), str):
+                self._warn_once("query", "uses a row's query only if query_field names it")
             yield from self._first_checks(row)
             if fault is not None:
                 yield from self._report(row, fault)
@@ -269,17 +253,13 @@ class _AddSummary(beam.DoFn):
             self._warn_once(fault.reason, f"gives null to a row, and to any more like it: {fault}")
 
     def _first_checks(self, row: Mapping[Any, Any]) -> Iterator[TaggedOutput]:
-        """Tells, once in each bundle, that a field was there and that it was not."""
+        """Tells, once in each bundle, that a field was there and that it was not, and which fields were."""
         values = Lookup(row)
         for name in self._columns.read:
             is_there = values.has(name)
             if (name, is_there) not in self._checked:
                 self._checked.add((name, is_there))
-                yield TaggedOutput("checks", _FieldCheck(name, is_there, values.names()))
-
-    def _warn_of_unused_query(self, row: Mapping[Any, Any]) -> None:
-        if not (self._columns.query_field or self._options.query) and isinstance(row.get("query"), str):
-            self._warn_once("query", "uses a row's query only if query_field names it")
+                yield TaggedOutput("checks", (name, is_there, values.names()))
 
     def _warn_once(self, kind: str, message: str) -> None:
         if kind not in self._warned:
@@ -301,8 +281,8 @@ def _check_are_new(columns: NewColumns, names: Iterable[Any]) -> None:
         raise ValueError(f"The rows already have a column {name!r}. Give the new column another name.")
 
 
-def _check_seen(_: bytes, names: list[str], checks: Iterable[Any]) -> None:
-    seen = {each.field for each in checks if each.is_there}
-    for each in checks:
-        if each.field in names and each.field not in seen:
-            raise ValueError(f"No row has the field {each.field!r}; the fields are: {each.others}")
+def _check_seen(impulse: bytes, names: list[str], checks: Iterable[Any]) -> None:
+    seen = {name for name, is_there, _ in checks if is_there}
+    for name, _, others in checks:
+        if name in names and name not in seen:
+            raise ValueError(f"No row has the field {name!r}; the fields are: {others}")
