@@ -7,7 +7,7 @@ from dataclasses import replace
 from beamsum.core.genres._conversation import CONVERSATION, is_conversation
 from beamsum.core.genres._email import EMAIL, is_ticket
 from beamsum.core.genres._genre import NEWS, Genre, reports
-from beamsum.core.genres._mail_lines import is_email, quotes_a_message
+from beamsum.core.genres._mail_lines import is_email
 from beamsum.core.genres._markdown import MARKDOWN, MARKDOWN_LAYOUT, is_markdown
 from beamsum.core.genres._paper import DOCUMENT, PAPER, is_paper
 from beamsum.core.genres._reviews import LONGEST_REVIEW, REVIEWS, is_personal_post, is_review
@@ -33,7 +33,7 @@ def genre_of(text: str) -> Genre:
         return _NEWS_IN_MARKDOWN if is_report else MARKDOWN
     if is_report:  # a complaint, too, tells what people said
         return EMAIL if is_ticket(text) else NEWS
-    if quotes_a_message(text):
+    if text.startswith("> ") or "\n> " in text:  # it quotes a message, since it is no Markdown
         return EMAIL
     return PAPER if is_paper(text) else REVIEWS if is_review(text) else EMAIL if is_ticket(text) else NEWS
 
@@ -41,9 +41,8 @@ def genre_of(text: str) -> Genre:
 def genre_of_pages(text: str) -> str:
     """For a PDF or a Word file, in which Markdown and mail are only examples."""
     genre = genre_of(text)
-    if genre in (CONVERSATION, PAPER) or (
-        genre.layout is not MARKDOWN_LAYOUT and len(text) <= _LONGEST_LETTER
-    ):
+    may_be_a_letter = genre.layout is not MARKDOWN_LAYOUT and len(text) <= _LONGEST_LETTER
+    if genre in (CONVERSATION, PAPER) or may_be_a_letter:
         return genre.name
     return (NEWS if reports(text) else PAPER if is_paper(text) else DOCUMENT).name
 
@@ -63,21 +62,14 @@ def is_group_of_reviews(articles: Sequence[Article]) -> bool:
     if len(articles) < _FEWEST_REVIEWS:
         return False
     others = [article.document.text for article in articles if article.genre != REVIEWS.name]
-    unlike = [len(text) > LONGEST_REVIEW or reports(text) for text in others]
-    posts = sum(
-        is_personal_post(text) for text, is_unlike in zip(others, unlike, strict=True) if not is_unlike
-    )
-    reviews = len(articles) - len(others) + posts
-    return (
-        not _is_thread(articles)
-        and reviews >= _SHARE_OF_REVIEWS * len(articles)
-        and reviews > max(sum(unlike), 1)
-    )
+    short = [text for text in others if len(text) <= LONGEST_REVIEW and not reports(text)]
+    reviews = len(articles) - len(others) + sum(map(is_personal_post, short))
+    are_enough = reviews >= _SHARE_OF_REVIEWS * len(articles) and reviews > max(len(others) - len(short), 1)
+    return are_enough and not _is_thread(articles)
 
 
 def _is_thread(articles: Sequence[Article]) -> bool:
     if sum(article.genre == EMAIL.name for article in articles) < _SHARE_OF_MAIL * len(articles):
         return False
-    return not any(
-        reports(each.document.text) and len(each.document.text) > LONGEST_REVIEW for each in articles
-    )
+    texts = (article.document.text for article in articles)
+    return not any(len(text) > LONGEST_REVIEW and reports(text) for text in texts)

@@ -129,11 +129,6 @@ def is_email(text: str, is_report: bool) -> bool:
     return not is_report and _is_signed(text)
 
 
-def quotes_a_message(text: str) -> bool:
-    """Whether a text has lines that start with ">". That is a reply, unless it is Markdown."""
-    return text.startswith("> ") or "\n> " in text
-
-
 def _is_signed(text: str) -> bool:
     ending = text[-_ENDING:]
     short = [line.strip() for line in ending.splitlines()[1:] if 0 < len(line) < _LONGEST_SIGN_OFF]

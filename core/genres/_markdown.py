@@ -12,15 +12,14 @@ from beamsum.core.genres._genre import Genre, between, has_a_sign, in_own_voice,
 from beamsum.core.numerics import Bools, Floats
 from beamsum.core.text import DEPENDENT, FRAGMENT, HEADING, STANDS_ALONE, Graph, Layout, Passage, Span
 
-_LINE_END = lazily(r"\r\n?|\n")
-_LINE_BREAK = lazily(r"<br ?/?>")
-_LINK_END = lazily(r"\](?:\((?:[^()]|\([^()]*\))*\)|\[[^\[\]]*\])?")
-_WORD_OR_SPACE = lazily(r"\S+| ")
-
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.token import Token
 
+_LINE_END = lazily(r"\r\n?|\n")
+_LINE_BREAK = lazily(r"<br ?/?>")
+_LINK_END = lazily(r"\](?:\((?:[^()]|\([^()]*\))*\)|\[[^\[\]]*\])?")
+_WORD_OR_SPACE = lazily(r"\S+| ")
 _WIKI_HEADING = lazily(r"(?<!\S)(={2,6}) ?([^\sa-z=][^=\n]{0,100}?) ?\1(?!\S)")
 # Each sign is looked for only in a text that has its key, since searching is slow.
 _SIGNS = {
@@ -181,9 +180,8 @@ def _tidied(sentence: str, language: str) -> str:
 def _graded(sentence: str, words: int, grade: int) -> int:
     """A project's name, or a name from its code, may open a sentence in lower case."""
     opens_with_a_name = grade == FRAGMENT and sentence[0].islower() and sentence.endswith(".")
-    if (opens_with_a_name and words >= _FEWEST_WORDS) or (
-        grade == DEPENDENT and _ABOUT_ITSELF.match(sentence)
-    ):
+    is_about_itself = grade == DEPENDENT and _ABOUT_ITSELF.match(sentence)
+    if (opens_with_a_name and words >= _FEWEST_WORDS) or is_about_itself:
         return STANDS_ALONE
     return in_own_voice(sentence, words, grade)
 

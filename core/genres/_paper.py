@@ -151,17 +151,13 @@ def _graded(sentence: str, words: int, grade: int) -> int:
     return in_own_voice(sentence, words, grade)
 
 
-def _weigh(graph: Graph) -> Floats:
-    return _by_wording(graph) * np.where(_in_closing_sections(graph), _IN_CLOSING_SECTION, 1.0)
-
-
 def _by_wording(graph: Graph) -> Floats:
     cues = [matching(graph, pattern) for pattern in (_SIGNPOST, _OFFER, _STUDY, _FINDING, _OWN_WORK)]
     return np.select(cues, [_SIGNPOSTED, _OFFERED, _STUDIED, _FOUND, _OWN], 1.0)
 
 
-def _in_closing_sections(graph: Graph) -> Bools:
-    """Says which sentences stand under a heading such as "Conclusions", where authors sum up."""
+def _weigh(graph: Graph) -> Floats:
+    """By wording, and more under a heading such as "Conclusions", where authors sum up."""
     inside, found = False, []
     for row in range(len(graph.doc)):
         if graph.grades[row] > DEPENDENT and (heading := _SECTION.match(graph.text(row))):
@@ -169,7 +165,7 @@ def _in_closing_sections(graph: Graph) -> Bools:
         elif graph.index[row] == 0:
             inside = False
         found.append(inside)
-    return np.array(found)
+    return _by_wording(graph) * np.where(found, _IN_CLOSING_SECTION, 1.0)
 
 
 def _must_tell(graph: Graph) -> list[Bools | Floats]:

@@ -101,11 +101,7 @@ class _Prompted:
 
 
 def load_model(name: str) -> Callable[[list[str]], Any]:
-    """The model's function from texts to vectors. It runs on a GPU if there is one.
-
-    But for a tokenizer's file and its own word lists, this is all that `core` reads, and only when a name or
-    a folder is given.
-    """
+    """Reads a model from its folder or the hub. It runs on a GPU if there is one."""
     if name.startswith((".", "/")) and not os.path.isdir(name):
         raise DataError(f"the model's folder {name} does not exist")
     from sentence_transformers import SentenceTransformer
@@ -152,8 +148,9 @@ class Encoder:
         return unit_length(after - before)
 
     def _unit_vectors(self, texts: Sequence[str]) -> Floats:
+        starts = [Query(text[:_LONGEST]) if isinstance(text, Query) else text[:_LONGEST] for text in texts]
         with self._lock:
-            vectors = np.asarray(self._embed([_start_of(text) for text in texts]), dtype=np.float64)
+            vectors = np.asarray(self._embed(starts), dtype=np.float64)
         if vectors.ndim != 2 or len(vectors) != len(texts) or not vectors.size:
             raise DataError(
                 f"the model {self.name} must give one vector for each text, "
@@ -164,8 +161,7 @@ class Encoder:
         return unit_length(vectors)
 
 
-def _start_of(text: str) -> str:
-    return Query(text[:_LONGEST]) if isinstance(text, Query) else text[:_LONGEST]
+_loaded = lru_cache(2)(Encoder)
 
 
 def encoder_for(model: Model) -> Encoder:
@@ -178,9 +174,6 @@ def encoder_for(model: Model) -> Encoder:
 def cosines(rows: Vectors, columns: Vectors) -> Floats:
     """Each row's cosine to each column. The products are of whole numbers, so every machine gets the same."""
     return rows.astype(np.float64) @ columns.T.astype(np.float64) / _SCALE**2
-
-
-_loaded = lru_cache(2)(Encoder)
 
 
 @dataclass(eq=False)

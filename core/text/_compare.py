@@ -41,22 +41,6 @@ class _Edit:
         return any(word.is_noun for word in self.old) and any(word.is_noun for word in self.new)
 
 
-def _edits_between(old: Claim, new: Claim) -> list[_Edit]:
-    """The edits in reading order, or none if the two have no frame in common. Neutral words do not count.
-
-    A rewording moves a sentence's parts about. A writer who leaves most of them in place means what is
-    changed.
-    """
-    before, after = old.frame, new.frame
-    if 2 * len(before.bag & after.bag) < _IN_PLACE * (len(before.bag) + len(after.bag)):  # in any order
-        return []
-    matcher = SequenceMatcher(None, before.keys, after.keys, autojunk=False)
-    if matcher.ratio() < _IN_PLACE:
-        return []
-    changes = (opcode for opcode in matcher.get_opcodes() if opcode[0] != "equal")
-    return [_Edit(before.words[a:b], after.words[c:d]) for _, a, b, c, d in changes]
-
-
 class Change(Enum):
     NONE = auto()  # a retelling
     CORRECTION = auto()  # both cannot hold: a negation, a figure, a hedge or who did what has changed
@@ -125,12 +109,13 @@ class Comparison:
     def contradicts(self) -> bool:
         """Whether a negation, a hedge, a day, a figure, a small word or who did what has changed."""
         old, new = self.old, self.new
+        lost, gained = old.spellings - new.spellings, new.spellings - old.spellings
         return (
             old.negated != new.negated
             or old.hedges != new.hedges
             or _differ(old.times, new.times)
             or self.changes_a_figure
-            or _has_the_opposite(old, new)
+            or any(pair & lost and pair & gained for pair in new.lists.opposites)
             or self._swaps_roles()
         )
 
@@ -187,7 +172,16 @@ class Comparison:
 
     @cached_property
     def _edits(self) -> list[_Edit]:
-        return _edits_between(self.old, self.new)
+        """In reading order, or none if the two have no frame in common. Neutral words do not count.
+
+        A rewording moves a sentence's parts about. A writer who leaves most in place means what is changed.
+        """
+        old, new = self.old.frame, self.new.frame
+        if 2 * len(old.bag & new.bag) < _IN_PLACE * (len(old.bag) + len(new.bag)):  # in any order
+            return []
+        matcher = SequenceMatcher(None, old.keys, new.keys, autojunk=False)
+        opcodes = matcher.get_opcodes() if matcher.ratio() >= _IN_PLACE else ()
+        return [_Edit(old.words[a:b], new.words[c:d]) for tag, a, b, c, d in opcodes if tag != "equal"]
 
     def _has_few_edits(self) -> bool:
         return 0 < len(self._edits) <= _MOST_EDITS
@@ -221,7 +215,8 @@ class Comparison:
             return True
         if [word.term for word in old.content] != [word.term for word in new.content]:
             return False
-        if any(map(_is_inflected, old.content, new.content)):
+        pairs = zip(old.content, new.content, strict=True)
+        if any(a.text != b.text and a.text[:2] == b.text[:2] for a, b in pairs):  # a synonym starts otherwise
             return True
         # In English, the words that matter when they are added or dropped are all listed.
         return new.language != "en" and len(old.words) != len(new.words)
@@ -230,11 +225,6 @@ class Comparison:
 def _differ(old: frozenset[int] | frozenset[str], new: frozenset[int] | frozenset[str]) -> bool:
     """Whether each has something that the other lacks."""
     return not (old <= new or new <= old)
-
-
-def _has_the_opposite(old: Claim, new: Claim) -> bool:
-    lost, gained = old.spellings - new.spellings, new.spellings - old.spellings
-    return any(pair & lost and pair & gained for pair in new.lists.opposites)
 
 
 def _exchanges_two_nouns(old: Claim, new: Claim) -> bool:
@@ -265,25 +255,18 @@ def _adds(old: Claim, new: Claim) -> bool:
         return True
     is_sole = len(old.figures) == 1
     return not all(
-        any(
-            figure.text == known.text and (is_sole or figure.counts_the_same_as(known))
-            for known in old.figures
-        )
-        for figure in new.figures
+        any(one.text == known.text and (is_sole or one.counts_the_same_as(known)) for known in old.figures)
+        for one in new.figures
     )
 
 
 def _alters_a_particle(old: Claim, new: Claim) -> bool:
     """Whether a word that both sentences have is followed by other particles in each."""
+    shared = {word.term for word in old.words} & {word.term for word in new.words}
 
     def particles(claim: Claim) -> set[tuple[int, str]]:
-        shared = {word.term for word in old.words} & {word.term for word in new.words}
-        pairs = pairwise(claim.words)
-        return {
-            (word.term, after.text)
-            for word, after in pairs
-            if after.text in claim.lists.particles and word.term in shared
-        }
+        pairs = ((word.term, after.text) for word, after in pairwise(claim.words))
+        return {(term, after) for term, after in pairs if after in claim.lists.particles and term in shared}
 
     return particles(old) != particles(new)
 
@@ -298,11 +281,6 @@ def _drops_a_qualifier(old: Claim, new: Claim) -> bool:
         if new.language != "en" or word.is_verb or kept[following.term] != following.text:
             return True
     return False
-
-
-def _is_inflected(old: Word, new: Word) -> bool:
-    is_synonym = old.text[:2] != new.text[:2]
-    return old.text != new.text and not is_synonym
 
 
 def _has_new_particular(old: Claim, new: Claim) -> bool:

@@ -5,29 +5,18 @@ The graphs of many groups lie in one `Batch` of arrays, so that a stage works on
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from beamsum.core.models import Meanings
-from beamsum.core.numerics import (
-    Floats,
-    Ints,
-    Matrix,
-    chained,
-    divide,
-    kernel,
-    numbered,
-    places_among,
-    sums,
-    tally,
-)
+from beamsum.core.numerics import Floats, Ints, Matrix, chained, divide, kernel, numbered, places_among, tally
 from beamsum.core.text._article import Article
 from beamsum.core.text._grades import BOILERPLATE, DEPENDENT, HEADING
 from beamsum.core.text._language import fold_word
-from beamsum.core.text._lexicon import Lexicon, lexicon_for
+from beamsum.core.text._lexicon import lexicon_for
 from beamsum.core.text._tokens import CONTENT, END, LINK, PHRASAL, STOPPED, WORD, terms_of, widths_of
 
 
@@ -71,7 +60,7 @@ class _Terms(NamedTuple):
 
 
 @kernel
-def count_terms(tokens: Ints, token_rows: Ints, group: Ints, phrases: bool) -> _Terms:
+def _count_terms(tokens: Ints, token_rows: Ints, group: Ints, phrases: bool) -> _Terms:
     """`group` has each sentence's. Under `phrases`, a run of phrasal words is one term (Zha, footnote 1)."""
     size, count = len(tokens), 0
     hashes, keys, rows = np.empty(size, np.int64), np.empty(size, np.int64), np.empty(size, np.int64)
@@ -97,49 +86,48 @@ def count_terms(tokens: Ints, token_rows: Ints, group: Ints, phrases: bool) -> _
     return _Terms(terms, groups, counts, token_columns, token_entries)
 
 
-@dataclass(eq=False)
 class Batch:
     """Sentences are rows, in reading order, and terms are columns. Boilerplate has no terms.
 
     No two groups share a column, so the matrices are block-diagonal, and none can change another's result.
     """
 
-    articles: list[Article]
-    stop_words: tuple[str, ...]
-    phrases: bool
-    starts: Ints  # each group's first row
-    # For each sentence:
-    group: Ints
-    doc: Ints  # its place in `articles`
-    index: Ints  # in its document
-    position: Ints  # the sentences of prose before it there
-    words: Ints
-    grades: Ints
-    # For each token:
-    tokens: Ints
-    token_rows: Ints
-    token_ends: Ints  # in its sentence, with white space collapsed
-    terms: _Terms
-    idf: Floats
-    vectors: Matrix  # tf-idf, with rows of unit length
-    _texts: dict[int, str] = field(default_factory=dict)
+    def __init__(self, groups: list[list[Article]], stop_words: tuple[str, ...], phrases: bool) -> None:
+        """Takes time in step with the number of tokens."""
+        self.articles = articles = [article for group in groups for article in group]
+        self.stop_words, self.phrases = stop_words, phrases
+        self._texts: dict[int, str] = {}
 
-    @cached_property
-    def row_bounds(self) -> list[int]:
-        """Each group's first row, and then the number of rows. The next three are likewise."""
-        return [*self.starts.tolist(), len(self.group)]
+        # For each sentence:
+        self.doc: Ints = np.arange(len(articles)).repeat([len(article.grades) for article in articles])
+        self.group: Ints = np.arange(len(groups)).repeat(list(map(len, groups)))[self.doc]
+        first_rows = self.doc.searchsorted(self.doc)
+        self.index: Ints = np.arange(len(self.doc)) - first_rows  # in its document
+        self.words: Ints = np.concatenate([article.words for article in articles])
+        self.grades: Ints = np.concatenate([article.grades for article in articles])
 
-    @cached_property
-    def token_bounds(self) -> list[int]:
-        return list(self.token_rows.searchsorted(self.row_bounds).tolist())
+        # For each token:
+        tokens = [without_stop_phrases(article, stop_words + article.stop_words) for article in articles]
+        self.tokens: Ints = np.concatenate(tokens)
+        self.token_rows, self._token_ends = _locate(self.tokens)
 
-    @cached_property
-    def entry_bounds(self) -> list[int]:
-        return list(self.vectors.rows.searchsorted(self.row_bounds).tolist())
+        self.starts: Ints = self.group.searchsorted(np.arange(len(groups)))  # each group's first row
+        best_grade = np.minimum.reduceat(self.grades, self.starts)[self.group]
+        _set_boilerplate_aside(self.tokens, self.token_rows, self.grades, best_grade)
+        prose = self.grades <= np.maximum(np.minimum(best_grade, HEADING), DEPENDENT)
+        prose_before = prose.cumsum() - prose
+        self.position: Ints = prose_before - prose_before[first_rows]  # among its document's prose
 
-    @cached_property
-    def column_bounds(self) -> list[int]:
-        return list(self.terms.groups.searchsorted(np.arange(len(self.row_bounds))).tolist())
+        self.terms = _count_terms(self.tokens, self.token_rows, self.group, phrases)
+        counts = self.terms.counts
+        self.idf: Floats = np.log1p(np.bincount(self.group)[self.terms.groups] / np.bincount(counts.columns))
+        self.vectors = counts.with_values(counts.values * self.idf[counts.columns]).unit_rows()
+
+        # Where each group starts, and then where the last one ends:
+        self.row_bounds: list[int] = [*self.starts.tolist(), len(self.group)]
+        self.token_bounds: list[int] = self.token_rows.searchsorted(self.row_bounds).tolist()
+        self.entry_bounds: list[int] = counts.rows.searchsorted(self.row_bounds).tolist()
+        self.column_bounds: list[int] = self.terms.groups.searchsorted(np.arange(len(groups) + 1)).tolist()
 
     @cached_property
     def sources(self) -> list[tuple[Article, int]]:
@@ -170,54 +158,14 @@ class Batch:
 
     def spellings(self, firsts: Ints, lasts: Ints) -> list[str]:
         """The source's text from each first token to its last, which lie in one sentence."""
-        starts = np.maximum(self.token_ends[firsts - 1], 0).tolist()
-        spans = zip(self.token_rows[firsts].tolist(), starts, self.token_ends[lasts].tolist(), strict=True)
+        starts = np.maximum(self._token_ends[firsts - 1], 0).tolist()
+        spans = zip(self.token_rows[firsts].tolist(), starts, self._token_ends[lasts].tolist(), strict=True)
         return [self.text(row)[start:end].lstrip() for row, start, end in spans]
 
 
-def build_batch(groups: list[list[Article]], stop_words: tuple[str, ...], phrases: bool) -> Batch:
-    """Takes time in step with the number of tokens."""
-    articles = [article for group in groups for article in group]
-    doc = np.arange(len(articles)).repeat([len(article.grades) for article in articles])
-    group = np.arange(len(groups)).repeat(list(map(len, groups)))[doc]
-    starts, first_rows = group.searchsorted(np.arange(len(groups))), doc.searchsorted(doc)
-    grades = np.concatenate([article.grades for article in articles])
-    tokens = np.concatenate([without_stop_phrases(each, stop_words + each.stop_words) for each in articles])
-    token_rows, token_ends = locate(tokens)
-
-    best_grade = np.minimum.reduceat(grades, starts)[group]
-    _set_boilerplate_aside(tokens, token_rows, grades, best_grade)
-    prose = grades <= np.maximum(np.minimum(best_grade, HEADING), DEPENDENT)
-    prose_before = prose.cumsum() - prose
-
-    terms = count_terms(tokens, token_rows, group, phrases)
-    counts = terms.counts
-    idf = np.log1p(np.bincount(group)[terms.groups] / np.bincount(counts.columns))
-    weights = counts.values * idf[counts.columns]
-    weights /= np.sqrt(sums(counts.rows, weights * weights, len(doc)))[counts.rows]
-    return Batch(
-        articles=articles,
-        stop_words=stop_words,
-        phrases=phrases,
-        starts=starts,
-        group=group,
-        doc=doc,
-        index=np.arange(len(doc)) - first_rows,
-        position=prose_before - prose_before[first_rows],
-        words=np.concatenate([article.words for article in articles]),
-        grades=grades,
-        tokens=tokens,
-        token_rows=token_rows,
-        token_ends=token_ends,
-        terms=terms,
-        idf=idf,
-        vectors=counts.with_values(weights),
-    )
-
-
 @kernel
-def locate(tokens: Ints) -> tuple[Ints, Ints]:
-    """Gives each token's sentence, and where in it the token ends. A sentence's end has -1."""
+def _locate(tokens: Ints) -> tuple[Ints, Ints]:
+    """Gives each token's sentence, and where in its collapsed text the token ends. An END has -1."""
     rows, ends = np.zeros(len(tokens), np.int64), np.zeros(len(tokens), np.int64)
     row, end = 0, -1  # a first token counts a space before it
     for place in range(len(tokens)):
@@ -246,7 +194,6 @@ class Graph:
     batch: Batch
     place: int  # among the batch's groups
     articles: list[Article]
-    lexicon_of: Article  # one in the group's language
     query_text: str | None
     query: Floats | None = None  # a unit vector; None where the group has none of the query's terms
     # With a model:
@@ -257,17 +204,14 @@ class Graph:
     def __post_init__(self) -> None:
         self.start, self.end = self.batch.row_bounds[self.place : self.place + 2]
         self.rows = slice(self.start, self.end)
-        self.language = self.lexicon_of.language
+        main = _in_main_language(self.articles)
+        self.language, self.lexicon = main.language, main.lexicon
         self.words, self.grades = self.batch.words[self.rows], self.batch.grades[self.rows]
 
     def __reduce__(self) -> tuple[Any, ...]:
         """The other groups stay behind. Building the batch again is cheaper than sending its arrays."""
         own = [getattr(self, field.name) for field in fields(self)[2:]]
         return _alone, (self.batch.stop_words, self.batch.phrases, *own)
-
-    @property
-    def lexicon(self) -> Lexicon:
-        return self.lexicon_of.lexicon
 
     @cached_property
     def doc(self) -> Ints:
@@ -308,10 +252,8 @@ class Graph:
     def vectors(self) -> Matrix:
         rows, columns, values, _, _ = self.batch.vectors
         entries, own = self.entries, self._part(self.batch.column_bounds)
-        height, width = self.end - self.start, own.stop - own.start
-        return Matrix(
-            rows[entries] - self.start, columns[entries] - own.start, values[entries], height, width
-        )
+        shape = self.end - self.start, own.stop - own.start
+        return Matrix(rows[entries] - self.start, columns[entries] - own.start, values[entries], *shape)
 
     @cached_property
     def counts(self) -> Matrix:
@@ -323,14 +265,13 @@ class Graph:
     def vectorize(self, texts: Sequence[str]) -> Matrix:
         """Other texts as unit tf-idf rows, less the terms that the group lacks."""
         tokens = self.lexicon.tokenize(texts)
-        found = count_terms(tokens, locate(tokens)[0], np.zeros(len(texts), np.int64), self.batch.phrases)
+        found = _count_terms(tokens, _locate(tokens)[0], np.zeros(len(texts), np.int64), self.batch.phrases)
         counts, ours = found.counts, places_among(self.terms, found.hashes)
         known = ours >= 0
         idf = np.full(len(ours), np.log1p(len(self.words)))
         idf[known] = self.idf[ours[known]]
-        shared = (
-            counts.with_values(counts.values * idf[counts.columns]).unit_rows().entries(known[counts.columns])
-        )
+        vectors = counts.with_values(counts.values * idf[counts.columns]).unit_rows()
+        shared = vectors.entries(known[counts.columns])
         return Matrix(shared.rows, ours[shared.columns], shared.values, len(texts), len(self.terms))
 
     def relevance(self) -> Floats | None:
@@ -372,9 +313,9 @@ def build_graphs(
     groups: list[list[Article]], queries: list[str | None], stop_words: tuple[str, ...], phrases: bool
 ) -> list[Graph]:
     """Gives each group's graph. They share one batch."""
-    batch, graphs = build_batch(groups, stop_words, phrases), []
+    batch, graphs = Batch(groups, stop_words, phrases), []
     for place, (articles, query) in enumerate(zip(groups, queries, strict=True)):
-        graph = Graph(batch, place, articles, _in_main_language(articles), query)
+        graph = Graph(batch, place, articles, query)
         if query and len((found := graph.vectorize([query]).unit_rows()).values):
             graph.query = found.transposed_times(np.ones(1))
         graphs.append(graph)
@@ -387,12 +328,12 @@ def in_one_batch(graphs: list[Graph]) -> list[Graph]:
     places = [graph.place for graph in graphs if graph.batch is batch]
     if len(places) == len(graphs) and places == list(range(len(batch.starts))):
         return graphs
-    batch = build_batch([graph.articles for graph in graphs], batch.stop_words, batch.phrases)
+    batch = Batch([graph.articles for graph in graphs], batch.stop_words, batch.phrases)
     return [replace(graph, batch=batch, place=place) for place, graph in enumerate(graphs)]
 
 
 def _alone(stop_words: tuple[str, ...], phrases: bool, articles: list[Article], *others: Any) -> Graph:
-    return Graph(build_batch([articles], stop_words, phrases), 0, articles, *others)
+    return Graph(Batch([articles], stop_words, phrases), 0, articles, *others)
 
 
 def _in_main_language(articles: list[Article]) -> Article:

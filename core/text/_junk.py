@@ -70,10 +70,8 @@ def _is_a_post(line: Line) -> bool:
     """Whether it is someone's words without quotation marks: a handle follows it, or a colon announces it."""
     before, after = line.before, line.after
     is_signed = after is not None and line.report.article.junk.get(after.index) is Junk.POST
-    is_announced = (
-        before is not None and before.text.endswith(":") and before.is_tensed and len(before.words) > 1
-    )
-    return (is_signed or is_announced) and not line.names_a_speaker
+    is_announced = before and before.text.endswith(":") and before.is_tensed and len(before.words) > 1
+    return bool(is_signed or is_announced) and not line.names_a_speaker
 
 
 def _is_on_the_author(line: Line) -> bool:
