@@ -43,33 +43,21 @@ _TROUBLES = TROUBLES | {
 
 @dataclass
 class Receipt:
-    """What came of one piece.
+    """What came of one piece. `counts`, `reject_reasons` and `examples` are those of a `Tally`."""
 
-    Attributes:
-        source, stamp: The name of the input file within the table, and its stamp when the run began.
-        is_last: Whether the source ends in this piece.
-        problem: Why the source could not be read further. Such a piece is tried again by every run.
-        files: The size of each file that was made, by its path within the output folder.
-        counts, reject_reasons, examples: As in a `Tally`.
-        hashes: The hash of each of the files. A receipt of version 1 has None.
-        partition: That of the source.
-        keys: The name of the file with the key of each row's result, by which it is reused.
-        schema: The id of the table's schema at the time when the piece got its columns.
-    """
-
-    source: str
-    stamp: str
+    source: str  # the input file's name within the table
+    stamp: str  # that of the source when the run began
     piece: int
-    is_last: bool = False
-    problem: str | None = None
-    files: dict[str, int] = field(default_factory=dict)
+    is_last: bool = False  # the source ends in this piece
+    problem: str | None = None  # why the source could not be read further
+    files: dict[str, int] = field(default_factory=dict)  # sizes, by the path within the output folder
     counts: dict[str, int] = field(default_factory=dict)
     reject_reasons: dict[str, int] = field(default_factory=dict)
     examples: dict[str, Any] = field(default_factory=dict)
-    hashes: dict[str, str] | None = None
+    hashes: dict[str, str] | None = None  # of the files; version 1 has none
     partition: Partition = field(default_factory=dict)
-    keys: str | None = None
-    schema: str | None = None
+    keys: str | None = None  # the name of the file with each row's key
+    schema: str | None = None  # the id of the table's schema when the piece got its columns
 
     def __post_init__(self) -> None:
         names = [*self.files, *(self.hashes or {}).values(), *filter(None, [self.keys])]
@@ -124,22 +112,17 @@ class Receipt:
 class Ledger:
     """The receipts of a table, and how it was made.
 
-    Attributes:
-        settings: What `Job.chosen` gave.
-        root: The input folder that the table mirrors.
-        was_finished: Whether any run with these settings has reached its end.
-        retired: The receipts of pieces that have left the table, but whose results may still be reused.
-        unfinished: The sources, with their partitions, on which a run has begun that did not reach its end.
-        keeps_expired: Whether the output of a partition stays when its input is gone.
+    `retired` pieces have left the table, but their results may still be reused. `unfinished` are the sources,
+    with their partitions, on which a run has begun that did not reach its end.
     """
 
-    settings: dict[str, Any]
-    root: str
-    was_finished: bool = False
+    settings: dict[str, Any]  # what `Job.chosen` gave
+    root: str  # the input folder that the table mirrors
+    was_finished: bool = False  # some run with these settings has reached its end
     receipts: list[Receipt] = field(default_factory=list)
     retired: list[Receipt] = field(default_factory=list)
     unfinished: dict[str, Partition] = field(default_factory=dict)
-    keeps_expired: bool = False
+    keeps_expired: bool = False  # a partition's output stays when its input is gone
     version: int = _VERSION
 
     def save(self, folder: OutputFolder) -> None:
@@ -158,9 +141,8 @@ def read_ledger(folder: OutputFolder) -> Ledger | None:
             raise NewerDataError(f"{folder.path} was enriched by a later release; upgrade beamsum")
         lists = {name: [Receipt(**one) for one in values.get(name, [])] for name in ("receipts", "retired")}
         ledger = Ledger(**values | lists)
-    receipts = {(receipt.source, receipt.piece): receipt for receipt in ledger.receipts}
-    for receipt in map(_read_receipt, storage.list_files(folder.locate(_RECEIPTS))):
-        receipts[receipt.source, receipt.piece] = receipt
+    loose = map(_read_receipt, storage.list_files(folder.locate(_RECEIPTS)))
+    receipts = {(receipt.source, receipt.piece): receipt for receipt in (*ledger.receipts, *loose)}
     ledger.receipts = [receipts[key] for key in sorted(receipts)]
     return ledger
 

@@ -156,20 +156,13 @@ def spark_note(fields: Iterable[Any]) -> dict[bytes, bytes]:
 
 @dataclass
 class _SeenColumn:
-    """What is known of a column.
+    """What is known of a column."""
 
-    Attributes:
-        place: Where it first occurs: a path, a position and an index in that row.
-        first: How it is declared there, and `spark` what Spark's note says of it.
-        types: All of its types. None stands for "no common type".
-        is_inferred: Whether some of them are those of values.
-    """
-
-    place: tuple[str, int, int]
-    first: pa.Field
-    types: set[Any] = field(default_factory=set)
-    is_inferred: bool = False
-    spark: Any = None
+    place: tuple[str, int, int]  # where it first occurs: a path, a position and an index in that row
+    first: pa.Field  # as it is declared there
+    types: set[Any] = field(default_factory=set)  # None stands for "no common type"
+    is_inferred: bool = False  # some of the types are those of values
+    spark: Any = None  # what Spark's note says of it
 
     def add(self, types: Iterable[Any]) -> None:
         if None not in self.types:
@@ -180,16 +173,11 @@ class _SeenColumn:
 
 @dataclass
 class _Seen:
-    """What is known of some files.
-
-    Attributes:
-        shared: The columns that every file declares, and whether they may be null. None is for no file.
-        partitions: A file for each list of the partitions' names.
-    """
+    """What is known of some files. `shared` is None if there are none."""
 
     columns: dict[str, _SeenColumn] = field(default_factory=dict)
-    shared: dict[str, bool] | None = None
-    partitions: dict[tuple[str, ...], str] = field(default_factory=dict)
+    shared: dict[str, bool] | None = None  # the columns that all declare, and whether they may be null
+    partitions: dict[tuple[str, ...], str] = field(default_factory=dict)  # a file for each list of names
 
 
 def _declared(schema: pa.Schema, path: str) -> _Seen:

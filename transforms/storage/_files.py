@@ -165,10 +165,11 @@ class Hdfs(ObjectStore):
             raise DataError(f"cannot reach {url}: {_HINT}") from error
         if not (hasattr(self._system, "_hdfs_client") and hasattr(self._system, "_parse_url")):
             raise DataError(f"cannot reach {url}: beamsum cannot use HDFS with this version of Beam")
+        self._client = self._system._hdfs_client  # Beam has no public name for it
 
-    def _client_and_path(self, url: str) -> tuple[Any, str]:
-        """Beam's `hdfs.Client`, for which it has no public name, and the path by which that knows a URL."""
-        return self._system._hdfs_client, self._system._parse_url(url)[1]
+    def _path(self, url: str) -> str:
+        """The path by which the client knows a URL."""
+        return str(self._system._parse_url(url)[1])
 
     def is_file(self, path: str) -> bool:
         return self._type_of(path) == "FILE"
@@ -183,14 +184,14 @@ class Hdfs(ObjectStore):
 
     def times_changed(self, paths: list[str]) -> dict[str, float]:
         folders = {path.rpartition("/")[0] for path in paths}
-        entries = (
-            (join(folder, name), status) for folder in folders for name, status in self._entries(folder)
-        )
-        return {path: status["modificationTime"] / 1000 for path, status in entries}
+        return {
+            join(folder, name): status["modificationTime"] / 1000
+            for folder in folders
+            for name, status in self._entries(folder)
+        }
 
     def make_folder(self, folder: str) -> None:
-        client, path = self._client_and_path(folder)
-        client.makedirs(path)
+        self._client.makedirs(self._path(folder))
 
     def move(self, pairs: list[tuple[str, str]]) -> None:
         """HDFS renames only to a free name, in a folder that exists."""
@@ -212,8 +213,7 @@ class Hdfs(ObjectStore):
 
     def delete_folder_if_empty(self, folder: str) -> None:
         if self._type_of(folder) == "DIRECTORY" and not self._entries(folder):
-            client, path = self._client_and_path(folder)
-            client.delete(path, recursive=False)  # so it fails if a file has just arrived
+            self._client.delete(self._path(folder), recursive=False)  # so it fails if a file has just arrived
 
     def _walk(self, folder: str, prefix: str) -> Iterator[tuple[str, int]]:
         for name, status in self._entries(folder):
@@ -224,12 +224,10 @@ class Hdfs(ObjectStore):
                 yield path, status["length"]
 
     def _entries(self, folder: str) -> list[tuple[str, dict[str, Any]]]:
-        client, path = self._client_and_path(folder)
-        return list(client.list(path, status=True))
+        return list(self._client.list(self._path(folder), status=True))
 
     def _type_of(self, url: str) -> str | None:
-        client, path = self._client_and_path(url)
-        status = client.status(path, strict=False)
+        status = self._client.status(self._path(url), strict=False)
         return None if status is None else str(status["type"])
 
 
