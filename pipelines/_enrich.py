@@ -4,7 +4,6 @@ import argparse
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import fields, replace
-from functools import cache
 
 import apache_beam as beam
 from apache_beam.options.pipeline_options import DirectOptions
@@ -12,6 +11,7 @@ from apache_beam.options.pipeline_options import DirectOptions
 from beamsum.core.inputs import DataError
 from beamsum.core.summary import NewColumns, options_from
 from beamsum.pipelines._closing import wrong_usage
+from beamsum.pipelines._flags import OF_FILES, given, summary_options
 from beamsum.pipelines._job import (
     choose_workers,
     execute,
@@ -21,8 +21,7 @@ from beamsum.pipelines._job import (
     skip,
     with_reasons,
 )
-from beamsum.pipelines._options import OF_FILES, given, summary_options
-from beamsum.pipelines._progress import Progress
+from beamsum.pipelines._progress import progress_shown
 from beamsum.pipelines.local import DirectEngine
 from beamsum.transforms.enrich import EnrichedTable, EnrichFiles, Job, model_files_of
 from beamsum.transforms.reading import estimate_records, read_settings
@@ -53,14 +52,12 @@ def enrich(args: argparse.Namespace, beam_args: list[str]) -> None:
             skip(args, replace(finished, counts=finished.counts | {"reused": 0}), "is up to date")
             return
         if work.sources:
-            records = cache(lambda: estimate_records([one.file for one in work.sources]) - work.rows_kept)
-            choose_workers(args, pipeline, records)
+            inputs = [source.file for source in work.sources]
+            expected = choose_workers(args, pipeline, lambda: estimate_records(inputs) - work.rows_kept)
             is_local = isinstance(pipeline.runner, DirectEngine)
             workers = pipeline.options.view_as(DirectOptions).direct_num_workers if is_local else None
-            with Progress(pipeline) as progress:
-                rows = pipeline | EnrichFiles(work.sources, job, work.index, workers or None)
-                progress.watch([rows], "enriched", int)
-                progress.show(records)
+            rows = pipeline | EnrichFiles(work.sources, job, work.index, workers or None)
+            with progress_shown(pipeline, {"enriched": [rows]}, expected):
                 execute(pipeline, args.closing)
         manifest, counted = table.close(work, args.max_rejects, args.reject_bad_files)
     files = {what: counted[what] for what in ("enriched", "unchanged", "removed", "skipped")}

@@ -1,14 +1,19 @@
-"""Every command's flags, named as the transforms' arguments are.
+"""Every command's flags, and the transforms' arguments that they give, which have the same names.
 
-`core` is slow to import, so only the functions whose flags name its choices do that.
+`core` is slow to import, so only the functions that need it do that.
 """
 
 import argparse
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
+from dataclasses import fields
 from typing import Any, NamedTuple, NoReturn
 
 from beamsum.pipelines._closing import UsageError, warn
+
+OF_FILES = ("text_field", "input_format", "html", "encoding", "max_record_bytes", "allow_empty")
+_FIELDS = ("id", "title", "date", "updated", "url", "source", "sentences", "language")
+OF_DOCUMENTS = (*OF_FILES, *(f"{name}_field" for name in _FIELDS), "keep", "since", "until")
 
 _ROW_FORMATS = ["jsonl", "parquet"]
 _DIGEST_MAIN = "--input --output --previous --since --until --html --top --max-words --index --mute --workers"
@@ -62,12 +67,12 @@ class _LastValue(argparse.Action):
         self, parser: argparse.ArgumentParser, args: argparse.Namespace, value: Any, flag: str | None = None
     ) -> None:
         if self._was_given:
-            warn_if_dropped(str(flag), getattr(args, self.dest), value)
+            _warn_if_dropped(str(flag), getattr(args, self.dest), value)
         self._was_given = True
         setattr(args, self.dest, value)
 
 
-def warn_if_dropped(flag: str, earlier: object, later: object) -> None:
+def _warn_if_dropped(flag: str, earlier: object, later: object) -> None:
     if earlier != later:
         warn(f"{flag} takes one value, so {later!r} replaces {earlier!r}")
 
@@ -364,3 +369,48 @@ def _date(text: str) -> str:
     if moment := iso_date(text):
         return moment
     raise argparse.ArgumentTypeError(f"{text!r} is ambiguous or not a date; write it like 2026-03-01T06:00Z")
+
+
+def given(args: argparse.Namespace, names: Iterable[str]) -> dict[str, Any]:
+    """Those of these flags that have a value."""
+    return {name: value for name in names if (value := getattr(args, name, None)) is not None}
+
+
+def summary_options(args: argparse.Namespace) -> dict[str, Any]:
+    """The arguments of `Options` that the user gave, checked."""
+    from beamsum.core.summary import Options, counter_from_json
+    from beamsum.core.text import is_language_tag, language_code
+
+    options = given(args, (field.name for field in fields(Options)))
+    if "method_options" in options:
+        settings = options["method_options"] = {}
+        for key, value in args.method_options:
+            _warn_if_dropped(f"--method-option {key}", settings.get(key, value), value)
+            settings[key] = value
+    if "stop_words" in options:
+        options["stop_words"] = tuple(word for path in args.stop_words for word in _stop_words(path))
+    try:
+        if "tokenizer" in options:
+            options["tokenizer"] = counter_from_json(_read(args.tokenizer), args.tokenizer)
+        Options(**options)
+    except ValueError as error:
+        raise UsageError(str(error)) from None
+    # `Options` says so as a Python warning, which the command silences.
+    if (tag := options.get("language")) and is_language_tag(tag) and language_code(tag) is None:
+        warn(f"the language code {tag!r} is unknown, so the language is detected")
+    return options
+
+
+def _stop_words(path: str) -> list[str]:
+    from beamsum.core.inputs import DataError
+
+    text = _read(path).decode("utf-8-sig", errors="replace")
+    if "\ufffd" in text or "\0" in text:  # UTF-16 with no BOM is valid UTF-8, full of NULs
+        raise DataError(f"{path}: the stop words are not UTF-8; save the file as UTF-8")
+    return text.splitlines()
+
+
+def _read(path: str) -> bytes:
+    from beamsum.transforms.storage import absolute, read_bytes
+
+    return read_bytes(absolute(path))

@@ -2,14 +2,15 @@
 
 import argparse
 from collections.abc import Callable, Mapping
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
+from functools import cache
 
 import apache_beam as beam
 from apache_beam.options.pipeline_options import GoogleCloudOptions, TestOptions
 from apache_beam.runners.runner import PipelineState
 
+from beamsum.core.inputs import DataError
 from beamsum.pipelines._closing import Closing, Failure, warn, wrong_usage
-from beamsum.pipelines._progress import expected_records
 from beamsum.pipelines._runner import pipeline_options, use_workers, workers_for
 from beamsum.pipelines.local import DirectEngine, Refusal, remember_signatures
 from beamsum.transforms.writing import Manifest, Output
@@ -34,10 +35,20 @@ def on_one_worker_with_a_writer(args: argparse.Namespace) -> None:
         args.workers = None
 
 
-def choose_workers(args: argparse.Namespace, pipeline: beam.Pipeline, records: Callable[[], int]) -> None:
-    """Settles `--workers auto`, now that there is a way to estimate how many records the job has."""
+def choose_workers(
+    args: argparse.Namespace, pipeline: beam.Pipeline, estimate_records: Callable[[], int]
+) -> Callable[[], int]:
+    """Settles `--workers auto` by the estimate. Gives that again, in a form that is made at most once."""
+
+    @cache
+    def expected() -> int:
+        with suppress(DataError):  # the pipeline is about to say the same
+            return estimate_records()
+        return 0
+
     if args.workers == "auto":
-        use_workers(pipeline.options, workers_for(expected_records(records)))
+        use_workers(pipeline.options, workers_for(expected()))
+    return expected
 
 
 def is_dry_run(pipeline: beam.Pipeline) -> bool:

@@ -4,7 +4,6 @@ import argparse
 import heapq
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
-from functools import cache
 from typing import Any
 
 import apache_beam as beam
@@ -22,6 +21,7 @@ from beamsum.core.inputs import (
 from beamsum.core.news import INTERESTS, interests_from
 from beamsum.core.summary import Options
 from beamsum.pipelines._closing import UsageError, say, wrong_usage
+from beamsum.pipelines._flags import OF_DOCUMENTS, given, summary_options
 from beamsum.pipelines._job import (
     choose_workers,
     execute,
@@ -31,8 +31,7 @@ from beamsum.pipelines._job import (
     skip,
     with_reasons,
 )
-from beamsum.pipelines._options import OF_DOCUMENTS, given, summary_options
-from beamsum.pipelines._progress import Progress
+from beamsum.pipelines._progress import progress_shown
 from beamsum.pipelines._runner import pipeline_options
 from beamsum.schemas import Reject, Story, Summary
 from beamsum.transforms import Digest, ReadDocuments, Summarize, WriteDigest
@@ -180,18 +179,14 @@ def _run_job(
 ) -> Manifest | None:
     """Runs `read | summarize | write`, and says how it went. A dry run gives no manifest."""
     write.output.holds_claim = not is_dry_run(pipeline)  # a template's job runs without this command
-    with Progress(pipeline) as progress:
-        documents = pipeline | read
-        with wrong_usage():  # such as a --previous that is the output
-            rows = documents | summarize
-        _ = rows | write
-        digests = account_of(rows).digests
-        milestones = digests[0].milestones if digests else {"summarized": [rows]}
-        for step, collections in ({"read": [documents]} | milestones).items():
-            progress.watch(collections, step, lambda element: len(getattr(element, "documents", [element])))
-        records = cache(account_of(documents).readings[0].estimate_records)
-        choose_workers(args, pipeline, records)
-        progress.show(records)
+    documents = pipeline | read
+    with wrong_usage():  # such as a --previous that is the output
+        rows = documents | summarize
+    _ = rows | write
+    digests = account_of(rows).digests
+    steps = {"read": [documents]} | (digests[0].milestones if digests else {"summarized": [rows]})
+    expected = choose_workers(args, pipeline, account_of(documents).readings[0].estimate_records)
+    with progress_shown(pipeline, steps, expected):
         is_done = execute(pipeline, args.closing, write.output)
     if not is_done:
         return None

@@ -28,7 +28,7 @@ from beamsum.core.summary import (
 )
 from beamsum.core.writer import counts_of, writer_warnings
 from beamsum.pipelines._closing import Failure, UnknownFlag, UsageError, warn, wrong_usage
-from beamsum.pipelines._options import OF_DOCUMENTS, given, summary_options
+from beamsum.pipelines._flags import OF_DOCUMENTS, given, summary_options
 from beamsum.schemas import Document, Reject, Summary
 from beamsum.transforms import storage
 from beamsum.transforms.reading import (
