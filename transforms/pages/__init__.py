@@ -17,6 +17,7 @@ from beamsum.transforms.pages._edition import (
     rank_of,
 )
 from beamsum.transforms.pages._mail import Envelope
+from beamsum.transforms.pages._render import PAGE_LANGUAGES, checked_language, language_for_readers
 from beamsum.transforms.pages._report import report_page
 from beamsum.transforms.pages._search import (
     FILES_PER_VOCABULARY,
@@ -37,4 +38,3 @@ from beamsum.transforms.pages._site import (
     with_neighbours,
     without_links_to,
 )
-from beamsum.transforms.pages._words import PAGE_LANGUAGES, checked_language, language_for_readers

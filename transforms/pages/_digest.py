@@ -4,6 +4,7 @@ import uuid
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
+from urllib.parse import quote
 
 from beamsum.core.news import Excerpt, shortened
 from beamsum.schemas import Story
@@ -16,12 +17,10 @@ from beamsum.transforms.pages._edition import (
     Front,
     page_name,
     rank_of,
-    story_links,
 )
 from beamsum.transforms.pages._mail import Envelope, mail_of
-from beamsum.transforms.pages._render import render
+from beamsum.transforms.pages._render import render, words_in
 from beamsum.transforms.pages._search import SEARCH_PAGE, as_script, search_file, search_page, searchable
-from beamsum.transforms.pages._words import words_in
 
 _NO_DATE = "1970-01-01T00:00:00Z"  # Atom demands a date, and the clock would make a rerun differ
 _AT_A_GLANCE = 8  # headlines
@@ -37,6 +36,10 @@ class Paging:
     shown: set[str] = field(default_factory=set)  # the stories that the front page has in full
     folded: dict[str, int] = field(default_factory=dict)  # the page of each folded story
 
+    def links_to(self, ids: Iterable[str]) -> dict[str, str]:
+        """The address of each of these stories that is folded."""
+        return {id: f"{page_name(self.folded[id])}#{quote(id)}" for id in ids if id in self.folded}
+
 
 def front_files(
     front: Front,
@@ -50,6 +53,7 @@ def front_files(
     cards = {story.group: card_of(story, edition.is_roundup) for story in front.shown}
     earlier = {story.group: _not_told_again(story, unshown or {}) for story in front.shown}
     glance = [story for story in front.shown if story.parent is None][:_AT_A_GLANCE]
+    span = words_in("en").dates(edition.first_night, edition.night)  # an entry keeps its id in any language
     values = {
         "front": front,
         "edition": edition,
@@ -57,21 +61,20 @@ def front_files(
         "cards": cards,
         "earlier": earlier,
         "pages": _page_links(paging.numbers),
-        "folded": story_links(paging.folded),
+        "folded": paging.links_to(paging.folded),
         "updated": edition.night or _NO_DATE,
-        # An entry keeps its id in any language.
-        "issue": words_in("en").dates(edition.first_night, edition.night)
-        if edition.is_roundup
-        else edition.number,
+        "issue": span if edition.is_roundup else edition.number,
         "is_written": any(story.written for story in front.shown),
         "urn": urn,
         "headline_of": headline_of,
     }
+    names = [part.name for part in front.sections]
+    night = {"folder": ".", "sections": names, "files": list(map(search_file, paging.searched))}
     return [
         *((name, render(name, language, **values)) for name in (FRONT_PAGE, "digest.md", FEED)),
         ("digest.eml", mail_of(front, edition, cards, earlier, envelope or Envelope())),
         ("digest.txt", _for_chat(language, values, glance)),
-        (SEARCH_PAGE, _search_page(front, edition, paging)),
+        (SEARCH_PAGE, search_page(language, [night], title=edition.heading, sections=names, edition=edition)),
     ]
 
 
@@ -89,21 +92,14 @@ def later_files(
     ]
     yield search_file(number), as_script(records)
     if cards := [(story, card) for story, card in cards if story.group not in paging.shown]:
-        angles = {angle.story for story, _ in cards for angle in story.angles} & paging.folded.keys()
         values = {
             "edition": edition,
             "cards": cards,
             "pages": _page_links({number - 1, number + 1}.intersection(paging.numbers)),
-            "folded": story_links({id: paging.folded[id] for id in angles}),
+            "folded": paging.links_to(angle.story for story, _ in cards for angle in story.angles),
             "is_written": any(story.written for story, _ in cards),
         }
         yield page_name(number), render("stories.html", edition.language, **values)
-
-
-def _search_page(front: Front, edition: Edition, paging: Paging) -> bytes:
-    sections = [part.name for part in front.sections]
-    night = {"folder": ".", "sections": sections, "files": list(map(search_file, paging.searched))}
-    return search_page(edition.language, [night], title=edition.heading, sections=sections, edition=edition)
 
 
 def _not_told_again(story: Story, unshown: Mapping[str, list[Excerpt]]) -> list[Excerpt]:

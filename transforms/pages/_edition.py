@@ -1,22 +1,15 @@
 """What an edition is, and which of its stories stand where."""
 
-import re
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from urllib.parse import quote, urljoin, urlsplit
 
-from beamsum.core.inputs import content_id
 from beamsum.core.news import Seen
 from beamsum.schemas import Story, TimelineEntry
-from beamsum.transforms.pages._render import cut_short, web_address
-from beamsum.transforms.pages._words import words_in
+from beamsum.transforms.pages._render import cut_short, web_address, words_in
 
 FRONT_PAGE, FEED = "digest.html", "digest.atom"
 STORIES_PER_PAGE = 100  # by rank, on the pages that follow the front page
 LISTED = 100  # stories of a section, or of the rest, that the front page names by headline
-
-_SIMPLE_NAME = re.compile(r"[A-Z][a-z0-9]*( [a-z0-9]+)*")  # no two of these give one file name
-_SLUG, _HASH = 40, 8  # characters of a section's file name
 
 
 @dataclass
@@ -143,18 +136,6 @@ def page_of(story: Story) -> int:
 def page_name(number: int) -> str:
     """The front page has the number 0."""
     return f"stories-{number}.html" if number else FRONT_PAGE
-
-
-def story_links(pages: Mapping[str, int]) -> dict[str, str]:
-    """The address of each of these stories within its edition, given its page."""
-    return {id: f"{page_name(page)}#{quote(id)}" for id, page in pages.items()}
-
-
-def section_file(name: str) -> str:
-    """A section's page and feed in the index, without the extension. Any file system takes the name."""
-    slug = "-".join(re.findall("[a-z0-9]+", name.lower()))[:_SLUG]
-    is_simple = _SIMPLE_NAME.fullmatch(name) and len(name) <= _SLUG
-    return f"section-{slug}" if is_simple else f"section-{slug}_{content_id(name)[:_HASH]}"
 
 
 def address_on(site_url: str | None, folder: str | None) -> str | None:

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from email.charset import QP, Charset
 from email.header import Header
 from email.mime.multipart import MIMEMultipart
-from email.mime.nonmultipart import MIMENonMultipart
+from email.mime.text import MIMEText
 from email.policy import compat32
 from email.utils import format_datetime, formataddr, getaddresses
 from itertools import accumulate
@@ -19,8 +19,7 @@ from beamsum.core.news import Excerpt
 from beamsum.schemas import Story
 from beamsum.transforms.pages._card import Card, headline_of
 from beamsum.transforms.pages._edition import Edition, Front, rank_of
-from beamsum.transforms.pages._render import cut_short, plain, render
-from beamsum.transforms.pages._words import words_in
+from beamsum.transforms.pages._render import cut_short, plain, render, words_in
 
 _BOUNDARY = "=_beamsum"  # quoted-printable text never has it, and a random one would make a rerun differ
 _NO_DOMAIN = "beamsum.invalid"  # for the id of a message that names no sender
@@ -176,9 +175,7 @@ def _message(front: Front, edition: Edition, envelope: Envelope, text: bytes, ht
     charset = Charset("utf-8")
     charset.body_encoding = QP
     for subtype, content in (("plain", text), ("html", html)):
-        part = MIMENonMultipart("text", subtype)
-        part.set_payload(content.decode(), charset)
-        message.attach(part)
+        message.attach(MIMEText(content.decode(), subtype, charset))  # type: ignore[arg-type]
     return message.as_bytes(policy=compat32.clone(linesep="\r\n"))
 
 

@@ -10,7 +10,7 @@ from functools import cached_property
 from itertools import count, groupby
 from typing import Any
 
-from beamsum.schemas import Reject, Sentence, Story, Summary, Theme
+from beamsum.schemas import Reject, Sentence, Story, Summary
 from beamsum.transforms.pages._card import card_of
 from beamsum.transforms.pages._render import render
 from beamsum.transforms.reading import counts_lines
@@ -50,42 +50,16 @@ class _FileRejects:
         return [reject.position for reject in self.first[_EXAMPLES:] if reject.position is not None]
 
 
-@dataclass
-class _Reason:
-    """`files` are those that the page lists, and `other_files` the rest."""
-
-    name: str
-    count: int
-    files: list[_FileRejects]
-    other_files: list[_FileRejects]
-
-
-@dataclass
-class _Rejects:
-    """The commonest reason comes first. `folder` is the start that all the files' paths share."""
-
-    reasons: list[_Reason]
-    folder: str
-
-
-def _count_rejects(rejects: Iterable[Reject]) -> _Rejects:
-    """The result does not depend on the order of the rejects."""
+def _by_reason(rejects: Iterable[Reject]) -> list[tuple[str, list[_FileRejects]]]:
+    """The commonest reason comes first, and so does its worst file, whatever the order of the rejects."""
     found: dict[str, dict[str | None, _FileRejects]] = defaultdict(dict)
     for reject in rejects:
         found[reject.reason].setdefault(reject.file, _FileRejects(reject.file)).add(reject)
-    reasons = [_reason(name, files.values()) for name, files in found.items()]
-    reasons.sort(key=lambda each: (-each.count, each.name))
-    return _Rejects(reasons, _shared_folder([file for files in found.values() for file in files if file]))
-
-
-def _shared_folder(paths: list[str]) -> str:
-    start = os.path.commonprefix(paths)  # noqa: RUF071, since `commonpath` would turn s3:// into s3:/
-    return start[: start.rfind("/") + 1]
-
-
-def _reason(name: str, files: Iterable[_FileRejects]) -> _Reason:
-    worst_first = sorted(files, key=lambda each: (-each.count, each.file or ""))
-    return _Reason(name, sum(each.count for each in worst_first), worst_first[:_FILES], worst_first[_FILES:])
+    reasons = [
+        (reason, sorted(files.values(), key=lambda each: (-each.count, each.file or "")))
+        for reason, files in sorted(found.items())
+    ]
+    return sorted(reasons, key=lambda reason: -sum(each.count for each in reason[1]))
 
 
 def _place(reject: Reject) -> tuple[int, str, str]:
@@ -113,28 +87,12 @@ class _Strip:
     choices: list[_Choice]
 
 
-@dataclass
-class _Branch:
-    """A theme, with the numbers of the chosen sentences that are in it, and its sub-themes."""
-
-    theme: Theme
-    numbers: list[int]
-    children: list["_Branch"]
-
-
-@dataclass
-class _Explanation:
-    """`more_documents` counts those that have no room for a strip."""
-
-    tree: list[_Branch]
-    strips: list[_Strip]
-    more_documents: int
-
-
-def explain(row: Summary) -> _Explanation | None:
-    """None unless the run had `--explain`."""
+def _explanation(row: Summary) -> dict[str, Any] | None:
+    """None unless the run had `--explain`. `more_documents` counts those that have no room for a strip."""
     themes_at: dict[str, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
+    children = defaultdict(list)
     for theme in row.themes:  # parents come before their children
+        children[theme.parent].append(theme)
         for member in theme.members:
             themes_at[member.doc_id][member.index].append(theme.id)
     if not themes_at:
@@ -150,19 +108,8 @@ def explain(row: Summary) -> _Explanation | None:
         _strip(titles[id], themes_at[id], [each for each in choices if each.sentence.doc_id == id])
         for id in drawn
     ]
-    return _Explanation(_branches(row.themes, None, choices), strips, len(titles) - len(strips))
-
-
-def _branches(themes: list[Theme], parent: int | None, choices: list[_Choice]) -> list[_Branch]:
-    return [
-        _Branch(
-            theme,
-            [choice.number for choice in choices if theme.id in choice.themes],
-            _branches(themes, theme.id, choices),
-        )
-        for theme in themes
-        if theme.parent == parent
-    ]
+    more = len(titles) - len(strips)
+    return {"children": children, "choices": choices, "strips": strips, "more_documents": more}
 
 
 def _strip(title: str, themes_at: dict[int, list[int]], choices: list[_Choice]) -> _Strip:
@@ -192,16 +139,21 @@ def report_page(manifest: Any, rows: list[Summary], rejects: Iterable[Reject], f
         {
             "status": row.status if isinstance(row, Story) else None,
             "card": card_of(row),
-            "explanation": explain(row),
+            "explanation": _explanation(row),
         }
         for row in rows
     ]
+    reasons = _by_reason(rejects)
+    paths = [each.file for _, files in reasons for each in files if each.file]
+    start = os.path.commonprefix(paths)  # noqa: RUF071, since `commonpath` would turn s3:// into s3:/
     return render(
         "report.html",
         "en",  # like the messages that it shows
         manifest=manifest,
         failure=failure,
         summaries=summaries,
-        rejects=_count_rejects(rejects),
+        reasons=reasons,
+        most_files=_FILES,
+        folder=start[: start.rfind("/") + 1],
         shards=[name for name in manifest.files if name.startswith("rejects/")],
     )

@@ -19,8 +19,7 @@ from beamsum.core.inputs import to_json
 from beamsum.core.news import KINDS
 from beamsum.schemas import Story
 from beamsum.transforms.pages._card import Card
-from beamsum.transforms.pages._render import cut_short, direction_in, notes_of_kind, plain, render
-from beamsum.transforms.pages._words import words_in
+from beamsum.transforms.pages._render import cut_short, direction_in, notes_of_kind, plain, render, words_in
 
 SEARCH_PAGE = "search.html"
 FILES_PER_VOCABULARY = 90  # each is one ASCII character in it
@@ -33,9 +32,8 @@ _SCRIPTS = "Han", "Hiragana", "Katakana", "Hangul", "Thai", "Lao", "Khmer", "Mya
 _JOINED = "[" + "".join(rf"\p{{Script={name}}}" for name in _SCRIPTS) + "]"  # to other words or to particles
 _LETTER = r"[\p{L}\p{M}\p{N}]"
 _WORD = regex.compile(rf"(?:(?={_JOINED}|\p{{M}}){_LETTER})+|(?:(?!{_JOINED}){_LETTER})+")
-_IGNORED = regex.compile(
-    r"[\u00ad\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u0640\u064b-\u065f\u0670]"
-)  # accents
+# Accents, and the like.
+_IGNORED = regex.compile(r"[\u00ad\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u0640\u064b-\u065f\u0670]")
 
 
 def search_file(number: int) -> str:

@@ -11,13 +11,12 @@ from typing import Any
 from urllib.parse import quote
 from xml.dom import minidom
 
-from beamsum.core.inputs import hosts_only
+from beamsum.core.inputs import content_id, hosts_only
 from beamsum.transforms.pages._card import headline_of
 from beamsum.transforms.pages._digest import urn
-from beamsum.transforms.pages._edition import FRONT_PAGE, LISTED, Edition, Front, page_name, section_file
-from beamsum.transforms.pages._render import cut_short, plain, render
+from beamsum.transforms.pages._edition import FRONT_PAGE, LISTED, Edition, Front, page_name
+from beamsum.transforms.pages._render import cut_short, plain, render, words_in
 from beamsum.transforms.pages._search import SEARCH_PAGE, search_file, search_page
-from beamsum.transforms.pages._words import words_in
 
 INDEX, _LATEST_PAGE, _LATEST_FEED = "index.html", "latest.html", "latest.atom"
 # In each of the index's pages and feeds, which tells it from a file of the user's own.
@@ -25,6 +24,8 @@ INDEX_MARK = "beamsum replaces this file with each night"
 SEARCH_FOLDER = "beamsum-search"
 
 _HEADLINES = 3  # of each night
+_SIMPLE_NAME = re.compile(r"[A-Z][a-z0-9]*( [a-z0-9]+)*")  # no two of these give one file name
+_SLUG, _HASH = 40, 8  # characters of a section's file name
 _BETWEEN_NIGHTS = re.compile(rb'<nav id="nights".*?</nav>\n', re.DOTALL)
 _RELATIVE_ADDRESS = re.compile(rb'( (?:href|action)=")(?!https?:)([^"#?]+)', re.IGNORECASE)
 
@@ -87,9 +88,16 @@ def for_index(front: Front, edition: Edition, searched: list[int]) -> dict[str, 
     }
 
 
+def _section_file(name: str) -> str:
+    """A section's page and feed in the index, without the extension. Any file system takes the name."""
+    slug = "-".join(re.findall("[a-z0-9]+", name.lower()))[:_SLUG]
+    is_simple = _SIMPLE_NAME.fullmatch(name) and len(name) <= _SLUG
+    return f"section-{slug}" if is_simple else f"section-{slug}_{content_id(name)[:_HASH]}"
+
+
 def index_names(sections: Iterable[str]) -> list[str]:
     """The index's pages and feeds, where its nights have these sections."""
-    own = [f"{section_file(name)}.{extension}" for name in sections for extension in ("html", "atom")]
+    own = [f"{_section_file(name)}.{extension}" for name in sections for extension in ("html", "atom")]
     return [INDEX, _LATEST_PAGE, _LATEST_FEED, SEARCH_PAGE, *own]
 
 
@@ -111,30 +119,24 @@ class Site:
         values: dict[str, Any] = {"title": title, "sections": sections, "mark": INDEX_MARK}
         for name in sections:
             page = render("section.html", language, **values, **self._section(name))
-            yield f"{section_file(name)}.html", page
+            yield f"{_section_file(name)}.html", page
         searched = [_for_search(night, language) for night in self.nights]
         yield SEARCH_PAGE, search_page(language, searched, self.vocabularies, edition=None, **values)
         yield _LATEST_PAGE, _at_the_index(self.latest_page, latest)
         if self.feeds:
             yield _LATEST_FEED, self._feed(title)
-            yield from ((f"{section_file(name)}.atom", self._feed(title, name)) for name in sections)
-        yield INDEX, render(INDEX, language, site=self, section_file=section_file, **values)
+            yield from ((f"{_section_file(name)}.atom", self._feed(title, name)) for name in sections)
+        yield INDEX, render(INDEX, language, site=self, section_file=_section_file, **values)
 
     def _section(self, name: str) -> dict[str, Any]:
-        nights = [
-            {
-                "night": night,
-                "link": f"{night.address}/{FRONT_PAGE}#section-{number}",
-                "total": total,
-                "stories": [one for one in self.recent.get(night.folder, ()) if name in one["sections"]][
-                    :LISTED
-                ],
-            }
-            for night in self.nights
-            for number, (own, total) in enumerate(night.sections, 1)
-            if own == name and total
-        ]
-        return {"name": name, "file": section_file(name), "nights": nights, "page_name": page_name}
+        nights = []
+        for night in self.nights:
+            stories = [one for one in self.recent.get(night.folder, ()) if name in one["sections"]][:LISTED]
+            for number, (own, total) in enumerate(night.sections, 1):
+                if own == name and total:
+                    link = f"{night.address}/{FRONT_PAGE}#section-{number}"
+                    nights.append({"night": night, "link": link, "total": total, "stories": stories})
+        return {"name": name, "file": _section_file(name), "nights": nights, "page_name": page_name}
 
     def _feed(self, title: str, section: str | None = None) -> bytes:
         """The latest feed with the others' entries too, so that a reader who was away misses no night."""
