@@ -39,6 +39,8 @@ from beamsum.core.text import (
     word_set,
 )
 
+# Who says what.
+
 _TIMING = lazily(r"[ \t]*(?:\d+:)?\d\d?:\d\d[.,]\d{1,3}[ \t]+-->[ \t]+\d")
 _SUBTITLES = lazily(rf"\W{{0,8}}(?:WEBVTT\b|(?:\d+\s+)?{_TIMING.pattern})")
 _VOICE = lazily(
@@ -209,6 +211,8 @@ def _label_at(text: str, start: int, end: int) -> re.Match[str] | None:
 def _is_prose(line: str) -> bool:
     return len(line.split(maxsplit=_LONGEST_PREAMBLE_LINE)) > _LONGEST_PREAMBLE_LINE and ":" not in line[:20]
 
+
+# How speech is tidied, graded and weighed.
 
 _NOISES = (
     "inaudible|unintelligible|indistinct|crosstalk|cross-talk|overlapping|laugh|chuckl|cough|sigh|pause|silence"

@@ -109,13 +109,12 @@ class Comparison:
     def contradicts(self) -> bool:
         """Whether a negation, a hedge, a day, a figure, a small word or who did what has changed."""
         old, new = self.old, self.new
-        lost, gained = old.spellings - new.spellings, new.spellings - old.spellings
         return (
             old.negated != new.negated
             or old.hedges != new.hedges
             or _differ(old.times, new.times)
             or self.changes_a_figure
-            or any(pair & lost and pair & gained for pair in new.lists.opposites)
+            or _has_the_opposite(old, new)
             or self._swaps_roles()
         )
 
@@ -225,6 +224,11 @@ class Comparison:
 def _differ(old: frozenset[int] | frozenset[str], new: frozenset[int] | frozenset[str]) -> bool:
     """Whether each has something that the other lacks."""
     return not (old <= new or new <= old)
+
+
+def _has_the_opposite(old: Claim, new: Claim) -> bool:
+    lost, gained = old.spellings - new.spellings, new.spellings - old.spellings
+    return any(pair & lost and pair & gained for pair in new.lists.opposites)
 
 
 def _exchanges_two_nouns(old: Claim, new: Claim) -> bool:

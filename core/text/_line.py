@@ -215,7 +215,3 @@ class Report:
     def is_past_beside(self, other: "Report") -> bool:
         """Whether it is older by a day or more, so that events may have overtaken it."""
         return self.time is not None and other.time is not None and other.time - self.time >= _NEWS_CYCLE
-
-    def is_of_one_day_with(self, other: "Report") -> bool:
-        """Whether neither is a day older than the other, as far as is known."""
-        return not self.is_past_beside(other) and not other.is_past_beside(self)

@@ -16,9 +16,11 @@ from beamsum.core.text._language import ENGLISH, Language, fold_word, language_f
 
 Span = tuple[int, int]
 
+# Blocks of running text, with hard-wrapped lines kept together, and offsets in composed text (NFC).
+
 _RARE_LINE_ENDS = "\r\v\f\x85\u2028\u2029"
 _LINE_ENDS = ("\n", "\r\n", "\r")
-BULLET = re.compile(r"\s*(?:(?:[-*·–]|#{1,6}|\(?(?:\d{1,2}|[a-z])\)|\d{1,2}\.)\s+|[•▪●◦]\s*)(?=\S)")
+_BULLET = re.compile(r"\s*(?:(?:[-*·–]|#{1,6}|\(?(?:\d{1,2}|[a-z])\)|\d{1,2}\.)\s+|[•▪●◦]\s*)(?=\S)")
 _WRAP_WIDTHS = range(36, 133)
 
 
@@ -93,14 +95,16 @@ def _is_wrapped(above: str, below: str, width: int) -> bool:
     """Whether a line ends only because it ran out of room."""
     first_word = below.split(maxsplit=1)[0]
     is_full = width in _WRAP_WIDTHS and len(above) + len(first_word) >= 0.9 * width
-    if BULLET.match(below):
+    if _BULLET.match(below):
         # "…rose by\n12. Analysts" is a wrapped number, where "Steps:\n1. Open" is a list.
-        return is_full and first_word[0].isdigit() and above[-1].isalpha() and not BULLET.match(above)
+        return is_full and first_word[0].isdigit() and above[-1].isalpha() and not _BULLET.match(above)
     is_lower_case = first_word[0].islower() and not first_word[1:2].isupper()  # not "eBay"
     if is_lower_case or above.rstrip().endswith(","):
         return True
-    return is_full and not (BULLET.match(above) and not below[0].isspace())
+    return is_full and not (_BULLET.match(above) and not below[0].isspace())
 
+
+# The sentences within a block.
 
 _MASK = "_"
 _QUOTES_AND_BRACKETS = str.maketrans(dict.fromkeys("\"'`“”‘’„«»‹›「」『』()[]（）", _MASK))
@@ -297,7 +301,7 @@ def split_sentences(text: str, language: str) -> tuple[list[Span], set[int]]:
     labels: set[int] = set()
     split = _split_around_emphasis if _may_have_emphasis(text) else _split
     for start, end in blocks(text):
-        label = BULLET.match(text, start, end) or sure_dateline(text, start, end)
+        label = _BULLET.match(text, start, end) or sure_dateline(text, start, end)
         if label:
             labels.add(len(spans))
             spans.append(stripped(text, label.span()))
