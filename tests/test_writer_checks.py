@@ -154,6 +154,16 @@ def test_written_text_keeps_to_the_budget(budget):
     assert written(LEAD, MORE, **budget).written.dropped == ["length"]
 
 
+def test_short_sentences_without_spaces_count_for_all_their_words():
+    said = ["渡轮周一停航了。", "港口需要新的零件。"]  # four words each
+
+    def writer(messages):
+        return {"headline": "", "sentences": [{"text": each, "evidence": [1, 2]} for each in said]}
+
+    row = summarize("".join(said), language="zh", max_words=7, writer=writer)
+    assert row.written.dropped == ["length"] and len(row.sentences) == 1
+
+
 def test_a_reader_of_another_language_gets_a_translation_or_the_quotation():
     french = "La société Norvik devra payer une amende de 40 millions pour avoir pollué la rivière."
     assert written((french, FINE), summary_language="fr").written.language == "fr"

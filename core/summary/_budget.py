@@ -18,7 +18,7 @@ from typing import Any
 import numpy as np
 
 from beamsum.core.numerics import Ints
-from beamsum.core.text import COUNTED, Article, Graph, widths_of, words_of
+from beamsum.core.text import COUNTED, Article, Graph, lexicon_for, widths_of
 
 Tokenizer = Callable[[str], Any] | str | os.PathLike[str]
 
@@ -52,16 +52,10 @@ class Budget:
         return max(int(words), 1)
 
     def holds(self, language: str, sentences: list[str]) -> bool:
-        text = " ".join(sentences)
         if self.words:
-            is_spaced = len(text.split()) * _BYTES_OF_A_WORD * 2 > len(text)
-            words = (
-                text.split()
-                if is_spaced
-                else [word for each in sentences for word in words_of(each, language)]
-            )
-            return len(words) <= self.words
-        return len(sentences) <= self.sentences if self.sentences else not self.excess(text)
+            tokens = lexicon_for(language, "snowball").tokenize(sentences)
+            return int(np.count_nonzero(tokens & COUNTED)) <= self.words
+        return len(sentences) <= self.sentences if self.sentences else not self.excess(" ".join(sentences))
 
     def excess(self, text: str) -> int:
         """By how many bytes or tokens a text is too long, with its white space collapsed as in a summary."""
