@@ -162,6 +162,7 @@ def fitting_length(article: Article, text: str, budget: Budget) -> int:
     """How many characters of a sentence fit, ending on a word. A first word that is too long is cut."""
 
     def last_that_fits(ends: Sequence[int]) -> int:
+        """Tokens do not always grow with the text, but the end that is found has itself been counted."""
         fitting = bisect_right(ends, 0, key=lambda end: budget.excess(text[:end]))
         return ends[fitting - 1] if fitting else 0
 

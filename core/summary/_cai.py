@@ -1,6 +1,7 @@
 """The methods of Cai et al. (2010): ranking on the bi-type graph, and its reinforcement with clustering."""
 
 import math
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -98,13 +99,8 @@ def cluster_hits(graph: Graph, labels: Ints, knobs: Knobs) -> Ranking:
     """Ranks by HITS, with themes as hubs and sentences as authorities, linked by their cosine."""
     edges = edge_weights(graph, knobs)
     links = cosines(edges.unit_rows(), edges.summed_by(labels))
-
-    def step(authorities: Floats) -> Floats:
-        authorities = links @ (authorities @ links)
-        return unit_length(authorities)
-
     with one_thread():
-        authorities = fixed_point(step, np.ones(len(labels)))
+        authorities = fixed_point(lambda ranks: unit_length(links @ (ranks @ links)), np.ones(len(labels)))
     if knobs.sentence_weight == "length-position":  # which offsets a length that cosines have already lost
         authorities = authorities * edges.row_norms()
     return _reweighted(graph, labels, authorities, knobs)
@@ -125,7 +121,8 @@ def reinforced(graph: Graph, labels: Ints, knobs: Knobs) -> Ranking:
     trace = []
     term_ranks, sentence_ranks = conditional_ranks(edges, labels, knobs.lambda_, w_tt)
     for _ in range(knobs.rounds):
-        priors = _cluster_priors(*entry_likelihoods(sample, term_ranks, sentence_ranks))
+        joint, weights = entry_likelihoods(sample, term_ranks, sentence_ranks)
+        priors = fixed_point(partial(em_step, joint, weights), np.full(joint.shape[1], 1 / joint.shape[1]))
         mixtures = sentence_mixtures(sentence_ranks, priors)
         with one_thread():
             moved, movement = reassign(mixtures, labels)
@@ -162,15 +159,8 @@ def entry_likelihoods(edges: Matrix, term_ranks: Any, sentence_ranks: Floats) ->
     return joint, np.where(totals > _NEGLIGIBLE, edges.values, 0.0)
 
 
-def _cluster_priors(joint: Any, weights: Floats) -> Floats:
-    """Estimates each cluster's prior p(C_k) by EM, starting from equal priors."""
-    return fixed_point(
-        lambda priors: em_step(joint, weights, priors), np.full(joint.shape[1], 1 / joint.shape[1])
-    )
-
-
 def em_step(joint: Any, weights: Floats, priors: Floats) -> Floats:
-    """Improves the priors once: shares each edge among the clusters (eq. 7), and adds the shares (eq. 8)."""
+    """One EM step for the priors: shares each edge among the clusters (eq. 7), and adds them up (eq. 8)."""
     return _summing_to_one(priors * (joint.T @ divide(weights, joint @ priors + _NEGLIGIBLE)), axis=0)
 
 

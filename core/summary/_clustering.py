@@ -51,15 +51,18 @@ _REMEMBERED_USES = 8  # how many of a term's earlier uses make the next one like
 _UNITS = 2**20  # worths are whole numbers of so small a part, so that their sums are exact and ties are true
 
 
-def segments(text: Passages, parts: list[tuple[slice, int | None]], knobs: Knobs) -> Iterator[Ints]:
+def segments(text: Passages, parts: _Parts, knobs: Knobs) -> Iterator[Ints]:
     """Gives the themes of each group's rows: as many as its count, or as the text suggests."""
-    cuts = _likeliest_cuts(text, knobs.tuning.cuts)
+    longest, tuning = min(_LONGEST_FREE, text.vectors.height), knobs.tuning.cuts
+    cuts = _best_cuts(
+        _likelihoods(text.vectors, text.group, longest, tuning.pseudo_count), text.passage, tuning
+    )
     found, firsts = _Segments.of(text, cuts), cuts.tolist()
     for rows, count in parts:
         first, last = firsts[rows.start], firsts[rows.stop - 1]
         own_cuts = cuts[rows] - first
         if count:
-            yield _counted_themes(text.take(np.arange(rows.start, rows.stop)), own_cuts, count, knobs)
+            yield _counted_themes(text.take(np.r_[rows]), own_cuts, count, knobs)
         elif first == last:
             yield own_cuts
         else:
@@ -168,9 +171,7 @@ def _median(cosines: Floats) -> float:
 def _each_alone(cluster: Callable[[Passages, int | None, Knobs], Ints]) -> _Clusterer:
     def cluster_all(text: Passages, parts: _Parts, knobs: Knobs) -> list[Ints]:
         with one_thread():
-            return [
-                cluster(text.take(np.arange(rows.start, rows.stop)), count, knobs) for rows, count in parts
-            ]
+            return [cluster(text.take(np.r_[rows]), count, knobs) for rows, count in parts]
 
     return cluster_all
 
@@ -188,14 +189,11 @@ def find_themes(text: Passages, counts: list[int | None], clusterer: str, knobs:
     rows = has_terms.nonzero()[0]
     with_terms, labels = text.take(rows), np.zeros(len(has_terms), dtype=np.int64)
     bounds = pairwise(with_terms.group.searchsorted(np.arange(len(counts) + 1)).tolist())
-    parts = [
-        (
-            slice(start, end),
-            count and min(count, end - start, MOST_THEMES, max(_MOST_CELLS // (end - start), 2)),
-        )
-        for (start, end), count in zip(bounds, counts, strict=True)
-        if end - start > 1 and count != 1
-    ]
+    parts: _Parts = []
+    for (start, end), count in zip(bounds, counts, strict=True):
+        if (size := end - start) > 1 and count != 1:
+            most = min(size, MOST_THEMES, max(_MOST_CELLS // size, 2))
+            parts.append((slice(start, end), count and min(count, most)))
     if parts:
         for (own, _), found in zip(parts, CLUSTERERS[clusterer](with_terms, parts, knobs), strict=True):
             labels[rows[own]] = found
@@ -210,14 +208,6 @@ def _nearest_with_terms(text: Passages, rows: Ints, has_terms: Bools) -> Ints:
     goes_back = (text.passage[after] > text.passage) & (text.group[before] == text.group)
     nearest = np.where(goes_back, before, after)
     return np.where(text.group[nearest] == text.group, nearest, np.arange(len(nearest)))
-
-
-def _likeliest_cuts(text: Passages, tuning: CutTuning) -> Ints:
-    """Gives each sentence's segment, for whatever number of segments explains the terms best."""
-    longest = min(_LONGEST_FREE, text.vectors.height)
-    return _best_cuts(
-        _likelihoods(text.vectors, text.group, longest, tuning.pseudo_count), text.passage, tuning
-    )
 
 
 def cohesive_cuts(text: Passages, count: int, tuning: CutTuning) -> Ints:
@@ -251,6 +241,7 @@ def cohesive_cuts(text: Passages, count: int, tuning: CutTuning) -> Ints:
 
 @kernel
 def _best_cuts(likelihoods: Floats, passage: Ints, tuning: CutTuning) -> Ints:
+    """Gives each sentence's segment, for whatever number of segments explains the terms best."""
     size, longest = likelihoods.shape
     priors = np.zeros(longest)
     for reach in range(longest):

@@ -14,6 +14,8 @@ from beamsum.schemas import Document, Summary
 if TYPE_CHECKING:
     import pyarrow as pa
 
+_ADDED = {"output_field": str, "keyphrases_field": list[str], "relevance_field": float, "written_field": str}
+
 
 @dataclass(frozen=True)
 class NewColumns:
@@ -34,7 +36,7 @@ class NewColumns:
             is_left_out = name is None and field.name != "text_field"
             if not is_left_out and not (isinstance(name, str) and name.strip()):
                 raise ValueError(f"{field.name} must be the name of a column, not {name!r}.")
-        added = [name for name, _ in self._added()]
+        added = [name for field in _ADDED if (name := getattr(self, field))]
         if not added:
             raise ValueError("with no output_field, give keyphrases_field or relevance_field")
         if len(set(map(fold_name, added))) < len(added):
@@ -49,7 +51,7 @@ class NewColumns:
     @property
     def types(self) -> dict[str, Any]:
         """The added columns in their order, each with its Python type."""
-        return dict(self._added())
+        return {name: kind for field, kind in _ADDED.items() if (name := getattr(self, field))}
 
     @property
     def schema(self) -> "pa.Schema":
@@ -57,7 +59,7 @@ class NewColumns:
         import pyarrow as pa  # which a plain summary does not wait for
 
         kinds = {str: pa.string(), list[str]: pa.list_(pa.string()), float: pa.float64()}
-        return pa.schema({name: kinds[kind] for name, kind in self._added()})
+        return pa.schema({name: kinds[kind] for name, kind in self.types.items()})
 
     def with_writer(self, options: Options) -> "NewColumns":
         """With a column for the written text, if there is a writer."""
@@ -113,15 +115,6 @@ class NewColumns:
             self.relevance_field: row.relevance,
             self.written_field: row.written and " ".join(each.text for each in row.written.sentences),
         }
-
-    def _added(self) -> list[tuple[str, Any]]:
-        columns = [
-            (self.output_field, str),
-            (self.keyphrases_field, list[str]),
-            (self.relevance_field, float),
-            (self.written_field, str),
-        ]
-        return [(name, kind) for name, kind in columns if name]
 
 
 def _content(document: Document) -> tuple[str | None, ...]:

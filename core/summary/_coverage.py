@@ -155,9 +155,8 @@ def _add_what_the_genre_asks_for(draft: Draft, scores: Floats, gains: Gains, gen
 def _candidates(drafts: list[Draft], gains: Gains, pool_sizes: list[int]) -> tuple[Ints, list[bool]]:
     """Gives the batch's most promising rows that could be added, and says which groups' pools they fill."""
     batch = drafts[0].graph.batch
-    costs, grades = (
-        np.concatenate([getattr(draft, name) for draft in drafts]) for name in ("costs", "grades")
-    )
+    costs = np.concatenate([draft.costs for draft in drafts])
+    grades = np.concatenate([draft.grades for draft in drafts])
     in_pool = _are_eligible(grades, costs, np.array([draft.room for draft in drafts])[batch.group], gains)
     counts = np.add.reduceat(in_pool, batch.starts, dtype=np.int64).tolist()
     for place, (draft, most) in enumerate(zip(drafts, pool_sizes, strict=True)):

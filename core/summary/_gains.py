@@ -23,7 +23,10 @@ def weigh_concepts(
     """Gives a 0/1 matrix of which sentence of a batch has which concept, and each concept's weight."""
     batch = graphs[0].batch
     has, keys, kinds, groups = _index_concepts(batch.tokens, batch.token_rows, batch.group)
-    factors, ceilings = _by_kind(tuning)
+    word_factors = [tuning.verb_or_number, 1.0]  # in the order of the kinds
+    pair_factors = [tuning.pair_with_stop_word, tuning.pair_with_verb_or_number, tuning.other_pair]
+    factors = np.array(word_factors + pair_factors)
+    ceilings = np.array([tuning.word_ceiling] * len(word_factors) + [1.0] * len(pair_factors))
     weights = _shares_of_votes(has, groups, batch.doc, scores, tuning) ** 2 * factors[kinds]
 
     def multiply_those_in(texts: Iterable[Sequence[str]], factor: float) -> None:
@@ -44,14 +47,6 @@ def weigh_concepts(
 
 def _keys_in(texts: Sequence[str], graph: Graph) -> Ints:
     return chained(_find_uses(graph.lexicon.tokenize(texts))[1], np.array(graph.place))
-
-
-def _by_kind(tuning: ConceptTuning) -> tuple[Floats, Floats]:
-    """Gives the factor and the ceiling of each kind, in the order of the kinds."""
-    word_factors = [tuning.verb_or_number, 1.0]
-    pair_factors = [tuning.pair_with_stop_word, tuning.pair_with_verb_or_number, tuning.other_pair]
-    ceilings = [tuning.word_ceiling] * len(word_factors) + [1.0] * len(pair_factors)
-    return np.array(word_factors + pair_factors), np.array(ceilings)
 
 
 @kernel
@@ -79,7 +74,7 @@ def _find_uses(tokens: Ints) -> tuple[Ints, Ints, Ints]:
 
 @kernel
 def _index_concepts(tokens: Ints, token_rows: Ints, group: Ints) -> tuple[Matrix, Ints, Ints, Ints]:
-    """Gives the matrix of sentences and concepts, and each concept's key, group and kind at its first use."""
+    """Gives the matrix of sentences and concepts, and each concept's key, kind and group at its first use."""
     places, keys, kinds_of_uses = _find_uses(tokens)
     rows, ones = np.empty(len(places), np.int64), np.empty(len(places))
     for use in range(len(places)):
@@ -90,12 +85,8 @@ def _index_concepts(tokens: Ints, token_rows: Ints, group: Ints) -> tuple[Matrix
     for use in range(len(places) - 1, -1, -1):
         kinds[concepts[use]], groups[concepts[use]] = kinds_of_uses[use], group[rows[use]]
     has, _ = tally(Matrix(rows, concepts, ones, len(group), len(distinct)))
-    return (
-        Matrix(has.rows, has.columns, ones[: len(has.rows)], has.height, has.width),
-        distinct,
-        kinds,
-        groups,
-    )
+    once_each = Matrix(has.rows, has.columns, ones[: len(has.rows)], has.height, has.width)
+    return once_each, distinct, kinds, groups
 
 
 @kernel
@@ -162,11 +153,10 @@ def find_gains(drafts: list[Draft], scores: Floats) -> Gains:
 
     The bonus favours a full budget, early sentences, and a few long sentences over many short ones.
     """
-    graphs, budget, knobs = [draft.graph for draft in drafts], drafts[0].budget, drafts[0].knobs
+    graphs, told = [draft.graph for draft in drafts], [draft.told for draft in drafts]
+    budget, knobs = drafts[0].budget, drafts[0].knobs
     batch, tuning = graphs[0].batch, knobs.tuning.gains
-    concepts, weights = weigh_concepts(
-        graphs, scores, [draft.told for draft in drafts], knobs.tuning.concepts
-    )
+    concepts, weights = weigh_concepts(graphs, scores, told, knobs.tuning.concepts)
     scale, length = scores**tuning.score_power, batch.words + tuning.length_padding
     if budget.sentences:  # length costs nothing then, so the longest sentences would always win
         scale = scale / length**tuning.length_power

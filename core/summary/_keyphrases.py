@@ -208,18 +208,18 @@ class Phrases(NamedTuple):
 
 def find_phrases(graphs: list[Graph], tuning: Tuning) -> Phrases:
     """Finds and weighs every use of a candidate in a batch."""
-    batch, shortness = graphs[0].batch, _shortness(graphs, tuning.keyphrases)
+    batch, shapes, own = graphs[0].batch, _shape_factors(tuning.phrase_shape), tuning.keyphrases
+    # In a long text a lone word gathers many uses, and is held back. In a short one little is said twice.
+    shortness = _shortness(graphs, own)
+    one_word = own.one_word * own.one_word_if_short**shortness
+    further_word = own.further_word * own.further_word_if_short**shortness
     firsts, lasts, hashes, weights = _find_runs(
-        batch.tokens,
-        batch.token_rows,
-        _shape_factors(tuning.phrase_shape),
-        *_by_length(shortness, tuning.keyphrases),
-        tuning.keyphrases.least_weight,
+        batch.tokens, batch.token_rows, shapes, one_word, further_word, own.least_weight
     )
     rows = batch.token_rows[firsts]
     stems, distinct = numbered(chained(hashes, batch.group[rows]))
     ids = _uses_to_quote(stems, len(distinct), firsts, lasts, batch.tokens, batch.grades[rows])
-    weights *= _by_place(batch, shortness, tuning.keyphrases)[rows]
+    weights *= _by_place(batch, shortness, own)[rows]
     weights *= _are_affirmed(batch.tokens, ids, firsts, lasts)
     return Phrases(firsts, lasts, rows, ids, weights)
 
@@ -233,15 +233,6 @@ def _shortness(graphs: list[Graph], tuning: KeyphraseTuning) -> Floats:
     words = np.add.reduceat(batch.words, batch.starts)
     shortness: Floats = (is_english / (1.0 + (words / tuning.half_short_words) ** 2))[batch.group]
     return shortness
-
-
-def _by_length(shortness: Floats, tuning: KeyphraseTuning) -> tuple[Floats, Floats]:
-    """Gives each sentence's factor for a phrase of one word, and for each word after the second.
-
-    In a long text a lone word gathers many uses, and must be held back. In a short one little is said twice.
-    """
-    one_word = tuning.one_word * tuning.one_word_if_short**shortness
-    return one_word, tuning.further_word * tuning.further_word_if_short**shortness
 
 
 def _by_place(batch: Batch, shortness: Floats, tuning: KeyphraseTuning) -> Floats:
@@ -307,11 +298,7 @@ def _find_runs(
 @kernel
 def _uses_to_quote(phrases: Ints, count: int, firsts: Ints, lasts: Ints, tokens: Ints, grades: Ints) -> Ints:
     """Gives, for each use, the use of the same phrase that has the best spelling, and is first among such."""
-    best, merits, quoted = (
-        np.zeros(count, np.int64),
-        np.zeros(count, np.int64),
-        np.zeros(len(phrases), np.int64),
-    )
+    best, merits = np.zeros(count, np.int64), np.zeros(count, np.int64)
     for use in range(len(phrases)):
         is_no_gerund = tokens[lasts[use]] & KIND != Kind.GERUND  # "crash" is better than "crashing"
         is_in_prose = grades[use] < FRAGMENT  # a heading's capitals mean nothing
@@ -319,6 +306,7 @@ def _uses_to_quote(phrases: Ints, count: int, firsts: Ints, lasts: Ints, tokens:
         merit = 1 + 4 * is_no_gerund + 2 * is_in_prose + is_inside  # each counts more than all after it
         if merit > merits[phrases[use]]:
             best[phrases[use]], merits[phrases[use]] = use, merit
+    quoted = np.zeros(len(phrases), np.int64)
     for use in range(len(phrases)):
         quoted[use] = best[phrases[use]]
     return quoted
@@ -378,6 +366,7 @@ def _without_variants(
     """Gives the cells of each scope's best phrases. `order` has all, by scope and best first within it."""
     found, tried = np.zeros(len(counts), np.int64), np.zeros(len(counts), np.int64)
     kept, total = np.zeros(len(order), np.int64), 0
+    firsts, lasts = phrases.firsts, phrases.lasts
     for cell in order:
         scope = table.rows[cell]
         if found[scope] < counts[scope] and tried[scope] < _LOOKED_AT * counts[scope]:
@@ -385,9 +374,7 @@ def _without_variants(
             is_new = table.values[cell] >= 0
             for earlier in range(total - found[scope], total):
                 one, other = table.columns[cell], table.columns[kept[earlier]]
-                is_new = is_new and not _are_variants(
-                    one, other, phrases.firsts, phrases.lasts, token_columns
-                )
+                is_new = is_new and not _are_variants(one, other, firsts, lasts, token_columns)
             kept[total] = cell
             found[scope] += is_new
             total += is_new

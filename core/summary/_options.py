@@ -3,13 +3,12 @@
 # ruff: noqa: RUF009
 
 import difflib
-import functools
 import inspect
 import os
 import textwrap
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields
-from functools import lru_cache
+from functools import cache, lru_cache, wraps
 from typing import Any, TypeVar, cast
 
 from beamsum.core.genres import GENRES
@@ -36,6 +35,7 @@ _HELP_WIDTH = 104
 
 _BUDGETS = ("max_words", "max_bytes", "max_sentences", "ratio", "max_tokens")
 _DEFAULT_WORDS = 100
+_LONGEST_CHARACTER = 4  # bytes
 
 
 def _option(default: Any, read: Reader, help: str, stage: str = _SELECT) -> Any:
@@ -108,9 +108,7 @@ class OptionTable:
         whole_number(1),
         "The budget in words. Give at most one of the five budgets; with none it is 100 words.",
     )
-    max_bytes: int | None = _option(
-        None, whole_number(4), "The budget in bytes of UTF-8."
-    )  # 4 fit any character
+    max_bytes: int | None = _option(None, whole_number(_LONGEST_CHARACTER), "The budget in bytes of UTF-8.")
     max_sentences: int | None = _option(None, whole_number(1), "The budget in sentences.")
     ratio: float | None = _option(None, _ratio, "The budget as a share of the words, above 0 and at most 1.")
     max_tokens: int | None = _option(
@@ -215,7 +213,7 @@ def takes_options(public: _Public) -> _Public:
     return public
 
 
-@functools.cache
+@cache
 def _help() -> str:
     wrapper = textwrap.TextWrapper(_HELP_WIDTH, " " * 4, " " * 8, break_on_hyphens=False)
     return "\n".join(wrapper.fill(f"{name}: {option.metadata['help']}") for name, option in OPTIONS.items())
@@ -224,7 +222,7 @@ def _help() -> str:
 def _with_hints(function: Callable[..., Any]) -> Callable[..., Any]:
     known = [name for name in inspect.signature(function).parameters if name != "self"]
 
-    @functools.wraps(function)
+    @wraps(function)
     def checked(*arguments: Any, **keywords: Any) -> Any:
         for name in keywords.keys() - known:
             if name == "keep_order":

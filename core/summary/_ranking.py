@@ -21,7 +21,7 @@ _BONUS = 2.0  # the factor for a sentence that has a bonus word
 _POSITION_DECAY = 0.3
 _POSITION_DECAY_WITH_QUERY = 0.15  # an answer can stand anywhere in a document
 _LENGTH_PADDING = 5.0  # words, so that very short sentences gain little
-_LENGTH_POWER = 0.4
+_LENGTH_POWER = 0.4  # only where the edges are counts, which favour length
 
 # Unless the method is literal, these are added to a score and to its relevance before the two are multiplied.
 _SCORE_FLOOR = 0.03  # so that the one sentence on the query wins even if it is like no other
@@ -92,10 +92,13 @@ def sentence_weights(graph: Graph, knobs: Knobs) -> Floats:
     if callable(knobs.sentence_weight):
         texts = map(graph.text, range(counts.height))
         weights = _checked("sentence_weight", map(knobs.sentence_weight, texts, graph.index.tolist()))
-    elif knobs.sentence_weight == "printed":
-        weights = _printed_weights(graph)
+    elif knobs.sentence_weight == "printed":  # Zha, section 4: log2(terms + 1) / log2(i + sentences)
+        terms, sentences = sums(counts.rows, counts.values, counts.height), np.bincount(graph.doc)[graph.doc]
+        weights = np.log2(terms + 1) / np.log2(graph.index + 1 + sentences)
     elif knobs.sentence_weight == "length-position":
-        weights = _length_position_weights(graph, knobs)
+        decay = _POSITION_DECAY if graph.query is None else _POSITION_DECAY_WITH_QUERY
+        length = (graph.words + _LENGTH_PADDING) ** _LENGTH_POWER if knobs.weights == "count" else 1.0
+        weights = (1.0 + graph.position) ** -decay / length
     else:
         weights = np.ones(counts.height)
     if knobs.bonus_words:
@@ -117,21 +120,6 @@ def toward_query(graph: Graph, scores: Floats, knobs: Knobs) -> Floats:
     return (scaled(scores) + _SCORE_FLOOR) * (relevance + _RELEVANCE_FLOOR)
 
 
-def _printed_weights(graph: Graph) -> Floats:
-    """Weighs each document's i-th sentence by log2(terms + 1) / log2(i + sentences), as in Zha, section 4."""
-    terms = sums(graph.counts.rows, graph.counts.values, graph.counts.height)
-    sentences = np.bincount(graph.doc)[graph.doc]
-    weights: Floats = np.log2(terms + 1) / np.log2(graph.index + 1 + sentences)
-    return weights
-
-
-def _length_position_weights(graph: Graph, knobs: Knobs) -> Floats:
-    """Weighs late sentences less, and long ones too where the edges are counts, which favour length."""
-    decay = _POSITION_DECAY if graph.query is None else _POSITION_DECAY_WITH_QUERY
-    length = (graph.words + _LENGTH_PADDING) ** _LENGTH_POWER if knobs.weights == "count" else 1.0
-    return (1.0 + graph.position) ** -decay / length
-
-
 def _checked(name: str, values: Iterable[float]) -> Floats:
     weights = np.array(list(values), dtype=np.float64)
     if not (np.isfinite(weights) & (weights >= 0)).all():
@@ -148,15 +136,18 @@ def mutual(graph: Graph, labels: Ints, knobs: Knobs) -> Ranking:
     if not knobs.literal:
         weights = toward_query(graph, weights, knobs)
     weighted = edges.with_values(edges.values * weights[edges.rows])
-    scores = _saliency(weighted, labels)
     if knobs.literal:
-        scores = toward_query(graph, scores, knobs)
-    return _ranking(weighted, labels, scores)
+        return rank_within(weighted, labels, lambda scores: toward_query(graph, scores, knobs))
+    return rank_within(weighted, labels)
 
 
-def rank_within(weighted: Matrix, labels: Ints) -> Ranking:
-    """Ranks each cluster of a sentence-term matrix by mutual reinforcement."""
-    return _ranking(weighted, labels, _saliency(weighted, labels))
+def rank_within(
+    weighted: Matrix, labels: Ints, rerank: Callable[[Floats], Floats] = lambda scores: scores
+) -> Ranking:
+    """Scores sentences by σv, which unlike v can be compared between clusters, and terms by u = Wv."""
+    v, sigmas = singular_vectors(weighted, labels)
+    scores = scaled(rerank(v * sigmas[labels]))
+    return Ranking(labels, scores, weighted.values * scores[weighted.rows])
 
 
 def singular_vectors(weighted: Matrix, labels: Ints) -> tuple[Floats, Floats]:
@@ -165,23 +156,11 @@ def singular_vectors(weighted: Matrix, labels: Ints) -> tuple[Floats, Floats]:
     count = int(labels.max()) + 1
 
     def step(v: Floats) -> Floats:
-        v = blocks.times(blocks.transposed_times(v))
+        v = _reinforce(blocks, v)
         return divide(v, np.sqrt(sums(labels, v * v, count))[labels])
 
     v = fixed_point(step, np.ones(len(labels)))
     return v, np.sqrt(sums(clusters, blocks.transposed_times(v) ** 2, count))
-
-
-def _saliency(weighted: Matrix, labels: Ints) -> Floats:
-    """Scores each sentence by σv, which unlike v can be compared between themes."""
-    v, sigmas = singular_vectors(weighted, labels)
-    return v * sigmas[labels]
-
-
-def _ranking(weighted: Matrix, labels: Ints, scores: Floats) -> Ranking:
-    """Makes a ranking whose terms are scored by the paper's u = Wv."""
-    scores = scaled(scores)
-    return Ranking(labels, scores, weighted.values * scores[weighted.rows])
 
 
 def salience(graphs: list[Graph], labels: list[Ints], knobs: Knobs) -> list[Ranking]:
@@ -228,13 +207,8 @@ def lead(graph: Graph, labels: Ints, knobs: Knobs) -> Ranking:
 
 def lexrank(graph: Graph, labels: Ints, knobs: Knobs) -> Ranking:
     """Ranks by PageRank on the cosines, which are never stored: continuous LexRank (Erkan and Radev 2004)."""
-    vectors = graph.vectors
-
-    def neighbours(weights: Floats) -> Floats:
-        return vectors.times(vectors.transposed_times(weights))
-
-    ones = np.ones(vectors.height)
-    degrees = neighbours(ones)
+    vectors, ones = graph.vectors, np.ones(len(labels))
+    degrees = _reinforce(vectors, ones)
     shares = divide(np.sign(degrees), degrees)
-    ranks = fixed_point(lambda ranks: 1 - _DAMPING + _DAMPING * neighbours(ranks * shares), ones)
+    ranks = fixed_point(lambda ranks: 1 - _DAMPING + _DAMPING * _reinforce(vectors, ranks * shares), ones)
     return Ranking.of(graph, labels, toward_query(graph, ranks, knobs))

@@ -14,7 +14,6 @@ from beamsum.core.writer._writer import (
     KEY,
     UNWRITTEN,
     Outcome,
-    Replies,
     Writer,
     WriterFunction,
     WriterSettings,

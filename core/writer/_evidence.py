@@ -83,8 +83,8 @@ class Assignment:
 
 def evidence_of_extract(sentences: Iterable[tuple[Article, int]]) -> list[Evidence]:
     """These sentences, each article's under its title."""
-    lines = (line for article, index in sentences for line in (_title(article), _sentence(article, index)))
-    return _once_each(lines)
+    pairs = ((_title_of(each.document, each.language), _sentence(each, index)) for each, index in sentences)
+    return _once_each(chain.from_iterable(pairs))
 
 
 def evidence_of_story(articles: Sequence[Article], told: Iterable[str] = ()) -> list[Evidence]:
@@ -100,7 +100,8 @@ def evidence_of_story(articles: Sequence[Article], told: Iterable[str] = ()) -> 
 
     def lines_of(article: Article) -> list[Evidence | None]:
         opening = islice(filterfalse(is_junk, Report(article).top()), _OPENING)
-        return [_title(article), *(_sentence(article, line.index, line.skip) for line in opening)]
+        title = _title_of(article.document, article.language)
+        return [title, *(_sentence(article, line.index, line.skip) for line in opening)]
 
     latest = sorted(articles, key=lambda each: (time_of(each.document) or "", each.document.id), reverse=True)
     read = {article: lines_of(article) for article in sorted(latest, key=turn_of)[:_ARTICLES]}
@@ -171,10 +172,6 @@ def _sentence(article: Article, index: int, skip: int = 0) -> Evidence | None:
     wording = (f"{speaker}: " if speaker else "") + article.sentence(index)[skip:]
     place = index - article.opens_with_title, start + skip - article.text_start, end - article.text_start
     return _evidence(article.document, place, text, wording, article.language)
-
-
-def _title(article: Article) -> Evidence | None:
-    return _title_of(article.document, article.language)
 
 
 def _title_of(document: Document | Source, language: str) -> Evidence | None:

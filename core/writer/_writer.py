@@ -59,11 +59,10 @@ def _format(lines: int, words: int) -> dict[str, Any]:
     return {"type": "json_schema", "json_schema": {"name": "story", "strict": True, "schema": schema}}
 
 
-def read_writer(value: Any) -> str | WriterFunction:
+def read_writer(value: Any) -> Any:
     """Raises `ValueError`, which says what is wanted."""
     if callable(value):
-        function: WriterFunction = value
-        return function
+        return value
     address = urlsplit(value) if isinstance(value, str) else None
     if not address or address.scheme not in ("http", "https") or not address.hostname:
         raise ValueError("the base of an API, such as http://127.0.0.1:8080/v1, or a function")
@@ -166,11 +165,13 @@ class Writer:
             if self._requests >= settings.max_requests or self._tokens + set_aside > settings.max_tokens:
                 raise Refused(_CAP)
             self._requests, self._tokens = self._requests + 1, self._tokens + set_aside
-        reply, used = (
-            _call(settings.writer, messages)
-            if callable(settings.writer)
-            else self._post(messages, _format(lines, words), most)
-        )
+        if callable(settings.writer):
+            try:
+                given = settings.writer(messages)
+                return given if isinstance(given, str) else json.dumps(given)
+            except Exception:  # it is the user's, and a row must not be lost to it
+                raise Refused("error") from None
+        reply, used = self._post(messages, _format(lines, words), most)
         with self._lock:
             self._tokens -= set_aside - used if used else 0
         return reply
@@ -186,11 +187,10 @@ class Writer:
             raise Refused("timeout") from None
         except openai.APIConnectionError:
             raise Refused("unreachable") from None
+        except openai.RateLimitError:
+            raise Refused("rate_limit") from None
         except openai.APIStatusError as error:
-            status = error.status_code
-            raise Refused(
-                "rate_limit" if status == 429 else "error" if status >= 500 else "rejected"
-            ) from None
+            raise Refused("error" if error.status_code >= 500 else "rejected") from None
         except (openai.OpenAIError, ValueError, TypeError, AttributeError, LookupError):
             raise Refused("malformed") from None  # the client does not check what a server sends
         if refusal or choice.finish_reason == "content_filter":
@@ -236,17 +236,8 @@ def writer_warnings(counts: Mapping[str, int]) -> list[str]:
     hint = "; --writer-max-requests and --writer-max-tokens set the cap" if _CAP in reasons else ""
     fallen = sum(reasons.values())
     total = fallen + counts.get("written", 0)
-    return (
-        [f"{fallen:,} of {total:,} are quoted, since the writer gave nothing: {each}{hint}"] if fallen else []
-    )
-
-
-def _call(function: WriterFunction, messages: Messages) -> tuple[str, None]:
-    try:
-        reply = function(messages)
-        return reply if isinstance(reply, str) else json.dumps(reply), None
-    except Exception:  # it is the user's, and a row must not be lost to it
-        raise Refused("error") from None
+    warning = f"{fallen:,} of {total:,} are quoted, since the writer gave nothing: {each}{hint}"
+    return [warning] if fallen else []
 
 
 def _parsed(reply: str) -> Any:

@@ -222,9 +222,8 @@ def _split(
 
 
 def _with_any_text(document: Document) -> Document:
-    has_none = not document.text or (
-        isinstance(document.text, str) and not any(map(str.isalnum, document.text))
-    )
+    text = document.text or ""
+    has_none = isinstance(text, str) and not any(map(str.isalnum, text))
     return replace(document, text=document.title) if has_none and document.title else document
 
 
