@@ -18,10 +18,10 @@ from beamsum.pipelines._job import (
     is_dry_run,
     new_pipeline,
     on_one_worker_with_a_writer,
+    progress_shown,
     skip,
     with_reasons,
 )
-from beamsum.pipelines._progress import progress_shown
 from beamsum.pipelines.local import DirectEngine
 from beamsum.transforms.enrich import EnrichedTable, EnrichFiles, Job, model_files_of
 from beamsum.transforms.reading import estimate_records, read_settings

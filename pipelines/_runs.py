@@ -28,10 +28,10 @@ from beamsum.pipelines._job import (
     is_dry_run,
     new_pipeline,
     on_one_worker_with_a_writer,
+    progress_shown,
     skip,
     with_reasons,
 )
-from beamsum.pipelines._progress import progress_shown
 from beamsum.pipelines._runner import pipeline_options
 from beamsum.schemas import Reject, Story, Summary
 from beamsum.transforms import Digest, ReadDocuments, Summarize, WriteDigest

@@ -10,7 +10,7 @@ from enrich_support import records
 from reading_support import jsonl
 
 from beamsum.core.summary import _columns
-from beamsum.pipelines import _progress
+from beamsum.pipelines import _job
 from beamsum.transforms.enrich import _tasks
 from beamsum.transforms.writing import OutputFolder
 
@@ -97,10 +97,10 @@ def test_the_manifest_has_the_start_the_duration_and_the_input(run, tmp_path, co
 
 
 def test_a_log_gets_a_line_of_progress_now_and_then(beamsum, save, tmp_path, monkeypatch):
-    monkeypatch.setattr(_progress, "_SECONDS_TO_FIRST_LINE", 0.01)
-    monkeypatch.setattr(_progress, "_MOST_SECONDS_PER_LINE", 0.01)
+    monkeypatch.setattr(_job, "_SECONDS_TO_FIRST_LINE", 0.01)
+    monkeypatch.setattr(_job, "_MOST_SECONDS_PER_LINE", 0.01)
     lines, summarize_batch = [], _columns.summarize_batch
-    monkeypatch.setattr(_progress, "print", lambda line, **_: lines.append(line), raising=False)
+    monkeypatch.setattr(_job, "print", lambda line, **_: lines.append(line), raising=False)
 
     def waiting_for_a_line(documents, *others, **named):
         for _ in range(3000 if len(documents) == 8 else 0):  # the second batch

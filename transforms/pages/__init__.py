@@ -1,7 +1,7 @@
 """Pages for people: an edition in its several forms, the index of nights, and the report of any run."""
 
 from beamsum.transforms.pages._card import card_of
-from beamsum.transforms.pages._digest import Paging, front_files, later_files
+from beamsum.transforms.pages._digest import Envelope, Paging, front_files, later_files
 from beamsum.transforms.pages._edition import (
     FEED,
     FRONT_PAGE,
@@ -16,7 +16,6 @@ from beamsum.transforms.pages._edition import (
     page_of,
     rank_of,
 )
-from beamsum.transforms.pages._mail import Envelope
 from beamsum.transforms.pages._render import PAGE_LANGUAGES, checked_language, language_for_readers
 from beamsum.transforms.pages._report import report_page
 from beamsum.transforms.pages._search import (
