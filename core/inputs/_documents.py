@@ -112,6 +112,12 @@ class FieldNames:
         single = [name for name in vars(self).values() if isinstance(name, str)]
         return [*single, *self.more_groups, *self.keep]
 
+    def without_renaming(self) -> "FieldNames":
+        """For a format with fixed fields, since the field flags are for the run's other files."""
+        return FieldNames(
+            group=self.group, more_groups=self.more_groups, needs_group=self.needs_group, keep=self.keep
+        )
+
     def asked_for(self) -> set[str]:
         """The fields that the user named, and may have mistyped."""
         return set(self.wanted()) - set(PLAIN_NAMES.wanted()) | set(self.keep)
@@ -192,27 +198,24 @@ def document_from_record(
 
 
 def id_of_record(record: Any, names: FieldNames = PLAIN_NAMES) -> str | None:
-    """The id of a record that may be bad in any way."""
-    try:
-        key = _key(Lookup(as_mapping(record) or {}), names.id)
-    except BadRecord:
-        return None
+    key = _if_readable(record, names.id, as_identifier)
     return key and without_credentials(key, address_of_record(record, names))
 
 
 def address_of_record(record: Any, names: FieldNames = PLAIN_NAMES) -> str | None:
-    """The address of a record that may be bad in any way, with its credentials."""
-    try:
-        return _key(Lookup(as_mapping(record) or {}), names.url)
-    except BadRecord:
-        return None
+    """It still has its credentials."""
+    return _if_readable(record, names.url, as_identifier)
 
 
 def date_of_record(record: Any, names: FieldNames) -> str | None:
-    """The date of a record that may be bad in any way."""
+    return _if_readable(record, names.published, iso_date)
+
+
+def _if_readable(record: Any, name: str, read: Callable[[Any], str | None]) -> str | None:
+    """Reads one field of a record that may be bad in any way."""
     try:
-        return iso_date(Lookup(as_mapping(record) or {}).get(names.published))
-    except BadRecord:
+        return read(Lookup(as_mapping(record) or {}).get(name))
+    except (BadRecord, TypeError):
         return None
 
 

@@ -147,25 +147,16 @@ def separate_shared_ids(records: list[Any]) -> None:
 
 def _articles(entries: list[_Record]) -> list[list[_Record]]:
     """Groups the entries. Those that agree in two of title, text and link are versions of one article."""
-    # Slow to import, and most feeds never get here.
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
+    from scipy.cluster.hierarchy import DisjointSet  # slow to import, and most feeds never get here
 
+    articles = DisjointSet(range(len(entries)))
     first_with: dict[tuple[str, ...], int] = {}
-    later, earlier = [], []
     for number, entry in enumerate(entries):
         for one, other in combinations(("title", "text", "url"), 2):
             if one != "title" or _value(entry, "title"):  # entries without titles do not agree in them
-                later.append(number)
-                earlier.append(
-                    first_with.setdefault((one, other, _value(entry, one), _value(entry, other)), number)
-                )
-    agreements = coo_array(([1] * len(later), (later, earlier)), shape=(len(entries), len(entries)))
-    count, labels = connected_components(agreements, directed=False)
-    articles: list[list[_Record]] = [[] for _ in range(count)]
-    for label, entry in zip(labels, entries, strict=True):
-        articles[label].append(entry)
-    return articles
+                agreement = one, other, _value(entry, one), _value(entry, other)
+                articles.merge(number, first_with.setdefault(agreement, number))
+    return [[entries[number] for number in versions] for versions in articles.subsets()]
 
 
 def _value(record: _Record, key: str) -> str:
@@ -174,10 +165,6 @@ def _value(record: _Record, key: str) -> str:
 
 def is_web_address(value: Any) -> bool:
     return isinstance(value, str) and bool(_WEB_ADDRESS.match(value))
-
-
-def first_web_address(values: Iterable[Any]) -> str | None:
-    return next(filter(is_web_address, values), None)
 
 
 def resolve(link: Any, base: str | None) -> Any:

@@ -13,7 +13,6 @@ from beamsum.core.inputs._feed_entries import (
     FeedAddress,
     Origin,
     body_text,
-    first_web_address,
     is_web_address,
     name_by_host,
     resolve,
@@ -71,7 +70,7 @@ def _json_feed(text: str, name: str, fetched_at: Sequence[str]) -> tuple[list[An
     title, site, address = (_string(feed.get(key)) for key in ("title", "home_page_url", "feed_url"))
     links = (item.get("url") for item in feed["items"] if isinstance(item, dict))
     source = title or site or address or name_by_host(links) or name
-    base = first_web_address([address, site, *fetched_at])
+    base = next(filter(is_web_address, (address, site, *fetched_at)), None)
     records = [_json_record(item, source, base) if isinstance(item, dict) else item for item in feed["items"]]
     return records, address
 
@@ -109,9 +108,8 @@ def _xml_feed(xml: str, name: str, fetched_at: Sequence[str]) -> tuple[list[Any]
     feed, entries = parsed.feed, [dict(entry) for entry in parsed.entries]
     site, address = feed.get("link"), _link(feed, "self")
     # An RSS feed is often served from another host than its articles, and its own address is optional.
-    base = first_web_address(
-        [*([address, site] if parsed.version.startswith("atom") else [site, address]), *fetched_at]
-    )
+    own = (address, site) if parsed.version.startswith("atom") else (site, address)
+    base = next(filter(is_web_address, (*own, *fetched_at)), None)
     links = (_link(entry, "alternate") for entry in entries)
     source = _title(feed) or site or address or feed.get("id") or name_by_host(links) or name
     return [_xml_record(entry, source, base) for entry in entries], address
@@ -271,14 +269,10 @@ def _replacements(xml: str, elements: list[_Element]) -> Iterator[tuple[_Element
         settled_end = element.end
         content = xml[element.content_start : element.content_end]
         if is_media and element.name == "description":
-            yield element, _new_element(_CAPTION, content)
+            yield element, f"<{_CAPTION}>{content}</{_CAPTION}>"
         elif is_media or (is_nested and element.name != "encoded"):
             yield element, ""
         elif (element.prefix, element.name) == ("dc", "date"):  # it would overwrite the time of update
-            yield element, _new_element(_DC_DATE, content)
+            yield element, f"<{_DC_DATE}>{content}</{_DC_DATE}>"
         elif element.name in ("id", "guid"):  # feedparser resolves even "123" against an xml:base
-            yield element, xml[element.start : element.end] + _new_element(_WRITTEN_ID, content)
-
-
-def _new_element(name: str, content: str) -> str:
-    return f"<{name}>{content}</{name}>"
+            yield element, xml[element.start : element.end] + f"<{_WRITTEN_ID}>{content}</{_WRITTEN_ID}>"

@@ -89,7 +89,12 @@ class FailureLog:
 
     @staticmethod
     def from_json(stored: dict[str, Any]) -> "FailureLog":
-        failures = list(map(_failure, stored["failures"]))
+        failures = []
+        for fields in map(dict, stored["failures"]):
+            address = FeedAddress(
+                [fields.pop("address", None)]
+            )  # an older log has it, and a name may quote it
+            failures.append(FeedFailure(name=address.name(fields.pop("name")), **fields))
         pauses = [(start, end) for start, end in stored.get("pauses", ())]
         return FailureLog(stored["first_run"], failures, stored.get("last_run"), pauses)
 
@@ -124,10 +129,3 @@ class FailureLog:
             return [failure for failure in self.failures if failure.end is None]
         time = max(time, self.first_run or time)
         return [one for one in self.failures if one.start <= time and (one.end is None or time < one.end)]
-
-
-def _failure(stored: dict[str, Any]) -> FeedFailure:
-    """An older log has each feed's address too, which its name may quote."""
-    fields = dict(stored)
-    name = FeedAddress([fields.pop("address", None)]).name(fields.pop("name"))
-    return FeedFailure(name=name, **fields)

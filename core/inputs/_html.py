@@ -99,31 +99,6 @@ def _declarations(style: str) -> dict[str, str]:
     return {name.strip(): value.partition("!")[0].strip() for name, _, value in pairs}
 
 
-def _footnote_links(body: Any) -> list[Any]:
-    """Lists the superscripts that lead to a note."""
-    return [mark for mark in select(body, _FOOTNOTE) if _NOTE_NUMBERS.fullmatch(mark.text.strip())]
-
-
-def _mark_raised(tree: Any) -> None:
-    """Marks both ends of each superscript and subscript, for `_spell_raised`.
-
-    What a superscript or a subscript means depends on the text around it. So its ends are marked in the tree,
-    and it is spelled once the tree has become text.
-    """
-    for element in select(tree.body, "sup, sub"):
-        if element.first_child is not None:
-            start = tree.create_text_node(_SUP if element.tag == "sup" else _SUB)
-            element.insert_before(start, element.first_child)
-            element.append_child(tree.create_text_node(_END))
-
-
-def _spell_raised(text: str) -> str:
-    """Replaces each marked stretch by its plain spelling."""
-    for _ in range(_DEEPEST):
-        text = _INNERMOST.sub(_spell, text)
-    return _MARKS.sub("", text)
-
-
 def _spell(match: re.Match[str]) -> str:
     inner = match[2].strip()
     before = match.string[max(match.start() - _CONTEXT, 0) : match.start()]
@@ -176,7 +151,11 @@ def html_to_text(html: str) -> str:
         html = _edit_tree(html)  # before the lists are flattened, which would free their hidden items
     simple = _DIVISION.sub("<p></p>", _BLOCK.sub(r"<\1p", html))
     text: str = extract_plain_text(f"<body>{simple}", alt_texts=False, skip_elements=["title"])
-    return (_spell_raised(text) if has_raised else text).strip()
+    if has_raised:
+        for _ in range(_DEEPEST):
+            text = _INNERMOST.sub(_spell, text)
+        text = _MARKS.sub("", text)
+    return text.strip()
 
 
 def mail_to_text(html: str) -> str:
@@ -208,13 +187,20 @@ def parse_page(html: str) -> Any:
 
 
 def _edit_tree(html: str) -> str:
-    """Gives the HTML without hidden elements and footnote links, and with its superscripts marked."""
+    """Gives the HTML without hidden elements and footnote links, and with both ends of raised text marked.
+
+    What a superscript or a subscript means depends on the text around it, so it is spelled only in the text.
+    """
     tree = HTMLTree.parse(f"<body>{html}")
     if tree.body is None:
         return html
-    for element in (*hidden_elements(tree.body), *_footnote_links(tree.body)):
+    notes = [mark for mark in select(tree.body, _FOOTNOTE) if _NOTE_NUMBERS.fullmatch(mark.text.strip())]
+    for element in (*hidden_elements(tree.body), *notes):
         if element.parent is not None:  # it may be listed twice
             element.parent.remove_child(element)
-    _mark_raised(tree)
-    edited: str = tree.body.html
-    return edited
+    for element in select(tree.body, "sup, sub"):
+        if element.first_child is not None:
+            start = tree.create_text_node(_SUP if element.tag == "sup" else _SUB)
+            element.insert_before(start, element.first_child)
+            element.append_child(tree.create_text_node(_END))
+    return str(tree.body.html)

@@ -53,7 +53,6 @@ _SEPARATOR = re.compile(r" [-|–—·•»/] | :: |\s?[|｜]\s?")
 _BARS = {"|", "｜"}  # a dash may be a part of a headline, but a bar hardly ever is
 
 _NOT_TEXT = re.compile(r"%PDF-|[^<\0]*\0")
-_UNREADABLE = "\ufffd"
 _STRAY_BYTES = 3  # so few do not spoil a page
 
 _START = 1 << 16  # bytes, in which every mark lies
@@ -81,21 +80,18 @@ _DEFAULT_TITLES = ("News digest", "News roundup")
 
 
 class _Statements:
-    """The statements of one parsed page."""
+    """What a parsed page states of itself. Dates are in UTC."""
 
     def __init__(self, tree: Any) -> None:
         self._root = tree.document
         self._title = _one_line(tree.title)
-        self._headings = [_one_line(heading.text) for heading in select(self._root, "h1")]
-        self._article = _own_article(list(_linked_data(self._root)))
+        self.headings = [text for heading in select(self._root, "h1") if (text := _one_line(heading.text))]
+        articles = (one for one in _linked_data(self._root) if _ARTICLE_TYPE.search(str(one.get("@type"))))
+        self._article = next(articles, {})
         self._meta: dict[str, str] = {}
         for meta in select(self._root, "meta[content][property], meta[content][name], head meta[itemprop]"):
             name = meta.getattr("property") or meta.getattr("name") or meta.getattr("itemprop") or ""
             self._meta.setdefault(name.lower(), _one_line(meta.getattr("content")))
-
-    def headings(self) -> list[str]:
-        """The texts of the `<h1>` elements."""
-        return list(filter(None, self._headings))
 
     def titles(self) -> list[str]:
         """The page's titles, the likeliest to be its headline first. Each may end in the site's name."""
@@ -103,7 +99,6 @@ class _Statements:
         return list(filter(None, (headline, *self._metas("og:title", "twitter:title"), self._title)))
 
     def site(self) -> str | None:
-        """The name of the site."""
         publisher = self._article.get("publisher")
         name = _one_line(publisher.get("name") if isinstance(publisher, dict) else publisher)
         return next(filter(None, (*self._metas("og:site_name"), name)), None)
@@ -115,12 +110,10 @@ class _Statements:
         return next((one for one in addresses if host_of(one) and not _FRONT_PAGE.fullmatch(one)), None)
 
     def published(self) -> str | None:
-        """When the article was published, in UTC."""
         stated = _most_exact([_one_line(self._article.get("datePublished")), *self._metas(*_PUBLISHED)])
         return stated or self._only_date(_PUBLISHED_MARKUP) or self._only_date(_BYLINE_TIME, _UPDATED_MARKUP)
 
     def updated(self) -> str | None:
-        """When the article was last changed, in UTC."""
         stated = _most_exact([_one_line(self._article.get("dateModified")), *self._metas(*_UPDATED)])
         return stated or self._only_date(_UPDATED_MARKUP)
 
@@ -164,10 +157,6 @@ def _objects(value: Any) -> list[dict[str, Any]]:
     return [one for one in (value if isinstance(value, list) else [value]) if isinstance(one, dict)]
 
 
-def _own_article(things: list[dict[str, Any]]) -> dict[str, Any]:
-    return next((thing for thing in things if _ARTICLE_TYPE.search(str(thing.get("@type")))), {})
-
-
 def _one_line(value: Any) -> str:
     """Tidies a stated text. Sites escape it for HTML even within JSON."""
     if not isinstance(value, str):
@@ -181,7 +170,10 @@ def _main_text(tree: Any, headlines: list[str]) -> str:
 
     if tree.body is None:
         return ""
-    _remove_furniture(tree.body)
+    for element in (*hidden_elements(tree.body), *select(tree.body, _FURNITURE)):
+        # Some sites hide the whole article until a script has run.
+        if element.parent is not None and not select(element, _MARKS_OF_ARTICLE):
+            element.parent.remove_child(element)
     page = _parse_for_trafilatura(_BLANK_LINE.sub("<p>", tree.document.html))
     _undo_layout_tables(page)
     _wrap_openings(page)
@@ -193,13 +185,6 @@ def _main_text(tree: Any, headlines: list[str]) -> str:
         del paragraphs[0]
     text = "\n\n".join(paragraphs)
     return text if len(text) >= _FEWEST_CHARACTERS else ""
-
-
-def _remove_furniture(body: Any) -> None:
-    for element in (*hidden_elements(body), *select(body, _FURNITURE)):
-        # Some sites hide the whole article until a script has run.
-        if element.parent is not None and not select(element, _MARKS_OF_ARTICLE):
-            element.parent.remove_child(element)
 
 
 def _parse_for_trafilatura(html: str) -> Any:
@@ -239,7 +224,7 @@ def _headline_and_site(stated: _Statements, host: str | None) -> tuple[str | Non
     """Gives the headline and the site's name, each None if the page does not show it."""
     site = stated.site()
     site_names = {_letters(name) for name in (site, host, host and host.partition(".")[0]) if name}
-    headings = [heading for heading in stated.headings() if _letters(heading) not in site_names]
+    headings = [heading for heading in stated.headings if _letters(heading) not in site_names]
     titles = [title for title in stated.titles() if _letters(title) not in site_names]
     splits = [_split(title, headings, site_names) for title in titles]
     headline = splits[0][0] if splits else next(iter(headings), None)
@@ -302,18 +287,13 @@ def page_record(data: bytes, address: str | None = None, content_type: str | Non
         "url": url,
         "source": site or host_of(url),
     }
-    text = _main_text(tree, headlines=[title or "", *stated.titles(), *stated.headings()])
+    text = _main_text(tree, headlines=[title or "", *stated.titles(), *stated.headings])
     if not text:
         raise BadRecord("empty_text", "the page has no main text", record)
-    if _is_misread(text):
+    beyond_ascii = len(text) - len(text.encode("ascii", errors="ignore"))
+    if text.count("\ufffd") > max(beyond_ascii / 2, _STRAY_BYTES):
         raise BadRecord("wrong_encoding", f"the page is not in {encoding}, as it claims to be", record)
     return record | {"id": url or content_id(text, title), "text": text}
-
-
-def _is_misread(text: str) -> bool:
-    """Tells whether most of the text beyond ASCII is unreadable."""
-    beyond_ascii = len(text) - len(text.encode("ascii", errors="ignore"))
-    return text.count(_UNREADABLE) > max(beyond_ascii / 2, _STRAY_BYTES)
 
 
 def is_own_page(data: bytes, file_name: str = "") -> bool:

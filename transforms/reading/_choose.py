@@ -82,10 +82,10 @@ def format_named(name: str) -> Format:
     return formats[name]
 
 
-def describe_formats(name: str | None) -> str:
-    """Words the format that has a name, or for None all of them: "JSON lines, Parquet or a feed"."""
+def why_unknown(name: str | None) -> str:
+    """Says that a file is not in the named format, or for None in any: "not CSV, Parquet or a feed"."""
     *others, last = sorted(format.title for format in FORMATS)
-    return format_named(name).title if name else f"{', '.join(others)} or {last}"
+    return f"not {format_named(name).title}" if name else f"not {', '.join(others)} or {last}"
 
 
 def _guess_format(head: Head) -> Format:

@@ -58,19 +58,15 @@ def read_settings(
         raise ValueError(f"max_record_bytes must be 1 to {_LARGEST_ELEMENT:,}, not {limit}")
     if settings.input_format is not None:
         format_named(settings.input_format)  # refuses an unknown name before anything is read
-    return replace(settings, encoding=_encoding(settings.encoding))
+    try:
+        b"{}  ".decode(settings.encoding, errors="replace")  # refuses codecs that are not for text, too
+    except LookupError:
+        raise ValueError(f"unknown encoding {settings.encoding!r}") from None
+    return replace(settings, encoding=codecs.lookup(settings.encoding).name.removesuffix("-sig"))
 
 
 def _distinct(names: str | Iterable[str]) -> tuple[str, ...]:
     return (names,) if isinstance(names, str) else tuple(dict.fromkeys(names))
-
-
-def _encoding(name: str) -> str:
-    try:
-        b"{}  ".decode(name, errors="replace")  # refuses codecs that are not for text, too
-    except LookupError:
-        raise ValueError(f"unknown encoding {name!r}") from None
-    return codecs.lookup(name).name.removesuffix("-sig")
 
 
 def read_file(

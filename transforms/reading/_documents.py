@@ -1,5 +1,6 @@
 """Every record becomes a document, a reject or a count of the filtered. Then each file's tally is closed."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import PurePath
@@ -7,10 +8,8 @@ from typing import Any
 
 from beamsum.core.inputs import (
     MISSING,
-    PLAIN_NAMES,
     BadRecord,
     DataError,
-    FieldNames,
     Lookup,
     MissingInput,
     NoDataError,
@@ -32,7 +31,7 @@ from beamsum.core.inputs import (
 )
 from beamsum.core.text import language_code
 from beamsum.schemas import Document, Reject
-from beamsum.transforms.reading._choose import describe_formats, file_problem
+from beamsum.transforms.reading._choose import file_problem, why_unknown
 from beamsum.transforms.reading.base import (
     EXCERPT,
     DamagedStream,
@@ -99,9 +98,7 @@ def close_file(outcomes: Iterable[PartOutcome], settings: ReadSettings) -> Itera
     elif parts[0].is_bad_feed:
         tally.miss(MissingInput(name, "it could not be read"))
     elif part.format is None:
-        tally.count(
-            "skipped_files", name, None, part.skipped or f"not {describe_formats(settings.input_format)}"
-        )
+        tally.count("skipped_files", name, None, part.skipped or why_unknown(settings.input_format))
         if not (part.is_own or PurePath(name).name.lower().startswith(_ABOUT_THE_DATA)):
             why = "it only lies beside the data" if part.input.beside_data else "beamsum cannot read it"
             why = why if part.skipped else "its format is unknown"
@@ -157,16 +154,12 @@ def close_tally(
     if counts["valid"]:
         absent = sorted(name for name in settings.names.asked_for() if not counts[f"has {name}"])
         warnings += [f"no record has the field {name!r}" for name in absent]
-    result = Tally(
+    result = replace(
+        tally,
+        counts=Counter({name: counts[name] for name in ("read", "filtered", "unreadable_dates")}),
         examples={kind: case for kind, case in tally.examples.items() if kind == "unread_bytes"},
         warnings=[f"no input at {pattern}" for pattern in unmatched] + warnings,
-        declared_types=tally.declared_types,
-        missing=tally.missing,
-        missing_total=tally.missing_total,
-        input_bytes=tally.input_bytes,
-        unread_bytes=tally.unread_bytes,
     )
-    result.counts.update({name: counts[name] for name in ("read", "filtered", "unreadable_dates")})
     for feed in failed_feeds:
         result.miss(feed)
     for pattern in unmatched:
@@ -218,7 +211,7 @@ class _PartReader:
         self._tally = self.outcome.tally
         self._file = shown(part.path)
         self._position: int | None = None
-        self._names = _names_for_feeds(settings.names) if format.fixed_fields else settings.names
+        self._names = settings.names.without_renaming() if format.fixed_fields else settings.names
         self._unseen = self._names.asked_for()
         self._partition = partition_fields(part.path)
         self._saved = time_of_fetch(part.path)
@@ -324,17 +317,6 @@ class _PartReader:
 
     def _warn(self, position: int | None, message: str) -> None:
         self._tally.count("faulty_files", self._file, position, message)
-
-
-def _names_for_feeds(names: FieldNames) -> FieldNames:
-    """Leaves out the field flags, which are for the run's other files."""
-    return replace(
-        PLAIN_NAMES,
-        group=names.group,
-        more_groups=names.more_groups,
-        needs_group=names.needs_group,
-        keep=names.keep,
-    )
 
 
 def _fields_in_lists(record: dict[str, Any]) -> str:

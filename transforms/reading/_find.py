@@ -6,11 +6,11 @@ Beam's `MatchFiles` is not used: the list is needed before the run, to refuse an
 import json
 import os
 import posixpath
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
-from itertools import groupby
 from pathlib import PurePosixPath
 
 from beamsum.core.inputs import (
@@ -96,8 +96,10 @@ def find_inputs(patterns: list[str], allow_empty: bool) -> Inputs:
         visible = [InputFile(file, listed[file], named=False) for file in _visible(listed, depth)]
         logged = _visible({file.partition(_IN_LOG)[0] for file in listed if _IN_LOG in file}, depth)
         if not visible and not logged:
+            if not allow_empty and path in inputs.folders:
+                raise NoDataError(f"the input is empty: {pattern} has no files (--allow-empty accepts that)")
             if not allow_empty:
-                raise _nothing_at(pattern, is_folder=path in inputs.folders)
+                raise NoDataError(f"nothing matches the input path {pattern}")
             inputs.unmatched.append(pattern)
         found += _mark_beside_data(visible)
         tables.update(logged)
@@ -114,12 +116,6 @@ def find_inputs(patterns: list[str], allow_empty: bool) -> Inputs:
         where = ", ".join(patterns)
         raise NoDataError(f"the input is empty: {where} has no live files (--allow-empty accepts that)")
     return inputs
-
-
-def _nothing_at(pattern: str, is_folder: bool) -> NoDataError:
-    if is_folder:
-        return NoDataError(f"the input is empty: {pattern} has no files (--allow-empty accepts that)")
-    return NoDataError(f"nothing matches the input path {pattern}")
 
 
 def _matches(pattern: str) -> dict[str, int]:
@@ -195,13 +191,10 @@ def _hold_data(files: list[InputFile]) -> bool:
     """Looks into the largest files for data that its name does not show, such as `part-0` or `lines.txt`."""
     if not any(file.size for file in files):
         return True  # an export with no records
-    ordered = sorted(files, key=lambda file: (_extension(file), -file.size))
-    sample = (file for _, alike in groupby(ordered, _extension) for file in list(alike)[:FILES_SAMPLED])
-    return any(map(_is_data, sample))
-
-
-def _extension(file: InputFile) -> str:
-    return PurePosixPath(file.path).suffix
+    by_extension = defaultdict(list)
+    for file in sorted(files, key=lambda file: -file.size):
+        by_extension[PurePosixPath(file.path).suffix].append(file)
+    return any(_is_data(file) for alike in by_extension.values() for file in alike[:FILES_SAMPLED])
 
 
 def _is_data(file: InputFile) -> bool:

@@ -39,23 +39,19 @@ _Z85_AS_BASE85 = str.maketrans(
 _UUID_CHARACTERS = 20  # in Z85
 _EXPORT = "export the table to plain Parquet in another folder, and read that"
 
-_DELTA = "a Delta Lake"
-_LOG_FOLDERS = {DELTA_LOG: _DELTA, ".hoodie": "a Hudi"}
 _ICEBERG_LOG = re.compile(r"version-hint\.text|v?\d+(-[\w-]+)?(\.gz)?\.metadata\.json(\.gz)?")
-
-
 _STREAM_LOG = "_spark_metadata"
 _STREAM_BATCH = re.compile(r"(\d+)(\.compact)?")
 
 
-def _live_files(table: str) -> list[InputFile]:
-    """Lists the files of a table's latest version. A table that they would misrepresent is a `DataError`."""
-    name = storage.shown(table)
+def _live_files(table: str) -> Iterator[InputFile]:
+    """Gives the files of a table's latest version. A table that they would misrepresent is a `DataError`."""
+    subject = f"{storage.shown(table)} is a Delta Lake table"
     try:
         from deltalake import DeltaTable
     except ImportError:
         raise DataError(
-            f"{name} is a Delta Lake table, whose files also hold its deleted rows; "
+            f"{subject}, whose files also hold its deleted rows; "
             "to read its live rows, install the extra: pip install 'beamsum[delta]'"
         ) from None
     with copied_log(table, "read") as copy:
@@ -64,14 +60,24 @@ def _live_files(table: str) -> list[InputFile]:
         actions = pa.table(log.get_add_actions())
         needed = {"path", "size_bytes", "partition", "deletion_vector"}
         files = actions.select([column for column in actions.schema.names if column in needed]).to_pylist()
-        if obstacle := _obstacle(log.protocol().reader_features or [], files):
-            raise DataError(f"{name} is a Delta Lake table with {obstacle}; {_EXPORT}")
+        if unknown := sorted(set(log.protocol().reader_features or []) - _KNOWN_FEATURES):
+            raise DataError(f"{subject} with the feature {unknown[0]}, which beamsum cannot read; {_EXPORT}")
+        if any(map(_lies_elsewhere, files)):
+            raise DataError(f"{subject} with files in other folders, as a shallow clone has; {_EXPORT}")
         deleted = _deleted_rows(log, table, copy, files)
         order = log.metadata().partition_columns
         spelled = json.dumps(json.loads(log.schema().to_json()), sort_keys=True)  # its own order varies
     columns = blake2b(spelled.encode()).digest()
-    entries = [_entry(table, file, schema, order, deleted) for file in files]
-    return [_input_file(table, file, entry, columns) for file, entry in zip(files, entries, strict=True)]
+    for file in files:
+        name = unquote(file["path"])
+        if file.get("deletion_vector") and name not in deleted:
+            raise DataError(f"{subject} that lacks the deleted rows of {name}")
+        entry = TableEntry(schema, {key: file["partition"][key] for key in order}, deleted.get(name, b""))
+        revision = blake2b(
+            columns + repr(entry.partition).encode() + entry.deleted, digest_size=8
+        ).hexdigest()
+        path = storage.join(table, name)
+        yield InputFile(path, file["size_bytes"], named=False, revision=revision, entry=entry)
 
 
 @contextmanager
@@ -107,18 +113,10 @@ def _copy(table: str, name: str, copy: Path) -> None:
     (copy / name).write_bytes(storage.read_bytes(storage.join(table, name)))
 
 
-def _obstacle(features: list[str], files: list[dict[str, Any]]) -> str | None:
-    if unknown := sorted(set(features) - _KNOWN_FEATURES):
-        return f"the feature {unknown[0]}, which beamsum cannot read"
-    for file in files:
-        vector = _vector_file(file) or ""
-        if urlsplit(file["path"]).scheme or file["path"].startswith("/") or not _is_within(vector):
-            return "files in other folders, as a shallow clone has"
-    return None
-
-
-def _is_within(name: str) -> bool:
-    return not (name.startswith("/") or ":" in name or ".." in name.split("/"))
+def _lies_elsewhere(action: dict[str, Any]) -> bool:
+    path, vector = action["path"], _vector_file(action) or ""
+    is_absolute = urlsplit(path).scheme or path.startswith("/") or vector.startswith("/") or ":" in vector
+    return bool(is_absolute) or ".." in vector.split("/")
 
 
 def _vector_file(action: dict[str, Any]) -> str | None:
@@ -147,25 +145,10 @@ def _deleted_rows(log: Any, table: str, copy: Path, files: list[dict[str, Any]])
     return deleted
 
 
-def _entry(
-    table: str, action: dict[str, Any], schema: pa.Schema, order: list[str], deleted: dict[str, bytes]
-) -> TableEntry:
-    name = unquote(action["path"])
-    if action.get("deletion_vector") and name not in deleted:
-        raise DataError(f"{storage.shown(table)} is a Delta Lake table that lacks the deleted rows of {name}")
-    return TableEntry(schema, {key: action["partition"][key] for key in order}, deleted.get(name, b""))
-
-
-def _input_file(table: str, action: dict[str, Any], entry: TableEntry, columns: bytes) -> InputFile:
-    revision = blake2b(columns + repr(entry.partition).encode() + entry.deleted, digest_size=8).hexdigest()
-    path = storage.join(table, unquote(action["path"]))
-    return InputFile(path, action["size_bytes"], named=False, revision=revision, entry=entry)
-
-
-def _committed_files(folder: str, batches: list[str]) -> list[InputFile]:
+def _committed_files(folder: str, names: list[str]) -> list[InputFile]:
     """Lists the files that a Spark stream's log has, from its last compacted batch on."""
     log = storage.join(folder, _STREAM_LOG)
-    by_number = {int(name.partition(".")[0]): name for name in sorted(batches)}
+    by_number = {int(name.partition(".")[0]): name for name in sorted(filter(_STREAM_BATCH.fullmatch, names))}
     start = max((number for number, name in by_number.items() if "." in name), default=0)
     files: dict[str, InputFile] = {}
     for number in range(start, max(by_number, default=-1) + 1):
@@ -201,8 +184,12 @@ def only_live(files: list[InputFile], whole_tables: Iterable[str], folders: Iter
     }
     may_be_rows = {file.path for file in files if not file.suffixes & other_formats}
     whole = {real_path(table): table for table in whole_tables}
-    tables = {real_path(table): table for table in reversed(_delta_tables_above(may_be_rows))} | whole
-    streams = _streams_above([file.path for file in files])
+    above = [folder for folder in _folders_to_check(list(may_be_rows)) if _is_delta_table(folder)]
+    tables = {real_path(table): table for table in reversed(above)} | whole
+    folders_above = _folders_to_check([file.path for file in files])
+    streams = {
+        folder: log for folder in folders_above if (log := _names_in(storage.join(folder, _STREAM_LOG)))
+    }
     if not tables and not streams:
         return files
     logged = [*map(_live_files, tables.values()), *(_committed_files(*stream) for stream in streams.items())]
@@ -232,27 +219,6 @@ def real_path(path: str) -> str:
     return storage.with_slashes(os.path.realpath(path)) if storage.is_local(path) else path
 
 
-def _delta_tables_above(paths: Iterable[str]) -> list[str]:
-    """Finds the Delta tables that files lie in, at any depth. Any other table is a `DataError`."""
-    tables = []
-    for folder in _folders_to_check(list(paths)):
-        kind = _table_kind(folder)
-        if kind == _DELTA:
-            tables.append(folder)
-        elif kind:
-            raise DataError(
-                f"{storage.shown(folder)} is {kind} table, whose files also hold its deleted rows; "
-                "export the table to plain Parquet or JSON lines in another folder, and read that"
-            )
-    return tables
-
-
-def _streams_above(paths: list[str]) -> dict[str, list[str]]:
-    """Finds the folders of Spark streams that files lie in, each with the names of its log's batches."""
-    logs = {folder: _names_in(storage.join(folder, _STREAM_LOG)) for folder in _folders_to_check(paths)}
-    return {folder: list(filter(_STREAM_BATCH.fullmatch, names)) for folder, names in logs.items() if names}
-
-
 def _folders_to_check(paths: list[str]) -> list[str]:
     """Lists the folders above the files, outermost first."""
     targets = [os.path.realpath(path) for path in paths if storage.is_local(path)]
@@ -274,13 +240,21 @@ def _and_above(folder: str) -> Iterator[str]:
             return
 
 
-def _table_kind(folder: str) -> str | None:
-    for name, kind in _LOG_FOLDERS.items():
-        log = storage.join(folder, name)
-        if os.path.isdir(log) if storage.is_local(log) else _names_in(log):
-            return kind
-    is_iceberg = any(map(_ICEBERG_LOG.fullmatch, _names_in(storage.join(folder, "metadata"))))
-    return "an Iceberg" if is_iceberg else None
+def _is_delta_table(folder: str) -> bool:
+    """Raises `DataError` for a table of another kind."""
+    if _is_folder(storage.join(folder, DELTA_LOG)):
+        return True
+    is_hudi = _is_folder(storage.join(folder, ".hoodie"))
+    if is_hudi or any(map(_ICEBERG_LOG.fullmatch, _names_in(storage.join(folder, "metadata")))):
+        kind = "a Hudi" if is_hudi else "an Iceberg"
+        raise DataError(
+            f"{storage.shown(folder)} is {kind} table, whose files also hold its deleted rows; {_EXPORT}"
+        )
+    return False
+
+
+def _is_folder(path: str) -> bool:
+    return os.path.isdir(path) if storage.is_local(path) else bool(_names_in(path))
 
 
 def _names_in(folder: str) -> list[str]:

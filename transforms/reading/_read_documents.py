@@ -29,7 +29,6 @@ from beamsum.transforms.reading._find import failed_feeds, find_inputs
 from beamsum.transforms.reading.base import MAX_RECORD_BYTES, InputFile, Part, ReadSettings
 from beamsum.transforms.storage import PathLike
 
-_BURST_RECORDS, _BURST_CHARACTERS = 32, 200_000
 _MOST_SHARES = 8  # each worker that shares a compressed file unpacks all of it
 _NOT_RECORDED = ("self", "path", "error_handler")  # the other arguments go into the manifest as they are
 
@@ -105,10 +104,10 @@ class ReadDocuments(beam.PTransform):
         parts = (
             begin
             | PlanParts(inputs.files, self._settings, local_shares(begin.pipeline))
-            | "EachPart" >> beam.FlatMap(_each)
+            | "EachPart" >> beam.FlatMap().with_output_types(Part)
             | "SpreadReading" >> beam.Reshuffle()
         )
-        read = partial(_read_ahead, settings=self._settings, queries=queries)
+        read = partial(read_part, settings=self._settings, queries=queries)
         errors = RejectLog(then=self._error_handler)
         handler = errors if self._error_handler else None
         results = parts | "Read" >> FlatMapOrReject(read, Any, handler)
@@ -171,22 +170,6 @@ def _numbered(counted: tuple[bytes, Iterable[tuple[Part, int]]]) -> list[Part]:
 def arguments_of(reader: ReadDocuments) -> dict[str, Any]:
     """A reader's arguments as the manifest records them."""
     return reader._arguments
-
-
-def _each(parts: list[Part]) -> Iterator[Part]:
-    return iter(parts)
-
-
-def _read_ahead(part: Part, settings: ReadSettings, queries: dict[str, str]) -> Iterator[Any]:
-    """Reads in bursts. Summarizing an article empties the CPU's caches, which makes the next read slow."""
-    burst, size = [], 0
-    for result in read_part(part, settings, queries):
-        burst.append(result)
-        size += len(result.text) if isinstance(result, Document) else _BURST_CHARACTERS
-        if size >= _BURST_CHARACTERS or len(burst) >= _BURST_RECORDS:
-            yield from burst
-            burst, size = [], 0
-    yield from burst
 
 
 def _tag_outcomes(result: Any) -> Iterator[Any]:

@@ -90,7 +90,11 @@ class Table:
                 elif error and may_be_unquoted:
                     row.cells = row.source.split(self.layout.separator)
                 elif self._has_other_rows(row):
-                    raise self._ambiguous(row)
+                    raise DataError(
+                        f"{shown(self.path)}: a quote opens in line {row.number} and closes in line "
+                        f"{row.number + len(row.lines) - 1}, but each of these lines also looks like a row; "
+                        "export the table with every cell quoted, or as JSON lines"
+                    )
                 yield row
 
     def _parsed(self, lines: "_Lines", is_quoted: bool) -> Iterator[Row]:
@@ -205,13 +209,6 @@ class Table:
         return DataError(
             f"{shown(self.path)}: the row in line {row.number} has a quote that is not closed, or one within "
             "a cell that is not doubled"
-        )
-
-    def _ambiguous(self, row: Row) -> DataError:
-        return DataError(
-            f"{shown(self.path)}: a quote opens in line {row.number} and closes in line "
-            f"{row.number + len(row.lines) - 1}, but each of these lines also looks like a row; "
-            "export the table with every cell quoted, or as JSON lines"
         )
 
 

@@ -11,7 +11,7 @@ from typing import Any
 
 from beamsum.core.inputs import BadRecord, DataError, FieldNames, Lookup, clean_text, parse_json
 from beamsum.transforms.reading import base
-from beamsum.transforms.reading.base import Format, Head, InputFile, Part, ReadSettings, Records
+from beamsum.transforms.reading.base import Format, Head, Part, ReadSettings, Records
 from beamsum.transforms.storage import shown
 
 LINE_SUFFIXES = frozenset({".jsonl", ".ndjson", ".jl"})
@@ -74,7 +74,14 @@ def _records_follow(lines: list[str]) -> bool:
 def _plan_lines(head: Head, settings: ReadSettings, workers: int) -> list[Part]:
     if head.encoding.startswith("utf-16") and not settings.encoding.startswith("utf-16"):
         raise DataError(f"{shown(head.file.path)}: {base.not_in_encoding(settings.encoding)}")
-    if not head.text and head.is_whole_file and _should_have_lines(head.file):
+    # A marker such as `DONE` may be empty, and so may the parts that Spark writes.
+    is_data = head.file.named or head.suffixes & JSON_LINES.suffixes
+    if (
+        not head.text
+        and head.is_whole_file
+        and is_data
+        and not PurePath(head.file.path).name.startswith("part-")
+    ):
         return [Part(head.file.path, streamed=True, is_blank=True)]
     ends_lines_with_cr = b"}\r{" in head.data
     if head.compressed or head.encoding != "utf-8" or ends_lines_with_cr:
@@ -82,30 +89,20 @@ def _plan_lines(head: Head, settings: ReadSettings, workers: int) -> list[Part]:
     return base.plan_ranges(head.file)
 
 
-def _should_have_lines(file: InputFile) -> bool:
-    """Tells a file of data from a marker such as `DONE`, and from the empty parts that Spark writes."""
-    is_data = file.named or bool(file.suffixes & JSON_LINES.suffixes)
-    return is_data and not PurePath(file.path).name.startswith("part-")
-
-
 def _read_lines(part: Part, settings: ReadSettings) -> Records:
+    limit = settings.max_record_bytes
     for number, line in base.read_lines(part, settings):
-        yield from _record(number, line, settings.max_record_bytes, part.encoding)
-
-
-def _record(number: int, line: bytes, limit: int, encoding: str) -> Records:
-    """Gives a line's record, or nothing for a blank line."""
-    if len(line) > limit and len(line.removesuffix(b"\n").removesuffix(b"\r")) > limit:
-        yield number, base.too_large(limit), base.excerpt_of(line)
-        return
-    try:
-        text = clean_text(line.decode(errors="surrogatepass")).strip(_PADDING)
-    except UnicodeDecodeError:
-        text = line.decode(errors="replace").strip(_PADDING)
-        yield number, _undecodable(_parse_line(text), encoding), text
-        return
-    if text:
-        yield number, _parse_line(text), text
+        if len(line) > limit and len(line.removesuffix(b"\n").removesuffix(b"\r")) > limit:
+            yield number, base.too_large(limit), base.excerpt_of(line)
+            continue
+        try:
+            text = clean_text(line.decode(errors="surrogatepass")).strip(_PADDING)
+        except UnicodeDecodeError:
+            text = line.decode(errors="replace").strip(_PADDING)
+            yield number, _undecodable(_parse_line(text), part.encoding), text
+            continue
+        if text:
+            yield number, _parse_line(text), text
 
 
 def _undecodable(record: Any, encoding: str) -> BadRecord:
