@@ -17,6 +17,8 @@ from reading_support import CLEAN, EXPECTED, RECORDS, Reading
 
 from beamsum.core import summarize
 from beamsum.core.inputs import DataError, MissingExtra, _errors
+from beamsum.transforms.reading import estimate_records, find_inputs
+from beamsum.transforms.reading.formats import _parquet
 
 PARAGRAPHS = [
     f"The board looked at the {thing} in Orle Harbour with the Wendle Pilots and the Quay Trust, and "
@@ -257,6 +259,34 @@ def test_an_unusable_file_is_called_by_its_name(save, name):
 def test_arrow_under_any_name(save, opener):
     reading = Reading(save(arrow(opener), "rows"))
     assert reading.documents == EXPECTED and [each.position for each in reading.placed] == [1, 2, 3]
+
+
+@pytest.mark.parametrize("opener", [pa.ipc.new_file, pa.ipc.new_stream])
+@pytest.mark.parametrize("codec", ["lz4", "zstd"])
+@pytest.mark.parametrize("kind", ["record batch", "dictionary"])
+def test_an_arrow_block_of_oversized_rows_is_refused_unpacked(save, monkeypatch, opener, codec, kind):
+    monkeypatch.setattr(_parquet, "_LARGEST_OVERSIZED_COLUMN", 10_000)
+    texts = pa.array(["a" * 1_000_000, None, "b" * 1_000_000])
+    table = pa.table({"text": texts.dictionary_encode() if kind == "dictionary" else texts})
+    with opener(
+        sink := io.BytesIO(), table.schema, options=pa.ipc.IpcWriteOptions(compression=codec)
+    ) as writer:
+        writer.write_table(table)
+    path = save(sink.getvalue(), "a.arrow")
+    with pytest.raises(DataError, match=rf"a\.arrow: a {kind} unpacks to 2,000,0.*--max-record-bytes"):
+        Reading(path, max_record_bytes=100_000)
+    assert len(Reading(path, max_record_bytes=1_100_000).documents) == 2
+    assert estimate_records(find_inputs([str(path)], False).files) == pytest.approx(3, abs=1)
+
+
+def test_a_pdf_stream_that_unpacks_past_the_limit_is_refused_unless_it_is_a_picture(save):
+    drawn, pictured = pdf_of_lines("The pier is sound."), pdf_of_lines("The pier is sound.")
+    for _ in range(5000):
+        drawn.line(10, 100, 20, 100)
+    pictured.image(Image.new("RGB", (500, 500)), w=20)
+    with pytest.raises(DataError, match=r"a\.pdf: it unpacks to over 50,000 bytes"):
+        Reading(save(bytes(drawn.output()), "a.pdf"), max_record_bytes=5000)
+    assert Reading(save(bytes(pictured.output()), "b.pdf"), max_record_bytes=5000).documents
 
 
 def test_a_saved_dataset_gives_only_the_shards_that_it_lists(save, tmp_path):

@@ -1,9 +1,11 @@
 """What a format must provide, and the parts and settings that it is given."""
 
 import io
+import re
 import zipfile
+import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -18,6 +20,8 @@ MAX_RECORD_BYTES = 10_000_000
 EXCERPT = 1000  # characters kept of a record that is too large to keep whole
 _RECORDS_PER_WHOLE_FILE = 10
 _LARGEST_WHOLE_FILE = 2_000_000_000
+_PDF_STREAM = re.compile(rb">>\s*stream\r?\n")
+_NOT_UNPACKED = re.compile(rb"/Subtype\s*/Image|/EmbeddedFile")  # to find a PDF's text
 
 # Each record's position from 1, the record or why it is bad, and its source text where there is one.
 Records = Iterator[tuple[int | None, Any, str | None]]
@@ -204,6 +208,8 @@ def open_document(path: str, settings: ReadSettings, title: str) -> Iterator[io.
                 # A size may be a lie. This finds that out piece by piece, where a reader would hold it all.
                 if size <= limit and (member := archive.testzip()):
                     raise zipfile.BadZipFile(f"{member} fails its checksum")
+        elif size <= limit:
+            size = max(_pdf_stream_sizes(data, limit), default=0)
         if size > limit:
             raise DataError(f"{name}: it unpacks to over {limit:,} bytes, ten times --max-record-bytes")
         yield io.BytesIO(data)
@@ -214,3 +220,12 @@ def open_document(path: str, settings: ReadSettings, title: str) -> Iterator[io.
             raise DataError(f"{name}: it needs a password; save a copy without one") from error
         cause = one_line(error) or type(error).__name__
         raise DataError(f"{name}: as {title}, it is cut short or damaged ({cause})") from error
+
+
+def _pdf_stream_sizes(data: bytes, limit: int) -> Iterator[int]:
+    """Unpacks each Flate stream to just past the limit. PDFium would hold and parse all of it."""
+    for piece in data.split(b"endstream"):
+        start = _PDF_STREAM.search(piece)
+        if start and not _NOT_UNPACKED.search(piece[: start.start()].rpartition(b"endobj")[2]):
+            with suppress(zlib.error):  # it has another filter, or is encrypted
+                yield len(zlib.decompressobj().decompress(piece[start.end() :], limit + 1))

@@ -1,8 +1,10 @@
 """Tables that are stored as a schema and then blocks of rows: Avro, and Arrow's own files and streams."""
 
 import io
+import re
+import struct
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
@@ -12,9 +14,12 @@ import pyarrow as pa
 from beamsum.core.inputs import DataError, to_json
 from beamsum.transforms.reading import base
 from beamsum.transforms.reading.base import Batches, Format, Head, InputFile, Part, ReadSettings
+from beamsum.transforms.reading.formats._parquet import refuse_oversized
 from beamsum.transforms.storage import explained, faults, one_line, open_file, shown
 
 _ARROW_FILE, _ARROW_STREAM = b"ARROW1\0\0", b"\xff\xff\xff\xff"
+_MESSAGE_START = re.compile(rb"\xff{4}[^\xff].\0\0", re.DOTALL)  # the mark of a stream, and a length
+_BEFORE_STREAM = 1 << 16  # bytes. A file holds a stream, after padding or, from Polars, a bare schema
 _BATCH_ROWS = 256
 
 _PLAIN = {
@@ -168,6 +173,42 @@ def _open_arrow(stream: io.BufferedReader, path: str) -> _Opened:
     return reader.schema, ((len(block), batches(block)) for block in blocks)
 
 
+def _arrow_sizes(stream: io.BufferedReader) -> Iterator[tuple[str, int, int]]:
+    """Gives each block's kind, its rows, and the bytes that it unpacks to if it is compressed.
+
+    pyarrow tells these only by unpacking the block. So they are read as Arrow's Message.fbs lays them out.
+    """
+    stream.seek(0)
+    found = _MESSAGE_START.search(stream.read(_BEFORE_STREAM))
+    stream.seek(found.start() if found else 0)
+    with suppress(pa.ArrowInvalid, OSError, struct.error):  # at the footer, or at damage that reading reports
+        for message in pa.ipc.MessageReader.open_stream(stream):
+            if message.type == "schema":
+                continue
+            data = message.metadata.to_pybytes()
+            header = _field(data, 0, 2)
+            batch = _field(data, header, 1) if message.type == "dictionary" else header
+            rows, buffers, codec = (_field(data, batch, number) for number in (0, 2, 3))
+            first = buffers + _number("<I", data, buffers) + 4
+            spans = data[first : first + 16 * _number("<I", data, first - 4)] if codec else b""
+            sizes = (
+                _number("<q", message.body, at) for at, length in struct.iter_unpack("<qq", spans) if length
+            )
+            yield message.type, rows and _number("<q", data, rows), sum(size for size in sizes if size > 0)
+
+
+def _field(data: bytes, pointer: int, number: int) -> int:
+    """Finds a field of the FlatBuffers table to which the offset at `pointer` leads. It is 0 if absent."""
+    table = pointer + _number("<I", data, pointer)
+    index, slot = table - _number("<i", data, table), 4 + 2 * number
+    offset = _number("<H", data, index + slot) if slot < _number("<H", data, index) else 0
+    return offset and table + offset
+
+
+def _number(layout: str, data: bytes, place: int) -> int:
+    return int(struct.unpack_from(layout, data, place)[0])
+
+
 @dataclass(frozen=True)
 class _Blocks:
     """Workers take a file's blocks in turn."""
@@ -207,6 +248,10 @@ class _Blocks:
 
     def plan(self, head: Head, settings: ReadSettings, workers: int) -> list[Part]:
         path = head.file.path
+        if self.start is _open_arrow:
+            with self.opened(path) as (_, stream):
+                for kind, rows, size in _arrow_sizes(stream):
+                    refuse_oversized(path, f"a {kind}", size, rows, settings.max_record_bytes)
         with self.opened(path) as ((schema, blocks), _):
             if any(rows for rows, _ in blocks):
                 base.require_columns(path, schema, settings.names)
@@ -226,6 +271,8 @@ class _Blocks:
 
     def estimate(self, file: InputFile) -> float:
         with self.opened(file.path) as ((_, blocks), stream):
+            if self.start is _open_arrow:
+                blocks = ((rows, ()) for kind, rows, _ in _arrow_sizes(stream) if kind == "record batch")
             rows, _ = next(blocks, (0, ()))
             return rows * file.size / max(stream.tell(), 1)
 

@@ -121,7 +121,7 @@ def _slices(parquet: pq.ParquetFile, part: Part, columns: list[str], limit: int)
     stored = parquet.metadata.row_group(part.block)
     chunks = _chunks_of(stored, set(columns))
     sizes = [chunk.total_uncompressed_size for chunk in chunks]
-    _refuse_oversized(part.path, max(sizes, default=0), stored.num_rows, limit)
+    refuse_oversized(part.path, "a row group", max(sizes, default=0), stored.num_rows, limit)
     on_average = _BATCH_BYTES * stored.num_rows // max(sum(sizes), 1)
     at_worst = _WORST_BATCH_BYTES // max(_most_repeated(parquet, part, chunks, limit), 1)
     rows = max(1, min(_BATCH_ROWS, on_average, at_worst))
@@ -176,11 +176,11 @@ def _longest_value(parquet: pq.ParquetFile, block: int, path: str) -> int | None
     return None
 
 
-def _refuse_oversized(path: str, size: int, rows: int, limit: int) -> None:
-    """Arrow unpacks a page whole, and one page may hold all of a column's rows."""
+def refuse_oversized(path: str, what: str, size: int, rows: int, limit: int) -> None:
+    """Arrow unpacks a block or a page whole, and one page may hold all of a column's rows."""
     if size > max(_LARGEST_OVERSIZED_COLUMN, limit * rows):
         raise DataError(
-            f"{shown(path)}: a row group unpacks to {size:,} bytes, and its rows are on average "
+            f"{shown(path)}: {what} unpacks to {size:,} bytes, and its rows are on average "
             f"over the limit of {limit:,} bytes (--max-record-bytes)"
         )
 
