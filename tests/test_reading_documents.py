@@ -289,6 +289,17 @@ def test_a_pdf_stream_that_unpacks_past_the_limit_is_refused_unless_it_is_a_pict
     assert Reading(save(bytes(pictured.output()), "b.pdf"), max_record_bytes=5000).documents
 
 
+def test_categories_as_polars_saves_them(enrich, save):
+    names = pa.array(["7", "8"], pa.string_view())
+    groups = pa.DictionaryArray.from_arrays(pa.array([0, 0, 1], pa.uint32()), names)
+    table = pa.Table.from_pylist(RECORDS).set_column(1, "group", groups)
+    with pa.ipc.new_file(sink := io.BytesIO(), table.schema) as writer:
+        writer.write_table(table)
+    assert Reading(save(sink.getvalue(), "in/a.arrow")).documents == EXPECTED
+    enrich()
+    assert [row["group"] for row in enrich.rows()] == ["7", "7", "8"]
+
+
 def test_a_saved_dataset_gives_only_the_shards_that_it_lists(save, tmp_path):
     save(b'{"splits": ["train"]}', "dataset_dict.json")
     save(b'{"features": {"text": {"dtype": "string"}}}', "train/dataset_info.json")

@@ -73,7 +73,7 @@ def to_records(batch: pa.RecordBatch) -> list[dict[str, Any]]:
 
 def _values(column: pa.Array) -> list[Any]:
     readable = _plain_type(column.type, unit="us")
-    if readable != column.type:
+    if "[ns" in str(column.type):  # any other cast is needless, and Arrow has none for a dictionary of views
         column = column.cast(readable, safe=False)
     try:
         values = list(column.to_pylist())

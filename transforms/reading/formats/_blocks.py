@@ -165,12 +165,20 @@ def _open_arrow(stream: io.BufferedReader, path: str) -> _Opened:
     is_file = stream.peek(len(_ARROW_FILE)).startswith(_ARROW_FILE)
     reader = pa.ipc.open_file(stream) if is_file else pa.ipc.open_stream(stream)
     blocks = map(reader.get_batch, range(reader.num_record_batches)) if is_file else reader
+    schema = pa.schema(map(_with_plain_categories, reader.schema), reader.schema.metadata)
 
     def batches(block: pa.RecordBatch) -> Iterator[pa.RecordBatch]:
         block.validate(full=True)  # Arrow would follow a damaged offset out of its buffer
+        block = block if schema == block.schema else block.cast(schema)
         yield from (block.slice(start, _BATCH_ROWS) for start in range(0, len(block), _BATCH_ROWS))
 
-    return reader.schema, ((len(block), batches(block)) for block in blocks)
+    return schema, ((len(block), batches(block)) for block in blocks)
+
+
+def _with_plain_categories(field: pa.Field) -> pa.Field:
+    """Polars stores categories as a dictionary of views, which Arrow cannot decode."""
+    is_of_views = pa.types.is_dictionary(field.type) and pa.types.is_string_view(field.type.value_type)
+    return field.with_type(pa.dictionary(field.type.index_type, pa.large_string())) if is_of_views else field
 
 
 def _arrow_sizes(stream: io.BufferedReader) -> Iterator[tuple[str, int, int]]:
