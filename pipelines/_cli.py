@@ -40,10 +40,13 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _without_command(typed: list[str]) -> int:
     """Prints the help, the version, or what is wrong."""
-    from importlib.metadata import version
+    if typed[:1] == ["--version"]:
+        from importlib.metadata import version  # which takes longer than all of the help
 
+        print(f"beamsum {version('beamsum')}")
+        return 0
     parser = Parser("beamsum", description="Extractive summaries, keyphrases and news digests.")
-    parser.add_argument("--version", action="version", version=f"beamsum {version('beamsum')}")
+    parser.add_argument("--version", action="store_true", help="show the version")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for name, command in COMMANDS.items():
         commands.add_parser(name, help=command.purpose)
