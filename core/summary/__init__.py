@@ -8,11 +8,14 @@ from beamsum.core.summary._clustering import CLUSTERERS
 from beamsum.core.summary._columns import NewColumns
 from beamsum.core.summary._group import (
     Group,
+    IdDealer,
+    latest_versions,
     merge_groups,
     outdated_version,
     rejected,
     split_document,
     split_documents,
+    with_distinct_ids,
 )
 from beamsum.core.summary._methods import METHODS
 from beamsum.core.summary._options import (
@@ -47,4 +50,3 @@ from beamsum.core.summary._summarize import (
     summarize_groups,
     summarize_many,
 )
-from beamsum.core.summary._versions import IdDealer, latest_versions, with_distinct_ids
