@@ -264,7 +264,7 @@ def test_mistakes_get_one_line_and_write_nothing(news, out, run, flags, status, 
 
 def test_a_workers_error_gets_one_line(tmp_path, out, run):
     path = tmp_path / "news.jsonl"
-    path.write_bytes('{"id":"a","text":"The café reopened."}\n'.encode("utf-16"))
+    path.write_bytes('{"id":"a","text":"The café reopened."}\n'.encode("utf-16-le"))
     result = run(path)
     assert (result.status, out.exists()) == (1, False)
     assert result.stderr == (

@@ -37,6 +37,8 @@ def zstd_with_long_window(data):
 SAME_AS_CLEAN = {
     "bom.jsonl": b"\xef\xbb\xbf" + CLEAN,
     "joined-boms.jsonl": b"".join(b"\xef\xbb\xbf" + jsonl([record]) for record in RECORDS),
+    "powershell.jsonl": jsonl(RECORDS, "\r\n").decode().encode("utf-16"),
+    "big-endian.jsonl.gz": gzip.compress(f"\ufeff{CLEAN.decode()}".encode("utf-16-be")),
     "crlf.jsonl": jsonl(RECORDS, "\r\n"),
     "cr.jsonl": jsonl(RECORDS, "\r"),
     "blank-lines.jsonl": b"\n \n" + jsonl(RECORDS, " \n\t\n"),
@@ -123,7 +125,6 @@ UNUSABLE = {
         parquet(pa.table({"body": ["x"], "key": [1]})),
         "no text field 'text'; the fields are: body, key",
     ),
-    "utf16.jsonl": (CLEAN.decode().encode("utf-16"), "not UTF-8.*--encoding"),
     "utf16le.jsonl": (CLEAN.decode().encode("utf-16-le"), "not UTF-8.*--encoding"),
     "news.zip": (b"PK\x03\x04", "archive"),
     "empty.jsonl": (b"\n\n", "--allow-empty"),
@@ -298,6 +299,7 @@ def test_a_compressed_file_cut_anywhere_is_never_taken_for_whole(save, pack, dat
 def test_queries(save):
     rows = [{"Group": 7, "query": "ferry", "summaries": []}, {"group": "8"}]
     assert read_queries(save(gzip.compress(jsonl(rows)), "q.jsonl.gz")) == {"7": "ferry"}
+    assert read_queries(save(jsonl(rows).decode().encode("utf-16"), "q.jsonl")) == {"7": "ferry"}
     for rows, cause in (
         ([{"group": 7, "query": "a"}, {"group": "7", "query": "b"}], "q.jsonl:2: group '7' already"),
         ([{"topic": 7, "query": "a"}], "q.jsonl:1: the query has no 'group'"),

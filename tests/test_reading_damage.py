@@ -55,7 +55,7 @@ def test_a_line_in_another_encoding_is_one_reject(save, pack, encoding, bad):
     assert "--encoding" in reject.message and "--encoding" in reading.tally.warnings[0]
 
 
-@pytest.mark.parametrize("encoding", ["cp1251", "shift_jis", "utf-16"])
+@pytest.mark.parametrize("encoding", ["cp1251", "shift_jis", "utf-16-le"])
 def test_a_whole_file_in_another_encoding_fails_and_names_the_flag(save, encoding):
     with pytest.raises(DataError, match="--encoding"):
         judge(night(save(jsonl([RECORDS[1]] * 3).decode().encode(encoding))))

@@ -14,7 +14,7 @@ from xml.etree import ElementTree
 from urllib3.exceptions import LocationParseError
 from urllib3.util import Url, parse_url
 
-from beamsum.core.inputs import BadRecord, DataError, FeedAddress, content_id, decode_xml, host_of
+from beamsum.core.inputs import DataError, FeedAddress, content_id, decode_xml, host_of
 
 _PORTS = {"http": 80, "https": 443}
 _NAT64 = ip_network("64:ff9b::/96")  # a gateway passes these on to the IPv4 address in their last bytes
@@ -143,8 +143,6 @@ def read_feed_list(path: str, warn: Callable[[str], None] = lambda warning: None
         text = decode_xml(Path(path).expanduser().read_bytes())[0].removeprefix("\ufeff")
     except OSError as error:
         raise DataError(f"cannot read {path}: {error.strerror}") from None
-    except BadRecord:
-        raise DataError(f"cannot tell the encoding of {path}; save it as UTF-8") from None
     feeds: dict[str, Feed] = {}
     for feed in _in_opml(text, path, warn) if text.lstrip().startswith("<") else _on_lines(text):
         first = feeds.get(feed.key, feed)

@@ -72,8 +72,6 @@ def _records_follow(lines: list[str]) -> bool:
 
 
 def _plan_lines(head: Head, settings: ReadSettings, workers: int) -> list[Part]:
-    if head.encoding.startswith("utf-16") and not settings.encoding.startswith("utf-16"):
-        raise DataError(f"{shown(head.file.path)}: {base.not_in_encoding(settings.encoding)}")
     # A marker such as `DONE` may be empty, and so may the parts that Spark writes.
     is_data = head.file.named or head.suffixes & JSON_LINES.suffixes
     if (
