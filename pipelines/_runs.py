@@ -2,7 +2,7 @@
 
 import argparse
 import heapq
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -51,6 +51,8 @@ from beamsum.transforms.writing import (
 )
 
 _OF_PAGES = ("top", "page_title", "page_language", "site_url")
+_Cases = tuple[int, list[str]]  # how many, and the spellings of the first
+
 _OF_DIGEST = ("previous", "remember", "story_similarity")
 _OF_ROUNDUP = ("digests", "top", "page_title", "max_words", "writer_model")  # what its manifest records
 
@@ -105,21 +107,25 @@ def _lookalike_warning(rows: beam.PCollection[Summary]) -> beam.PCollection[Tall
     def folded(row: Summary) -> tuple[str, str]:
         return " ".join(fold_name(row.group).strip(".,;").split()), row.group
 
-    def warning(pairs: list[list[str]]) -> Tally:
-        problem = (
-            "some groups have keys that differ only in case, spacing or a last stop, and were kept apart"
-        )
-        first = "first {!r} and {!r}".format(*min(pairs)) if pairs else None
-        return Tally(warnings=[f"{problem}: {len(pairs):,} in all, {first}"] if pairs else [])
+    def lookalikes(_: str, spellings: Iterable[str]) -> Iterator[_Cases]:
+        if len(first := sorted(spellings)[:2]) > 1:
+            yield 1, first
+
+    def total(cases: Iterable[_Cases]) -> _Cases:
+        found = [case for case in cases if case[0]]
+        return sum(count for count, _ in found), min((first for _, first in found), default=[])
+
+    def warning(count: int, first: list[str]) -> Tally:
+        keys = "some groups have keys that differ only in case, spacing or a last stop, and were kept apart"
+        return Tally(warnings=[f"{keys}: {count:,} in all, first {first[0]!r} and {first[1]!r}"])
 
     return (
         rows
         | "FoldKeys" >> beam.Map(folded)
         | "GatherSpellings" >> beam.GroupByKey()
-        | "FirstSpellings" >> beam.MapTuple(lambda _, spellings: sorted(spellings)[:2])
-        | "FindLookalikes" >> beam.Filter(lambda spellings: len(spellings) > 1)
-        | "GatherLookalikes" >> beam.combiners.ToList()
-        | "WarnOfLookalikes" >> beam.Map(warning)
+        | "FindLookalikes" >> beam.FlatMapTuple(lookalikes)
+        | "CountLookalikes" >> beam.CombineGlobally(total).without_defaults()
+        | "WarnOfLookalikes" >> beam.MapTuple(warning)
     )
 
 
