@@ -21,11 +21,7 @@ from beamsum.core.summary._options import Options
 from beamsum.core.summary._ranking import from_scores
 from beamsum.core.summary._rows import describe
 from beamsum.core.summary._spectral import Passages
-from beamsum.core.text import (
-    Graph,
-    build_graphs,
-    in_one_batch,
-)
+from beamsum.core.text import Graph, build_graphs, in_one_batch
 from beamsum.core.writer import (
     EVIDENCE_WORDS,
     Assignment,
@@ -38,15 +34,13 @@ from beamsum.core.writer import (
 from beamsum.schemas import Document, Summary
 
 _Item = TypeVar("_Item")
+_Row = TypeVar("_Row", bound=Summary)
 _Result = TypeVar("_Result")
 _Further = ParamSpec("_Further")
 _Stage = Callable[Concatenate[list[Group], _Further], list[_Result]]
 
 BATCH_SIZE = 200_000  # characters, so that its arrays fit a processor's cache. A longer text is alone
 _LEAST_SIZE = 200  # that any text counts for
-
-_Row = TypeVar("_Row", bound=Summary)
-
 _FEWEST_WORDS = 25  # for a writer under a ratio, which still gives one whole sentence
 
 
