@@ -14,7 +14,7 @@ from model_support import FERRY, FERRY_FR, LIBRARY_FR, digest, report, stories_o
 
 from beamsum.core import summarize
 from beamsum.core.models import Meanings, _encoder, cosines, encoder_for
-from beamsum.core.news._embeddings import make_embedding, meaning_keys, with_meaning
+from beamsum.core.news._vectors import make_embedding, meaning_keys, with_meaning
 from beamsum.core.numerics import Matrix
 from beamsum.core.summary._by_meaning import was_told_in_other_words
 from beamsum.core.summary._cai import within_cluster_ranks

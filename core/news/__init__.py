@@ -3,7 +3,6 @@
 from beamsum.core.news._clusters import STORY_SIMILARITY, plan_stories
 from beamsum.core.news._copies import label_copies, lead_article, signature_of, words_in
 from beamsum.core.news._edition import Place, plan_edition, source_of_headline, standing_of
-from beamsum.core.news._embeddings import embeddings_of
 from beamsum.core.news._headline import headline_of
 from beamsum.core.news._interests import INTERESTS, Interests, interests_from, names_of_story
 from beamsum.core.news._kinds import KINDS
@@ -61,4 +60,4 @@ from beamsum.core.news._telling import (
     tell_stories,
     with_embeddings,
 )
-from beamsum.core.news._vectors import article_vector, is_remembered, uid_in
+from beamsum.core.news._vectors import article_vector, embeddings_of, is_remembered, uid_in

@@ -8,8 +8,6 @@ An article's fingerprint is a fixed-size record in bytes, so a block of them is 
 
 import string
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from functools import cache
 from typing import Any
 from zlib import crc32
 
@@ -20,7 +18,7 @@ from numpy.typing import NDArray
 from beamsum.core.inputs import normalized
 from beamsum.core.news._tables import scramble, stable_hash, uid_of
 from beamsum.core.news._vectors import uid_in
-from beamsum.core.numerics import Bools, Ints, factorize, kernel, maxima
+from beamsum.core.numerics import Bools, Ints, factorize, kernel, sums
 from beamsum.core.summary import Group
 from beamsum.core.text import Article, in_ascii, keeping
 from beamsum.schemas import Document
@@ -51,23 +49,19 @@ FINGERPRINT = np.dtype(
 _SIGNATURE = np.dtype([("print", FINGERPRINT), ("name", "<i8"), ("remembered", "?")])
 
 
-@dataclass
-class Wording:
+def wording_of(text: str, words: Ints) -> bytes:
     """A Bloom filter of a text's runs of three words, and of its numbers."""
+    numbers = _hashes([number.encode() for number in _NUMBER.findall(text)])
+    items = factorize(np.concatenate((runs_of(words, 3), numbers)))[0]
+    bits = np.zeros(8 * (len(items) * _BITS_PER_ITEM // 8 + 8), dtype=bool)
+    bits[probes_of(items) % len(bits)] = True
+    return np.packbits(bits).tobytes()
 
-    bits: bytes
 
-    @staticmethod
-    def of(text: str, words: Ints) -> "Wording":
-        items = factorize(np.concatenate((runs_of(words, 3), _numbers_in(text))))[0]
-        bits = np.zeros(8 * (len(items) * _BITS_PER_ITEM // 8 + 8), dtype=bool)
-        bits[probes_of(items) % len(bits)] = True
-        return Wording(np.packbits(bits).tobytes())
-
-    def has(self, probes: Ints) -> Bools:
-        """Whether it has each item, given the items' `probes_of`."""
-        bits = np.unpackbits(np.frombuffer(self.bits, np.uint8))
-        return np.asarray(bits[probes % len(bits)].all(axis=1))
+def are_in(wording: bytes, probes: Ints) -> Bools:
+    """Whether the filter has each item, given the items' `probes_of`."""
+    bits = np.unpackbits(np.frombuffer(wording, np.uint8))
+    return np.asarray(bits[probes % len(bits)].all(axis=1))
 
 
 def words_in(text: str) -> Ints:
@@ -79,10 +73,6 @@ def words_in(text: str) -> Ints:
         else:
             words += plain.translate(_ASCII_WORDS).split()
     return _hashes(words)
-
-
-def _numbers_in(text: str) -> Ints:
-    return _hashes([number.encode() for number in _NUMBER.findall(text)])
 
 
 def runs_of(words: Ints, length: int) -> Ints:
@@ -113,8 +103,8 @@ def fingerprint(document: Document, words: Ints) -> bytes:
     if len(words) < TEASER_WORDS:
         words = np.concatenate((words_in(document.title or ""), words))
     in_order = runs_of(words, 2) if len(words) > 1 else np.array([stable_hash(document.text)])
-    pairs = factorize(in_order)[0]
-    signature = scramble(_min_hashes(pairs, _seeds())).astype(np.uint8)  # a byte of each is enough to compare
+    pairs, seeds = factorize(in_order)[0], scramble(np.arange(1, _HASHES + 1))
+    signature = scramble(_min_hashes(pairs, seeds)).astype(np.uint8)  # a byte of each is enough to compare
     opening = np.resize(in_order, _OPENING).astype(np.uint16)
     return np.array((uid_of(document), len(pairs), signature, opening), FINGERPRINT).tobytes()
 
@@ -130,11 +120,6 @@ def _min_hashes(items: Ints, seeds: Ints) -> Ints:
             least = min(least, np.uint64(items[place]) * odd)
         lowest[function] = least
     return lowest
-
-
-@cache
-def _seeds() -> Ints:
-    return scramble(np.arange(1, _HASHES + 1))
 
 
 def signature_of(fingerprint: bytes, names: list[int], is_remembered: bool) -> bytes:
@@ -160,9 +145,7 @@ def label_copies(signatures: Iterable[bytes]) -> Iterator[tuple[int, int]]:
             sets = connected_components(links, directed=False)[1][sets].astype(np.int64)
     uids, lowest = rows["print"]["uid"], np.full(count, np.iinfo(np.int64).max)
     np.minimum.at(lowest, sets, uids)
-    is_wanted = (
-        (np.bincount(sets, minlength=count) > 1) & (maxima(sets, 1.0 * ~rows["remembered"], count) > 0)
-    )[sets]
+    is_wanted = (np.bincount(sets)[sets] > 1) & (sums(sets, ~rows["remembered"], count)[sets] > 0)
     return zip(uids[is_wanted].tolist(), lowest[sets[is_wanted]].tolist(), strict=True)
 
 

@@ -77,15 +77,8 @@ def standing_of(row: Story, night: str | None, interests: Interests) -> Standing
     pins = names_of_story(interests.pin, row.group, (each.url for each in row.documents))
     pin = interests.pin.index(pins[0]) if pins else math.inf
     angle = Angle(row.group, row.headline, source.url, outlet_of(source), row.language, row.kind)
-    return Standing(
-        stable_hash(row.group),
-        angle,
-        _outlets(own, interests),
-        factor,
-        *_subject(row),
-        len(row.documents),
-        pin,
-    )
+    outlets, (terms, names) = _outlets(own, interests), _subject(row)
+    return Standing(stable_hash(row.group), angle, outlets, factor, terms, names, len(row.documents), pin)
 
 
 def source_of_headline(row: Story) -> Source:
@@ -211,7 +204,6 @@ class _Happening:
 
     def main(self) -> Standing:
         """The largest story that is near the others, with those folded under it."""
-
         if len(self.parts) == 1:
             return self.story
 

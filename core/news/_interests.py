@@ -9,6 +9,8 @@ from typing import Any
 from beamsum.core.news._kinds import KINDS
 from beamsum.core.text import language_code
 
+_OF_TERMS, _OF_KINDS = ("include", "exclude", "all", "mute", "watch"), ("kinds", "mute_kinds")
+
 
 @dataclass(frozen=True)
 class Section:
@@ -42,9 +44,7 @@ class Interests:
 
     def terms(self) -> tuple[str, ...]:
         """Every term that a story is searched for."""
-        listed = (
-            term for section in self.sections for term in section.include + section.all + section.exclude
-        )
+        listed = (term for each in self.sections for term in each.include + each.all + each.exclude)
         return tuple(dict.fromkeys((*listed, *self.mute)))
 
     def included_terms(self) -> tuple[str, ...]:
@@ -88,18 +88,7 @@ def interests_from(**given: Any) -> Interests:
         for name, weight in weights.items()
     ):
         raise ValueError(f"outlet_weights must give each outlet a number from 0 up, not {weights!r}")
-    readers = {
-        "mute": _terms,
-        "mute_outlets": _texts,
-        "mute_addresses": _texts,
-        "mute_kinds": _kinds,
-        "watch": _terms,
-        "pin": _texts,
-        "drop": _texts,
-    }
-    lists = {
-        name: read(() if given.get(name) is None else given[name], name) for name, read in readers.items()
-    }
+    lists = _lists(Interests, {name: value for name, value in given.items() if value is not None})
     return Interests(sections=checked, outlet_weights=dict(weights), **lists)
 
 
@@ -121,18 +110,17 @@ def _section(table: Mapping[str, Any], number: int) -> Section:
         raise ValueError(f'fields of {where} must be a table, such as {{ folder = ["Tech"] }}')
     if not isinstance(anywhere := table.get("anywhere", False), bool):
         raise ValueError(f"anywhere of {where} must be true or false, not {anywhere!r}")
-    return Section(
-        name.strip(),
-        _terms(table.get("include", ()), f"include of {where}"),
-        _terms(table.get("exclude", ()), f"exclude of {where}"),
-        _terms(table.get("all", ()), f"all of {where}"),
-        anywhere,
-        _kinds(table.get("kinds", ()), f"kinds of {where}"),
-        _texts(table.get("addresses", ()), f"addresses of {where}"),
-        dict(_field_values(values, where)),
-        tuple(_language(tag, where) for tag in _texts(table.get("language", ()), f"language of {where}")),
-        top,
-    )
+    lists = _lists(Section, table, f" of {where}")
+    lists["language"] = tuple(_language(tag, where) for tag in lists["language"])
+    by_field = dict(_field_values(values, where))
+    return Section(name.strip(), anywhere=anywhere, fields=by_field, top=top, **lists)
+
+
+def _lists(owner: Any, given: Mapping[str, Any], where: str = "") -> dict[str, Any]:
+    """Those fields of a class that are lists of strings, checked."""
+    names = [each.name for each in fields(owner) if each.type == tuple[str, ...]]
+    readers = dict.fromkeys(_OF_TERMS, _terms) | dict.fromkeys(_OF_KINDS, _kinds)
+    return {name: readers.get(name, _texts)(given.get(name, ()), name + where) for name in names}
 
 
 def _field_values(

@@ -78,9 +78,8 @@ def kind_of_article(document: Document, language: str, daily_titles: Set[int] = 
     title = (document.title or "")[:_READ]
     if kind := kind_by_address(document.url, document.tags or ()) or _kind_by_title(title, language):
         return kind
-    if _is_dated(title, document.published, language) or (
-        daily_titles and title_frame(title, language)[0] in daily_titles
-    ):
+    is_daily = daily_titles and title_frame(title, language)[0] in daily_titles
+    if is_daily or _is_dated(title, document.published, language):
         return _SERVICE
     if language != "en" or not title:
         return NEWS

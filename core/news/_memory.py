@@ -38,14 +38,13 @@ from beamsum.core.text import NEWS, Article, Claim, Comparison, gist_of
 from beamsum.schemas import Citation, Document, Source, Story, Summary, TimelineEntry
 
 _SENTENCES_KEPT = 200
-_SENTENCES_CHECKED = 50  # of an article that comes late, and of those told since
+_MOST_CHECKED = 50  # of the told sentences, of tonight's leads, and of an article's sentences
 _UNSHOWN = 2  # sentences that are kept of a night on which the story was on no page
 _OF_ONE_EVENT = 2  # terms that such a sentence and its title share with tonight's story
 _MANY_TITLES, _TITLES_READ = 5, 20
 _OF_ONE_DAY = ("newsletter", "service", "deal")  # the next day's is on another subject, in the same words
 _WEIGHT_OF_THE_PAST = 10  # in articles, so that a long story's vector follows its latest turn
 
-_MOST_CHECKED = 50  # of the told sentences, of tonight's leads, and of an article's sentences
 _ON_THE_SUBJECT = 2  # terms that a later sentence shares with a lead
 
 
@@ -111,7 +110,6 @@ class ActiveStory:
     """A story that has articles tonight, with what its memory needs of them once the summary is made."""
 
     story: ToldStory
-    status: str  # "new" or "continuing"
     lead: Excerpt  # of the latest article
     times: dict[int, str | None]  # by each article's name
 
@@ -120,23 +118,15 @@ class ActiveStory:
         latest = max(articles, key=lambda article: time_of(article.document) or "")
         standing = {shortened(each.text) for each in _still_standing(story, articles)}
         withdrawn = {shortened(each.text) for each in story.told} - standing
-        return ActiveStory(
-            replace(
-                story,
-                unshown=[each for each in story.unshown if each.text in standing],
-                timeline=marked_outdated(story.timeline, withdrawn),
-            ),
-            "continuing" if story.told else "new",
-            lead_of(latest),
-            _times_by_name(articles),
-        )
+        unshown = [each for each in story.unshown if each.text in standing]
+        story = replace(story, unshown=unshown, timeline=marked_outdated(story.timeline, withdrawn))
+        return ActiveStory(story, lead_of(latest), _times_by_name(articles))
 
     def timeline_before(self, row: Summary, kind: str) -> list[TimelineEntry]:
         """The story's earlier nights, with a mark on each lead that this row corrects."""
         timeline = self.story.timeline
-        is_another = len(timeline) == 1 and _lacks_its_name(
-            Claim(f"{timeline[0].headline} {timeline[0].lead}", row.language), row
-        )
+        nights = [f"{each.headline} {each.lead}" for each in timeline]
+        is_another = len(nights) == 1 and _lacks_its_name(Claim(nights[0], row.language), row)
         timeline = [] if is_another or kind in _OF_ONE_DAY else timeline
         claims = [Claim(each.text, row.language) for each in row.sentences] if timeline else []
         leads = {entry.lead: Claim(entry.lead, entry.language) for entry in timeline}
@@ -149,10 +139,8 @@ class ActiveStory:
         """The story once this row is out. Until a page shows it, it keeps its beginning and its last turn."""
         sources = {source.id: source for source in row.documents}
         told, excerpts = [], []
-        quoted = [(each.doc_id, each.text) for each in row.sentences] or [
-            (row.headline_doc_id or "", row.headline)
-        ]
-        for id, text in quoted:
+        quoted = [(each.doc_id, each.text) for each in row.sentences]
+        for id, text in quoted or [(row.headline_doc_id or "", row.headline)]:
             source = sources[id]
             told.append(self._told(text, name_of(source)))
             excerpts.append(excerpt_of(source, told[-1].text, row.language))
@@ -186,7 +174,7 @@ class ActiveStory:
         if not first or shortened(first.doc_id) != self.lead.id or shortened(first.text) in self.lead.text:
             return []
         lead = Claim(self.lead.text, self.lead.language)
-        told = (Claim(each.text, self.lead.language) for each in self.story.told[-_SENTENCES_CHECKED:])
+        told = (Claim(each.text, self.lead.language) for each in self.story.told[-_MOST_CHECKED:])
         return [self.lead] if any(Comparison(each, lead).repeats for each in told) else []
 
 
@@ -208,14 +196,11 @@ def _is_on_the_event(earlier: Excerpt, row: Story) -> bool:
 
 def _lacks_its_name(earlier: Claim, row: Summary) -> bool:
     """Whether all of many titles have a name that an earlier night lacked, as the subject of a second law."""
-    titles = [
-        Claim(each.title or "", row.language)
-        for each in row.documents[-_TITLES_READ:]
-        if not each.duplicate_of
-    ]
+    titles = [each.title or "" for each in row.documents[-_TITLES_READ:] if not each.duplicate_of]
     if len(titles) < _MANY_TITLES:
         return False
-    names = Claim(row.summary, row.language).names.intersection(*(each.terms for each in titles))
+    in_titles = (Claim(title, row.language).terms for title in titles)
+    names = Claim(row.summary, row.language).names.intersection(*in_titles)
     return bool(names & earlier.terms) and bool(names - earlier.terms)
 
 
@@ -233,14 +218,13 @@ def _still_standing(story: ToldStory, articles: list[Article]) -> list[Told]:
 def _overtaken(article: Article, told: list[Told], claim_of: Callable[[str, str], Claim]) -> list[str]:
     """The sentences of an article that came late, which a newer one that was told has already replaced."""
     time = time_of(article.document)
-    newer = [each for each in told if _is_later(each, time)][-_SENTENCES_CHECKED:]
+    newer = [each for each in told if _is_later(each, time)][-_MOST_CHECKED:]
     if not newer:
         return []
     name = name_of(article.document)
     claims = [(claim_of(each.text, article.language), each.article == name) for each in newer]
     overtaken = []
-    for index in article.prose()[:_SENTENCES_CHECKED]:
-        text = " ".join(article.sentence(index).split())
+    for text in _first_sentences(article):
         old = Claim(text, article.language)
         pairs = ((Comparison(old, new), is_own) for new, is_own in claims)
         if any(pair.is_on_one_fact if is_own else pair.corrects for pair, is_own in pairs):
@@ -280,9 +264,8 @@ def sort_out_returns(
         if group.copy_of is not None and not returns:
             seen.append(Seen.of(lead_article(group).document, COPY, group.copy_of))
         else:
-            kept.append(
-                replace(group, told=tuple(each for each in group.told if each not in returns.values()))
-            )
+            told = tuple(each for each in group.told if each not in returns.values())
+            kept.append(replace(group, told=told))
     earlier = [
         replace(story, told=[each for each in story.told if each.text not in untold]) for story in earlier
     ]
@@ -296,7 +279,8 @@ class _Statements:
         self._told = [each for story in earlier for each in story.told][-_MOST_CHECKED:]
         self._openings = {night.lead for story in earlier for night in story.timeline}
         articles = (lead_article(group) for group in sets if group.copy_of is None)
-        leads = [_lead_as_told(article) for article in articles if time_of(article.document)]
+        dated = [(each, time) for each in articles if (time := time_of(each.document))]
+        leads = [Told(lead_of(each).text, name_of(each.document), time) for each, time in dated]
         self._leads = sorted(leads, key=lambda lead: (lead.time, lead.text))[-_MOST_CHECKED:]
         self._claim: Callable[[str, str], Claim] = cache(Claim)
 
@@ -311,9 +295,8 @@ class _Statements:
         between = self._leads_between(lead.time, time_of(latest.document))
         if not any(self._may_overturn(each.text, lead.text, lead.language) for each in between):
             return group
-        return replace(
-            group, articles=marked([latest, *(each for each in group.articles if each is not latest)])
-        )
+        others = [each for each in group.articles if each is not latest]
+        return replace(group, articles=marked([latest, *others]))
 
     def returns_in(self, group: Group) -> Iterator[tuple[str, str]]:
         """Each told sentence that was overturned and that the article says again, with its own sentence."""
@@ -321,7 +304,7 @@ class _Statements:
             return
         article = lead_article(group)
         name, time, language = name_of(article.document), time_of(article.document), article.language
-        sentences = [" ".join(article.sentence(index).split()) for index in article.prose()[:_MOST_CHECKED]]
+        sentences = _first_sentences(article)
         by_gist = {gist_of(sentence): sentence for sentence in reversed(sentences)}
         for place, told in enumerate(self._told):
             sentence = by_gist.get(gist_of(told.text)) or self._retelling(told.text, sentences[0], language)
@@ -330,9 +313,8 @@ class _Statements:
             is_lead, is_fresh = sentence == sentences[0], sentence not in group.told
             for later in self._since(place, time):
                 is_own = later.article == name
-                if gist_of(later.text) in by_gist or not (
-                    is_own or group.is_reissue or (is_lead and is_fresh)
-                ):
+                may_return = is_own or group.is_reissue or (is_lead and is_fresh)
+                if not may_return or gist_of(later.text) in by_gist:
                     continue
                 # Only a report that is made again word for word shows that other words meant a change.
                 is_made_again = group.is_reissue or (is_own and (is_fresh or group.copy_of is not None))
@@ -376,11 +358,10 @@ class _Statements:
         return pair.shared >= _ON_THE_SUBJECT and not pair.repeats
 
 
-def _lead_as_told(article: Article) -> Told:
-    lead = lead_of(article)
-    return Told(lead.text, name_of(article.document), lead.time)
-
-
 def _are_in_order(*times: str | None) -> bool:
     known = list(filter(None, times))
     return known == sorted(known)
+
+
+def _first_sentences(article: Article) -> list[str]:
+    return [" ".join(article.sentence(index).split()) for index in article.prose()[:_MOST_CHECKED]]

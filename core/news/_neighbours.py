@@ -9,9 +9,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from beamsum.core.news._embeddings import MEANING_KEYS, meaning_keys, with_meaning
 from beamsum.core.news._tables import Table, products, scramble
-from beamsum.core.news._vectors import UNIT, as_vectors, embeddings_in, key_terms, short_terms, uid_in
+from beamsum.core.news._vectors import (
+    MEANING_KEYS,
+    UNIT,
+    as_vectors,
+    embeddings_in,
+    key_terms,
+    meaning_keys,
+    short_terms,
+    uid_in,
+    with_meaning,
+)
 from beamsum.core.numerics import Floats, Ints, opens_run
 
 _BLOCK = 400  # vectors that share a key are dealt into blocks of about this many at most
@@ -106,9 +115,7 @@ def nearest_edges(edges: Edges) -> Edges:
 
 def as_neighbours(edges: Edges) -> bytes:
     """One vector's `nearest_edges`, in at most 200 bytes."""
-    return (
-        nearest_edges(edges)[list(NEIGHBOUR.names or ())].astype(NEIGHBOUR).tobytes() if len(edges) else b""
-    )
+    return nearest_edges(edges)[["b", "strength"]].astype(NEIGHBOUR).tobytes() if len(edges) else b""
 
 
 def similarities(block: list[bytes]) -> Floats:

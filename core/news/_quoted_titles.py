@@ -52,21 +52,19 @@ def is_only_a_title(article: Article) -> bool:
 def without_titles(row: Summary, articles: list[Article]) -> Summary:
     """The row with every place as in the caller's documents. A quoted title has the index -1."""
     titled = {each.document.id: each for each in articles if each.opens_with_title}
-    shifts = {id: article.text_start for id, article in titled.items()}
 
     def sentence(own: Sentence) -> Sentence:
-        if own.doc_id not in titled:
+        if (article := titled.get(own.doc_id)) is None:
             return own
-        shift = (
-            shifts[own.doc_id] if own.index else -(titled[own.doc_id].document.title or "").index(own.text)
-        )
+        shift = article.text_start if own.index else -(article.document.title or "").index(own.text)
         return replace(own, index=own.index - 1, start=own.start - shift, end=own.end - shift)
 
     def member(own: Member) -> Member:
         return replace(own, index=own.index - (own.doc_id in titled))
 
     def source(own: Source) -> Source:
-        return replace(own, text=own.text[shifts[own.id] :]) if own.text and own.id in titled else own
+        article = titled.get(own.id)
+        return replace(own, text=own.text[article.text_start :]) if own.text and article else own
 
     return replace(
         row,

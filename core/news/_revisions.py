@@ -10,7 +10,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from beamsum.core.inputs import LONGEST_GAP, outlet_of, time_of
-from beamsum.core.news._copies import TEASER_WORDS, Wording, fingerprint, probes_of, runs_of, words_in
+from beamsum.core.news._copies import (
+    TEASER_WORDS,
+    are_in,
+    fingerprint,
+    probes_of,
+    runs_of,
+    wording_of,
+    words_in,
+)
 from beamsum.core.news._state import Excerpt, SeenArticle, lead_of, shortened
 from beamsum.core.news._subjects import Subject, own_names, subject_of_article
 from beamsum.core.news._tables import short_hash, uid_of
@@ -90,7 +98,7 @@ def remember_article(article: Article) -> SeenArticle:
         age=0,
         names=names_of(document),
         fingerprint=fingerprint(document, words),
-        wording=Wording.of(document.text, words),
+        wording=wording_of(document.text, words),
         gists=gists_of(article).tobytes(),
         lead=lead_of(article),
         ending=shortened(article.sentence(article.prose()[-1])),
@@ -151,9 +159,8 @@ class NearCopy:
         return news
 
     def _has_its_title(self, seen: SeenArticle) -> bool:
-        return seen.lead is None or gist_of(seen.lead.title or "") == gist_of(
-            lead_of(self._article).title or ""
-        )
+        own = lead_of(self._article).title
+        return seen.lead is None or gist_of(seen.lead.title or "") == gist_of(own or "")
 
     @cached_property
     def _is_prose(self) -> Bools:
@@ -162,12 +169,12 @@ class NearCopy:
         return is_prose
 
     @cached_property
-    def _gists(self) -> list[int]:
-        return list(gists_of(self._article).tolist())
-
-    @cached_property
     def _names(self) -> list[int]:
         return names_of(self._article.document)
+
+    @cached_property
+    def _gists(self) -> list[int]:
+        return list(gists_of(self._article).tolist())
 
     def _unknown_shares(self, is_asked: Bools, known: list[SeenArticle], with_joins: bool) -> Floats:
         """The share of each sentence's runs that the closest version lacks, or 0 if it is not asked for."""
@@ -175,7 +182,7 @@ class NearCopy:
             self._runs[with_joins] = _runs_in(self._article, with_joins)
         rows, runs = self._runs[with_joins]
         rows, probes = rows[is_asked[rows]], probes_of(runs[is_asked[rows]])
-        lacking = np.min([sums(rows, ~seen.wording.has(probes), len(is_asked)) for seen in known], axis=0)
+        lacking = np.min([sums(rows, ~are_in(seen.wording, probes), len(is_asked)) for seen in known], axis=0)
         return np.asarray(lacking / np.maximum(np.bincount(rows, minlength=len(is_asked)), 1))
 
 
@@ -219,12 +226,10 @@ class Seen:
         document: Document | Source, reason: str, repeats: Excerpt | Source | None, story: str | None = None
     ) -> "Seen":
         title = document.title and shortened(document.title)
-        earlier: tuple[str | None, str | None, str | None] = (
-            (repeats.id, repeats.title, repeats.url) if repeats else (None, None, None)
-        )
-        return Seen(
-            document.id, title, document.url, document.source, document.published, reason, *earlier, story
-        )
+        own = document.id, title, document.url, document.source, document.published
+        if repeats is None:
+            return Seen(*own, reason, None, None, None, story)
+        return Seen(*own, reason, repeats.id, repeats.title, repeats.url, story)
 
 
 def sort_out_seen(groups: list[Group], earlier: list[SeenArticle]) -> tuple[list[list[Group]], list[Seen]]:
@@ -248,11 +253,8 @@ def sort_out_seen(groups: list[Group], earlier: list[SeenArticle]) -> tuple[list
         group = replace(group, told=compared.known_sentences(), is_reissue=compared.is_reissue())
         if not compared.is_news.any():
             original = cited[id] = compared.original()
-            if (
-                original
-                and article not in outdated
-                and (group.is_reissue or compared.undoes_an_edit(replaced))
-            ):
+            is_current = article not in outdated
+            if original and is_current and (group.is_reissue or compared.undoes_an_edit(replaced)):
                 returns.append([replace(group, copy_of=Source(original.id, original.title, original.url))])
             else:
                 seen.append(Seen.of(article.document, COPY, original))
@@ -333,12 +335,8 @@ class _AgainstEarlier:
 
     def _nearest(self) -> list[SeenArticle]:
         """The few that are nearest to it, without those that are about another subject."""
-        with_its_lead = self._earlier.by_lead[self._subject.lead.text]
-        nearest = [
-            *self._namesakes,
-            *with_its_lead[:_VERSIONS_COMPARED],
-            *self._earlier.all[:_VERSIONS_COMPARED],
-        ]
+        with_its_lead = self._earlier.by_lead[self._subject.lead.text][:_VERSIONS_COMPARED]
+        nearest = self._namesakes + with_its_lead + self._earlier.all[:_VERSIONS_COMPARED]
         replaced = set(map(id, self._own)) - set(map(id, self._last))
         distinct = list({id(seen): seen for seen in nearest if id(seen) not in replaced}.values())
         return list(filterfalse(self._has_another_subject, distinct[:_VERSIONS_COMPARED]))
@@ -352,10 +350,8 @@ class _AgainstEarlier:
         old, new = seen.lead, self._subject.lead
         if old is None or (new.url and new.title and new.title == old.title):
             return True
-        is_on_its_fact = Comparison(
-            Claim(old.text, old.language), Claim(new.text, new.language)
-        ).is_on_one_fact
-        return is_on_its_fact and (bool(new.url) or not self._has_another_subject(seen))
+        leads = Comparison(Claim(old.text, old.language), Claim(new.text, new.language))
+        return leads.is_on_one_fact and (bool(new.url) or not self._has_another_subject(seen))
 
     def _has_another_subject(self, seen: SeenArticle) -> bool:
         return bool(seen.lead and own_names(self._subject, self._earlier.subjects[id(seen)]))

@@ -6,7 +6,7 @@ found in any case. One with a capital is a name, and is found only with one.
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from itertools import compress, pairwise
@@ -65,18 +65,13 @@ def place_story(
     """
     terms = interests.terms()
     originals = [article for article in articles if article.duplicate_of is None]
-    known = {
-        term
-        for entry in (timeline if terms else ())
-        for text in (entry.headline, entry.lead)
-        for term in terms_in(text, entry.language, terms)
-    }
-    shown = {term for text in (opening if terms else ()) for term in terms_in(text, language, terms)}
+    earlier = ((text, each.language) for each in timeline for text in (each.headline, each.lead))
+    known, shown = _found(terms, earlier), _found(terms, ((text, language) for text in opening))
     subjects = [_subjects(article, terms, known) | shown if terms else set() for article in originals]
     placing = _Placing(is_muted=_share(interests.mute, subjects) >= _TO_EXCLUDE)
     for section in interests.sections:
         wanted = section.include + section.all
-        mentioned = _mentioned(wanted, articles) if section.anywhere and wanted else set()
+        mentioned = _found(wanted, _texts_of(articles)) if section.anywhere else set()
         found = [subject | meant | mentioned for subject in subjects]
         needed = [each for each in (section.include, *zip(section.all)) if each]
         is_wanted = all(_share(each, found) >= _TO_INCLUDE for each in needed)
@@ -89,9 +84,8 @@ def place_story(
 def is_from(document: Document | Source, outlet: str) -> bool:
     """Whether an outlet is the document's `source`, its site, or a domain that the site is under."""
     domain = host_of(outlet) or outlet.lower().removeprefix("www.")
-    return fold_name(outlet) == fold_name(document.source or "") or f".{host_of(document.url)}".endswith(
-        f".{domain}"
-    )
+    is_its_source = fold_name(outlet) == fold_name(document.source or "")
+    return is_its_source or f".{host_of(document.url)}".endswith(f".{domain}")
 
 
 def unless_from_muted(page: Group, interests: Interests) -> Group | Seen:
@@ -113,11 +107,14 @@ def _has_address(document: Document, parts: tuple[str, ...]) -> bool:
     return any(part.casefold() in (document.url or "").casefold() for part in parts)
 
 
-def _mentioned(terms: tuple[str, ...], articles: list[Article]) -> set[str]:
-    texts = (
-        (text, each.language) for each in articles for text in (each.document.title or "", *each.sentences())
-    )
-    return {term for text, language in texts for term in terms_in(text, language, terms)}
+def _found(terms: tuple[str, ...], texts: Iterable[tuple[str, str]]) -> set[str]:
+    """The terms that any of the texts has. Each is given with its language."""
+    return {term for text, language in texts for term in terms_in(text, language, terms)} if terms else set()
+
+
+def _texts_of(articles: list[Article]) -> Iterator[tuple[str, str]]:
+    for each in articles:
+        yield from ((text, each.language) for text in (each.document.title or "", *each.sentences()))
 
 
 def _subjects(article: Article, terms: tuple[str, ...], known: set[str]) -> set[str]:
@@ -156,9 +153,8 @@ def _has_origin(section: Section, articles: list[Article]) -> bool:
 def _has_value(document: Document, name: str, wanted: tuple[str, ...]) -> bool:
     value: Any = outlet_of(document) if name == "source" else (document.fields or {}).get(name)
     values = value if isinstance(value, list | tuple) else [value]
-    return not set(map(fold_name, wanted)).isdisjoint(
-        fold_name(str(one)) for one in values if one is not None
-    )
+    folded = {fold_name(str(one)) for one in values if one is not None}
+    return not folded.isdisjoint(map(fold_name, wanted))
 
 
 @dataclass(frozen=True)

@@ -16,15 +16,14 @@ from itertools import zip_longest
 from typing import Any
 
 from beamsum.core.inputs import outlet_of, time_of
-from beamsum.core.news._copies import Wording
 from beamsum.core.news._vectors import Vocabulary
 from beamsum.core.text import Article, split_dateline
 from beamsum.schemas import Document, Source, Story, TimelineEntry
 
 STATE_VERSION = 4
 
+_IN_BASE64 = ("fingerprint", "wording", "gists")
 _LONGEST = 600  # characters of any one value, so that one huge title cannot swell the state
-
 _MOST_NIGHTS = 30  # that a timeline keeps: the first, and the latest
 
 
@@ -48,7 +47,7 @@ class SeenArticle:
     age: int  # nights since it was last there
     names: list[int]  # hashes of its id and address
     fingerprint: bytes  # its MinHash
-    wording: Wording  # a Bloom filter, which misses one change of a word in 800 at worst
+    wording: bytes  # a Bloom filter, which misses one change of a word in 800 at worst
     gists: bytes = b""  # a hash of each sentence's gist, in four bytes
     lead: Excerpt | None = None  # its first sentence of prose
     ending: str = ""  # and its last
@@ -83,10 +82,9 @@ class ToldStory:
 
 def to_row(memory: SeenArticle | ToldStory) -> dict[str, Any]:
     """The row of the state for an article or a story."""
-    row = vars(memory) | {"lead": memory.lead and vars(memory.lead)}
+    row: dict[str, Any] = vars(memory) | {"lead": memory.lead and vars(memory.lead)}
     if isinstance(memory, SeenArticle):
-        binary = {"fingerprint": memory.fingerprint, "wording": memory.wording.bits, "gists": memory.gists}
-        return {"kind": "article", **row, **{name: b64encode(data).decode() for name, data in binary.items()}}
+        return {"kind": "article", **row, **{name: b64encode(row[name]).decode() for name in _IN_BASE64}}
     del row["told"], row["embedding"]
     return {
         "kind": "story",
@@ -103,10 +101,8 @@ def from_row(row: dict[str, Any]) -> SeenArticle | ToldStory:
     """Last night's row, of any version, one night older."""
     age, lead = row["age"] + 1, Excerpt(**row["lead"]) if row.get("lead") else None
     if row["kind"] == "article":
-        fingerprint, bits, gists = (
-            b64decode(row.get(name, "")) for name in ("fingerprint", "wording", "gists")
-        )
-        return SeenArticle(age, row["names"], fingerprint, Wording(bits), gists, lead, row.get("ending", ""))
+        fingerprint, wording, gists = (b64decode(row.get(name, "")) for name in _IN_BASE64)
+        return SeenArticle(age, row["names"], fingerprint, wording, gists, lead, row.get("ending", ""))
     told = [Told(text, name, time) for (text, name), time in zip_longest(row["said"], row.get("said_at", ()))]
     return ToldStory(
         age=age,

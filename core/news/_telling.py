@@ -6,7 +6,6 @@ from typing import Any
 
 from beamsum.core.models import Encoder
 from beamsum.core.news._copies import lead_article
-from beamsum.core.news._embeddings import meaning_in
 from beamsum.core.news._headline import doubts_about, headline_of, without_first_sentence
 from beamsum.core.news._interests import Interests, names_of_story
 from beamsum.core.news._kinds import kind_of_story, with_kinds
@@ -26,7 +25,7 @@ from beamsum.core.news._stubs import no_story
 from beamsum.core.news._subjects import stories_in
 from beamsum.core.news._survey import Habits, Night, without_dates_ahead, without_furniture
 from beamsum.core.news._tables import uid_of
-from beamsum.core.news._vectors import vectors_alone
+from beamsum.core.news._vectors import meaning_in, vectors_alone
 from beamsum.core.summary import Group, Options, embed_groups, source_of, summarize_groups
 from beamsum.core.writer import Evidence, evidence_of_story
 from beamsum.schemas import Reject, Source, Story, Summary
@@ -171,7 +170,7 @@ def _tell(untold: _Untold, summary: Summary, interests: Interests) -> Iterator[A
             **vars(replace(summary, documents=sources)),
             rank=0,
             headline=headline.text,
-            status=active.status,
+            status="continuing" if story.told else "new",
             sections=placing.sections,
             matches=placing.matches,
             first_seen=story.first_seen,

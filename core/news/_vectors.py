@@ -1,17 +1,19 @@
-"""What an article or a cluster is about: its strongest terms as a record in bytes, and as words.
+"""What an article or a cluster is about: its strongest terms and, with a model, its embedding, in bytes.
 
 An article's vector has unit length and a cluster's is the mean of its members', so the product of two is the
 mean cosine between their articles. Weights are whole numbers, so that every machine gets the same products.
-With a model, a record goes on with an embedding: see `_embeddings`.
+The embedding follows the vector, and can be compared across languages. It is a mean too.
 
 Terms are hashes of stems, and change with the stemmer, the stop words and the release. So the state keeps a
 word for each, and every night stems the words anew.
 """
 
 import math
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Set
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cache
 from itertools import chain
 from typing import Any
 
@@ -19,9 +21,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from beamsum.core.inputs import clean_text
-from beamsum.core.news._embeddings import mean_embedding, share_of_language
-from beamsum.core.news._tables import EVERY_ARTICLE, Table, uid_of
-from beamsum.core.numerics import Floats, Ints, best_first, divide, factorize, sums
+from beamsum.core.models import Encoder, Vectors, cosines
+from beamsum.core.news._tables import EVERY_ARTICLE, Table, products, scramble, short_hash, uid_of
+from beamsum.core.numerics import Floats, Ints, best_first, divide, factorize, sums, unit_length
 from beamsum.core.text import (
     BOILERPLATE,
     CONTENT,
@@ -29,8 +31,10 @@ from beamsum.core.text import (
     Article,
     language_for,
     lexicon_for,
+    name_keys,
     terms_of,
     widths_of,
+    words_of,
 )
 
 UNIT = 65535  # the weight that stands for 1
@@ -64,6 +68,21 @@ VECTOR = np.dtype(
 Vocabulary = dict[str, dict[str, int]]  # each language's words, with their weights
 
 _Passage = tuple[str, list[str], Ints]  # a language, texts, and their tokens
+
+_LANGUAGES, _NAMES = 12, 16  # the most that an embedding keeps
+_DIRECTIONS, MEANING_KEYS = 2048, 16
+
+# A cosine of meanings counts as much as a cosine of words of _WORTH * (cosine / _AT) ** _POWER.
+_AT, _WORTH, _POWER = 0.48, 0.18, 3
+# Two earthquakes mean much the same. So where names differ it counts for less, and never for enough.
+_SHARED_NAMES, _WITH_OTHER_NAMES, _MOST_WITH_OTHER_NAMES = 0.1, 0.3, 0.15
+# Within one language it has this share. Unless names agree, it has a limit too, so that words must.
+_SHARE_IN_A_LANGUAGE, _MOST_WITHOUT_NAMES = 0.25, 0.45
+_DAYS_TO_HALF_SHARE = 90  # last year's launch means the same as today's, so there the words decide
+
+_LEAD_SENTENCES = 6  # as many as a sentence model reads
+_NAME_SENTENCES = 12
+_NAME_DECAY = 3  # sentences, after which a name counts half
 
 
 def as_vectors(records: list[bytes]) -> NDArray[Any]:
@@ -113,10 +132,8 @@ def article_vector(article: ArticleTerms, frequencies: Table) -> bytes:
     weights = (1 + np.log(counts)) * (1 + firsts / _LEAD_TERMS) ** -_DECAY * idf
     terms, weights = _strongest(terms[:-1], weights)
     weights = divide(UNIT * weights, np.sqrt(np.square(weights).sum()))
-    return (
-        make_vector(article.uid, 1, article.day, False, terms, weights, len(terms) <= _TERMS_OF_A_TEASER)
-        + article.embedding
-    )
+    is_teaser = len(terms) <= _TERMS_OF_A_TEASER
+    return make_vector(article.uid, 1, article.day, False, terms, weights, is_teaser) + article.embedding
 
 
 def vectors_alone(articles: list[Article], cluster: list[bytes]) -> list[bytes]:
@@ -124,7 +141,7 @@ def vectors_alone(articles: list[Article], cluster: list[bytes]) -> list[bytes]:
 
     They keep the cluster's embedding.
     """
-    embedding = mean_embedding(embeddings_in(cluster), as_vectors(cluster)["size"].astype(np.int64))
+    embedding = _mean_embedding(cluster)
     terms = (article_terms(article, uid_of(article.document)) for article in articles)
     return [article_vector(each, Table(others=1)) + embedding for each in terms]
 
@@ -141,9 +158,7 @@ def mean_vector(uid: int, records: list[bytes], *, remembered: bool) -> bytes:
     # A story goes on from its latest night. Within a night, the median disregards a wrong date.
     day = float((np.max if remembered else np.median)(days)) if len(days) else np.nan
     of_teasers = not remembered and 2 * sizes[vectors["of_teasers"]].sum() > size
-    return make_vector(uid, size, day, remembered, terms, weights, of_teasers) + mean_embedding(
-        embeddings_in(records), sizes
-    )
+    return make_vector(uid, size, day, remembered, terms, weights, of_teasers) + _mean_embedding(records)
 
 
 def make_vector(
@@ -224,18 +239,18 @@ def as_terms(vocabulary: Vocabulary, stemmer: str) -> tuple[Ints, Floats]:
 
 def each_language_in_full(vocabulary: Vocabulary, embedding: bytes) -> Vocabulary:
     """The words of a story in several languages, each weighed as if it were the story's only one."""
-    full = {}
+    (record,), full = _as_embeddings([embedding]), {}
     for language, words in vocabulary.items():
-        share = max(share_of_language(embedding, language), math.hypot(*words.values()) / UNIT)
+        of_articles = float(record["shares"][record["languages"] == short_hash(language)].sum())
+        share = max(of_articles, math.hypot(*words.values()) / UNIT)
         full[language] = {word: round(weight / share) for word, weight in words.items()}
     return full
 
 
 def _passage_of(article: Article) -> _Passage:
     title = clean_text(article.document.title or "")
-    sentences = article.sentences()
     tokens = np.concatenate((article.lexicon.tokenize([title]), article.tokens))
-    return article.language, [title, *sentences], tokens
+    return article.language, [title, *article.sentences()], tokens
 
 
 def _passages_in(vocabulary: Vocabulary, stemmer: str) -> Iterator[_Passage]:
@@ -256,3 +271,124 @@ def _spellings(texts: list[str], tokens: Ints, wanted: Set[int]) -> Iterable[tup
     text = " " + " ".join(" ".join(texts).split())
     spans = zip(terms, (ends - widths[places]).tolist(), ends.tolist(), strict=True)
     return [(term, text[start:end].lstrip(" -‐‑")) for term, start, end in spans]
+
+
+def _embedding_type(width: int) -> np.dtype[Any]:
+    """Languages and names are hashes, each with its weight. The state stores this layout as it is."""
+    return np.dtype(
+        [
+            ("languages", "<u4", _LANGUAGES),
+            ("shares", "<f4", _LANGUAGES),
+            ("names", "<u4", _NAMES),
+            ("weights", "<f4", _NAMES),
+            ("meaning", "i1", (width,)),
+        ]
+    )
+
+
+_FIXED_BYTES = _embedding_type(1).itemsize - 1
+
+
+def _mean_embedding(records: list[bytes]) -> bytes:
+    """The embedding of several clusters together, of those that have one."""
+    embeddings = embeddings_in(records)
+    if not any(embeddings):
+        return b""
+    sizes = as_vectors(records)["size"] * np.array(list(map(bool, embeddings)))
+    members, shares = _as_embeddings(embeddings), (sizes / sizes.sum())[:, None]
+
+    def mean_of(keys: str, weights: str) -> tuple[Ints, Floats]:
+        distinct, places = factorize(members[keys].ravel().astype(np.int64))
+        return distinct, sums(places, (members[weights] * shares).ravel(), len(distinct))
+
+    meaning = np.rint((members["meaning"] * shares).sum(axis=0)).astype(np.int8)
+    return make_embedding(mean_of("languages", "shares"), mean_of("names", "weights"), meaning)
+
+
+def _as_embeddings(embeddings: list[bytes]) -> NDArray[Any]:
+    """One array. A missing embedding is all zeros there, as is one of another model with the same name."""
+    size = Counter(map(len, filter(None, embeddings))).most_common(1)[0][0]
+    padded = (embedding if len(embedding) == size else bytes(size) for embedding in embeddings)
+    return np.frombuffer(b"".join(padded), _embedding_type(size - _FIXED_BYTES))
+
+
+def meaning_in(embedding: bytes) -> Vectors:
+    return np.frombuffer(embedding, np.int8, offset=_FIXED_BYTES)
+
+
+def with_meaning(by_words: Floats, embeddings: list[bytes], days_apart: Floats) -> Floats:
+    """Each two clusters' similarity by words and meaning together, on the scale of words alone."""
+    each = _as_embeddings(embeddings)
+    meaning = _WORTH * (np.maximum(cosines(each["meaning"], each["meaning"]), 0) / _AT) ** _POWER
+    names_agree = np.minimum(products(each["names"], each["weights"]) / _SHARED_NAMES, 1)
+    has_names = np.count_nonzero(each["weights"], axis=1) > 1
+    doubted = np.minimum(meaning * _WITH_OTHER_NAMES, _MOST_WITH_OTHER_NAMES)
+    across = np.where(np.outer(has_names, has_names), doubted + (meaning - doubted) * names_agree, meaning)
+    limited = np.minimum(meaning, _MOST_WITHOUT_NAMES)
+    within = limited + (meaning - limited) * names_agree
+    share = _SHARE_IN_A_LANGUAGE / (1 + days_apart / _DAYS_TO_HALF_SHARE)
+    in_one_language = products(each["languages"], each["shares"])  # the share of their pairs of articles
+    both = (1 - share) * by_words + in_one_language * share * within + (1 - in_one_language) * across
+    has_embedding = each["shares"].any(axis=1)
+    return np.where(np.outer(has_embedding, has_embedding), both.round(6), by_words)
+
+
+def meaning_keys(embedding: bytes) -> Ints:
+    """The keys under which like meanings meet: the nearest few of many fixed, random directions."""
+    meaning = meaning_in(embedding)
+    if not meaning.any():
+        return np.zeros(0, np.int64)
+    nearness = (_directions(len(meaning)) @ meaning.astype(np.float32)).astype(np.float64)
+    return scramble(best_first(nearness)[:MEANING_KEYS].astype(np.int64) + 1)
+
+
+@cache
+def _directions(width: int) -> NDArray[np.float32]:
+    """Rows of 1 and -1, whose products with whole numbers are exact."""
+    signs = scramble(np.arange(1, _DIRECTIONS * width + 1)) >> 32 & 1
+    return (2 * signs - 1).astype(np.float32).reshape(_DIRECTIONS, width)
+
+
+def make_embedding(languages: tuple[Ints, Floats], names: tuple[Ints, Floats], meaning: Vectors) -> bytes:
+    """An embedding from its languages and its names, each as hashes with their weights, and its vector."""
+    keys, weights = _heaviest(*names, _NAMES)
+    fields = (*_heaviest(*languages, _LANGUAGES), keys, unit_length(weights), meaning)
+    return np.array([fields], _embedding_type(len(meaning))).tobytes()
+
+
+def _heaviest(keys: Ints, weights: Floats, count: int) -> tuple[Ints, Floats]:
+    """Exactly so many keys and their weights, padded with zeros."""
+    kept = best_first(weights.round(6))[:count]
+    padding = (0, count - len(kept))
+    return np.pad(keys[kept], padding), np.pad(weights[kept], padding)
+
+
+def embeddings_of(articles: list[Article], encoder: Encoder) -> list[bytes]:
+    """Each article's embedding, by its title and its lead."""
+    meanings = encoder.encode([_title_and_lead(article) for article in articles])
+    return [
+        make_embedding((np.array([short_hash(article.language)]), np.ones(1)), _names(article), meaning)
+        for article, meaning in zip(articles, meanings, strict=True)
+    ]
+
+
+def _title_and_lead(article: Article) -> str:
+    title = " ".join((article.document.title or "").split())
+    lead = (" ".join(article.sentence(index).split()) for index in article.prose()[:_LEAD_SENTENCES])
+    return " ".join((f"{title}.", *lead) if title else lead)
+
+
+def _names(article: Article) -> tuple[Ints, Floats]:
+    """The names of its opening, with their weights. Those in another script cannot be compared."""
+    names: defaultdict[int, float] = defaultdict(float)
+    opening = article.prose()[:_NAME_SENTENCES] if _is_in_latin_letters(article) else []
+    for place, index in enumerate(opening):
+        words = words_of(article.sentence(index), article.language)[1:]
+        for key in name_keys([word for word in words if word.is_capital and word.is_content]):
+            names[short_hash(key)] += _NAME_DECAY / (_NAME_DECAY + place)
+    return np.array(list(names), np.int64), np.array(list(names.values()))
+
+
+def _is_in_latin_letters(article: Article) -> bool:
+    letters = [each for each in article.sentence(article.prose()[0]) if each.isalpha()]
+    return 2 * sum(map(str.isascii, letters)) > len(letters)

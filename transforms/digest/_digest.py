@@ -133,14 +133,13 @@ class Digest(Chain):
 
         story_memory = (found["quiet"], opened.memory, told.memory) | "Memory" >> Concatenate()
         seen = (copies["seen"], opened.seen, told.seen, *muted) | "Seen" >> Concatenate()
-        arguments = {name: getattr(self, name) for name in ("remember", "story_similarity")}
-        forget = partial(beam.FlatMap, _unless_forgotten, self.remember)
+        arguments = {"remember": self.remember, "story_similarity": self.story_similarity}
         digest = Digesting(
             arguments={"previous": self._previous, **arguments, **asdict(interests)},
             history=history,
             start=start,
-            article_state=copies["memory"] | "ForgetArticles" >> forget(),
-            story_state=story_memory | "ForgetStories" >> forget(),
+            article_state=copies["memory"] | "ArticleState" >> beam.FlatMap(_to_state, self.remember),
+            story_state=story_memory | "StoryState" >> beam.FlatMap(_to_state, self.remember),
             seen=seen,
             evidence=told.evidence,
             tallies=_unknown_names(told.stories, seen, interests),
@@ -300,8 +299,8 @@ def _recall(path: str) -> Iterator[Any]:
         )  # earlier releases stored them
 
 
-def _unless_forgotten(memory: SeenArticle | ToldStory, remember: int) -> Iterator[dict[str, Any]]:
-    if memory.age < remember:
+def _to_state(memory: SeenArticle | ToldStory, remember: int) -> Iterator[dict[str, Any]]:
+    if memory.age < remember:  # or else it is forgotten
         yield news.to_row(memory)
 
 
