@@ -45,7 +45,6 @@ STORY_SIMILARITY = 0.18  # the mean cosine from which articles tell one story, b
 _MOST_CANDIDATES = 32  # that a cluster is compared with in the last round
 _AT_ONCE = 2000  # blocks that are scored together
 _VECTORS_AT_ONCE = 20_000  # whose edges make one array
-
 _LEAST_IN_SLICE, _MOST_SLICES = 250_000, 16
 
 # An edge by the places of its ends among the vectors.
@@ -118,7 +117,7 @@ class _Plan:
         self.labels, self._sizes = renamed[self.labels], sums(renamed, self._sizes, len(renamed))
 
     def by_average_link(self, links: list[Edges]) -> Ints:
-        return average_link(links, self._sizes, self._threshold * UNIT)
+        return _average_link(links, self._sizes, self._threshold * UNIT)
 
     def by_every_pair(self) -> Ints:
         """Joins clusters of several members within blocks. Each is in the block of its most shared term."""
@@ -160,7 +159,7 @@ class _Plan:
 
     def _stars(self, links: list[Edges], is_merged: Bools) -> Iterator[list[bytes]]:
         """The vectors of each merged cluster and of the other clusters to which its members link most."""
-        for a, b, totals in links_between(links, self.labels, is_merged):
+        for a, b, totals in _links_between(links, self.labels, is_merged):
             is_best = places_within(a, totals) < _MOST_CANDIDATES
             centres, places = factorize(a[is_best])
             others = b[is_best]
@@ -185,7 +184,7 @@ def _joined(block: list[bytes], threshold: float) -> Ints:
     return linkage.labels
 
 
-def average_link(links: list[Edges], sizes: Floats, threshold: float) -> Ints:
+def _average_link(links: list[Edges], sizes: Floats, threshold: float) -> Ints:
     """Gives each cluster the lowest of those that it is joined with, over these links.
 
     Each pass joins all pairs of clusters that are each other's nearest, which gives the same clusters as
@@ -215,7 +214,7 @@ def average_link(links: list[Edges], sizes: Floats, threshold: float) -> Ints:
     return labels
 
 
-def links_between(links: list[Edges], labels: Ints, is_wanted: Bools) -> Iterator[tuple[Ints, Ints, Floats]]:
+def _links_between(links: list[Edges], labels: Ints, is_wanted: Bools) -> Iterator[tuple[Ints, Ints, Floats]]:
     """Gives slices of each wanted cluster, another cluster, and the total of their members' links."""
     count, slices = len(labels), []
     for part in links:

@@ -44,7 +44,6 @@ _OF_ONE_EVENT = 2  # terms that such a sentence and its title share with tonight
 _MANY_TITLES, _TITLES_READ = 5, 20
 _OF_ONE_DAY = ("newsletter", "service", "deal")  # the next day's is on another subject, in the same words
 _WEIGHT_OF_THE_PAST = 10  # in articles, so that a long story's vector follows its latest turn
-
 _ON_THE_SUBJECT = 2  # terms that a later sentence shares with a lead
 
 
@@ -142,7 +141,7 @@ class ActiveStory:
         quoted = [(each.doc_id, each.text) for each in row.sentences]
         for id, text in quoted or [(row.headline_doc_id or "", row.headline)]:
             source = sources[id]
-            told.append(self._told(text, name_of(source)))
+            told.append(self._told(text, _name_of(source)))
             excerpts.append(excerpt_of(source, told[-1].text, row.language))
         claims = [Claim(each.text, row.language) for each in told] if self.story.unshown else []
         unshown = [
@@ -221,7 +220,7 @@ def _overtaken(article: Article, told: list[Told], claim_of: Callable[[str, str]
     newer = [each for each in told if _is_later(each, time)][-_MOST_CHECKED:]
     if not newer:
         return []
-    name = name_of(article.document)
+    name = _name_of(article.document)
     claims = [(claim_of(each.text, article.language), each.article == name) for each in newer]
     overtaken = []
     for text in _first_sentences(article):
@@ -235,14 +234,14 @@ def _overtaken(article: Article, told: list[Told], claim_of: Callable[[str, str]
 def _times_by_name(articles: list[Article]) -> dict[int, str | None]:
     """The time of each article's latest version."""
     documents = sorted((article.document for article in articles), key=lambda each: time_of(each) or "")
-    return {name_of(document): time_of(document) for document in documents}
+    return {_name_of(document): time_of(document) for document in documents}
 
 
 def _is_later(told: Told, time: str | None) -> bool:
     return told.time is not None and time is not None and told.time > time
 
 
-def name_of(document: Document | Source) -> int:
+def _name_of(document: Document | Source) -> int:
     """What a told sentence keeps of its article."""
     return short_hash(document.url or document.id)
 
@@ -280,7 +279,7 @@ class _Statements:
         self._openings = {night.lead for story in earlier for night in story.timeline}
         articles = (lead_article(group) for group in sets if group.copy_of is None)
         dated = [(each, time) for each in articles if (time := time_of(each.document))]
-        leads = [Told(lead_of(each).text, name_of(each.document), time) for each, time in dated]
+        leads = [Told(lead_of(each).text, _name_of(each.document), time) for each, time in dated]
         self._leads = sorted(leads, key=lambda lead: (lead.time, lead.text))[-_MOST_CHECKED:]
         self._claim: Callable[[str, str], Claim] = cache(Claim)
 
@@ -303,7 +302,7 @@ class _Statements:
         if not self._told:
             return
         article = lead_article(group)
-        name, time, language = name_of(article.document), time_of(article.document), article.language
+        name, time, language = _name_of(article.document), time_of(article.document), article.language
         sentences = _first_sentences(article)
         by_gist = {gist_of(sentence): sentence for sentence in reversed(sentences)}
         for place, told in enumerate(self._told):

@@ -69,7 +69,7 @@ def dealt(uids: Ints | int, keys: Ints, sharers: Ints) -> Ints:
 def link_similar(blocks: Iterable[list[bytes]], threshold: float) -> Edges:
     """The edges from each of tonight's vectors to the nearest of those that share a block with it."""
     edges = [_nearest_within(batch, threshold) for batch in _batches(blocks)]
-    return nearest_edges(np.concatenate([np.empty(0, EDGE), *edges]))
+    return _nearest_edges(np.concatenate([np.empty(0, EDGE), *edges]))
 
 
 def _batches(blocks: Iterable[list[bytes]]) -> Iterator[list[tuple[bytes, int]]]:
@@ -98,10 +98,10 @@ def _nearest_within(batch: list[tuple[bytes, int]], threshold: float) -> Edges:
     edges = np.empty(len(a), EDGE)
     edges["a"], edges["b"], edges["to_story"] = uids[a], uids[b], is_story[b]
     edges["strength"] = np.minimum(similarity[a, b], UNIT)
-    return nearest_edges(edges) if len(uids) > _VECTORS_AT_ONCE else edges
+    return _nearest_edges(edges) if len(uids) > _VECTORS_AT_ONCE else edges
 
 
-def nearest_edges(edges: Edges) -> Edges:
+def _nearest_edges(edges: Edges) -> Edges:
     """Each vector's strongest distinct edges. The result is the same whether taken at once or in parts."""
     # Ties fall by a hash of both ends, lest many equal vectors all choose the same few neighbours.
     ties = scramble(edges["a"] ^ edges["b"])
@@ -114,8 +114,8 @@ def nearest_edges(edges: Edges) -> Edges:
 
 
 def as_neighbours(edges: Edges) -> bytes:
-    """One vector's `nearest_edges`, in at most 200 bytes."""
-    return nearest_edges(edges)[["b", "strength"]].astype(NEIGHBOUR).tobytes() if len(edges) else b""
+    """One vector's `_nearest_edges`, in at most 200 bytes."""
+    return _nearest_edges(edges)[["b", "strength"]].astype(NEIGHBOUR).tobytes() if len(edges) else b""
 
 
 def similarities(block: list[bytes]) -> Floats:

@@ -96,7 +96,7 @@ def remember_article(article: Article) -> SeenArticle:
     document, words = article.document, words_in(article.document.text)
     return SeenArticle(
         age=0,
-        names=names_of(document),
+        names=_names_of(document),
         fingerprint=fingerprint(document, words),
         wording=wording_of(document.text, words),
         gists=gists_of(article).tobytes(),
@@ -111,7 +111,7 @@ def latest_memory(memories: list[SeenArticle]) -> SeenArticle:
     return replace(latest, age=min(each.age for each in memories))
 
 
-def names_of(document: Document) -> list[int]:
+def _names_of(document: Document) -> list[int]:
     """Between texts that are nearly the same, an equal id or an equal address means the same article."""
     return [short_hash(name) for name in (document.id, document.url) if name]
 
@@ -170,7 +170,7 @@ class NearCopy:
 
     @cached_property
     def _names(self) -> list[int]:
-        return names_of(self._article.document)
+        return _names_of(self._article.document)
 
     @cached_property
     def _gists(self) -> list[int]:
@@ -285,7 +285,7 @@ class _AgainstEarlier:
 
     def __init__(self, article: Article, earlier: _Earlier) -> None:
         self._article, self._earlier, self._copy = article, earlier, NearCopy(article)
-        document, names = article.document, names_of(article.document)
+        document, names = article.document, _names_of(article.document)
         self._namesakes = [seen for name in names for seen in earlier.by_name[name][:_VERSIONS_COMPARED]]
         self._identical = earlier.by_uid.get(uid_of(document))
         self._own = [seen for seen in self._namesakes if seen.names == names and self._is_own(seen)]
@@ -306,7 +306,7 @@ class _AgainstEarlier:
     def original(self) -> Excerpt | None:
         """What it repeats. State of version 1 has only hashes, so there only an equal name can be given."""
         seen = self._same or self._versions[0]
-        return seen.lead or (self._subject.lead if seen.names == names_of(self._article.document) else None)
+        return seen.lead or (self._subject.lead if seen.names == _names_of(self._article.document) else None)
 
     def is_reissue(self) -> bool:
         originals = [seen.lead for seen in self._versions if seen.lead]

@@ -124,7 +124,7 @@ def subject_of_article(article: Article, languages: frozenset[str] = frozenset()
     return Subject(lead_of(article), following, [article.document.text], languages)
 
 
-def subject_of_story(story: ToldStory) -> Subject:
+def _subject_of_story(story: ToldStory) -> Subject:
     """The subject of a remembered story. In state of version 1, its first sentence stands for a lead."""
     language = next(iter(story.words), "en")
     lead = story.lead or Excerpt(story.told[0].text, story.id, None, None, None, None, language)
@@ -133,7 +133,7 @@ def subject_of_story(story: ToldStory) -> Subject:
     return Subject(lead, following, [*told, *(word for words in story.words.values() for word in words)])
 
 
-def share_a_template(one: Subject, other: Subject) -> bool:
+def _share_a_template(one: Subject, other: Subject) -> bool:
     """Whether two articles open in the same words, but for names and figures."""
     longer_lead = max(len(one.lead_frame), len(other.lead_frame), _SHORTEST_LEAD)
     shorter_opening = max(min(len(one.frame), len(other.frame)), _SHORTEST_OPENING)
@@ -151,7 +151,7 @@ def own_names(one: Subject, other: Subject) -> frozenset[int]:
     return frozenset().union(*(mine for mine, theirs in own if theirs))
 
 
-def own_topics(one: Subject, other: Subject) -> frozenset[int]:
+def _own_topics(one: Subject, other: Subject) -> frozenset[int]:
     """The same for the ordinary words of one outlet's articles, such as the product in a recall."""
     is_mutual = one.lead.outlet == other.lead.outlet and other.topics - one.mentions
     return one.topics - other.mentions if is_mutual else frozenset()
@@ -250,7 +250,7 @@ def stories_in(sets: list[Group], earlier: list[ToldStory]) -> list[tuple[list[G
 def _subjects(articles: list[Article], earlier: list[ToldStory]) -> list[Subject]:
     languages = frozenset(each.language for each in articles).union(*(story.words for story in earlier))
     tonight = [subject_of_article(each, languages) for each in articles]
-    return [*tonight, *map(subject_of_story, earlier)]
+    return [*tonight, *map(_subject_of_story, earlier)]
 
 
 def _split(subjects: list[Subject]) -> list[list[int]]:
@@ -346,12 +346,12 @@ def _own_terms(subjects: list[Subject]) -> dict[int, frozenset[int]]:
         for a, b in ((one, other), (other, one)):
             if terms := own_names(subjects[a], subjects[b]):
                 names[a] |= terms
-            elif terms := own_topics(subjects[a], subjects[b]):
+            elif terms := _own_topics(subjects[a], subjects[b]):
                 topics[a].append((b, terms))
     # Two articles that differ in a word may be an event and its reversal. Three that all differ are a series.
     for place, rivals in topics.items():
         first = subjects[rivals[0][0]]
-        if any(own_topics(first, subjects[rival]) for rival, _ in rivals[1:]):
+        if any(_own_topics(first, subjects[rival]) for rival, _ in rivals[1:]):
             names[place] = names[place].union(*(terms for _, terms in rivals))
     return dict(sorted(names.items()))
 
@@ -377,7 +377,7 @@ def _pairs_with_one_template(subjects: list[Subject]) -> list[tuple[int, int]]:
         sharers = [having[pair] for pair in subject.frame]
         shared = Counter(chain.from_iterable(places[-_KEPT_PER_KEY:] for places in sharers if places))
         nearest = sorted(((count, other) for other, count in shared.items()), reverse=True)[:_MOST_COMPARED]
-        pairs += [(place, other) for _, other in nearest if share_a_template(subject, subjects[other])]
+        pairs += [(place, other) for _, other in nearest if _share_a_template(subject, subjects[other])]
         for places in sharers:
             places.append(place)
     return pairs
