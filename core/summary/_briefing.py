@@ -75,7 +75,7 @@ def _compose(lead: Line, story: StoryIndex) -> list[Line]:
         if story.votes.can_agree:
             wanted = _most_useful(own, left, chosen, story)
         else:  # nothing shows what else matters, or that the run has lost its point
-            wanted = [own] if own else [line for line in left if _is_a_further_figure(line, chosen)]
+            wanted = [own] if own else [line for line in left if _is_a_further_fact(line, chosen, story)]
         best = next((line for line in wanted if line is own or _can_be_borrowed(line, chosen, story)), None)
         if best is None:
             break
@@ -99,20 +99,21 @@ def _can_be_borrowed(line: Line, chosen: list[Line], story: StoryIndex) -> bool:
     return _adds(line, chosen, story) and not dangles(line, chosen, borrowed=True)
 
 
-def _is_a_further_figure(line: Line, chosen: list[Line]) -> bool:
-    """Whether it has a new figure on the lead's event. An opening would tell that event again."""
-    is_an_opening = line.is_title or line.opens_article or line.tells_its_title_again
-    return not is_an_opening and bool(_new_counts(line, chosen)) and _kinship(line, chosen[0]) >= _SAME_EVENT
+def _is_a_further_fact(line: Line, chosen: list[Line], story: StoryIndex) -> bool:
+    """Whether it has a new figure on the lead's event, or corrects an earlier article."""
+    if line.is_title or line.opens_article or line.tells_its_title_again:  # it would tell that event again
+        return False
+    if cosine(line.report.subject, chosen[0].report.subject) < _SAME_EVENT:
+        return False
+    rivals = story.rivals
+    return bool(_new_counts(line, chosen)) or any(
+        rivals.replaces(line.row, row) for row in rivals.of(line.row)
+    )
 
 
 def _new_counts(line: Line, chosen: list[Line]) -> set[str]:
     rounded = {figure.partition(".")[0] for each in chosen for figure in each.figures}
     return {each.text for each in line.claim.counts if each.text.partition(".")[0] not in rounded}
-
-
-def _kinship(line: Line, lead: Line) -> float:
-    """How near its article's title is to the lead and the lead's title."""
-    return cosine(line.report.headline.facts, lead.claim.facts | lead.report.headline.facts)
 
 
 def _most_useful(own: Line | None, others: list[Line], chosen: list[Line], story: StoryIndex) -> list[Line]:
@@ -127,7 +128,8 @@ def _usefulness(
     line: Line, goes_on: bool, chosen: list[Line], known: frozenset[Fact], story: StoryIndex
 ) -> float:
     facts, votes, ballot, lead = line.claim.facts, story.votes, story.ballots[line.report], chosen[0]
-    kinship, new_counts = _kinship(line, lead), _new_counts(line, chosen)
+    kinship = cosine(line.report.headline.facts, lead.claim.facts | lead.report.headline.facts)
+    new_counts = _new_counts(line, chosen)
     told = sum(len(each.words) for each in chosen if not each.is_title)
     signs = _Signs(
         always=1,
