@@ -15,10 +15,12 @@ from invented import FERRY, FLOOD, METHODS
 from numba.extending import is_jitted
 
 from beamsum.core import summarize, summarize_many
+from beamsum.core.news._copies import fingerprint, words_in
 from beamsum.core.numerics import Matrix, earlier_entries, numbered, overlaps, places_among, tally
 from beamsum.core.summary._clustering import _median
 from beamsum.core.text import END, _lexicon
 from beamsum.core.text._lexicon import Lexicon
+from beamsum.schemas import Document
 
 SEEDS = pytest.mark.parametrize("seed", range(5))
 
@@ -127,7 +129,8 @@ def test_no_kernel_is_compiled_twice():
 
 def summaries_by_every_method():
     rows = [summarize(FLOOD, method=method, query="bridge", themes=2) for method in METHODS]
-    return [*rows, *summarize_many([FERRY, "Anna: Is it shut?\nBen: It is."])]
+    short = fingerprint(Document("note", "Pier shut"), words_in("Pier shut"))  # its least hashes are large
+    return [short, *rows, *summarize_many([FERRY, "Anna: Is it shut?\nBen: It is."])]
 
 
 def test_kernels_that_run_as_python_give_the_same_rows_and_no_warning(monkeypatch):

@@ -118,7 +118,7 @@ def _min_hashes(items: Ints, seeds: Ints) -> Ints:
         least = np.uint64(items[0]) * odd
         for place in range(len(items)):
             least = min(least, np.uint64(items[place]) * odd)
-        lowest[function] = least
+        lowest[function] = np.int64(least)
     return lowest
 
 
