@@ -5,8 +5,6 @@ Before Python 3.14, Beam knows the type of `Optional[str]` but takes `str | None
 only `Document` and `Source` have the latter: they hold the caller's own values, such as a `datetime`.
 """
 
-# ruff: noqa: UP045
-
 from collections.abc import Iterator
 from dataclasses import dataclass, field, fields, is_dataclass
 from functools import cache

@@ -1,7 +1,5 @@
 """The one table of options, with each one's type, default, check and help, and how later stages add to it."""
 
-# ruff: noqa: RUF009
-
 import difflib
 import inspect
 import os
