@@ -91,9 +91,8 @@ class FailureLog:
     def from_json(stored: dict[str, Any]) -> "FailureLog":
         failures = []
         for fields in map(dict, stored["failures"]):
-            address = FeedAddress(
-                [fields.pop("address", None)]
-            )  # an older log has it, and a name may quote it
+            # An older log has the address, and a name may quote it.
+            address = FeedAddress([fields.pop("address", None)])
             failures.append(FeedFailure(name=address.name(fields.pop("name")), **fields))
         pauses = [(start, end) for start, end in stored.get("pauses", ())]
         return FailureLog(stored["first_run"], failures, stored.get("last_run"), pauses)

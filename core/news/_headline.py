@@ -28,10 +28,7 @@ _FEWEST_TERMS = 4  # a shorter title that shares nothing with its story is the n
 _SAME_WORDS = 0.7  # the cosine from which a title is the first sentence again
 _ONE_STATE = timedelta(hours=3)  # a title that is no older than this cannot be taken for outdated
 _LABEL_PHRASES, _LABEL_WORDS = 3, 6
-_SHORTEST_TEXT, _SHORTEST_UNLIKE = (
-    14,
-    22,
-)  # words of a text that has a term of its title, and of one with none
+_SHORTEST_TEXT, _SHORTEST_UNLIKE = 14, 22  # words of a text with a term of its title, and with none
 _OTHER_EVENT = 0.3  # the cosine to the lead below which a title may be on one
 _MOST_DOUBTED = 10  # articles
 

@@ -113,9 +113,8 @@ class Repeats:
         rows = sorted([*nearest, row])
         pairs = like_pairs(graph.batch, knobs, graph.start + np.array(rows)) if nearest else []
         alike = {rows[place] for pair in pairs if row in (rows[pair[0]], rows[pair[1]]) for place in pair}
-        return [other for other in nearest if other in alike or self.contrast(other, row)] + self._reworded(
-            row
-        )
+        passed_over = [other for other in nearest if other in alike or self.contrast(other, row)]
+        return passed_over + self._reworded(row)
 
     def _reworded(self, row: int) -> list[int]:
         """The added rows that a model shows to say the same in other words."""

@@ -239,22 +239,14 @@ def _add_themes(
     above: list[int] = []
     for level in levels:
         labels, groups, ids = level.ranking.labels, level.groups, []
-        sizes, totals = (
-            np.bincount(labels),
-            sums(labels, levels[0].ranking.scores + _LEAST_SCORE, len(groups)),
-        )
+        sizes = np.bincount(labels)
+        totals = sums(labels, levels[0].ranking.scores + _LEAST_SCORE, len(groups))
         weights = (totals / sums(groups, totals, 0)[groups]).round(_DIGITS).tolist()
-        counts = np.minimum(
-            np.maximum(sizes // _SENTENCES_PER_PHRASE, _FEWEST_PHRASES),
-            min(_MOST_PHRASES, options.keyphrases),
-        )
-        is_part = (
-            np.bincount(groups)[groups] > 1
-        )  # a theme that is all of its group takes the group's phrases
-        own, members = (
-            keyphrases(level.ranking.support, labels, counts * is_part),
-            _members(batch, level, options),
-        )
+        by_size = np.maximum(sizes // _SENTENCES_PER_PHRASE, _FEWEST_PHRASES)
+        counts = np.minimum(by_size, min(_MOST_PHRASES, options.keyphrases))
+        is_part = np.bincount(groups)[groups] > 1  # a theme that is all of its group takes its phrases
+        own = keyphrases(level.ranking.support, labels, counts * is_part)
+        members = _members(batch, level, options)
         for label, (group, size) in enumerate(zip(groups.tolist(), sizes.tolist(), strict=True)):
             row = rows[group]
             ids.append(len(row.themes))

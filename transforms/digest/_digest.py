@@ -294,9 +294,8 @@ def _state_before(pipeline: beam.Pipeline, night: AsSingleton) -> Any:
 
 def _recall(path: str) -> Iterator[Any]:
     for row in read_shard(path):
-        yield TaggedOutput(
-            row["kind"], news.from_row(without_credentials(row))
-        )  # earlier releases stored them
+        memory = news.from_row(without_credentials(row))  # earlier releases stored them
+        yield TaggedOutput(row["kind"], memory)
 
 
 def _to_state(memory: SeenArticle | ToldStory, remember: int) -> Iterator[dict[str, Any]]:
