@@ -226,3 +226,18 @@ def test_a_ticket_gives_what_its_writer_wants_and_never_how_to_reach_them(wanted
 def test_an_address_that_is_the_point_stays():
     text = "Hi,\n\nPlease change my address to una@orle.example."
     assert summarize(text).summary == text[5:]
+
+
+@pytest.mark.parametrize("line_end", [b"\n", b"\r\n"])
+@pytest.mark.parametrize(
+    ("coding", "body"),
+    [
+        ("quoted-printable", "The caf=C3=A9 at the slu= \t\nice is shut: é =3D  \n".encode()),
+        ("Quoted-Printable  ", "The caf=C3=A9 at the slu=\nice is shut: é =3D\n".encode()),
+        ("base64 ", base64.b64encode("The café at the sluice is shut: é =".encode())),
+        ("8bit ", "The café at the sluice is shut: é =  \n".encode()),
+    ],
+)
+def test_spaces_that_a_relay_adds_to_lines_are_not_text(read, coding, body, line_end):
+    message = part(body, headers=f"Content-Transfer-Encoding: {coding}\n").replace(b"\n", line_end)
+    assert read(message).documents[0].text.strip() == "The café at the sluice is shut: é ="

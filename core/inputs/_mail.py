@@ -5,6 +5,7 @@ Python's newer policies are not used. They refuse an unquoted boundary, and know
 
 import email
 import email.policy
+import quopri
 import re
 from email.errors import HeaderParseError
 from email.header import decode_header
@@ -22,6 +23,7 @@ from beamsum.core.inputs._values import clean_text
 FORWARD_PREFIX = r"(?i:fwd?|wg|tr|rv|enc|res?env|doorst|vb|vl|pd|i|İlt|пересл|转发|轉寄|転送|전달) ?[:：]"
 
 _MESSAGE_ID = re.compile(r"<[^<>]*>")
+_PADDED_SOFT_BREAK = re.compile(rb"=[ \t]+(?=\r?\n)")
 _FLOWED_LINE = re.compile(r"^(>*) ?(.*)", re.MULTILINE)
 _WORD = re.compile(r"[a-z]+|[^\W\da-z]")  # in other scripts a letter, since not all of them have spaces
 _POINTS_ELSEWHERE = re.compile(r"html|https?:|browser", re.IGNORECASE)
@@ -129,8 +131,19 @@ def _best_alternative(parts: list[Message], encoding: str) -> str:
     return plain if has_the_same or has_far_more else rich
 
 
-def _leaf_text(part: Message, encoding: str) -> str:
+def _body_of(part: Message) -> bytes:
+    """Undoes the transfer encoding. Relays may pad a line with spaces (RFC 2045), which Python misreads."""
+    header = "Content-Transfer-Encoding"
+    coding = str(part.get(header, "")).strip().lower()
+    is_quoted = coding == "quoted-printable"
+    del part[header]
+    part[header] = "8bit" if is_quoted else coding
     data: Any = part.get_payload(decode=True)
+    return quopri.decodestring(_PADDED_SOFT_BREAK.sub(b"=", data)) if is_quoted else bytes(data)
+
+
+def _leaf_text(part: Message, encoding: str) -> str:
+    data = _body_of(part)
     is_html = part.get_content_subtype() == "html"
     label = part.get_content_charset() or (html_body_declared_encoding(data) if is_html else None)
     text, fits = decode_labelled(data, label, encoding)
